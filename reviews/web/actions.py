@@ -1,5 +1,6 @@
 """What the views that take a POST share."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
@@ -33,6 +34,17 @@ def back(request: HttpRequest, otherwise: str) -> HttpResponse:
     wanted = request.POST.get("next", "")
     is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
     return redirect(wanted if is_ours else otherwise)
+
+
+def page_address(request: HttpRequest) -> str:
+    """The path and query of the page that the person is looking at, which htmx reports."""
+    return local_address(request.headers.get("HX-Current-URL") or request.get_full_path())
+
+
+def local_address(url: str) -> str:
+    """Without its scheme and host, so that it cannot lead off this site."""
+    path, mark, query = re.sub(r"^\w+://[^/?#]*", "", url).partition("#")[0].partition("?")
+    return "/" + path.lstrip("/\\") + mark + query
 
 
 def public_url(request: HttpRequest, path: str) -> str:

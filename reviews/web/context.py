@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy as _
 from reviews.domain.access import Role, grant_of
 from reviews.domain.outcomes.periods import Period
 from reviews.models import Repository
+from reviews.web.actions import page_address
 from reviews.web.navigation import SECTIONS, place_of
 
 
@@ -88,6 +89,7 @@ def site(request: HttpRequest) -> dict[str, object]:
         "current_section": section,
         "current_tab": tab,
         "scope": Scope(request),
+        "here": page_address(request),
         "may": Abilities(grant.allows(Role.MAINTAINER), grant.allows(Role.ADMIN)),
     }
 

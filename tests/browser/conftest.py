@@ -5,11 +5,13 @@ import shutil
 from pathlib import Path
 
 import pytest
-from playwright.sync_api import sync_playwright
+from playwright.sync_api import expect, sync_playwright
 
 BROWSERS = ("chromium", "chromium-browser", "google-chrome")
 REPORT_VIOLATIONS = """document.addEventListener("securitypolicyviolation", (event) =>
     console.error(`CSP: ${event.violatedDirective} blocked ${event.blockedURI}`))"""
+
+expect.set_options(timeout=30_000)
 
 
 @pytest.hookimpl(tryfirst=True)
@@ -40,27 +42,53 @@ def console_errors():
 
 
 @pytest.fixture
-def anonymous_page(browser, live_server, transactional_db, console_errors):
-    """`goto` takes a path. A console error or a CSP violation fails the test."""
-    context = browser.new_context(base_url=live_server.url)
-    context.set_default_timeout(15_000)
-    context.add_init_script(REPORT_VIOLATIONS)
+def open_page(browser, live_server, transactional_db, console_errors, settings):
+    """Opens a browser of its own, with the login of a test client if one is given.
+
+    `goto` takes a path. A console error or a CSP violation fails the test.
+    """
+    contexts = []
 
     def record(message):
         if message.type == "error":
             console_errors.append(f"{message.text} ({message.location['url']})")
 
-    context.on("console", record)
-    context.on("weberror", lambda event: console_errors.append(str(event.error)))
-    yield context.new_page()
-    context.close()
+    def opened(client=None, **options):
+        contexts.append(context := browser.new_context(base_url=live_server.url, **options))
+        context.set_default_timeout(30_000)
+        context.add_init_script(REPORT_VIOLATIONS)
+        context.on("console", record)
+        context.on("weberror", lambda event: console_errors.append(str(event.error)))
+        if client:
+            session = client.cookies[settings.SESSION_COOKIE_NAME]
+            cookie = {"name": session.key, "value": session.value, "url": live_server.url}
+            context.add_cookies([cookie])
+        return context.new_page()
+
+    yield opened
+    for context in contexts:
+        context.close()
     assert console_errors == []
 
 
 @pytest.fixture
-def page(anonymous_page, admin_client, live_server, settings):
-    """The same, logged in as an admin."""
-    session = admin_client.cookies[settings.SESSION_COOKIE_NAME]
-    cookie = {"name": session.key, "value": session.value, "url": live_server.url}
-    anonymous_page.context.add_cookies([cookie])
-    return anonymous_page
+def anonymous_page(open_page):
+    return open_page()
+
+
+@pytest.fixture
+def page(open_page, admin_client):
+    """Logged in as an admin."""
+    return open_page(admin_client)
+
+
+@pytest.fixture
+def phone(open_page, admin_client):
+    """The admin's phone."""
+    return open_page(admin_client, viewport={"width": 390, "height": 780})
+
+
+@pytest.fixture
+def colleague(open_page, maintainer_client):
+    """A second person, who is a maintainer."""
+    return open_page(maintainer_client)

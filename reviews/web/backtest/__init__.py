@@ -1,0 +1,1 @@
+"""The findings behind each count of a back-test."""

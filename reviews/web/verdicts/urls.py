@@ -1,0 +1,10 @@
+from django.urls import path
+
+from reviews.web.verdicts import rates, triage
+
+urlpatterns = [
+    path("findings/-/decide", triage.decide, name="finding-decide"),
+    path("findings/-/undo", triage.undo, name="finding-undo"),
+    path("triage", triage.queue, name="triage"),
+    path("rates", rates.page, name="rates"),
+]

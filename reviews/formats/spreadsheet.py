@@ -2,20 +2,34 @@
 
 import csv
 import io
+import re
 from collections.abc import Iterable, Iterator, Mapping
 from typing import Any
 
-_STARTS_A_FORMULA = "=", "+", "-", "@", "\t", "\r", "\n"
+_STARTS_A_FORMULA = "=", "+", "-", "@", "\t", "\n"
+# All but tab and newline. A terminal would obey them.
+_CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 
 
-def csv_lines(rows: Iterable[Mapping[str, Any]]) -> Iterator[str]:
-    """An interval becomes two columns, and an object one for each of its keys."""
+def csv_lines(
+    rows: Iterable[Mapping[str, Any]], blank: Mapping[str, Any] | None = None
+) -> Iterator[str]:
+    """An interval becomes two columns, and an object one for each of its keys.
+
+    The header comes from the first row, or from `blank` when there are no rows.
+    """
     # Without the mark, Excel reads UTF-8 as the local code page.
     yield "\ufeff"
-    for index, row in enumerate(map(_flat, rows)):
-        line = io.StringIO()
-        csv.writer(line).writerows([*([] if index else [row]), map(_inert, row.values())])
-        yield line.getvalue()
+    flat = list(map(_flat, rows))
+    if header := flat[0] if flat else _flat(blank or {}):
+        yield _line(header)
+    yield from (_line(row.values()) for row in flat)
+
+
+def _line(cells: Iterable[object]) -> str:
+    line = io.StringIO()
+    csv.writer(line).writerow(map(_inert, cells))
+    return line.getvalue()
 
 
 def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
@@ -29,5 +43,7 @@ def _flat(row: Mapping[str, Any]) -> dict[str, Any]:
 
 
 def _inert(value: object) -> object:
-    is_risky = isinstance(value, str) and value.lstrip(" ").startswith(_STARTS_A_FORMULA)
-    return f"'{value}" if is_risky else value
+    if not isinstance(value, str):
+        return value
+    text = _CONTROLS.sub(" ", value)
+    return f"'{text}" if text.lstrip(" ").startswith(_STARTS_A_FORMULA) else text

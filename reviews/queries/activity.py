@@ -9,7 +9,7 @@ from typing import Any
 from reviews.domain.findings.taxonomy import Severity
 from reviews.queries.commits import CommitFilter
 from reviews.queries.counts import counts
-from reviews.queries.filters import ScopedFilter
+from reviews.queries.filters import ScopedFilter, horizon
 from reviews.queries.findings import FindingFilter
 
 MAX_WEEKS = 52
@@ -23,23 +23,32 @@ class Activity:
     statuses: list[tuple[str, int]]
     weeks: list[tuple[date, int, int]]
     """Each week's findings and commits."""
+    future_findings: int = 0
+    future_commits: int = 0
+    """Those dated past the horizon, which are in the totals but in none of the weeks."""
 
 
-def activity(scope: Mapping[str, str]) -> Activity:
+def activity(scope: Mapping[str, Any]) -> Activity:
+    """`kind`, a list, narrows the findings. Commits have none."""
     findings, commits = FindingFilter(scope), CommitFilter(scope)
     severities, statuses = _by(findings, "severity"), _by(commits, "status")
     found, made = _by(findings, "week"), _by(commits, "week")
+    end = horizon().date()
     return Activity(
         findings=severities.total(),
         commits=statuses.total(),
         severities=[(name, severities[name]) for name in Severity if severities[name]],
         statuses=statuses.most_common(6),
         weeks=[(week, found[week], made[week]) for week in recent_weeks([*found, *made])],
+        future_findings=sum(count for week, count in found.items() if week >= end),
+        future_commits=sum(count for week, count in made.items() if week >= end),
     )
 
 
 def recent_weeks(weeks: list[date]) -> list[date]:
-    """Every week from the first to the last of these, but no more than a year of them."""
+    """Every week from the first of these to the last that is not in the future, up to a year."""
+    end = horizon().date()
+    weeks = [week for week in weeks if week < end]
     if not weeks:
         return []
     count = min((max(weeks) - min(weeks)).days // 7 + 1, MAX_WEEKS)

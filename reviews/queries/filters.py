@@ -13,10 +13,19 @@ from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.periods import Period
-from reviews.models.columns import choices
+from reviews.models.columns import choices, week_of
+from reviews.queries import caseless
 
 Rows = QuerySet[Any]
 _DAYS = "after", "before", "week"
+SUGGESTED_FROM = 10_000
+
+caseless.register()
+
+
+def horizon() -> datetime:
+    """The end of this week, with a day to spare for fast clocks. Later dates are mistakes."""
+    return _midnight(week_of(timezone.now() + timedelta(days=1)) + timedelta(weeks=1))
 
 
 class NumberFilter(filters.NumberFilter):
@@ -24,6 +33,21 @@ class NumberFilter(filters.NumberFilter):
 
     def __init__(self, **options: Any) -> None:
         super().__init__(min_value=0, max_value=MAX_NUMBER, **options)
+
+
+class NameFilter(filters.CharFilter):
+    """A whole name selects only that name. Other text selects every name that contains it."""
+
+    def filter(self, qs: Rows, value: str) -> Rows:
+        if not value:
+            return qs
+        column, everything = self.field_name, qs.model.objects.order_by()
+        if everything.filter(**{column: value}).exists():
+            return qs.filter(**{column: value})
+        names = everything.filter(**{f"{column}__icontains": value}).values_list(column, flat=True)
+        partial = list(names.distinct())
+        whole = [name for name in partial if name.casefold() == value.casefold()]
+        return qs.filter(**{f"{column}__in": whole or partial})
 
 
 class ScopedFilter(filters.FilterSet):
@@ -57,7 +81,11 @@ class ScopedFilter(filters.FilterSet):
         days = {name: _midnight(self.given[name]) for name in _DAYS if name in self.given}
         length = Period(self.given.get("period", Period.ALL)).length
         starts = days.get("after"), days.get("week"), length and timezone.now() - length
-        ends = days.get("before"), days["week"] + timedelta(weeks=1) if "week" in days else None
+        ends = (
+            days.get("before"),
+            days["week"] + timedelta(weeks=1) if "week" in days else None,
+            horizon() if length else None,
+        )
         return (
             max((start for start in starts if isinstance(start, datetime)), default=None),
             min(filter(None, ends), default=None),
@@ -75,6 +103,14 @@ class ScopedFilter(filters.FilterSet):
             narrowed = self.filters[name].filter(narrowed, self.given[name])
         bounds = {f"{self.time_field}__gte": start, f"{self.time_field}__lt": end}
         return narrowed.filter(**{lookup: at for lookup, at in bounds.items() if at})
+
+    def names_for(self, name: str) -> list[str]:
+        """What to suggest for a filter: the names in the newest rows of the repository in view."""
+        rows = self.everything()
+        if repo := self.given.get("repo"):
+            rows = rows.filter(repo__name=repo)
+        names = rows.values_list(self.filters[name].field_name, flat=True)[:SUGGESTED_FROM]
+        return sorted(set(names) - {""}, key=str.casefold)
 
     def by_column(self) -> dict[str, list[Any]]:
         """What is asked for besides repository and time, by the column that each filter names."""

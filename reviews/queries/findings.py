@@ -11,9 +11,9 @@ from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models import Finding, Occurrence
 from reviews.models.columns import choices
-from reviews.queries.filters import NumberFilter, Rows, ScopedFilter
+from reviews.queries.filters import NameFilter, NumberFilter, Rows, ScopedFilter
 
-OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request"
+OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request", "reviewer"
 COUNTED = Q(suppressed=False, absent=False)
 
 
@@ -53,7 +53,7 @@ class FindingFilter(ScopedFilter):
     kind = filters.MultipleChoiceFilter(
         "reviewer_kind", choices=choices(ReviewerKind), distinct=False, label=_("Kind of reviewer")
     )
-    reviewer = filters.CharFilter(label=_("Reviewer"))
+    reviewer = NameFilter(label=_("Reviewer"))
     model = filters.CharFilter(label=_("Model"))
     rule = filters.CharFilter(label=_("Rule"))
     path = filters.CharFilter(method="under_path", label=_("File or folder"))
@@ -63,8 +63,11 @@ class FindingFilter(ScopedFilter):
     directory = filters.CharFilter(label=_("Directory"))
     policy_version = NumberFilter(label=_("Policy version"))
     gist = filters.CharFilter(label=_("Says the same as"))
-    without = filters.ChoiceFilter(
-        choices=[(name, name) for name in OPTIONAL], method="lacking", label=_("With no")
+    without = filters.MultipleChoiceFilter(
+        choices=[(name, name) for name in OPTIONAL],
+        method="lacking",
+        distinct=False,
+        label=_("With no"),
     )
     suppressed = filters.BooleanFilter(label=_("Held back"))
     counted = filters.BooleanFilter(method="in_rates", label=_("Counted in rates"))
@@ -76,8 +79,9 @@ class FindingFilter(ScopedFilter):
     def everything(self) -> Rows:
         return all_findings()
 
-    def lacking(self, rows: Rows, name: str, value: str) -> Rows:
-        return rows.filter(**{value: None if Finding._meta.get_field(value).null else ""})
+    def lacking(self, rows: Rows, name: str, value: str | list[str]) -> Rows:
+        columns = [value] if isinstance(value, str) else value
+        return rows.filter(**{c: None if Finding._meta.get_field(c).null else "" for c in columns})
 
     def in_rates(self, rows: Rows, name: str, value: bool) -> Rows:
         return rows.filter(COUNTED if value else ~COUNTED)

@@ -1,7 +1,7 @@
 """Rates over any selection of findings."""
 
 from collections import defaultdict
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
@@ -12,8 +12,9 @@ from django.http import QueryDict
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.rates import Rate, Tally
 from reviews.domain.outcomes.verdicts import Outcome
+from reviews.formats.spreadsheet import csv_lines
 from reviews.models import Occurrence, Run
-from reviews.queries.counts import counts
+from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
 from reviews.queries.findings import FindingFilter
 
@@ -31,6 +32,12 @@ DIMENSIONS = {
     "week": "week",
     "policy_version": "policy_version",
     "pull_request": "pull_request",
+}
+# Each repository has its own of these, so they are counted apart, and named like this.
+WITHIN_REPOSITORY = {
+    "directory": "{repo} {key}",
+    "policy_version": "{repo} v{key}",
+    "pull_request": "{repo} #{key}",
 }
 
 
@@ -70,18 +77,26 @@ class Selection:
         """Weeks and versions in their order; anything else by size."""
         if by not in DIMENSIONS:
             raise UserError(f"Rates can be grouped by: {', '.join(DIMENSIONS)}.")
-        groups: dict[Any, Tally] = defaultdict(Tally)
-        found = counts(self.filters, DIMENSIONS[by], "outcome", "basis")
-        for (key, outcome, basis), count in found.items():
-            tally = groups[key or None]
-            tally.key = key or None
+        groups: dict[tuple[str | None, Any], Tally] = {}
+        apart = [REPO] if by in WITHIN_REPOSITORY else []
+        found = counts(self.filters, DIMENSIONS[by], "outcome", "basis", *apart)
+        for (value, outcome, basis, *repos), count in found.items():
+            key = None if value == "" else value
+            repo = repos[0] if repos and key is not None else None
+            tally = groups.setdefault((repo, key), Tally(key, repo=repo))
             if self.bases and basis not in self.bases:
                 outcome, basis = Outcome.OPEN, ""
             tally.add(outcome, basis, count)
-        ordered = sorted(groups.values(), key=lambda tally: (tally.key is not None, tally.key))
+        ordered = sorted(groups.values(), key=lambda t: (t.key is not None, t.repo, t.key))
         if by in ("week", "policy_version"):
             return ordered
         return sorted(ordered, key=lambda tally: -tally.findings)
+
+    def name_of(self, tally: Tally, by: str) -> str:
+        """A group's key, with its repository when there are several in view that could have it."""
+        if tally.repo and "repo" not in self.parameters:
+            return WITHIN_REPOSITORY[by].format(repo=tally.repo, key=tally.key)
+        return str(tally.key)
 
     def total(self) -> Tally:
         return Tally.sum(self.tallies("kind"))
@@ -112,7 +127,11 @@ class Habits:
         }
 
 
+NO_HABITS = Habits(Rate(0, 0), 0, 0, 0)
+
+
 def reviewer_habits(selection: Selection) -> dict[str, Habits]:
+    """Leaves out a reviewer who has nothing among the newest `HABITS_OVER` findings."""
     rows = selection.rows
     # Distinct counts cannot be rolled up, so a long history is cut to its newest findings.
     for oldest in rows.order_by("-first_seen").values_list("first_seen")[HABITS_OVER:][:1]:
@@ -143,4 +162,14 @@ def rate_rows(selection: Selection, by: str) -> list[dict[str, Any]]:
     """What the API, the command and the CSV give."""
     tallies = selection.tallies(by)
     habits = reviewer_habits(selection) if by == "reviewer" else {}
-    return [t.as_json() | (habits[t.key].as_json() if t.key in habits else {}) for t in tallies]
+    return [_row(tally, by, habits) for tally in tallies]
+
+
+def rates_csv(selection: Selection, by: str) -> Iterator[str]:
+    return csv_lines(rate_rows(selection, by), blank=_row(Tally(), by, {}))
+
+
+def _row(tally: Tally, by: str, habits: Mapping[str, Habits]) -> dict[str, Any]:
+    if by == "reviewer":
+        return tally.as_json() | habits.get(tally.key or "", NO_HABITS).as_json()
+    return tally.as_json() | ({"repo": tally.repo} if by in WITHIN_REPOSITORY else {})

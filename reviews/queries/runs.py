@@ -5,9 +5,9 @@ from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.findings.records import RunStatus
-from reviews.models import Run
+from reviews.models import Occurrence, Run
 from reviews.models.columns import choices
-from reviews.queries.filters import Rows, ScopedFilter
+from reviews.queries.filters import NameFilter, Rows, ScopedFilter
 
 
 def all_runs() -> QuerySet[Run]:
@@ -20,8 +20,9 @@ class RunFilter(ScopedFilter):
     status = filters.MultipleChoiceFilter(
         choices=choices(RunStatus), distinct=False, label=_("Status")
     )
-    tool = filters.CharFilter(label=_("Tool"))
+    tool = NameFilter(label=_("Tool"))
     commit = filters.CharFilter(lookup_expr="startswith", label=_("Commit"))
+    finding = filters.CharFilter(method="with_finding", label=_("Finding"))
 
     class Meta:
         model = Run
@@ -29,3 +30,6 @@ class RunFilter(ScopedFilter):
 
     def everything(self) -> Rows:
         return all_runs()
+
+    def with_finding(self, rows: Rows, name: str, value: str) -> Rows:
+        return rows.filter(id__in=Occurrence.objects.filter(finding_id=value).values("run"))

@@ -8,7 +8,7 @@ from django.http import HttpRequest
 from django_filters import FilterSet, MultipleChoiceFilter
 
 from reviews.queries.counts import Listed
-from reviews.queries.filters import ScopedFilter
+from reviews.queries.filters import NameFilter, ScopedFilter
 from reviews.web.labels import label_of
 
 PAGE_SIZE = 50
@@ -27,6 +27,7 @@ def filter_context(request: HttpRequest, filters: FilterSet, *offered: str) -> d
     given = request.GET
     lists = [name for name in offered if isinstance(filters.filters[name], MultipleChoiceFilter)]
     return {
+        "suggestions": dict(_suggestions(filters, offered)),
         "filter_errors": [
             f"{filters.form[name].label}: {error}"
             for name, errors in filters.errors.items()
@@ -48,6 +49,15 @@ def list_context(request: HttpRequest, filters: ScopedFilter, *offered: str) -> 
     rows: Any = Listed(filters) if filters.is_valid() else []
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     return {"page": page, **filter_context(request, filters, *offered)}
+
+
+def _suggestions(filters: FilterSet, offered: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:
+    """Give each field for a name a list to choose from, and yield that list under its id."""
+    for name in offered:
+        if isinstance(filters.filters[name], NameFilter):
+            list_id = f"known-{name}"
+            filters.form.fields[name].widget.attrs |= {"list": list_id, "autocomplete": "off"}
+            yield list_id, filters.names_for(name)
 
 
 def _chips(request: HttpRequest, filters: FilterSet) -> Iterator[Chip]:

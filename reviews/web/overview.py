@@ -1,7 +1,7 @@
 """The first page."""
 
-from datetime import date
-from typing import Any
+from datetime import date, timedelta
+from typing import Any, NamedTuple
 
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -17,6 +17,9 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Job, PolicyVersion
 from reviews.models.columns import week_of
 from reviews.queries.activity import Activity, activity, recent_weeks
+from reviews.queries.counts import counts
+from reviews.queries.filters import horizon
+from reviews.queries.findings import FindingFilter
 from reviews.queries.links.incidents import incidents_in
 from reviews.queries.metrics import Selection
 from reviews.web.context import Scope
@@ -24,6 +27,13 @@ from reviews.web.verdicts.figures import Group, groups, trend
 
 UNFIXED_SHOWN = 5
 COMPARED_WEEKS = 4
+
+
+class _Comparison(NamedTuple):
+    now: Tally
+    before: Tally
+    last_day: date | None = None
+    """When the later span ended, if that was too long ago to call it the latest."""
 
 
 @require_safe
@@ -38,16 +48,22 @@ def page(request: HttpRequest) -> HttpResponse:
         selection = Selection(scope.parameters | {"kind": request.GET.get("kind")})
     except UserError:
         selection = Selection(scope.parameters)
-    totals, weeks = activity(scope.parameters), groups(selection, "week")
+    kinds = selection.parameters.getlist("kind")
+    totals, weeks = activity(scope.parameters | {"kind": kinds}), groups(selection, "week")
     whole = Group(selection, Tally.sum(week.tally for week in weeks))
     unfixed: dict[str, list[str]] = {"severity": [Severity.CRITICAL], "outcome": [Outcome.IGNORED]}
     newest = selection.narrowed(**unfixed).rows.select_related("repo").order_by("-first_seen")
+    compared = _compared(whole, weeks, scope)
     context = {
         "activity": totals,
+        "kind": kinds[0] if len(kinds) == 1 else "",
+        "has_findings": totals.findings or counts(FindingFilter(scope.parameters)).total(),
+        "horizon": horizon().date(),
         "first_syncs": first_syncs,
         "volume_chart": _volume(totals),
         "whole": whole,
-        "headlines": _headlines(whole, *_compared(whole, weeks, scope)),
+        "headlines": _headlines(whole, compared.now, compared.before),
+        "compared_until": compared.last_day,
         "trend": trend(weeks, _version_marks(scope)),
         "categories": sorted(groups(selection, "category"), key=lambda g: -g.tally.noise.count),
         "flagged_errors": incidents_in(scope.parameters | {"flagged": "1"}).count(),
@@ -72,15 +88,21 @@ def _version_marks(scope: Scope) -> list[tuple[date, str]]:
     return list(marks.items()) if len(names) == 1 else []
 
 
-def _compared(whole: Group, weeks: list[Group], scope: Scope) -> tuple[Tally, Tally]:
+def _compared(whole: Group, weeks: list[Group], scope: Scope) -> _Comparison:
     """A period beside the one before it. For all time, the latest weeks beside those before."""
     if length := Period(scope.period or Period.ALL).length:
         start = (timezone.now() - length).date()
         earlier = whole.selection.narrowed(period="", after=start - length, before=start)
-        return whole.tally, earlier.total()
+        return _Comparison(whole.tally, earlier.total())
     by_week = {week.tally.key: week.tally for week in weeks}
-    latest = [by_week.get(week, Tally()) for week in reversed(recent_weeks(list(by_week)))]
-    return Tally.sum(latest[:COMPARED_WEEKS]), Tally.sum(latest[COMPARED_WEEKS:][:COMPARED_WEEKS])
+    mondays = recent_weeks(list(by_week))[::-1]
+    latest = [by_week.get(week, Tally()) for week in mondays]
+    is_old = mondays and mondays[0] < week_of(timezone.now()) - timedelta(weeks=1)
+    return _Comparison(
+        Tally.sum(latest[:COMPARED_WEEKS]),
+        Tally.sum(latest[COMPARED_WEEKS:][:COMPARED_WEEKS]),
+        mondays[0] + timedelta(days=6) if is_old else None,
+    )
 
 
 def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:

@@ -4,9 +4,10 @@ from datetime import timedelta
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
 
 from reviews.models import Job, Repository
-from tests.factories import WHEN, make_commit, make_finding, make_note, make_repo, make_run
+from tests.factories import make_commit, make_finding, make_note, make_repo, make_run
 
 pytestmark = pytest.mark.django_db
 
@@ -77,7 +78,7 @@ def test_the_latest_weeks_are_compared_only_with_those_just_before(
 ):
     for week in range(4):
         for _ in range(5):
-            at = WHEN + timedelta(weeks=week)
+            at = timezone.now() - timedelta(weeks=week + weeks_apart)
             make_finding(at=at, outcome="ignored", basis="code")
             make_finding(at=at + timedelta(weeks=weeks_apart), outcome="accepted", basis="code")
     assert ("+100 points in the latest 4 weeks" in viewer_client.get("/").text) == is_compared

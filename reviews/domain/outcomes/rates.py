@@ -55,6 +55,8 @@ class Tally:
     key: Any = None
     outcomes: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Outcome, 0))
     bases: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Basis, 0))
+    repo: str | None = None
+    """Set when the key only has a meaning within one repository, as a pull request's number has."""
 
     def add(self, outcome: str, basis: str, count: int = 1) -> None:
         self.outcomes[outcome] += count

@@ -4,9 +4,8 @@ from typing import Any
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.outcomes.periods import Period
 from reviews.domain.outcomes.verdicts import Basis
-from reviews.formats.spreadsheet import csv_lines
 from reviews.management import base
-from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows
+from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows, rates_csv
 from reviews.queries.repositories import one_or_all
 
 WIDTH = 22
@@ -31,7 +30,9 @@ class Command(base.Command):
         parser.add_argument("--period", choices=[*map(str, Period)], help="default: all time")
         parser.add_argument("--after", metavar="DATE", help="on or after this UTC day")
         parser.add_argument("--before", metavar="DATE", help="before this UTC day")
-        parser.add_argument("--reviewer", help="only this reviewer's findings")
+        parser.add_argument(
+            "--reviewer", help="only this reviewer's findings; part of the login is enough"
+        )
         parser.add_argument("--csv", action="store_true", help="print CSV")
         self.add_json_flag(parser)
 
@@ -41,11 +42,12 @@ class Command(base.Command):
         if options["json"]:
             self.print_json(rate_rows(selection, by))
         elif options["csv"]:
-            self.stdout.write("".join(csv_lines(rate_rows(selection, by))), ending="")
+            self.stdout.write("".join(rates_csv(selection, by)), ending="")
         else:
             self._row(by, "acceptance", "false positives", "noise", "coverage")
             for t in selection.tallies(by):
-                self._row(t.key or "–", t.acceptance, t.false_positives, t.noise, t.coverage)
+                name = "–" if t.key is None else selection.name_of(t, by)
+                self._row(name, t.acceptance, t.false_positives, t.noise, t.coverage)
 
     def _row(self, *cells: object) -> None:
         self.print_row(*(str(cell).ljust(WIDTH) for cell in cells[:-1]), cells[-1])

@@ -20,8 +20,8 @@ FINDINGS_SHOWN = 10
 def index(request: HttpRequest) -> HttpResponse:
     context = list_context(request, RunFilter(request.GET), "status", "tool", "commit")
     runs = list(context["page"])
-    made = Occurrence.objects.filter(run__in=runs).values_list("run").annotate(Count("id"))
-    counts = dict(made)
+    made = Occurrence.objects.filter(run__in=runs).values_list("run")
+    counts = dict(made.annotate(Count("finding", distinct=True)))
     context["rows"] = [(run, counts.get(run.id, 0)) for run in runs]
     return render(request, "reviews/runs/list.html", context)
 

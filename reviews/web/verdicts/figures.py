@@ -39,17 +39,22 @@ class Group:
         key = self.tally.key
         if key is None:
             return _("none")
-        return label_of(key) if self.by in _WORDS else str(key)
+        return label_of(key) if self.by in _WORDS else self.selection.name_of(self.tally, self.by)
 
     def link(self, **narrower: Sequence[str]) -> str:
+        """The list of this row's findings. Empty if the page's own filters rule all of them out."""
         query = dict(self.selection.parameters.lists())
         if self.by and self.tally.key is None:
-            query["without"] = [self.by]
+            query["without"] = [*query.get("without", ()), self.by]
         elif self.by:
             query[self.by] = [str(self.tally.key)]
+        if self.tally.repo:
+            query["repo"] = [self.tally.repo]
         for name, values in narrower.items():
             given = query.get(name) or values
-            query[name] = [value for value in values if value in given] or list(values)
+            query[name] = [value for value in values if value in given]
+            if values and not query[name]:
+                return ""
         return f"{reverse('findings')}?{urlencode(query, doseq=True)}"
 
     def _with(self, *outcomes: str) -> str:

@@ -6,9 +6,15 @@ from django.shortcuts import render
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
-from reviews.formats.spreadsheet import csv_lines
 from reviews.queries.findings import FindingFilter
-from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows, reviewer_habits
+from reviews.queries.metrics import (
+    DIMENSIONS,
+    HABITS_OVER,
+    NO_HABITS,
+    Selection,
+    rates_csv,
+    reviewer_habits,
+)
 from reviews.web.listing import PAGE_SIZE, filter_context
 from reviews.web.verdicts.figures import groups
 
@@ -25,12 +31,17 @@ def page(request: HttpRequest) -> HttpResponse:
         selection = Selection(request.GET)
         if "csv" in request.GET:
             headers = {"Content-Disposition": 'attachment; filename="rates.csv"'}
-            lines = csv_lines(rate_rows(selection, by))
-            return HttpResponse(lines, "text/csv; charset=utf-8", headers=headers)
+            return HttpResponse(
+                rates_csv(selection, by), "text/csv; charset=utf-8", headers=headers
+            )
         rows = Paginator(groups(selection, by), PAGE_SIZE).get_page(request.GET.get("page"))
     except UserError as error:
         return render(request, "reviews/rates/page.html", context | {"error": error}, status=400)
     habits = reviewer_habits(selection) if by == "reviewer" else {}
-    shown = {"page": rows, "habits": [(row, habits[row.tally.key]) for row in rows if habits]}
+    shown = {
+        "page": rows,
+        "habits": [(row, habits.get(row.tally.key or "", NO_HABITS)) for row in rows if habits],
+        "habits_over": HABITS_OVER,
+    }
     filters = filter_context(request, FindingFilter(given), *OFFERED)
     return render(request, "reviews/rates/page.html", context | shown | filters)

@@ -9,15 +9,18 @@ from reviews.models.sources import Repository
 
 
 class PolicyVersion(models.Model):
-    """Its text never changes, and is always the whole policy, the base's part included."""
+    """A snapshot of the whole policy, the base's part included. Its text never changes."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="policies")
     number = models.PositiveIntegerField()
     text = models.TextField()
     author = models.CharField(max_length=200)
     note = models.TextField(blank=True)
-    # The team's version that it builds on. What differs from that is its overrides.
+    # The team's version, and the repository's own values, from which the text was computed.
     base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
+    # JSON, kept as text because PostgreSQL would reorder it. When it is empty, the own values are
+    # those in which the text differs from the base.
+    own = models.TextField(blank=True, default="")
     # The file as it was committed, for an edit made in the repository.
     source_text = models.TextField(blank=True)
     created_at = models.DateTimeField(default=timezone.now)
@@ -40,12 +43,21 @@ class Tuning(models.Model):
 
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="+")
 
-    # Empty when there is no draft. It need not be valid.
+    # The draft as it was last stored, or empty when there is none. It need not be valid. Read it
+    # with `open_draft`, which brings in the versions and the base that were saved since.
     draft = models.TextField(blank=True)
+    # The JSON of a `StoredDraft`. When it is empty, the draft is `draft`, begun from the version
+    # `draft_parent`, and its own values are those that differ from `draft_base`.
+    draft_state = models.TextField(blank=True, default="")
     draft_parent = models.ForeignKey(PolicyVersion, models.SET_NULL, null=True, related_name="+")
+    draft_base = models.ForeignKey(PolicyVersion, models.SET_NULL, null=True, related_name="+")
+    # The `StoredDraft` that was discarded last, so that this can be undone.
+    discarded = models.TextField(blank=True, default="")
     draft_author = models.CharField(max_length=200, blank=True)
-    # Rises with each change. An editor must name the one that it last saw.
+    # Rises with each change to the draft.
     revision = models.PositiveIntegerField(default=0)
+    # A sentence that says why the repository does not follow the newest base. Empty when it does.
+    base_problem = models.TextField(blank=True, default="")
 
     targets = models.JSONField(default=list)
     push_to_default = models.BooleanField(default=False)
@@ -58,7 +70,8 @@ class Tuning(models.Model):
     blobs = models.JSONField(default=dict)
     # Why the file in the repository cannot be read.
     problem = models.TextField(blank=True)
-    # `keys` that an edit there and our version `ours` both changed from the text `ancestor`.
+    # `keys` that an edit there and our version `ours` both changed from the version `start`, whose
+    # text is `ancestor`. `earlier` is a conflict that was still open when this one arose.
     conflict = models.JSONField(default=dict)
 
     class Meta:

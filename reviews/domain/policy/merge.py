@@ -1,7 +1,21 @@
-"""Join two sets of changes to a policy: a team's and a repository's, or ours and a commit's."""
+"""Join two sets of changes to a policy: two editors', a draft's and a version's, or a commit's."""
 
+from collections import defaultdict
+from collections.abc import Callable, Collection
 from typing import Any, NamedTuple
 
+from reviews.domain.findings.identity import short_id
+from reviews.domain.policy.order import Order, orders_of, place_of_order, reordered
+from reviews.domain.policy.places import (
+    Place,
+    Values,
+    data_of_values,
+    name_of,
+    part_at,
+    record_of,
+    values_of,
+    without_orphans,
+)
 from reviews.domain.policy.schema import Data
 
 
@@ -11,15 +25,95 @@ class Merged(NamedTuple):
     """The keys that both sides changed differently. `data` has our value for each."""
 
 
+class Clash(NamedTuple):
+    """Both sides changed one thing differently. None stands for a removal."""
+
+    place: Place
+    ours: Any
+    theirs: Any
+
+    @property
+    def name(self) -> str:
+        return name_of(self.place)
+
+    @property
+    def id(self) -> str:
+        """A choice names this, so it never overrules a value that the person has not seen."""
+        return short_id(self.place, self.theirs)
+
+
+class Joined(NamedTuple):
+    values: Values
+    clashes: list[Clash]
+
+
+def keep_ours(clash: Clash) -> bool:
+    return True
+
+
 def merge(ancestor: Data, ours: Data, theirs: Data) -> Merged:
-    conflicts: list[str] = []
-    sides = (unnumbered(side) for side in (ancestor, ours, theirs))
-    return Merged(_merged(*sides, place=(), conflicts=conflicts), conflicts)
+    values, clashes = join(values_of(ancestor), values_of(ours), values_of(theirs))
+    return Merged(data_of_values(values, unnumbered(ours)), [clash.name for clash in clashes])
+
+
+def join(
+    ancestor: Values,
+    ours: Values,
+    theirs: Values,
+    ours_wins: Callable[[Clash], bool] = keep_ours,
+    disputed: Collection[Place] = (),
+) -> Joined:
+    """Every change of either side. A `disputed` place clashes for as long as the sides differ."""
+    removed = {place for place in ancestor if (place in ours) != (place in theirs)}
+    # A record that one side removed is kept or dropped as a whole.
+    whole = {place for place in removed.union(disputed) if record_of(place) == place}
+    before, mine, other = (_units(side, whole) for side in (ancestor, ours, theirs))
+    values: Values = {}
+    clashes = []
+    for unit in other | mine:
+        was, one, two = before.get(unit), mine.get(unit), other.get(unit)
+        if one == two or (was in (one, two) and unit not in disputed):
+            values |= (two if one == was else one) or {}
+        else:
+            clashes.append(clash := Clash(unit, part_at(one or {}, unit), part_at(two or {}, unit)))
+            values |= (one if ours_wins(clash) else two) or {}
+
+    old_orders, their_orders, moves = orders_of(ancestor), orders_of(theirs), {}
+    for place, keys in orders_of(ours).items():
+        old, their = old_orders.get(place, []), their_orders.get(place, [])
+        shared = set(old) & set(keys) & set(their)
+        was_in, one_in, two_in = ([k for k in side if k in shared] for side in (old, keys, their))
+        is_disputed = place_of_order(place) in disputed
+        follows_ours = one_in != was_in
+        if one_in != two_in and (was_in not in (one_in, two_in) or is_disputed):
+            clashes.append(clash := Clash(place_of_order(place), one_in, two_in))
+            follows_ours = ours_wins(clash)
+        known = set(their)
+        moves[place] = Order.between(
+            their if follows_ours else [k for k in keys if k in known], keys
+        )
+    return Joined(reordered(without_orphans(values), moves), clashes)
+
+
+def _units(values: Values, whole: Collection[Place | None]) -> dict[Place, Values]:
+    units: dict[Place, Values] = defaultdict(dict)
+    for place, value in values.items():
+        record = record_of(place)
+        units[record if record and record in whole else place][place] = value
+    return units
 
 
 def layered(base: Data, over: Data) -> Data:
-    """Lists are joined. An entry with a known id, and any other value, replaces the base's."""
-    return dict(_stacked(unnumbered(base), unnumbered(over)))
+    """Lists are joined. An entry with a known id, and any other value, replaces the base's.
+
+    Modes that both name are in the order of `over`.
+    """
+    data = dict(_stacked(unnumbered(base), unnumbered(over)))
+    inherited, stated = base.get("modes"), over.get("modes")
+    if isinstance(inherited, dict) and isinstance(stated, dict):
+        names = Order.between(list(inherited), list(stated)).applied(list(data["modes"]))
+        data["modes"] = {name: data["modes"][name] for name in names}
+    return data
 
 
 def _stacked(base: Any, over: Any) -> Any:
@@ -45,28 +139,6 @@ def differences(one: Any, other: Any, place: str = "") -> list[str]:
         if place or key != "version"
         for found in differences(one.get(key), other.get(key), f"{place}.{key}".lstrip("."))
     ]
-
-
-def _merged(
-    ancestor: Any, ours: Any, theirs: Any, *, place: tuple[str, ...], conflicts: list[str]
-) -> Any:
-    if theirs in (ancestor, ours):
-        return ours
-    if ours == ancestor:
-        return theirs
-    sides = ancestor, ours, theirs
-    if all(side is None or isinstance(side, dict) for side in sides):
-        maps = [side or {} for side in sides]
-        values = {
-            key: _merged(*(m.get(key) for m in maps), place=(*place, str(key)), conflicts=conflicts)
-            for key in maps[1] | maps[2]
-        }
-        return {key: value for key, value in values.items() if value is not None}
-    if any(isinstance(side, list) for side in sides):
-        keyed = [_by_identity(side) for side in sides]
-        return list(_merged(*keyed, place=place, conflicts=conflicts).values())
-    conflicts.append(".".join(place))
-    return ours
 
 
 def _by_identity(items: Any) -> dict[str, Any]:

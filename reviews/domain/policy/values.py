@@ -13,6 +13,7 @@ from reviews.domain.fields import Text
 from reviews.domain.findings.taxonomy import Category, Severity, category_of, severity_of
 
 MAX_LIST_ITEMS = 500
+ID_PATTERN = r"^[\w.:@/-]{1,64}$"
 
 
 @lru_cache(maxsize=2000)
@@ -89,7 +90,7 @@ def _said(text: str) -> str:
 
 Words = Annotated[Text, AfterValidator(_said)]
 Prose = Annotated[Text, AfterValidator(str.strip)]
-Id = Annotated[str, Field(pattern=r"^[\w.:@/-]{1,64}$"), BeforeValidator(str)]
+Id = Annotated[str, Field(pattern=ID_PATTERN), BeforeValidator(str)]
 Regex = Annotated[Words, AfterValidator(_regex)]
 Glob = Annotated[Words, AfterValidator(_glob)]
 Level = Annotated[Severity, BeforeValidator(_severity)]

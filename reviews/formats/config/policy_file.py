@@ -1,5 +1,7 @@
 """Read and write `.ocr/policy.yaml`."""
 
+import re
+from copy import deepcopy
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -11,8 +13,11 @@ from reviews.domain.fields import storable
 from reviews.domain.policy import schema
 from reviews.domain.policy.merge import merge, unnumbered
 from reviews.domain.policy.modes import STARTERS, known_modes
+from reviews.domain.policy.order import Order, orders_of
+from reviews.domain.policy.places import Values, data_of_values, values_of
 from reviews.domain.policy.schema import Data, Policy
 from reviews.formats.config import yaml_text
+from reviews.formats.config.causes import plain_cause
 from reviews.formats.config.yaml_text import BadYaml
 
 P = TypeVar("P", bound=schema.Part)
@@ -20,6 +25,7 @@ P = TypeVar("P", bound=schema.Part)
 BLANK = "schema: 1\n"
 STARTER = yaml_text.dump({"schema": 1, "default_mode": "balanced", "modes": STARTERS})
 
+_VERSION_LINE = re.compile(r"(?m)^version: \d+\n")
 _KEYS = ["schema", *(key for part in schema.Part.__subclasses__() for key in part.model_fields)]
 
 
@@ -58,9 +64,7 @@ def cause_of(error: ErrorDetails) -> str:
         return "unknown key" + "".join(f". Did you mean {key}?" for key in close)
     if error["loc"] == ("schema",):
         return "start the file with `schema: 1`, the layout that this release reads"
-    if error["type"] in ("model_type", "dict_type"):
-        return "give keys with their values"
-    return error["msg"].removeprefix("Value error, ")
+    return plain_cause(error)
 
 
 def tidy(text: str) -> str:
@@ -68,7 +72,33 @@ def tidy(text: str) -> str:
 
 
 def data_of(text: str) -> Data:
+    return deepcopy(_loaded(text))
+
+
+@lru_cache(maxsize=64)
+def _loaded(text: str) -> Data:
     return dict(yaml_text.load(text) or {})
+
+
+def fault_of(text: str) -> str:
+    """Why the text is not a valid policy. Empty when it is one."""
+    try:
+        parse(text)
+    except BadYaml as error:
+        return str(error)
+    return ""
+
+
+def values_in(text: str) -> Values:
+    return values_of(data_of(text))
+
+
+def with_values(text: str, values: Values) -> str:
+    """The text is returned as it is when it holds these values already."""
+    held = values_in(text)
+    if held == values and orders_of(held) == orders_of(values):
+        return text
+    return with_data(text, data_of_values(values, data_of(text)))
 
 
 def with_data(text: str, data: Data) -> str:
@@ -80,16 +110,34 @@ def stamped(text: str, number: int) -> str:
     return _numbered(text, data_of(text), number)
 
 
+def with_version_line(text: str, source: str) -> str:
+    """So that two texts can be compared line by line, whichever versions they state."""
+    line = _VERSION_LINE.search(source)
+    return _VERSION_LINE.sub(line[0] if line else "", text)
+
+
 def _numbered(text: str, data: Data, number: int | None) -> str:
     head: dict[str, Any] = {"schema": 1, "version": number} if number else {"schema": 1}
-    return yaml_text.rewrite(text, head | unnumbered(data))
+    data = head | unnumbered(data)
+    before, modes = text, data.get("modes") or {}
+    # YAML mappings have no order, but modes do. One that moves is taken out and put in again.
+    if moved := Order.between(list(data_of(text).get("modes") or {}), list(modes)).moved:
+        steady = {name: mode for name, mode in modes.items() if name not in moved}
+        text = yaml_text.rewrite(text, data | {"modes": steady})
+        return yaml_text.with_comments(yaml_text.rewrite(text, data), before)
+    return yaml_text.rewrite(text, data)
 
 
 def merged(ancestor: str, ours: str, theirs: str) -> tuple[str, list[str]]:
     """Their text with our changes and our new comments, and the keys that conflict."""
     data, conflicts = merge(*map(data_of, (ancestor, ours, theirs)))
-    new = {*yaml_text.comments(ours).values()} - {*yaml_text.comments(ancestor).values()}
-    return yaml_text.with_comments(with_data(theirs, data), ours, new), conflicts
+    return with_new_comments(with_data(theirs, data), ours, ancestor), conflicts
+
+
+def with_new_comments(text: str, source: str, ancestor: str) -> str:
+    """Add the comments that the source has gained since the ancestor."""
+    new = {*yaml_text.comments(source).values()} - {*yaml_text.comments(ancestor).values()}
+    return yaml_text.with_comments(text, source, new) if new else text
 
 
 def json_schema() -> dict[str, Any]:

@@ -9,10 +9,11 @@ from reviews.gateways.files import read_bytes
 from reviews.management import base
 from reviews.models import Publication, Repository, Tuning
 from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
+from reviews.queries.policy.drafts import not_following
 from reviews.queries.policy.versions import current_text, find_version, versions_of
 from reviews.queries.repositories import find_repository
 from reviews.serializers import PublicationSerializer, VersionSerializer
-from reviews.services.policy import drafts, publish, versions
+from reviews.services.policy import publish, versions
 
 ACTIONS = {
     "set": "validate a file and save it as the next version",
@@ -71,6 +72,8 @@ class Command(base.Command):
         return text
 
     def _saved(self, version: Any) -> tuple[object, str]:
+        for tuning in not_following(version.repo):
+            self.warn(f"{tuning.repo}: {tuning.base_problem}")
         return VersionSerializer(version).data, f"Saved version {version.number}."
 
     def _set(self, repo: Repository | None) -> tuple[object, str]:
@@ -80,8 +83,7 @@ class Command(base.Command):
 
     def _import(self, repo: Repository | None) -> tuple[object, str]:
         part = other_settings.read(self._text(check=False), self.options["file"])
-        text = drafts.extended(current_text(repo), part)
-        return self._saved(versions.set_policy(repo, text, self.actor, "Import settings"))
+        return self._saved(versions.extend_policy(repo, part, self.actor, "Import settings"))
 
     def _rollback(self, repo: Repository | None) -> tuple[object, str]:
         return self._saved(

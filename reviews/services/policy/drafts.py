@@ -1,100 +1,224 @@
 """The one draft of each policy, which its editors share."""
 
-from contextlib import suppress
+from dataclasses import dataclass, field, replace
 
 from django.db import transaction
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
-from reviews.domain.policy.merge import layered
+from reviews.domain.policy.merge import Clash
+from reviews.domain.policy.places import Place, is_within, keyed, record_of
 from reviews.domain.policy.schema import Data
-from reviews.formats.config import other_settings, policy_file, yaml_text
-from reviews.gateways.git import objects
+from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Repository, Tuning
-from reviews.queries.clones import existing_clone
-from reviews.queries.policy.versions import newest
-from reviews.services.policy.versions import add_version, locked_tuning
+from reviews.queries.policy.drafts import (
+    Choices,
+    Draft,
+    Revision,
+    StoredDraft,
+    Unfinished,
+    draft_of,
+    tuning_of,
+    with_part,
+)
+from reviews.queries.policy.layers import join_layers, join_texts
+from reviews.services.policy.versions import catch_up, locked_tuning, save_layers
 
 
 class StaleDraft(UserError):
     pass
 
 
+class Clashing(StaleDraft):
+    """Nothing was stored. The edit can be sent again with a choice for each clash."""
+
+    def __init__(self, clashes: list[Clash], said: str) -> None:
+        super().__init__(said)
+        self.clashes = clashes
+
+
+@dataclass(frozen=True)
+class Edit:
+    """One person's change. Only what differs between `loaded` and `text` is applied."""
+
+    loaded: str
+    """The valid policy that they started from."""
+    text: str
+    seen: str | None = None
+    """For an edit of the whole YAML, the text that they were shown, which need not be valid."""
+    choices: Choices = field(default_factory=dict)
+
+
 def open_draft(repo: Repository | None) -> tuple[str, int]:
     """The text to edit, and the revision to name when saving it."""
-    tuning = Tuning.objects.filter(repo=repo).first() or Tuning()
-    return tuning.draft or _starting_text(repo), tuning.revision
-
-
-def _starting_text(repo: Repository | None) -> str:
-    if version := newest(repo) or newest(None):
-        return version.text
-    if repo and (clone := existing_clone(repo)):
-        with suppress(UserError):
-            for text in objects.texts(
-                clone, [f"{repo.cursors.get('default_tip')}:.hermesignore"]
-            ).values():
-                return extended(policy_file.STARTER, other_settings.read(text, ".hermesignore"))
-    return policy_file.STARTER
+    draft = draft_of(tuning_of(repo))
+    return draft.text, draft.revision.number
 
 
 def _checked(repo: Repository | None, revision: int | None) -> Tuning:
     tuning = locked_tuning(repo)
-    if revision not in (None, tuning.revision):
-        said = _("%(name)s changed this draft after you opened it. Copy your edit, then reload.")
+    if revision is not None and Revision.named(revision).edits != tuning.revision:
+        said = _("%(name)s changed this draft after you opened it. Look at it again first.")
         raise StaleDraft(said % {"name": tuning.draft_author})
     return tuning
 
 
-def _store(tuning: Tuning, text: str, author: str) -> int:
-    if not tuning.draft:
-        tuning.draft_parent = newest(tuning.repo)
-    tuning.draft, tuning.draft_author, tuning.revision = text, author, tuning.revision + 1
+def _store(tuning: Tuning, draft: Draft | None, author: str) -> Draft:
+    """A draft that is back to the saved policy is no draft."""
+    kept = draft if draft and draft.has_edits else None
+    tuning.draft = kept.text if kept else ""
+    tuning.draft_state = kept.stored().model_dump_json() if kept else ""
+    tuning.draft_parent, tuning.draft_base = (kept.last, kept.layers.base) if kept else (None, None)
+    tuning.draft_author, tuning.revision = author, tuning.revision + 1
     tuning.save()
-    return tuning.revision
+    if tuning.repo and tuning.base_problem:
+        catch_up(tuning.repo, author)
+    return draft_of(tuning)
+
+
+@transaction.atomic
+def edit_draft(repo: Repository | None, edit: Edit, author: str) -> Draft:
+    """Apply one person's changes over everyone else's, or raise `Clashing`."""
+    if len(edit.text) > yaml_text.MAX_CHARS:
+        raise UserError(f"A policy has at most {yaml_text.MAX_CHARS // 1024} KiB.")
+    tuning = locked_tuning(repo)
+    before = draft_of(tuning)
+    after = _edited(draft_of(tuning, edit.choices) if edit.choices else before, edit)
+    return before if after == before else _store(tuning, after, author)
+
+
+def _edited(draft: Draft, edit: Edit) -> Draft:
+    if edit.text == (edit.loaded if edit.seen is None else edit.seen):
+        return draft
+    if edit.seen is not None:
+        if draft.unfinished and draft.text not in (edit.seen, edit.text):
+            _require_choices([clash := Clash((), edit.text, draft.text)], edit.choices)
+            if not edit.choices[clash.id]:
+                return draft
+        if policy_file.fault_of(edit.text):
+            return replace(draft, unfinished=Unfinished(edit.text, edit.loaded))
+        draft = replace(draft, unfinished=None)
+    policy_file.parse(edit.text)
+    text, clashes = join_texts(
+        edit.loaded, edit.text, draft.layers.text, lambda clash: edit.choices.get(clash.id, True)
+    )
+    _require_choices(clashes, edit.choices)
+    if fault := policy_file.fault_of(text):
+        said = _("Together with what was changed since you opened it, this is not valid: %(fault)s")
+        raise UserError(said % {"fault": fault})
+    return replace(draft, layers=draft.layers.edited(text))
+
+
+def _require_choices(clashes: list[Clash], choices: Choices) -> None:
+    if any(clash.id not in choices for clash in clashes):
+        said = _("Someone else changed this too: %(keys)s. Choose which value to keep.")
+        raise Clashing(clashes, said % {"keys": ", ".join(c.name or "YAML" for c in clashes)})
 
 
 @transaction.atomic
 def save_draft(repo: Repository | None, text: str, revision: int, author: str) -> int:
-    """Text that is not a valid policy is kept too. Returns the new revision."""
-    if len(text) > yaml_text.MAX_CHARS:
-        raise UserError(f"A policy has at most {yaml_text.MAX_CHARS // 1024} KiB.")
-    return _store(_checked(repo, revision), policy_file.tidy(text), author)
+    """Save the whole text, valid or not, as an edit of that revision. Returns the new revision."""
+    tuning = _checked(repo, revision)
+    seen = draft_of(tuning, next_version=Revision.named(revision).next_version)
+    loaded = seen.unfinished.typed_over if seen.unfinished else seen.text
+    return edit_draft(repo, Edit(loaded, policy_file.tidy(text), seen.text), author).revision.number
+
+
+def _finished(tuning: Tuning) -> Draft:
+    draft = draft_of(tuning)
+    if fault := policy_file.fault_of(draft.text):
+        raise UserError(_("First repair the draft's YAML: %(fault)s") % {"fault": fault})
+    return draft
+
+
+def _store_text(tuning: Tuning, draft: Draft, text: str, author: str) -> None:
+    _store(tuning, replace(draft, layers=draft.layers.edited(text)), author)
 
 
 @transaction.atomic
 def add_to_draft(repo: Repository | None, part: Data, author: str) -> None:
-    tuning = _checked(repo, None)
-    _store(tuning, extended(tuning.draft or _starting_text(repo), part), author)
+    draft = _finished(tuning := locked_tuning(repo))
+    _store_text(tuning, draft, with_part(draft.text, part), author)
 
 
 def extended(text: str, part: Data) -> str:
-    policy_file.parse(text)
-    policy_file.parse(text := policy_file.with_data(text, layered(policy_file.data_of(text), part)))
-    return text
+    return with_part(text, part)
+
+
+@transaction.atomic
+def remove_from_draft(repo: Repository | None, key: str, id: str, author: str) -> bool:
+    """Drop the entry with this id from a list such as "decisions". False if there is none."""
+    draft = _finished(tuning := locked_tuning(repo))
+    values = draft.layers.values
+    if (key, id) not in values:
+        return False
+    kept = {place: value for place, value in values.items() if not is_within(place, (key, id))}
+    _store_text(tuning, draft, policy_file.with_values(draft.text, kept), author)
+    return True
+
+
+def drafted_entries(key: str, id: str) -> list[tuple[Repository | None, Data]]:
+    """Each valid draft that has the entry with this id among its own values, with the entry."""
+    found = []
+    for tuning in Tuning.objects.exclude(draft="").select_related("repo"):
+        draft = draft_of(tuning)
+        is_own = any(record_of(place) == (key, id) for place in draft.layers.own.values)
+        entry = keyed((key,), policy_file.data_of(draft.layers.text).get(key)).get(id)
+        if is_own and entry and not draft.unfinished:
+            found.append((tuning.repo, entry))
+    return found
+
+
+@transaction.atomic
+def reset_to_base(repo: Repository, place: Place, author: str) -> Draft:
+    """Inherit everything at and below a place again."""
+    draft = draft_of(tuning := locked_tuning(repo))
+    layers = draft.layers.reset(place)
+    policy_file.parse(layers.text)
+    return _store(tuning, replace(draft, layers=layers), author)
 
 
 @transaction.atomic
 def discard_draft(repo: Repository | None, revision: int, author: str) -> None:
-    _store(_checked(repo, revision), "", author)
+    """`restore_draft` takes this back."""
+    tuning = _checked(repo, revision)
+    if tuning.draft:
+        tuning.discarded = draft_of(tuning).stored().model_dump_json()
+        _store(tuning, None, author)
+
+
+@transaction.atomic
+def restore_draft(repo: Repository | None, author: str) -> None:
+    """Bring back the draft that was discarded last, beside whatever was edited since."""
+    tuning = locked_tuning(repo)
+    if not tuning.discarded:
+        raise UserError(_("There is no discarded draft to bring back."))
+    now, text = draft_of(tuning), StoredDraft.model_validate_json(tuning.discarded).edited.text
+    old = draft_of(Tuning(repo=repo, draft=text, draft_state=tuning.discarded))
+    layers, clashes = join_layers(now.saved, old.layers, now.layers)
+    if clashes or (old.unfinished and now.unfinished) or policy_file.fault_of(layers.text):
+        raise UserError(_("The draft cannot be brought back, because a newer one contradicts it."))
+    tuning.discarded, unfinished = "", old.unfinished or now.unfinished
+    joined = replace(old, layers=layers, unfinished=unfinished, clashes=old.clashes + now.clashes)
+    _store(tuning, joined, author)
 
 
 @transaction.atomic
 def commit_draft(
     repo: Repository | None, revision: int | None, author: str, note: str
 ) -> PolicyVersion:
-    """Make the draft the next version, together with what was saved since it began."""
-    tuning, last = _checked(repo, revision), newest(repo)
+    """Make the draft, as `open_draft` gives it, the next version."""
+    tuning = _checked(repo, revision)
     if tuning.conflict:
         raise UserError(_("First resolve the conflict with the repository, on the Publish page."))
-    policy_file.parse(text := tuning.draft or _starting_text(repo))
-    if tuning.draft and last and last != tuning.draft_parent:
-        ancestor = tuning.draft_parent.text if tuning.draft_parent else ""
-        text, conflicts = policy_file.merged(ancestor, text, last.text)
-        if conflicts:
-            said = _("%(version)s has since changed %(keys)s too. Match it, or discard the draft.")
-            raise UserError(said % {"version": last, "keys": ", ".join(conflicts)})
-    _store(tuning, "", author)
-    if last and policy_file.stamped(text, last.number) == last.text:
-        return last
-    return add_version(repo, text, author, note, newest(None) if repo and not last else None)
+    draft = _finished(tuning)
+    if draft.clashes:
+        said = _("%(version)s has since changed %(keys)s too. Choose which value to keep.")
+        keys = ", ".join(clash.name for clash in draft.clashes)
+        raise UserError(said % {"version": draft.last or draft.base, "keys": keys})
+    if draft.last and draft.is_saved:
+        version = draft.last
+    else:
+        version = save_layers(repo, draft.layers, author, note)
+    _store(locked_tuning(repo), None, author)
+    return version

@@ -6,7 +6,6 @@ from django.db import transaction
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
-from reviews.domain.policy.merge import unnumbered
 from reviews.domain.policy.schema import PATH
 from reviews.domain.progress import Progress, silent
 from reviews.formats.config import policy_file, yaml_text
@@ -16,12 +15,14 @@ from reviews.gateways.git import log, objects
 from reviews.models import PolicyVersion, Repository, Subject, Tuning
 from reviews.models.bulk import chunks
 from reviews.queries.clones import existing_clone
+from reviews.queries.policy.layers import Layers, join_layers
 from reviews.queries.policy.versions import newest, versions_of
 from reviews.services.changes import announce
 from reviews.services.cursors import advance
-from reviews.services.policy.versions import add_version, locked_tuning
+from reviews.services.policy.versions import add_snapshot, catch_up, locked_tuning
 
 BRANCH = "ocr-web/policy"
+AUTHOR = "ocr-web"
 MAX_PAST_VERSIONS = 100
 
 
@@ -47,6 +48,7 @@ def read_policy(repo: Repository, progress: Progress = silent) -> None:
         tuning.proposed = reader.follow(ours, blobs.get(ours), tuning.proposed, is_default=False)
         tuning.read_tip = default.partition(":")[0]
         tuning.save()
+        catch_up(repo, AUTHOR)
 
 
 class _Reader:
@@ -107,24 +109,36 @@ class _Reader:
         stated = policy_file.parse(text).version or 0
         published = versions.filter(number=stated, publications__isnull=False).first()
         start = published if published and (not held or stated > held.number) else held
-        ancestor, ours = start.text if start else "", newest(self.repo)
-        note = entry.message.strip().partition("\n")[0]
-        edit = add_version(self.repo, text, entry.author, note, source_text=text)
+        ancestor = Layers.of_version(start) if start else Layers.of(policy_file.BLANK, None)
+        ours, note = newest(self.repo), entry.message.strip().partition("\n")[0]
+        edit = add_snapshot(self.repo, ancestor.edited(text), entry.author, note, source_text=text)
         if ours and ours != start:
-            self._join(ancestor, ours, edit)
+            self._join(start, ancestor, ours, edit)
         return edit
 
-    def _join(self, ancestor: str, ours: PolicyVersion, edit: PolicyVersion) -> None:
+    def _join(
+        self,
+        start: PolicyVersion | None,
+        ancestor: Layers,
+        ours: PolicyVersion,
+        edit: PolicyVersion,
+    ) -> None:
         """What was saved here since the file's version must not be lost under the edit."""
-        text, keys = policy_file.merged(ancestor, ours.text, edit.text)
-        try:
-            policy_file.parse(text)
-        except UserError as error:
-            keys.append(str(error))
+        mine, theirs = Layers.of_version(ours), Layers.of_version(edit)
+        joined, clashes = join_layers(ancestor, mine, theirs)
+        keys = [clash.name for clash in clashes]
+        if fault := policy_file.fault_of(joined.text):
+            keys.append(fault)
         if keys:
-            self.tuning.conflict = {"ours": ours.number, "ancestor": ancestor, "keys": keys}
-        elif unnumbered(policy_file.data_of(text)) != unnumbered(policy_file.data_of(edit.text)):
-            add_version(self.repo, text, "ocr-web", f"Join {ours} and {edit}")
+            self.tuning.conflict = {
+                "ours": ours.number,
+                "start": start.number if start else 0,
+                "ancestor": start.text if start else "",
+                "keys": keys,
+                "earlier": self.tuning.conflict,
+            }
+        elif not joined.is_like(theirs.on(joined.base)):
+            add_snapshot(self.repo, joined, AUTHOR, f"Join {ours} and {edit}")
 
 
 def attribute_versions(repo: Repository, progress: Progress) -> None:

@@ -27,7 +27,7 @@ from reviews.web.tuning.sheets import SHEETS, Sheet, YamlSheet
 
 def _revision(request: HttpRequest) -> int:
     given = request.POST.get("revision", "")
-    return int(given[:9]) if given.isdecimal() else -1
+    return int(given[:30]) if given.isdecimal() else -1
 
 
 def _sheet(request: HttpRequest, text: str) -> tuple[str, Sheet]:

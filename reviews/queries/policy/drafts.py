@@ -1,0 +1,179 @@
+"""A draft as it is now: what its editors stored, with the versions and the base saved since."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import NamedTuple, Self
+
+from django.db.models import QuerySet
+from pydantic import BaseModel
+
+from reviews.domain.errors import UserError
+from reviews.domain.policy.merge import Clash, layered
+from reviews.domain.policy.places import Place
+from reviews.domain.policy.schema import Data
+from reviews.formats.config import other_settings, policy_file
+from reviews.gateways.git import objects
+from reviews.models import PolicyVersion, Repository, Tuning
+from reviews.queries.clones import existing_clone
+from reviews.queries.policy.layers import Layers, StoredOwn, join_layers
+from reviews.queries.policy.versions import versions_of
+
+Choices = Mapping[str, bool]
+"""For the id of each clash that a person has settled, whether our side stays."""
+
+_EDITS = 2**31
+
+
+class Revision(NamedTuple):
+    """Names a draft's text. It changes with each edit, each version and each change to the base."""
+
+    edits: int
+    next_version: int
+    """Above the id of each version that existed, here and in the base. 0 stands for "now"."""
+
+    @classmethod
+    def named(cls, number: int) -> Self:
+        return cls(number % _EDITS, number // _EDITS)
+
+    @property
+    def number(self) -> int:
+        return self.edits + self.next_version * _EDITS
+
+
+class Unfinished(NamedTuple):
+    """YAML that is not valid yet. It is kept as typed, and joins the draft once it is repaired."""
+
+    text: str
+    typed_over: str
+
+
+class StoredLayers(BaseModel):
+    base: int | None
+    own: StoredOwn
+    text: str
+
+    @classmethod
+    def of(cls, layers: Layers) -> Self:
+        base = layers.base.pk if layers.base else None
+        return cls(base=base, own=StoredOwn.of(layers.own), text=layers.text)
+
+    def read(self) -> Layers:
+        base = versions_of(None).filter(pk=self.base).first() if self.base else None
+        return Layers(base, self.own.read(), self.text)
+
+
+class StoredDraft(BaseModel):
+    start: StoredLayers
+    """The saved policy at the time."""
+    edited: StoredLayers
+    unfinished: Unfinished | None = None
+    disputed: list[Place] = []
+    """Where a version changed what the draft had changed, and nobody has chosen yet."""
+
+
+@dataclass(frozen=True)
+class Draft:
+    """With no stored draft, this is the policy that one would start from."""
+
+    layers: Layers
+    saved: Layers
+    """The newest version, or what the first one starts from."""
+    last: PolicyVersion | None
+    base: PolicyVersion | None
+    revision: Revision
+    base_problem: str = ""
+    unfinished: Unfinished | None = None
+    clashes: list[Clash] = field(default_factory=list)
+    """Between the draft, which is "ours" and is what the text holds, and the newest version."""
+
+    @property
+    def text(self) -> str:
+        return self.unfinished.text if self.unfinished else self.layers.text
+
+    @property
+    def has_edits(self) -> bool:
+        return bool(self.unfinished) or not self.layers.is_like(self.saved.following(self.base)[0])
+
+    @property
+    def is_saved(self) -> bool:
+        """Whether the newest version is this very policy."""
+        return bool(self.last) and not self.unfinished and self.layers.is_like(self.saved)
+
+    def stored(self) -> StoredDraft:
+        return StoredDraft(
+            start=StoredLayers.of(self.saved),
+            edited=StoredLayers.of(self.layers),
+            unfinished=self.unfinished,
+            disputed=[clash.place for clash in self.clashes],
+        )
+
+
+def tuning_of(repo: Repository | None) -> Tuning:
+    return Tuning.objects.filter(repo=repo).first() or Tuning(repo=repo)
+
+
+def not_following(repo: Repository | None) -> QuerySet[Tuning]:
+    """Whether this repository is behind the base. For the base, all the repositories that are."""
+    behind = Tuning.objects.exclude(base_problem="").select_related("repo").order_by("repo__name")
+    return behind.filter(repo=repo) if repo else behind
+
+
+def draft_of(tuning: Tuning, choices: Choices | None = None, next_version: int = 0) -> Draft:
+    """`next_version` leaves out that version and the later ones, to see an earlier revision."""
+    repo, chosen = tuning.repo, choices or {}
+    before = {"pk__lt": next_version} if next_version else {}
+    last = versions_of(repo).filter(**before).first()
+    base = versions_of(None).filter(**before).first() if repo else None
+    layers = saved = Layers.of_version(last) if last else _first_layers(repo, base)
+    stored, unfinished = stored_draft(tuning), None
+    clashes: list[Clash] = []
+    if stored:
+        start, edited, unfinished = stored.start.read(), stored.edited.read(), stored.unfinished
+        layers = edited
+        if start != saved or stored.disputed:
+            layers, clashes = join_layers(
+                start, edited, saved, lambda clash: chosen.get(clash.id, True), stored.disputed
+            )
+        if not unfinished and policy_file.fault_of(layers.text):
+            # Each side is valid, but together they are not. A person has to repair that.
+            layers, unfinished = saved, Unfinished(layers.text, saved.text)
+    layers, problem = layers.following(base)
+    revision = Revision(tuning.revision, 1 + max((v.pk for v in (last, base) if v), default=0))
+    undecided = [clash for clash in clashes if clash.id not in chosen]
+    return Draft(layers, saved, last, base, revision, problem, unfinished, undecided)
+
+
+def stored_draft(tuning: Tuning) -> StoredDraft | None:
+    if not tuning.draft:
+        return None
+    if tuning.draft_state:
+        return StoredDraft.model_validate_json(tuning.draft_state)
+    base, origin = tuning.draft_base, tuning.draft_parent or tuning.draft_base
+    start = Layers.of(origin.text if origin else policy_file.BLANK, base)
+    if policy_file.fault_of(tuning.draft):
+        edited, unfinished = start, Unfinished(tuning.draft, start.text)
+    else:
+        edited, unfinished = start.edited(tuning.draft), None
+    return StoredDraft(
+        start=StoredLayers.of(start), edited=StoredLayers.of(edited), unfinished=unfinished
+    )
+
+
+def _first_layers(repo: Repository | None, base: PolicyVersion | None) -> Layers:
+    if base:
+        return Layers.of(base.text, base)
+    if repo and (clone := existing_clone(repo)):
+        name = f"{repo.cursors.get('default_tip')}:.hermesignore"
+        with suppress(UserError):
+            for text in objects.texts(clone, [name]).values():
+                part = other_settings.read(text, ".hermesignore")
+                return Layers.of(with_part(policy_file.STARTER, part), None)
+    return Layers.of(policy_file.STARTER, None)
+
+
+def with_part(text: str, part: Data) -> str:
+    """Both the policy and the result must be valid."""
+    policy_file.parse(text)
+    policy_file.parse(text := policy_file.with_data(text, layered(policy_file.data_of(text), part)))
+    return text

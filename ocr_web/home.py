@@ -1,4 +1,4 @@
-"""The data folder, and the secret key that is generated in it."""
+"""The data folder, with the secret key and the server's address that are kept in it."""
 
 import os
 import secrets
@@ -28,6 +28,17 @@ def stored_secret_key(home: Path) -> str:
     if not key:
         raise ImproperlyConfigured(f"{path} is empty. Restore it, or delete it to get a new key.")
     return key
+
+
+def remember_address(home: Path, address: str) -> None:
+    """So that commands and workers write links to the port that the server really uses."""
+    (home / "address").write_text(f"{address}\n")
+
+
+def served_address(home: Path) -> str:
+    """Where a server last listened, or where one will by default."""
+    path = home / "address"
+    return (path.read_text().strip() if path.exists() else "") or "http://127.0.0.1:8000"
 
 
 def _publish(path: Path, key: str) -> None:

@@ -18,6 +18,8 @@ class BearerToken(BaseAuthentication):
         token = use_token(secret.strip())
         if token is None:
             raise AuthenticationFailed(_("The token is wrong, or was revoked."))
+        if token.why_stopped:
+            raise AuthenticationFailed(token.why_stopped)
         return token, token
 
     def authenticate_header(self, request: Request) -> str:

@@ -3,13 +3,18 @@
 from typing import Any
 
 from django import forms
-from django.contrib.auth.forms import AuthenticationForm, BaseUserCreationForm, UsernameField
+from django.contrib.auth.forms import (
+    AuthenticationForm,
+    BaseUserCreationForm,
+    PasswordChangeForm,
+    UsernameField,
+)
 from django.http import HttpRequest
 from django.utils.translation import gettext_lazy as _
 
-from ocr_web.accounts import throttle
+from ocr_web.accounts import people, throttle
 from ocr_web.accounts.models import ROLES, User
-from ocr_web.accounts.tokens import MAX_NAME_CHARS
+from ocr_web.accounts.tokens import MAX_DAYS, MAX_NAME_CHARS
 from reviews.domain.access import Role
 from reviews.models import Repository
 
@@ -45,6 +50,12 @@ class JoinForm(BaseUserCreationForm):  # type: ignore[type-arg]
         field_classes = {"username": UsernameField}
 
 
+class NewPasswordForm(PasswordChangeForm):
+    def save(self, commit: bool = True) -> Any:
+        people.save_password(user := super().save(commit=False))
+        return user
+
+
 class RoleForm(forms.Form):
     role = forms.TypedChoiceField(label=_("Role"), choices=ROLES, coerce=Role)
 
@@ -68,6 +79,13 @@ class TokenForm(forms.Form):
         required=False,
         label=_("Repository"),
         help_text=_("Only for a token that uploads."),
+    )
+    days = forms.IntegerField(
+        label=_("Expires after, in days"),
+        min_value=1,
+        max_value=MAX_DAYS,
+        required=False,
+        help_text=_("Leave it blank for a token that does not expire."),
     )
 
     def clean(self) -> None:

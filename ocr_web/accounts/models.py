@@ -7,6 +7,7 @@ from django.contrib.auth.validators import UnicodeUsernameValidator
 from django.db import models
 from django.db.models.functions import Lower
 from django.utils import timezone
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.access import Grant, Role
@@ -31,6 +32,8 @@ class User(AbstractBaseUser):
     role = models.CharField(max_length=12, choices=ROLES, default=Role.VIEWER.value)
     is_active = models.BooleanField(default=True)
     created_at = models.DateTimeField(default=timezone.now)
+    # Raising this ends all of the person's sessions for good.
+    session_epoch = models.PositiveIntegerField(default=0)
 
     objects: ClassVar[Users] = Users()
     USERNAME_FIELD = "username"
@@ -48,6 +51,10 @@ class User(AbstractBaseUser):
     @property
     def grant(self) -> Grant:
         return Grant(self.username, Role(self.role) if self.is_active else None)
+
+    def get_session_auth_hash(self) -> str:
+        """Django ends any session that was started under another value of this."""
+        return super().get_session_auth_hash() + str(self.session_epoch or "")
 
 
 class Link(models.Model):
@@ -76,8 +83,10 @@ class Token(models.Model):
     digest = models.CharField(max_length=64, unique=True)
     role = models.CharField(max_length=12, choices=ROLES, blank=True)
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, blank=True, related_name="+")
+    # The owner: whoever made it or took it over. One made on the command line may have none.
     created_by = models.ForeignKey(User, models.SET_NULL, null=True, blank=True, related_name="+")
     created_at = models.DateTimeField(default=timezone.now)
+    expires_at = models.DateTimeField(null=True, blank=True)
     last_used_at = models.DateTimeField(null=True, blank=True)
 
     is_authenticated = True
@@ -95,7 +104,27 @@ class Token(models.Model):
 
     @property
     def grant(self) -> Grant:
-        return Grant(f"token:{self.name}", Role(self.role) if self.role else None, self.repo_id)
+        """Never more than its owner may do now."""
+        actor = f"token:{self.name}"
+        if self.is_expired:
+            return Grant(actor)
+        own = Grant(actor, Role(self.role) if self.role else None, self.repo_id)
+        return own.within(self.created_by.grant) if self.created_by else own
+
+    @property
+    def is_expired(self) -> bool:
+        return self.expires_at is not None and self.expires_at <= timezone.now()
+
+    @property
+    def why_stopped(self) -> str:
+        """Empty while the token can do anything at all."""
+        if self.is_expired:
+            return gettext("The token has expired.")
+        if self.created_by and not self.created_by.is_active:
+            return gettext("The token's owner is deactivated.")
+        if self.repo_id and not self.grant.upload_repo_id:
+            return gettext("The token's owner may no longer upload.")
+        return ""
 
 
 class LoginAttempt(models.Model):

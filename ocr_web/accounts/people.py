@@ -69,7 +69,7 @@ def redeem(link: Link, user: User) -> None:
     if not Link.objects.filter(pk=link.pk).delete()[0]:
         raise UserError(_("This link was already used."))
     if link.kind == Link.Kind.RESET:
-        user.save(update_fields=["password"])
+        save_password(user, "person.reset_done")
         return
     user.role = link.role
     user.save()
@@ -79,13 +79,38 @@ def redeem(link: Link, user: User) -> None:
 
 
 @transaction.atomic
+def save_password(user: User, action: str = "person.password") -> None:
+    """A reset link that is still out would be a way around the new password, so it ends."""
+    user.save(update_fields=["password"])
+    Link.objects.filter(user=user).delete()
+    audit.log(user.username, action, user.username)
+
+
+@transaction.atomic
+def cancel_link(link: Link, by: User | None = None) -> None:
+    if link.user:
+        audit.log(actor_name(by), "person.reset_cancel", link.user.username)
+    else:
+        audit.log(actor_name(by), "person.invite_cancel", link.role)
+    link.delete()
+
+
+def find_person(name: str) -> User:
+    if user := User.objects.filter(username__iexact=name).first():
+        return user
+    raise UserError(f"Nobody is named {name!r}. See `ocr-web user list`.")
+
+
+@transaction.atomic
 def change_access(user: User, *, role: Role, is_active: bool, by: User | None = None) -> None:
     stays_admin = is_active and role == Role.ADMIN
     # Locked, so that two admins cannot remove each other at the same moment.
     if not stays_admin and list(admins().select_for_update()) == [user]:
         raise UserError(_("This is the last admin. Make someone else an admin first."))
+    # Also on activation, for the sessions of a person whom an earlier release deactivated.
+    user.session_epoch += user.is_active != is_active
     user.role, user.is_active = role, is_active
-    user.save(update_fields=["role", "is_active"])
+    user.save(update_fields=["role", "is_active", "session_epoch"])
     access = role if is_active else "deactivated"
     audit.log(actor_name(by), "person.access", f"{user.username}: {access}")
     if not stays_admin:

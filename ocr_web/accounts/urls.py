@@ -19,4 +19,5 @@ urlpatterns = [
     path("people/links/<int:pk>/cancel", people.cancel_link, name="link-cancel"),
     path("tokens", tokens.index, name="tokens"),
     path("tokens/<int:pk>/revoke", tokens.revoke, name="token-revoke"),
+    path("tokens/<int:pk>/take-over", tokens.take_over, name="token-take-over"),
 ]

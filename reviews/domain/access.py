@@ -24,6 +24,12 @@ class Grant:
         order = list(Role)
         return self.role is not None and order.index(self.role) >= order.index(needed)
 
+    def within(self, owner: "Grant") -> "Grant":
+        """What is left of these rights when they may not go beyond the owner's."""
+        role = self.role if self.role is None or owner.allows(self.role) else owner.role
+        uploads_to = self.upload_repo_id if owner.allows(Role.MAINTAINER) else None
+        return Grant(self.actor, role, uploads_to)
+
 
 def grant_of(user: object) -> Grant:
     """The accounts app gives people and tokens a `grant`. Anyone else may do nothing."""

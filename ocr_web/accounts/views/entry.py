@@ -16,7 +16,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 
 from ocr_web.accounts import people, throttle
-from ocr_web.accounts.forms import JoinForm, LoginForm, address_of
+from ocr_web.accounts.forms import JoinForm, LoginForm, NewPasswordForm, address_of
 from reviews.domain.errors import UserError
 
 
@@ -37,11 +37,13 @@ class Login(auth.LoginView):
 
 class ChangePassword(auth.PasswordChangeView):
     template_name = "accounts/password.html"
+    form_class = NewPasswordForm
     success_url = reverse_lazy("password")
 
     def form_valid(self, form: Any) -> HttpResponse:
+        response = super().form_valid(form)
         messages.success(self.request, _("Password changed. Your other sessions have ended."))
-        return super().form_valid(form)
+        return response
 
 
 @login_not_required

@@ -6,17 +6,20 @@ from django.contrib import messages
 from django.core.exceptions import BadRequest
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
-from django.views.decorators.http import require_POST
+from django.views.decorators.http import require_http_methods, require_POST
 
 from ocr_web.accounts import people
 from ocr_web.accounts.forms import RoleForm
 from ocr_web.accounts.models import ROLES, Link, User
+from ocr_web.accounts.tokens import stopped_ci_tokens
 from reviews.domain.access import Role
-from reviews.domain.errors import UserError
 from reviews.web.access import requires
-from reviews.web.actions import public_url
+from reviews.web.actions import public_url, reporting_errors
+from reviews.web.changes.preview import preview
+from reviews.web.changes.undo import offer_undo
 
 
 @requires(Role.ADMIN)
@@ -29,10 +32,14 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @requires(Role.ADMIN)
 @never_cache
-@require_POST
+@require_http_methods(["GET", "POST"])
 def reset(request: HttpRequest, pk: int) -> HttpResponse:
-    person = get_object_or_404(User, pk=pk, is_active=True)
-    return _page(request, people.reset_link(person, cast(User, request.user)), person)
+    """The answer is a page, so its address may be opened again."""
+    if request.method == "POST":
+        person = get_object_or_404(User, pk=pk)
+        with reporting_errors(request):
+            return _page(request, people.reset_link(person, cast(User, request.user)), person)
+    return redirect("people")
 
 
 @requires(Role.ADMIN)
@@ -50,10 +57,21 @@ def set_active(request: HttpRequest, pk: int, is_active: bool) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
-@require_POST
+@require_http_methods(["GET", "POST"])
 def cancel_link(request: HttpRequest, pk: int) -> HttpResponse:
-    Link.objects.filter(pk=pk).delete()
-    messages.success(request, _("The link no longer works."))
+    link = Link.objects.filter(pk=pk).first()
+    if link is None:
+        messages.info(request, _("That link was already used or cancelled."))
+    elif request.method == "POST":
+        people.cancel_link(link, cast(User, request.user))
+        messages.success(request, _("The link no longer works."))
+    else:
+        if link.user:
+            question = _("Cancel the reset link for %s?") % link.user.username
+        else:
+            question = _("Cancel this invitation for a new %s?") % link.get_role_display()
+        effects = [_("Whoever has the link can no longer use it. You can make a new one.")]
+        return preview(request, question, effects, _("Cancel the link"), reverse("people"))
     return redirect("people")
 
 
@@ -65,23 +83,41 @@ def _role(request: HttpRequest) -> Role:
 
 
 def _change(request: HttpRequest, person: User, role: Role, is_active: bool) -> HttpResponse:
-    try:
-        people.change_access(person, role=role, is_active=is_active, by=cast(User, request.user))
-    except UserError as error:
-        messages.error(request, str(error))
+    was_role, was_active = person.role, person.is_active
+    if (was_role, was_active) == (role, is_active):
+        messages.info(request, _("%s had that access already.") % person.username)
         return redirect("people")
-    messages.success(request, _("Saved the access of %(name)s.") % {"name": person.username})
-    stepped_down = person == request.user and not person.grant.allows(Role.ADMIN)
-    return redirect("/" if stepped_down else "people")
+    with reporting_errors(request):
+        people.change_access(person, role=role, is_active=is_active, by=cast(User, request.user))
+        if person == request.user:
+            messages.success(request, _access_of(person, was_active))
+            return redirect("/")
+        route = "role" if was_active == is_active else "activate" if was_active else "deactivate"
+        undo = reverse(f"person-{route}", args=[person.pk])
+        offer_undo(request, _access_of(person, was_active), undo, role=was_role)
+    return redirect("people")
+
+
+def _access_of(person: User, was_active: bool) -> str:
+    if was_active == person.is_active:
+        said = _("%(name)s now has the %(role)s role.")
+    elif person.is_active:
+        said = _("%(name)s can log in again, and their tokens work again.")
+    else:
+        said = _(
+            "%(name)s is deactivated. Their sessions have ended, and their tokens are stopped."
+        )
+    return said % {"name": person.username, "role": person.get_role_display()}
 
 
 def _page(request: HttpRequest, path: str = "", reset_for: User | None = None) -> HttpResponse:
-    """A new link is shown in this answer alone: a redirect would have to store it somewhere."""
+    """A new link is shown in this answer alone, since only its digest is stored."""
     context = {
         "people": User.objects.order_by("-is_active", "username"),
         "links": people.live_links().select_related("user", "created_by").order_by("id"),
         "roles": ROLES,
         "new_link": path and public_url(request, path),
         "reset_for": reset_for,
+        "stopped": stopped_ci_tokens(),
     }
     return render(request, "accounts/people.html", context)

@@ -7,6 +7,7 @@ from django.conf import settings
 from django.db import connection
 
 from ocr_web.accounts.people import first_admin_link
+from ocr_web.home import remember_address
 from ocr_web.supervisor import Child, supervise
 from reviews.domain.errors import UserError
 from reviews.management import base
@@ -48,7 +49,8 @@ class Command(base.Command):
         if not settings.NAMED_HOSTS:
             # Whoever opens the server to a network means it to answer there, by any name.
             os.environ["OCR_WEB_ALLOWED_HOSTS"] = "*" if host in _EVERY_ADDRESS else shown
-        address = settings.PUBLIC_URL or f"http://{shown}:{port}"
+        remember_address(settings.HOME, local := f"http://{shown}:{port}")
+        address = settings.PUBLIC_URL or local
         self.stdout.write(f"ocr-web is running at {address}/ (Ctrl-C stops it)")
         if link := first_admin_link():
             self.stdout.write(f"Create the admin account with this one-time link: {address}{link}")

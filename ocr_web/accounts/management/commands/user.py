@@ -6,7 +6,6 @@ from django.conf import settings
 from ocr_web.accounts import people
 from ocr_web.accounts.models import User
 from reviews.domain.access import Role
-from reviews.domain.errors import UserError
 from reviews.management import base
 
 
@@ -26,10 +25,7 @@ class Command(base.Command):
         if options["action"] == "invite":
             self.stdout.write(address + people.invite_link(Role(options["role"])))
         elif options["action"] == "reset":
-            user = User.objects.filter(username__iexact=options["name"]).first()
-            if user is None:
-                raise UserError(f"Nobody is named {options['name']!r}. See `ocr-web user list`.")
-            self.stdout.write(address + people.reset_link(user))
+            self.stdout.write(address + people.reset_link(people.find_person(options["name"])))
         else:
             for user in User.objects.all():
                 self.print_row(user.username, user.role if user.is_active else "deactivated")

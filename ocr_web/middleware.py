@@ -11,12 +11,17 @@ from django.contrib.auth.views import redirect_to_login
 from django.core.cache import cache
 from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
 from django.utils.deprecation import MiddlewareMixin
 from django.utils.translation import gettext as _
 
 from ocr_web.accounts.forms import address_of
+from ocr_web.submissions.held import hold
+from ocr_web.submissions.places import page_of_form, send_to
 from ocr_web.views import refusal
 from reviews.domain.errors import is_disk_full
+from reviews.web.actions import page_address
+from reviews.web.context import Scope, repositories_of
 
 log = logging.getLogger("ocr_web.requests")
 
@@ -95,9 +100,24 @@ class ExplainOutages(MiddlewareMixin):
 
 
 class LoginRequired(LoginRequiredMiddleware):
+    """After the login, people return to the page that they were on."""
+
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
-        if "HX-Request" not in request.headers:
-            return super().handle_no_permission(request, view_func)
-        # htmx follows a redirect unseen, and would swap the login page into part of this one.
-        login = redirect_to_login(request.headers.get("HX-Current-URL", "/"))
-        return HttpResponse(status=204, headers={"HX-Redirect": login.url})
+        if request.method == "POST":
+            return hold(request, redirect_to_login(page_of_form(request)).url)
+        return send_to(request, redirect_to_login(page_address(request)).url)
+
+
+class KnownRepository(MiddlewareMixin):
+    """Every page answers an unknown `?repo=` alike. The API does so once it knows its caller."""
+
+    def process_view(
+        self, request: HttpRequest, view: Any, args: Any, kwargs: Any
+    ) -> HttpResponse | None:
+        if not getattr(view, "login_required", True):
+            return None
+        names = (name for name in request.GET.getlist("repo") if name)
+        if unknown := next((name for name in names if name not in repositories_of(request)), ""):
+            context = {"name": unknown, "scope": Scope(request).narrowed("")}
+            return render(request, "unknown_repository.html", context, status=404)
+        return None

@@ -8,7 +8,7 @@ from urllib.parse import urlsplit
 from django.http.request import split_domain_port
 
 from ocr_web.environment import read_environment
-from ocr_web.home import create_home, stored_secret_key
+from ocr_web.home import create_home, served_address, stored_secret_key
 
 _given = read_environment(os.environ)
 
@@ -49,6 +49,7 @@ INSTALLED_APPS = [
     "knowledge",
     "ocr_web",
     "ocr_web.accounts",
+    "ocr_web.submissions",
 ]
 
 MIDDLEWARE = [
@@ -67,6 +68,9 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "ocr_web.middleware.ExplainOutages",
+    "ocr_web.middleware.KnownRepository",
+    "ocr_web.submissions.once.ActOnce",
+    "ocr_web.submissions.held.SendHeldForms",
 ]
 
 TEMPLATES = [
@@ -79,6 +83,7 @@ TEMPLATES = [
                 "django.contrib.auth.context_processors.auth",
                 "django.contrib.messages.context_processors.messages",
                 "reviews.web.context.site",
+                "ocr_web.submissions.held.held_forms",
             ]
         },
     }
@@ -125,7 +130,7 @@ CACHES = {
 
 PUBLIC_URL = _given.public_url
 # What links start with where there is no request to take the address from.
-LINK_URL = PUBLIC_URL or "http://127.0.0.1:8000"
+LINK_URL = PUBLIC_URL or served_address(HOME)
 BEHIND_PROXY = _given.behind_proxy
 NAMED_HOSTS = list(_given.allowed_hosts)
 if PUBLIC_URL:
@@ -147,6 +152,14 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+
+# Forms
+
+# The editor has room for every list of a policy at its longest.
+DATA_UPLOAD_MAX_NUMBER_FIELDS = 20_000
+DATA_UPLOAD_MAX_MEMORY_SIZE = 10 * 1024 * 1024
+DATA_UPLOAD_MAX_NUMBER_FILES = 500
+CSRF_FAILURE_VIEW = "ocr_web.submissions.refusals.stale_form"
 
 # Accounts
 

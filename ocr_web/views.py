@@ -4,11 +4,14 @@ from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import DisallowedHost
 from django.db import DatabaseError, connection
 from django.http import HttpRequest, HttpResponse, JsonResponse
+from django.shortcuts import render
 from django.utils.translation import gettext as _
 from django.views import defaults
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
+
+from ocr_web.submissions.refusals import broken_limit
 
 
 def _is_api(request: HttpRequest) -> bool:
@@ -40,10 +43,14 @@ def no_such_route(request: HttpRequest) -> HttpResponse:
 
 
 def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
+    if limit := broken_limit(exception):
+        if _is_api(request) or "HX-Request" in request.headers:
+            return refusal(request, limit, 400)
+        return render(request, "submissions/too_large.html", {"limit": limit}, status=400)
     if isinstance(exception, DisallowedHost):
         message = _("This server does not know that host name. Add it to OCR_WEB_ALLOWED_HOSTS.")
     else:
-        message = _("The request is malformed or too large.")
+        message = _("The request is malformed.")
     return refusal(request, message, 400)
 
 

@@ -1,8 +1,9 @@
-"""Role checks for the API."""
+"""Role checks for the API. They also answer an unknown `?repo=` with 404, on every route."""
 
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
+from reviews.api.lookups import repository_or_404
 from reviews.domain.access import Role, grant_of
 
 
@@ -11,7 +12,15 @@ class CanView(BasePermission):
     message = "This token can only upload."
 
     def has_permission(self, request: Request, view: object) -> bool:
-        return grant_of(request.user).allows(self.role)
+        if not grant_of(request.user).allows(self.needed(request)):
+            return False
+        # Only a caller who may read learns which repositories exist.
+        for name in filter(None, request.query_params.getlist("repo")):
+            repository_or_404(name)
+        return True
+
+    def needed(self, request: Request) -> Role:
+        return self.role
 
 
 class CanMaintain(CanView):
@@ -20,7 +29,5 @@ class CanMaintain(CanView):
 
 
 class MaintainersWrite(CanMaintain):
-    def has_permission(self, request: Request, view: object) -> bool:
-        return grant_of(request.user).allows(
-            Role.VIEWER if request.method in SAFE_METHODS else self.role
-        )
+    def needed(self, request: Request) -> Role:
+        return Role.VIEWER if request.method in SAFE_METHODS else self.role

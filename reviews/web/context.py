@@ -1,7 +1,6 @@
 """What the shell around every page shows: the sections, the scope, and what the user may do."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from urllib.parse import urlencode
 
 from django.http import HttpRequest
@@ -13,6 +12,15 @@ from reviews.domain.outcomes.periods import Period
 from reviews.models import Repository
 from reviews.web.actions import page_address
 from reviews.web.navigation import SECTIONS, place_of
+
+_REPOSITORIES = "ocr_web.repositories"
+
+
+def repositories_of(request: HttpRequest) -> dict[str, bool]:
+    """Each name, and whether it is the sample's. They are read once for a request."""
+    if _REPOSITORIES not in request.META:
+        request.META[_REPOSITORIES] = dict(Repository.objects.values_list("name", "is_sample"))
+    return dict(request.META[_REPOSITORIES])
 
 
 class Scope:
@@ -33,10 +41,14 @@ class Scope:
         period = request.GET.get("period", "")
         self.period = period if period in dict(self.periods) else ""
 
-    @cached_property
+    def narrowed(self, repo: str) -> "Scope":
+        scope = Scope(self._request)
+        scope.repo = repo
+        return scope
+
+    @property
     def repositories(self) -> dict[str, bool]:
-        """Each name, and whether it is the sample's."""
-        return dict(Repository.objects.values_list("name", "is_sample"))
+        return repositories_of(self._request)
 
     @property
     def shows_sample(self) -> bool:

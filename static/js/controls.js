@@ -1,7 +1,34 @@
 // Conveniences for controls that also work without scripts.
 
-document.addEventListener("change", (event) => {
-  event.target.closest("form[data-autosubmit]")?.requestSubmit();
+// <form data-autosubmit> is sent when a value is chosen. A closed <select> changes its value at
+// each letter or arrow, so a choice made that way waits for Enter, or for the focus to leave.
+let isTyping = false;
+const autoForm = (control) => control.closest?.("form[data-autosubmit]");
+
+function sendTyped(form) {
+  if (!form?.classList.contains("typed")) return;
+  form.classList.remove("typed");
+  form.requestSubmit();
+}
+
+document.addEventListener("keydown", (event) => {
+  const form = event.target.matches?.("select") && autoForm(event.target);
+  if (!form) return;
+  const isWaiting = form.classList.contains("typed");
+  const opensList = event.altKey || event.key === "Enter" || (event.key === " " && !isWaiting);
+  isTyping = !opensList;
+  if (event.key === "Enter" && isWaiting) {
+    event.preventDefault();
+    sendTyped(form);
+  }
+});
+for (const type of ["keyup", "pointerdown"]) document.addEventListener(type, () => (isTyping = false));
+document.addEventListener("change", ({ target }) => {
+  autoForm(target)?.classList.add("typed");
+  if (!isTyping) sendTyped(autoForm(target));
+});
+document.addEventListener("focusout", ({ target, relatedTarget }) => {
+  if (!autoForm(target)?.contains(relatedTarget)) sendTyped(autoForm(target));
 });
 
 // Blank fields stay out of the address, so that it is short enough to share.
@@ -56,6 +83,14 @@ for (const type of ["dragover", "dragleave", "drop"]) {
     input.form.requestSubmit();
   });
 }
+
+// The second click of a double click could land on whatever the first one brought up.
+document.addEventListener("click", (event) => {
+  const button = event.target.closest("button");
+  if (event.detail < 2 || button?.type !== "submit" || !button.form) return;
+  event.preventDefault();
+  event.stopImmediatePropagation();
+}, true);
 
 // <form data-busy="Loading…"> says so on its button, and cannot be sent twice.
 document.addEventListener("submit", ({ target, submitter }) => {

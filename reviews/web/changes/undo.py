@@ -1,7 +1,7 @@
 """Messages that carry a button to take the action back."""
 
 import json
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from django.contrib import messages
@@ -12,16 +12,28 @@ from django.http import HttpRequest
 class Undo(NamedTuple):
     url: str
     fields: list[tuple[str, str]]
+    label: str = ""
+    """The button's text, when it is not "Undo"."""
 
 
 def offer_undo(request: HttpRequest, text: str, url: str, **fields: str | Sequence[str]) -> None:
     """Say what happened, beside an Undo button that posts these fields and `next` to the URL."""
-    pairs = [
+    messages.success(request, text, extra_tags=json.dumps(Undo(url, _pairs(fields))))
+
+
+def offer_action(
+    request: HttpRequest, text: str, label: str, url: str, **fields: str | Sequence[str]
+) -> None:
+    """Say why something was not done, beside a button that does it all the same."""
+    messages.warning(request, text, extra_tags=json.dumps(Undo(url, _pairs(fields), label)))
+
+
+def _pairs(fields: Mapping[str, str | Sequence[str]]) -> list[tuple[str, str]]:
+    return [
         (name, value)
         for name, given in fields.items()
         for value in ([given] if isinstance(given, str) else given)
     ]
-    messages.success(request, text, extra_tags=json.dumps(Undo(url, pairs)))
 
 
 def undo_of(message: Message) -> Undo | None:

@@ -68,6 +68,8 @@ class Tuning(models.Model):
     read_tip = models.CharField(max_length=64, blank=True)
     # The version number of each blob that the file has been.
     blobs = models.JSONField(default=dict)
+    # The files on the default branch that publishing the live version would change.
+    outdated = models.JSONField(null=True)
     # Why the file in the repository cannot be read.
     problem = models.TextField(blank=True)
     # `keys` that an edit there and our version `ours` both changed from the version `start`, whose
@@ -97,6 +99,8 @@ class Publication(models.Model):
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)
     branch = models.CharField(max_length=255, blank=True)
     commit = models.CharField(max_length=64, blank=True)
+    # False when the branch had all of it already. Null when that is not known.
+    committed = models.BooleanField(null=True)
     url = models.TextField(blank=True)
     notes = models.JSONField(default=list)
     error = models.TextField(blank=True)

@@ -1,7 +1,7 @@
 import json
 import os
-import re
 import subprocess
+from difflib import SequenceMatcher
 
 import jsonschema
 import pytest
@@ -56,9 +56,7 @@ def test_settings_with_a_real_key_are_written_in_each_tools_terms():
 def test_publishing_again_changes_nothing_and_withdrawing_leaves_what_was_there(before):
     once = published(before)
     assert published(once) == once
-    withdrawn = published(once, targets=[])
-    # A comment keeps its column when the value before it changes length.
-    assert {path: re.sub(r"(?<=\w) +#", "  #", text) for path, text in withdrawn.items()} == before
+    assert published(once, targets=[]) == before
 
 
 def test_what_is_no_longer_wanted_goes_but_not_what_people_had_or_added():
@@ -98,6 +96,13 @@ def holds(whole, part):
     return not part or (part in whole if isinstance(part, str) else part == whole)
 
 
+def lines_changed(before, after):
+    """The team's lines that are no longer there as they were."""
+    old = before.splitlines()
+    edits = SequenceMatcher(None, old, after.splitlines(), autojunk=False).get_opcodes()
+    return [line for tag, a, b, _, _ in edits if tag != "equal" for line in old[a:b]]
+
+
 def test_real_configs_lose_nothing(samples):
     places = {
         "coderabbit/*": (".coderabbit.yaml", yaml_text.load),
@@ -119,7 +124,8 @@ def test_real_configs_lose_nothing(samples):
             after = published(before)
             remarks = (line.strip() for line in before[path].split("\n") if line.strip()[:1] == "#")
             assert [line for line in remarks if line not in after[path]] == [], sample
-            assert load(published(after, targets=[])[path]) == load(before[path]), sample
+            assert len(lines_changed(before[path], after[path])) <= 4, sample
+            assert published(after, targets=[]) == before, sample
             if path == ".coderabbit.yaml":
                 jsonschema.validate(load(after[path]), schema)
 

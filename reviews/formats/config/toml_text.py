@@ -1,8 +1,10 @@
-"""Change a TOML file, keeping its comments."""
+"""Change a TOML file, leaving its comments and the text of all other values as they are."""
 
+from contextlib import suppress
 from typing import Any
 
 import tomlkit
+from tomlkit.items import InlineTable
 
 
 def load(text: str) -> Any:
@@ -31,7 +33,38 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
                 del table[key][index]
             for item in (item for item in value if item not in before):
                 table[key].append(item)
-        elif isinstance(value, str) and "\n" in value and not value.startswith("\n"):
-            table[key] = tomlkit.string(value, multiline=True)
+        elif isinstance(value, str) and not isinstance(table, InlineTable):
+            written = table[key].as_string() if isinstance(before, str) else ""
+            table[key] = _string(value, before or "", written)
         else:
             table[key] = value
+
+
+def _string(value: str, before: str, written: str) -> Any:
+    """In a string of several lines, the lines around the change stay as they were written."""
+    if (quotes := written[:3]) in ('"""', "'''"):
+        head = _alike(before, value)
+        tail = _alike(before[head:][::-1], value[head:][::-1])
+        old, new = (side[head : len(side) - tail] for side in (before, value))
+        if quotes == '"""':
+            old, new = _escaped(old), _escaped(new)
+        inside = written[3:-3]
+        if (at := inside.rfind(old)) >= 0:
+            with suppress(ValueError):
+                edited = tomlkit.value(
+                    quotes + inside[:at] + new + inside[at + len(old) :] + quotes
+                )
+                if edited == value:
+                    return edited
+    return tomlkit.value(f'"""\n{_escaped(value)}"""') if "\n" in value else value
+
+
+def _alike(one: str, other: str) -> int:
+    """How many characters both start with."""
+    length = min(len(one), len(other))
+    return next((n for n in range(length) if one[n] != other[n]), length)
+
+
+def _escaped(text: str) -> str:
+    """As it stands between three double quotes."""
+    return tomlkit.string(f".{text}.", multiline=True).as_string()[4:-4]

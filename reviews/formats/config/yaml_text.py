@@ -1,18 +1,21 @@
 """Read YAML, and change it without losing what people wrote around the values."""
 
-import io
 import re
-from collections.abc import Iterable, Sequence
+import unicodedata
+from collections.abc import Collection, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import replace
 from difflib import SequenceMatcher
+from functools import lru_cache
 from typing import Any
 
 from ruamel.yaml import YAML, events, tokens
-from ruamel.yaml.comments import CommentedMap, CommentedSeq
 from ruamel.yaml.error import YAMLError
-from ruamel.yaml.scalarstring import DoubleQuotedScalarString, LiteralScalarString
-from ruamel.yaml.util import load_yaml_guess_indent
 
 from reviews.domain.errors import UserError
+from reviews.formats.config.yaml_editing import Editor
+from reviews.formats.config.yaml_spans import root_of
+from reviews.formats.config.yaml_writing import Manner
 
 MAX_CHARS = 256 * 1024
 MAX_DEPTH = 20
@@ -20,8 +23,12 @@ MAX_VALUES = 50_000
 
 # What ruamel raises when a tag such as !!set or !!int does not fit its value.
 _MISUSED_TAG = ValueError, TypeError, LookupError, AssertionError, AttributeError
-# Readers of YAML 1.1 take these for booleans or numbers.
-_AMBIGUOUS = re.compile(r"(?i)y|n|yes|no|on|off|[\d_:]+")
+# Copied from a web page or typed with a Chinese keyboard, these look like YAML's space or colon.
+_LOOKALIKE = re.compile(
+    r"(?m)^ *(?:- +)*(?:[-\w]+(?=\uff1a)|-|[-\w]+: *)?"
+    r"([\xa0\u2000-\u200b\u202f\u3000]|(?<=[a-z])\uff1a)",
+    re.ASCII,
+)
 
 
 class BadYaml(UserError):
@@ -32,7 +39,7 @@ class BadYaml(UserError):
 
 def _yaml() -> YAML:
     yaml = YAML()
-    yaml.preserve_quotes, yaml.width = True, 1 << 20
+    yaml.preserve_quotes = True
     return yaml
 
 
@@ -40,9 +47,14 @@ def document(text: str) -> Any:
     """With its comments and line numbers."""
     if len(text) > MAX_CHARS:
         raise BadYaml(f"The file is longer than {MAX_CHARS // 1024} KiB.")
+    depth = read = 0
     try:
-        depth = 0
         for event in _yaml().parse(text):
+            if isinstance(event, events.ScalarEvent):
+                start = event.start_mark
+                if not event.style and not text[start.index - start.column : start.index].strip():
+                    _check_lookalikes(text, start.index - start.column, start.index)
+                read = event.end_mark.index if event.style else read
             depth += isinstance(event, events.CollectionStartEvent)
             depth -= isinstance(event, events.CollectionEndEvent)
             if depth > MAX_DEPTH:
@@ -50,14 +62,29 @@ def document(text: str) -> Any:
         return _yaml().load(text)
     except (YAMLError, *_MISUSED_TAG) as error:
         mark = getattr(error, "problem_mark", None)
+        if mark:
+            _check_lookalikes(text, read, mark.index)
         cause = getattr(error, "problem", None) or str(error).split("\n")[0]
         if "alias" in cause or "anchor" in str(error):
             cause += '. Put a value that starts with * in quotes, as in "*.lock"'
         raise BadYaml(f"not valid YAML: {cause}", mark and mark.line + 1) from None
 
 
+def _check_lookalikes(text: str, start: int, last: int) -> None:
+    """Look from `start` to the end of the line that holds `last`."""
+    if found := _LOOKALIKE.search(text, start, text.find("\n", last) + 1 or len(text)):
+        name, code = unicodedata.name(found[1]).lower(), f"U+{ord(found[1]):04X}"
+        meant = "colon and a space" if "colon" in name else "space"
+        cause = f"YAML cannot read the {name} ({code}) here. Replace it with an ordinary {meant}."
+        raise BadYaml(cause, text.count("\n", 0, found.end()) + 1) from None
+
+
+# Reading is slow, and one edit reads the same few texts several times.
+_recent_document = lru_cache(maxsize=8)(document)
+
+
 def load(text: str) -> Any:
-    return plain(document(text))
+    return plain(_recent_document(text))
 
 
 def plain(node: Any) -> Any:
@@ -93,28 +120,34 @@ def line_of(node: Any, place: Sequence[int | str]) -> int | None:
 
 
 def dump(data: Any) -> str:
-    return rewrite("", data)
+    return Manner().block(data)
 
 
-def rewrite(text: str, data: Any) -> str:
-    """The text, changed as little as it takes to hold this data."""
-    node = document(text)
-    if node is not None and plain(node) == data:
+def rewrite(text: str, data: Any, ordered: Collection[str] = ()) -> str:
+    """The text with this data, in which all that did not change stays as it was written.
+
+    Lists take the data's order. Keys keep the text's, except in the mappings that `ordered` names
+    by their dotted paths.
+    """
+    held = load(text)
+    if held == data and all(_keys(held, place) == _keys(data, place) for place in ordered):
         return text
-    yaml, out = _yaml(), io.StringIO()
-    _, indent, offset = load_yaml_guess_indent(text)
-    is_flush = offset == 0 and re.search(r"(?m)^ *- ", text)
-    mapping = re.search(r"(?m)^\w.*:\n( +)\w", text)
-    yaml.indent(len(mapping[1]) if mapping else 2, *((2, 0) if is_flush else (4, 2)))
-    if indent and offset:
-        yaml.sequence_indent, yaml.sequence_dash_offset = indent, offset
-    yaml.explicit_start = bool(re.search(r"(?m)^---", text))
-    yaml.dump(_updated(node, data), out)
-    changed = out.getvalue()
-    if node is None:
-        return (f"{text.rstrip()}\n" if not yaml.explicit_start and text.strip() else "") + changed
-    # An anchor shares one value between places, so editing it in place may change too much.
-    return with_comments(changed if _holds(changed, data) else dump(data), text)
+    text = text and text.removeprefix("\ufeff").replace("\r\n", "\n").removesuffix("\n") + "\n"
+    held, root, usual = load(text), root_of(text), Manner.of(text)
+    # A block of text would swallow a deeply indented comment below it, and quotes do not.
+    for manner in usual, replace(usual, uses_blocks=False):
+        with suppress(LookupError, TypeError):
+            changed = Editor(text, manner, ordered, load).document(root, held, data)
+            if _holds(changed, data):
+                return with_comments(changed, text)
+    # Sets, and keys that are themselves lists, cannot be edited in place.
+    return with_comments(usual.block(data), text)
+
+
+def _keys(data: Any, place: str) -> list[str]:
+    for key in filter(None, place.split(".")):
+        data = data.get(key) if isinstance(data, dict) else None
+    return list(data) if isinstance(data, dict) else []
 
 
 def _holds(text: str, data: Any) -> bool:
@@ -122,41 +155,6 @@ def _holds(text: str, data: Any) -> bool:
         return bool(load(text) == data)
     except BadYaml:
         return False
-
-
-def _updated(node: Any, data: Any) -> Any:
-    if node is not None and plain(node) == data:
-        return node
-    if isinstance(data, dict):
-        mapping = node if isinstance(node, CommentedMap) and node else CommentedMap()
-        for key in [key for key in mapping if key not in data]:
-            del mapping[key]
-        keys = list(data)
-        for key, value in data.items():
-            if key in mapping:
-                mapping[key] = _updated(mapping[key], value)
-            else:
-                mapping.insert(min(keys.index(key), len(mapping)), key, _updated(None, value))
-        return mapping
-    if isinstance(data, list):
-        return _updated_list(
-            node if isinstance(node, CommentedSeq) and node else CommentedSeq(), data
-        )
-    if isinstance(data, str) and "\n" in data and data.replace("\n", "").isprintable():
-        return LiteralScalarString(data)
-    is_ambiguous = isinstance(data, str) and _AMBIGUOUS.fullmatch(data)
-    return DoubleQuotedScalarString(data) if is_ambiguous else data
-
-
-def _updated_list(items: Any, data: list[Any]) -> Any:
-    old, new = ([*map(repr, side)] for side in (plain(items), data))
-    for tag, a, b, c, d in SequenceMatcher(None, old, new, autojunk=False).get_opcodes()[::-1]:
-        if tag != "equal":
-            for index in reversed(range(a, b)):
-                del items[index]
-            for offset, value in enumerate(data[c:d]):
-                items.insert(a + offset, _updated(None, value))
-    return items
 
 
 def comments(text: str) -> dict[int, str]:
@@ -174,11 +172,10 @@ def comments(text: str) -> dict[int, str]:
 
 
 def with_comments(text: str, source: str, only: Iterable[str] | None = None) -> str:
-    """Put back the source's comments that the text lacks, each near the line that followed it.
-
-    ruamel hangs a comment on the value above it, and so drops it with that value.
-    """
+    """Put back the source's comments that the text lacks, each near the line that followed it."""
     present = {line.strip() for line in text.split("\n")}
+    if all(line.strip() in present for line in re.findall(r"(?m)^[ \t]*#.*", source)):
+        return text
     wanted = None if only is None else {line.strip() for line in only}
     lost = {
         n: line.strip()

@@ -13,7 +13,8 @@ MAX_INSTRUCTION_CHARS = 20_000
 def write(policy: Policy, files: Workspace) -> None:
     names = ".coderabbit.yaml", ".coderabbit.yml"
     path = next((name for name in names if name in files.paths), names[0])
-    general, before = guidance(policy, with_paths=False), files.text(path)
+    general = guidance(policy, with_paths=False)
+    is_ours = not files.text(path) or files.has_written(path, "inheritance")
     texts = [
         ("**/*", general),
         *((g, e.prompt) for e in policy.prompts.paths for g in rooted(e.path)),
@@ -21,7 +22,7 @@ def write(policy: Policy, files: Workspace) -> None:
     profile = {"light": "chill", "deep": "assertive"}.get(named_mode(policy).strength)
     wanted = {
         # Otherwise a first file replaces the settings made on CodeRabbit's own site.
-        "inheritance": True if not before or '"inheritance": {"is"' in before else None,
+        "inheritance": True if is_ours else None,
         "reviews.profile": profile,
         "reviews.path_filters": [f"!{glob}" for glob in excludes(policy)],
         "reviews.path_instructions": [

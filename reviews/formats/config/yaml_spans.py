@@ -1,0 +1,101 @@
+"""Where each value of a YAML document stands in its text."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from enum import Enum, auto
+from typing import Any, NamedTuple
+
+from ruamel.yaml import YAML, events
+
+# What may stand before a dash or a bracket: space, comments, an anchor and a tag.
+_PADDING = re.compile(r"(?:\s|#.*|[&!][^\s\[{]*)*+")
+
+
+class Kind(Enum):
+    SCALAR = auto()
+    ALIAS = auto()
+    LIST = auto()
+    MAPPING = auto()
+
+
+class Entry(NamedTuple):
+    key: str
+    """Empty in a list."""
+    start: int
+    """At its key or its dash."""
+    mark: int
+    """After its colon or its dash."""
+    value: "Node"
+
+
+@dataclass
+class Node:
+    kind: Kind
+    start: int
+    end: int
+    anchor: str | None
+    """The name that it is given or, for an alias, that it refers to."""
+    style: str = ""
+    """A scalar's quote or block sign."""
+    is_flow: bool = False
+    entries: list[Entry] = field(default_factory=list)
+
+    @property
+    def is_block(self) -> bool:
+        """It has lines of its own, below its key."""
+        return self.style in ("|", ">") or (bool(self.entries) and not self.is_flow)
+
+
+def root_of(text: str) -> Node:
+    """The text is valid, and holds one document."""
+    stream = iter(YAML(typ="safe", pure=True).parse(text))
+    first = next((event for event in stream if isinstance(event, events.NodeEvent)), None)
+    if first is None or _is_empty(first):
+        return Node(Kind.SCALAR, len(text), len(text), None)
+    return _node(text, first, stream, 0)
+
+
+def _is_empty(event: Any) -> bool:
+    is_scalar = isinstance(event, events.ScalarEvent)
+    return is_scalar and not (event.value or event.style or event.anchor or event.tag)
+
+
+def _past_padding(text: str, position: int) -> int:
+    found = _PADDING.match(text, position)
+    return found.end() if found else position
+
+
+def _node(text: str, event: Any, stream: Iterator[Any], mark: int) -> Node:
+    start, end = event.start_mark.index, event.end_mark.index
+    if isinstance(event, events.AliasEvent):
+        return Node(Kind.ALIAS, start, end, event.anchor)
+    if _is_empty(event):
+        return Node(Kind.SCALAR, mark, mark, None)
+    if isinstance(event, events.ScalarEvent):
+        if event.style in ("|", ">"):
+            # The parser counts the blank lines below a block as its own.
+            is_kept = "+" in text[start : text.find("\n", start)].partition("#")[0]
+            has_tail = is_kept or event.value.rstrip("\n").endswith((" ", "\t"))
+            end = end - 1 if has_tail else start + len(text[start:end].rstrip(" \n"))
+        return Node(Kind.SCALAR, start, end, event.anchor, event.style or "")
+
+    kind = Kind.MAPPING if isinstance(event, events.MappingStartEvent) else Kind.LIST
+    node = Node(kind, start, start, event.anchor, is_flow=bool(event.flow_style))
+    while not isinstance(inner := next(stream), events.CollectionEndEvent):
+        key, begin = "", inner.start_mark.index
+        if kind is Kind.MAPPING:
+            key, after = getattr(inner, "value", ""), _node(text, inner, stream, begin).end
+            colon = _past_padding(text, after)
+            mark, inner = colon + 1 if text.startswith(":", colon) else after, next(stream)
+        elif node.is_flow:
+            mark = begin
+        else:
+            begin = _past_padding(text, node.end)
+            mark = begin + 1
+        value = _node(text, inner, stream, mark)
+        node.entries.append(Entry(key, begin, mark, value))
+        node.end = value.end
+    if node.is_flow and inner.end_mark.index > inner.start_mark.index:
+        node.start, node.end = _past_padding(text, start), inner.end_mark.index
+    return node

@@ -1,0 +1,71 @@
+"""How a team wrote the lines that we had to change, kept so that they can be given back.
+
+Taking our values out restores what a file means, and mostly its text too. What is left over, such
+as `[ ]` that comes back as `[]`, is recorded here.
+"""
+
+from collections.abc import Callable, Iterator, Sequence
+from difflib import SequenceMatcher
+from itertools import islice
+from typing import NamedTuple
+
+from reviews.domain.fields import Count, Record
+from reviews.formats.file_diff import lines_of
+
+
+class Respelling(NamedTuple):
+    ours: str
+    theirs: str
+    occurrence: Count
+    """How often the same lines come earlier in the file."""
+
+
+class Layout(Record):
+    lines: tuple[Respelling, ...] = ()
+    added_final_newline: bool = False
+
+    @classmethod
+    def between(cls, ours: str, theirs: str) -> "Layout":
+        """What turns our text into theirs, which means the same."""
+        old, new, found = _ended(ours), _ended(theirs), []
+        for tag, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
+            if tag == "equal":
+                continue
+            if a == b and a:
+                a, c = a - 1, c - 1
+            earlier = sum(start < a for start in _places(old, old[a:b]))
+            found.append(Respelling("".join(old[a:b]), "".join(new[c:d]), earlier))
+        added = _is_ended(ours) and not _is_ended(theirs)
+        return cls(lines=tuple(found), added_final_newline=added)
+
+    def restore(self, text: str, is_same: Callable[[str], bool]) -> str:
+        """People may have edited the file since, so only what keeps its meaning is given back."""
+        lines, edits = _ended(text), []
+        is_ended = _is_ended(text) and not self.added_final_newline
+        for ours, theirs, occurrence in self.lines:
+            wanted = lines_of(ours)
+            for start in islice(_places(lines, wanted), occurrence, occurrence + 1):
+                edits.append((start, start + len(wanted), theirs))
+
+        def applied(chosen: Sequence[tuple[int, int, str]]) -> str:
+            edited = list(lines)
+            for start, end, theirs in sorted(chosen, reverse=True):
+                edited[start:end] = [theirs]
+            return "".join(edited) if is_ended else "".join(edited).removesuffix("\n")
+
+        if is_same(restored := applied(edits)):
+            return restored
+        restored = applied([edit for edit in edits if is_same(applied([edit]))])
+        return restored if is_same(restored) else text
+
+
+def _is_ended(text: str) -> bool:
+    return text[-1:] in ("", "\n")
+
+
+def _ended(text: str) -> list[str]:
+    return lines_of(text if _is_ended(text) else text + "\n")
+
+
+def _places(lines: list[str], wanted: list[str]) -> Iterator[int]:
+    return (n for n in range(len(lines) + 1) if lines[n : n + len(wanted)] == wanted)

@@ -21,7 +21,7 @@ FORMAT = 1
 MANIFEST = "manifest.json"
 APPS = "reviews", "knowledge", "accounts"
 # Triggers count the first again, and the others matter for minutes or days.
-_LEFT_OUT = "reviews.rollup", "reviews.change", "accounts.loginattempt"
+_LEFT_OUT = "reviews.rollup", "reviews.change", "reviews.heartbeat", "accounts.loginattempt"
 
 
 class Table(BaseModel):

@@ -3,7 +3,7 @@
 import os
 import signal
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -17,11 +17,24 @@ from reviews.domain.review.reviewers import PROMPT
 _WITHHELD = "OCR_", "DATABASE_URL", "CELERY_BROKER_URL"
 
 
-def ask(arguments: Sequence[str], prompt: str, folder: Path, seconds: float) -> str:
-    """What it printed. No shell is involved, and whatever it started ends with it."""
+def ask(
+    arguments: Sequence[str],
+    prompt: str,
+    folder: Path,
+    seconds: float,
+    variables: Mapping[str, str | None] | None = None,
+) -> str:
+    """What it printed. No shell is involved, and whatever it started ends with it.
+
+    `variables` are added to its environment, and one whose value is None is taken out.
+    """
     # The space keeps a prompt from passing for an option.
     command = [f" {prompt}" if word == PROMPT else word for word in arguments]
-    env = {name: value for name, value in os.environ.items() if not name.startswith(_WITHHELD)}
+    # Some agents take their folder from PWD, and not from the system.
+    wanted = {**os.environ, "PWD": str(folder.absolute()), **(variables or {})}
+    env = {
+        n: value for n, value in wanted.items() if value is not None and not n.startswith(_WITHHELD)
+    }
     with TemporaryFile() as given, TemporaryFile() as output, TemporaryFile() as errors:
         given.write(b"" if PROMPT in arguments else prompt.encode())
         given.seek(0)

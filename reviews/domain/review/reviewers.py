@@ -8,17 +8,25 @@ from reviews.domain.connections import checked_url
 from reviews.domain.policy.schema import Part
 from reviews.domain.policy.values import Id, Words
 
-# Each only reads, and takes its prompt on standard input unless it has a place for one.
+# A command takes its prompt on standard input, unless it has this in the place of an argument.
 PROMPT = "{prompt}"
+# How each preset's command line starts. `gateways/presets.py` adds what confines the agent.
 PRESETS = {
     "codex": ("codex", "exec", "--sandbox", "read-only", "--skip-git-repo-check"),
     "claude": (
         *("claude", "--print", "--tools", "Read,Grep,Glob"),
         *("--setting-sources", "user", "--strict-mcp-config"),
     ),
-    "gemini": ("gemini", "--approval-mode", "plan", "--prompt", "Answer as asked above."),
-    "opencode": ("opencode", "run", "--agent", "plan", PROMPT),
+    "gemini": ("gemini", "--approval-mode", "default", "--prompt", "Answer as asked above."),
+    "opencode": ("opencode", "run"),
     "cursor": ("cursor-agent", "--print", "--mode", "ask", "--trust", PROMPT),
+}
+REFUSED = {
+    "cursor": (
+        "The cursor preset is refused, because Cursor's agent could not be tested against a "
+        "scripted model, so nothing shows that it cannot write files, run commands or fetch. "
+        "Use another preset, or give your own `command` and run it only on code that you trust."
+    )
 }
 
 
@@ -48,7 +56,14 @@ class Reviewer(Part):
         return [*PRESETS[self.preset], *model] if self.preset else list(self.command)
 
     @property
+    def refusal(self) -> str:
+        """Why this reviewer is never run, or nothing if it may be."""
+        return REFUSED.get(self.preset or "", "")
+
+    @property
     def destination(self) -> str:
+        if self.refusal:
+            return f"nobody. {self.refusal}"
         return f"{self.model} at {self.url}" if self.url else " ".join(self.arguments)
 
 

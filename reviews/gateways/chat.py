@@ -1,35 +1,87 @@
 """An OpenAI-compatible chat endpoint, such as Ollama's `/v1`."""
 
 import re
+from contextlib import suppress
+from typing import Annotated
 
-from pydantic import AliasPath, BaseModel, Field, ValidationError
+import httpx
+from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
 
 from reviews.domain.fields import Count, Text
-from reviews.gateways.http import Http
+from reviews.domain.redaction import redact
+from reviews.gateways.http import Http, ServiceError
 
 TIMEOUT_SECONDS = 120
+_ROUTE = "/chat/completions"
+
+
+def _joined(content: object) -> object:
+    """Some models answer with a list of parts, in which their reasoning has a type of its own."""
+    if not isinstance(content, list):
+        return content
+    parts = (part if isinstance(part, dict) else {"text": part} for part in content)
+    kept = (part for part in parts if part.get("type", "text") in ("text", "output_text"))
+    return "".join(str(part.get("text") or "") for part in kept)
 
 
 class Answer(BaseModel):
-    text: Text = Field(validation_alias=AliasPath("choices", 0, "message", "content"))
+    text: Annotated[Text, BeforeValidator(_joined)] = Field(
+        validation_alias=AliasPath("choices", 0, "message", "content")
+    )
     finish_reason: Text = Field("", validation_alias=AliasPath("choices", 0, "finish_reason"))
     tokens_in: Count | None = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
     tokens_out: Count | None = Field(None, validation_alias=AliasPath("usage", "completion_tokens"))
+    tokens_cached: Count | None = Field(
+        None,
+        validation_alias=AliasChoices(
+            AliasPath("usage", "cache_read_input_tokens"),
+            AliasPath("usage", "prompt_tokens_details", "cached_tokens"),
+            AliasPath("usage", "prompt_cache_hit_tokens"),
+            AliasPath("timings", "cache_n"),
+        ),
+    )
+    tokens_newly_cached: Count | None = Field(
+        None, validation_alias=AliasPath("usage", "cache_creation_input_tokens")
+    )
+    refusal: Text = Field("", validation_alias=AliasPath("choices", 0, "message", "refusal"))
+
+    @property
+    def is_cut_off(self) -> bool:
+        return self.finish_reason in ("length", "model_length", "content_filter", "error")
+
+
+class _Error(BaseModel):
+    message: Text = ""
+    type: Text = ""
+    code: Text = ""
+
+
+class _Failure(BaseModel):
+    """A gateway that has already sent status 200 can only report a failure in the body."""
+
+    error: _Error | str = Field(
+        validation_alias=AliasChoices("error", AliasPath("choices", 0, "error"))
+    )
 
 
 class Endpoint(Http):
     patience = 1
 
     def __init__(self, url: str, model: str, key: str = "", timeout: float = TIMEOUT_SECONDS):
+        address, mark, query = url.partition("?")
         headers = {"Authorization": f"Bearer {key}"} if key else {}
-        base = url.rstrip("/").removesuffix("/chat/completions")
+        # Azure takes a key in a header of its own, and only a signed token as a bearer.
+        is_azure = "/openai/deployments/" in address or "api-version=" in query
+        if key and is_azure and not key.startswith("eyJ"):
+            headers["api-key"] = key
+        base = address.rstrip("/").removesuffix(_ROUTE)
         super().__init__(f"The model {model}", base, lambda: headers, timeout)
-        self.model = model
+        self.model, self.route = model, _ROUTE + mark + query
 
     def ask(self, system: str, user: str, **options: object) -> Answer:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         body = {"model": self.model, "messages": messages, **options}
-        response = self.send("POST", "/chat/completions", body, repeatable=True)
+        response = self.send("POST", self.route, body, repeatable=True)
         try:
             answer = Answer.model_validate(self.parsed(response))
         except ValidationError:
@@ -37,3 +89,23 @@ class Endpoint(Http):
         # Reasoning models served by Ollama and llama.cpp may think aloud first.
         answer.text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", answer.text).strip()
         return answer
+
+    def _checked(self, response: httpx.Response) -> httpx.Response:
+        if error := _error_in(response):
+            said = " ".join(redact(error.message or error.code or error.type).split())[:300]
+            # OpenAI gives this the status of a rate limit, but no wait will end it.
+            if "insufficient_quota" in (error.code, error.type):
+                advice = "The account's quota or credit is used up, so check its billing."
+                raise ServiceError(f"{self.service} refused the request. {advice} {said}", 402)
+            if response.is_success:
+                status = int(error.code) if re.fullmatch(r"[45]\d\d", error.code) else 400
+                raise ServiceError(f"{self.service} reported an error: {said}", status)
+        return super()._checked(response)
+
+
+def _error_in(response: httpx.Response) -> _Error | None:
+    with suppress(ValidationError):
+        given = _Failure.model_validate_json(response.content).error
+        error = given if isinstance(given, _Error) else _Error(message=given)
+        return error if error != _Error() else None
+    return None

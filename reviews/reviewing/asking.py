@@ -9,8 +9,9 @@ from reviews.domain.errors import UserError
 from reviews.domain.fields import Count, Record, Text
 from reviews.domain.redaction import redact
 from reviews.domain.review.reviewers import Reviewer
+from reviews.domain.review.truncation import was_cut
 from reviews.formats.source_file import scrub
-from reviews.gateways import agent
+from reviews.gateways import agent, presets
 from reviews.reviewing.plan import Packet
 
 
@@ -20,6 +21,11 @@ class Reply(Record):
     tokens_in: Count | None = None
     tokens_out: Count | None = None
     duration_ms: Count = 0
+    tokens_cached: int = 0
+
+    def missed_part_of(self, packet: Packet) -> bool:
+        """Whether the endpoint cut the prompt before its model read it."""
+        return was_cut(packet.system, packet.user, self.tokens_in or 0, self.tokens_cached)
 
 
 Ask = Callable[[Reviewer, Packet], Reply]
@@ -30,6 +36,8 @@ def ask(reviewer: Reviewer, packet: Packet, folder: Path) -> Reply:
     started = time.monotonic()
     if reviewer.url:
         reply = _from_endpoint(reviewer, packet)
+    elif reviewer.preset:
+        reply = Reply(text=presets.ask(reviewer, packet.text, folder))
     else:
         reply = Reply(
             text=agent.ask(reviewer.arguments, packet.text, folder, reviewer.timeout_seconds)
@@ -49,7 +57,12 @@ def _from_endpoint(reviewer: Reviewer, packet: Packet) -> Reply:
     key = os.environ.get(reviewer.key_env, "")
     with Endpoint(reviewer.url, reviewer.model, key, reviewer.timeout_seconds) as endpoint:
         answer = endpoint.ask(packet.system, packet.user, **reviewer.options)
+    if answer.refusal and not answer.text:
+        raise UserError(f"The model {reviewer.model} declined to answer: {answer.refusal[:300]}")
     return Reply(
-        is_cut_off=answer.finish_reason in ("length", "content_filter"),
-        **answer.model_dump(exclude={"finish_reason"}),
+        text=answer.text,
+        is_cut_off=answer.is_cut_off,
+        tokens_in=answer.tokens_in,
+        tokens_out=answer.tokens_out,
+        tokens_cached=(answer.tokens_cached or 0) + (answer.tokens_newly_cached or 0),
     )

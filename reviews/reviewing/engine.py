@@ -41,8 +41,14 @@ class _Work:
                 # One that cannot be reached would make every further request wait as long.
                 self._fail(str(error))
                 break
-            cost = reply.model_dump(exclude={"text", "is_cut_off"})
+            cost = reply.model_dump(include={"tokens_in", "tokens_out", "duration_ms"})
             self._log(EventKind.ANSWER, subject=subject, body=reply.text, **cost)
+            if reply.missed_part_of(packet):
+                self._fail(
+                    f"The prompt was cut to {reply.tokens_in:,} of about {packet.tokens:,} tokens, "
+                    f"so the model did not read all of {', '.join(packet.paths)}. Give it a larger "
+                    "context (OLLAMA_CONTEXT_LENGTH for Ollama), or lower token_budget."
+                )
             self._take(reply)
         return self
 

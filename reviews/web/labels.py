@@ -60,6 +60,8 @@ LABELS = {
     "pattern": (_("pattern"), "info"),
     "note": (_("note"), "info"),
     "settled": (_("settled"), ""),
+    "look_for": (_("look for"), "info"),
+    "undecided": (_("undecided"), "warning"),
     "superseded": (_("superseded"), "warning"),
     "confirmed": (_("confirmed"), "success"),
     "dismissed": (_("dismissed"), ""),

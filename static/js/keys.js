@@ -1,13 +1,17 @@
 // Keyboard shortcuts. A list opts in by marking one link in each row with `data-row`;
 // moving focuses that link, so Enter opens it and screen readers follow along.
 
+import { bringIntoView, isShortcut, keptPlace, linkAfter } from "./view.js";
+
 function move(step) {
-  const links = [...document.querySelectorAll("[data-row]")];
-  const current = links.indexOf(document.activeElement);
-  const next = current < 0 ? links[0] : links[current + step];
+  const next = linkAfter(document.activeElement, step);
   next?.focus({ preventScroll: true });
-  next?.closest("li, tr, article")?.scrollIntoView({ block: "nearest" });
+  if (next) bringIntoView(next);
 }
+
+// After Back, the keys go on from the row that was opened.
+const opened = keptPlace("row", () => document.activeElement.closest("[data-row]")?.href);
+[...document.querySelectorAll("[data-row]")].find((link) => link.href === opened)?.focus({ preventScroll: true });
 
 function focusSearch() {
   const box = document.getElementById("site-search");
@@ -34,9 +38,8 @@ document.querySelector(".site-search").addEventListener("keydown", (event) => {
 });
 
 document.addEventListener("keydown", (event) => {
-  if (event.ctrlKey || event.metaKey || event.altKey || event.isComposing) return;
-  if (event.key === "Escape" && event.target.id === "site-search") event.target.blur();
-  if (event.target.closest("input:not([type=checkbox]), textarea, select, [contenteditable], dialog[open]")) return;
+  if (event.key === "Escape" && !event.isComposing && event.target.id === "site-search") event.target.blur();
+  if (event.defaultPrevented || !isShortcut(event)) return;
   // A control with `data-key` is pressed, or focused, by that key.
   const control = document.querySelector(`[data-key="${CSS.escape(event.key)}"]`);
   const press = () => (control.matches("input") ? control.focus() : control.click());

@@ -31,10 +31,12 @@ class Command(base.Command):
         if not outcome and (options["outcome"] or not (options["undo"] or options["category"])):
             raise UserError(f"The outcome is one of: {', '.join(Outcome)}.")
         with self.changing_data():
-            if options["undo"]:
-                manual.undo([finding], self.actor)
+            if options["undo"] and not manual.undo([finding], self.actor):
+                self.warn("Nothing was undone: this finding has no manual verdict.")
             if outcome:
-                manual.set_verdict([finding], outcome, self.actor, options["reason"])
+                ruling = manual.rule([finding], outcome, self.actor, options["reason"])
+                for old in ruling.overruled.values():
+                    self.warn(f"This overrules {old.outcome}, by {old.actor}.")
             if options["category"]:
                 manual.set_category([finding], Category(options["category"]), self.actor)
         finding.refresh_from_db()

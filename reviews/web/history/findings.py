@@ -2,17 +2,19 @@
 
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import Category
-from reviews.domain.outcomes.verdicts import deciding
+from reviews.domain.outcomes.verdicts import Basis, deciding
 from reviews.models import Delivery, Finding
 from reviews.queries.evidence import standing_evidence
 from reviews.queries.findings import FindingFilter, find_finding
 from reviews.queries.links.incidents import standing_leads
 from reviews.queries.links.tickets import Projects, keys_about
 from reviews.queries.threads import thread_of
+from reviews.web.actions import actor_of
 from reviews.web.listing import list_context
 
 OFFERED = "outcome", "category", "severity", "kind", "basis", "reviewer", "path", "rule"
@@ -31,15 +33,19 @@ def finding_or_404(finding_id: str) -> Finding:
         raise Http404(str(error)) from error
 
 
+# Back must show the verdict as it is now.
+@never_cache
 @require_safe
 def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
     finding = finding_or_404(finding_id)
     standing = standing_evidence([finding.id])[finding.id]
+    own = (e for e in standing if (e.basis, e.actor) == (Basis.MANUAL, actor_of(request)))
     context = {
         "finding": finding,
         "thread": thread_of(finding),
         "standing": {item.id for item in standing},
         "deciding": deciding(standing),
+        "own_verdict": deciding(own),
         "categories": list(Category),
         "pull_request": finding.repo.requests.filter(number=finding.pull_request or 0).first(),
         "occurrences": finding.occurrences.select_related("run").order_by("-rank")[:20],

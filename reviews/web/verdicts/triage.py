@@ -3,26 +3,30 @@
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
-from reviews.domain.findings.taxonomy import Category
-from reviews.domain.outcomes.verdicts import is_unread_reply, outcome_of
+from reviews.domain.outcomes.verdicts import Outcome, is_unread_reply, outcome_of
 from reviews.models import Finding
 from reviews.queries.evidence import standing_evidence
-from reviews.queries.findings import FindingFilter, all_findings, triage_queue
+from reviews.queries.findings import FindingFilter, all_findings, find_finding, triage_queue
 from reviews.services.verdicts import manual
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, back, reporting_errors
-from reviews.web.labels import label_of
-from reviews.web.listing import PAGE_SIZE, list_context
+from reviews.web.changes.undo import offer_action, offer_undo
+from reviews.web.listing import list_context
+from reviews.web.verdicts import categories, steps, wording
 
-UNDO_DEPTH = 20
+UNDO_DEPTH = steps.UNDO_DEPTH
+MAX_CHOSEN = 500
 
 
+# Back must show the queue as it is now, without the findings that were decided in between.
+@never_cache
 @require_safe
 def queue(request: HttpRequest) -> HttpResponse:
     filters = FindingFilter(request.GET, triage_queue())
@@ -30,42 +34,73 @@ def queue(request: HttpRequest) -> HttpResponse:
     findings = list(context["page"])
     standing = standing_evidence([finding.id for finding in findings])
     context["rows"] = [(f, list(filter(is_unread_reply, standing[f.id]))) for f in findings]
-    context["can_undo"] = bool(request.session.get("verdicts"))
+    context["last_step"] = steps.latest(request, request.get_full_path())
     return render(request, "reviews/findings/triage.html", context)
 
 
 def _chosen(ids: list[str]) -> list[Finding]:
-    findings = list(all_findings().filter(id__in=ids[:PAGE_SIZE]))
-    if not findings:
+    if not ids:
         raise UserError(_("Choose at least one finding."))
-    return findings
+    if len(ids) > MAX_CHOSEN:
+        raise UserError(_("Choose at most %d findings at a time.") % MAX_CHOSEN)
+    found = all_findings().in_bulk(ids)
+    return list(dict.fromkeys(found.get(one) or find_finding(one) for one in ids))
 
 
 @requires(Role.MAINTAINER)
 @require_POST
 def decide(request: HttpRequest) -> HttpResponse:
     with reporting_errors(request):
-        findings, actor = _chosen(request.POST.getlist("id")), actor_of(request)
+        findings = _chosen(request.POST.getlist("id"))
         if outcome := outcome_of(request.POST.get("outcome", "")):
-            key = manual.set_verdict(findings, outcome, actor, request.POST.get("reason", ""))
-            done = [*request.session.get("verdicts", []), [key, [f.id for f in findings]]]
-            request.session["verdicts"] = done[-UNDO_DEPTH:]
-            said = ngettext("%(n)d finding: %(as)s.", "%(n)d findings: %(as)s.", len(findings))
-            messages.success(request, said % {"n": len(findings), "as": label_of(outcome)})
-        elif (category := request.POST.get("category", "")) in list(Category):
-            manual.set_category(findings, Category(category), actor)
+            _give_verdict(request, findings, outcome)
+        else:
+            for finding in findings:
+                categories.correct(request, finding)
     return back(request, "triage")
+
+
+def _give_verdict(request: HttpRequest, findings: list[Finding], outcome: Outcome) -> None:
+    """A page lists the verdicts that it showed in `seen`. A script that does not just overrules."""
+    reason, seen = request.POST.get("reason", ""), request.POST.getlist("seen") or None
+    ruling = manual.rule(findings, outcome, actor_of(request), reason, seen)
+    if ids := [finding.id for finding in ruling.decided]:
+        steps.remember(request, ruling.key, ids, request.POST.get("next", reverse("triage")))
+        said = wording.decided(ruling.decided, outcome, ruling.overruled)
+        offer_undo(request, said, reverse("finding-undo"), key=ruling.key, id=ids)
+    if ruling.clashes:
+        offer_action(
+            request,
+            wording.clashed(outcome, ruling.clashes),
+            _("Overrule"),
+            reverse("finding-decide"),
+            id=[finding.id for finding in ruling.clashes],
+            seen=sorted({verdict.key for verdict in ruling.clashes.values()}),
+            outcome=str(outcome),
+            reason=reason,
+        )
 
 
 @requires(Role.MAINTAINER)
 @require_POST
 def undo(request: HttpRequest) -> HttpResponse:
-    """The verdict that the form names, or else this person's latest."""
-    done = request.session.get("verdicts", [])
-    named = request.POST.get("key", ""), request.POST.getlist("id")
-    key, ids = named if named[0] or not done else done[-1]
-    request.session["verdicts"] = [step for step in done if step != [key, ids]]
-    with reporting_errors(request):
-        manual.undo(_chosen(ids), actor_of(request), key)
-        messages.success(request, _("Undone."))
+    """The verdict that the form names, or else this person's latest on the form's page."""
+    key, ids = request.POST.get("key", ""), request.POST.getlist("id")
+    if not key and (step := steps.latest(request, request.POST.get("next", ""))):
+        key, ids = step.key, step.ids
+    if key:
+        with reporting_errors(request):
+            _take_back(request, key, ids)
+    else:
+        messages.info(request, _("You have given no verdict on this page that can be undone."))
     return back(request, "triage")
+
+
+def _take_back(request: HttpRequest, key: str, ids: list[str]) -> None:
+    steps.forget(request, key, ids)
+    findings = _chosen(ids)
+    if undone := manual.undo(findings, actor_of(request), key):
+        messages.success(request, wording.undone(_chosen([finding.id for finding in undone])))
+    else:
+        said = _("Nothing changed: that verdict on %(findings)s had already been taken back.")
+        messages.info(request, said % {"findings": wording.named(findings)})

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from reviews.web.verdicts import rates, triage
+from reviews.web.verdicts import categories, rates, triage
 
 urlpatterns = [
     path("findings/-/decide", triage.decide, name="finding-decide"),
     path("findings/-/undo", triage.undo, name="finding-undo"),
+    path("findings/-/undo-category", categories.undo, name="finding-undo-category"),
     path("triage", triage.queue, name="triage"),
     path("rates", rates.page, name="rates"),
 ]

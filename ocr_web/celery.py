@@ -3,8 +3,10 @@
 import os
 import sqlite3
 from contextlib import closing
+from typing import Any
 
 from celery import Celery
+from celery.beat import Scheduler
 from celery.signals import setup_logging
 from django.conf import settings
 from kombu.transport.sqlalchemy import Transport
@@ -21,6 +23,19 @@ Transport.polling_interval = 0.25
 # A broker that hangs must not hold a request.
 _REDIS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
 
+
+class SteadyScheduler(Scheduler):
+    """Celery's own scheduler waits out the difference when the clock is set back."""
+
+    def tick(self, *args: Any, **kwargs: Any) -> float:
+        now = self.app.now()
+        if ahead := [entry for entry in self.schedule.values() if entry.last_run_at > now]:
+            for entry in ahead:
+                entry.last_run_at = now
+            self.populate_heap()
+        return float(super().tick(*args, **kwargs))
+
+
 app = Celery("ocr_web", include=["reviews.tasks"])
 app.conf.update(
     broker_url=settings.BROKER_URL or f"sqla+sqlite:///{BROKER_FILE}",
@@ -30,7 +45,8 @@ app.conf.update(
     task_ignore_result=True,
     worker_prefetch_multiplier=1,
     worker_enable_remote_control=False,
-    beat_scheduler="celery.beat:Scheduler",
+    beat_scheduler="ocr_web.celery:SteadyScheduler",
+    beat_max_loop_interval=TICK_SECONDS,
     beat_schedule={
         task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
         for task, seconds in [

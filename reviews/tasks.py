@@ -15,6 +15,7 @@ def work() -> None:
 @shared_task
 def tick() -> None:
     """Start what is due, and what a lost message or a dead worker left behind."""
+    jobs.note_heartbeat()
     jobs.schedule_syncs()
     jobs.schedule_leftovers()
     if jobs.runnable().exists() or outbox.due().exists():

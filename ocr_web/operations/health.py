@@ -14,8 +14,8 @@ from django.utils.translation import gettext as _
 from knowledge.queries.index import database_position, indexed_position
 from ocr_web.celery import app
 from reviews.domain.redaction import redact
-from reviews.models import Change, Connection, Delivery, Job, Repository
-from reviews.services import jobs
+from reviews.models import Change, Connection, Repository
+from reviews.services import jobs, outbox
 
 PATIENCE = timedelta(minutes=5)
 LOW_DISK_BYTES = 500 * 1024 * 1024
@@ -32,12 +32,12 @@ class Check:
 
 
 def checks() -> Iterator[Check]:
-    yield from (_backlog(), _broker(), _index(), _disk())
+    yield from (_scheduler(), _backlog(), _broker(), _index(), _disk())
     sources = failing_sources()
     detail = _("Repositories whose last sync failed: %d.") % len(sources)
     yield Check("sources", _("Sources"), not sources, len(sources), detail)
-    failed = Delivery.objects.filter(state=Delivery.State.FAILED).count()
-    failing = sum(connection.is_failing for connection in Connection.objects.all())
+    failed = outbox.given_up().count()
+    failing = sum(c.is_failing for c in Connection.objects.prefetch_related("faults"))
     detail = _("Failing: %(failing)d. Deliveries given up on: %(failed)d.") % {
         "failing": failing,
         "failed": failed,
@@ -49,10 +49,20 @@ def failing_sources() -> list[Repository]:
     return list(Repository.objects.exclude(last_error=""))
 
 
+def _scheduler() -> Check:
+    detail = _("It starts syncs and retries when they are due.")
+    if not (ok := jobs.is_scheduling()):
+        detail = _(
+            "It has not run in the last minute, so syncs and retries do not start by themselves. "
+            "Run “ocr-web serve”, or both “serve --only beat” and “serve --only worker”."
+        )
+    return Check("scheduler", _("Scheduler"), ok, int(ok), detail)
+
+
 def _backlog() -> Check:
     waiting = jobs.runnable().aggregate(count=Count("pk"), since=Min("created_at"))
-    running = Job.objects.filter(state=Job.State.RUNNING, leased_until__gte=timezone.now()).count()
-    is_late = bool(waiting["since"]) and timezone.now() - waiting["since"] > PATIENCE
+    running = jobs.running().count()
+    is_late = bool(waiting["since"]) and abs(timezone.now() - waiting["since"]) > PATIENCE
     counts = {"waiting": waiting["count"], "running": running}
     detail = _("Waiting: %(waiting)d. Running: %(running)d.") % counts
     if is_late:

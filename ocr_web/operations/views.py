@@ -3,6 +3,7 @@
 from dataclasses import asdict
 
 import django_filters as filters
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils.translation import gettext_lazy as _
@@ -14,8 +15,9 @@ from rest_framework.views import APIView
 
 from ocr_web.operations import health
 from reviews.domain.access import Role
-from reviews.models import AuditEntry, Job
+from reviews.models import AuditEntry
 from reviews.queries.filters import Rows, ScopedFilter
+from reviews.services import jobs
 from reviews.web.access import requires
 from reviews.web.listing import list_context
 
@@ -31,11 +33,11 @@ class Health(APIView):
 
 @require_safe
 def health_page(request: HttpRequest) -> HttpResponse:
-    unfinished = Job.objects.exclude(state=Job.State.DONE).select_related("repo")
+    unresolved = jobs.unresolved().select_related("repo").order_by("-id")
     context = {
         "checks": list(health.checks()),
         "sources": health.failing_sources(),
-        "jobs": unfinished.order_by("-id")[:SHOWN_JOBS],
+        "page": Paginator(unresolved, SHOWN_JOBS).get_page(request.GET.get("page")),
     }
     return render(request, "operations/health.html", context)
 

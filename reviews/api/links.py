@@ -11,7 +11,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from reviews.api.lookups import actor_of, finding_or_404, validated
-from reviews.api.permissions import CanMaintain
+from reviews.api.permissions import CanMaintain, MaintainersWrite
+from reviews.domain.access import Role, grant_of
 from reviews.formats import sentry
 from reviews.models import Incident, Lead, Ticket
 from reviews.queries.links.tickets import Projects, reviews_of
@@ -43,13 +44,31 @@ class Incidents(generics.ListAPIView[Incident]):
         request={"application/json": dict},
     )
     def post(self, request: Request) -> Response:
-        """Were we warned? The body is a Sentry event. `warnings` has the best match first."""
+        """Were we warned? The body is a Sentry event. `warnings` has the best match first.
+
+        The error is stored only for a maintainer; `stored` says whether it was.
+        """
+        keep, actor = grant_of(request.user).allows(Role.MAINTAINER), actor_of(request)
         if reference := request.query_params.get("ref"):
-            incident = incidents.look_up_now(sentry.read_reference(reference))
+            incident = incidents.look_up_now(sentry.read_reference(reference), actor, keep)
         else:
             body = request.stream.read(sentry.MAX_EVENT_BYTES + 1) if request.stream else b""
-            incident = incidents.investigate(sentry.read_event(sentry.parse(body)))
+            event = sentry.read_event(sentry.parse(body))
+            incident = (
+                incidents.investigate(event, actor=actor) if keep else incidents.consider(event)
+            )
         return Response(IncidentSerializer(incident).data)
+
+
+class IncidentDetail(generics.RetrieveDestroyAPIView[Incident]):
+    """One error. A maintainer can delete it, with its matches."""
+
+    queryset = Incident.objects.all()
+    serializer_class = IncidentSerializer
+    permission_classes = [MaintainersWrite]
+
+    def perform_destroy(self, instance: Incident) -> None:
+        incidents.remove(instance, actor_of(self.request))
 
 
 class Decide(APIView):
@@ -67,7 +86,7 @@ class Decide(APIView):
 class TicketDetail(APIView):
     @extend_schema(description="A Jira ticket's commits and findings.", responses=dict)
     def get(self, request: Request, key: str) -> Response:
-        if not Projects().home_of(key := key.upper()):
+        if not Projects().knows(key := key.upper()):
             raise NotFound("No configured Jira project has such a key.")
         reviews, known = reviews_of(key), Ticket.objects.filter(key=key).values("summary", "status")
         return Response(
@@ -86,7 +105,11 @@ class CreateTicket(APIView):
 
     @extend_schema(request=TicketWish, responses={202: dict})
     def post(self, request: Request, id: str) -> Response:
-        """Have a worker create the finding's one ticket. Ask again to learn its key."""
+        """Have a worker create the finding's one ticket. Ask again to learn its key.
+
+        If Jira refused it, asking again tries again, in another project if one is named.
+        """
         project = validated(TicketWish, request.data)["project"]
         wish = tickets.request_ticket(finding_or_404(id), project, actor_of(request))
-        return Response({"state": wish.state, "key": wish.result or None}, 202)
+        answer = {"state": wish.state, "key": wish.result or None, "error": wish.error or None}
+        return Response(answer, 202)

@@ -4,7 +4,7 @@ import re
 from typing import Annotated
 from urllib.parse import urlsplit
 
-from pydantic import BeforeValidator, Field
+from pydantic import AfterValidator, BeforeValidator, Field
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Record
@@ -18,6 +18,10 @@ DEFAULT_URLS = {
 
 def _project_keys(value: object) -> object:
     return re.findall(r"[^\s,;，]+", value.upper()) if isinstance(value, str) else value
+
+
+def _url_or_empty(text: str) -> str:
+    return text and checked_url(text)
 
 
 class GitHubOptions(Record):
@@ -39,6 +43,8 @@ class JiraOptions(Record):
     dry_run: bool = False
     moving_since: str = ""
     """Set when the rule is switched on or changed. Commits from before then move nothing."""
+    site_url: Annotated[str, AfterValidator(_url_or_empty)] = ""
+    """Where people open tickets, if calls go to another address, as a scoped token's do."""
 
 
 class SentryOptions(Record):
@@ -65,6 +71,11 @@ def checked_url(text: str) -> str:
     if not is_sound or not text.isprintable() or re.search(r"[\s@#]", text):
         raise UserError("Give an address such as https://git.example.com, with no password in it.")
     return text
+
+
+def is_atlassian_gateway(url: str) -> bool:
+    """A scoped token works only at https://api.atlassian.com/ex/jira/CLOUD_ID."""
+    return bool(re.fullmatch(r"/ex/jira/[\w-]+", urlsplit(url).path))
 
 
 def checked_project(text: str, kind: str) -> str:

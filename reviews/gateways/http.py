@@ -1,12 +1,15 @@
 """The one HTTP client: time limits, retries, rate limits, paging and safe redirects."""
 
+import inspect
 import json
+import logging
 import time
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
+from contextlib import contextmanager, suppress
 from datetime import UTC, datetime, timedelta
 from email.utils import parsedate_to_datetime
-from typing import Any, Self
+from functools import wraps
+from typing import Any, Self, TypeVar, cast
 
 import httpx
 
@@ -15,12 +18,17 @@ from reviews.domain.fields import storable
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.redaction import redact
 
+log = logging.getLogger(__name__)
+Method = TypeVar("Method", bound=Callable[..., Any])
+
 TIMEOUT_SECONDS = 30.0
 # The pause before each further try.
 RETRY_SECONDS = (0.5, 2.0)
 # A service that wants more patience than this is left until later.
 LONGEST_WAIT_SECONDS = 10
 MAX_REDIRECTS = 3
+# What code raises when a value has another shape than it expects.
+SHAPE_ERRORS = LookupError, TypeError, ValueError, AttributeError
 
 
 class ServiceError(UserError):
@@ -32,6 +40,19 @@ class ServiceError(UserError):
     def is_passing(self) -> bool:
         """Whether the same request may work later with nobody's help."""
         return self.status in (0, 408, 409, 429) or self.status >= 500
+
+    @property
+    def is_refusal(self) -> bool:
+        """Whether the service surely did not act. After a time-out or most 5xx, it may have."""
+        return self.status == 503 or (300 <= self.status < 500 and self.status != 408)
+
+
+class Unreachable(ServiceError):
+    """No connection was made, so nothing was sent."""
+
+    @property
+    def is_refusal(self) -> bool:
+        return True
 
 
 class RateLimited(ServiceError):
@@ -162,6 +183,8 @@ class Http:
                         raise ServiceError(f"{self.service} sent more than {limit} MiB.", 413)
                     if time.monotonic() > deadline:
                         raise httpx.ReadTimeout("")
+        except (httpx.ConnectError, httpx.ConnectTimeout) as error:
+            raise Unreachable(f"{self.service} cannot be reached: {error}") from None
         except httpx.TimeoutException:
             raise ServiceError(f"{self.service} did not answer in time.") from None
         except (httpx.LocalProtocolError, UnicodeError):
@@ -187,6 +210,32 @@ class Http:
         said = "" if response.text.lstrip().startswith("<") else " ".join(response.text.split())
         message = f"{self.service} answered {status}. {hint} {redact(storable(said))[:300]}"
         raise ServiceError(" ".join(message.split()), status)
+
+
+def reads_answers(method: Method) -> Method:
+    """For a client's method that takes answers apart: one of another shape is a `ServiceError`."""
+
+    @wraps(method)
+    def returning(client: Http, *args: Any, **kwargs: Any) -> Any:
+        with _reading(client):
+            return method(client, *args, **kwargs)
+
+    @wraps(method)
+    def yielding(client: Http, *args: Any, **kwargs: Any) -> Iterator[Any]:
+        with _reading(client):
+            yield from method(client, *args, **kwargs)
+
+    return cast(Method, yielding if inspect.isgeneratorfunction(method) else returning)
+
+
+@contextmanager
+def _reading(client: Http) -> Iterator[None]:
+    try:
+        yield
+    except SHAPE_ERRORS as error:
+        log.exception("An answer from %s could not be read", client.service)
+        said = f"{client.service} gave an answer that ocr-web cannot read. The log says more."
+        raise ServiceError(said) from error
 
 
 def _origin(url: httpx.URL) -> tuple[str, str, int | None]:

@@ -4,6 +4,8 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.connections import is_atlassian_gateway
+
 
 class Connection(models.Model):
     class Kind(models.TextChoices):
@@ -39,4 +41,30 @@ class Connection(models.Model):
     @property
     def is_failing(self) -> bool:
         failed, worked = self.last_error_at, self.last_success_at
-        return bool(failed and (not worked or failed > worked))
+        is_latest = bool(failed and (not worked or failed > worked))
+        return is_latest or (bool(self.pk) and self.faults.exists())
+
+    @property
+    def link_url(self) -> str:
+        """The address for people. It is empty while only Atlassian's API address is known."""
+        own = "" if is_atlassian_gateway(self.base_url) else self.base_url
+        return self.options.get("site_url") or own
+
+
+class ForgeFault(models.Model):
+    """What a forge last failed to give for one repository, though it may serve the others."""
+
+    class Part(models.TextChoices):
+        THREADS = "threads", _("pull requests")
+        ARTIFACTS = "artifacts", _("CI artifacts")
+
+    connection = models.ForeignKey(Connection, models.CASCADE, related_name="faults")
+    repo = models.ForeignKey("reviews.Repository", models.CASCADE, related_name="forge_faults")
+    part = models.CharField(max_length=10, choices=Part)
+    error = models.TextField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repo", "part"], name="forge_fault_once")]
+
+    def __str__(self) -> str:
+        return self.error

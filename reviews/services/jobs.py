@@ -1,23 +1,29 @@
 """Queue background work, and lease it to workers."""
 
 import logging
-from datetime import timedelta
+from datetime import datetime, timedelta
 from typing import Any
 
 from django.conf import settings
 from django.db import IntegrityError, transaction
-from django.db.models import F, Q, QuerySet
+from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from reviews.models import Artifact, Job, Publication, Repository
+from reviews.models.upkeep.jobs import Heartbeat
 
 log = logging.getLogger(__name__)
 
 # A job that keeps killing its worker must not do so for ever.
 MAX_ATTEMPTS = 5
 RETRY_AFTER = timedelta(minutes=1)
+# How far the clocks of two machines may differ.
+CLOCK_SKEW = timedelta(minutes=5)
 KEPT_FOR = timedelta(days=1)
+HEARTBEAT_EVERY = timedelta(seconds=15)
+# With no heartbeat for this long, the scheduler counts as stopped.
+HEARTBEAT_PATIENCE = timedelta(minutes=1)
 
 
 def enqueue(repo: Repository, kind: Job.Kind) -> Job:
@@ -38,10 +44,26 @@ def wake_worker() -> None:
 
 def runnable() -> QuerySet[Job]:
     """Jobs that wait, or whose worker died, unless a worker is busy with their repository."""
-    now = timezone.now()
-    busy = Job.objects.filter(state=Job.State.RUNNING, leased_until__gte=now).values("repo")
-    waiting = Q(state=Job.State.QUEUED) | Q(state=Job.State.RUNNING, leased_until__lt=now)
-    return Job.objects.filter(waiting).exclude(repo__in=busy).order_by("id")
+    unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return unfinished.exclude(repo__in=running().values("repo")).order_by("id")
+
+
+def running() -> QuerySet[Job]:
+    """Jobs that a worker holds. A lease far ahead was last renewed before the clock went back."""
+    now, lease = timezone.now(), timedelta(seconds=settings.JOB_LEASE_SECONDS)
+    latest = now + lease + CLOCK_SKEW
+    return Job.objects.filter(state=Job.State.RUNNING, leased_until__range=(now, latest))
+
+
+def unresolved() -> QuerySet[Job]:
+    """Jobs that wait or run, and failures that no later success has made good."""
+    same = Job.objects.filter(repo=OuterRef("repo"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    # A sync imports too, and one from the command line leaves no job behind.
+    synced = Q(kind__in=[Job.Kind.SYNC, Job.Kind.INGEST], repo__last_error="")
+    synced &= Q(repo__last_synced_at__gt=F("finished_at"))
+    is_past = Exists(same.exclude(finished_at=None)) | synced
+    past = Job.objects.filter(is_past, state=Job.State.FAILED)
+    return Job.objects.exclude(state=Job.State.DONE).exclude(pk__in=past)
 
 
 def lease_next() -> Job | None:
@@ -76,12 +98,33 @@ def _lease_end() -> object:
     return timezone.now() + timedelta(seconds=settings.JOB_LEASE_SECONDS)
 
 
+def _is_within(span: timedelta, moment: datetime | None) -> bool:
+    """On either side of now, so that setting the clock back does not hold work up."""
+    return moment is not None and abs(timezone.now() - moment) < span
+
+
+def last_heartbeat() -> datetime | None:
+    return Heartbeat.objects.values_list("at", flat=True).first()
+
+
+def note_heartbeat() -> None:
+    if not _is_within(HEARTBEAT_EVERY, last_heartbeat()):
+        Heartbeat.objects.update_or_create({"at": timezone.now()}, pk=1)
+
+
+def is_scheduling() -> bool:
+    """Whether syncs start by themselves. Workers that are all busy put the heartbeat off."""
+    beat = last_heartbeat()
+    if _is_within(HEARTBEAT_PATIENCE, beat):
+        return True
+    return beat is not None and running().count() >= settings.PARALLEL_JOBS
+
+
 def schedule_syncs() -> None:
-    now = timezone.now()
     active = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).values("repo")
     for repo in Repository.objects.filter(sync_minutes__gt=0).exclude(id__in=active):
         wait = timedelta(minutes=repo.sync_minutes)
-        if repo.is_connected and (not repo.last_attempt_at or now - repo.last_attempt_at >= wait):
+        if repo.is_connected and not _is_within(wait, repo.last_attempt_at):
             try:
                 enqueue(repo, Job.Kind.SYNC)
             except IntegrityError:
@@ -90,9 +133,9 @@ def schedule_syncs() -> None:
 
 def schedule_leftovers() -> None:
     """Files and publications that were stored, but whose job failed or was never queued."""
-    recent = Job.objects.filter(
-        Q(finished_at=None) | Q(finished_at__gt=timezone.now() - RETRY_AFTER)
-    )
+    now = timezone.now()
+    is_fresh = Q(finished_at__gt=now - RETRY_AFTER, finished_at__lt=now + RETRY_AFTER)
+    recent = Job.objects.filter(Q(finished_at=None) | is_fresh)
     for model, kind in (Artifact, Job.Kind.INGEST), (Publication, Job.Kind.PUBLISH):
         waiting: QuerySet[Any] = model.objects.filter(state="pending").values("repo")
         for repo in Repository.objects.filter(id__in=waiting).exclude(id__in=recent.values("repo")):

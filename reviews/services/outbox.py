@@ -5,7 +5,7 @@ from html import escape
 from typing import Any
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 from django.utils import timezone
 
 from reviews.domain.findings.identity import short_id
@@ -14,10 +14,14 @@ from reviews.services import jobs
 
 Kind, State = Delivery.Kind, Delivery.State
 KEPT_FOR = timedelta(days=7)
+# These change nothing at the service, and the page that asked shows how they went.
+LOOK_UPS = Kind.TICKET_READ, Kind.ERROR_READ, Kind.ERROR_ASK
+# Once done, these are the record that a ticket was created or moved, or an issue linked.
+_LASTING = Kind.TICKET_CREATE, Kind.TICKET_MOVE, Kind.ERROR_LINK
 
 
 def once(connection: Connection, kind: Delivery.Kind, subject: str, **fields: Any) -> Delivery:
-    """Asking again changes nothing."""
+    """Queue one call to another service. Safe to call twice."""
     delivery, is_new = connection.deliveries.get_or_create(
         kind=kind, subject=subject, defaults=fields
     )
@@ -37,14 +41,36 @@ def latest(
 
 
 def again(deliveries: QuerySet[Delivery], **fields: Any) -> None:
-    if deliveries.update(state=State.PENDING, attempts=0, due_at=timezone.now(), **fields):
+    anew = {"state": State.PENDING, "attempts": 0, "due_at": timezone.now(), "error": ""}
+    if deliveries.update(**anew | fields):
         transaction.on_commit(jobs.wake_worker)
 
 
 def due() -> QuerySet[Delivery]:
     now = timezone.now()
-    waiting = Delivery.objects.filter(state=State.PENDING, due_at__lte=now)
+    # One that was never tried is due even if the clock has been set back since it was queued.
+    is_due = Q(due_at__lte=now) | Q(attempts=0)
+    waiting = Delivery.objects.filter(is_due, state=State.PENDING, connection__isnull=False)
     return waiting.exclude(connection__blocked_until__gt=now).order_by("due_at", "id")
+
+
+def undelivered() -> QuerySet[Delivery]:
+    """What a service has yet to be told, or was never told."""
+    owed = Delivery.objects.exclude(state=State.DONE).exclude(kind__in=LOOK_UPS)
+    return owed.filter(connection__isnull=False)
+
+
+def given_up() -> QuerySet[Delivery]:
+    return undelivered().filter(state=State.FAILED)
+
+
+@transaction.atomic
+def discard(deliveries: QuerySet[Delivery]) -> None:
+    """Stop these for good. A row stays only if it says what the service did, or may have done."""
+    in_doubt = Q(unanswered_at__isnull=False)
+    deliveries.exclude(Q(kind__in=_LASTING, state=State.DONE) | in_doubt).delete()
+    said = "Jira never said whether it created the ticket. Asking again looks for it first."
+    deliveries.filter(in_doubt).update(state=State.FAILED, error=said, connection=None)
 
 
 def alert(event: str, about: object, detail: str, repo: Repository | None = None) -> None:
@@ -59,6 +85,6 @@ def alert(event: str, about: object, detail: str, repo: Repository | None = None
 
 def prune() -> None:
     """The rows that say what a service has been told are kept."""
-    passing = Kind.ALERT, Kind.TICKET_READ, Kind.ERROR_READ, Kind.ERROR_MATCH
+    passing = Kind.ALERT, Kind.ERROR_MATCH, *LOOK_UPS
     old = Delivery.objects.filter(kind__in=passing, due_at__lt=timezone.now() - KEPT_FOR)
     old.exclude(state=State.PENDING).delete()

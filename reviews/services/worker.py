@@ -59,6 +59,10 @@ def _attempt(job: Job, progress: Progress) -> str:
             cause = "The disk is full. Free some space, and the work is taken up again."
         Repository.objects.filter(pk=job.repo_id).update(last_error=cause)
         return cause
+    # Only a sync clears a repository's error by itself, and there may never be one.
+    failures = Job.objects.filter(repo=job.repo_id, kind=job.kind, state=Job.State.FAILED)
+    recovered = Repository.objects.filter(pk=job.repo_id, last_error__in=failures.values("error"))
+    recovered.update(last_error="")
     return ""
 
 

@@ -20,6 +20,7 @@ class FakeJira(Loopback):
     def __init__(self):
         super().__init__()
         self.status, self.links, self.created = "In Progress", {}, []
+        self.is_search_behind = False
         move = {"id": "31", "name": "Hand over", "to": {"name": "Ready for QA"}}
         self.routes |= {
             f"GET {API}/myself": {"displayName": "Bot"},
@@ -51,11 +52,13 @@ class FakeJira(Loopback):
 
     def search(self, request):
         word = re.search(r'~ "(\w+)"', request.query["jql"])[1]
-        return {"issues": [{"key": "SHOP-99"} for f in self.created if word in json.dumps(f)]}
+        indexed = [] if self.is_search_behind else self.created
+        return {"issues": [{"key": "SHOP-99"} for f in indexed if word in json.dumps(f)]}
 
     def create(self, request):
         fields = request.json["fields"]
-        if isinstance(fields["description"], dict) != ("/3/" in request.path):
+        is_readable = isinstance(fields["description"], dict) == ("/3/" in request.path)
+        if not is_readable or fields["project"]["key"] != "SHOP":
             return Reply({}, 400)
         self.created.append(fields)
         return Reply({"key": "SHOP-99"}, 201)
@@ -64,6 +67,18 @@ class FakeJira(Loopback):
         known = Connection.objects.filter(kind="jira").first() or Connection(kind="jira")
         given = {"projects": "shop"} | options
         return connections.save(known, "cy", url=self.url, secret=secret, options=given)
+
+
+class FakeAtlassianGateway(FakeJira):
+    """Where a token with scopes is sent. It serves the API under the cloud id."""
+
+    root = "/ex/jira/1324a887-45db-1bf4-1e99-ef0ff456d421"
+
+    def __init__(self):
+        super().__init__()
+        self.routes["GET /rest/api/3/serverInfo"] = {"baseUrl": "https://acme.jira.example"}
+        self.routes = {k.replace(" ", f" {self.root}"): v for k, v in self.routes.items()}
+        self.url += self.root
 
 
 class FakeSentry(Loopback):
@@ -136,3 +151,8 @@ def deliver_later():
     Delivery.objects.update(due_at=past)
     Connection.objects.update(blocked_until=None)
     deliver_due()
+
+
+def move_clock(monkeypatch, **by):
+    real = timezone.now
+    monkeypatch.setattr(timezone, "now", lambda: real() + timedelta(**by))

@@ -39,6 +39,10 @@ class Forge(Http, ABC):
     def check(self, project: str = "") -> str:
         """Prove that the credentials work, in a few words."""
 
+    def check_requests(self, project: str) -> None:
+        """Prove that the pull requests can be listed, which takes more than seeing the project."""
+        next(self.requests_since(project, datetime.now(UTC)))
+
     @abstractmethod
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]: ...
 

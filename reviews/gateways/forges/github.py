@@ -9,7 +9,7 @@ from urllib.parse import urlsplit
 import jwt
 
 from reviews.gateways.forges.forge import Activity, CiArchive, Forge, Json, only, time_of
-from reviews.gateways.http import Http, RateLimited, ServiceError
+from reviews.gateways.http import Http, RateLimited, ServiceError, reads_answers
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _REQUEST_KEYS = (
@@ -45,6 +45,7 @@ class GitHub(Forge):
         self.graph.client.close()
         self.client.close()
 
+    @reads_answers
     def token(self) -> str:
         if not self.app_id:
             return self.secret
@@ -66,6 +67,7 @@ class GitHub(Forge):
     def _headers(self) -> dict[str, str]:
         return _HEADERS | ({"Authorization": f"Bearer {self.token()}"} if self.secret else {})
 
+    @reads_answers
     def check(self, project: str = "") -> str:
         if project:
             return f"{self.call('GET', f'/repos/{project}')['full_name']} can be read."
@@ -74,6 +76,7 @@ class GitHub(Forge):
             return f"The App is installed on {count} repositories."
         return f"Signed in as {self.call('GET', '/user')['login']}."
 
+    @reads_answers
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
         # This list has no `since`. Newest first, a request that changes meanwhile hides no other.
         newest = None
@@ -86,6 +89,7 @@ class GitHub(Forge):
                 break
         yield Activity([], set(), set(), newest)
 
+    @reads_answers
     def comments_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
         # Asking again from the last time, not for the next page, skips nothing when edits
         # reorder the list.
@@ -102,6 +106,7 @@ class GitHub(Forge):
             else:
                 return
 
+    @reads_answers
     def threads(self, project: str, number: int, url: str) -> Json:
         comments = self.items(f"/repos/{project}/pulls/{number}/comments")
         resolved = self._resolution(project, number) if comments else {}
@@ -142,6 +147,7 @@ class GitHub(Forge):
             variables["after"] = threads["pageInfo"]["endCursor"]
         return resolved
 
+    @reads_answers
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
         found = []
         for name in names:
@@ -156,6 +162,7 @@ class GitHub(Forge):
                     break
         return found
 
+    @reads_answers
     def _archive(self, project: str, id: int, run: Json) -> tuple[bytes, int | None]:
         data = self.download(f"/repos/{project}/actions/artifacts/{id}/zip")
         # A run names its pull request only while that is open; a commit does so for good.
@@ -164,6 +171,7 @@ class GitHub(Forge):
         own = (r["number"] for r in requests if r["head"]["ref"] == run.get("head_branch"))
         return data, next(own, None)
 
+    @reads_answers
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
         path, text = f"/repos/{project}/pulls", {"title": title, "body": body}
         head = f"{project.split('/')[0]}:{branch}"

@@ -7,6 +7,7 @@ from functools import partial
 from urllib.parse import quote
 
 from reviews.gateways.forges.forge import Activity, CiArchive, Forge, Json, only, time_of
+from reviews.gateways.http import reads_answers
 
 _REQUEST_KEYS = (
     *("iid", "state", "title", "description", "web_url", "source_branch", "sha"),
@@ -23,11 +24,13 @@ class GitLab(Forge):
         headers = {"PRIVATE-TOKEN": secret} if secret else {}
         super().__init__("GitLab", f"{base_url.removesuffix('/api/v4')}/api/v4", lambda: headers)
 
+    @reads_answers
     def check(self, project: str = "") -> str:
         if project:
             return f"{self.call('GET', _root(project))['path_with_namespace']} can be read."
         return f"Signed in as {self.call('GET', '/user')['username']}."
 
+    @reads_answers
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
         # Newest first, a request that changes meanwhile hides no other.
         newest = None
@@ -43,6 +46,7 @@ class GitLab(Forge):
             yield Activity(requests, {item["iid"] for item in page}, commented, None)
         yield Activity([], set(), set(), newest)
 
+    @reads_answers
     def threads(self, project: str, number: int, url: str) -> Json:
         path = f"{_root(project)}/merge_requests/{number}"
         # A lone note on the whole request is a summary or a remark, not a review thread.
@@ -59,6 +63,7 @@ class GitLab(Forge):
             ]
         return {"merge_request_iid": number, "web_url": url, "discussions": threads}
 
+    @reads_answers
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
         # The route by ref sees only successful pipelines, and a review may well fail its job.
         found = []
@@ -74,11 +79,13 @@ class GitLab(Forge):
                 break
         return found
 
+    @reads_answers
     def _archive(self, project: str, job: Json) -> tuple[bytes, int | None]:
         request = re.fullmatch(r"refs/merge-requests/(\d{1,9})/\w+", job["ref"])
         data = self.download(f"{_root(project)}/jobs/{job['id']}/artifacts")
         return data, int(request[1]) if request else None
 
+    @reads_answers
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
         path, text = f"{_root(project)}/merge_requests", {"title": title, "description": body}
         ends = {"source_branch": branch, "target_branch": base}

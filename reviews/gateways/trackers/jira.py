@@ -5,9 +5,14 @@ from base64 import b64encode
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
-from reviews.gateways.http import Http, ServiceError
+from reviews.domain.connections import checked_url, is_atlassian_gateway
+from reviews.gateways.http import Http, ServiceError, reads_answers
 
 MAX_SUMMARY_CHARS = 255
+_SCOPED_TOKENS = (
+    "A token with scopes needs the address https://api.atlassian.com/ex/jira/CLOUD_ID, "
+    "and the scopes read:jira-user, read:jira-work and write:jira-work."
+)
 
 
 class Issue(NamedTuple):
@@ -19,14 +24,27 @@ class Jira(Http):
     def __init__(self, base_url: str, token: str, email: str = "") -> None:
         basic = b64encode(f"{email}:{token}".encode()).decode()
         headers = {"Authorization": f"Basic {basic}" if email else f"Bearer {token}"}
-        self.is_cloud = bool(email)
-        super().__init__("Jira", f"{base_url}/rest/api/{3 if email else 2}", lambda: headers)
+        self.is_cloud = bool(email) or is_atlassian_gateway(base_url)
+        version = 3 if self.is_cloud else 2
+        super().__init__("Jira", f"{base_url}/rest/api/{version}", lambda: headers)
 
+    @reads_answers
+    def site_url(self) -> str:
+        """The address at which people open this Jira."""
+        return checked_url(self.call("GET", "/serverInfo")["baseUrl"])
+
+    @reads_answers
     def check(self, projects: Sequence[str]) -> str:
-        name = self.call("GET", "/myself")["displayName"]
+        try:
+            name = self.call("GET", "/myself")["displayName"]
+        except ServiceError as error:
+            if error.status != 401 or not self.is_cloud:
+                raise
+            raise ServiceError(f"{error} {_SCOPED_TOKENS}", error.status) from error
         keys = [self.call("GET", f"/project/{key}")["key"] for key in projects]
         return f"Signed in as {name}, who can see {', '.join(keys)}."
 
+    @reads_answers
     def issue(self, key: str) -> Issue:
         fields = self.call("GET", f"/issue/{key}", fields="summary,status")["fields"]
         return Issue(str(fields["summary"]), str(fields["status"]["name"]))
@@ -42,6 +60,7 @@ class Jira(Http):
         body["application"] = {"type": "ocr-web", "name": "ocr-web"}
         self.send("POST", f"/issue/{key}/remotelink", body, repeatable=True)
 
+    @reads_answers
     def move(self, key: str, status: str) -> None:
         """Transitions depend on the present status, so the id is looked up each time."""
         path = f"/issue/{key}/transitions"
@@ -55,6 +74,7 @@ class Jira(Http):
         names = ", ".join(transition["to"]["name"] for transition in offered) or "nothing"
         raise ServiceError(f"{key} cannot move to {status}. It can move to {names}.", 400)
 
+    @reads_answers
     def marked(self, project: str, mark: str) -> str:
         """The key of a ticket whose description has this word, if there is one."""
         query = f'project = "{project}" AND description ~ "{mark}"'
@@ -62,6 +82,7 @@ class Jira(Http):
         issues = self.call("GET", path, jql=query, fields="summary", maxResults=1)["issues"]
         return str(issues[0]["key"]) if issues else ""
 
+    @reads_answers
     def create(self, project: str, kind: str, summary: str, paragraphs: Sequence[str]) -> str:
         fields = {
             "project": {"key": project},

@@ -3,7 +3,7 @@
 from typing import Any
 from urllib.parse import quote
 
-from reviews.gateways.http import Http
+from reviews.gateways.http import Http, reads_answers
 
 
 class Sentry(Http):
@@ -15,6 +15,7 @@ class Sentry(Http):
     def check(self) -> str:
         return f"The organization has {len(self.items(f'{self.home}/projects/'))} projects."
 
+    @reads_answers
     def event(self, kind: str, id: str) -> Any:
         """An issue stands for its latest event."""
         if kind == "event":

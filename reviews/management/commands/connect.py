@@ -1,10 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from reviews.domain.connections import DEFAULT_URLS, checked_url
 from reviews.domain.errors import UserError
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Connection, Repository
 from reviews.services import connections
+from reviews.services.forge import origins
 from reviews.services.links.deliver import deliver_due
 from reviews.services.repositories import ensure_repository
 from reviews.services.sync import process_imports
@@ -33,14 +35,23 @@ class Command(SyncingCommand):
         parser.add_argument(
             "--artifact", action="append", metavar="NAME", help="a CI artifact or job with reports"
         )
+        parser.add_argument(
+            "--dry-run", action="store_true", help="say what would be lost, and change nothing"
+        )
 
     def run(self, **options: Any) -> None:
         kind, name = options["kind"], options["name"] or options["kind"]
         if options["repo"] and kind not in connections.FORGES:
             raise UserError("--repo goes with github or gitlab.")
         known = Connection.objects.filter(kind=kind, name=name).first()
-        connection = connections.save(
-            known or Connection(kind=kind, name=name),
+        connection = known or Connection(kind=kind, name=name)
+        for effect in (effects := _effects(connection, options)):
+            self.warn(effect)
+        if options.get("dry_run"):
+            self.print_row("Nothing was changed." if effects else "This would lose nothing.")
+            return
+        connections.save(
+            connection,
             self.actor,
             url=options["url"],
             secret=self.secret_from(options["token_env"]),
@@ -59,3 +70,19 @@ class Command(SyncingCommand):
         project = options["project"] or repo.project
         connections.attach(repo, connection, project, artifacts, self.actor)
         self.sync_all([repo], as_json=False)
+
+
+def _effects(connection: Connection, options: dict[str, Any]) -> list[str]:
+    """What the command is about to drop or retract."""
+    effects = []
+    if not options["token_env"] and connections.drops_token(connection, options["url"]):
+        effects.append(
+            "The address is on another host, so the stored token is dropped. "
+            "Give one for the new host with --token-env."
+        )
+    if repo := Repository.objects.filter(name=(options["repo"] or "").strip()).first():
+        url = options["url"] or connection.base_url or DEFAULT_URLS[connection.kind]
+        forge = Connection(kind=connection.kind, base_url=checked_url(url))
+        project = connections.project_for(repo, forge, options["project"] or repo.project)
+        effects += origins.effects(repo, forge, project)
+    return effects

@@ -5,6 +5,7 @@ from typing import Any
 from reviews.formats import sentry
 from reviews.gateways.files import read_bytes
 from reviews.management import base
+from reviews.queries.links.incidents import caveats
 from reviews.serializers import IncidentSerializer
 from reviews.services.links import incidents
 
@@ -20,9 +21,12 @@ class Command(base.Command):
         given = options["error"]
         if given == "-" or given.endswith(".json") or Path(given[:200]).is_file():
             event = sentry.read_event(sentry.parse(read_bytes(given)))
-            found = IncidentSerializer(incidents.investigate(event)).data
+            incident = incidents.investigate(event)
         else:
-            found = IncidentSerializer(incidents.look_up_now(sentry.read_reference(given))).data
+            incident = incidents.look_up_now(sentry.read_reference(given))
+        for caveat in caveats(incident):
+            self.warn(caveat)
+        found = IncidentSerializer(incident).data
         if options["json"]:
             self.print_json(found)
             return

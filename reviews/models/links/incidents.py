@@ -20,8 +20,13 @@ class Incident(models.Model):
     release = models.CharField(max_length=200, blank=True)
     commit = models.CharField(max_length=200, blank=True)
     occurred_at = models.DateTimeField(db_index=True)
+    # False when the event states no time. `occurred_at` is then when it arrived here.
+    has_time = models.BooleanField(default=True)
     frames = models.JSONField(default=list)
     matched_at = models.DateTimeField(null=True)
+
+    # Set on an answer that was worked out but not stored, in place of the rows of `leads`.
+    unsaved_leads: "list[Lead] | None" = None
 
     class Meta:
         ordering = ["-occurred_at", "-id"]
@@ -32,6 +37,14 @@ class Incident(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("incident", args=[self.pk])
+
+    @property
+    def is_stored(self) -> bool:
+        return self.unsaved_leads is None
+
+    @property
+    def is_only_an_id(self) -> bool:
+        return not (self.frames or self.title or self.has_time)
 
     @property
     def stack(self) -> list[Frame]:
@@ -64,3 +77,8 @@ class Lead(models.Model):
     @property
     def is_weak(self) -> bool:
         return self.match == Match.FILE
+
+    @property
+    def is_standing(self) -> bool:
+        is_believed = self.state == self.State.PROPOSED and not self.is_weak
+        return is_believed or self.state == self.State.CONFIRMED

@@ -4,6 +4,7 @@ from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.errors import UserError
 from reviews.models.connections import Connection
 from reviews.models.history.findings import Finding
 from reviews.models.sources import Repository
@@ -16,6 +17,7 @@ class Delivery(models.Model):
         TICKET_MOVE = "ticket_move", _("move a ticket")
         TICKET_CREATE = "ticket_create", _("create a ticket")
         ERROR_READ = "error_read", _("look up an error")
+        ERROR_ASK = "error_ask", _("look up an error for a viewer")
         ERROR_MATCH = "error_match", _("match an error")
         ERROR_LINK = "error_link", _("link an error")
         ALERT = "alert", _("send an alert")
@@ -26,7 +28,10 @@ class Delivery(models.Model):
         FAILED = "failed"
         DRY_RUN = "dry_run"
 
-    connection = models.ForeignKey(Connection, models.CASCADE, related_name="deliveries")
+    # Empty once the connection is removed. The row stays, to say what the service was told.
+    connection = models.ForeignKey(
+        Connection, models.SET_NULL, null=True, related_name="deliveries"
+    )
     kind = models.CharField(max_length=16, choices=Kind)
     # What it is about, such as a ticket's key. One row for each is what makes it happen once.
     subject = models.CharField(max_length=200)
@@ -37,6 +42,8 @@ class Delivery(models.Model):
     attempts = models.PositiveIntegerField(default=0)
     # A worker claims a row by moving this on. If the worker dies, the time comes round again.
     due_at = models.DateTimeField(default=timezone.now)
+    # When a call went out that may have taken effect, though no answer said so.
+    unanswered_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
     result = models.TextField(blank=True)
 
@@ -48,3 +55,9 @@ class Delivery(models.Model):
 
     def __str__(self) -> str:
         return f"{self.get_kind_display()} {self.subject}"
+
+    @property
+    def recipient(self) -> Connection:
+        if self.connection is None:
+            raise UserError(_("The connection was removed."))
+        return self.connection

@@ -17,6 +17,16 @@ class Ticket(models.Model):
         return self.key
 
 
+class FormerProject(models.Model):
+    """A Jira project that no connection lists any more. Its tickets keep their pages and links."""
+
+    key = models.CharField(primary_key=True, max_length=10)
+    site_url = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return self.key
+
+
 class Mention(models.Model):
     class Place(models.TextChoices):
         """Where the key is written, and what `ref` then holds."""
@@ -25,6 +35,7 @@ class Mention(models.Model):
         REQUEST = "request"  # a number
         FINDING = "finding"  # an id
         BRANCH = "branch"  # a name
+        CREATED = "created"  # the id of the finding that the ticket was created for
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="mentions", db_index=False)
     key = models.CharField(max_length=24, db_index=True)

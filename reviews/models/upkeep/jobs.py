@@ -44,3 +44,12 @@ class Job(models.Model):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.repo_id}"
+
+
+class Heartbeat(models.Model):
+    """One row, which says when a worker last ran the scheduler's round."""
+
+    at = models.DateTimeField()
+
+    def __str__(self) -> str:
+        return self.at.isoformat()

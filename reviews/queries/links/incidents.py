@@ -37,8 +37,25 @@ def incidents_in(scope: Mapping[str, str]) -> QuerySet[Incident]:
 def leads_of(incident: Incident) -> list[Lead]:
     """Confirmed first, dismissed last."""
     order = Lead.State.CONFIRMED, Lead.State.PROPOSED, Lead.State.DISMISSED
-    prefetch_related_objects([incident], "leads__finding__repo")
-    return sorted(incident.leads.all(), key=lambda lead: order.index(lead.state))
+    if (leads := incident.unsaved_leads) is None:
+        prefetch_related_objects([incident], "leads__finding__repo")
+        leads = list(incident.leads.all())
+    return sorted(leads, key=lambda lead: order.index(lead.state))
+
+
+def caveats(incident: Incident) -> list[str]:
+    """What the person who asked must know to read the answer rightly."""
+    said = []
+    if incident.is_only_an_id:
+        said.append(
+            _(
+                "Only the event's id is known, so it was looked for in reports and commits and no "
+                "code was compared. Paste the event's JSON, or connect Sentry and ask again."
+            )
+        )
+    if not incident.is_stored:
+        said.append(_("This answer was not stored."))
+    return said
 
 
 def spellings(event_id: str) -> list[str]:

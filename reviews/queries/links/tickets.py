@@ -10,6 +10,7 @@ from django.db.models import Count, F, Max, Q, QuerySet
 from reviews.domain.links.tickets import Keys
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Commit, Connection, Delivery, Finding, Mention, PullRequest
+from reviews.models.links.tickets import FormerProject
 from reviews.queries.commits import all_commits
 from reviews.queries.findings import COUNTED, all_findings
 
@@ -18,15 +19,25 @@ Place = Mention.Place
 
 
 class Projects:
-    """The configured Jira projects."""
+    """The Jira projects that are configured, and those whose connection was removed."""
 
     def __init__(self) -> None:
         connections = Connection.objects.filter(kind=Connection.Kind.JIRA)
         self.homes = {key: jira for jira in connections for key in jira.options["projects"]}
-        self.keys = Keys(self.homes)
+        self._sites = dict(FormerProject.objects.values_list("key", "site_url"))
+        self._sites |= {key: jira.link_url for key, jira in self.homes.items()}
+        self.keys = Keys(self._sites)
+
+    def knows(self, key: str) -> bool:
+        return bool(self.keys.pattern.fullmatch(key))
+
+    def url_of(self, key: str) -> str:
+        """The ticket's page in Jira, if the site's address is known."""
+        site = self._sites.get(key.rpartition("-")[0])
+        return f"{site}/browse/{key}" if site else ""
 
     def home_of(self, key: str) -> Connection | None:
-        return self.homes.get(key.rpartition("-")[0]) if self.keys.pattern.fullmatch(key) else None
+        return self.homes.get(key.rpartition("-")[0]) if self.knows(key) else None
 
     def writable(self) -> dict[str, Connection]:
         return {project: jira for project, jira in self.homes.items() if jira.sealed_secret}
@@ -55,6 +66,11 @@ class Reviews:
         return "{status}; findings: {all}, open: {open}".format(status=status, **self.counts)
 
 
+def creations() -> QuerySet[Delivery]:
+    """The tickets that were created for findings. Each row's `result` is the key."""
+    return Delivery.objects.filter(kind=Delivery.Kind.TICKET_CREATE).exclude(result="")
+
+
 def reviews_of(key: str) -> Reviews:
     refs: dict[int, dict[str, list[str]]] = defaultdict(lambda: defaultdict(list))
     mentions = Mention.objects.filter(key=key).order_by(F("at").desc(nulls_last=True))
@@ -62,7 +78,7 @@ def reviews_of(key: str) -> Reviews:
         refs[repo_id][place].append(ref)
     commits: list[Commit] = []
     requests: list[PullRequest] = []
-    created = Delivery.objects.filter(kind=Delivery.Kind.TICKET_CREATE, result=key)
+    created = creations().filter(result=key)
     about = Q(id__in=list(created.values_list("finding", flat=True)))
     for repo_id, named in refs.items():
         numbers = set(map(int, named[Place.REQUEST]))
@@ -86,6 +102,7 @@ def keys_about(repo_id: int, findings: Iterable[Finding]) -> set[str]:
     mentions = Mention.objects.filter(repo=repo_id)
     refs: dict[str, set[Any]] = {
         Place.FINDING: {f.id for f in listed},
+        Place.CREATED: {f.id for f in listed},
         Place.COMMIT: shas,
         Place.REQUEST: numbers,
     }

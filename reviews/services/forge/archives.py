@@ -17,9 +17,11 @@ from reviews.domain.progress import Progress
 from reviews.gateways.forges.forge import CiArchive
 from reviews.gateways.http import ServiceError
 from reviews.models import Artifact, Repository
+from reviews.models.connections import ForgeFault
 from reviews.services.collect.uploads import store
-from reviews.services.connections import calling, forge_client
+from reviews.services.connections import reading_forge
 from reviews.services.cursors import advance
+from reviews.services.forge import origins
 
 FIRST_LOOK_BACK = timedelta(days=90)
 # A job is listed under the time that it was created, and may finish much later.
@@ -31,12 +33,13 @@ _READ = ".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".log", ".md", ".dif
 def sync_archives(repo: Repository, progress: Progress) -> None:
     if not repo.forge or not repo.ci_artifacts:
         return
+    origins.arrive(repo)
     started = timezone.now()
     names, reached = repo.cursors.get("forge_archives", (None, None))
     since = started - FIRST_LOOK_BACK
     if names == repo.ci_artifacts:
         since = datetime.fromisoformat(reached) - OVERLAP
-    with calling(repo.forge, forge_client) as forge:
+    with reading_forge(repo, ForgeFault.Part.ARTIFACTS) as forge:
         archives = forge.archives(repo.project, repo.ci_artifacts, since)
         for done, archive in enumerate(sorted(archives, key=lambda archive: archive.id)):
             progress("Reading CI artifacts", done, len(archives))

@@ -14,10 +14,12 @@ from reviews.gateways.forges.forge import Activity, Forge
 from reviews.gateways.http import ServiceError
 from reviews.models import Artifact, PullRequest, Repository
 from reviews.models.bulk import chunks, insert
+from reviews.models.connections import ForgeFault
 from reviews.services.collect.ingest import ingest
 from reviews.services.collect.uploads import store
-from reviews.services.connections import calling, forge_client
+from reviews.services.connections import reading_forge
 from reviews.services.cursors import advance
+from reviews.services.forge import origins
 
 # A forge may show a change a little after the time that it gives it.
 OVERLAP = timedelta(minutes=2)
@@ -30,7 +32,8 @@ REPOLLS_PER_SYNC = 25
 def sync_threads(repo: Repository, progress: Progress) -> None:
     if not repo.forge:
         return
-    with calling(repo.forge, forge_client) as forge:
+    origins.arrive(repo)
+    with reading_forge(repo, ForgeFault.Part.THREADS) as forge:
         progress("Listing pull requests")
         _follow(repo, "forge_requests", forge.requests_since)
         _follow(repo, "forge_comments", forge.comments_since)
@@ -50,15 +53,17 @@ def mark(repo: Repository, numbers: Iterable[int]) -> None:
 def _follow(
     repo: Repository, cursor: str, listing: Callable[[str, datetime | None], Iterator[Activity]]
 ) -> None:
-    reached = repo.cursors.get(cursor)
-    for page in listing(repo.project, reached and datetime.fromisoformat(reached) - OVERLAP):
+    # A position in the future would hide every change until that time came.
+    stored, started = repo.cursors.get(cursor), timezone.now()
+    since = datetime.fromisoformat(stored) - OVERLAP if stored else None
+    for page in listing(repo.project, since if since and since <= started else None):
         if page.requests:
             _keep(repo, page.requests, "pull requests")
         for numbers in chunks(page.touched):
             stored = repo.comments.filter(pull_request__in=numbers).values_list("pull_request")
             mark(repo, {*numbers} & page.commented.union(*stored))
         if page.reached:
-            advance(repo, **{cursor: page.reached.isoformat()})
+            advance(repo, **{cursor: min(page.reached, started).isoformat()})
 
 
 def _due_again(repo: Repository) -> Iterable[PullRequest]:

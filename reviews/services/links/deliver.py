@@ -12,7 +12,7 @@ from reviews.domain.errors import UserError
 from reviews.gateways.http import RateLimited, ServiceError
 from reviews.models import Delivery
 from reviews.services import outbox
-from reviews.services.connections import send_alert
+from reviews.services.connections import own_fault, send_alert
 from reviews.services.links import incidents, tickets
 
 log = logging.getLogger(__name__)
@@ -30,9 +30,10 @@ HANDLERS: dict[str, Callable[[Delivery], str | None]] = {
     Kind.TICKET_MOVE: tickets.move,
     Kind.TICKET_CREATE: tickets.create,
     Kind.ERROR_READ: incidents.fetch,
+    Kind.ERROR_ASK: incidents.fetch_for_viewer,
     Kind.ERROR_MATCH: incidents.match_stored,
     Kind.ERROR_LINK: incidents.link,
-    Kind.ALERT: lambda delivery: send_alert(delivery.connection, delivery.payload),
+    Kind.ALERT: lambda delivery: send_alert(delivery.recipient, delivery.payload),
 }
 # A service that hangs holds one of a worker's threads, and leaves the others to sync.
 _one_thread = threading.Lock()
@@ -42,7 +43,7 @@ def deliver_due() -> None:
     if not _one_thread.acquire(blocking=False):
         return
     try:
-        down: set[int] = set()
+        down: set[int | None] = set()
         while delivery := outbox.due().exclude(connection__in=down).first():
             if not _attempt(delivery):
                 down.add(delivery.connection_id)
@@ -68,12 +69,12 @@ def _attempt(delivery: Delivery) -> bool:
         state = State.PENDING if is_passing and attempts < MAX_ATTEMPTS else State.FAILED
         pause = min(FIRST_PAUSE * 2 ** min(attempts - 1, MAX_ATTEMPTS), LONGEST_PAUSE)
         held.update(state=state, error=str(error), due_at=timezone.now() + pause)
-        return not is_passing
+        return not is_passing or isinstance(error, tickets.NotFoundYet)
     except DatabaseError:
         raise
     except Exception as error:
         log.exception("The delivery %s failed", delivery.pk)
-        held.update(state=State.FAILED, error=f"A fault in ocr-web ({type(error).__name__}).")
+        held.update(state=State.FAILED, error=own_fault(error))
     else:
         held.update(state=State.DONE, error="", result=result or "", due_at=timezone.now())
     return True

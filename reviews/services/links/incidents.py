@@ -19,22 +19,75 @@ from reviews.services.connections import calling, sentry_client
 Kind = Delivery.Kind
 
 
-def investigate(event: ErrorEvent, connection: Connection | None = None) -> Incident:
-    return match(_store(event, connection))
+def investigate(
+    event: ErrorEvent, connection: Connection | None = None, actor: str = audit.OPERATOR
+) -> Incident:
+    """Store the event and its matches. Changing a stored event is audited."""
+    return match(_store(event, connection, actor))
 
 
-def _store(event: ErrorEvent, connection: Connection | None) -> Incident:
-    """What a later copy of an event lacks stays as it was."""
-    given = event.model_dump(exclude_defaults=True) | (
-        {"connection": connection} if connection else {}
-    )
+def consider(event: ErrorEvent, connection: Connection | None = None) -> Incident:
+    """The answer that `investigate` would give, with nothing stored or changed."""
+    stored = Incident.objects.filter(event_id=event.event_id).first()
+    incident = stored or Incident(occurred_at=timezone.now(), has_time=False)
+    for name, value in _columns(event, connection).items():
+        setattr(incident, name, value)
+    return reconsider(incident)
+
+
+def reconsider(incident: Incident) -> Incident:
+    """The answer that `match` would give, with nothing stored or changed."""
+    rows = Lead.objects.filter(incident=incident.pk).exclude(state=Lead.State.PROPOSED)
+    leads = {lead.finding_id: lead for lead in rows.select_related("finding__repo")}
+    for rank, entry in enumerate(matches(incident)):
+        lead = leads.setdefault(entry.finding.id, Lead(finding=entry.finding))
+        lead.match, lead.place, lead.rank = entry.match, entry.place, rank
+    incident.unsaved_leads = sorted(leads.values(), key=lambda lead: lead.rank)
+    incident.matched_at = timezone.now()
+    return incident
+
+
+def _columns(event: ErrorEvent, connection: Connection | None) -> dict[str, Any]:
+    """Only what the event states, so that what a later copy lacks stays as it was."""
+    given = event.model_dump(exclude_defaults=True)
+    if event.frames:
+        given["frames"] = list(given["frames"])
+    if event.occurred_at:
+        given["has_time"] = True
+    if connection:
+        given["connection_id"] = connection.pk
     if connection and event.issue_id.isdecimal():
         organization = connection.options["organization"]
         given["url"] = (
             f"{connection.base_url}/organizations/{organization}/issues/{event.issue_id}/"
         )
-    first = {"occurred_at": timezone.now()} | given
-    return Incident.objects.update_or_create(given, first, event_id=event.event_id)[0]
+    return given
+
+
+@transaction.atomic
+def _store(event: ErrorEvent, connection: Connection | None, actor: str) -> Incident:
+    given = _columns(event, connection)
+    first = {"occurred_at": timezone.now(), "has_time": False} | given
+    rows = Incident.objects.select_for_update()
+    incident = rows.get_or_create(first, event_id=event.event_id)[0]
+    if changed := [name for name, value in given.items() if getattr(incident, name) != value]:
+        rows.filter(pk=incident.pk).update(**given)
+        incident.refresh_from_db()
+        audit.log(actor, "error.replace", f"{incident.event_id}: {', '.join(changed)}")
+    return incident
+
+
+@transaction.atomic
+def remove(incident: Incident, actor: str) -> None:
+    """Delete an error and its matches. The findings stay, and Sentry is not told."""
+    audit.log(actor, "error.remove", f"{incident.event_id} {incident.title}".strip())
+    Delivery.objects.filter(kind=Kind.ERROR_READ, result=str(incident.pk)).delete()
+    Delivery.objects.filter(kind=Kind.ERROR_LINK, payload__url=_address(incident)).delete()
+    incident.delete()
+
+
+def _address(incident: Incident) -> str:
+    return settings.LINK_URL + incident.get_absolute_url()
 
 
 def match(incident: Incident) -> Incident:
@@ -58,33 +111,50 @@ def _sentry_for(organization: str = "") -> Connection | None:
     return next(iter(named or usable), None)
 
 
-def look_up_now(reference: Reference) -> Incident:
-    found = _known(reference)
-    return found if isinstance(found, Incident) else _fetched(found, reference.kind, reference.id)
-
-
-def look_up(reference: Reference) -> Incident | Delivery:
-    """The error, or the queued request for it."""
-    found = _known(reference)
+def look_up_now(reference: Reference, actor: str = audit.OPERATOR, keep: bool = True) -> Incident:
+    """The error, from Sentry if need be. Without `keep`, nothing is stored or changed."""
+    found = _known(reference, keep)
     if isinstance(found, Incident):
         return found
-    delivery = outbox.once(found, Kind.ERROR_READ, f"{reference.kind} {reference.id}")
-    outbox.again(Delivery.objects.filter(pk=delivery.pk), error="")
+    event = _fetched(found, reference.kind, reference.id)
+    return investigate(event, found, actor) if keep else consider(event, found)
+
+
+def look_up(
+    reference: Reference, actor: str = audit.OPERATOR, keep: bool = True
+) -> Incident | Delivery:
+    """As `look_up_now`, but a call to Sentry is queued, and its row is returned."""
+    found = _known(reference, keep)
+    if isinstance(found, Incident):
+        return found
+    kind = Kind.ERROR_READ if keep else Kind.ERROR_ASK
+    with transaction.atomic():
+        delivery = outbox.once(found, kind, f"{reference.kind} {reference.id}")
+        outbox.again(Delivery.objects.filter(pk=delivery.pk), payload={"actor": actor})
     return delivery
 
 
-def _known(reference: Reference) -> Incident | Connection:
+def answer_to(delivery: Delivery) -> Incident | None:
+    """What a finished look-up found, unless that error has been deleted since."""
+    if delivery.kind == Kind.ERROR_ASK:
+        return consider(ErrorEvent.model_validate_json(delivery.result), delivery.connection)
+    return Incident.objects.filter(pk=delivery.result).first()
+
+
+def _known(reference: Reference, keep: bool) -> Incident | Connection:
     """The error, or whom to ask for it. With no connection, an id is matched by itself."""
     sentry = _sentry_for(reference.organization)
     column = "event_id" if reference.kind == "event" else "issue_id"
     known = Incident.objects.filter(**{column: reference.id}).first()
     if known and (not sentry or (known.frames and reference.kind == "event")):
-        return match(known)
-    if not sentry:
-        if reference.kind != "event":
-            raise UserError(_("Sentry is not connected. Paste the event's JSON, or its id."))
-        return investigate(ErrorEvent(event_id=reference.id))
-    return sentry
+        return match(known) if keep else reconsider(known)
+    if sentry:
+        return sentry
+    if reference.kind != "event":
+        raise UserError(_("Sentry is not connected. Paste the event's JSON, or its id."))
+    # An id that no review names says nothing about an error, so it is not worth a row.
+    answer = consider(event := ErrorEvent(event_id=reference.id))
+    return investigate(event) if keep and answer.unsaved_leads else answer
 
 
 @transaction.atomic
@@ -97,7 +167,9 @@ def receive(connection: Connection, payload: Any) -> None:
         case {"data": {"error": dict()} | {"event": dict()}}:
             event = read_event(payload)
             if not event.issue_id or not Incident.objects.filter(issue_id=event.issue_id).exists():
-                outbox.once(connection, Kind.ERROR_MATCH, _store(event, connection).event_id)
+                stored = _store(event, connection, connection.name)
+                # With its row's id, an error that was deleted and came back is matched again.
+                outbox.latest(connection, Kind.ERROR_MATCH, stored.event_id, {"id": stored.pk})
 
 
 @transaction.atomic
@@ -110,20 +182,26 @@ def decide(lead: Lead, state: Lead.State, actor: str) -> None:
     sentry = incident.connection or _sentry_for()
     is_linkable = sentry and sentry.options["installation"] and incident.issue_id.isdecimal()
     if sentry and is_linkable and state == Lead.State.CONFIRMED:
-        url = settings.LINK_URL + incident.get_absolute_url()
-        link = {"url": url, "project": finding.repo.name, "identifier": finding.id}
+        link = {"url": _address(incident), "project": finding.repo.name, "identifier": finding.id}
         outbox.latest(sentry, Kind.ERROR_LINK, incident.issue_id, link)
 
 
 def fetch(delivery: Delivery) -> str:
-    kind, id = delivery.subject.split(" ")
-    return str(_fetched(delivery.connection, kind, id).pk)
+    sentry = delivery.recipient
+    event = _fetched(sentry, *delivery.subject.split(" "))
+    return str(investigate(event, sentry, delivery.payload.get("actor", sentry.name)).pk)
 
 
-def _fetched(connection: Connection, kind: str, id: str) -> Incident:
-    with calling(connection, sentry_client) as sentry:
+def fetch_for_viewer(delivery: Delivery) -> str:
+    """The event stays in the delivery, where only the page that waits for it reads it."""
+    event = _fetched(delivery.recipient, *delivery.subject.split(" "))
+    return event.model_dump_json(exclude_defaults=True)
+
+
+def _fetched(connection: Connection, kind: str, id: str) -> ErrorEvent:
+    with calling(connection, sentry_client, may_be_missing=True) as sentry:
         answer = sentry.event(kind, id)
-    return investigate(read_event(answer), connection)
+    return read_event(answer)
 
 
 def match_stored(delivery: Delivery) -> None:
@@ -132,5 +210,5 @@ def match_stored(delivery: Delivery) -> None:
 
 
 def link(delivery: Delivery) -> None:
-    with calling(delivery.connection, sentry_client) as sentry:
+    with calling(delivery.recipient, sentry_client) as sentry:
         sentry.link(delivery.subject, **delivery.payload)

@@ -11,7 +11,7 @@ from reviews.models import ChangeCounter, Mention, Repository, Subject
 from reviews.models.bulk import chunks, insert
 from reviews.queries.changes import changes_between
 from reviews.queries.clones import existing_clone
-from reviews.queries.links.tickets import Projects, keys_about, mentioned
+from reviews.queries.links.tickets import Projects, creations, keys_about, mentioned
 from reviews.queries.threads import threads_of
 from reviews.services.cursors import advance
 from reviews.services.links import tickets
@@ -26,7 +26,7 @@ def note_mentions(repo: Repository, progress: Progress) -> None:
     projects = Projects()
     setup = [projects.keys.projects, sorted(projects.writable())]
     before = repo.cursors.get("tickets", {})
-    if not projects.homes:
+    if not projects.keys.projects:
         repo.mentions.all().delete()
         return advance(repo, tickets={}) if before else None
     progress("Finding tickets")
@@ -38,6 +38,7 @@ def note_mentions(repo: Repository, progress: Progress) -> None:
         changed = list(shas), list(repo.findings.values_list("id", flat=True))
     scan = _Scan(repo, projects)
     scan.requests_and_branches()
+    scan.created_tickets()
     for some in chunks(changed[0]):
         scan.commits(some)
     for some in chunks(changed[1]):
@@ -93,6 +94,12 @@ class _Scan:
         refs = git.refs(clone, git.HEADS) if (clone := existing_clone(self.repo)) else {}
         names = (ref.removeprefix(git.HEADS)[:255] for ref in refs)
         self._replace(Place.BRANCH, ((name, None, [name]) for name in names))
+
+    def created_tickets(self) -> None:
+        """Read each time, because a finding's id changes when it is merged into another."""
+        rows = creations().filter(finding__repo=self.repo)
+        created = rows.values_list("finding", "due_at", "result").iterator()
+        self._replace(Place.CREATED, ((id, at, [key]) for id, at, key in created))
 
     @transaction.atomic
     def _replace(

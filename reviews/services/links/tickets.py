@@ -1,5 +1,7 @@
 """What is asked of Jira, and the handlers that then do it."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import datetime, timedelta
 
 from django.conf import settings
@@ -10,15 +12,28 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
+from reviews.domain.links.tickets import Keys
+from reviews.gateways.http import ServiceError
 from reviews.gateways.trackers.jira import Issue, Jira
-from reviews.models import Commit, Delivery, Finding, Ticket
+from reviews.models import Commit, Delivery, Finding, Mention, Ticket
 from reviews.queries.links.tickets import Projects, reviews_of
 from reviews.services import audit, outbox
-from reviews.services.connections import calling, jira_client
+from reviews.services.connections import calling_jira
+from reviews.services.locks import lock_rows
 
 Kind, State = Delivery.Kind, Delivery.State
 FRESH_FOR = timedelta(minutes=5)
 MAX_TEXT_CHARS = 10_000
+# Atlassian says that a new ticket takes from seconds to minutes to show in a search.
+SEARCH_LAG = timedelta(minutes=5)
+
+
+class NotFoundYet(ServiceError):
+    def __init__(self) -> None:
+        super().__init__(
+            "Jira did not say whether it created the ticket. To avoid making two, ocr-web "
+            "searches for it for five minutes before it asks again."
+        )
 
 
 def refresh(key: str, projects: Projects) -> Delivery | None:
@@ -49,7 +64,9 @@ def move_approved(commit: Commit, projects: Projects) -> None:
         jira = projects.home_of(key)
         if not jira or not jira.sealed_secret or not (status := jira.options["approved_status"]):
             continue
-        if commit.committed_at >= datetime.fromisoformat(jira.options["moving_since"]):
+        moved = Delivery.objects.filter(kind=Kind.TICKET_MOVE, subject=key, state=State.DONE)
+        is_recent = commit.committed_at >= datetime.fromisoformat(jira.options["moving_since"])
+        if is_recent and not moved.exists():
             state = State.DRY_RUN if jira.options["dry_run"] else State.PENDING
             wish = {"status": status, "commit": commit.sha}
             delivery = outbox.once(jira, Kind.TICKET_MOVE, key, payload=wish, state=state)
@@ -59,26 +76,37 @@ def move_approved(commit: Commit, projects: Projects) -> None:
 
 @transaction.atomic
 def request_ticket(finding: Finding, project: str, actor: str) -> Delivery:
-    """A finding gets one ticket, however often this is asked."""
-    writable = Projects().writable()
-    project = project.upper() or next(iter(writable), "")
+    """A finding gets one ticket, however often this is asked, and whichever connection made it.
+
+    A request that failed is tried again, in another project if one is named.
+    """
+    lock_rows(finding.repo)
+    known = finding.deliveries.filter(kind=Kind.TICKET_CREATE).order_by("-result").first()
+    if known and known.state != State.FAILED:
+        return known
+    writable, tried = Projects().writable(), known.payload["project"] if known else ""
+    project = project.upper() or (tried if tried in writable else next(iter(writable), ""))
     if project not in writable:
         raise UserError(_("No Jira connection with a token has that project."))
-    if known := finding.deliveries.filter(kind=Kind.TICKET_CREATE).first():
-        outbox.again(finding.deliveries.filter(pk=known.pk, state=State.FAILED))
-        return known
+    if known and known.unanswered_at and tried in writable and project != tried:
+        said = _("Jira may have created the ticket in %s already. Try that project again first.")
+        raise UserError(said % tried)
     audit.log(actor, "ticket.create", finding.id, finding.repo)
     wish = {"payload": {"project": project}, "finding": finding}
-    return outbox.once(writable[project], Kind.TICKET_CREATE, finding.id, **wish)
+    if not known:
+        return outbox.once(writable[project], Kind.TICKET_CREATE, finding.id, **wish)
+    outbox.again(finding.deliveries.filter(pk=known.pk), connection=writable[project], **wish)
+    known.refresh_from_db()
+    return known
 
 
 def read(delivery: Delivery) -> None:
-    with calling(delivery.connection, jira_client) as jira:
+    with calling_jira(delivery.recipient, may_be_missing=True) as jira:
         _read(jira, delivery.subject)
 
 
 def link(delivery: Delivery) -> None:
-    with calling(delivery.connection, jira_client) as jira:
+    with calling_jira(delivery.recipient) as jira:
         jira.link(delivery.subject, **delivery.payload)
         _read(jira, delivery.subject)
 
@@ -86,7 +114,7 @@ def link(delivery: Delivery) -> None:
 def move(delivery: Delivery) -> str:
     """The status that it leaves is written down first, so that a repeat can tell if it moved."""
     key, wanted = delivery.subject, delivery.payload["status"]
-    with calling(delivery.connection, jira_client) as jira:
+    with calling_jira(delivery.recipient) as jira:
         status = _read(jira, key).status
         if (
             status.casefold() != wanted.casefold()
@@ -106,15 +134,40 @@ def create(delivery: Delivery) -> str:
     mark, url = f"ocrweb{delivery.subject}", settings.LINK_URL + finding.get_absolute_url()
     said = (text[:MAX_TEXT_CHARS] for text in (finding.message, finding.suggestion))
     paragraphs = [*said, f"{finding.repo} {finding.place}", url, f"Reference: {mark}"]
-    kind = delivery.connection.options["issue_type"] or "Task"
-    with calling(delivery.connection, jira_client) as jira:
-        key = jira.marked(project, mark) or jira.create(project, kind, finding.title, paragraphs)
-        if not (projects := Projects()).home_of(key):
+    kind = delivery.recipient.options["issue_type"] or "Task"
+    with calling_jira(delivery.recipient) as jira:
+        key = jira.marked(project, mark)
+        if not key and not _may_still_appear(delivery):
+            with _in_doubt_unless_refused(delivery):
+                key = jira.create(project, kind, finding.title, paragraphs)
+        if key and not Keys([project, *Projects().keys.projects]).pattern.fullmatch(key):
             raise jira.unexpected()
+    if not key:
+        raise NotFoundYet
     with transaction.atomic():
-        Delivery.objects.filter(pk=delivery.pk).update(result=key, state=State.DONE, error="")
-        keep_linked(key, projects)
+        done = {"result": key, "state": State.DONE, "error": "", "unanswered_at": None}
+        Delivery.objects.filter(pk=delivery.pk).update(**done, due_at=timezone.now())
+        where = {"key": key, "place": Mention.Place.CREATED, "ref": finding.id}
+        finding.repo.mentions.get_or_create(**where, defaults={"at": timezone.now()})
+        keep_linked(key, Projects())
     return key
+
+
+def _may_still_appear(delivery: Delivery) -> bool:
+    return bool(delivery.unanswered_at and timezone.now() - delivery.unanswered_at < SEARCH_LAG)
+
+
+@contextmanager
+def _in_doubt_unless_refused(delivery: Delivery) -> Iterator[None]:
+    """Note the call before it is made, since its answer or this worker may be lost."""
+    row = Delivery.objects.filter(pk=delivery.pk)
+    if not row.filter(unanswered_at=delivery.unanswered_at).update(unanswered_at=timezone.now()):
+        raise NotFoundYet
+    try:
+        yield
+    except ServiceError as error:
+        row.update(unanswered_at=None if error.is_refusal else timezone.now())
+        raise
 
 
 def _read(jira: Jira, key: str) -> Issue:

@@ -1,80 +1,140 @@
 """Production errors: were we warned?"""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import HttpRequest, HttpResponse
+from django.db import transaction
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.http import require_POST, require_safe
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
-from reviews.domain.access import Role
+from reviews.domain.access import Role, grant_of
 from reviews.domain.errors import UserError
 from reviews.formats import sentry
 from reviews.models import Delivery, Incident, Lead
-from reviews.queries.links.incidents import (
-    commits_naming,
-    incidents_in,
-    leads_of,
-    standing_leads,
-    why,
-)
+from reviews.queries.links.incidents import caveats, commits_naming, incidents_in, leads_of, why
 from reviews.services.links import incidents
 from reviews.web.access import requires
 from reviews.web.actions import actor_of
+from reviews.web.changes.preview import preview
+from reviews.web.changes.repeats import repeatable
 from reviews.web.context import Scope
+from reviews.web.labels import label_of
 from reviews.web.listing import PAGE_SIZE
 
+Kind = Delivery.Kind
 
+
+@repeatable
 def index(request: HttpRequest) -> HttpResponse:
-    """Whoever is on call may ask, whatever their role."""
+    """Whoever is on call may ask. The error is stored only when a maintainer asks."""
     pasted, refusal = request.POST.get("error", ""), ""
     if request.method == "POST":
         try:
-            if pasted.lstrip().startswith(("{", "```")):
-                event = sentry.read_event(sentry.parse(pasted.encode(errors="replace")))
-                return redirect(incidents.investigate(event))
-            found = incidents.look_up(sentry.read_reference(pasted))
-            return redirect(
-                "incident" if isinstance(found, Incident) else "incident-wait", found.pk
-            )
+            found = _ask(request, pasted)
         except UserError as error:
             refusal = str(error)
+        else:
+            if isinstance(found, Delivery):
+                return redirect("incident-wait", found.pk)
+            return _lead_to(request, found)
     rows = incidents_in(Scope(request).parameters | {"flagged": request.GET.get("flagged", "")})
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"page": page, "pasted": pasted, "refusal": refusal}
     return render(request, "reviews/links/incidents.html", context)
 
 
+def _may_store(request: HttpRequest) -> bool:
+    return grant_of(request.user).allows(Role.MAINTAINER)
+
+
+def _ask(request: HttpRequest, pasted: str) -> Incident | Delivery:
+    keep, actor = _may_store(request), actor_of(request)
+    if not pasted.lstrip().startswith(("{", "```")):
+        return incidents.look_up(sentry.read_reference(pasted), actor, keep)
+    event = sentry.read_event(sentry.parse(pasted.encode(errors="replace")))
+    return incidents.investigate(event, actor=actor) if keep else incidents.consider(event)
+
+
+def _lead_to(request: HttpRequest, incident: Incident) -> HttpResponse:
+    """An answer that is not stored has no address, so it is shown in place."""
+    return redirect(incident) if incident.is_stored else _show(request, incident)
+
+
 @require_safe
 def wait(request: HttpRequest, pk: int) -> HttpResponse:
     """A worker calls Sentry, so that an outage holds up no page."""
-    delivery = get_object_or_404(Delivery, pk=pk, kind=Delivery.Kind.ERROR_READ)
+    delivery = get_object_or_404(Delivery, pk=pk, kind__in=[Kind.ERROR_READ, Kind.ERROR_ASK])
     if delivery.state != Delivery.State.DONE:
         return render(request, "reviews/links/waiting.html", {"delivery": delivery})
-    response = redirect("incident", delivery.result)
     if "HX-Request" in request.headers:
-        return HttpResponse(headers={"HX-Redirect": response["Location"]})
-    return response
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    if not (incident := incidents.answer_to(delivery)):
+        raise Http404
+    return _lead_to(request, incident)
 
 
+@repeatable
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     incident = get_object_or_404(Incident, pk=pk)
     if request.method == "POST":
-        return redirect(incidents.match(incident))
+        look_again = incidents.match if _may_store(request) else incidents.reconsider
+        return _lead_to(request, look_again(incident))
+    return _show(request, incident)
+
+
+def _show(request: HttpRequest, incident: Incident) -> HttpResponse:
     leads = leads_of(incident)
-    standing = set(standing_leads().filter(incident=incident))
+    links = Delivery.objects.filter(kind=Kind.ERROR_LINK, subject=incident.issue_id)
     context = {
         "incident": incident,
-        "best": next((lead for lead in leads if lead in standing), None),
+        "caveats": caveats(incident),
+        "best": next((lead for lead in leads if lead.is_standing), None),
         "leads": [(lead, lead.finding, why(lead)) for lead in leads],
         "commits": commits_naming(incident.event_id),
-        "link": Delivery.objects.filter(kind="error_link", subject=incident.issue_id).first(),
+        "link": links.last(),
     }
     return render(request, "reviews/links/incident.html", context)
 
 
 @requires(Role.MAINTAINER)
 @require_POST
+@transaction.atomic
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
-    lead, state = get_object_or_404(Lead, pk=pk), request.POST.get("state", "")
-    if state in Lead.State.values:
-        incidents.decide(lead, Lead.State(state), actor_of(request))
+    """`was` is the state that the page showed, so that nobody overrules a colleague unawares."""
+    lead = get_object_or_404(Lead.objects.select_for_update(), pk=pk)
+    state = request.POST.get("state", "")
+    if state in Lead.State.values and state != lead.state:
+        if request.POST.get("was", lead.state) == lead.state:
+            incidents.decide(lead, Lead.State(state), actor_of(request))
+        else:
+            said = _(
+                "Someone changed the match with “%(title)s” after you opened the page, so your "
+                "choice was not recorded. It is now: %(state)s."
+            )
+            now = {"title": lead.finding.title, "state": label_of(lead.state)}
+            messages.warning(request, said % now)
     return redirect(lead.incident)
+
+
+@requires(Role.MAINTAINER)
+@require_http_methods(["GET", "HEAD", "POST"])
+def remove(request: HttpRequest, pk: int) -> HttpResponse:
+    incident = get_object_or_404(Incident, pk=pk)
+    named = {"name": str(incident)}
+    if request.method == "POST":
+        incidents.remove(incident, actor_of(request))
+        messages.success(request, _("The error “%(name)s” was deleted.") % named)
+        return redirect("incidents")
+    effects = [_("The error and its matches are deleted here. The findings stay.")]
+    if decided := incident.leads.exclude(state=Lead.State.PROPOSED).count():
+        lost = ngettext(
+            "%d match that someone confirmed or dismissed is lost.",
+            "%d matches that someone confirmed or dismissed are lost.",
+            decided,
+        )
+        effects.append(lost % decided)
+    effects.append(_("Nothing changes in Sentry. A link from there to this page stops working."))
+    question = _("Delete the error “%(name)s”?") % named
+    return preview(request, question, effects, _("Delete"), incident.get_absolute_url())

@@ -1,8 +1,11 @@
 """Jira tickets, with their reviews."""
 
+from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
@@ -16,11 +19,13 @@ from reviews.web.context import Scope
 from reviews.web.history.findings import finding_or_404
 from reviews.web.listing import PAGE_SIZE
 
+Kind = Delivery.Kind
+
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     projects = Projects()
-    if projects.home_of(key := request.GET.get("key", "").strip().upper()):
+    if projects.knows(key := request.GET.get("key", "").strip().upper()):
         return redirect("ticket", key)
     page = Paginator(mentioned(Scope(request).repo), PAGE_SIZE).get_page(request.GET.get("page"))
     known = Ticket.objects.in_bulk([row["key"] for row in page])
@@ -32,22 +37,26 @@ def index(request: HttpRequest) -> HttpResponse:
 @maintainers_post
 def detail(request: HttpRequest, key: str) -> HttpResponse:
     projects, key = Projects(), key.upper()
-    if not (jira := projects.home_of(key)):
+    if not projects.knows(key):
         raise Http404
-    deliveries = jira.deliveries.filter(subject=key)
+    kinds = Kind.TICKET_READ, Kind.TICKET_LINK, Kind.TICKET_MOVE
+    deliveries = Delivery.objects.filter(kind__in=kinds, subject=key)
     if request.method == "POST":
         tickets.keep_linked(key, projects)
-        outbox.again(deliveries.filter(state=Delivery.State.FAILED))
+        unsent = Q(kind=Kind.TICKET_LINK) | Q(state=Delivery.State.FAILED)
+        outbox.again(deliveries.filter(unsent, connection__isnull=False))
         return redirect("ticket", key)
     reviews = reviews_of(key)
     context = {
         "key": key,
-        "jira": jira,
+        "jira": projects.home_of(key),
+        "jira_url": projects.url_of(key),
         "reading": tickets.refresh(key, projects),
         "ticket": Ticket.objects.filter(key=key).first(),
         "reviews": reviews,
         "page": Paginator(reviews.findings, PAGE_SIZE).get_page(request.GET.get("page")),
-        "deliveries": deliveries.exclude(kind=Delivery.Kind.TICKET_READ),
+        "deliveries": deliveries.exclude(kind=Kind.TICKET_READ),
+        "is_waiting": deliveries.filter(state=Delivery.State.PENDING).exists(),
     }
     return render(request, "reviews/links/ticket.html", context)
 
@@ -57,5 +66,10 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
 def create(request: HttpRequest, finding_id: str) -> HttpResponse:
     finding = finding_or_404(finding_id)
     with reporting_errors(request):
-        tickets.request_ticket(finding, request.POST.get("project", ""), actor_of(request))
+        project = request.POST.get("project", "").upper()
+        wish = tickets.request_ticket(finding, project, actor_of(request))
+        if wish.result:
+            messages.info(request, _("This finding has the ticket %s already.") % wish.result)
+        elif project not in ("", chosen := wish.payload["project"]):
+            messages.info(request, _("A ticket is already being created in %s.") % chosen)
     return redirect(finding)

@@ -1,20 +1,41 @@
 """One form for each kind of connection. Fields beyond the common ones are its options."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.findings.identity import digest
 from reviews.models import Connection
 from reviews.services.connections import FORGES
+from reviews.web.changes.edits import LOADED, EditForm
 from reviews.web.fields import Lines, line, secret_field
 
 _KEPT = _("Stored encrypted and never shown again. Leave it empty to keep the stored one.")
+_OTHER_HOST = _("If you change the host, the stored token is dropped, so enter a new one too.")
 
 
-class ConnectionForm(forms.Form):
+class ConfirmingForm(EditForm):
+    """A form whose save can lose something. It says so first, and acts when it is sent again."""
+
+    effects: Sequence[str] = ()
+
+    @property
+    def confirmation(self) -> str:
+        """The page sends this back, so a change of mind is warned about afresh."""
+        return digest(*self.effects)
+
+    def confirms(self, effects: Sequence[str]) -> bool:
+        """A script loaded no page and cannot be asked, so its request acts at once."""
+        self.effects = effects
+        is_agreed = self.data.get("confirmed") == self.confirmation
+        return not effects or is_agreed or LOADED not in self.data
+
+
+class ConnectionForm(ConfirmingForm):
     name = line(_("Name"), required=True)
-    url = forms.CharField(label=_("Address"), max_length=2000)
+    url = forms.CharField(label=_("Address"), max_length=2000, help_text=_OTHER_HOST)
     secret = secret_field(_("Token"), _KEPT)
     webhook_secret = secret_field(_("Webhook secret"), _("Optional: polling alone is enough."))
 
@@ -23,6 +44,13 @@ class ConnectionForm(forms.Form):
         common = {name: given.pop(name, "") for name in ConnectionForm.base_fields}
         del common["name"]
         return common | {"options": given}
+
+    def withhold_secrets(self) -> None:
+        """Call this before showing the form again: a secret is never written into a page."""
+        self.data = self.data.copy()  # type: ignore[attr-defined]
+        for name in "secret", "webhook_secret":
+            if name in self.fields and any(self.data.pop(name, ())):
+                self.add_error(name, _("This was not saved. Enter it again."))
 
 
 class GitHubForm(ConnectionForm):
@@ -39,6 +67,15 @@ class GitHubForm(ConnectionForm):
 class JiraForm(ConnectionForm):
     webhook_secret = None  # type: ignore[assignment]
     email = line(_("Email address"), _("For Jira Cloud. Data Center takes the token alone."))
+    site_url = forms.CharField(
+        label=_("Site for links"),
+        required=False,
+        max_length=2000,
+        help_text=_(
+            "A token with scopes needs https://api.atlassian.com/ex/jira/CLOUD_ID in the field for "
+            "the address. Links then go to this site, which is asked of Jira if you leave it empty."
+        ),
+    )
     projects = Lines(label=_("Project keys"), help_text=_("Such as SHOP. Other keys are ignored."))
     issue_type = line(_("Type of new tickets"), _("By default, Task."))
     approved_status = line(
@@ -77,7 +114,7 @@ FORMS: dict[str, type[ConnectionForm]] = {
 }
 
 
-class ForgeForm(forms.Form):
+class ForgeForm(ConfirmingForm):
     forge = forms.ModelChoiceField(
         Connection.objects.filter(kind__in=FORGES),
         label=_("Connection"),

@@ -1,66 +1,126 @@
 """The services that the server may call."""
 
+from collections.abc import Iterator
+
 from django.contrib import messages
+from django.core.paginator import Paginator
+from django.db import transaction
 from django.db.models import QuerySet
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.http import require_POST, require_safe
+from django.utils.translation import ngettext
+from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from reviews.domain.access import Role
 from reviews.domain.connections import DEFAULT_URLS
 from reviews.domain.errors import UserError
-from reviews.models import Connection, Delivery, Job, Repository
-from reviews.services import connections, jobs, outbox
+from reviews.models import Connection, Job, Repository
+from reviews.services import audit, connections, jobs, outbox
+from reviews.services.forge import origins
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url, reporting_errors
+from reviews.web.changes.preview import preview
 from reviews.web.listing import PAGE_SIZE
-from reviews.web.sources.connection_forms import FORMS, ForgeForm
+from reviews.web.sources.connection_forms import FORMS, ConnectionForm, ForgeForm
+
+Kind = Connection.Kind
+_shows_then_acts = require_http_methods(["GET", "HEAD", "POST"])
 
 
 @requires(Role.ADMIN)
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
+    waiting = outbox.undelivered().select_related("connection").order_by("-id")
     context = {
-        "connections": Connection.objects.prefetch_related("repositories"),
-        "kinds": [Connection.Kind(kind) for kind in FORMS],
-        "waiting": _undelivered().select_related("connection").order_by("-id")[:PAGE_SIZE],
+        "connections": Connection.objects.prefetch_related("repositories", "faults__repo"),
+        "kinds": [Kind(kind) for kind in FORMS],
+        "page": Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page")),
+        "has_errors": waiting.exclude(error="").exists(),
+        "has_given_up": outbox.given_up().exists(),
     }
     return render(request, "reviews/connections/list.html", context)
-
-
-def _undelivered() -> QuerySet[Delivery]:
-    return Delivery.objects.exclude(state=Delivery.State.DONE)
 
 
 @requires(Role.ADMIN)
 @require_POST
 def retry(request: HttpRequest) -> HttpResponse:
-    outbox.again(_undelivered().exclude(error=""))
+    count = (troubled := outbox.undelivered().exclude(error="")).count()
+    outbox.again(troubled)
+    said = ngettext("%d call was queued again.", "%d calls were queued again.", count)
+    messages.success(request, said % count)
     return redirect("connections")
 
 
 @requires(Role.ADMIN)
+@_shows_then_acts
+def discard(request: HttpRequest) -> HttpResponse:
+    """For calls that can never work, such as a link to a ticket whose key was a typo."""
+    count = (failed := outbox.given_up()).count()
+    if request.method == "POST":
+        outbox.discard(failed)
+        audit.log(actor_of(request), "connection.discard", count)
+        said = ngettext("%d failed call was discarded.", "%d failed calls were discarded.", count)
+        messages.success(request, said % count)
+        return redirect("connections")
+    question = ngettext("Discard %d failed call?", "Discard %d failed calls?", count) % count
+    effects = [_("They are not tried again. Calls that are still being tried stay.")]
+    return preview(request, question, effects, _("Discard"), reverse("connections"))
+
+
+@requires(Role.ADMIN)
+@_shows_then_acts
 def edit(request: HttpRequest, pk: int = 0, kind: str = "") -> HttpResponse:
-    found = get_object_or_404(Connection, pk=pk) if pk else Connection(kind=kind, name=kind)
-    if found.kind not in FORMS:
-        raise Http404
-    initial = {"name": found.name, "url": found.base_url or DEFAULT_URLS.get(kind), **found.options}
-    form = FORMS[found.kind](request.POST or None, initial=initial)
-    if form.is_valid():
+    if request.method != "POST":
+        found = _connection(Connection.objects.all(), pk, kind)
+        return _edit_page(request, found, _form_for(found))
+    with transaction.atomic():
+        found = _connection(Connection.objects.select_for_update(), pk, kind)
+        form = _form_for(found, request.POST)
         try:
-            found.name = form.cleaned_data["name"]
-            connections.save(found, actor_of(request), **form.changes())
+            if form.is_valid() and _save(request, found, form):
+                return redirect("connections")
         except UserError as error:
             form.add_error(None, str(error))
-        else:
-            messages.success(request, _("Saved."))
-            return redirect("connections")
-    if form.is_bound:
-        form.data = {name: value for name, value in request.POST.items() if name != "secret"}
-    has_hook = pk and "webhook_secret" in form.fields
-    hook = public_url(request, reverse("webhook", args=[pk])) if has_hook else ""
+    form.withhold_secrets()
+    return _edit_page(request, found, form)
+
+
+def _connection(rows: QuerySet[Connection], pk: int, kind: str) -> Connection:
+    found = get_object_or_404(rows, pk=pk) if pk else Connection(kind=kind, name=kind)
+    if found.kind not in FORMS:
+        raise Http404
+    return found
+
+
+def _form_for(found: Connection, data: QueryDict | None = None) -> ConnectionForm:
+    initial = {"name": found.name, "url": found.base_url or DEFAULT_URLS.get(found.kind)}
+    return FORMS[found.kind](data, initial=initial | found.options)
+
+
+def _save(request: HttpRequest, found: Connection, form: ConnectionForm) -> bool:
+    """False when the person has yet to agree that the token is dropped."""
+    changes = form.changes()
+    drops_token = not changes["secret"] and connections.drops_token(found, changes["url"])
+    warning = _(
+        "%(url)s is on another host, so saving drops the stored token. Enter a token for the new "
+        "host, or save without one."
+    )
+    if not form.confirms([warning % changes] if drops_token else []):
+        return False
+    found.name = form.cleaned_data["name"]
+    connections.save(found, actor_of(request), **changes)
+    if drops_token:
+        messages.warning(request, _("Saved. The host changed, so the stored token was dropped."))
+    else:
+        messages.success(request, _("Saved."))
+    return True
+
+
+def _edit_page(request: HttpRequest, found: Connection, form: ConnectionForm) -> HttpResponse:
+    has_hook = found.pk and "webhook_secret" in form.fields
+    hook = public_url(request, reverse("webhook", args=[found.pk])) if has_hook else ""
     context = {"connection": found, "form": form, "webhook_url": hook}
     return render(request, "reviews/connections/edit.html", context)
 
@@ -74,21 +134,61 @@ def test(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.ADMIN)
-@require_POST
+@_shows_then_acts
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
-    connections.remove(get_object_or_404(Connection, pk=pk), actor_of(request))
-    return redirect("connections")
+    found = get_object_or_404(Connection, pk=pk)
+    if request.method == "POST":
+        connections.remove(found, actor_of(request))
+        messages.success(request, _("The connection %s was removed.") % found.name)
+        return redirect("connections")
+    question = _("Remove the connection %s?") % found.name
+    button, back = _("Remove this connection"), reverse("connection", args=[pk])
+    return preview(request, question, _removal_effects(found), button, back)
+
+
+def _removal_effects(found: Connection) -> Iterator[str]:
+    yield _("Its address and credentials are deleted.")
+    if found.sealed_webhook_secret:
+        yield _("Its webhook address stops working. A new connection gets another address.")
+    if names := ", ".join(repo.name for repo in found.repositories.all()):
+        yield _("Pull requests and CI artifacts are no longer read for: %s.") % names
+        yield _("The findings, threads and verdicts that it collected stay.")
+    if found.kind == Kind.JIRA:
+        yield _("Tickets are no longer read, created, linked or moved.")
+        yield _("Findings keep their tickets and links, and none can be filed a second time.")
+    if found.kind == Kind.SENTRY:
+        yield _("Errors are no longer fetched. Stored errors keep their matches and links.")
+    if count := outbox.undelivered().filter(connection=found).count():
+        dropped = ngettext(
+            "%d call that was not delivered is dropped.",
+            "%d calls that were not delivered are dropped.",
+            count,
+        )
+        yield dropped % count
 
 
 @requires(Role.ADMIN)
 @require_POST
+@transaction.atomic
 def attach(request: HttpRequest, repo: str) -> HttpResponse:
-    source, form = get_object_or_404(Repository, name=repo), ForgeForm(request.POST)
-    with reporting_errors(request):
-        if not form.is_valid():
-            raise UserError(form.errors.as_text())
-        forge, project, artifacts = form.cleaned_data.values()
-        connections.attach(source, forge, project, artifacts, actor_of(request))
-        jobs.enqueue(source, Job.Kind.SYNC)
-        return redirect(source)
-    return redirect("source-settings", source.name)
+    source = get_object_or_404(Repository.objects.select_for_update(no_key=True), name=repo)
+    form = ForgeForm(request.POST, initial=vars(source) | {"forge": source.forge_id})
+    try:
+        if form.is_valid() and _attach(request, source, form):
+            return redirect(source)
+    except UserError as error:
+        form.add_error("project", str(error))
+    return render(request, "reviews/connections/forge.html", {"repo": source, "form": form})
+
+
+def _attach(request: HttpRequest, repo: Repository, form: ForgeForm) -> bool:
+    """False when the person has yet to agree that verdicts may be retracted."""
+    forge, project, artifacts = form.cleaned_data.values()
+    project = connections.project_for(repo, forge, project) if forge else ""
+    if not form.confirms(origins.effects(repo, forge, project)):
+        return False
+    connections.attach(repo, forge, project, artifacts, actor_of(request))
+    jobs.enqueue(repo, Job.Kind.SYNC)
+    level = messages.WARNING if form.effects else messages.SUCCESS
+    messages.add_message(request, level, " ".join([_("Saved."), *form.effects[:2]]))
+    return True

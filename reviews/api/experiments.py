@@ -70,5 +70,5 @@ class ExperimentDetail(APIView):
         if validated(ExperimentOrder, request.data)["action"] == "start":
             running.start(experiment, actor_of(request))
         else:
-            running.cancel(experiment)
+            running.cancel(experiment, actor_of(request))
         return self.get(request, pk)

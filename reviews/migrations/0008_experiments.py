@@ -1,7 +1,18 @@
-from django.db import migrations
+from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
     dependencies = [("reviews", "0007_verdicts")]
 
-    operations = []
+    operations = [
+        migrations.AddField(
+            model_name="sample",
+            name="has_failed",
+            field=models.BooleanField(default=False),
+        ),
+        migrations.AddField(
+            model_name="novelty",
+            name="decided_by",
+            field=models.CharField(blank=True, max_length=200),
+        ),
+    ]

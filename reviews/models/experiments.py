@@ -54,12 +54,23 @@ class Sample(models.Model):
     rejected = models.JSONField(default=list)
     # For each side: the ids `found` again, `new`, `tokens`, `ms` and an `error`. Null until run.
     results = models.JSONField(null=True)
+    # It failed before the experiment was last started, so it waits until the others have run.
+    has_failed = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return self.commit[:10]
+
+    @property
+    def error(self) -> str:
+        """Why a side failed, if one did."""
+        return next((side["error"] for side in self.results or () if side["error"]), "")
+
+    @property
+    def is_compared(self) -> bool:
+        return bool(self.results) and not self.error
 
 
 class Novelty(models.Model):
@@ -70,12 +81,18 @@ class Novelty(models.Model):
     # A dumped `domain.findings.records.Claim`.
     claim = models.JSONField()
     outcome = models.CharField(max_length=16, default="open")
+    decided_by = models.CharField(max_length=200, blank=True)
 
     class Meta:
         ordering = ["id"]
 
     def __str__(self) -> str:
         return str(self.claim["message"])
+
+    @property
+    def place(self) -> str:
+        parts = self.claim.get("path"), self.claim.get("line_start")
+        return ":".join(str(part) for part in parts if part)
 
 
 class CachedReply(models.Model):

@@ -6,6 +6,8 @@ from math import comb
 from random import Random
 
 RESAMPLES = 2000
+# With fewer changes, the sign test cannot pass even if all of them lean one way.
+FEWEST_CHANGES = 6
 
 
 @dataclass(frozen=True)

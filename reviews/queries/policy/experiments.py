@@ -1,12 +1,12 @@
 """How the two sides of an experiment did."""
 
 from dataclasses import asdict, dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Q, QuerySet
 
-from reviews.domain.review.paired import Difference, paired
-from reviews.models import Experiment, PolicyVersion
+from reviews.domain.review.paired import FEWEST_CHANGES, Difference, paired
+from reviews.models import Experiment, Finding, Novelty, PolicyVersion, Sample
 
 
 @dataclass(frozen=True)
@@ -20,6 +20,10 @@ class Comparison:
     @property
     def compared(self) -> int:
         return self.finished - len(self.errors)
+
+    @property
+    def is_too_small(self) -> bool:
+        return self.compared < FEWEST_CHANGES
 
     @property
     def winner(self) -> str:
@@ -41,8 +45,8 @@ def compare(experiment: Experiment) -> Comparison:
     errors = []
     for sample in samples:
         sides = sample.results or []
-        if error := next((side["error"] for side in sides if side["error"]), ""):
-            errors.append(f"{sample}: {error}")
+        if sample.error:
+            errors.append(f"{sample}: {sample.error}")
         elif sides:
             for name in "accepted", "rejected":
                 past = set(getattr(sample, name))
@@ -51,6 +55,33 @@ def compare(experiment: Experiment) -> Comparison:
                 rows[name].append([*(side[name] for side in sides), 1])
     finished = sum(sample.results is not None for sample in samples)
     return Comparison(len(samples), finished, errors, {n: paired(row) for n, row in rows.items()})
+
+
+class PastFinding(NamedTuple):
+    id: str
+    finding: Finding | None
+    """None once it has been removed, or merged into another."""
+    sample: Sample
+    found_by: list[bool]
+
+
+def past_findings(experiment: Experiment, measure: str) -> list[PastFinding]:
+    """What the measure `accepted` or `rejected` counts, and which sides raised each again."""
+    counted = [(id, sample) for sample in _compared(experiment) for id in getattr(sample, measure)]
+    findings = Finding.objects.in_bulk([id for id, _ in counted])
+    return [
+        PastFinding(id, findings.get(id), sample, [id in s["found"] for s in sample.results or ()])
+        for id, sample in counted
+    ]
+
+
+def counted_novelties(experiment: Experiment) -> QuerySet[Novelty]:
+    """The new findings of the changes on which both sides answered."""
+    return Novelty.objects.filter(sample__in=_compared(experiment))
+
+
+def _compared(experiment: Experiment) -> list[Sample]:
+    return [sample for sample in experiment.samples.all() if sample.is_compared]
 
 
 def experiments_on(version: PolicyVersion) -> QuerySet[Experiment]:

@@ -52,16 +52,23 @@ def plans_for(experiment: Experiment, sample: Sample, setup: Setup) -> list[Plan
     ]
 
 
-def prepare(experiment: Experiment, size: int) -> Experiment:
-    """Save it with its sample and estimate. No model is called until someone starts it."""
-    setup, repo = read_setup(), experiment.repo
-    if experiment.sides[0] == experiment.sides[1]:
-        raise UserError(_("Choose two different versions or modes."))
+def check_reviewers(experiment: Experiment, setup: Setup) -> None:
+    """A side with no reviewer finds nothing, which would pass for a result."""
     for version, mode in experiment.sides:
         plan = plan_review([], policy_file.parse(version.text), mode, setup)
         if not plan.reviewers or plan.gaps:
             advice = _("Enable reviewers in the server's file, which OCR_WEB_REVIEWERS names.")
             raise UserError(" ".join([*plan.gaps, advice]))
+        if refusal := max(reviewer.refusal for reviewer in plan.reviewers.values()):
+            raise UserError(refusal)
+
+
+def prepare(experiment: Experiment, size: int) -> Experiment:
+    """Save it with its sample and estimate. No model is called until someone starts it."""
+    setup, repo = read_setup(), experiment.repo
+    if experiment.sides[0] == experiment.sides[1]:
+        raise UserError(_("Choose two different versions or modes."))
+    check_reviewers(experiment, setup)
     samples = list(islice(_drawn(repo, experiment.category, setup), min(size, MAX_SAMPLES)))
     if not samples:
         raise UserError(_("No past change has findings with verdicts and a commit that git has."))

@@ -3,34 +3,28 @@
 from typing import Any
 
 from django import forms
+from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.errors import UserError
-from reviews.domain.outcomes.verdicts import outcome_of
+from reviews.domain.outcomes.verdicts import Outcome, outcome_of
 from reviews.domain.policy.modes import known_modes
-from reviews.domain.review.paired import Difference
 from reviews.formats.config import policy_file
 from reviews.models import Experiment, Novelty, Repository
-from reviews.queries.policy.experiments import compare
 from reviews.queries.policy.versions import versions_of
-from reviews.services.experiments import running, sampling
+from reviews.services.experiments import judging, running, sampling
 from reviews.web.access import maintainers_post
-from reviews.web.actions import actor_of, scoped_repository
+from reviews.web.actions import actor_of, back, scoped_repository
+from reviews.web.changes.undo import offer_action, offer_undo
 from reviews.web.fields import CATEGORIES
+from reviews.web.labels import label_of
 from reviews.web.listing import PAGE_SIZE
+from reviews.web.tuning.experiment_results import results_of
 
 VERSIONS_OFFERED = 20
-# Each measure's name, how its difference is written, and what its values are multiplied by.
-_MEASURES = {
-    "accepted": (_("Accepted findings found again"), "{:+.0%}", 1),
-    "rejected": (_("Rejected or ignored findings raised again"), "{:+.0%}", 1),
-    "new": (_("New findings per change"), "{:+.1f}", 1),
-    "tokens": (_("Tokens per change"), "{:+,.0f}", 1),
-    "ms": (_("Seconds per change"), "{:+.1f}", 0.001),
-}
 
 
 class ExperimentForm(forms.Form):
@@ -82,38 +76,51 @@ def index(request: HttpRequest) -> HttpResponse:
 @maintainers_post
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(Experiment, pk=pk)
-    novelties = Novelty.objects.filter(sample__experiment=experiment).select_related("sample")
-    if request.method == "POST":
-        id, _colon, word = request.POST.get("verdict", "").partition(":")
-        if id.isdecimal() and (outcome := outcome_of(word)):
-            novelties.filter(pk=id[:18]).update(outcome=outcome)
-            return redirect(f"{request.get_full_path()}#new-{id[:18]}")
-        if "start" in request.POST:
-            running.start(experiment, actor_of(request))
-        elif "cancel" in request.POST:
-            running.cancel(experiment)
-        return redirect(experiment)
-    result = compare(experiment)
-    context = {
-        "experiment": experiment,
-        "result": result,
-        "rows": [_row(name, measure) for name, measure in result.measures.items()],
-        "judged": [
-            (word, [novelties.filter(side=side, outcome=word).count() for side in (0, 1)])
-            for word in ("accepted", "false_positive")
-        ],
-        "page": Paginator(novelties, PAGE_SIZE).get_page(request.GET.get("page")),
-    }
-    return render(request, "reviews/experiments/detail.html", context)
+    if request.method != "POST":
+        context = {"experiment": experiment, "repo": experiment.repo}
+        context |= results_of(experiment, request.GET)
+        return render(request, "reviews/experiments/detail.html", context)
+    if "verdict" in request.POST:
+        anchor = _judge(request, experiment)
+        response = back(request, request.get_full_path())
+        response["Location"] += anchor
+        return response
+    if "start" in request.POST and not running.start(experiment, actor_of(request)):
+        messages.info(request, _("The experiment is already running, or has nothing left to run."))
+    if "cancel" in request.POST and not running.cancel(experiment, actor_of(request)):
+        messages.info(request, _("The experiment had already stopped."))
+    return redirect(experiment)
 
 
-def _row(name: str, measure: Difference) -> dict[str, Any]:
-    label, style, scale = _MEASURES[name]
-    sides = measure.first, measure.second
-    if "%" in style:
-        values = [_("%(count)s of %(total)s") % {"count": n, "total": measure.total} for n in sides]
+def _judge(request: HttpRequest, experiment: Experiment) -> str:
+    """Record the verdict and say what came of it. Gives the anchor of its finding."""
+    id, _colon, word = request.POST["verdict"].partition(":")
+    rows = Novelty.objects.filter(sample__experiment=experiment)
+    novelty = rows.filter(pk=id[:18]).first() if id.isdecimal() else None
+    if not novelty or not (outcome := outcome_of(word)):
+        messages.error(
+            request, _("This experiment has no such finding or verdict. Nothing changed.")
+        )
+        return ""
+    url, seen = experiment.get_absolute_url(), outcome_of(request.POST.get("seen", ""))
+    try:
+        before = judging.judge(novelty, outcome, actor_of(request), seen)
+    except judging.DecidedMeanwhile as clash:
+        theirs = clash.novelty
+        said = _("%(person)s marked %(place)s as “%(verdict)s” first, so nothing was changed.")
+        text = said % _described(theirs, Outcome(theirs.outcome))
+        wish = {"verdict": f"{novelty.pk}:{outcome}", "seen": theirs.outcome}
+        offer_action(request, text, str(_("Use my verdict")), url, **wish)
     else:
-        values = [style.format(scale * n / (measure.total or 1)).lstrip("+") for n in sides]
-    numbers = (measure.value, *(measure.interval or ())) if measure.value is not None else ()
-    difference = [style.format(scale * number) for number in numbers]
-    return {"label": label, "sides": values, "difference": difference, "is_clear": measure.is_clear}
+        facts = _described(novelty, outcome)
+        if before == outcome:
+            messages.info(request, _("%(place)s was already marked as “%(verdict)s”.") % facts)
+        else:
+            text = _("Marked %(place)s as “%(verdict)s”.") % facts
+            offer_undo(request, text, url, verdict=f"{novelty.pk}:{before}", seen=outcome)
+    return f"#new-{novelty.pk}"
+
+
+def _described(novelty: Novelty, outcome: Outcome) -> dict[str, object]:
+    person = novelty.decided_by or _("Someone")
+    return {"person": person, "place": novelty.place, "verdict": label_of(outcome)}

@@ -15,7 +15,7 @@ _TOKENS = (
     r"A[KS]IA[0-9A-Z]{16}|AIza[\w-]{35}|LTAI[0-9A-Za-z]{12,}|ATATT[\w=-]{30,}"
     r"|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}|glpat-[\w.-]{20,}|xox[abeprs]-[0-9A-Za-z-]{10,}"
     r"|gh[opsur]_[\w.-]{30,}|github_pat_\w{30,}|[rs]k_(?:live|test)_[0-9A-Za-z]{16,}"
-    r"|(?:npm|hf)_[0-9A-Za-z]{30,}|(?:ocrw|whsec|sntry[su])_[\w+/=]{24,}"
+    r"|(?:npm|hf)_[0-9A-Za-z]{30,}|ocrw_[\w-]{24,}|(?:whsec|sntry[su])_[\w+/=]{24,}"
 )
 _SECRET_NAME = (
     r"(?:passw(?:or)?d|pwd|secret|token|credentials?"

@@ -2,15 +2,15 @@
 
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
-from itertools import accumulate, groupby, islice
+from itertools import accumulate, islice
 
 from reviews.domain.findings.records import Claim
 from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
 from reviews.domain.policy.schema import Pattern
 from reviews.domain.policy.values import compiled, covers
-from reviews.domain.redaction import MARK
 from reviews.domain.review.change import ChangedFile, Hunk
 from reviews.formats.output.annotated import AUDIT
+from reviews.reviewing.secrets import Secret, added_secrets, without_secrets
 
 MAX_PER_HUNK = 100
 _SECRET = Pattern(
@@ -25,9 +25,9 @@ _SECRET = Pattern(
 
 
 def found_by_rules(files: Sequence[ChangedFile], patterns: Sequence[Pattern]) -> Iterator[Claim]:
-    for file in files:
+    for file in map(without_secrets, files):
         for hunk in file.hunks:
-            yield from (_claim(_SECRET, file, *span) for span in _secrets(hunk))
+            yield from (_secret_claim(file, secret) for secret in added_secrets(file.path, hunk))
             for pattern in patterns:
                 if covers(pattern.paths, file.path):
                     spans = islice(_matches(pattern, hunk), MAX_PER_HUNK)
@@ -51,13 +51,9 @@ def audits(files: Sequence[ChangedFile]) -> Iterator[Claim]:
             )
 
 
-def _secrets(hunk: Hunk) -> Iterator[tuple[int, int]]:
-    """Lines that redaction changed. The blanked lines of a private key go with its first."""
-    added = [line for line in hunk.lines if line.sign == "+" and line.text != line.raw]
-    starts = accumulate(MARK in line.text for line in added)
-    for _, pairs in groupby(zip(starts, added, strict=True), key=lambda pair: pair[0]):
-        numbers = [line.number for _, line in pairs]
-        yield numbers[0], numbers[-1]
+def _secret_claim(file: ChangedFile, secret: Secret) -> Claim:
+    claim = _claim(_SECRET, file, secret.lines[0].number, secret.lines[-1].number)
+    return claim.model_copy(update={"details": f"{claim.details}: {secret.description}"})
 
 
 def _matches(pattern: Pattern, hunk: Hunk) -> Iterator[tuple[int, int]]:

@@ -1,0 +1,68 @@
+from concurrent.futures import ThreadPoolExecutor
+from random import Random
+
+import pytest
+
+from reviews.formats import unified_diff
+from reviews.reviewing.rules import found_by_rules
+from tests.review.credentials import credentials
+
+MADE_UP = credentials(Random(7))
+
+
+def diff(code, path="app/settings.py", sign="+"):
+    lines = [*(sign + line for line in code.split("\n")), "+end"]
+    old, new = (sum(line[0] != other for line in lines) for other in "+-")
+    return "\n".join([f"--- a/{path}", f"+++ b/{path}", f"@@ -1,{old} +1,{new} @@", *lines, ""])
+
+
+def found(*args, **kwargs):
+    return list(found_by_rules(unified_diff.read(diff(*args, **kwargs).encode()), []))
+
+
+@pytest.mark.parametrize(
+    ("path", "code"),
+    [
+        ("locales/en.ts", 'password: "Password",'),
+        ("locales/de.json", '"newPassword": "Passwort-Wiederholung",'),
+        ("locales/zh.yml", 'password: "请输入至少8位的密码"'),
+        ("src/client.ts", ' * new Client({ apiKey: "not-used" })'),
+        ("src/form.js", 'password: "auth.form.newPwd.label",'),
+        ("src/form.js", "const hasToken = !!apiKey;"),
+        ("README.md", 'export API_KEY="your-api-key-here"'),
+        ("README.md", "postgres://user:password@localhost/shop"),
+        ("compose.yml", 'password: "${DB_PASSWORD_2}"'),
+        ("tests/test_login.py", 'login(password="password123")'),
+        ("docs/aws.md", "AKIA" + "IOSFODNN7EXAMPLE"),
+    ],
+)
+def test_words_and_placeholders_are_not_secrets(path, code):
+    assert found(code, path) == []
+
+
+@pytest.mark.parametrize("name", MADE_UP)
+def test_a_credential_is_one_critical_finding_that_does_not_quote_it(name):
+    secret, code = MADE_UP[name]
+    [claim] = found(f"import os\n{code}")
+    assert (claim.rule, claim.reviewer) == ("added-secret", "pattern:added-secret")
+    assert (claim.severity, claim.line_start, claim.line_end) == (
+        "critical",
+        2,
+        code.count("\n") + 2,
+    )
+    assert secret[-12:] not in claim.model_dump_json()
+
+
+@pytest.mark.parametrize("sign", " -")
+def test_a_secret_that_is_kept_or_removed_is_not_added(sign):
+    assert found(MADE_UP["github"][1], sign=sign) == []
+
+
+def test_a_line_can_be_marked_as_no_secret():
+    assert found(MADE_UP["hex key"][1] + "  // kingfisher:ignore") == []
+
+
+def test_threads_share_the_scanner():
+    codes = [code for _, code in MADE_UP.values()] * 4
+    with ThreadPoolExecutor(8) as pool:
+        assert list(pool.map(found, codes)) == list(map(found, codes))

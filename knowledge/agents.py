@@ -40,7 +40,11 @@ def search(query: str, repo: str = "", limit: int = 10) -> Json:
 
 
 def guidance(repo: str, path: str = "") -> Json:
-    """The settled decisions and the known bad patterns that apply to a file or folder."""
+    """The team's decisions and the known bad patterns that apply to a file or folder.
+
+    A decision of the kind `look_for` is a real problem: avoid it, and report it. One that is
+    `settled` need not be raised again. One that is `undecided` says neither.
+    """
     place = compose.folder_of(path)
     standing = decisions_for(find_repository(repo), place)
     return {

@@ -16,10 +16,16 @@ def _findings() -> "serializers.SlugRelatedField[Finding]":
     )
 
 
+def _warnings() -> serializers.ListField:
+    said = "Only in the answer to a save: the policies that now say something else."
+    return serializers.ListField(child=serializers.CharField(), read_only=True, help_text=said)
+
+
 class DecisionSerializer(serializers.ModelSerializer[Decision]):
     repo = _repository()
     paths = serializers.ListField(child=serializers.CharField(), required=False)
     sources = _findings()
+    warnings = _warnings()
     replaces = serializers.IntegerField(
         write_only=True, required=False, help_text="The decision that this one supersedes."
     )
@@ -28,7 +34,7 @@ class DecisionSerializer(serializers.ModelSerializer[Decision]):
         model = Decision
         fields = [
             *("id", "repo", "title", "reason", "paths", "sources", "replaces"),
-            *("superseded_by", "author", "created_at"),
+            *("superseded_by", "author", "created_at", "kind", "warnings"),
         ]
         read_only_fields = ["superseded_by", "author", "created_at"]
 
@@ -40,6 +46,7 @@ class PatternSerializer(serializers.ModelSerializer[Pattern]):
     severity = serializers.CharField(required=False)
     category = serializers.CharField(required=False)
     examples = _findings()
+    warnings = _warnings()
 
     class Meta:
         model = Pattern

@@ -22,7 +22,7 @@ from reviews.domain.errors import UserError
 
 
 class Decisions(viewsets.ModelViewSet[Decision]):
-    """Questions that the team has settled. With `repo` and `path`, those that stand there."""
+    """What reviews should look for, or not raise again. `repo` and `path` narrow the list."""
 
     serializer_class = DecisionSerializer
     permission_classes = [MaintainersWrite]
@@ -46,6 +46,7 @@ class Decisions(viewsets.ModelViewSet[Decision]):
             setattr(decision, name, value)
         replaced = get_object_or_404(Decision, pk=old) if old else None
         serializer.instance = decisions.save(decision, actor_of(self.request), sources, replaced)
+        serializer.instance.warnings = decisions.policy_warnings(serializer.instance)
 
     perform_update = perform_create
 

@@ -56,6 +56,7 @@ class Patterns(viewsets.ModelViewSet[Pattern]):
         examples, given["id"] = given.pop("examples", []), given.pop("key", pattern.key)
         entry = policy_file.validated(schema.Pattern, pattern.entry | given)
         serializer.instance = patterns.save(pattern, entry, actor_of(self.request), examples)
+        serializer.instance.warnings = patterns.policy_warnings(serializer.instance)
 
     perform_update = perform_create
 

@@ -2,7 +2,7 @@
 
 import json
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from importlib.resources import files
 from typing import Any, NamedTuple
 
@@ -12,6 +12,7 @@ from reviews.domain.policy.values import MAX_LIST_ITEMS
 from reviews.formats.config import policy_file, yaml_text
 
 HISTORY = "false_positives"
+EXAMPLES = "example_findings"
 _SYNONYMS = {
     "id": "pattern_id name",
     "regex": "pattern regexp",
@@ -29,6 +30,8 @@ class Entry(NamedTuple):
     false_positives: list[Any]
     unread: list[str]
     """The keys that mean nothing here."""
+    examples: Sequence[str] = ()
+    """The ids of the findings that it was made from."""
 
 
 def read(text: str) -> list[Entry]:
@@ -57,12 +60,17 @@ def _entry(item: object) -> Entry:
             values[name] = given.pop(key)
     # Through JSON, dates become text.
     history = json.loads(json.dumps(values.pop(HISTORY, None) or [], default=str, skipkeys=True))
-    listed = history if isinstance(history, list) else [history]
-    return Entry(policy_file.validated(Pattern, values), listed, list(given))
+    examples = [str(id) for id in _listed(given.pop(EXAMPLES, None) or [])]
+    return Entry(policy_file.validated(Pattern, values), _listed(history), list(given), examples)
+
+
+def _listed(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
 
 
 def write(entries: Iterable[tuple[Data, list[Any]]]) -> str:
-    listed = [entry | ({HISTORY: history} if history else {}) for entry, history in entries]
+    whole = (entry | {HISTORY: history} for entry, history in entries)
+    listed = [{key: value for key, value in entry.items() if value} for entry in whole]
     return yaml_text.dump({"patterns": listed})
 
 

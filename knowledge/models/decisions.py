@@ -1,13 +1,20 @@
-"""Questions that the team has settled."""
+"""What the team has decided that reviews should look for, or should not raise again."""
 
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.policy import schema
 from reviews.models import Finding, Repository
 
 
 class Decision(models.Model):
+    class Kind(models.TextChoices):
+        SETTLED = "settled", _("Settled: do not raise it again")
+        LOOK_FOR = "look_for", _("Agreed: look for it in every review")
+        UNDECIDED = "undecided", _("Not chosen yet")
+
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="+")
     title = models.CharField(max_length=200)
     # Markdown.
@@ -20,6 +27,7 @@ class Decision(models.Model):
     key = models.CharField(max_length=64)
     author = models.CharField(max_length=200)
     created_at = models.DateTimeField(default=timezone.now)
+    kind = models.CharField(max_length=10, choices=Kind, default=Kind.UNDECIDED)
 
     class Meta:
         ordering = ["-id"]
@@ -33,3 +41,13 @@ class Decision(models.Model):
     @property
     def policy_text(self) -> str:
         return f"{self.title}\n{self.reason}".strip()
+
+    @property
+    def entry(self) -> schema.Data:
+        """As a policy holds it."""
+        text = schema.decision_text(self.policy_text, self.kind == self.Kind.LOOK_FOR)
+        return {"id": self.key, "paths": self.paths, "text": text}
+
+    @property
+    def status(self) -> str:
+        return "superseded" if self.superseded_by_id else self.kind

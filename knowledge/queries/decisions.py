@@ -1,12 +1,14 @@
 """Look decisions up, and say which ones history calls for."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
 from knowledge.models import Decision
-from knowledge.queries.groups import Recurring, recurring
+from knowledge.queries.groups import REJECTED, Recurring, recurring
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.policy.schema import Settled
 from reviews.domain.policy.values import covers
 from reviews.formats.config import policy_file
 from reviews.models import Finding, Repository
@@ -53,6 +55,21 @@ def suggested_decisions(repo: str = "") -> list[Recurring]:
     return suggestions
 
 
+def kind_of(sources: Iterable[Finding]) -> Decision.Kind:
+    """What the verdicts call for. Only findings that were all turned down settle a question."""
+    outcomes = {finding.outcome for finding in sources}
+    if Outcome.ACCEPTED in outcomes and outcomes.isdisjoint(REJECTED):
+        return Decision.Kind.LOOK_FOR
+    is_settled = outcomes and outcomes.issubset(REJECTED)
+    return Decision.Kind.SETTLED if is_settled else Decision.Kind.UNDECIDED
+
+
+def recorded_from(sources: Sequence[Finding]) -> Decision | None:
+    """The newest decision that comes from all of these findings."""
+    rows = Decision.objects.filter(sources__in=sources).annotate(shared=Count("sources"))
+    return rows.filter(shared=len(sources)).order_by("-id").first()
+
+
 def drafted(sources: Sequence[Finding]) -> dict[str, object]:
     """A decision in the words of the threads that it comes from."""
     found = Recurring(sources)
@@ -61,7 +78,9 @@ def drafted(sources: Sequence[Finding]) -> dict[str, object]:
         "wont_fix": _("Declined"),
         "accepted": _("Agreed"),
     }
-    title = ": ".join(filter(None, [openings.get(sources[0].outcome), found.title]))
+    is_clear = kind_of(sources) != Decision.Kind.UNDECIDED
+    opening = openings.get(sources[0].outcome) if is_clear else ""
+    title = ": ".join(filter(None, [opening, found.title]))
     reason = "\n\n".join(found.reasons[:3])
     return {"title": title[:MAX_TITLE_CHARS], "reason": reason, "paths": found.paths}
 
@@ -73,5 +92,4 @@ def policy_state(decision: Decision) -> str:
     entry = next((entry for entry in entries if entry.id == decision.key), None)
     if entry is None:
         return ""
-    is_same = (entry.text.strip(), list(entry.paths)) == (decision.policy_text, decision.paths)
-    return "current" if is_same else "outdated"
+    return "current" if entry == policy_file.validated(Settled, decision.entry) else "outdated"

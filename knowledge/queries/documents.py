@@ -170,7 +170,6 @@ def traces(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
 
 def decisions(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
     for decision in _narrowed(Decision.objects.filter(repo__in=repos), "id", ids):
-        status = "superseded" if decision.superseded_by_id else "settled"
         yield Document(
             kind="decision",
             owner=decision.repo_id,
@@ -181,8 +180,8 @@ def decisions(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
             route=("decision", str(decision.pk)),
             also=" ".join(decision.paths),
             paths=decision.paths,
-            tags=[("author", decision.author), ("status", status)],
-            facts={"author": decision.author, "status": status},
+            tags=[("author", decision.author), ("status", decision.status)],
+            facts={"author": decision.author, "status": decision.status},
         )
 
 

@@ -14,7 +14,7 @@ from knowledge.search.filters import tag
 from reviews.models import ChangeCounter, Repository
 
 # Raise this when the analyzer or the entries change, and every index is built again.
-LAYOUT = 3
+LAYOUT = 4
 FACETS = "kind", "category", "severity", "outcome"
 
 _tag = lru_cache(maxsize=50_000)(tag)

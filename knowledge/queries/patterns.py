@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any
 
 from knowledge.models import Pattern
@@ -24,7 +25,7 @@ class Trial:
     missed: int = 0
     """Of its examples that quote code, those that the regex does not match."""
 
-    @property
+    @cached_property
     def findings(self) -> list[Finding]:
         return list(all_findings().filter(id__in=self.ids[:SHOWN]))
 
@@ -59,12 +60,17 @@ class PastCode:
         return trial
 
 
-def histories(patterns: Iterable[Pattern], repo: str = "") -> list[tuple[Pattern, Trial]]:
-    listed, past = list(patterns), PastCode(repo)
-    links = Pattern.examples.through.objects.filter(pattern__in=listed)
-    examples: dict[int, set[str]] = {pattern.pk: set() for pattern in listed}
+def example_ids(patterns: Sequence[Pattern]) -> dict[int, set[str]]:
+    links = Pattern.examples.through.objects.filter(pattern__in=patterns)
+    examples: dict[int, set[str]] = {pattern.pk: set() for pattern in patterns}
     for pattern_id, finding_id in links.values_list("pattern_id", "finding_id"):
         examples[pattern_id].add(finding_id)
+    return examples
+
+
+def histories(patterns: Iterable[Pattern], repo: str = "") -> list[tuple[Pattern, Trial]]:
+    listed, past = list(patterns), PastCode(repo)
+    examples = example_ids(listed)
     return [(p, past.trial(p.regex, p.paths, examples[p.pk], p.key)) for p in listed]
 
 

@@ -8,15 +8,23 @@ from django.utils.translation import gettext as _
 from pydantic import Field
 
 from knowledge.models import Decision
-from knowledge.queries.decisions import MAX_TITLE_CHARS
+from knowledge.queries.decisions import (
+    MAX_TITLE_CHARS,
+    all_decisions,
+    drafted,
+    kind_of,
+    recorded_from,
+)
+from knowledge.services.policy_entries import Slot, silenced_ids
 from reviews.domain.errors import UserError
-from reviews.domain.policy.schema import Part
+from reviews.domain.policy.schema import Data, Part
 from reviews.domain.policy.values import Globs, Prose, Words
 from reviews.domain.redaction import redact
 from reviews.formats.config import policy_file
 from reviews.models import Finding, Subject
 from reviews.services import audit
 from reviews.services.changes import announce
+from reviews.services.locks import lock_rows
 from reviews.services.policy import drafts
 
 MAX_REASON_CHARS = 20_000
@@ -35,6 +43,7 @@ def save(
     sources: Sequence[Finding] = (),
     supersedes: Decision | None = None,
 ) -> Decision:
+    """Safe to call twice: a new decision that repeats a standing one gives that one."""
     given = {name: getattr(decision, name) for name in _Wording.model_fields}
     wording = policy_file.validated(_Wording, given)
     decision.title = redact(" ".join(wording.title.split()))[:MAX_TITLE_CHARS]
@@ -42,22 +51,56 @@ def save(
     decision.author = decision.author or actor
     if any(other.repo_id != decision.repo_id for other in (*sources, supersedes) if other):
         raise UserError(_("A decision and its sources belong to one repository."))
-    is_new = not decision.pk
+    lock_rows(decision.repo)
+    stored = Decision.objects.filter(pk=decision.pk).first()
+    if not stored:
+        decision.kind = _first_kind(decision, sources, supersedes)
+        if twin := _twin_of(decision, supersedes):
+            twin.sources.add(*sources)
+            return twin
     decision.save()
     decision.key = decision.key or (supersedes.key if supersedes else f"decision-{decision.pk}")
     decision.save(update_fields=["key"])
     decision.sources.add(*sources)
     if supersedes:
         standing = Decision.objects.filter(pk=supersedes.pk, superseded_by=None)
-        if not is_new or not standing.update(superseded_by=decision):
+        if stored or not standing.update(superseded_by=decision):
             raise UserError(_("Only a new decision can supersede one, and only one that stands."))
+    if (earlier := stored or supersedes) and not decision.superseded_by_id:
+        slot_of(decision).follow(earlier.entry, _sendable(decision), actor)
     _changed(decision, actor, "decision.save")
     return decision
+
+
+def _first_kind(decision: Decision, sources: Sequence[Finding], old: Decision | None) -> str:
+    if decision.kind != Decision.Kind.UNDECIDED:
+        return decision.kind
+    if sources:
+        return kind_of(sources)
+    return old.kind if old else Decision.Kind.SETTLED
+
+
+def _twin_of(decision: Decision, supersedes: Decision | None) -> Decision | None:
+    same = {name: getattr(decision, name) for name in ("repo", "kind", *_Wording.model_fields)}
+    twins = Decision.objects.filter(**same, superseded_by=None)
+    return (twins.filter(supersedes=supersedes) if supersedes else twins).first()
+
+
+@transaction.atomic
+def record(sources: Sequence[Finding], actor: str) -> Decision:
+    """A decision in the findings' own words, or the one that was recorded from them before."""
+    if not sources:
+        raise UserError(_("Choose at least one finding."))
+    lock_rows(repo := sources[0].repo)
+    return recorded_from(sources) or save(Decision(repo=repo, **drafted(sources)), actor, sources)
 
 
 @transaction.atomic
 def remove(decision: Decision, actor: str) -> None:
     """What it superseded passes to its own successor, or stands again."""
+    lock_rows(decision.repo)
+    if not decision.superseded_by_id:
+        slot_of(decision).follow(decision.entry, entry_without(decision), actor)
     _changed(decision, actor, "decision.remove")
     decision.supersedes.update(superseded_by=decision.superseded_by)
     decision.delete()
@@ -66,8 +109,37 @@ def remove(decision: Decision, actor: str) -> None:
 def send_to_policy(decision: Decision, actor: str) -> None:
     if decision.superseded_by_id:
         raise UserError(_("A later decision supersedes this one. Send that instead."))
-    entry = {"id": decision.key, "paths": decision.paths, "text": decision.policy_text}
+    if not (entry := _sendable(decision)):
+        raise UserError(
+            _("First choose the decision's kind: something to look for, or a settled question.")
+        )
     drafts.add_to_draft(decision.repo, {"decisions": [entry]}, actor)
+
+
+def slot_of(decision: Decision) -> Slot:
+    return Slot("decisions", decision.key, decision.repo)
+
+
+def entry_without(decision: Decision) -> Data | None:
+    """What belongs in its place in the policy once a standing decision is deleted."""
+    earlier = decision.supersedes.first()
+    return _sendable(earlier) if earlier else None
+
+
+def policy_warnings(decision: Decision) -> list[str]:
+    """Where the policy says something other than this decision does."""
+    return [] if decision.superseded_by_id else slot_of(decision).warnings(_sendable(decision))
+
+
+def wrongly_silenced(repo: str = "") -> list[Decision]:
+    """Decisions that are not settled, though a policy or its draft says not to raise them."""
+    unsettled = all_decisions(repo).filter(superseded_by=None).exclude(kind=Decision.Kind.SETTLED)
+    silenced = silenced_ids({decision.repo for decision in unsettled})
+    return [decision for decision in unsettled if (decision.repo, decision.key) in silenced]
+
+
+def _sendable(decision: Decision) -> Data | None:
+    return None if decision.kind == Decision.Kind.UNDECIDED else decision.entry
 
 
 def _changed(decision: Decision, actor: str, action: str) -> None:

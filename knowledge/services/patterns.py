@@ -1,16 +1,20 @@
 """Keep the pattern library, and hand its patterns to a policy."""
 
 from collections.abc import Iterable, Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
-from django.db import transaction
+from django.db import IntegrityError, transaction
 from django.utils.translation import gettext as _
 
 from knowledge.formats import pattern_file
 from knowledge.models import TEAM, Pattern
+from knowledge.queries.patterns import example_ids
+from knowledge.services.policy_entries import Slot
 from reviews.domain.errors import UserError
 from reviews.domain.policy import schema
 from reviews.models import Finding, Repository, Subject
+from reviews.queries.findings import find_finding
 from reviews.services import audit
 from reviews.services.changes import announce
 from reviews.services.policy import drafts
@@ -25,19 +29,30 @@ class Imported(NamedTuple):
 def save(
     pattern: Pattern, given: schema.Pattern, actor: str, examples: Sequence[Finding] = ()
 ) -> Pattern:
-    if Pattern.objects.filter(key=given.id).exclude(pk=pattern.pk).exists():
-        raise UserError(_("There is a pattern with the id %s already.") % given.id)
+    """Safe to call twice: a new pattern that repeats a stored one gives that one."""
+    stored = Pattern.objects.filter(pk=pattern.pk).first()
     for name, value in given.model_dump(mode="json").items():
         setattr(pattern, "key" if name == "id" else name, value)
     pattern.cwe = f"CWE-{pattern.cwe}" if pattern.cwe.isdecimal() else pattern.cwe
-    pattern.save()
+    try:
+        with transaction.atomic():
+            pattern.save()
+    except IntegrityError:
+        twin = Pattern.objects.get(key=given.id)
+        if stored or twin.entry != pattern.entry:
+            raise UserError(_("There is a pattern with the id %s already.") % given.id) from None
+        twin.examples.add(*examples)
+        return twin
     pattern.examples.add(*examples)
+    if stored and stored.entry != pattern.entry:
+        slot_of(stored).follow(stored.entry, pattern.entry, actor)
     _changed(pattern, actor, "pattern.save")
     return pattern
 
 
 @transaction.atomic
 def remove(pattern: Pattern, actor: str) -> None:
+    slot_of(pattern).follow(pattern.entry, None, actor)
     _changed(pattern, actor, "pattern.remove")
     pattern.delete()
 
@@ -46,14 +61,32 @@ def remove(pattern: Pattern, actor: str) -> None:
 def import_text(text: str, actor: str, replace: bool = True) -> Imported:
     """A known id is updated, and keeps its examples. One bad pattern refuses the whole file."""
     done = Imported([], [])
-    for given, history, unread in pattern_file.read(text):
-        pattern = Pattern.objects.filter(key=given.id).first() or Pattern()
+    for entry in pattern_file.read(text):
+        id = entry.pattern.id
+        pattern = Pattern.objects.filter(key=id).first() or Pattern()
         if replace or not pattern.pk:
-            pattern.false_positives = history or pattern.false_positives
-            done.patterns.append(save(pattern, given, actor))
-        if unread:
-            done.warnings.append(f"{given.id}: left out {', '.join(unread)}.")
+            earlier = pattern.entry if pattern.pk else None
+            pattern.false_positives = entry.false_positives or pattern.false_positives
+            examples = _stored_findings(entry.examples)
+            done.patterns.append(save(pattern, entry.pattern, actor, examples))
+            if missing := len(entry.examples) - len(examples):
+                done.warnings.append(
+                    f"{id}: left out {missing} of its examples, which are not findings stored "
+                    "here. Import the file again after the findings."
+                )
+            if earlier and earlier != pattern.entry:
+                done.warnings.extend(policy_warnings(pattern))
+        if entry.unread:
+            done.warnings.append(f"{id}: left out {', '.join(entry.unread)}.")
     return done
+
+
+def _stored_findings(ids: Sequence[str]) -> list[Finding]:
+    found = []
+    for id in ids:
+        with suppress(UserError):
+            found.append(find_finding(id))
+    return found
 
 
 def add_starters(actor: str) -> Imported:
@@ -62,11 +95,25 @@ def add_starters(actor: str) -> Imported:
 
 
 def export_text() -> str:
-    return pattern_file.write((p.entry, p.false_positives) for p in Pattern.objects.all())
+    library = list(Pattern.objects.all())
+    examples = example_ids(library)
+    return pattern_file.write(
+        (p.entry | {pattern_file.EXAMPLES: sorted(examples[p.pk])}, p.false_positives)
+        for p in library
+    )
 
 
 def send_to_policy(patterns: Iterable[Pattern], repo: Repository | None, actor: str) -> None:
     drafts.add_to_draft(repo, {"patterns": [pattern.entry for pattern in patterns]}, actor)
+
+
+def slot_of(pattern: Pattern) -> Slot:
+    return Slot("patterns", pattern.key)
+
+
+def policy_warnings(pattern: Pattern) -> list[str]:
+    """Where a policy has another form of this pattern."""
+    return slot_of(pattern).warnings(pattern.entry)
 
 
 def _changed(pattern: Pattern, actor: str, action: str) -> None:

@@ -11,16 +11,22 @@ from reviews.domain.redaction import redact
 from reviews.models import Repository, Subject
 from reviews.services import audit
 from reviews.services.changes import announce
+from reviews.services.locks import lock_rows
 
 MAX_CHARS = 20_000
 
 
 @transaction.atomic
 def add(repo: Repository, folder: str, text: str, actor: str) -> Pin:
+    """Safe to call twice: a note that is pinned there already is not pinned again."""
     if not 0 < len(text.strip()) <= MAX_CHARS:
         raise UserError(_("A note has 1 to %d characters.") % MAX_CHARS)
     words = redact(storable(text.strip().replace("\r\n", "\n")))
-    pin = Pin.objects.create(repo=repo, folder=folder_of(folder), text=words, author=actor)
+    lock_rows(repo)
+    note = {"repo": repo, "folder": folder_of(folder), "text": words}
+    if twin := Pin.objects.filter(**note).first():
+        return twin
+    pin = Pin.objects.create(**note, author=actor)
     _changed(pin, actor, "note.pin")
     return pin
 

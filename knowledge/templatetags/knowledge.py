@@ -4,8 +4,9 @@ from typing import Any
 
 from django import template
 
+from knowledge.services.decisions import wrongly_silenced
 from knowledge.services.searching import similar_findings
-from reviews.models import Finding
+from reviews.models import Finding, Repository
 
 register = template.Library()
 
@@ -13,3 +14,8 @@ register = template.Library()
 @register.inclusion_tag("knowledge/related.html", takes_context=True)
 def related_knowledge(context: template.Context, finding: Finding) -> dict[Any, Any]:
     return context.flatten() | {"similar": similar_findings(finding), "own": finding}
+
+
+@register.inclusion_tag("knowledge/decisions/silenced.html")
+def silenced_decisions(repo: Repository | str | None) -> dict[str, Any]:
+    return {"decisions": wrongly_silenced(str(repo or ""))}

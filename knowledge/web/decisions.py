@@ -1,8 +1,12 @@
 """Decisions: the list, one of them, and its form."""
 
+from contextlib import nullcontext
+
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.core.validators import MaxLengthValidator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -10,28 +14,48 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from knowledge.models import Decision
-from knowledge.queries.decisions import all_decisions, drafted, policy_state, suggested_decisions
+from knowledge.queries.decisions import (
+    all_decisions,
+    kind_of,
+    policy_state,
+    recorded_from,
+    suggested_decisions,
+)
 from knowledge.services import decisions
+from knowledge.services.policy_entries import is_same
+from knowledge.web.removal import policy_effects, warn_of
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
 from reviews.queries.findings import all_findings
+from reviews.services.locks import lock_rows
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, back, reporting_errors, url_for
+from reviews.web.changes.edits import EditForm
+from reviews.web.changes.preview import preview
 from reviews.web.context import Scope
 from reviews.web.fields import Lines, line, prose
 from reviews.web.listing import PAGE_SIZE
 
+SUGGESTIONS_SHOWN = 5
 
-class DecisionForm(forms.Form):
+
+class DecisionForm(EditForm):
     repo = forms.ModelChoiceField(
         Repository.objects.all(),
         to_field_name="name",
         empty_label=gettext_lazy("not set"),
         label=gettext_lazy("Repository"),
     )
+    kind = forms.ChoiceField(
+        label=gettext_lazy("What reviewers are told"),
+        choices=[(k.value, k.label) for k in (Decision.Kind.SETTLED, Decision.Kind.LOOK_FOR)],
+        required=False,
+        widget=forms.RadioSelect,
+    )
     title = line(gettext_lazy("Title"), required=True)
     reason = prose(gettext_lazy("Reason"), "Markdown", rows=8)
+    reason.validators.append(MaxLengthValidator(decisions.MAX_REASON_CHARS))
     paths = Lines(
         label=gettext_lazy("Paths"),
         required=False,
@@ -43,15 +67,27 @@ class DecisionForm(forms.Form):
 def index(request: HttpRequest) -> HttpResponse:
     repo = Scope(request).repo
     page = Paginator(all_decisions(repo), PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "suggestions": suggested_decisions(repo)[:5]}
+    suggestions = suggested_decisions(repo)
+    shown = suggestions if "suggestions" in request.GET else suggestions[:SUGGESTIONS_SHOWN]
+    context = {"page": page, "suggestions": shown, "suggested": len(suggestions)}
     return render(request, "knowledge/decisions/list.html", context)
 
 
 @require_safe
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     decision = get_object_or_404(all_decisions(), pk=pk)
-    sources = all_findings().filter(decisions=decision)[:PAGE_SIZE]
-    context = {"decision": decision, "sources": sources, "state": policy_state(decision)}
+    sources = all_findings().filter(decisions=decision)
+    called_for = kind_of(sources)
+    drafted = decisions.slot_of(decision).drafted()
+    context = {
+        "decision": decision,
+        "page": Paginator(sources, PAGE_SIZE).get_page(request.GET.get("page")),
+        "state": policy_state(decision),
+        "is_drafted": any(is_same(copy.entry, decision.entry) for copy in drafted),
+        "warnings": decisions.policy_warnings(decision),
+        "silences_accepted": (decision.status, called_for)
+        == (Decision.Kind.SETTLED, Decision.Kind.LOOK_FOR),
+    }
     return render(request, "knowledge/decisions/detail.html", context)
 
 
@@ -61,30 +97,45 @@ def record(request: HttpRequest) -> HttpResponse:
     """One click: the threads' own words become the decision, to be edited afterwards."""
     sources = list(all_findings().filter(id__in=request.POST.getlist("id")[:500]))
     with reporting_errors(request):
-        if not sources:
-            raise UserError(_("Choose at least one finding."))
-        decision = Decision(repo=sources[0].repo, **drafted(sources))
-        return redirect(decisions.save(decision, actor_of(request), sources))
+        if recorded_from(sources):
+            messages.info(request, _("This was already recorded as a decision."))
+        return redirect(decisions.record(sources, actor_of(request)))
     return back(request, "decisions")
 
 
 @requires(Role.MAINTAINER)
 def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
-    decision = get_object_or_404(Decision, pk=pk) if pk else Decision()
-    old_id = request.GET.get("supersedes", "")
-    old = get_object_or_404(Decision, pk=old_id[:18]) if old_id.isdecimal() else None
-    start = decision if pk else old
-    initial = vars(start) | {"repo": start.repo} if start else {"repo": Scope(request).repo}
+    with transaction.atomic() if request.POST else nullcontext():
+        decision = _present(request, pk) if pk else Decision()
+        old_id = request.GET.get("supersedes", "")
+        old = _present(request, int(old_id[:18])) if old_id.isdecimal() else None
+        form = _form(request, decision if pk else old)
+        if form.is_valid():
+            kind = form.cleaned_data["kind"] or decision.kind
+            for name, value in (form.cleaned_data | {"kind": kind}).items():
+                setattr(decision, name, value)
+            try:
+                return redirect(decisions.save(decision, actor_of(request), supersedes=old))
+            except UserError as error:
+                form.add_error(None, str(error))
+    return render(request, "knowledge/decisions/edit.html", {"form": form, "old": old})
+
+
+def _present(request: HttpRequest, pk: int) -> Decision:
+    """For a save, the decision cannot change again until the transaction ends."""
+    if request.POST:
+        lock_rows(get_object_or_404(Decision, pk=pk).repo)
+    return get_object_or_404(Decision, pk=pk)
+
+
+def _form(request: HttpRequest, start: Decision | None) -> DecisionForm:
+    initial: dict[str, object] = {"repo": Scope(request).repo, "kind": Decision.Kind.SETTLED}
+    if start:
+        kind = "" if start.kind == Decision.Kind.UNDECIDED else start.kind
+        initial = vars(start) | {"repo": start.repo, "kind": kind}
     form = DecisionForm(request.POST or None, initial=initial)
     form.fields["repo"].disabled = bool(start)
-    if form.is_valid():
-        for name, value in form.cleaned_data.items():
-            setattr(decision, name, value)
-        try:
-            return redirect(decisions.save(decision, actor_of(request), supersedes=old))
-        except UserError as error:
-            form.add_error(None, str(error))
-    return render(request, "knowledge/decisions/edit.html", {"form": form, "old": old})
+    return form
 
 
 @requires(Role.MAINTAINER)
@@ -99,10 +150,19 @@ def send(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 @requires(Role.MAINTAINER)
-@require_POST
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
     decision = get_object_or_404(Decision, pk=pk)
-    if policy_state(decision):
-        messages.warning(request, _("The policy still has the entry %s.") % decision.key)
-    decisions.remove(decision, actor_of(request))
-    return redirect("decisions")
+    slot, left = decisions.slot_of(decision), decisions.entry_without(decision)
+    stands = not decision.superseded_by_id
+    if request.method != "POST":
+        effects = [_("The decision and its reason are deleted for good. Its findings stay.")]
+        if stands:
+            effects += (_("“%s” stands again.") % old for old in decision.supersedes.all())
+            effects += policy_effects(slot, decision.entry, left)
+        question = _("Delete the decision “%s”?") % decision
+        return preview(request, question, effects, _("Delete"), decision.get_absolute_url())
+    with reporting_errors(request):
+        decisions.remove(decision, actor_of(request))
+        messages.success(request, _("Deleted “%s”.") % decision)
+        warn_of(request, slot.warnings(left) if stands else [])
+    return redirect(url_for("decisions", decision.repo))

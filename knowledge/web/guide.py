@@ -1,15 +1,20 @@
 """The onboarding guide."""
 
+from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils.translation import gettext as _
 
 from knowledge.models import Pin
 from knowledge.queries.guide.compose import as_markdown, guide_for
 from knowledge.queries.guide.parts import Area
 from knowledge.services import pins
+from reviews.domain.access import Role
+from reviews.domain.errors import UserError
 from reviews.models import Repository
-from reviews.web.access import maintainers_post
-from reviews.web.actions import actor_of, back, public_url, reporting_errors, scoped_repository
+from reviews.web.access import maintainers_post, requires
+from reviews.web.actions import actor_of, back, public_url, scoped_repository
+from reviews.web.changes.preview import preview
 
 
 @maintainers_post
@@ -20,10 +25,15 @@ def page(request: HttpRequest) -> HttpResponse:
     if repo is None:
         return render(request, "knowledge/guide/choose.html")
     folder = request.GET.get("path", "")
+    note, refusal = request.POST.get("text", ""), ""
     if request.method == "POST":
-        with reporting_errors(request):
-            pins.add(repo, folder, request.POST.get("text", ""), actor_of(request))
-        return redirect(request.get_full_path())
+        try:
+            pins.add(repo, folder, note, actor_of(request))
+        except UserError as error:
+            refusal = str(error)
+        else:
+            messages.success(request, _("The note is pinned."))
+            return redirect(request.get_full_path())
     guide = guide_for(repo, folder)
     if "markdown" in request.GET:
         headers = {"Content-Disposition": 'attachment; filename="review-guide.md"'}
@@ -31,7 +41,7 @@ def page(request: HttpRequest) -> HttpResponse:
         return HttpResponse(text, "text/markdown; charset=utf-8", headers=headers)
     steps = guide.area.folder.split("/")
     crumbs = [(step, "/".join(steps[:n])) for n, step in enumerate(steps, 1) if step]
-    context = {"guide": guide, "repo": repo, "crumbs": crumbs}
+    context = {"guide": guide, "repo": repo, "crumbs": crumbs, "note": note, "refusal": refusal}
     return render(request, "knowledge/guide/page.html", context)
 
 
@@ -41,4 +51,15 @@ def pin(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Pin, pk=pk)
     if request.method == "POST":
         pins.remove(found, actor_of(request))
+        messages.success(request, _("The note is deleted."))
     return back(request, Area(found.repo, found.folder).url("guide"))
+
+
+@requires(Role.MAINTAINER)
+def remove_pin(request: HttpRequest, pk: int) -> HttpResponse:
+    if request.method == "POST":
+        return pin(request, pk)
+    found = get_object_or_404(Pin, pk=pk)
+    effects = [_("This note by %s is deleted for good:") % found.author, found.text]
+    guide_url = Area(found.repo, found.folder).url("guide")
+    return preview(request, _("Unpin this note?"), effects, _("Unpin"), guide_url)

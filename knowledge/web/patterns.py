@@ -1,28 +1,38 @@
 """Recurring findings, and the patterns that they become."""
 
+from collections.abc import Iterable
+from contextlib import nullcontext
+from copy import copy
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.text import slugify
-from django.utils.translation import gettext_lazy as _
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from knowledge.models import Pattern
 from knowledge.queries.groups import Recurring, recurring
 from knowledge.queries.patterns import PastCode, histories
 from knowledge.services import patterns
+from knowledge.web.removal import policy_effects, warn_of
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.policy import schema
 from reviews.formats.source_file import decode
+from reviews.models import Finding
 from reviews.queries.findings import all_findings
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, reporting_errors, scoped_repository, url_for
+from reviews.web.changes.edits import LOADED, EditForm
+from reviews.web.changes.preview import preview
 from reviews.web.context import Scope
 from reviews.web.fields import CATEGORIES, SEVERITIES, Lines, choice, line, prose
 from reviews.web.tuning.forms import PartForm
@@ -31,22 +41,25 @@ GROUPS_PER_PAGE = 20
 MAX_EXAMPLES = 50
 
 
-class PatternForm(PartForm):
+class PatternForm(EditForm, PartForm):
     model = schema.Pattern
-    id = line(_("Id"), required=True)
-    severity = choice(_("Severity"), SEVERITIES)
-    category = choice(_("Category"), CATEGORIES)
+    id = line(gettext_lazy("Id"), required=True)
+    severity = choice(gettext_lazy("Severity"), SEVERITIES)
+    category = choice(gettext_lazy("Category"), CATEGORIES)
     regex = forms.CharField(
-        label=_("Regular expression"),
+        label=gettext_lazy("Regular expression"),
         strip=False,
         max_length=2000,
         widget=forms.TextInput(attrs={"class": "mono", "spellcheck": "false"}),
     )
-    message = prose(_("Message"))
-    fix = prose(_("Fix"))
-    paths = Lines(label=_("Paths"), required=False)
+    message = prose(gettext_lazy("Message"))
+    fix = prose(gettext_lazy("Fix"))
+    paths = Lines(label=gettext_lazy("Paths"), required=False)
     cwe = line("CWE")
-    link = forms.CharField(label=_("Link"), required=False, max_length=2000)
+    link = forms.CharField(label=gettext_lazy("Link"), required=False, max_length=2000)
+
+    def value(self) -> schema.Data:
+        return {name: value for name, value in super().value().items() if name != LOADED}
 
 
 @require_safe
@@ -68,28 +81,56 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @maintainers_post
 def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
-    """The form, beside its trial on history. Only the Save button saves."""
-    pattern = get_object_or_404(Pattern, pk=pk) if pk else Pattern()
-    chosen = {"patterns": pattern} if pk else {"id__in": request.GET.getlist("example")}
-    examples = list(all_findings().filter(**chosen)[:MAX_EXAMPLES])
-    initial = _promoted(Recurring(examples)) if examples and not pk else pattern.entry
-    form = PatternForm(request.POST or None, initial=initial)
-    if form.is_valid() and "save" in request.POST:
-        try:
-            entry = schema.Pattern(**form.value())
-            patterns.save(pattern, entry, actor_of(request), examples)
-            messages.success(request, _("Saved."))
-            return redirect(pattern)
-        except UserError as error:
-            form.add_error(None, str(error))
+    """The form, beside its trial on history. Only the Save and Send buttons save."""
+    is_trial = "HX-Request" in request.headers
+    is_saving = not is_trial and bool({"save", "send"} & request.POST.keys())
+    with transaction.atomic() if is_saving else nullcontext():
+        rows = Pattern.objects.select_for_update() if is_saving else Pattern.objects.all()
+        pattern = get_object_or_404(rows, pk=pk) if pk else Pattern()
+        chosen = {"id__in": request.GET.getlist("example")[:MAX_EXAMPLES]}
+        examples = list(all_findings().filter(**({"patterns": pattern} if pk else chosen)))
+        initial = _promoted(Recurring(examples)) if examples and not pk else pattern.entry
+        form = PatternForm(request.POST or None, initial=initial)
+        if form.is_valid() and is_saving:
+            try:
+                return _saved(request, copy(pattern), form, examples)
+            except UserError as error:
+                form.add_error(None, str(error))
     context: dict[str, Any] = {"form": form, "pattern": pattern, "examples": examples}
+    if pk and not is_trial:
+        context["warnings"] = patterns.policy_warnings(pattern)
     values = getattr(form, "cleaned_data", initial)
     if values.get("regex") and not {"regex", "paths"} & form.errors.keys():
-        ids = {finding.id for finding in examples}
-        past = PastCode(Scope(request).repo)
-        context["trial"] = past.trial(values["regex"], values.get("paths", ()), ids, pattern.key)
-    template = "trial" if "HX-Request" in request.headers else "edit"
-    return render(request, f"knowledge/patterns/{template}.html", context)
+        tried = {"regex": values["regex"], "paths": values.get("paths", ())}
+        ids, scope = {finding.id for finding in examples}, Scope(request)
+        context["trial"] = PastCode(scope.repo).trial(**tried, examples=ids, key=pattern.key)
+        origin = {"pattern": pk} if pk else {"example": sorted(ids)}
+        context["trial_url"] = reverse("pattern-findings", query=scope.parameters | origin | tried)
+    return render(request, f"knowledge/patterns/{'trial' if is_trial else 'edit'}.html", context)
+
+
+def _saved(
+    request: HttpRequest, pattern: Pattern, form: PatternForm, examples: list[Finding]
+) -> HttpResponse:
+    slot = patterns.slot_of(pattern)
+    saved = patterns.save(pattern, schema.Pattern(**form.value()), actor_of(request), examples)
+    messages.success(request, _("Saved."))
+    if slot.id not in ("", saved.key):
+        warn_of(request, slot.warnings(None))
+    sent = _sent(request, [saved]) if "send" in request.POST else None
+    return sent or redirect(saved.get_absolute_url() + Scope(request).query)
+
+
+def _sent(request: HttpRequest, chosen: Iterable[Pattern]) -> HttpResponse | None:
+    """Leads to the draft. After a refusal, the next page shows the cause."""
+    repo = scoped_repository(request)
+    with reporting_errors(request):
+        if not chosen:
+            raise UserError(_("Choose at least one pattern."))
+        patterns.send_to_policy(chosen, repo, actor_of(request))
+        messages.success(request, _("Added to the draft."))
+        return redirect(url_for("policy", repo, sheet="yaml"))
+    return None
 
 
 def _promoted(found: Recurring) -> dict[str, Any]:
@@ -108,33 +149,49 @@ def _promoted(found: Recurring) -> dict[str, Any]:
 @require_POST
 def import_files(request: HttpRequest) -> HttpResponse:
     if "starters" in request.POST:
-        patterns.add_starters(actor_of(request))
+        _report(request, patterns.add_starters(actor_of(request)))
+    elif "files" not in request.FILES:
+        messages.error(request, _("Choose a file to import."))
     for file in request.FILES.getlist("files"):
         try:
             done = patterns.import_text(decode(file.read(MAX_FILE_BYTES + 1)), actor_of(request))
         except UserError as error:
             messages.error(request, f"{file.name}: {error}")
         else:
-            said = [_("Imported: %d.") % len(done.patterns), *done.warnings]
-            messages.success(request, " ".join(said))
-    return redirect("patterns")
+            _report(request, done)
+    return _to_library(request)
+
+
+def _report(request: HttpRequest, done: patterns.Imported) -> None:
+    messages.success(request, _("Imported: %d.") % len(done.patterns))
+    warn_of(request, done.warnings)
+
+
+def _to_library(request: HttpRequest) -> HttpResponse:
+    return redirect(reverse("patterns", query=Scope(request).parameters))
 
 
 @requires(Role.MAINTAINER)
 @require_POST
 def send(request: HttpRequest) -> HttpResponse:
-    repo = scoped_repository(request)
-    with reporting_errors(request):
-        if not (chosen := Pattern.objects.filter(key__in=request.POST.getlist("key"))):
-            raise UserError(_("Choose at least one pattern."))
-        patterns.send_to_policy(chosen, repo, actor_of(request))
-        messages.success(request, _("Added to the draft."))
-        return redirect(url_for("policy", repo, sheet="yaml"))
-    return redirect(url_for("patterns", repo))
+    chosen = Pattern.objects.filter(key__in=request.POST.getlist("key"))
+    return _sent(request, chosen) or _to_library(request)
 
 
 @requires(Role.MAINTAINER)
-@require_POST
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
-    patterns.remove(get_object_or_404(Pattern, pk=pk), actor_of(request))
-    return redirect("patterns")
+    pattern = get_object_or_404(Pattern, pk=pk)
+    slot = patterns.slot_of(pattern)
+    if request.method != "POST":
+        effects = [
+            _("The pattern is deleted for good, for every repository. Its findings stay."),
+            *policy_effects(slot, pattern.entry, None),
+        ]
+        question = _("Delete the pattern %s?") % pattern
+        cancel_url = pattern.get_absolute_url() + Scope(request).query
+        return preview(request, question, effects, _("Delete"), cancel_url)
+    with reporting_errors(request):
+        patterns.remove(pattern, actor_of(request))
+        messages.success(request, _("Deleted “%s”.") % pattern)
+        warn_of(request, slot.warnings(None))
+    return _to_library(request)

@@ -20,12 +20,16 @@ def page(request: HttpRequest) -> HttpResponse:
     period = Period(scope.period or Period.ALL)
     try:
         answer = searching.search(text, scope.repo, PAGE_SIZE, (number - 1) * PAGE_SIZE, period)
+        shown = _page(request, min(answer.found.count, searching.MAX_DEPTH))
+        if shown.number != number:
+            offset = (shown.number - 1) * PAGE_SIZE
+            answer = searching.search(text, scope.repo, PAGE_SIZE, offset, period)
     except UserError as error:
         return render(request, "knowledge/search.html", {"text": text, "error": error}, status=400)
     context = {
         "text": text,
         "answer": answer,
-        "page": _page(request, min(answer.found.count, searching.MAX_DEPTH)),
+        "page": shown,
         "facets": [
             (name, [(value, count, _toggled(text, name, value)) for value, count in counts[:8]])
             for name, counts in answer.found.facets

@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
+from knowledge.models import Decision
 from knowledge.queries.guide import habits, lessons
 from knowledge.queries.guide.parts import Area, Guide, Item, Section
 from reviews.domain.fields import storable
@@ -33,10 +34,14 @@ def guide_for(repo: Repository, folder: str = "") -> Guide:
     findings = list(scoped.defer("details")[:RECENT_FINDINGS])
     present = tracked_files(repo)
     reviewers = list(habits.reviewers(area, commits, findings))
+    agreed = list(lessons.decided(area, Decision.Kind.LOOK_FOR))
+    undecided = list(lessons.decided(area, Decision.Kind.UNDECIDED))
     sections = [
         Section("notes", _("Notes from the maintainers"), [*lessons.pinned(area)]),
+        Section("look_for", _("What the team has agreed to look for"), agreed),
         Section("flagged", _("What reviews ask for"), [*lessons.asked_for(area, findings)]),
         Section("decisions", _("Settled decisions"), [*lessons.settled(area)]),
+        Section("undecided", _("Recorded, but not decided either way"), undecided),
         Section("declined", _("Raised, and turned down"), [*lessons.turned_down(area, findings)]),
         Section("conventions", _("How commits are written"), [*habits.conventions(area, commits)]),
         Section("setbacks", _("Reverts and review notes"), [*habits.setbacks(area, commits)]),

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from knowledge.models import Pin
+from knowledge.models import Decision, Pin
 from knowledge.queries.decisions import decisions_for
 from knowledge.queries.groups import REJECTED, Recurring, alike
 from knowledge.queries.guide.parts import Area, Item
@@ -34,9 +34,14 @@ def pinned(area: Area) -> Iterator[Item]:
 
 
 def settled(area: Area) -> Iterator[Item]:
+    return decided(area, Decision.Kind.SETTLED)
+
+
+def decided(area: Area, kind: Decision.Kind) -> Iterator[Item]:
     for decision in decisions_for(area.repo, area.folder):
-        facts = ", ".join([*decision.paths, f"{decision.created_at:%Y-%m-%d}"])
-        yield Item(decision.title, decision.get_absolute_url(), facts, decision.reason)
+        if decision.kind == kind:
+            facts = ", ".join([*decision.paths, f"{decision.created_at:%Y-%m-%d}"])
+            yield Item(decision.title, decision.get_absolute_url(), facts, decision.reason)
 
 
 def asked_for(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:

@@ -20,6 +20,13 @@ def assemble(policy: Policy, mode: Mode, paths: Sequence[str] | None = None) -> 
     def applies(globs: Sequence[str]) -> bool:
         return not paths or any(covers(globs, path) for path in paths)
 
+    def decided(is_looked_for: bool) -> list[str]:
+        return [
+            f"{decision.wording}{_within(decision.paths)}"
+            for decision in policy.decisions
+            if decision.is_looked_for == is_looked_for and applies(decision.paths)
+        ]
+
     prompts = policy.prompts
     by_path = [p for p in prompts.paths if paths != [] and applies([p.path])]
     sections = {
@@ -30,11 +37,8 @@ def assemble(policy: Policy, mode: Mode, paths: Sequence[str] | None = None) -> 
             for p in policy.patterns
             if applies(p.paths)
         ],
-        "Settled; do not raise again": [
-            f"{decision.text.strip()}{_within(decision.paths)}"
-            for decision in policy.decisions
-            if applies(decision.paths)
-        ],
+        "Look for these problems, which the team has agreed are real": decided(is_looked_for=True),
+        "Settled; do not raise again": decided(is_looked_for=False),
         "Leave out": list(_left_out(policy.noise_filter)),
     }
     parts = [prompts.persona, _STRENGTHS[mode.strength], mode.prompt, prompts.instructions]

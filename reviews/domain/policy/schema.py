@@ -2,7 +2,7 @@
 
 from typing import Annotated, Any, Literal, Self
 
-from pydantic import BeforeValidator, Field, model_validator
+from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reviews.domain.fields import Count, Name, Ordinal, Record
 from reviews.domain.findings.taxonomy import Category, Severity
@@ -20,6 +20,7 @@ from reviews.domain.policy.values import (
 )
 
 PATH = ".ocr/policy.yaml"
+LOOK_FOR = "Look for:"
 
 Data = dict[str, Any]
 """A policy as its YAML gives it, before validation."""
@@ -114,11 +115,26 @@ class Pattern(Part):
 
 
 class Settled(Part):
-    """A question that a reviewer must not raise again."""
+    """A question that a reviewer must not raise again, or, after "Look for:", one to raise."""
 
     id: Id
     paths: Globs = ()
-    text: Words
+    text: Annotated[Words, AfterValidator(str.strip)]
+
+    @property
+    def is_looked_for(self) -> bool:
+        return self.text.lower().startswith(LOOK_FOR.lower())
+
+    @property
+    def wording(self) -> str:
+        return self.text[len(LOOK_FOR) :].lstrip() if self.is_looked_for else self.text
+
+
+def decision_text(wording: str, is_looked_for: bool) -> str:
+    """The kind is part of the text, because older gates refuse a policy with a new key."""
+    if is_looked_for:
+        return f"{LOOK_FOR} {wording}"
+    return f"Settled: {wording}" if wording.lower().startswith(LOOK_FOR.lower()) else wording
 
 
 class Policy(Part):

@@ -1,0 +1,145 @@
+"""The copies of decisions and patterns that policies hold: keep drafts in step, and say so."""
+
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.db.models import OuterRef, QuerySet, Subquery
+from django.utils.translation import gettext as _
+
+from reviews.domain.errors import UserError
+from reviews.domain.policy.schema import Data, Pattern, Settled
+from reviews.formats.config import policy_file
+from reviews.models import PolicyVersion, Repository, Tuning
+from reviews.queries.policy.versions import newest
+from reviews.services.policy import drafts
+
+Entry = Settled | Pattern
+
+
+class Copy(NamedTuple):
+    repo: Repository | None
+    version: int | None
+    """None for the draft."""
+    entry: Entry
+
+    @property
+    def place(self) -> str:
+        names = {"name": self.repo or _("the team base"), "number": self.version}
+        if self.version is None:
+            return _("The draft of %(name)s") % names
+        return _("Version %(number)d of %(name)s") % names
+
+
+@dataclass(frozen=True)
+class Slot:
+    """Where one decision or pattern goes in a policy."""
+
+    section: str
+    id: str
+    repo: Repository | None = None
+    """The only repository whose policy it can be sent to. A pattern can go to any."""
+
+    def drafted(self) -> list[Copy]:
+        return [
+            Copy(repo, None, self._read(entry))
+            for repo, entry in drafts.drafted_entries(self.section, self.id)
+            if self.repo in (None, repo)
+        ]
+
+    def saved(self) -> list[Copy]:
+        """In newest versions. The team base stands for the repositories that inherit from it."""
+        first = newest(self.repo)
+        found = list(self._within(first)) if first else []
+        if found or self.repo:
+            return found
+        versions = _newest_versions().filter(text__contains=self.id)
+        return [copy for version in versions for copy in self._within(version)]
+
+    def _read(self, data: Data) -> Entry:
+        if self.section == "decisions":
+            return policy_file.validated(Settled, data)
+        return policy_file.validated(Pattern, data)
+
+    def _within(self, version: PolicyVersion) -> Iterator[Copy]:
+        entries = getattr(policy_file.parse(version.text), self.section)
+        return (Copy(version.repo, version.number, e) for e in entries if e.id == self.id)
+
+    def followers(self, was: Data) -> list[Copy]:
+        """The drafts that hold this wording. One that somebody reworded there is left alone."""
+        return [copy for copy in self.drafted() if _has_wording(copy.entry, was)]
+
+    def follow(self, was: Data, now: Data | None, actor: str) -> None:
+        """Replace the entry in the drafts that hold it, or take it out of them."""
+        for copy in self.followers(was):
+            if now is None or now["id"] != self.id:
+                drafts.remove_from_draft(copy.repo, self.section, self.id, actor)
+            if now and not is_same(copy.entry, now):
+                drafts.add_to_draft(copy.repo, {self.section: [now]}, actor)
+
+    def warnings(self, wanted: Data | None) -> list[str]:
+        """A sentence for each copy that differs from what is wanted, which may be nothing."""
+        drafted = self.drafted()
+        mended = {copy.repo for copy in drafted if is_same(copy.entry, wanted)}
+        return [
+            " ".join([_difference(copy, wanted), _remedy(wanted, copy.repo in mended)])
+            for copy in (*drafted, *self.saved())
+            if not is_same(copy.entry, wanted)
+        ]
+
+
+def silenced_ids(repos: Collection[Repository]) -> set[tuple[Repository | None, str]]:
+    """The decisions that these repositories' newest versions or drafts say not to raise again."""
+    versions = _newest_versions().filter(repo__in=repos, text__contains="decisions")
+    edited = Tuning.objects.filter(repo__in=repos, draft__contains="decisions")
+    texts = [(version.repo, version.text) for version in versions]
+    texts += ((row.repo, drafts.open_draft(row.repo)[0]) for row in edited.select_related("repo"))
+    found = set()
+    for repo, text in texts:
+        # A draft may hold text that is not a policy yet.
+        with suppress(UserError):
+            found |= {
+                (repo, e.id) for e in policy_file.parse(text).decisions if not e.is_looked_for
+            }
+    return found
+
+
+def _newest_versions() -> QuerySet[PolicyVersion]:
+    """One for each repository that has any."""
+    last = PolicyVersion.objects.filter(repo=OuterRef("repo")).order_by("-number").values("pk")
+    return PolicyVersion.objects.filter(pk=Subquery(last[:1])).select_related("repo")
+
+
+def is_same(entry: Entry, data: Data | None) -> bool:
+    return data is not None and entry == policy_file.validated(type(entry), data)
+
+
+def _has_wording(entry: Entry, data: Data) -> bool:
+    if not isinstance(entry, Settled):
+        return is_same(entry, data)
+    other = policy_file.validated(Settled, data)
+    return (entry.wording, entry.paths) == (other.wording, other.paths)
+
+
+def _difference(copy: Copy, wanted: Data | None) -> str:
+    names = {"place": copy.place, "id": copy.entry.id}
+    if wanted is None and isinstance(copy.entry, Settled) and not copy.entry.is_looked_for:
+        return _("%(place)s still tells reviewers not to raise %(id)s again.") % names
+    if wanted is None:
+        return _("%(place)s still has the entry %(id)s.") % names
+    if isinstance(entry := copy.entry, Settled):
+        is_wanted = policy_file.validated(Settled, wanted).is_looked_for
+        if is_wanted and not entry.is_looked_for:
+            return _("%(place)s tells reviewers not to raise this again.") % names
+        if entry.is_looked_for and not is_wanted:
+            return _("%(place)s tells reviewers to look for this.") % names
+    return _("%(place)s has different wording for %(id)s.") % names
+
+
+def _remedy(wanted: Data | None, is_mended: bool) -> str:
+    if wanted is None:
+        return _("To withdraw it, save and publish a version without it.")
+    if is_mended:
+        return _("The draft corrects this. Save it as a version, and publish that.")
+    return _("Send it to the policy to correct this.")

@@ -5,6 +5,7 @@ Their files also hold keys and commands. Only what is named here is ever taken.
 
 import re
 from contextlib import suppress
+from pathlib import PurePath
 from typing import Any
 
 from reviews.domain.errors import UserError
@@ -15,18 +16,38 @@ from reviews.formats.config import yaml_text
 _DSH_KEYS = {key: key for key in ("strength", "prompt", "reviewers", "when")}
 _DSH_KEYS["minChangedLines"] = "min_changed_lines"
 
+_YAML = ".yaml", ".yml", ".json"
+_NOT_SETTINGS = {
+    ".toml": "a TOML file, such as PR-Agent's settings",
+    **dict.fromkeys([".md", ".mdc", ".markdown"], "Markdown, such as a reviewer's instructions"),
+}
+_ACCEPTED = "Only a policy, Hermes settings, an ignore file or dsh-review modes can be imported."
+
 
 def read(text: str, name: str = "") -> Data:
     """The part of a policy that a policy file, these settings or a `.hermesignore` gives."""
-    if name.endswith("ignore") or not re.search(r"(?m)^[^#\n]*\w\"?:(?:\s|$)", text):
-        lines = (line.strip() for line in text.split("\n"))
-        return {"noise_filter": {"ignore_files": [g for g in lines if g and g[0] != "#"]}}
+    file = PurePath(name.replace("\\", "/").lower())
+    if kind := _NOT_SETTINGS.get(file.suffix):
+        raise UserError(f"{PurePath(name).name} is {kind}, so nothing was imported. {_ACCEPTED}")
+    lines = (line.strip() for line in text.split("\n"))
+    globs = [line for line in lines if line and line[0] != "#"]
+    if file.name.endswith("ignore") or (file.suffix not in _YAML and _are_globs(globs, file)):
+        return {"noise_filter": {"ignore_files": globs}}
     data = yaml_text.load(text)
     if _at(data, "schema"):
         return dict(data)
     if found := _from_dsh(data) or _from_hermes(data):
         return found
-    raise UserError("This is not a policy, Hermes settings, an ignore file or dsh-review modes.")
+    raise UserError(
+        "This is not a policy, Hermes settings, an ignore file or dsh-review modes. A policy "
+        'starts with `schema: 1`, and an ignore file has a name that ends in "ignore".'
+    )
+
+
+def _are_globs(lines: list[str], file: PurePath) -> bool:
+    """Unless the file's name speaks for it, a line with a space in it is taken for prose."""
+    foreign = r'[=:"<]' if "ignore" in file.name else r'[=:"<\s]'
+    return bool(lines) and not any(re.search(foreign, line) for line in lines)
 
 
 def _at(data: Any, *keys: str) -> Any:

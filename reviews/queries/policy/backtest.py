@@ -1,127 +1,172 @@
-"""Replay a noise filter on the findings that reviewers have made."""
+"""What a noise filter would have done to the findings that reviewers have made."""
 
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections import defaultdict
 from dataclasses import dataclass, field
-from typing import Any
-
-from django.db import connection
+from functools import cache
+from itertools import islice
+from typing import Any, NamedTuple
 
 from reviews.domain.outcomes.rates import JUDGED, Tally
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.domain.policy.noise import Facts, Sieve
+from reviews.domain.policy.noise import Facts
 from reviews.domain.policy.schema import NoiseFilter, Policy
 from reviews.domain.policy.suggest import Past, Suggestion, suggest
-from reviews.domain.policy.values import path_matcher
-from reviews.formats.targets.translate import exportable
 from reviews.models import Finding, Repository
 from reviews.queries.filters import Rows
 from reviews.queries.findings import COUNTED
-from reviews.queries.links.incidents import standing_leads
+from reviews.queries.policy.replay import (
+    BATCH,  # noqa: F401 (a released name)
+    Fate,
+    Group,
+    filter_id,
+    replay,
+    rule_id,
+    tried,
+    with_findings,
+)
 
 LISTED = 50
+LISTED_IDS = 10
 MINED = 10_000
-BATCH = 5000
+
+
+class RuleRow(NamedTuple):
+    id: str
+    rule: str
+    tally: Tally
 
 
 @dataclass
 class Backtest:
     before: Tally = field(default_factory=Tally)
+    """What was shown at the time."""
     after: Tally = field(default_factory=Tally)
     held: Tally = field(default_factory=Tally)
     by_rule: dict[str, Tally] = field(default_factory=lambda: defaultdict(Tally))
     lost: dict[str, str] = field(default_factory=dict)
-    """The first accepted findings that are held back, each with the rule that does it."""
+    """The accepted findings that are held back, each with the rule that does it."""
     never_reviewed: list[str] = field(default_factory=list)
     """Findings that `always_keep` protects, in files that an export hides from the reviewer."""
     foretold: list[str] = field(default_factory=list)
     """Hidden findings that a production error later matched."""
+    returned: list[str] = field(default_factory=list)
+    """Findings that were held back at the time, and that this filter shows."""
+    filter_id: str = ""
+
+    @property
+    def tried(self) -> Tally:
+        return Tally.sum([self.held, self.after])
 
     @property
     def rules(self) -> list[tuple[str, Tally]]:
         return sorted(self.by_rule.items(), key=lambda rule: (-rule[1].findings, rule[0]))
 
+    @property
+    def rule_rows(self) -> list[RuleRow]:
+        return [RuleRow(rule_id(rule), rule, tally) for rule, tally in self.rules]
+
     def summary(self) -> str:
-        if not self.before.findings:
+        tried = self.tried
+        if not tried.findings:
             return "There are no past findings to try it on."
-        lost, accepted = self.held.acceptance.count, self.before.acceptance.count
+        lost, accepted = self.held.acceptance.count, tried.acceptance.count
         lines = [
-            f"Back-test on {self.before.findings:,} past findings:",
+            f"Back-test on {tried.findings:,} past findings:",
             f"- accepted findings lost: {lost:,} of {accepted:,}",
-            f"- noise removed: {self.held.noise.count:,} of {self.before.noise.count:,}",
+            f"- noise removed: {self.held.noise.count:,} of {tried.noise.count:,}",
             f"- held back in all: {self.held.findings:,}",
             f"- acceptance: {self.before.acceptance} before, {self.after.acceptance} after",
         ]
+        if count := self.held_before:
+            lines.append(f"- would come back: {len(self.returned):,} of {count:,} held back before")
         if count := len(self.never_reviewed):
             lines.append(
                 f"- warning: exporting ignore_files would lose {count:,} protected findings"
             )
         if self.foretold:
-            lines.append(
-                f"- WARNING: hides findings that foretold errors: {' '.join(self.foretold[:10])}"
-            )
+            more = len(self.foretold) - LISTED_IDS
+            ids = " ".join(self.foretold[:LISTED_IDS]) + (f" and {more:,} more" if more > 0 else "")
+            lines.append(f"- WARNING: hides findings that foretold errors: {ids}")
         return "\n".join(lines)
 
+    @property
+    def held_before(self) -> int:
+        return self.tried.findings - self.before.findings
+
+    def as_text(self) -> str:
+        lines = []
+        for word, first, count in (
+            ("lost", self.first_lost(), len(self.lost)),
+            ("back", self.first_returned(), len(self.returned)),
+        ):
+            for finding, rule in first:
+                lines.append(f"{word}  {finding.id}  {finding.title}" + (rule and f"  [{rule}]"))
+            if count > len(first):
+                lines.append(f"{word}  Showing {len(first)} of {count:,}. --json lists them all.")
+        rules = (f"{tally.findings:6,}  {rule}" for rule, tally in self.rules)
+        return "\n".join([*lines, self.summary(), *rules])
+
     def as_json(self) -> dict[str, Any]:
+        """Every list is whole."""
         return {
-            "accepted_lost": [
-                {"id": f.id, "title": f.title, "path": f.path, "rule": rule}
-                for f, rule in self.lost_findings()
-            ],
-            "findings": self.before.findings,
+            "accepted_lost": [_named(f) | {"rule": rule} for f, rule in self.lost_findings()],
+            "findings": self.tried.findings,
             "hidden": self.held.outcomes,
             "before": self.before.as_json(),
             "after": self.after.as_json(),
             "rules": [{"rule": rule, "hidden": tally.outcomes} for rule, tally in self.rules],
-            "protected_in_ignored_files": self.never_reviewed[:LISTED],
-            "hidden_before_errors": self.foretold[:LISTED],
+            "protected_in_ignored_files": self.never_reviewed,
+            "hidden_before_errors": self.foretold,
+            "held_back_before": self.held_before,
+            "would_come_back": [
+                _named(f) | {"outcome": f.outcome}
+                for f, _ in with_findings(dict.fromkeys(self.returned, ""))
+            ],
         }
 
     def lost_findings(self) -> list[tuple[Finding, str]]:
-        found = Finding.objects.filter(id__in=self.lost).order_by("-first_seen", "id")
-        return [(finding, self.lost[finding.id]) for finding in found.select_related("repo")]
+        return with_findings(self.lost)
+
+    def first_lost(self) -> list[tuple[Finding, str]]:
+        return with_findings(dict(islice(self.lost.items(), LISTED)))
+
+    def first_returned(self) -> list[tuple[Finding, str]]:
+        return with_findings(dict.fromkeys(self.returned[:LISTED], ""))
+
+
+def _named(finding: Finding) -> dict[str, str]:
+    return {"id": finding.id, "title": finding.title, "path": finding.path}
 
 
 def replayable(repo: Repository | None) -> Rows:
-    """No filter holds back what a person wrote."""
-    rows = Finding.objects.filter(COUNTED).exclude(reviewer_kind="human")
-    return rows.filter(repo=repo) if repo else rows
+    """The findings that people saw, and so could give a verdict on."""
+    return tried(repo).filter(COUNTED)
 
 
 def backtest(repo: Repository | None, rules: NoiseFilter) -> Backtest:
-    result, sieve = Backtest(), Sieve(rules)
-    is_exported = path_matcher(tuple(exportable(rules.ignore_files)))
-    counts: Counter[tuple[str, str, str]] = Counter()
-    matched = set(standing_leads().values_list("finding_id", flat=True))
-    for rows in _batches(repo, rules):
-        facts = [Facts._make(row[3:]) for row in rows]
-        reasons = sieve.reasons(facts)
-        for row, finding, reason in zip(rows, facts, reasons, strict=True):
-            counts[reason, row[1], row[2]] += 1
-            if reason:
-                if row[1] == Outcome.ACCEPTED and len(result.lost) < LISTED:
-                    result.lost[row[0]] = reason
-            elif rules.ignore_files and is_exported(finding.path):
-                result.never_reviewed.append(row[0])
-            if row[0] in matched and (reason or is_exported(finding.path)):
-                result.foretold.append(row[0])
-    for (reason, outcome, basis), count in counts.items():
-        tallies = [result.held, result.by_rule[reason]] if reason else [result.after]
-        for tally in result.before, *tallies:
-            tally.add(outcome, basis, count)
+    result = Backtest(filter_id=filter_id(rules))
+    tallies = {Group.BEFORE: result.before, Group.AFTER: result.after, Group.HELD: result.held}
+    lists = {
+        Group.PROTECTED: result.never_reviewed,
+        Group.FORETOLD: result.foretold,
+        Group.RETURNED: result.returned,
+    }
+
+    @cache
+    def groups_of(fate: Fate) -> list[Group]:
+        return [group for group in Group if group.has(fate)]
+
+    for fate, ids in replay(repo, rules):
+        for group in groups_of(fate):
+            if group in tallies:
+                tallies[group].add(fate.outcome, fate.basis, len(ids))
+            elif group in lists:
+                lists[group] += ids
+        if fate.rule:
+            result.by_rule[fate.rule].add(fate.outcome, fate.basis, len(ids))
+            if fate.outcome == Outcome.ACCEPTED:
+                result.lost |= dict.fromkeys(ids, fate.rule)
     return result
-
-
-def _batches(repo: Repository | None, rules: NoiseFilter) -> Iterator[Sequence[tuple[Any, ...]]]:
-    """A cap needs all of a change at once, so with one a batch is a whole repository."""
-    has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
-    for one in [repo] if repo else Repository.objects.all():
-        rows = replayable(one).values_list("id", "outcome", "basis", *Facts._fields)
-        # These columns need no conversion, and the ORM's loop would double the time.
-        with connection.cursor() as cursor:
-            cursor.execute(*rows.query.sql_with_params())
-            while batch := cursor.fetchall() if has_cap else cursor.fetchmany(BATCH):
-                yield batch
 
 
 def suggestions(repo: Repository | None, policy: Policy) -> list[Suggestion]:

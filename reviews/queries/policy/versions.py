@@ -2,14 +2,18 @@
 
 from dataclasses import dataclass
 from difflib import unified_diff
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Max, QuerySet
 
 from reviews.domain.errors import UserError
+from reviews.domain.findings.identity import digest
 from reviews.domain.limits import MAX_NUMBER
-from reviews.formats.config import policy_file
+from reviews.domain.policy.merge import join
+from reviews.domain.policy.schema import PATH
+from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Publication, Repository, Tuning
+from reviews.queries.policy.drift import Drift
 
 
 def versions_of(repo: Repository | None) -> QuerySet[PolicyVersion]:
@@ -39,6 +43,14 @@ def diff_of(before: str, after: str, name: str) -> str:
     return "\n".join(unified_diff(*sides, f"a/{name}", f"b/{name}", lineterm=""))
 
 
+class Dispute(NamedTuple):
+    """A value is None where that side removed it."""
+
+    key: str
+    ours: str | None
+    theirs: str | None
+
+
 @dataclass(frozen=True)
 class Standing:
     repo: Repository
@@ -52,17 +64,55 @@ class Standing:
         return diff_of(ours.text, find_version(self.repo).text, "policy.yaml")
 
     @property
+    def disputes(self) -> list[Dispute]:
+        """Each key of the conflict, with both values."""
+        conflict = self.tuning.conflict
+        ours, theirs = find_version(self.repo, conflict["ours"]), find_version(self.repo)
+        sides = map(policy_file.values_in, (conflict["ancestor"], ours.text, theirs.text))
+        clashes = {clash.name: clash for clash in join(*sides).clashes}
+        return [
+            Dispute(key, _written(clashes[key].ours), _written(clashes[key].theirs))
+            for key in conflict["keys"]
+            if key in clashes
+        ]
+
+    @property
+    def conflict_id(self) -> str:
+        """A choice names this, so that it never overrules a value that nobody has seen."""
+        return digest(sorted(self.tuning.conflict.items()), self.newest and self.newest.pk)
+
+    @property
+    def drift(self) -> Drift | None:
+        """How the default branch differs from the newest version, which has been live on it."""
+        version, measured = self.newest, self.tuning.outdated
+        if not version or not version.live_at:
+            return None
+        if measured and (drift := Drift.model_validate(measured)).version == version.number:
+            return drift if drift.files or drift.problem else None
+        # Until a sync has compared the files, only the policy file itself can be judged.
+        is_unpublished = self.publication and self.publication.version_id != version.pk
+        if version.pk != self.tuning.live_id or (version.source_text and is_unpublished):
+            return Drift(version=version.number, files=(PATH,))
+        return None
+
+    @property
     def state(self) -> str:
         tuning, version = self.tuning, self.newest
         if tuning.problem or tuning.conflict:
             return "drifted"
         if version is None:
             return "draft" if tuning.draft else ""
+        if drift := self.drift:
+            return "proposed" if drift.is_proposed else "drifted"
         if version.pk == tuning.live_id:
-            return "drifted" if version.source_text and self.publication else "live"
-        if version.live_at:
-            return "drifted"
+            return "live"
         return "proposed" if version.pk == tuning.proposed_id else "draft"
+
+
+def _written(value: Any) -> str | None:
+    if value is None or isinstance(value, str):
+        return value
+    return yaml_text.dump(value).rstrip()
 
 
 def standings(repos: list[Repository]) -> list[Standing]:

@@ -2,18 +2,19 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from difflib import SequenceMatcher
 from pathlib import Path
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.policy.schema import PATH
 from reviews.formats.config import policy_file
+from reviews.formats.file_diff import Side, lines_of, patch
 from reviews.formats.targets.registry import write_targets
 from reviews.formats.targets.workspace import Workspace
 from reviews.gateways.git import graph, objects, writing
 from reviews.gateways.git.writing import FILE_MODE, Entry
 from reviews.models import PolicyVersion, Repository
-from reviews.queries.policy.versions import diff_of
 from reviews.services.policy.readback import BRANCH, tips
 
 BOM = "\ufeff"
@@ -28,7 +29,7 @@ class Plan:
     has_commit: bool
     """False when the branch holds all of it already."""
     diffs: dict[str, str]
-    """Against the default branch, as the pull request will show them."""
+    """Each file's patch against the default branch, as the pull request will show it."""
     notes: list[str]
 
     @property
@@ -61,7 +62,7 @@ def plan(
         changes[path] = Entry(old.mode if old else FILE_MODE, blob) if text else None
 
     diffs = {
-        path: diff_of(_shown(clone, start.get(path)), _shown(clone, entry), path)
+        path: patch(path, _side(clone, start.get(path)), _side(clone, entry))
         for path, entry in sorted(changes.items())
         if entry != start.get(path)
     }
@@ -115,8 +116,8 @@ def _bytes(clone: Path, entry: Entry | None) -> bytes:
     return b"".join(data for _, data in objects.contents(clone, found.values()))
 
 
-def _shown(clone: Path, entry: Entry | None) -> str:
-    return _bytes(clone, entry).decode(errors="replace")
+def _side(clone: Path, entry: Entry | None) -> Side | None:
+    return entry and Side(_bytes(clone, entry).decode(errors="replace"), entry.mode)
 
 
 def _text(clone: Path, path: str, entry: Entry | None) -> str:
@@ -133,5 +134,14 @@ def _tidy(text: str) -> str:
 
 
 def _like(old: str, new: str) -> str:
-    """With the old file's line ends and byte-order mark."""
-    return BOM * old.startswith(BOM) + new.replace("\n", "\r\n" if "\r\n" in old else "\n")
+    """With the old file's byte-order mark and line ends. Where those are mixed, each stays."""
+    before = lines_of(old.removeprefix(BOM))
+    lines = lines_of(new.replace("\n", "\r\n") if 2 * old.count("\r\n") > old.count("\n") else new)
+    if 0 < old.count("\r\n") < old.count("\n"):
+        bare = ([line.rstrip("\r\n") for line in side] for side in (before, lines))
+        for _, a, b, c, d in SequenceMatcher(None, *bare).get_opcodes():
+            for was, index in zip(before[a:b], range(c, d), strict=False):
+                if was.endswith("\n") and lines[index].endswith("\n"):
+                    end = "\r\n" if was.endswith("\r\n") else "\n"
+                    lines[index] = lines[index][:-1].removesuffix("\r") + end
+    return BOM * old.startswith(BOM) + "".join(lines)

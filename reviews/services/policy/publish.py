@@ -21,6 +21,7 @@ from reviews.services import audit, outbox
 from reviews.services.clones import remote_of, repository_lock
 from reviews.services.connections import calling, forge_client
 from reviews.services.history.source import fetch_source
+from reviews.services.policy.drift import measure_drift
 from reviews.services.policy.plan import Plan, plan
 from reviews.services.policy.readback import BRANCH, read_policy
 from reviews.services.policy.versions import follow_base, locked_tuning
@@ -49,6 +50,11 @@ def _publishable(repo: Repository) -> PolicyVersion:
     return find_version(repo)
 
 
+def _read_back(repo: Repository) -> None:
+    read_policy(repo)
+    measure_drift(repo)
+
+
 def preview(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool = False
 ) -> Plan:
@@ -57,7 +63,7 @@ def preview(
         with repository_lock(repo):
             repo.refresh_from_db()
             fetch_source(repo, silent)
-            read_policy(repo)
+            _read_back(repo)
     return plan(repo, clone_path(repo), _publishable(repo), checked_targets(targets), to_default)
 
 
@@ -70,7 +76,10 @@ def request(
     shown: str = "",
     is_operator: bool = False,
 ) -> Publication:
-    """Record the wish. `targets` are remembered, and None means the same as last time."""
+    """Queue a publication, unless the same one is waiting.
+
+    `targets` are remembered, and None means the same as last time.
+    """
     _check_source(repo)
     tuning = locked_tuning(repo)
     if to_default and not (tuning.push_to_default or is_operator):
@@ -79,9 +88,23 @@ def request(
     tuning.save(update_fields=["targets"])
     if not newest(repo):
         follow_base(repo, actor)
-    repo.publications.filter(state=State.PENDING).delete()
-    wish = {"targets": tuning.targets, "to_default": to_default, "shown": shown, "actor": actor}
-    return repo.publications.create(version=find_version(repo), **wish)
+    version, waiting = find_version(repo), repo.publications.filter(state=State.PENDING)
+    wish = {"targets": tuning.targets, "to_default": to_default, "shown": shown}
+    if same := waiting.filter(version=version, **wish).first():
+        return same
+    waiting.delete()
+    return repo.publications.create(version=version, actor=actor, **wish)
+
+
+def outcome_of(done: Publication) -> str:
+    """What a publication did to the repository, in a sentence."""
+    if done.committed:
+        said = _("%(version)s was pushed to %(branch)s as %(commit)s.")
+    elif done.committed is None:
+        said = _("%(version)s is on %(branch)s at %(commit)s.")
+    else:
+        said = _("Nothing was pushed, because %(branch)s already had %(version)s at %(commit)s.")
+    return said % {"version": done.version, "branch": done.branch, "commit": done.commit[:10]}
 
 
 @transaction.atomic
@@ -125,7 +148,9 @@ def _publish(repo: Repository, publication: Publication, progress: Progress) -> 
         audit.log(publication.actor, "policy.publish", f"{version} {made.branch} {commit}", repo)
     row = Publication.objects.filter(pk=publication.pk)
     row.update(version=version, branch=made.branch, commit=commit, notes=made.notes)
-    read_policy(repo)
+    # An attempt that died after its push has recorded that, and its repeat finds nothing to do.
+    row.exclude(committed=True).update(committed=made.has_commit)
+    _read_back(repo)
     if repo.forge and made.branch == BRANCH:
         link = settings.PUBLIC_URL and settings.PUBLIC_URL + version.get_absolute_url()
         tried = (

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from reviews.web.backtest import pages
+
+urlpatterns = [path("backtest", pages.findings, name="policy-backtest")]

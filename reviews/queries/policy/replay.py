@@ -1,0 +1,146 @@
+"""Run a noise filter over past findings. A back-test's counts and its lists both come from here."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from enum import StrEnum
+from functools import cache
+from typing import Any, NamedTuple
+
+from django.db import connection
+
+from reviews.domain.findings.identity import short_id
+from reviews.domain.outcomes.rates import JUDGED, NOISE
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.policy.noise import Facts, Sieve
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.domain.policy.values import path_matcher
+from reviews.formats.targets.translate import exportable
+from reviews.models import Finding, Repository
+from reviews.models.bulk import chunks
+from reviews.queries.filters import Rows
+from reviews.queries.links.incidents import standing_leads
+
+BATCH = 5000
+
+
+class Fate(NamedTuple):
+    """What a filter does to a finding, and what became of the finding in fact."""
+
+    rule: str
+    """The first that holds it back. Empty when it is shown."""
+    was_held: bool
+    outcome: str
+    basis: str
+    is_unseen: bool
+    """Its file is hidden from a reviewer that is given the ignored files."""
+    came_true: bool
+
+
+class Group(StrEnum):
+    TRIED = "tried"
+    BEFORE = "before"
+    HELD_BEFORE = "held_before"
+    AFTER = "after"
+    HELD = "held"
+    RETURNED = "returned"
+    PROTECTED = "protected"
+    FORETOLD = "foretold"
+
+    def has(self, fate: Fate) -> bool:
+        return {
+            Group.TRIED: True,
+            Group.BEFORE: not fate.was_held,
+            Group.HELD_BEFORE: fate.was_held,
+            Group.AFTER: not fate.rule,
+            Group.HELD: bool(fate.rule),
+            Group.RETURNED: fate.was_held and not fate.rule,
+            Group.PROTECTED: fate.is_unseen and not fate.rule,
+            Group.FORETOLD: fate.came_true and bool(fate.rule or fate.is_unseen),
+        }[self]
+
+
+class Verdicts(StrEnum):
+    """The findings above and below the line of each rate."""
+
+    ANY = ""
+    ACCEPTED = "accepted"
+    FALSE_POSITIVE = "false_positive"
+    NOISE = "noise"
+    DECIDED = "decided"
+    JUDGED = "judged"
+
+    def has(self, fate: Fate) -> bool:
+        return {
+            Verdicts.ANY: True,
+            Verdicts.ACCEPTED: fate.outcome == Outcome.ACCEPTED,
+            Verdicts.FALSE_POSITIVE: fate.outcome == Outcome.FALSE_POSITIVE,
+            Verdicts.NOISE: fate.outcome in NOISE,
+            Verdicts.DECIDED: fate.outcome != Outcome.OPEN,
+            Verdicts.JUDGED: fate.basis in JUDGED,
+        }[self]
+
+
+class Selection(NamedTuple):
+    group: Group
+    verdicts: Verdicts = Verdicts.ANY
+    rule_id: str = ""
+
+    def has(self, fate: Fate) -> bool:
+        is_of_rule = self.rule_id in ("", rule_id(fate.rule))
+        return is_of_rule and self.group.has(fate) and self.verdicts.has(fate)
+
+
+def rule_id(rule: str) -> str:
+    """A rule's own words can be too long for an address."""
+    return short_id(rule)
+
+
+def filter_id(rules: NoiseFilter) -> str:
+    return short_id(rules.model_dump_json())
+
+
+def tried(repo: Repository | None) -> Rows:
+    """With what was held back at the time. No filter holds back what a person wrote."""
+    rows = Finding.objects.filter(absent=False).exclude(reviewer_kind="human")
+    return rows.filter(repo=repo) if repo else rows
+
+
+def replay(repo: Repository | None, rules: NoiseFilter) -> Iterator[tuple[Fate, list[str]]]:
+    """The findings' ids, grouped by their fate. One fate may come several times."""
+    sieve, exported = Sieve(rules), tuple(exportable(rules.ignore_files))
+    is_exported = path_matcher(exported)
+    matched = set(standing_leads().values_list("finding_id", flat=True))
+    for rows in _batches(repo, rules):
+        facts = [Facts._make(row[4:]) for row in rows]
+        alike: dict[tuple[Any, ...], list[str]] = {}
+        for row, finding, rule in zip(rows, facts, sieve.reasons(facts), strict=True):
+            is_unseen = bool(exported) and is_exported(finding.path)
+            alike.setdefault((rule, *row[1:4], is_unseen, row[0] in matched), []).append(row[0])
+        yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
+
+
+def _batches(repo: Repository | None, rules: NoiseFilter) -> Iterator[Sequence[tuple[Any, ...]]]:
+    """A cap needs all of a change at once, so with one a batch is a whole repository."""
+    has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
+    for one in [repo] if repo else Repository.objects.all():
+        rows = tried(one).values_list("id", "suppressed", "outcome", "basis", *Facts._fields)
+        # These columns need no conversion, and the ORM's loop would double the time.
+        with connection.cursor() as cursor:
+            cursor.execute(*rows.query.sql_with_params())
+            while batch := cursor.fetchall() if has_cap else cursor.fetchmany(BATCH):
+                yield batch
+
+
+def selected(repo: Repository | None, rules: NoiseFilter, selection: Selection) -> dict[str, str]:
+    """The ids behind one count, newest first, each with the rule that holds it back."""
+    has = cache(selection.has)
+    found = {id: fate.rule for fate, ids in replay(repo, rules) if has(fate) for id in ids}
+    in_order = tried(repo).order_by("-first_seen", "id").values_list("id", flat=True)
+    return {id: found[id] for id in in_order.iterator() if id in found}
+
+
+def with_findings(rules: Mapping[str, str]) -> list[tuple[Finding, str]]:
+    """The findings with these ids, newest first, each with its rule."""
+    rows = Finding.objects.select_related("repo")
+    found = (finding for ids in chunks(sorted(rules)) for finding in rows.filter(id__in=ids))
+    newest_first = sorted(found, key=lambda finding: (-finding.first_seen.timestamp(), finding.id))
+    return [(finding, rules[finding.id]) for finding in newest_first]

@@ -1,0 +1,68 @@
+"""One count of the editor's back-test, as a list."""
+
+from typing import Any
+
+from django.core.paginator import Paginator
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext_lazy as _
+from django.views.decorators.http import require_safe
+
+from reviews.domain.errors import UserError
+from reviews.formats.config import policy_file
+from reviews.queries.policy.replay import (
+    Group,
+    Selection,
+    Verdicts,
+    filter_id,
+    selected,
+    with_findings,
+)
+from reviews.services.policy.drafts import open_draft
+from reviews.web.actions import scoped_repository, url_for
+from reviews.web.listing import PAGE_SIZE
+
+HEADINGS = {
+    Group.TRIED: _("Findings that the filter was tried on"),
+    Group.BEFORE: _("Findings that were shown at the time"),
+    Group.HELD_BEFORE: _("Findings that were held back at the time"),
+    Group.AFTER: _("Findings that this filter shows"),
+    Group.HELD: _("Findings that this filter holds back"),
+    Group.RETURNED: _("Findings that would come back"),
+    Group.PROTECTED: _("Protected findings in ignored files"),
+    Group.FORETOLD: _("Hidden warnings that came true in production"),
+}
+VERDICTS = {
+    Verdicts.ACCEPTED: _("accepted"),
+    Verdicts.FALSE_POSITIVE: _("false positive"),
+    Verdicts.NOISE: _("Noise"),
+    Verdicts.DECIDED: _("Has a verdict"),
+    Verdicts.JUDGED: _("Judged by a person"),
+}
+
+
+@require_safe
+def findings(request: HttpRequest) -> HttpResponse:
+    repo, given = scoped_repository(request), request.GET
+    try:
+        group, verdicts = Group(given.get("show", Group.HELD)), Verdicts(given.get("verdict", ""))
+    except ValueError:
+        raise Http404 from None
+    context: dict[str, Any] = {
+        "heading": HEADINGS[group],
+        "verdict": VERDICTS.get(verdicts),
+        "editor": url_for("policy", repo),
+    }
+    try:
+        rules = policy_file.parse(open_draft(repo)[0]).noise_filter
+    except UserError as error:
+        return render(request, "reviews/backtest/list.html", context | {"error": error})
+    found = selected(repo, rules, Selection(group, verdicts, given.get("rule", "")))
+    page = Paginator([*found], PAGE_SIZE).get_page(given.get("page"))
+    context |= {
+        "page": page,
+        "rows": with_findings({id: found[id] for id in page}),
+        "rule": next(iter(found.values()), "") if given.get("rule") else "",
+        "is_stale": given.get("filter", "") not in ("", filter_id(rules)),
+    }
+    return render(request, "reviews/backtest/list.html", context)

@@ -1,0 +1,76 @@
+"""Every count of a back-test opens the findings behind it."""
+
+import html
+import json
+import re
+
+import pytest
+
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.queries.policy.backtest import backtest
+from reviews.services.policy.versions import set_policy
+from tests.factories import make_finding, make_repo
+from tests.reports import issue, report, upload
+
+pytestmark = pytest.mark.django_db
+
+POLICY = "schema: 1\nnoise_filter: {deny_phrases: [consider, maybe], ignore_files: [dist/]}"
+
+
+def listed(client, address):
+    """The findings on all pages of a list."""
+    page = client.get(address).text
+    ids = re.findall(r'data-row href="/findings/(\w+)"', page)
+    following = re.search(r'rel="next" href="(.*?)"', page)
+    return ids + (listed(client, "/backtest" + html.unescape(following[1])) if following else [])
+
+
+def test_each_count_opens_exactly_that_many_findings(viewer_client):
+    for n in range(60):
+        make_finding(f"Consider {n}", outcome="accepted", basis="code")
+    verdicts = [("ignored", "code"), ("false_positive", "manual"), ("wont_fix", "statement")]
+    for copies, (outcome, basis) in enumerate([*verdicts, ("accepted", "manual"), ("open", "")], 1):
+        for message in ["Maybe this", "A leak"] * copies:
+            make_finding(message, outcome=outcome, basis=basis)
+    for message in "Maybe not", "A race", "A lock":
+        make_finding(message, suppressed=True)
+    make_finding("Consider it", repo=make_repo("blog"), outcome="accepted", basis="code")
+    protected = make_finding("Key", category="security", path="dist/a.js")
+    set_policy(protected.repo, POLICY, "bo")
+
+    page = viewer_client.get("/policy?repo=shop").text
+    assert "Showing 50 of 64." in page
+    counts = {*re.findall(r'<a href="(/backtest[^"]*)">(\d+)</a>', page)}
+    assert len(counts) > 20
+    for address, count in counts:
+        ids = listed(viewer_client, html.unescape(address))
+        assert len(ids) == len({*ids}) == int(count), address
+    assert listed(viewer_client, "/backtest?repo=shop&show=protected") == [protected.id]
+
+
+def test_a_list_says_when_the_filter_is_no_longer_the_one_that_was_counted(viewer_client):
+    repo = make_finding("Consider it").repo
+    set_policy(repo, POLICY, "bo")
+    link = re.search(r'href="(/backtest[^"]*)"', viewer_client.get("/policy?repo=shop").text)
+    assert "has changed" not in viewer_client.get(address := html.unescape(link[1])).text
+    set_policy(repo, "schema: 1", "bo")
+    assert "The filter has changed" in viewer_client.get(address).text
+    assert viewer_client.get("/backtest?show=nonsense").status_code == 404
+
+
+def test_the_json_lists_every_loss_and_the_text_says_how_many_it_leaves_out():
+    for n in range(53):
+        make_finding(f"Consider {n}", outcome="accepted", basis="code")
+    result = backtest(None, NoiseFilter(deny_phrases=["consider"]))
+    assert len(result.as_json()["accepted_lost"]) == 53
+    assert "Showing 50 of 53" in result.as_text()
+
+
+def test_loosening_a_filter_shows_what_would_come_back():
+    held = [issue("Nit: a name", line=5, reason="x"), issue("Consider a lock", line=9, reason="x")]
+    upload(report(issue("A leak"), suppressed=held))
+    result = backtest(None, NoiseFilter(deny_phrases=["nit:"]))
+    said = json.loads(json.dumps(result.as_json()))
+    assert (said["findings"], said["before"]["findings"], said["after"]["findings"]) == (3, 1, 2)
+    assert [finding["title"] for finding in said["would_come_back"]] == ["Consider a lock"]
+    assert "would come back: 1 of 2" in result.summary()

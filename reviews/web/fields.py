@@ -1,5 +1,6 @@
 """Form fields that several pages use."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from django import forms
@@ -16,17 +17,37 @@ class Lines(forms.CharField):
     """A list, one item to a line."""
 
     widget = forms.Textarea(attrs={"rows": 2, "spellcheck": "false"})
+    stored: Sequence[Any] = ()
+    """Items that stay exactly as they are, spaces included, while their lines are untouched."""
 
     def prepare_value(self, value: Any) -> Any:
-        return "\n".join(value) if isinstance(value, list) else value
+        return "\n".join(map(str, value)) if isinstance(value, list) else value
 
     def clean(self, value: Any) -> Any:
-        return [line.strip() for line in super().clean(value).splitlines() if line.strip()]
+        super().clean(value)
+        stored = {_lines(item): item for item in self.stored}
+        sizes = sorted({len(lines) for lines in stored if lines}, reverse=True)
+        lines, items, at = _lines(value), [], 0
+        while at < len(lines):
+            size = next((n for n in sizes if lines[at : at + n] in stored), 1)
+            items.append(stored.get(lines[at : at + size], lines[at].strip()))
+            at += size
+        return items
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return _lines(self.prepare_value(initial)) != _lines(data)
+
+
+def _lines(text: Any) -> tuple[str, ...]:
+    return tuple(line for line in str("" if text is None else text).splitlines() if line.strip())
 
 
 class Prose(forms.CharField):
     def clean(self, value: Any) -> Any:
         return super().clean(value).replace("\r\n", "\n")
+
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        return str(initial or "").strip().splitlines() != str(data or "").strip().splitlines()
 
 
 def line(label: Any, help_text: Any = "", required: bool = False) -> forms.CharField:

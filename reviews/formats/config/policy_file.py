@@ -13,7 +13,7 @@ from reviews.domain.fields import storable
 from reviews.domain.policy import schema
 from reviews.domain.policy.merge import merge, unnumbered
 from reviews.domain.policy.modes import STARTERS, known_modes
-from reviews.domain.policy.order import Order, orders_of
+from reviews.domain.policy.order import orders_of
 from reviews.domain.policy.places import Values, data_of_values, values_of
 from reviews.domain.policy.schema import Data, Policy
 from reviews.formats.config import yaml_text
@@ -118,14 +118,7 @@ def with_version_line(text: str, source: str) -> str:
 
 def _numbered(text: str, data: Data, number: int | None) -> str:
     head: dict[str, Any] = {"schema": 1, "version": number} if number else {"schema": 1}
-    data = head | unnumbered(data)
-    before, modes = text, data.get("modes") or {}
-    # YAML mappings have no order, but modes do. One that moves is taken out and put in again.
-    if moved := Order.between(list(data_of(text).get("modes") or {}), list(modes)).moved:
-        steady = {name: mode for name, mode in modes.items() if name not in moved}
-        text = yaml_text.rewrite(text, data | {"modes": steady})
-        return yaml_text.with_comments(yaml_text.rewrite(text, data), before)
-    return yaml_text.rewrite(text, data)
+    return yaml_text.rewrite(text, head | unnumbered(data), ordered=["modes"])
 
 
 def merged(ancestor: str, ours: str, theirs: str) -> tuple[str, list[str]]:

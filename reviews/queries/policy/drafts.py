@@ -92,6 +92,11 @@ class Draft:
         return self.unfinished.text if self.unfinished else self.layers.text
 
     @property
+    def valid_text(self) -> str:
+        """What an edit of `text` is compared with."""
+        return self.unfinished.typed_over if self.unfinished else self.layers.text
+
+    @property
     def has_edits(self) -> bool:
         return bool(self.unfinished) or not self.layers.is_like(self.saved.following(self.base)[0])
 

@@ -96,10 +96,6 @@ class Layers:
         return (self.base, self.own, one) == (other.base, other.own, two)
 
 
-def latest_base(*sides: Layers) -> PolicyVersion | None:
-    return max((side.base for side in sides if side.base), key=lambda b: b.number, default=None)
-
-
 def join_layers(
     ancestor: Layers,
     ours: Layers,
@@ -107,11 +103,19 @@ def join_layers(
     ours_wins: Callable[[Clash], bool] = keep_ours,
     disputed: Collection[Place] = (),
 ) -> tuple[Layers, list[Clash]]:
-    """Both sides' changes to the own values. A change to the base is neither side's."""
-    base = latest_base(ancestor, ours, theirs)
-    ancestor, ours, theirs = (side.on(base) for side in (ancestor, ours, theirs))
-    text, clashes = join_texts(ancestor.text, ours.text, theirs.text, ours_wins, disputed)
-    return Layers.of(text, base, ours.own.joined(ancestor.own, theirs.own)), clashes
+    """Both sides' changes to the own values. A change to the base is neither side's.
+
+    The result is over the latest of their bases with which it is valid, if there is one.
+    """
+    bases = {side.base for side in (ancestor, ours, theirs)}
+    attempts = []
+    for base in sorted(bases, key=lambda version: -version.number if version else 0):
+        before, mine, other = (side.on(base) for side in (ancestor, ours, theirs))
+        text, clashes = join_texts(before.text, mine.text, other.text, ours_wins, disputed)
+        attempts.append((Layers.of(text, base, mine.own.joined(before.own, other.own)), clashes))
+        if not policy_file.fault_of(text):
+            return attempts[-1]
+    return attempts[0]
 
 
 def join_texts(

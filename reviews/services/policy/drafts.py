@@ -41,6 +41,7 @@ class Clashing(StaleDraft):
 class Edit:
     """One person's change. Only what differs between `loaded` and `text` is applied."""
 
+    revision: int
     loaded: str
     """The valid policy that they started from."""
     text: str
@@ -58,9 +59,12 @@ def open_draft(repo: Repository | None) -> tuple[str, int]:
 def _checked(repo: Repository | None, revision: int | None) -> Tuning:
     tuning = locked_tuning(repo)
     if revision is not None and Revision.named(revision).edits != tuning.revision:
-        said = _("%(name)s changed this draft after you opened it. Look at it again first.")
-        raise StaleDraft(said % {"name": tuning.draft_author})
+        raise StaleDraft(_changed_by(tuning))
     return tuning
+
+
+def _changed_by(tuning: Tuning) -> str:
+    return _("%(name)s changed this draft after you opened it.") % {"name": tuning.draft_author}
 
 
 def _store(tuning: Tuning, draft: Draft | None, author: str) -> Draft:
@@ -83,45 +87,51 @@ def edit_draft(repo: Repository | None, edit: Edit, author: str) -> Draft:
         raise UserError(f"A policy has at most {yaml_text.MAX_CHARS // 1024} KiB.")
     tuning = locked_tuning(repo)
     before = draft_of(tuning)
-    after = _edited(draft_of(tuning, edit.choices) if edit.choices else before, edit)
+    after, clashes = _edited(draft_of(tuning, edit.choices) if edit.choices else before, edit)
+    if any(clash.id not in edit.choices for clash in clashes):
+        if Revision.named(edit.revision).edits == tuning.revision:
+            said = _("A version was saved after you opened this draft.")
+        else:
+            said = _changed_by(tuning)
+        raise Clashing(clashes, f"{said} {_('Choose which value to keep.')}")
     return before if after == before else _store(tuning, after, author)
 
 
-def _edited(draft: Draft, edit: Edit) -> Draft:
+def _edited(draft: Draft, edit: Edit) -> tuple[Draft, list[Clash]]:
     if edit.text == (edit.loaded if edit.seen is None else edit.seen):
-        return draft
+        return draft, []
     if edit.seen is not None:
-        if draft.unfinished and draft.text not in (edit.seen, edit.text):
-            _require_choices([clash := Clash((), edit.text, draft.text)], edit.choices)
-            if not edit.choices[clash.id]:
-                return draft
+        is_unfinished = draft.unfinished or edit.seen != edit.loaded
+        if is_unfinished and draft.text not in (edit.seen, edit.text):
+            # YAML that is not valid has no values to compare, so one of the two texts is chosen.
+            whole = Clash((), edit.text, draft.text)
+            if not edit.choices.get(whole.id):
+                return draft, [whole]
         if policy_file.fault_of(edit.text):
-            return replace(draft, unfinished=Unfinished(edit.text, edit.loaded))
+            return replace(draft, unfinished=Unfinished(edit.text, edit.loaded)), []
         draft = replace(draft, unfinished=None)
     policy_file.parse(edit.text)
     text, clashes = join_texts(
         edit.loaded, edit.text, draft.layers.text, lambda clash: edit.choices.get(clash.id, True)
     )
-    _require_choices(clashes, edit.choices)
-    if fault := policy_file.fault_of(text):
+    if all(clash.id in edit.choices for clash in clashes) and (fault := policy_file.fault_of(text)):
         said = _("Together with what was changed since you opened it, this is not valid: %(fault)s")
         raise UserError(said % {"fault": fault})
-    return replace(draft, layers=draft.layers.edited(text))
+    return replace(draft, layers=draft.layers.edited(text)), clashes
 
 
-def _require_choices(clashes: list[Clash], choices: Choices) -> None:
-    if any(clash.id not in choices for clash in clashes):
-        said = _("Someone else changed this too: %(keys)s. Choose which value to keep.")
-        raise Clashing(clashes, said % {"keys": ", ".join(c.name or "YAML" for c in clashes)})
+@transaction.atomic
+def draft_at(repo: Repository | None, revision: int) -> Draft:
+    """What was shown at a revision. It is not known any more once someone has edited the draft."""
+    return draft_of(_checked(repo, revision), next_version=Revision.named(revision).next_version)
 
 
 @transaction.atomic
 def save_draft(repo: Repository | None, text: str, revision: int, author: str) -> int:
     """Save the whole text, valid or not, as an edit of that revision. Returns the new revision."""
-    tuning = _checked(repo, revision)
-    seen = draft_of(tuning, next_version=Revision.named(revision).next_version)
-    loaded = seen.unfinished.typed_over if seen.unfinished else seen.text
-    return edit_draft(repo, Edit(loaded, policy_file.tidy(text), seen.text), author).revision.number
+    seen = draft_at(repo, revision)
+    edit = Edit(revision, seen.valid_text, policy_file.tidy(text), seen.text)
+    return edit_draft(repo, edit, author).revision.number
 
 
 def _finished(tuning: Tuning) -> Draft:

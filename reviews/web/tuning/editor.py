@@ -5,24 +5,33 @@ from typing import Any
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.domain.limits import MAX_FILE_BYTES
-from reviews.domain.policy.merge import differences
 from reviews.domain.policy.modes import named_mode
 from reviews.domain.policy.prompt import assemble
 from reviews.formats.config import other_settings, policy_file
 from reviews.formats.source_file import decode
 from reviews.models import Repository
 from reviews.queries.policy.backtest import backtest
-from reviews.queries.policy.versions import newest
+from reviews.queries.policy.drafts import Revision, tuning_of
 from reviews.services.policy import drafts
 from reviews.web.access import maintainers_post, requires
-from reviews.web.actions import actor_of, reporting_errors, scoped_repository, url_for
-from reviews.web.tuning.sheets import SHEETS, Sheet, YamlSheet
+from reviews.web.actions import actor_of, back, reporting_errors, scoped_repository, url_for
+from reviews.web.changes.repeats import repeatable
+from reviews.web.changes.undo import offer_undo
+from reviews.web.tuning.editing import Editing
+from reviews.web.tuning.origins import Origins
+from reviews.web.tuning.sheets import SHEETS
+from reviews.web.tuning.versions import warn_of_the_base
+
+
+def _editing(request: HttpRequest) -> Editing:
+    return Editing(scoped_repository(request), request.GET.get("sheet", ""))
 
 
 def _revision(request: HttpRequest) -> int:
@@ -30,74 +39,107 @@ def _revision(request: HttpRequest) -> int:
     return int(given[:30]) if given.isdecimal() else -1
 
 
-def _sheet(request: HttpRequest, text: str) -> tuple[str, Sheet]:
-    """Only the YAML view can show a draft that is not valid."""
-    name, posted = request.GET.get("sheet", ""), request.POST or None
-    name = name if name in SHEETS else "filter"
-    try:
-        return name, SHEETS[name](text, posted)
-    except UserError:
-        return "yaml", YamlSheet(text, posted if name == "yaml" else None)
+def _note(request: HttpRequest) -> str:
+    return request.POST.get("note", request.GET.get("note", ""))
 
 
+@repeatable
 @maintainers_post
 def page(request: HttpRequest) -> HttpResponse:
-    repo = scoped_repository(request)
-    text, revision = drafts.open_draft(repo)
-    name, sheet = _sheet(request, text)
-    refusal = ""
-    if request.method == "POST":
-        revision = _revision(request)
+    editing, posted = _editing(request), request.POST
+    if request.method != "POST":
+        editing.open()
+        return _shown(request, editing)
+    editing.save(posted, _revision(request), actor_of(request))
+    if editing.is_all_saved and "version" in posted:
         try:
-            if not sheet.is_valid():
-                raise UserError(_("Correct the marked fields."))
-            changed = sheet.new_text()
-            if name != "yaml":
-                policy_file.parse(changed)
-            revision = drafts.save_draft(repo, changed, revision, actor_of(request))
-            text = changed
-            if "version" in request.POST:
-                return _make_version(request, repo, revision)
-            if "HX-Request" not in request.headers:
-                return redirect(request.get_full_path())
+            return _make_version(request, editing)
         except UserError as error:
-            refusal = str(error)
-    context = {"repo": repo, "sheet": sheet, "name": name, "revision": revision, "refusal": refusal}
-    template = "saved" if "HX-Request" in request.headers else "editor"
-    return render(request, f"reviews/tuning/{template}.html", context | _proof(repo, text, name))
+            return _shown(request, editing, str(error))
+    if not editing.is_all_saved or "row" in posted or "HX-Request" in request.headers:
+        return _shown(request, editing)
+    query = request.GET.dict() | {"sheet": posted.get("go", editing.name), "note": _note(request)}
+    return redirect(reverse("policy", query={key: value for key, value in query.items() if value}))
 
 
-def _make_version(request: HttpRequest, repo: Repository | None, revision: int) -> HttpResponse:
-    with reporting_errors(request):
-        note = request.POST.get("note", "")
-        version = drafts.commit_draft(repo, revision, actor_of(request), note)
+def _make_version(request: HttpRequest, editing: Editing) -> HttpResponse:
+    repo, draft = editing.repo, editing.draft
+    # Someone who sends an edit with this button has chosen not to wait for its back-test.
+    if editing.revision != _revision(request) and not (editing.was_edited or draft.is_saved):
+        raise UserError(
+            _(
+                "The policy changed after this page was loaded. The page shows it now, so look "
+                "at it and save again."
+            )
+        )
+    version = drafts.commit_draft(repo, editing.revision, actor_of(request), _note(request))
+    if version == draft.last:
+        messages.info(request, _("Version %d has all of this already.") % version.number)
+    else:
         messages.success(request, _("Saved as version %d.") % version.number)
-        return redirect(url_for("publish" if repo else "tuning", repo))
-    return redirect(request.get_full_path())
+    warn_of_the_base(request, repo)
+    return redirect(url_for("publish" if repo else "tuning", repo))
+
+
+def _shown(request: HttpRequest, editing: Editing, no_version: str = "") -> HttpResponse:
+    draft = editing.draft
+    context = {
+        "repo": editing.repo,
+        "editing": editing,
+        "sheet": editing.sheet,
+        "name": editing.name,
+        "sheets": zip(SHEETS, (_("Noise filter"), _("Modes"), _("Prompts"), "YAML"), strict=True),
+        "draft": draft,
+        "mistakes": editing.mistakes,
+        "no_version": no_version,
+        "note": _note(request),
+        "pressed": request.POST.get("row", ""),
+        "origins": Origins(draft.layers) if draft.layers.base else None,
+    }
+    template = "editor/workbench" if "HX-Request" in request.headers else "editor"
+    context |= _proof(editing.repo, draft.text, editing.name)
+    return render(request, f"reviews/tuning/{template}.html", context)
 
 
 def _proof(repo: Repository | None, text: str, sheet: str) -> dict[str, Any]:
-    last, base = newest(repo), newest(None) if repo else None
-    shown: dict[str, Any] = {"last": last, "is_changed": not last or last.text != text}
     try:
         policy = policy_file.parse(text)
     except UserError as error:
-        return shown | {"error": error}
-    if base:
-        shown["overrides"] = differences(policy_file.data_of(base.text), policy_file.data_of(text))
+        return {"error": error}
     if sheet in ("modes", "prompts"):
         names = dict.fromkeys([policy.default_mode or "balanced", *policy.modes])
-        return shown | {"prompts": [(n, assemble(policy, named_mode(policy, n))) for n in names]}
-    return shown | {"backtest": backtest(repo, policy.noise_filter)}
+        return {"prompts": [(name, assemble(policy, named_mode(policy, name))) for name in names]}
+    return {"backtest": backtest(repo, policy.noise_filter)}
 
 
 @requires(Role.MAINTAINER)
 @require_POST
 def discard(request: HttpRequest) -> HttpResponse:
+    editing, revision = _editing(request), _revision(request)
+    repo, is_stale = editing.repo, Revision.named(revision).edits != editing.draft.revision.edits
+    if "loaded" in request.POST:
+        # Undo then brings back what was typed last too.
+        editing.save(request.POST, revision, actor_of(request))
+        if is_stale and editing.draft.has_edits:
+            said = _("Nothing was discarded, because the draft has changes that you had not seen.")
+            return _shown(request, editing, said)
+        revision = editing.draft.revision.number
+    with reporting_errors(request):
+        had_draft = bool(tuning_of(repo).draft)
+        drafts.discard_draft(repo, revision, actor_of(request))
+        if had_draft:
+            offer_undo(request, _("The draft was discarded."), url_for("policy-restore", repo))
+    return redirect(url_for("policy", repo, sheet=editing.name))
+
+
+@requires(Role.MAINTAINER)
+@require_POST
+def restore(request: HttpRequest) -> HttpResponse:
     repo = scoped_repository(request)
     with reporting_errors(request):
-        drafts.discard_draft(repo, _revision(request), actor_of(request))
-    return redirect(url_for("policy", repo))
+        drafts.restore_draft(repo, actor_of(request))
+        messages.success(request, _("The draft is back."))
+    return back(request, url_for("policy", repo))
 
 
 @requires(Role.MAINTAINER)
@@ -107,6 +149,10 @@ def import_settings(request: HttpRequest) -> HttpResponse:
     with reporting_errors(request):
         for file in request.FILES.getlist("file"):
             part = other_settings.read(decode(file.read(MAX_FILE_BYTES + 1)), file.name or "")
+            before = drafts.open_draft(repo)[0]
             drafts.add_to_draft(repo, part, actor_of(request))
-            messages.success(request, _("Added to the draft."))
+            if drafts.open_draft(repo)[0] == before:
+                messages.info(request, _("The policy has all of this already."))
+            else:
+                messages.success(request, _("Added to the draft."))
     return redirect(url_for("policy", repo))

@@ -14,6 +14,7 @@ from reviews.formats.config.policy_file import cause_of
 from reviews.web.fields import CATEGORIES, SEVERITIES, Lines, choice, line, prose
 
 USED_TWICE = _("This is used twice.")
+NO_SUCH_MODE = _("There is no mode with this name.")
 
 
 def _lines(label: Any, help_text: Any = "") -> Lines:
@@ -44,13 +45,16 @@ class PartForm(forms.Form):
 
     def clean(self) -> None:
         try:
-            if not self.errors and (value := self.value()):
+            if value := self.value():
                 self.model.model_validate(value)
         except ValidationError as error:
+            marked = set(self.errors)
             for fault in error.errors():
                 name = "".join(map(str, fault["loc"][:1]))
                 typed = f"{fault['input']}: " if len(fault["loc"]) > 1 else ""
-                self.add_error(name if name in self.fields else None, typed + cause_of(fault))
+                # A field that failed its own check is absent here, which is no second mistake.
+                if name not in marked and (name or not marked):
+                    self.add_error(name if name in self.fields else None, typed + cause_of(fault))
 
 
 class FilterForm(PartForm):
@@ -135,7 +139,7 @@ class CategoryPromptForm(PartForm):
 class PathPromptForm(PartForm):
     model = schema.PathPrompt
 
-    path = line(_("Path"))
+    path = forms.CharField(label=_("Path"), required=False)
     prompt = prose(_("Prompt"))
 
 

@@ -5,6 +5,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -12,15 +13,19 @@ from reviews.domain.access import Role
 from reviews.domain.policy.schema import PATH
 from reviews.formats.config import policy_file
 from reviews.formats.config.other_settings import DOWNLOADS
-from reviews.models import PolicyVersion
+from reviews.models import PolicyVersion, Repository
 from reviews.queries.metrics import Selection
+from reviews.queries.policy.drafts import not_following
 from reviews.queries.policy.experiments import experiments_on
 from reviews.queries.policy.versions import diff_of, versions_of
 from reviews.services.policy import versions
 from reviews.web.access import requires
-from reviews.web.actions import actor_of, scoped_repository
+from reviews.web.actions import actor_of, reporting_errors, scoped_repository
+from reviews.web.changes.undo import offer_undo
 from reviews.web.listing import PAGE_SIZE
 from reviews.web.verdicts.figures import groups
+
+MAX_WARNINGS = 3
 
 
 @require_safe
@@ -44,21 +49,55 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         text = write(policy_file.parse(version.text)) if write else version.text
         headers = {"Content-Disposition": f'attachment; filename="{name}.yaml"'}
         return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
-    earlier = versions_of(version.repo).filter(number__lt=version.number).first()
+    others = versions_of(version.repo).exclude(pk=version.pk)
+    if against := request.GET.get("against", ""):
+        other = get_object_or_404(others, number=int(against[:10]) if against.isdecimal() else 0)
+    else:
+        other = others.filter(number__lt=version.number).first()
     context = {
         "version": version,
         "repo": version.repo,
-        "diff": diff_of(earlier.text if earlier else "", version.text, PATH),
-        "is_newest": not versions_of(version.repo).filter(number__gt=version.number).exists(),
+        "other": other,
+        "others": others.values_list("number", "note"),
+        "diff": diff_of(other.text if other else "", version.text, PATH),
+        "is_newest": not others.filter(number__gt=version.number).exists(),
         "experiments": experiments_on(version)[:10],
         "downloads": ["policy", *DOWNLOADS],
     }
     return render(request, "reviews/tuning/version.html", context)
 
 
+def warn_of_the_base(request: HttpRequest, repo: Repository | None) -> None:
+    """After a save, name the repositories that do not follow the team's base."""
+    behind = list(not_following(repo))
+    for tuning in behind[:MAX_WARNINGS]:
+        messages.warning(request, f"{tuning.repo}: {tuning.base_problem}")
+    if behind[MAX_WARNINGS:]:
+        messages.warning(request, _("The list of policies marks the others that do not follow it."))
+
+
 @requires(Role.MAINTAINER)
 @require_POST
 def roll_back(request: HttpRequest, pk: int) -> HttpResponse:
-    version = versions.roll_back(get_object_or_404(PolicyVersion, pk=pk), actor_of(request))
-    messages.success(request, _("Saved as version %d.") % version.number)
+    old = get_object_or_404(PolicyVersion, pk=pk)
+    version = versions.roll_back(old, actor_of(request))
+    said = _("Saved as version %d.") % version.number
+    if version.base != old.base:
+        kept = _("It has the own values of %(old)s, over %(base)s of the team's base.")
+        said += " " + kept % {"old": old, "base": version.base}
+    offer_undo(request, said, reverse("version-undo", args=[version.pk]))
+    warn_of_the_base(request, version.repo)
+    return redirect(version)
+
+
+@requires(Role.MAINTAINER)
+@require_POST
+def undo(request: HttpRequest, pk: int) -> HttpResponse:
+    version = get_object_or_404(PolicyVersion, pk=pk)
+    with reporting_errors(request):
+        now = versions.undo_version(version, actor_of(request))
+        said = _("%(now)s is the policy without the changes of %(version)s.")
+        messages.success(request, said % {"now": now, "version": version})
+        warn_of_the_base(request, version.repo)
+        return redirect(now)
     return redirect(version)

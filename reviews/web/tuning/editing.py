@@ -1,0 +1,137 @@
+"""One person's visit to the editor: what their page was loaded from, and what they changed.
+
+The page carries the policy that its fields were filled from. Their edit is whatever differs from
+that, so it can be applied over anything that happened since, however long the page was open.
+"""
+
+from contextlib import suppress
+from typing import Any
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+from pydantic import BaseModel, ValidationError
+
+from reviews.domain.errors import UserError
+from reviews.domain.policy.merge import Clash
+from reviews.formats.config import policy_file
+from reviews.models import Repository
+from reviews.queries.policy.drafts import Draft, draft_of, tuning_of
+from reviews.services.policy import drafts
+from reviews.web.tuning.origins import place_named
+from reviews.web.tuning.sheets import SHEETS, Layout, Sheet
+
+_CHOICE = "choice-"
+
+
+class Loaded(BaseModel):
+    text: str
+    """Always a valid policy."""
+    unfinished: str | None = None
+    """What the YAML sheet showed instead, because it was not valid yet."""
+    layout: Layout = {}
+
+    @property
+    def shown(self) -> str:
+        return self.unfinished or self.text
+
+
+def _loaded_from(draft: Draft) -> Loaded:
+    return Loaded(text=draft.valid_text, unfinished=draft.unfinished and draft.text)
+
+
+class Editing:
+    """After `open` or `save`, the attributes say what the page shows."""
+
+    sheet: Sheet
+    loaded: Loaded | None
+    """None after a request that did not say, and could not be saved."""
+
+    def __init__(self, repo: Repository | None, name: str) -> None:
+        self.repo, self.name = repo, name if name in SHEETS else "filter"
+        self.draft = draft_of(tuning_of(repo))
+        self.revision = self.draft.revision.number
+        self.refusal, self.was_edited = "", False
+        self.clashes: list[Clash] = []
+        self.choices: dict[str, bool] = {}
+        # For a page on which typing went on, and which therefore keeps its fields as they are.
+        self.acknowledged: Loaded | None = None
+
+    def open(self) -> None:
+        """Only the YAML sheet can show a draft that is not valid."""
+        self.name = "yaml" if self.draft.unfinished else self.name
+        self._show(SHEETS[self.name](self.draft.text), _loaded_from(self.draft))
+
+    def _show(self, sheet: Sheet, loaded: Loaded) -> None:
+        self.sheet, self.loaded = sheet, loaded.model_copy(update={"layout": sheet.shown_layout()})
+
+    def save(self, posted: QueryDict, revision: int, author: str) -> None:
+        """Store the valid changes. Whatever happens, the sheet keeps all that was typed."""
+        self.revision = revision
+        self.choices = {
+            name.removeprefix(_CHOICE): side == "ours"
+            for name, side in posted.items()
+            if name.startswith(_CHOICE)
+        }
+        try:
+            loaded = self._loaded(posted)
+        except drafts.StaleDraft as error:
+            self.sheet = SHEETS[self.name](self.draft.valid_text, posted)
+            self.loaded, self.refusal = None, str(error)
+            return
+        text = loaded.shown if self.name == "yaml" else loaded.text
+        self._show(SHEETS[self.name](text, posted, loaded.layout), loaded)
+        self.acknowledged = self.loaded
+        try:
+            self._apply(posted, loaded, author)
+            if self.repo and (place := place_named(posted.get("reset", ""))):
+                self.draft = drafts.reset_to_base(self.repo, place, author)
+        except UserError as error:
+            self.refusal = str(error)
+            self.clashes = error.clashes if isinstance(error, drafts.Clashing) else []
+        else:
+            self._catch_up()
+
+    def _loaded(self, posted: QueryDict) -> Loaded:
+        """A script may name only the revision."""
+        with suppress(ValidationError):
+            loaded = Loaded.model_validate_json(posted.get("loaded", ""))
+            if not policy_file.fault_of(loaded.text):
+                return loaded
+        return _loaded_from(drafts.draft_at(self.repo, self.revision))
+
+    def _apply(self, posted: QueryDict, loaded: Loaded, author: str) -> None:
+        if any(f"{rows.prefix}-TOTAL_FORMS" not in posted for rows in self.sheet.lists):
+            raise UserError(_("The request lacks a part of the form."))
+        text, seen = self.sheet.new_text(), loaded.shown if self.name == "yaml" else None
+        edit = drafts.Edit(self.revision, loaded.text, text, seen, self.choices)
+        self.draft = drafts.edit_draft(self.repo, edit, author)
+        self.was_edited, self.choices = text != self.sheet.text or bool(self.choices), {}
+        if policy_file.fault_of(text):
+            self._show(self.sheet.saved_as(text), Loaded(text=loaded.text, unfinished=text))
+        else:
+            self._show(self.sheet.saved_as(text), Loaded(text=text))
+        self.acknowledged, self.revision = self.loaded, self.draft.revision.number
+
+    def _catch_up(self) -> None:
+        """Bring other people's changes into the fields."""
+        self.revision = self.draft.revision.number
+        is_yaml = self.name == "yaml"
+        now = _loaded_from(self.draft) if is_yaml else Loaded(text=self.draft.layers.text)
+        if (sheet := self.sheet.moved_to(now.shown)).text == now.shown:
+            self._show(sheet, now)
+
+    @property
+    def mistakes(self) -> list[Any]:
+        """The fields whose text is not saved. For a mistake in a whole row, its first field."""
+        if self.sheet.posted is None or self.sheet.is_valid():
+            return []
+        return [
+            field
+            for form in self.sheet.each_form
+            for n, field in enumerate(form)
+            if field.errors or (n == 0 and form.non_field_errors())
+        ]
+
+    @property
+    def is_all_saved(self) -> bool:
+        return not self.refusal and not self.mistakes

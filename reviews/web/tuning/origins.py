@@ -1,0 +1,78 @@
+"""Which of the editor's values come from the team's base, and which are the repository's own."""
+
+import json
+from contextlib import suppress
+from typing import Any, NamedTuple
+
+from django.utils.translation import gettext as _
+from pydantic import TypeAdapter, ValidationError
+
+from reviews.domain.policy.places import Place, is_list, name_of, part_at, record_of
+from reviews.formats.config import yaml_text
+from reviews.queries.policy.layers import Layers, values_of_base
+
+_PLACE = TypeAdapter(Place)
+
+
+class Origin(NamedTuple):
+    place: Place
+    is_own: bool
+    is_in_base: bool
+    is_set: bool
+    base_value: str = ""
+
+    @property
+    def name(self) -> str:
+        name = name_of(self.place)
+        return name if self.place[-1] else _("the order of %(list)s") % {"list": name}
+
+    @property
+    def button(self) -> str:
+        """The value of its Reset button."""
+        return json.dumps(self.place)
+
+
+def place_named(button: str) -> Place:
+    """Empty when the button is not one of ours."""
+    with suppress(ValidationError):
+        return _PLACE.validate_json(button)
+    return ()
+
+
+def readable(value: Any) -> str:
+    if value is None:
+        return _("not set")
+    if isinstance(value, bool):
+        return _("on") if value else _("off")
+    if isinstance(value, list) and not any(isinstance(item, dict) for item in value):
+        return ", ".join(map(str, value))
+    return yaml_text.dump(value).strip() if isinstance(value, list | dict) else str(value)
+
+
+def _with_holders(places: Any) -> set[Place]:
+    return {place[:depth] for place in places for depth in range(1, len(place) + 1)}
+
+
+class Origins:
+    def __init__(self, layers: Layers) -> None:
+        self._own_places, self._base = layers.own.places, values_of_base(layers.base)
+        self._own, self._inherited = _with_holders(self._own_places), _with_holders(self._base)
+        self._set = _with_holders(layers.values)
+
+    def at(self, place: Place) -> Origin:
+        return Origin(place, place in self._own, place in self._inherited, place in self._set)
+
+    def of_field(self, place: Place) -> Origin:
+        """With the value that Reset would bring back."""
+        origin = self.at(place)
+        if not origin.is_own:
+            return origin
+        return origin._replace(base_value=readable(part_at(self._base, place)))
+
+    def own(self) -> list[Origin]:
+        """One for each field, record and order that the repository sets."""
+        places = (
+            record_of(place) or (place[:-1] if place[-1] and is_list(place[:-1]) else place)
+            for place in self._own_places
+        )
+        return [self.at(place) for place in dict.fromkeys(places)]

@@ -68,7 +68,7 @@ class Tuning(models.Model):
     read_tip = models.CharField(max_length=64, blank=True)
     # The version number of each blob that the file has been.
     blobs = models.JSONField(default=dict)
-    # The files on the default branch that publishing the live version would change.
+    # A dumped `queries.policy.drift.Drift`: how the default branch differs from the live version.
     outdated = models.JSONField(null=True)
     # Why the file in the repository cannot be read.
     problem = models.TextField(blank=True)

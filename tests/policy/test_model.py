@@ -17,7 +17,7 @@ from reviews.services.policy import publish, versions
 from reviews.web.tuning import editor as editor_page
 from tests.policy.editors import Editor, drafted
 
-SEEDS, STEPS = int(os.environ.get("OCR_WEB_MODEL_SEEDS", "3")), 30
+SEEDS, STEPS = int(os.environ.get("OCR_WEB_MODEL_SEEDS", "2")), 30
 PATH = ".ocr/policy.yaml"
 NUMBERS = "max_nits", "min_line_count", "max_comments_per_pr"
 

@@ -58,6 +58,9 @@ class Command(base.Command):
             value, text = getattr(self, f"_{options['action']}")(repo)
         if options["json"] or text is None:
             self.print_json(value)
+        elif options.get("dry_run"):
+            # A patch applies only if its tabs and line ends are as they were.
+            self.stdout.write(text, ending="")
         else:
             for line in text.rstrip("\n").split("\n"):
                 self.print_row(line)
@@ -111,9 +114,7 @@ class Command(base.Command):
 
     def _backtest(self, repo: Repository | None) -> tuple[object, str]:
         result = backtest(repo, policy_file.parse(self._text()).noise_filter)
-        lost = [f"lost  {f.id}  {f.title}  [{rule}]" for f, rule in result.lost_findings()]
-        rules = [f"{tally.findings:6,}  {rule}" for rule, tally in result.rules]
-        return result.as_json(), "\n".join([*lost, result.summary(), *rules])
+        return result.as_json(), result.as_text()
 
     def _suggest(self, repo: Repository | None) -> tuple[object, str]:
         found = suggestions(repo, policy_file.parse(current_text(repo)))
@@ -131,7 +132,11 @@ class Command(base.Command):
         if self.options["dry_run"]:
             usual = (Tuning.objects.filter(repo=repo).first() or Tuning()).targets
             plan = publish.preview(repo, targets if named else usual, to_default, fetch=True)
-            return {"branch": plan.branch, "diffs": plan.diffs}, "\n".join(plan.diffs.values())
+            for note in (
+                plan.notes if plan.diffs else ["The default branch has all of this already."]
+            ):
+                self.warn(note)
+            return {"branch": plan.branch, "diffs": plan.diffs}, "".join(plan.diffs.values())
         wish = publish.request(repo, self.actor, targets, to_default, is_operator=True)
         publish.publish_pending(repo)
         done = Publication.objects.filter(pk__gte=wish.pk, repo=repo).latest("pk")
@@ -139,5 +144,4 @@ class Command(base.Command):
             raise UserError(done.error)
         for note in done.notes:
             self.warn(note)
-        said = f"{done.version} is on {done.branch} at {done.commit[:10]}. {done.url}"
-        return PublicationSerializer(done).data, said
+        return PublicationSerializer(done).data, f"{publish.outcome_of(done)} {done.url}".rstrip()

@@ -91,8 +91,10 @@ class _Reader:
         return policy_file.tidy(decode(data))
 
     def _is(self, version: PolicyVersion, blob: objects.Object) -> bool:
-        is_small = blob.size <= 4 * yaml_text.MAX_CHARS
-        return is_small and self._text(blob) in (version.text, version.source_text)
+        try:
+            return self._text(blob) in (version.text, version.source_text)
+        except UserError:
+            return False
 
     def _take(
         self,

@@ -1,10 +1,7 @@
 """Load the sample, and remove it."""
 
-import shutil
 from datetime import timedelta
-from pathlib import Path
 
-from django.conf import settings
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -16,21 +13,16 @@ from reviews.domain.findings.uploads import UploadContext
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.progress import Progress, silent
 from reviews.formats.sentry import read_event
-from reviews.models import Connection, Incident, Repository
+from reviews.models import Connection, Repository
 from reviews.services import connections, repositories
 from reviews.services.clones import repository_lock
 from reviews.services.collect.uploads import import_file
 from reviews.services.history.source import fetch_source, read_source
 from reviews.services.links.incidents import investigate
+from reviews.services.sample import EVENT_ID, JIRA, folder, remove_leftovers
 from reviews.services.verdicts.manual import set_verdict
 
-JIRA = "Sample Jira"
-EVENT_ID = "5a" * 16
 MAINTAINER = PEOPLE[0]
-
-
-def _folder() -> Path:
-    return Path(settings.HOME, "sample")
 
 
 def load(actor: str, progress: Progress = silent) -> list[Repository]:
@@ -46,7 +38,7 @@ def load(actor: str, progress: Progress = silent) -> list[Repository]:
     loaded = []
     for material in samples:
         progress("Reading commits")
-        source = _folder() / f"{material.name}.git"
+        source = folder() / f"{material.name}.git"
         history = History(material, source, timezone.now().replace(microsecond=0))
         repo = Repository.objects.create(name=material.name, source=str(source), is_sample=True)
         with repository_lock(repo):
@@ -90,6 +82,4 @@ def _crash(path: str, line: int, function: str, code: str, said: str) -> None:
 def remove(actor: str) -> None:
     for repo in Repository.objects.filter(is_sample=True):
         repositories.remove(repo, actor)
-    Connection.objects.filter(name=JIRA, sealed_secret="").delete()
-    Incident.objects.filter(event_id=EVENT_ID).delete()
-    shutil.rmtree(_folder(), ignore_errors=True)
+    remove_leftovers()

@@ -1,10 +1,11 @@
 from django.urls import path
 
-from reviews.api import experiments, history, links, policy, sources, verdicts, webhooks
+from reviews.api import experiments, history, links, policy, sources, uploads, verdicts, webhooks
 
 urlpatterns = [
     path("repos", history.RepositoryList.as_view()),
     path("repos/<path:repo>/uploads", sources.Uploads.as_view(), name="api-uploads"),
+    path("uploads/<int:pk>", uploads.UploadDetail.as_view()),
     path("repos/<path:repo>/sync", sources.Sync.as_view()),
     path("findings", history.FindingList.as_view()),
     path("findings/<slug:id>", history.FindingDetail.as_view()),

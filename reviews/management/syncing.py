@@ -1,5 +1,6 @@
-"""What `add`, `sync` and `rebuild` share."""
+"""What the commands that bring history in, or change it, share."""
 
+from argparse import ArgumentParser
 from collections.abc import Sequence
 from typing import Any
 
@@ -7,13 +8,33 @@ from django.db.models import Max
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Problem
+from reviews.domain.progress import Progress
 from reviews.management import base
 from reviews.models import Artifact, Repository
 from reviews.services.links.deliver import deliver_due
-from reviews.services.sync import Step, sync_repository
+from reviews.services.sync import Step, process_imports, sync_repository
 
 
 class SyncingCommand(base.Command):
+    @staticmethod
+    def add_context_flags(parser: ArgumentParser) -> None:
+        parser.add_argument("--commit", metavar="SHA", help="the commit that was reviewed")
+        parser.add_argument("--branch", help="the branch that was reviewed")
+        parser.add_argument(
+            "--pull-request",
+            "--pr",
+            metavar="NUMBER",
+            help="the pull or merge request that was reviewed",
+        )
+        parser.add_argument("--reviewer", help="for findings that name none")
+
+    def follow_up(self, repo: Repository, progress: Progress) -> None:
+        """Finish the work that changed uploads leave. They stay changed if that fails."""
+        try:
+            (sync_repository if repo.is_connected else process_imports)(repo, progress)
+        except UserError as error:
+            self.warn(f"The change is saved, but the sync after it failed: {error}")
+
     def sync_all(
         self, repos: Sequence[Repository], as_json: bool, sync: Step = sync_repository
     ) -> None:

@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.findings.uploads import UNNAMED, UploadContext
 from reviews.models.connections import Connection
 
 
@@ -98,14 +99,52 @@ class Artifact(models.Model):
     reviewer = models.CharField(max_length=200, blank=True)
     committed_at = models.DateTimeField(null=True, blank=True)
     received_at = models.DateTimeField(default=timezone.now)
+    # A hash of the content alone, by which the same file is known when it is uploaded again.
+    fingerprint = models.CharField(max_length=32, blank=True, default="")
+    # What made its first run, such as `ruff`.
+    tool = models.CharField(max_length=200, blank=True, default="")
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "key"], name="artifact_once")]
-        indexes = [models.Index(fields=["state", "repo"])]
+        indexes = [
+            models.Index(fields=["state", "repo"]),
+            models.Index(fields=["repo", "fingerprint"], name="artifact_copies"),
+        ]
 
     def __str__(self) -> str:
         return self.name
 
+    def get_absolute_url(self) -> str:
+        return reverse("source-file", args=[self.repo.name, self.pk])
+
+    @property
+    def context(self) -> UploadContext:
+        return UploadContext.model_construct(
+            **{name: getattr(self, name) for name in UploadContext.model_fields}
+        )
+
+    @property
+    def title(self) -> str:
+        """Its name. A file that came without one is called after what it reviewed."""
+        if self.name != UNNAMED:
+            return self.name
+        about = self.context.label or f"{self.received_at:%Y-%m-%d %H:%M}"
+        return f"{self.tool or self.format or UNNAMED} {about}"
+
     @property
     def content(self) -> bytes:
         return zlib.decompress(self.compressed) if self.compressed else b""
+
+
+class MisdatedCommit(models.Model):
+    """A commit whose own date lay in the future. It counts from when it was first read."""
+
+    repo = models.ForeignKey(Repository, models.CASCADE, related_name="misdated", db_index=False)
+    sha = models.CharField(max_length=64)
+    seen_at = models.DateTimeField(default=timezone.now)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repo", "sha"], name="misdated_once")]
+
+    def __str__(self) -> str:
+        return self.sha[:10]

@@ -18,7 +18,7 @@ from reviews.gateways.vault import seal
 from reviews.models import Change, Finding, Mention, Repository, Rollup, Subject, Ticket
 from reviews.models.bulk import chunks
 from reviews.models.upkeep.rollups import ALL_REPOSITORIES
-from reviews.services import audit
+from reviews.services import audit, sample
 from reviews.services.changes import announce
 from reviews.services.clones import repository_lock, sweep
 from reviews.services.locks import lock_rows
@@ -69,11 +69,12 @@ def configure(
 ) -> None:
     """A token of None keeps the stored one, unless it would now be sent to another host."""
     _checked_globs(globs)
-    found = _checked_source(source) if source.strip() else Source("", is_local=True)
+    found = source_of(source)
     if found.token or token is not None:
         repo.sealed_token = seal((token or found.token).strip())
-    elif urlsplit(found.location)[:2] != urlsplit(repo.source)[:2]:
+    elif not is_same_host(repo, found):
         repo.sealed_token = ""
+    moved = f"{repo.source} → " if repo.source not in ("", found.location) else ""
     repo.source, repo.default_branch = found.location, default_branch.strip()
     repo.branches, repo.globs, repo.sync_minutes = branches, globs, sync_minutes
     repo.save(
@@ -86,7 +87,16 @@ def configure(
             "sync_minutes",
         ]
     )
-    audit.log(actor, "source.configure", found.location, repo)
+    audit.log(actor, "source.configure", moved + found.location, repo)
+
+
+def source_of(text: str) -> Source:
+    """The source that was typed in a repository's settings, which may be none."""
+    return _checked_source(text) if text.strip() else Source("", is_local=True)
+
+
+def is_same_host(repo: Repository, source: Source) -> bool:
+    return urlsplit(source.location)[:2] == urlsplit(repo.source)[:2]
 
 
 def remove(repo: Repository, actor: str = audit.OPERATOR) -> None:
@@ -105,6 +115,8 @@ def remove(repo: Repository, actor: str = audit.OPERATOR) -> None:
         repo.delete()
         Rollup.objects.filter(Q(scope=pk) | Q(scope=ALL_REPOSITORIES, total=0)).delete()
     sweep()
+    if repo.is_sample:
+        sample.remove_leftovers()
 
 
 def _checked_globs(globs: list[str]) -> list[str]:

@@ -15,8 +15,10 @@ from reviews.services.changes import announce
 from reviews.services.clones import repository_lock
 from reviews.services.collect.identify import revisit
 from reviews.services.collect.ingest import ingest_pending
+from reviews.services.collect.twins import pin_occurrences, unpin_occurrences
 from reviews.services.forge.archives import sync_archives
 from reviews.services.forge.threads import sync_threads
+from reviews.services.history.future_dates import mend_future_dates
 from reviews.services.history.source import fetch_source, read_source
 from reviews.services.links.mentions import note_mentions
 from reviews.services.locks import lock_rows
@@ -39,6 +41,7 @@ def _read(repo: Repository, progress: Progress) -> None:
 
 
 LOCAL_STEPS: tuple[Step, ...] = (
+    mend_future_dates,
     revisit,
     ingest_pending,
     read_verdict_trailers,
@@ -46,7 +49,7 @@ LOCAL_STEPS: tuple[Step, ...] = (
     note_mentions,
 )
 SYNC_STEPS: tuple[Step, ...] = (
-    *(_fetch, _read, sync_archives, revisit, ingest_pending, sync_threads),
+    *(_fetch, mend_future_dates, _read, sync_archives, revisit, ingest_pending, sync_threads),
     *(weigh_code, read_policy, attribute_versions, read_verdict_trailers, ask_judge, note_mentions),
 )
 
@@ -98,6 +101,7 @@ def rebuild_repository(repo: Repository, progress: Progress = silent) -> None:
             fetch_source(repo, progress)
         with transaction.atomic():
             lock_rows(repo)
+            pin_occurrences(repo)
             for derived in repo.runs, repo.commits, repo.notes, repo.renames, repo.comments:
                 derived.all().delete()
             repo.artifacts.filter(state=Artifact.State.FAILED, compressed=b"").delete()
@@ -108,4 +112,7 @@ def rebuild_repository(repo: Repository, progress: Progress = silent) -> None:
             }
             repo.save(update_fields=["cursors"])
             announce(repo.pk, Subject.REPOSITORY)
-        sync_repository(repo, progress)
+        try:
+            sync_repository(repo, progress)
+        finally:
+            unpin_occurrences(repo)

@@ -50,3 +50,19 @@ def test_the_sample_never_takes_over_a_real_repository():
     make_repo("sample-wallet")
     with pytest.raises(UserError, match="taken"):
         loading.load("alice")
+
+
+def test_the_sample_loads_beside_real_data_and_goes_whole_with_its_repositories(admin_client, home):
+    make_repo("real")
+    assert "/sample/load" in admin_client.get("/sources").text
+    admin_client.post("/sample/load")
+    assert "/sample/load" not in admin_client.get("/sources").text
+    preview = admin_client.get("/sample/remove").text
+    assert f"Findings deleted: {Finding.objects.count():,}." in preview
+    assert "Decisions deleted: 3." in preview
+
+    admin_client.post("/sources/sample-shop/-/remove", {"name": "sample-shop"})
+    assert Connection.objects.exists()
+    admin_client.post("/sources/sample-wallet/-/remove", {"name": "sample-wallet"})
+    assert not (Connection.objects.exists() or Incident.objects.exists())
+    assert not (home / "sample").exists()

@@ -1,16 +1,37 @@
 """What goes with an uploaded file, and what the uploader gets back."""
 
+import hashlib
 import re
 from collections.abc import Mapping
+from enum import StrEnum
 from typing import Self
 
-from pydantic import ValidationError, field_validator
+from pydantic import Field, ValidationError, field_validator
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Ordinal, Record
+from reviews.domain.findings.identity import digest
 from reviews.domain.findings.records import Problem
 
 SHA = re.compile(r"[0-9a-f]{7,64}")
+UNNAMED = "upload"
+"""Stored as the name of a file that came without one."""
+
+
+class SameFile(StrEnum):
+    """What to do with a file that was uploaded before with other details."""
+
+    AUTO = "auto"
+    """Correct the earlier upload if it is plainly the same review, and otherwise keep both."""
+    CORRECT = "correct"
+    KEEP = "keep"
+
+    @classmethod
+    def named(cls, value: str | None) -> "SameFile":
+        try:
+            return cls(value or cls.AUTO)
+        except ValueError as error:
+            raise UserError(f"same_file: give one of {', '.join(cls)}") from error
 
 
 class UploadContext(Record):
@@ -43,6 +64,62 @@ class UploadContext(Record):
             cause = first["msg"].removeprefix("Value error, ")
             raise UserError(f"{first['loc'][0]}: {cause}") from error
 
+    @property
+    def label(self) -> str:
+        """Such as `#42 feature 3f2a9c1`, which reads the same in any language."""
+        number = f"#{self.pull_request}" if self.pull_request else ""
+        return " ".join(filter(None, [self.reviewer, number, self.branch, self.commit[:7]]))
+
+    def updated_by(self, later: Self) -> dict[str, object]:
+        """What a later upload of the file changes. A blank or a shortened SHA changes nothing."""
+        stated = later.model_dump(exclude_defaults=True)
+        return stated | ({"commit": self.commit} if self.commit.startswith(later.commit) else {})
+
+
+def fingerprint_of(content: bytes) -> str:
+    return hashlib.blake2b(content, digest_size=16).hexdigest()
+
+
+def upload_key(content: bytes, name: str, context: UploadContext) -> str:
+    return digest(content.decode(errors="replace"), name, *context.model_dump().values())
+
+
+class Effects(Record):
+    """What removing or correcting an upload does to the history."""
+
+    findings_removed: int = 0
+    findings_kept: int = 0
+    """Findings that the upload had a bearing on, and that are still there."""
+    findings_merged: int = 0
+    """Findings that became part of another, which takes over their verdicts and links."""
+    findings_added: int = 0
+    manual_verdicts_removed: int = 0
+    links_removed: int = 0
+    runs_removed: int = 0
+    comments_removed: int = 0
+    removed_ids: tuple[str, ...] = Field((), exclude=True)
+
+    def __str__(self) -> str:
+        counts = self.model_dump(exclude_defaults=True).items()
+        said = ", ".join(f"{name.replace('_', ' ')}: {count:,}" for name, count in counts)
+        return said or "no finding is affected"
+
+
+class Correction(Record):
+    upload: int
+    before: UploadContext
+    after: UploadContext
+    effects: Effects = Effects()
+    joined: bool = False
+    """Another upload had the same file and the corrected details, and the two are now one."""
+
+    @property
+    def changed(self) -> bool:
+        return self.before != self.after
+
+    def __str__(self) -> str:
+        return f"{self.before.label or '—'} → {self.after.label or '—'}"
+
 
 class Receipt(Record):
     name: str
@@ -53,3 +130,10 @@ class Receipt(Record):
     findings: int = 0
     new_findings: int = 0
     problems: tuple[Problem, ...] = ()
+    id: int | None = None
+    """The upload's number. None when the file could not be stored."""
+    note: str = ""
+    """Says what happened when the same file had been uploaded before."""
+    correction: Correction | None = None
+    same_file_as: int | None = None
+    """An earlier upload of the same bytes, which was kept beside this one."""

@@ -3,38 +3,37 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from reviews.domain.errors import UnreadableFile, UserError
+from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Problem
-from reviews.domain.findings.uploads import Receipt, UploadContext
+from reviews.domain.findings.uploads import Receipt, SameFile, UploadContext
 from reviews.gateways.files import read_bytes
 from reviews.management import base
+from reviews.management.syncing import SyncingCommand
 from reviews.models import Artifact, Repository
 from reviews.services.collect.uploads import import_file
 from reviews.services.repositories import ensure_repository
-from reviews.services.sync import process_imports, sync_repository
 
 State = Artifact.State
 
 
-class Command(base.Command):
+class Command(SyncingCommand):
     help = "Import reports, traces, annotated diffs and thread dumps."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, a folder, or -")
         parser.add_argument("--repo", required=True, metavar="NAME", help="created if it is new")
-        parser.add_argument("--commit", metavar="SHA", help="the commit that was reviewed")
-        parser.add_argument("--branch", help="the branch that was reviewed")
+        self.add_context_flags(parser)
         parser.add_argument(
-            "--pull-request",
-            "--pr",
-            metavar="NUMBER",
-            help="the pull or merge request that was reviewed",
+            "--same-file",
+            choices=list(map(str, SameFile)),
+            help="if a file was imported before with other details: correct that upload, or keep "
+            "both (default: auto, which keeps both for another commit or reviewer)",
         )
-        parser.add_argument("--reviewer", help="for findings that name none")
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
         context = UploadContext.from_values(options)
+        same_file = SameFile.named(options["same_file"])
         files = [found for path in options["paths"] for found in _files(path)]
         repo = ensure_repository(options["repo"])
         receipts: list[Receipt] = []
@@ -42,16 +41,13 @@ class Command(base.Command):
         with self.changing_data() as progress:
             for done, (name, was_named) in enumerate(files):
                 progress("Importing", done, len(files))
-                receipts.append(receipt := _import(repo, name, context))
+                receipts.append(receipt := _import(repo, name, context, same_file))
                 # Folders hold all sorts of files. One that was named is expected to be ours.
                 if receipt.state == State.FAILED or (was_named and receipt.state == State.SKIPPED):
                     failures += (f"{name}: {problem}" for problem in receipt.problems)
                 else:
                     self._report(receipt)
-            try:
-                (sync_repository if repo.is_connected else process_imports)(repo, progress)
-            except UserError as error:
-                self.warn(f"The files are imported, but the sync after them failed: {error}")
+            self.follow_up(repo, progress)
         imported = [receipt for receipt in receipts if receipt.state == State.IMPORTED]
         if options["json"]:
             self.print_json([receipt.model_dump(mode="json") for receipt in receipts])
@@ -59,6 +55,8 @@ class Command(base.Command):
             new = sum(receipt.new_findings for receipt in imported)
             read = base.counted(len(imported), "file")
             self.print_row(f"{repo.name}: {read} read, {base.counted(new, 'new finding')}")
+            for receipt in (receipt for receipt in imported if receipt.note):
+                self.print_row(f"{receipt.name}: {receipt.note}")
         if failures:
             raise UserError("\n".join(failures))
 
@@ -81,10 +79,11 @@ def _files(given: str) -> Iterator[tuple[str, bool]]:
             yield str(found), False
 
 
-def _import(repo: Repository, name: str, context: UploadContext) -> Receipt:
+def _import(repo: Repository, name: str, context: UploadContext, same_file: SameFile) -> Receipt:
     try:
         data = read_bytes(name)
-        return import_file(repo, data, "standard input" if name == "-" else name, context)
-    except UnreadableFile as error:
+        shown = "standard input" if name == "-" else name
+        return import_file(repo, data, shown, context, same_file)
+    except UserError as error:
         cause = str(error).removeprefix(f"{name} ")
         return Receipt(name=name, state=State.FAILED, problems=(Problem(cause=cause),))

@@ -3,8 +3,9 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any
+from typing import Any, TypeVar
 
+from reviews.domain.dates import believed
 from reviews.domain.findings.identity import short_id
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
 from reviews.domain.outcomes.threads import KEY_PREFIXES, proofs
@@ -16,6 +17,8 @@ from reviews.queries.threads import threads_of
 from reviews.services.collect.summary import finding_row, save_findings
 from reviews.services.verdicts import evidence
 
+R = TypeVar("R", CommentRecord, RequestRecord)
+
 
 def finding_id_of(repo: Repository, thread_id: str) -> str:
     return short_id(repo.name, "comment", thread_id)
@@ -23,25 +26,45 @@ def finding_id_of(repo: Repository, thread_id: str) -> str:
 
 def store_discussion(artifact: Artifact, discussion: Discussion) -> tuple[int, int]:
     """How many findings the file holds, and how many of them are new."""
-    repo = artifact.repo
-    for requests in chunks(discussion.requests):
-        _store_requests(repo, requests)
+    store_requests(artifact, discussion.requests)
+    found = {c.thread_id for c in discussion.comments if c.source_id == c.thread_id}
+    changed = store_comments(artifact, comments_in(artifact, discussion))
+    return len(found), read_threads(artifact.repo, changed)
+
+
+def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecord]:
+    """The file's comments, and the stored ones that it shows to have been deleted."""
     comments = [
         comment.model_copy(update={"pull_request": artifact.pull_request})
         if artifact.pull_request and not comment.pull_request
         else comment
         for comment in discussion.comments
     ]
-    found = {c.thread_id for c in comments if c.source_id == c.thread_id}
     if discussion.complete_for:
         listed = {comment.source_id for comment in comments}
-        stored = repo.comments.filter(pull_request=discussion.complete_for)
+        stored = artifact.repo.comments.filter(pull_request=discussion.complete_for)
         gone = (comment.record for comment in stored if comment.source_id not in listed)
         comments += (comment.model_copy(update={"deleted": True}) for comment in gone)
+    return comments
+
+
+def store_comments(artifact: Artifact, comments: Iterable[CommentRecord]) -> set[str]:
+    """Returns the threads that changed."""
     changed: set[str] = set()
-    for some in chunks(comments):
-        changed |= _store_comments(repo, some, artifact.received_at)
-    return len(found), read_threads(repo, changed)
+    for some in chunks(dated(comment, artifact.received_at) for comment in comments):
+        changed |= _store_comments(artifact.repo, some, artifact.received_at)
+    return changed
+
+
+def store_requests(artifact: Artifact, requests: Iterable[RequestRecord]) -> None:
+    for some in chunks(dated(request, artifact.received_at) for request in requests):
+        _store_requests(artifact.repo, some)
+
+
+def dated(record: R, known_at: datetime) -> R:
+    """The record with no date later than the moment when we heard of it."""
+    dates = {name: believed(at, known_at) for name, at in record if isinstance(at, datetime)}
+    return record.model_copy(update=dates)
 
 
 def read_threads(repo: Repository, thread_ids: Iterable[str]) -> int:
@@ -70,7 +93,6 @@ def read_threads(repo: Repository, thread_ids: Iterable[str]) -> int:
 
 
 def _store_comments(repo: Repository, given: Sequence[CommentRecord], now: datetime) -> set[str]:
-    """Returns the threads that changed."""
     stored = repo.comments.filter(source_id__in=[comment.source_id for comment in given])
     known = {comment.source_id: (comment.record, comment.seen_at) for comment in stored}
     rows = {}
@@ -97,6 +119,8 @@ def _merged(stored: CommentRecord, given: CommentRecord) -> CommentRecord:
     older, newer = sorted([stored, given], key=_edited)
     fields: dict[str, Any] = older.model_dump(exclude_defaults=True)
     fields |= newer.model_dump(exclude_defaults=True)
+    # A comment dated in the future is dated by its arrival, and only the first arrival counts.
+    fields["created_at"] = min(filter(None, [older.created_at, newer.created_at]), default=None)
     return CommentRecord(**fields | {"deleted": newer.deleted})
 
 

@@ -2,9 +2,12 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import replace
 
 from django.db import transaction
+from django.db.models import Min
 
+from reviews.domain.dates import believed
 from reviews.domain.findings.identity import Known, Sighting, alias_key, digest, match, short_id
 from reviews.domain.findings.records import Claim, reviewer_of
 from reviews.domain.outcomes.verdicts import Basis, Proof
@@ -12,11 +15,14 @@ from reviews.domain.progress import Progress, silent
 from reviews.gateways.git import objects
 from reviews.models import Finding, FindingKey, Occurrence, Repository, Run
 from reviews.models.bulk import chunks, insert
-from reviews.services.collect.anchor import GitView, KnownCommit
+from reviews.services.collect.anchor import GitView, KnownCommit, Place
 from reviews.services.collect.merge import merge_orphans
 from reviews.services.collect.summary import summarise
+from reviews.services.collect.twins import pinned
 from reviews.services.locks import lock_rows
 from reviews.services.verdicts import evidence
+
+REPORT_KEY = "report:"
 
 
 def identify(run: Run, git: GitView, added: Mapping[str, Claim]) -> int:
@@ -37,16 +43,10 @@ def identify(run: Run, git: GitView, added: Mapping[str, Claim]) -> int:
         for key, place in zip(keys, places, strict=True)
     ]
     sightings = [
-        Sighting.of(
-            claim.model_copy(update={"reviewer": reviewer_of(claim, run), **place._asdict()}),
-            run.repo.name,
-            run.pull_request,
-            [*git.renames.names(place.path), claim.path],
-            before.get(key),
-        )
+        sighting_of(run, git, claim, place, before.get(key))
         for key, claim, place in zip(keys, claims, places, strict=True)
     ]
-    ids, new = _finding_ids(run, sightings)
+    ids, new = _finding_ids(run, keys, sightings)
 
     rows = (
         {
@@ -69,9 +69,21 @@ def identify(run: Run, git: GitView, added: Mapping[str, Claim]) -> int:
     summarise(run.repo, {*ids, *moved})
     merge_orphans(run.repo, moved)
     evidence.record(
-        {id: _statements(run, c) for id, c in zip(ids, claims, strict=True) if c.statements}
+        {id: statements_of(run, c) for id, c in zip(ids, claims, strict=True) if c.statements}
     )
     return new
+
+
+def sighting_of(
+    run: Run, git: GitView, claim: Claim, place: Place, finding_id: str | None = None
+) -> Sighting:
+    return Sighting.of(
+        claim.model_copy(update={"reviewer": reviewer_of(claim, run), **place._asdict()}),
+        run.repo.name,
+        run.pull_request,
+        [*git.renames.names(place.path), claim.path],
+        finding_id,
+    )
 
 
 def revisit(repo: Repository, progress: Progress = silent) -> None:
@@ -96,22 +108,28 @@ def _note_commit(run: Run, git: GitView) -> KnownCommit | None:
     run.stale = git.clone is None
     if commit:
         run.commit, run.commit_at = commit.sha, commit.at
-        # An undated report about a commit is as old as that commit, however late it arrives.
-        run.seen_at = run.started_at or commit.at
+    # An undated report about a commit is as old as that commit, however late it arrives.
+    stated = run.started_at or (commit.at if commit else run.seen_at)
+    received_at = run.artifacts.aggregate(first=Min("received_at"))["first"]
+    run.seen_at = believed(stated, received_at or stated)
     run.save(update_fields=["stale", "commit", "commit_at", "seen_at"])
     return commit
 
 
 def _rank(run: Run, commit: KnownCommit | None, claim: Claim, key: str) -> str:
-    moment = run.started_at or run.commit_at
-    when = f"{int(moment.timestamp()) if moment else 0:012}{commit.order if commit else 0:012}"
+    moment = run.seen_at.timestamp() if run.started_at or run.commit_at else 0
+    when = f"{int(moment):012}{commit.order if commit else 0:012}"
     about = f"{int(not claim.absent)}{int(bool(claim.code))}{claim.severity.rank}"
     return f"{when}{about}{claim.line_start or 0:010}{key}{run.id}"
 
 
-def _finding_ids(run: Run, sightings: Sequence[Sighting]) -> tuple[list[str], int]:
+def _finding_ids(
+    run: Run, claim_keys: Sequence[str], sightings: list[Sighting]
+) -> tuple[list[str], int]:
     wanted = {key for s in sightings for keys in s.by_name for key in keys.strongest_first}
     known = _known(wanted)
+    for index, id in pinned(run.id, claim_keys, known).items():
+        sightings[index] = replace(sightings[index], finding_id=sightings[index].finding_id or id)
     paired = match(sightings, known)
     taken = set(paired.values())
     for index, sighting in enumerate(sightings):
@@ -120,7 +138,7 @@ def _finding_ids(run: Run, sightings: Sequence[Sighting]) -> tuple[list[str], in
             paired[index] = own
     new = [index for index in range(len(sightings)) if index not in paired]
     slots = Counter(key for finding in known for key in finding.keys)
-    fresh = _fresh_ids({index: sightings[index].keys.message for index in new}, slots)
+    fresh = fresh_ids({index: sightings[index].keys.message for index in new}, slots)
     return [paired.get(index) or fresh[index] for index in range(len(sightings))], len(new)
 
 
@@ -140,9 +158,10 @@ def _known(wanted: Iterable[str]) -> list[Known]:
     return [Known(id, line, frozenset(keys)) for (id, line), keys in held.items()]
 
 
-def _fresh_ids(needed: dict[int, str], slots: Counter[str]) -> dict[int, str]:
+def fresh_ids(needed: dict[int, str], slots: Counter[str] | None = None) -> dict[int, str]:
     """An id comes from the message key, which a claim has with or without git, and a slot."""
     fresh: dict[int, str] = {}
+    slots = slots or Counter()
     while needed:
         for index, key in needed.items():
             fresh[index] = short_id(key, slots[key])
@@ -160,20 +179,24 @@ def _fresh_ids(needed: dict[int, str], slots: Counter[str]) -> dict[int, str]:
 def _remember_keys(
     sightings: Sequence[Sighting], ids: Sequence[str], stated: Sequence[str], paths: Sequence[str]
 ) -> None:
-    """Under the file's own name, and under the absolute one that a report may use again."""
     rows = (
         {"finding_id": finding_id, "key": key}
         for sighting, finding_id, raw, path in zip(sightings, ids, stated, paths, strict=True)
-        for keys in ([sighting.keys] if raw == path else [sighting.keys, sighting.by_name[-1]])
-        for key in keys.strongest_first
+        for key in keys_to_remember(sighting, raw, path)
     )
     insert(FindingKey, rows)
 
 
-def _statements(run: Run, claim: Claim) -> list[Proof]:
+def keys_to_remember(sighting: Sighting, stated_path: str, path: str) -> list[str]:
+    """Under the file's own name, and under the absolute one that a report may use again."""
+    named = [sighting.keys] if stated_path == path else [sighting.keys, sighting.by_name[-1]]
+    return [key for keys in named for key in keys.strongest_first]
+
+
+def statements_of(run: Run, claim: Claim) -> list[Proof]:
     return [
         Proof(
-            key=f"report:{digest(said.outcome, said.text, said.author)}",
+            key=REPORT_KEY + digest(said.outcome, said.text, said.author),
             basis=Basis.STATEMENT,
             outcome=said.outcome,
             event_at=run.seen_at,

@@ -1,14 +1,17 @@
 """Read a stored file into runs and findings, in one transaction."""
 
 import logging
+from collections.abc import Iterator
+from itertools import islice
 
 from django.db import InterfaceError, OperationalError, transaction
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile, UserError
 from reviews.domain.findings.records import Problem, Reading
 from reviews.domain.findings.uploads import Receipt
+from reviews.domain.limits import MAX_PROBLEMS_PER_FILE
 from reviews.domain.progress import Progress, silent
-from reviews.models import Artifact, Occurrence, Repository
+from reviews.models import Artifact, Occurrence, Repository, Run
 from reviews.services.collect.anchor import GitView
 from reviews.services.collect.discussions import store_discussion
 from reviews.services.collect.identify import identify
@@ -51,19 +54,39 @@ def ingest(artifact: Artifact, git: GitView | None = None) -> Receipt:
 def _store(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
     lock_rows(artifact.repo)
     # An upload and a worker may both have taken it.
-    artifact.refresh_from_db(fields=["state", "format", "problems", "findings"])
+    artifact.refresh_from_db(fields=["state", "format", "problems", "findings", "tool"])
     if artifact.state != Artifact.State.PENDING:
         return receipt_of(artifact)
     found, new = store_discussion(artifact, reading.discussion)
+    overruled: dict[Problem, None] = {}
     for position, record in enumerate(reading.runs):
         run, claims = store_run(artifact, record, position)
         new += identify(run, git, claims)
+        overruled |= dict.fromkeys(_overruled(artifact, run))
     artifact.state, artifact.format = Artifact.State.IMPORTED, reading.format
-    artifact.problems = [problem.model_dump() for problem in reading.problems]
+    artifact.tool = reading.runs[0].tool if reading.runs else ""
+    problems = *reading.problems, *islice(overruled, MAX_PROBLEMS_PER_FILE)
+    artifact.problems = [problem.model_dump() for problem in problems]
     in_runs = Occurrence.objects.filter(run__artifacts=artifact).values("finding")
     artifact.findings = found + in_runs.distinct().count()
-    artifact.save(update_fields=["state", "format", "problems", "findings"])
+    artifact.save(update_fields=["state", "format", "problems", "findings", "tool"])
     return receipt_of(artifact, new=new)
+
+
+def _overruled(upload: Artifact, run: Run) -> Iterator[Problem]:
+    """Where another file about the same run has already said something else."""
+    if upload.origin != Artifact.Origin.UPLOAD:
+        return
+    for name, stated, kept in (
+        ("commit", upload.commit[:7], run.commit[:7]),
+        ("pull request", upload.pull_request, run.pull_request),
+        ("reviewer", upload.reviewer, run.reviewer),
+    ):
+        if stated and stated != kept:
+            yield Problem(
+                cause=f"The {name} {stated} was not applied, because an earlier file about the "
+                f"same run gave {kept}. Correct or remove that upload to change it."
+            )
 
 
 def _refuse(artifact: Artifact, state: Artifact.State, cause: str) -> Receipt:
@@ -77,7 +100,8 @@ def _refuse(artifact: Artifact, state: Artifact.State, cause: str) -> Receipt:
 
 def receipt_of(artifact: Artifact, duplicate: bool = False, new: int = 0) -> Receipt:
     return Receipt(
-        name=artifact.name,
+        id=artifact.pk,
+        name=artifact.title,
         state=artifact.state,
         format=artifact.format,
         duplicate=duplicate,

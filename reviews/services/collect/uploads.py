@@ -2,14 +2,24 @@
 
 import zlib
 
+from django.utils.translation import gettext as _
+
 from reviews.domain.errors import UnreadableFile
 from reviews.domain.fields import storable
-from reviews.domain.findings.identity import digest
-from reviews.domain.findings.uploads import Receipt, UploadContext
+from reviews.domain.findings.uploads import (
+    UNNAMED,
+    Receipt,
+    SameFile,
+    UploadContext,
+    fingerprint_of,
+    upload_key,
+)
 from reviews.domain.limits import MAX_PATH_CHARS
 from reviews.formats.source_file import scrub
 from reviews.models import Artifact, Job, Repository
-from reviews.services import jobs
+from reviews.services import audit, jobs
+from reviews.services.collect.amend.repeats import copies_of, upload_meant
+from reviews.services.collect.amend.uploads import correct_upload
 from reviews.services.collect.ingest import ingest, receipt_of
 
 # Anything larger would hold a web thread for seconds.
@@ -24,25 +34,99 @@ def store(
     origin: Artifact.Origin = Artifact.Origin.UPLOAD,
 ) -> Artifact:
     """Keep the file, less its secrets. The same file with the same context is kept once."""
+    return _keep(repo, *_cleaned(data, name), context, origin)
+
+
+def _cleaned(data: bytes, name: str) -> tuple[bytes, str]:
     if not data:
         raise UnreadableFile("The file is empty.")
-    content = scrub(data)
-    name = storable(name)[-MAX_PATH_CHARS:] or "upload"
-    key = digest(content.decode(), name, *context.model_dump().values())
+    return scrub(data), storable(name)[-MAX_PATH_CHARS:] or UNNAMED
+
+
+def _keep(
+    repo: Repository, content: bytes, name: str, context: UploadContext, origin: Artifact.Origin
+) -> Artifact:
     fields = {"name": name, "origin": origin, "size": len(content), **context.model_dump()}
     fields["compressed"] = lambda: zlib.compress(content)
-    return Artifact.objects.get_or_create(repo=repo, key=key, defaults=fields)[0]
+    fields["fingerprint"] = lambda: fingerprint_of(content)
+    key = upload_key(content, name, context)
+    artifact, is_new = Artifact.objects.get_or_create(repo=repo, key=key, defaults=fields)
+    if not is_new and artifact.state in (Artifact.State.FAILED, Artifact.State.SKIPPED):
+        # This release may be able to read what an earlier one refused.
+        artifact.state, artifact.problems = Artifact.State.PENDING, []
+        artifact.compressed, artifact.fingerprint = zlib.compress(content), fingerprint_of(content)
+        artifact.save(update_fields=["state", "problems", "compressed", "fingerprint"])
+    return artifact
 
 
-def import_file(repo: Repository, data: bytes, name: str, context: UploadContext) -> Receipt:
+def import_file(
+    repo: Repository,
+    data: bytes,
+    name: str,
+    context: UploadContext,
+    same_file: SameFile = SameFile.AUTO,
+    actor: str = audit.OPERATOR,
+) -> Receipt:
     """Store a file and read it now."""
-    return ingest(store(repo, data, name, context))
+    return _take(repo, *_cleaned(data, name), context, same_file, actor, may_wait=False)
 
 
-def accept_upload(repo: Repository, data: bytes, name: str, context: UploadContext) -> Receipt:
+def accept_upload(
+    repo: Repository,
+    data: bytes,
+    name: str,
+    context: UploadContext,
+    same_file: SameFile = SameFile.AUTO,
+    actor: str = audit.OPERATOR,
+) -> Receipt:
     """Store a file and read it if that is quick. A worker does the rest."""
-    artifact = store(repo, data, name, context)
-    is_large = artifact.size > READ_AT_ONCE_BYTES and artifact.state == Artifact.State.PENDING
-    receipt = receipt_of(artifact) if is_large else ingest(artifact)
+    receipt = _take(repo, *_cleaned(data, name), context, same_file, actor, may_wait=True)
+    queue_follow_up(repo)
+    return receipt
+
+
+def queue_follow_up(repo: Repository) -> None:
+    """Have a worker do what changed uploads leave, such as comparing their findings with code."""
     jobs.enqueue(repo, Job.Kind.SYNC if repo.source else Job.Kind.INGEST)
+
+
+def _take(
+    repo: Repository,
+    content: bytes,
+    name: str,
+    context: UploadContext,
+    same_file: SameFile,
+    actor: str,
+    may_wait: bool,
+) -> Receipt:
+    copies = copies_of(repo, fingerprint_of(content), name)
+    latest, correction = copies.first(), None
+    if latest and (meant := upload_meant(copies, context, same_file)):
+        correction = correct_upload(meant, meant.context.updated_by(context), actor)
+        artifact = repo.artifacts.get(pk=correction.upload)
+    else:
+        artifact = _keep(repo, content, name, context, Artifact.Origin.UPLOAD)
+    waits = may_wait and artifact.size > READ_AT_ONCE_BYTES
+    is_pending = artifact.state == Artifact.State.PENDING
+    receipt = receipt_of(artifact) if waits and is_pending else ingest(artifact)
+
+    if correction and correction.changed:
+        note = _("This file was uploaded before, so that upload was corrected.")
+        return receipt.model_copy(
+            update={
+                "duplicate": False,
+                "new_findings": correction.effects.findings_added,
+                "correction": correction,
+                "note": f"{note} {correction}",
+            }
+        )
+    if receipt.duplicate and receipt.state == Artifact.State.IMPORTED:
+        note = _("This file was uploaded before, so nothing changed.")
+        return receipt.model_copy(update={"note": note})
+    if latest and artifact.pk > latest.pk and latest.context != context:
+        note = _(
+            "Upload %(id)d (%(details)s) is the same file. This one was kept as another review. "
+            "If that upload was a mistake, remove or correct it."
+        ) % {"id": latest.pk, "details": latest.context.label or latest.title}
+        return receipt.model_copy(update={"same_file_as": latest.pk, "note": note})
     return receipt

@@ -2,11 +2,14 @@
 
 from collections.abc import Iterator
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.utils import timezone
 
+from reviews.domain.dates import believed
 from reviews.domain.limits import MAX_PATH_BYTES
 from reviews.domain.progress import Progress
 from reviews.domain.redaction import redact
@@ -38,8 +41,11 @@ def sync_commits(repo: Repository, clone: Path, tips: list[str], progress: Progr
             repo.commits.filter(sha__in=shas).delete()
             announce(repo.pk, Subject.COMMIT, shas)
     files = CommittedFiles(repo, clone)
+    misdated = dict(repo.misdated.values_list("sha", "seen_at"))
     for number, batch in enumerate(chunks(_entries(clone, new), BATCH)):
         progress("Reading commits", number * BATCH, len(new))
+        for entry in batch:
+            entry.committed_at = misdated.get(entry.sha) or date_of(repo, entry)
         rows = [_row(repo, entry) for entry in batch]
         # Files first: a commit that is stored is never looked at again.
         files.collect(batch)
@@ -48,6 +54,13 @@ def sync_commits(repo: Repository, clone: Path, tips: list[str], progress: Progr
             _add_renames(repo, batch)
             announce(repo.pk, Subject.COMMIT, (entry.sha for entry in batch))
     advance(repo, tips=tips, globs=repo.globs)
+
+
+def date_of(repo: Repository, commit: Commit | log.LogEntry) -> datetime:
+    """Its own date or, if that is in the future, the present, which is kept for every rebuild."""
+    if believed(commit.committed_at, timezone.now()) == commit.committed_at:
+        return commit.committed_at
+    return repo.misdated.get_or_create(sha=commit.sha)[0].seen_at
 
 
 def _difference(

@@ -5,7 +5,9 @@ from pathlib import Path
 
 from django.db import transaction
 from django.db.models import F
+from django.utils import timezone
 
+from reviews.domain.dates import believed
 from reviews.domain.fields import storable
 from reviews.domain.findings.uploads import SHA
 from reviews.domain.limits import MAX_SOURCE_BYTES
@@ -54,6 +56,8 @@ def _sync_ref(repo: Repository, clone: Path, ref: str, tip: str | None) -> None:
             for sha in shas
             for entry in read_note(ref, texts.get(wanted.get(sha, ""), ""))
         ]
+        for row in rows:
+            row["created_at"] = row["created_at"] and believed(row["created_at"], timezone.now())
         replaced = [sha for sha in shas if sha in stored]
         with transaction.atomic():
             for some in chunks(replaced):

@@ -1,6 +1,7 @@
 """Gather `code` evidence: what merged changes did with the flagged lines."""
 
 from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
 from typing import Any
@@ -15,7 +16,7 @@ from reviews.domain.progress import Progress
 from reviews.gateways.git import objects
 from reviews.gateways.git.clone import fetch
 from reviews.gateways.git.process import GitError
-from reviews.models import Finding, Repository
+from reviews.models import Evidence, Finding, Repository
 from reviews.models.bulk import chunks
 from reviews.queries.clones import existing_clone
 from reviews.services.clones import remote_of
@@ -62,6 +63,24 @@ def weigh_code(repo: Repository, progress: Progress) -> None:
     advance(repo, code=_state(repo))
 
 
+def rests_on(standing: Iterable[Evidence], commits: Collection[str]) -> bool:
+    """Whether a finding's code evidence, if it has any, was read at one of these commits."""
+    reasons = (item.reason for item in standing if item.key == KEY)
+    return all(any(_compared(commit) in reason for commit in commits) for reason in reasons)
+
+
+def _compared(commit: str) -> str:
+    return f"({commit[:7]} → "
+
+
+def retract(finding_ids: Iterable[str], actor: str) -> None:
+    """Withdraw these findings' code evidence. The next sync compares their code again."""
+    for ids in chunks(finding_ids):
+        evidence.record({id: [] for id in ids}, (KEY,), actor)
+        comparable = Finding.objects.filter(id__in=ids, line_start__isnull=False)
+        comparable.exclude(commit="").exclude(path="").update(code_checked=False)
+
+
 def _waiting(repo: Repository) -> Any:
     return repo.findings.filter(code_checked=False)
 
@@ -91,7 +110,7 @@ def _judge(repo: Repository, clone: Path, commit: str, landing: Landing, ids: li
     for finding in findings:
         found = comparison.judge(finding, comments.get(finding.source_id))
         if found:
-            reason = f"{found.reason} ({finding.commit[:7]} → {landing.end[:7]})"
+            reason = f"{found.reason} {_compared(finding.commit)}{landing.end[:7]})"
             proof = Proof(KEY, Basis.CODE, found.outcome, landing.at, "git", reason, "", found.diff)
             proofs[finding.id] = [proof]
     with transaction.atomic():

@@ -7,7 +7,9 @@ from functools import cached_property
 from pathlib import Path
 
 from django.conf import settings
+from django.utils import timezone
 
+from reviews.domain.dates import CLOCK_SKEW
 from reviews.domain.findings.threads import RequestState
 from reviews.gateways.git import graph, objects
 from reviews.models import PullRequest, Repository
@@ -30,7 +32,14 @@ class Merges:
 
     @cached_property
     def _mainline(self) -> list[tuple[int, str]]:
-        return graph.mainline(self.clone, self.tip)
+        """A commit dated in the future shows no passing of time, so it takes its parent's."""
+        misdated = set(self.repo.misdated.values_list("sha", flat=True))
+        latest = (timezone.now() + CLOCK_SKEW).timestamp()
+        line: list[tuple[int, str]] = []
+        for time, sha in graph.mainline(self.clone, self.tip):
+            is_believed = time <= latest and sha not in misdated
+            line.append((time if is_believed else line[-1][0] if line else 0, sha))
+        return line
 
     @cached_property
     def _positions(self) -> dict[str, int]:
@@ -46,7 +55,7 @@ class Merges:
         return min(map(self._positions.__getitem__, later), default=None)
 
     def _time(self, position: int) -> datetime:
-        return datetime.fromtimestamp(min(self._mainline[position][0], 2**37), UTC)
+        return datetime.fromtimestamp(self._mainline[position][0], UTC)
 
     def after_the_wait(self, commit: str, found_at: datetime) -> Landing | None:
         """The first commit past the wait, so that the answer never depends on when we look."""

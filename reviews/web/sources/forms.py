@@ -5,7 +5,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
-from reviews.web.fields import Lines, secret_field
+from reviews.web.changes.edits import EditForm
+from reviews.web.fields import Lines, line, secret_field
 
 _TOKEN_HELP = _("For a private HTTPS repository. It is stored encrypted and never shown again.")
 
@@ -23,7 +24,7 @@ class AddForm(forms.Form):
     token = secret_field(_("Token"), _TOKEN_HELP)
 
 
-class SettingsForm(forms.Form):
+class SettingsForm(EditForm):
     source = forms.CharField(label=_("Path or git URL"), required=False, max_length=2000)
     token = secret_field(_("New token"), _TOKEN_HELP)
     forget_token = forms.BooleanField(label=_("Forget the stored token"), required=False)
@@ -46,7 +47,18 @@ class SettingsForm(forms.Form):
         help_text=_("0 syncs only on demand."),
     )
 
+    def keep_typed_token(self) -> None:
+        """Show the form again with what was just typed. The stored token is never shown."""
+        self.fields["token"].widget.render_value = True
+
     def changes(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)
         forget = given.pop("forget_token")
         return given | {"token": given["token"] or ("" if forget else None)}
+
+
+class CorrectionForm(EditForm):
+    commit = line(_("Commit"))
+    branch = line(_("Branch"))
+    pull_request = line(_("Pull request"))
+    reviewer = line(_("Reviewer"), _("For findings that name no reviewer."))

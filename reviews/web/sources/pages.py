@@ -2,9 +2,11 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
+from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
+from django.utils import timezone
 from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
@@ -13,8 +15,11 @@ from reviews.domain.errors import UserError
 from reviews.models import Artifact, Job, Repository
 from reviews.queries.sources import TROUBLED, states_of
 from reviews.services import jobs, repositories
+from reviews.services.locks import lock_rows
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url
+from reviews.web.changes.edits import LOADED
+from reviews.web.sources import wording
 from reviews.web.sources.connection_forms import ForgeForm
 from reviews.web.sources.forms import AddForm, SettingsForm
 
@@ -29,6 +34,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def _listed(request: HttpRequest, form: AddForm | None = None) -> HttpResponse:
     states = states_of(list(Repository.objects.all()))
     context = {"states": states, "busy": any(s.job for s in states), "form": form or AddForm()}
+    context["has_sample"] = any(state.repo.is_sample for state in states)
     return render(request, "reviews/sources/list.html", context)
 
 
@@ -37,15 +43,19 @@ def _listed(request: HttpRequest, form: AddForm | None = None) -> HttpResponse:
 def add(request: HttpRequest) -> HttpResponse:
     form = AddForm(request.POST)
     if form.is_valid():
-        given = form.cleaned_data
+        given, asked_at = form.cleaned_data, timezone.now()
         try:
             if given["name"] and not given["source"]:
-                return redirect(repositories.ensure_repository(given["name"]))
-            repo = repositories.register(**given, actor=actor_of(request))
+                repo = repositories.ensure_repository(given["name"])
+            else:
+                repo = repositories.register(**given, actor=actor_of(request))
+                jobs.enqueue(repo, Job.Kind.SYNC)
         except UserError as error:
             form.add_error(None, str(error))
         else:
-            jobs.enqueue(repo, Job.Kind.SYNC)
+            is_new = repo.created_at >= asked_at
+            said = _("%(name)s was added.") if is_new else _("%(name)s was here already.")
+            messages.success(request, said % {"name": repo.name})
             return redirect(repo)
     return _listed(request, form)
 
@@ -74,34 +84,67 @@ def detail(request: HttpRequest, repo: str) -> HttpResponse:
 def sync(request: HttpRequest, repo: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
     jobs.enqueue(source, Job.Kind.SYNC)
+    messages.info(request, _("A sync was requested. Its progress and result appear below."))
     return redirect(source)
 
 
 @requires(Role.ADMIN)
 def configure(request: HttpRequest, repo: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
-    form = SettingsForm(request.POST or None, initial=vars(source))
-    if form.is_valid():
-        try:
-            repositories.configure(source, **form.changes(), actor=actor_of(request))
-        except UserError as error:
-            form.add_error(None, str(error))
-        else:
-            jobs.enqueue(source, Job.Kind.SYNC)
-            messages.success(request, _("Saved."))
-            return redirect(source)
+    form, moving = SettingsForm(initial=vars(source)), {}
+    if request.method == "POST":
+        with transaction.atomic():
+            lock_rows(source)
+            source.refresh_from_db()
+            form = SettingsForm(request.POST, initial=vars(source))
+            try:
+                if form.is_valid() and not (moving := _unconfirmed_move(request, source, form)):
+                    _save(request, source, form)
+                    return redirect(source)
+            except UserError as error:
+                form.add_error(None, str(error))
+        form.keep_typed_token()
     forge_form = ForgeForm(initial=vars(source) | {"forge": source.forge_id})
-    context = {"repo": source, "form": form, "forge_form": forge_form}
+    context = {"repo": source, "form": form, "forge_form": forge_form, **moving}
     return render(request, "reviews/sources/settings.html", context)
 
 
+def _unconfirmed_move(
+    request: HttpRequest, repo: Repository, form: SettingsForm
+) -> dict[str, object]:
+    """What to show before the git source is replaced. A script, which loaded no page, goes on."""
+    found = repositories.source_of(form.cleaned_data["source"])
+    is_confirmed = LOADED not in request.POST or request.POST.get("move_to") == found.location
+    if is_confirmed or repo.source in ("", found.location):
+        return {}
+    is_token_given = bool(found.token) or form.changes()["token"] is not None
+    keeps_token = is_token_given or repositories.is_same_host(repo, found)
+    effects = wording.consequences_of_moving(repo, found.location, keeps_token)
+    return {"move_to": found.location, "consequences": effects}
+
+
+def _save(request: HttpRequest, repo: Repository, form: SettingsForm) -> None:
+    old_source, had_token = repo.source, bool(repo.sealed_token)
+    repositories.configure(repo, **form.changes(), actor=actor_of(request))
+    jobs.enqueue(repo, Job.Kind.SYNC)
+    said = [_("Saved.")]
+    if old_source not in ("", repo.source):
+        said.append(_("%s is no longer read. Findings and verdicts were kept.") % old_source)
+    if had_token and not repo.sealed_token:
+        said.append(_("The stored token was forgotten."))
+    messages.success(request, " ".join(said))
+
+
 @requires(Role.ADMIN)
-@require_POST
 def remove(request: HttpRequest, repo: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
+    if request.method != "POST":
+        effects = wording.losses_of([source])
+        context = {"repo": source, "state": states_of([source])[0], "effects": effects}
+        return render(request, "reviews/sources/removal.html", context)
     if request.POST.get("name", "").strip() != source.name:
         messages.error(request, _("Type the repository's name to delete it."))
-        return redirect("source-settings", source.name)
+        return redirect("source-remove", source.name)
     repositories.remove(source, actor_of(request))
     messages.success(request, _("%(name)s was deleted.") % {"name": repo})
     return redirect("sources")

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from reviews.web.sources import connections, uploads
+from reviews.web.sources import connections, files, uploads
 from reviews.web.sources import pages as sources
 
 # A repository's name may hold slashes, so it comes last, or before `/-/`, which no name holds.
@@ -16,6 +16,8 @@ urlpatterns = [
     path("sources/-/add", sources.add, name="source-add"),
     path("sources/<path:repo>/-/sync", sources.sync, name="source-sync"),
     path("sources/<path:repo>/-/upload", uploads.upload, name="source-upload"),
+    path("sources/<path:repo>/-/files/<int:pk>", files.detail, name="source-file"),
+    path("sources/<path:repo>/-/files/<int:pk>/remove", files.remove, name="source-file-remove"),
     path("sources/<path:repo>/-/settings", sources.configure, name="source-settings"),
     path("sources/<path:repo>/-/forge", connections.attach, name="source-forge"),
     path("sources/<path:repo>/-/remove", sources.remove, name="source-remove"),

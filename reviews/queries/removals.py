@@ -1,0 +1,21 @@
+"""Count the work of people that would go if some findings were deleted."""
+
+from django.db.models import QuerySet
+
+from reviews.domain.outcomes.verdicts import Basis
+from reviews.models import Evidence, Finding, FindingKey, Occurrence
+
+_OWN_PARTS = Evidence, FindingKey, Occurrence
+
+
+def manual_verdicts_of(findings: QuerySet[Finding]) -> int:
+    return findings.filter(basis=Basis.MANUAL).count()
+
+
+def links_of(findings: QuerySet[Finding]) -> int:
+    """Ties to tickets, errors, decisions, patterns and whatever else any app attaches."""
+    return sum(
+        findings.filter(**{f"{relation.name}__isnull": False}).count()
+        for relation in Finding._meta.related_objects
+        if relation.related_model not in _OWN_PARTS
+    )

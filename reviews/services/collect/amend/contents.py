@@ -1,0 +1,18 @@
+"""Find the findings that a stored file holds."""
+
+from reviews.models import Artifact, Occurrence
+from reviews.services.collect.discussions import finding_id_of
+from reviews.services.collect.retention import reading_of
+
+
+def finding_ids_in(artifact: Artifact) -> list[str]:
+    """Those of its runs by file and line, or those of its threads in the file's own order."""
+    if artifact.state != Artifact.State.IMPORTED or not artifact.findings:
+        return []
+    made = Occurrence.objects.filter(run__artifacts=artifact)
+    in_runs = made.order_by("path", "finding__line_start", "finding_id").values_list("finding")
+    if ids := [id for (id,) in in_runs]:
+        return list(dict.fromkeys(ids))
+    comments = reading_of(artifact).discussion.comments
+    firsts = (comment.thread_id for comment in comments if comment.source_id == comment.thread_id)
+    return list(dict.fromkeys(finding_id_of(artifact.repo, thread) for thread in firsts))

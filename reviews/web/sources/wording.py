@@ -1,0 +1,90 @@
+"""Say in sentences what a change to an upload or a repository does."""
+
+from collections.abc import Sequence
+
+from django.apps import apps
+from django.contrib import messages
+from django.http import HttpRequest
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from reviews.domain.findings.uploads import Correction, Effects
+from reviews.models import Finding, Repository
+from reviews.queries.removals import links_of, manual_verdicts_of
+from reviews.web.changes.undo import offer_undo
+
+
+def sentences_of(effects: Effects) -> list[str]:
+    """They read the same before the change and after it."""
+    counts = [
+        (_("Findings deleted: %s."), effects.findings_removed),
+        (_("Manual verdicts deleted with them: %s."), effects.manual_verdicts_removed),
+        (_("Links to tickets, errors, decisions or patterns deleted: %s."), effects.links_removed),
+        (_("Findings kept, with their manual verdicts and links: %s."), effects.findings_kept),
+        (_("Findings merged into others, which take their verdicts: %s."), effects.findings_merged),
+        (_("Findings that now count separately: %s."), effects.findings_added),
+        (_("Runs deleted: %s."), effects.runs_removed),
+        (_("Comments deleted: %s."), effects.comments_removed),
+    ]
+    # Where findings go, it is worth saying that no verdict or link goes with them.
+    always = 3 if effects.findings_removed else 0
+    said = [text % f"{count:,}" for n, (text, count) in enumerate(counts) if count or n < always]
+    return said or [_("No finding is affected.")]
+
+
+def tell_of_correction(request: HttpRequest, repo: Repository, done: Correction) -> None:
+    if not done.changed:
+        messages.info(request, _("The upload has these details already, so nothing changed."))
+        return
+    said = [_("The upload was corrected: %s.") % done, *sentences_of(done.effects)]
+    if done.joined:
+        said.append(_("It is now one with a copy that had these details."))
+        messages.success(request, " ".join(said))
+        return
+    before = {name: str(value or "") for name, value in done.before}
+    url = reverse("source-file", args=[repo.name, done.upload])
+    offer_undo(request, " ".join(said), url, **before)
+
+
+def losses_of(repos: Sequence[Repository]) -> list[str]:
+    """What deleting these repositories takes with it."""
+    findings = Finding.objects.filter(repo__in=repos)
+    effects = Effects(
+        findings_removed=findings.count(),
+        manual_verdicts_removed=manual_verdicts_of(findings),
+        links_removed=links_of(findings),
+    )
+    others = [
+        (text, apps.get_model(model)._default_manager.filter(repo__in=repos).count())
+        for text, model in (
+            (_("Stored reports and other files deleted: %s."), "reviews.Artifact"),
+            (_("Policy versions deleted: %s."), "reviews.PolicyVersion"),
+            (_("Experiments deleted: %s."), "reviews.Experiment"),
+            (_("Decisions deleted: %s."), "knowledge.Decision"),
+            (_("Notes in the guide deleted: %s."), "knowledge.Pin"),
+            (_("CI tokens that stop working: %s."), "accounts.Token"),
+        )
+    ]
+    return [*sentences_of(effects), *(text % f"{count:,}" for text, count in others if count)]
+
+
+def consequences_of_moving(repo: Repository, source: str, keeps_token: bool) -> list[str]:
+    """What follows when a repository is pointed at another git source, or at none."""
+    kept = _("Findings kept, with all their verdicts: %s.") % f"{repo.findings.count():,}"
+    commits = f"{repo.commits.count():,}"
+    if not source:
+        said = [kept, _("Commits kept, though no new ones are read: %s.") % commits]
+    else:
+        said = [
+            kept,
+            _("Commits that leave the counts, unless the new source has them too: %s.") % commits,
+            _(
+                "Open findings are compared with the new source's code and pull request numbers. "
+                "If it is another project, add it as a new repository instead."
+            ),
+        ]
+    if repo.sealed_token and not keeps_token:
+        said.append(_("The stored token is forgotten, so that it is not sent to another host."))
+    if repo.forge_id:
+        said.append(_("Review threads still come from %s.") % repo.project)
+    return said

@@ -58,7 +58,9 @@ def _act_as_the_team(repo: Repository, history: History) -> None:
         if remark.decision:
             refused = list(raised.filter(source_id="")[:3]) if not remark.taken else []
             set_verdict(refused, Outcome.FALSE_POSITIVE, MAINTAINER, remark.refusal)
-            decision = Decision(repo=repo, title=remark.decision, reason=remark.refusal)
+            decision = Decision(
+                repo=repo, title=remark.decision, reason=remark.refusal, kind=Decision.Kind.SETTLED
+            )
             decisions.save(decision, MAINTAINER, list(raised.exclude(reason="")[:5]))
     for request in history.requests:
         for line, remark, is_fixed in request.flagged:

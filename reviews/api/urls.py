@@ -19,6 +19,7 @@ urlpatterns = [
     path("policy/schema", policy.Schema.as_view()),
     path("repos/<path:repo>/publications", policy.Publications.as_view()),
     path("incidents", links.Incidents.as_view()),
+    path("incidents/<int:pk>", links.IncidentDetail.as_view()),
     path("incidents/<int:pk>/matches", links.Decide.as_view()),
     path("tickets/<slug:key>", links.TicketDetail.as_view()),
     path("findings/<slug:id>/ticket", links.CreateTicket.as_view()),

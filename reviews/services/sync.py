@@ -22,6 +22,7 @@ from reviews.services.history.future_dates import mend_future_dates
 from reviews.services.history.source import fetch_source, read_source
 from reviews.services.links.mentions import note_mentions
 from reviews.services.locks import lock_rows
+from reviews.services.policy.drift import measure_drift
 from reviews.services.policy.readback import attribute_versions, read_policy
 from reviews.services.verdicts.code import weigh_code
 from reviews.services.verdicts.judge import ask_judge
@@ -50,7 +51,8 @@ LOCAL_STEPS: tuple[Step, ...] = (
 )
 SYNC_STEPS: tuple[Step, ...] = (
     *(_fetch, mend_future_dates, _read, sync_archives, revisit, ingest_pending, sync_threads),
-    *(weigh_code, read_policy, attribute_versions, read_verdict_trailers, ask_judge, note_mentions),
+    *(weigh_code, read_policy, measure_drift, attribute_versions),
+    *(read_verdict_trailers, ask_judge, note_mentions),
 )
 
 

@@ -10,10 +10,16 @@ from reviews.domain.limits import MAX_NAME_CHARS, MAX_NUMBER, MAX_PATH_BYTES, MA
 
 # PostgreSQL refuses NUL, and no database takes half of a surrogate pair.
 _UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9001, 1, 1, tzinfo=UTC)
 
 
 def storable(text: str) -> str:
     return _UNSTORABLE.sub("\ufffd", text)
+
+
+def storable_path(path: str) -> str:
+    """The path, cut to the length that can be stored."""
+    return storable(path[:MAX_PATH_CHARS]).encode()[:MAX_PATH_BYTES].decode(errors="ignore")
 
 
 def _text(value: object) -> object:
@@ -39,9 +45,10 @@ def _absent_when_empty(value: object) -> object:
 
 
 def _in_utc(value: datetime) -> datetime:
-    if not 1970 <= value.year <= 9000:
+    moment = value if value.tzinfo else value.replace(tzinfo=UTC)
+    if not _EARLIEST <= moment < _LATEST:
         raise ValueError("the year is out of range")
-    return value.astimezone(UTC) if value.tzinfo else value.replace(tzinfo=UTC)
+    return moment.astimezone(UTC)
 
 
 Text = Annotated[str, BeforeValidator(_text)]

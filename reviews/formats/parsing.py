@@ -1,8 +1,9 @@
 """Validate outside records one by one, so that a bad one costs only itself."""
 
+import logging
 import re
-from collections.abc import Iterable, Iterator
-from contextlib import suppress
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager, suppress
 from typing import Annotated, Any, TypeVar
 from urllib.parse import unquote
 
@@ -16,11 +17,14 @@ from pydantic import (
     model_validator,
 )
 
-from reviews.domain.errors import UnreadableFile
+from reviews.domain.errors import UnreadableFile, UserError
 from reviews.domain.fields import FilePath, Name, Text
 from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import SHA
 from reviews.domain.limits import MAX_FINDINGS_PER_FILE, MAX_PROBLEMS_PER_FILE
+from reviews.formats.diff_paths import unquoted
+
+log = logging.getLogger(__name__)
 
 
 class Loose(BaseModel):
@@ -44,6 +48,11 @@ def at(*places: str, default: Any = ...) -> Any:
 
 
 def clean_path(path: str) -> str:
+    """One spelling for a path, a file URI, or a name in git's quotes. It needs no repository."""
+    return plain_path(unquoted(path.strip()))
+
+
+def plain_path(path: str) -> str:
     path = path.strip().replace("\\", "/")
     if path.lower().startswith("file:"):
         path = unquote(re.sub(r"(?i)^file:(?://[^/]*)?", "", path))
@@ -67,6 +76,7 @@ Sha = Annotated[Name, AfterValidator(_sha_or_nothing)]
 """Tools also write ref names such as HEAD, which mean nothing later."""
 
 M = TypeVar("M", bound=BaseModel)
+T = TypeVar("T")
 
 
 class Problems:
@@ -75,6 +85,8 @@ class Problems:
     def __init__(self) -> None:
         self._listed: list[Problem] = []
         self._unlisted = 0
+        self.lost = 0
+        """How many records were left out whole."""
 
     def add(self, place: str, cause: str) -> None:
         if len(self._listed) < MAX_PROBLEMS_PER_FILE:
@@ -82,35 +94,75 @@ class Problems:
         else:
             self._unlisted += 1
 
+    def lose(self, place: str, cause: str) -> None:
+        self.lost += 1
+        self.add(place, f"{cause}; the record is left out")
+
+    @contextmanager
+    def guard(self, place: str) -> Iterator[None]:
+        """Whatever goes wrong inside costs only this record. A file's limits still stop it all."""
+        try:
+            yield
+        except (UserError, MemoryError):
+            raise
+        except ValidationError as error:
+            self.lose(*_described(error, place))
+        except Exception as error:
+            log.debug("The record at %r could not be read", place, exc_info=True)
+            self.lose(place, f"it cannot be read ({type(error).__name__})")
+
     def all(self) -> tuple[Problem, ...]:
         more = [Problem(cause=f"and {self._unlisted} more problems")] if self._unlisted else []
         return (*self._listed, *more)
 
     def parse(self, model: type[M], data: Any, place: str) -> M | None:
         """A bad optional field is reported and left out. Anything worse loses the record."""
-        try:
-            return model.model_validate(data)
-        except ValidationError as error:
-            faults = error.errors()
-        record = None
-        if len(faults) <= MAX_PROBLEMS_PER_FILE:
-            for fault in faults:
-                data = _without(data, fault["loc"])
-            with suppress(ValidationError):
-                record = model.model_validate(data)
-        fault = faults[0]
-        cause = "is not an object" if fault["type"] == "model_type" else fault["msg"]
-        outcome = "the field is left out" if record else "the record is left out"
-        where = ".".join(map(str, filter(None, [place, *map(str, fault["loc"])])))
-        self.add(where, f"{cause.removeprefix('Value error, ')}; {outcome}")
-        return record
+        with self.guard(place):
+            try:
+                return model.model_validate(data)
+            except ValidationError as error:
+                if record := _mended(model, data, error):
+                    where, cause = _described(error, place)
+                    self.add(where, f"{cause}; the field is left out")
+                    return record
+                raise
+        return None
 
     def each(self, model: type[M], items: Iterable[Any], place: str) -> Iterator[M]:
+        return self.build(model, items, place, lambda record: record)
+
+    def build(
+        self, model: type[M], items: Iterable[Any], place: str, make: Callable[[M], T]
+    ) -> Iterator[T]:
+        """What `make` gives for each item that can be read. The others are reported."""
         items = list(items)
         check_count(len(items))
         for index, item in enumerate(items):
-            if record := self.parse(model, item, f"{place}[{index}]"):
-                yield record
+            yield from self.one(model, item, f"{place}[{index}]", make)
+
+    def one(self, model: type[M], data: Any, place: str, make: Callable[[M], T]) -> list[T]:
+        """As `build`, for a single record. The list is empty when it cannot be read."""
+        if record := self.parse(model, data, place):
+            with self.guard(place):
+                return [make(record)]
+        return []
+
+
+def _mended(model: type[M], data: Any, error: ValidationError) -> M | None:
+    if error.error_count() <= MAX_PROBLEMS_PER_FILE:
+        for fault in error.errors():
+            data = _without(data, fault["loc"])
+        with suppress(ValidationError):
+            return model.model_validate(data)
+    return None
+
+
+def _described(error: ValidationError, place: str) -> tuple[str, str]:
+    """Where the first fault is, and what it is."""
+    fault = error.errors()[0]
+    cause = "is not an object" if fault["type"] == "model_type" else fault["msg"]
+    where = ".".join(filter(None, [place, *map(str, fault["loc"])]))
+    return where, cause.removeprefix("Value error, ")
 
 
 def _without(data: Any, place: tuple[int | str, ...]) -> Any:

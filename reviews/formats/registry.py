@@ -3,7 +3,8 @@
 from typing import Protocol
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile
-from reviews.domain.findings.records import Reading, RunRecord
+from reviews.domain.findings.completion import FINISHED, unfinished
+from reviews.domain.findings.records import Reading, RunRecord, RunStatus
 from reviews.domain.findings.threads import Discussion
 from reviews.formats.parsing import Problems, check_count
 from reviews.formats.reports import (
@@ -45,23 +46,52 @@ FORMATS: tuple[Format, ...] = (
     annotated_diff,
     text_log,
 )
+# The names of the formats that hold a review's result, which is what the gate can judge.
+REPORTS = {format.NAME for format in FORMATS} - {
+    format.NAME for format in (github_graphql, github_rest, gitlab, text_log)
+}
+
+
+def may_be_empty(name: str) -> bool:
+    """A linter with nothing to say writes no lines of rdjsonl, and only the name shows that."""
+    return name.lower().endswith(".rdjsonl")
 
 
 def read(data: bytes, name: str = "") -> Reading:
     file = SourceFile(data, name)
-    if not file.text.strip():
-        raise UnknownFormat("The file is empty.")
-    found = next((format for format in FORMATS if format.recognises(file)), None)
-    if found is None:
-        if file.damage:
-            raise UnreadableFile(str(file.damage[0]))
-        raise UnknownFormat("This is not a report, trace or annotated diff in a known format.")
-    problems = Problems()
-    if found is not text_log:
-        for damage in file.damage:
-            problems.add(damage.place, damage.cause)
+    found, problems = _format_of(file), Problems()
+    is_damaged = bool(file.damage) and found is not text_log
+    for problem in filter(None, [file.miscoded, *(file.damage if is_damaged else ())]):
+        problems.add(problem.place, problem.cause)
     runs = found.read(file, problems)
     if isinstance(runs, Discussion):
         return Reading(format=found.NAME, discussion=runs, problems=problems.all())
-    check_count(sum(len(run.claims) for run in runs))
+    count = sum(len(run.claims) for run in runs)
+    check_count(count)
+    if problems.lost or is_damaged:
+        status = unfinished(count > 0) if problems.lost else RunStatus.PARTIAL
+        runs = [_with_gaps(run, status) for run in runs]
+    if problems.lost and not runs:
+        raise UnreadableFile(str(problems.all()[0]))
     return Reading(format=found.NAME, runs=tuple(runs), problems=problems.all())
+
+
+def _format_of(file: SourceFile) -> Format:
+    if not file.text.strip():
+        if may_be_empty(file.name):
+            return rdjson
+        raise UnknownFormat("The file is empty.")
+    if found := next((format for format in FORMATS if format.recognises(file)), None):
+        return found
+    # A legacy encoding can hide a format's headings, and break JSON's escapes.
+    miscoded = f" Also, at {file.miscoded}" if file.miscoded and "\0" not in file.text else ""
+    if file.damage:
+        raise UnreadableFile(f"{file.damage[0]}{miscoded and '.'}{miscoded}")
+    raise UnknownFormat(
+        f"This is not a report, trace or annotated diff in a known format.{miscoded}"
+    )
+
+
+def _with_gaps(run: RunRecord, status: RunStatus) -> RunRecord:
+    """What could not be read may have been a finding, so the run is not a whole review."""
+    return run.model_copy(update={"status": status}) if run.status in FINISHED else run

@@ -11,7 +11,9 @@ from reviews.domain.findings.records import Problem
 from reviews.domain.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_RECORDS
 from reviews.domain.redaction import redact
 
-_DECODER = json.JSONDecoder(strict=False)
+# Python refuses to convert thousands of digits. As text, such a number spoils only its own field.
+_DECODER = json.JSONDecoder(strict=False, parse_int=lambda n: int(n) if len(n) < 1000 else n)
+_UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
 _STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*(?:["\'}/]|$)|\[\s*(?:[\[\]{"/]|$)|//.*\s*[\[{])')
 # A model's answer, saved as it came.
@@ -27,20 +29,45 @@ class Value(NamedTuple):
 
 
 def decode(data: bytes) -> str:
+    """The text of a settings file. One in a legacy encoding is refused, never guessed at."""
+    text = _text_of(data)
+    if problem := _miscoding(text):
+        raise UnreadableFile(str(problem))
+    return text
+
+
+def _text_of(data: bytes) -> str:
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"The file is larger than {MAX_FILE_BYTES >> 20} MiB.")
-    text = io.TextIOWrapper(io.BytesIO(data), json.detect_encoding(data), "replace").read()
+    encoding = json.detect_encoding(data)
+    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
+    text = io.TextIOWrapper(io.BytesIO(data), encoding, errors).read()
     fenced = _FENCED.fullmatch(text.rstrip())
     return fenced[1] + fenced[2] if fenced else text
 
 
+def _bytes_of(text: str) -> bytes:
+    return text.encode(errors="surrogateescape")
+
+
+def _miscoding(text: str) -> Problem | None:
+    if not (found := _UNDECODED.search(text)):
+        return None
+    line = text.count("\n", 0, found.start()) + 1
+    cause = "the file is not UTF-8, so some of its text is unreadable. Save it as UTF-8."
+    return Problem(place=f"line {line}", cause=cause)
+
+
 def scrub(data: bytes) -> bytes:
-    """The file as UTF-8, less its secrets, with its layout and line numbers unchanged."""
-    text = decode(data)
+    """The file as UTF-8, less its secrets, with its layout and line numbers unchanged.
+
+    Bytes that are not UTF-8 stay as they are, so that whoever reads the file can say so.
+    """
+    text = _text_of(data)
     if not _STARTS_AS_JSON.match(text):
-        return redact(text).encode(errors="replace")
+        return _bytes_of(redact(text))
     if "\\" not in text and redact(text) == text:
-        return text.encode(errors="replace")
+        return _bytes_of(text)
     # Escapes hide secrets from the patterns, so each JSON string is redacted as what it stands for.
     lines = (
         _STRING_OR_PAIR.sub(_scrubbed_strings, line)
@@ -48,7 +75,7 @@ def scrub(data: bytes) -> bytes:
         else redact(line)
         for line in text.split("\n")
     )
-    return "\n".join(lines).encode(errors="replace")
+    return _bytes_of("\n".join(lines))
 
 
 def _scrubbed_strings(found: re.Match[str]) -> str:
@@ -78,7 +105,10 @@ class SourceFile:
 
     def __init__(self, data: bytes, name: str = "") -> None:
         self.name = name.replace("\\", "/")
-        self.text = decode(data)
+        text = _text_of(data)
+        self.miscoded = _miscoding(text)
+        """Set when some bytes are not UTF-8. They read as replacement characters."""
+        self.text = _bytes_of(text).decode(errors="replace") if self.miscoded else text
         self.values: list[Value] = []
         self.damage: list[Problem] = []
         if _STARTS_AS_JSON.match(self.text):
@@ -153,10 +183,6 @@ def _decode_at(text: str, position: int) -> tuple[Any, int]:
         return _DECODER.raw_decode(text, position)
     except RecursionError:
         raise UnreadableFile(_TOO_DEEP) from None
-    except json.JSONDecodeError:
-        raise
-    except ValueError:
-        raise json.JSONDecodeError("A number is too long", text, position) from None
 
 
 def _check_depth(data: Any) -> None:

@@ -2,22 +2,22 @@
 
 import json
 import re
+from collections.abc import Iterator
 from io import StringIO
 
 from unidiff.errors import UnidiffParseError
 from unidiff.patch import PatchedFile, PatchSet
 
 from reviews.domain.errors import TooLarge, UnreadableFile
-from reviews.domain.fields import storable
-from reviews.domain.limits import MAX_FILE_BYTES, MAX_PATH_CHARS
+from reviews.domain.fields import storable, storable_path
+from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.redaction import MARK, redact
 from reviews.domain.review.change import ChangedFile, Hunk, Line
-from reviews.formats.diff_paths import header_path
+from reviews.formats.diff_paths import Names, file_names
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NEXT_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
-# Names with spaces are ambiguous on the `diff --git` line, and plain on the `---` and `+++` lines.
-_GIT_HEADER = re.compile(r"\Adiff --git .*\n(?:[a-z].*\n)*+(?=--- )")
+_GIT_HEADER = re.compile(r"diff --git .*\n(?:(?:[a-z]|Binary files |GIT binary ).*\n)*+")
 # A hunk inside a private key has no BEGIN line to be known by.
 _KEY_BODY = re.compile(r"\s*(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
 
@@ -25,25 +25,43 @@ _KEY_BODY = re.compile(r"\s*(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
 def read(data: bytes) -> list[ChangedFile]:
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"The diff is larger than {MAX_FILE_BYTES >> 20} MiB.")
-    # Only LF ends a diff's line. A lone CR or a form feed is part of the code.
     text = _COLOUR.sub("", storable(data.decode(json.detect_encoding(data), "replace")))
+    # Where LF ends the lines, a lone CR or a form feed is part of the code.
+    if "\n" not in text:
+        text = text.replace("\r", "\n")
     lines = [line.rstrip("\r") + "\n" for line in text.removesuffix("\n").split("\n")]
     if any(line.startswith("@@@ ") for line in lines):
         raise UnreadableFile("This is the combined diff of a merge. Compare with one parent.")
     try:
-        parts = (_GIT_HEADER.sub("", part) for part in _NEXT_FILE.split("".join(lines)))
-        patch = [file for part in parts for file in PatchSet(StringIO(part, newline="\n"))]
+        patch = [file for part in _NEXT_FILE.split("".join(lines)) for file in _files(part)]
     except (UnidiffParseError, AttributeError, UnboundLocalError, ValueError) as error:
         raise UnreadableFile(f"The diff is damaged: {redact(str(error))[:200]}") from error
     if text.strip() and not patch:
         raise UnreadableFile("This is not a unified diff, as `git diff` writes one.")
-    return [_file(file) for file in patch]
+    return patch
 
 
-def _file(file: PatchedFile) -> ChangedFile:
-    old, new = (
-        header_path(f"+++ {name}")[:MAX_PATH_CHARS] for name in (file.source_file, file.target_file)
-    )
+def _files(part: str) -> Iterator[ChangedFile]:
+    """unidiff reads the hunks. It expects `a/` and `b/`, so git's header is read here."""
+    found = _GIT_HEADER.match(part)
+    header, rest = (found[0].split("\n"), part[found.end() :]) if found else ([], part)
+    if header and not rest.startswith("--- "):
+        is_binary = any(line.startswith(("Binary files ", "GIT binary ")) for line in header)
+        yield _changed(file_names(header), [], is_binary)
+        header = []
+    for file in PatchSet(StringIO(rest, newline="\n")):
+        above = header or [line.rstrip("\n") for line in file.patch_info or ()][-1:]
+        names = file_names([*above, f"--- {file.source_file}", f"+++ {file.target_file}"])
+        yield _changed(names, _hunks(file), file.is_binary_file)
+        header = []
+
+
+def _changed(names: Names, hunks: list[Hunk], is_binary: bool) -> ChangedFile:
+    old, new = map(storable_path, names)
+    return ChangedFile(new or old, old or new, hunks, is_binary, is_deleted=not new)
+
+
+def _hunks(file: PatchedFile) -> list[Hunk]:
     hunks = []
     for hunk in file:
         lines = [line for line in hunk if line.is_added or line.is_removed or line.is_context]
@@ -57,7 +75,7 @@ def _file(file: PatchedFile) -> ChangedFile:
             for line, text, source in zip(lines, clean, raw, strict=True)
         ]
         hunks.append(Hunk(f"@@ {sizes} @@", made))
-    return ChangedFile(new or old, old or new, hunks, file.is_binary_file, is_deleted=not new)
+    return hunks
 
 
 def sendable(line: Line) -> str:

@@ -3,11 +3,11 @@
 import json
 import os
 from argparse import ArgumentParser
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from typing import Any
+from typing import Any, TextIO, cast
 
-from django.core.management.base import BaseCommand, CommandError
+from django.core.management.base import BaseCommand, CommandError, OutputWrapper
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError
 from rich.console import Console
@@ -16,11 +16,24 @@ from rich.progress import Progress as Bars
 
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress
+from reviews.formats.output.terminal import harmless
 from reviews.services import audit
 from reviews.services.changes import update_followers
 from reviews.services.schema import ensure_schema
 
 FAILURE = 2
+
+
+class _Output(OutputWrapper):
+    """Whatever a command prints, ingested text in it cannot drive the terminal."""
+
+    def write(
+        self,
+        msg: str = "",
+        style_func: Callable[[str], str] | None = None,
+        ending: str | None = None,
+    ) -> None:
+        super().write(harmless(msg), style_func, ending)
 
 
 class Command(BaseCommand):
@@ -44,11 +57,13 @@ class Command(BaseCommand):
         raise NotImplementedError
 
     def handle(self, *args: Any, **options: Any) -> None:
+        self.stdout = _Output(cast(TextIO, self.stdout))
+        self.stderr = _Output(cast(TextIO, self.stderr))
         try:
             ensure_schema()
             self.run(**options)
         except UserError as error:
-            lines = map(_harmless, str(error).split("\n"))
+            lines = map(_one_line, str(error).split("\n"))
             raise CommandError("\n".join(lines), returncode=FAILURE) from error
         except (DatabaseError, OSError) as error:
             if isinstance(error, BrokenPipeError):
@@ -81,10 +96,10 @@ class Command(BaseCommand):
         self.stdout.write("\n]")
 
     def print_row(self, *cells: object) -> None:
-        self.stdout.write("  ".join(_harmless(str(cell)) for cell in cells))
+        self.stdout.write("  ".join(_one_line(str(cell)) for cell in cells))
 
     def warn(self, message: str) -> None:
-        self.stderr.write(_harmless(message), style_func=self.style.WARNING)
+        self.stderr.write(_one_line(message), style_func=self.style.WARNING)
 
     @contextmanager
     def showing_progress(self) -> Iterator[Progress]:
@@ -116,6 +131,6 @@ def counted(number: int, noun: str) -> str:
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
-def _harmless(text: str) -> str:
-    """Ingested text must not move the cursor or recolour the terminal."""
+def _one_line(text: str) -> str:
+    """The text on one line, so that it cannot pass for another row."""
     return "".join(char if char.isprintable() else " " for char in text)

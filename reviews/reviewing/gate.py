@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 
+from reviews.domain.findings.completion import overall_status
 from reviews.domain.findings.records import Claim, RunRecord, RunStatus, reviewer_of
 from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.outcomes.categories import infer_category
@@ -18,7 +19,8 @@ def gated(runs: Sequence[RunRecord], policy: Policy) -> RunRecord:
         if not claim.absent
     ]
     shown = [pair for pair in pairs if not pair[0].suppressed]
-    reasons = Sieve(policy.noise_filter).reasons([_facts(*pair) for pair in shown])
+    dismissed = {index for index, (claim, *_) in enumerate(shown) if claim.is_dismissed}
+    reasons = Sieve(policy.noise_filter).reasons([_facts(*pair) for pair in shown], dismissed)
     claims = [
         claim.model_copy(update={"suppressed": bool(reason), "suppressed_reason": reason})
         for (claim, *_), reason in zip(shown, reasons, strict=True)
@@ -35,18 +37,13 @@ def gated(runs: Sequence[RunRecord], policy: Policy) -> RunRecord:
 
 
 def worst_status(runs: Sequence[RunRecord]) -> RunStatus:
-    statuses = {run.status for run in runs}
-    if len(statuses) > 1:
-        is_whole = statuses <= {RunStatus.COMPLETE, RunStatus.SKIPPED}
-        return RunStatus.COMPLETE if is_whole else RunStatus.PARTIAL
-    return next(iter(statuses), RunStatus.COMPLETE)
+    return overall_status(runs)
 
 
 def blocks(run: RunRecord, floor: Severity) -> bool:
     """A finding that a person has disputed or suppressed in the source blocks nothing."""
     return any(
-        claim.severity.rank >= floor.rank and not (claim.suppressed or claim.statements)
-        for claim in run.claims
+        claim.severity.rank >= floor.rank and not claim.hidden_because for claim in run.claims
     )
 
 

@@ -14,6 +14,7 @@ from reviews.domain.review.change import ChangedFile
 from reviews.domain.review.reviewers import Reviewer, Setup
 from reviews.formats import model_answer
 from reviews.formats.unified_diff import sendable
+from reviews.reviewing.secrets import without_secrets
 
 BYTES_PER_TOKEN = 3
 _FRAME = (
@@ -63,7 +64,7 @@ def plan_review(
     files: Sequence[ChangedFile], policy: Policy, mode: str, setup: Setup, focus: str = ""
 ) -> Plan:
     """A mode that names no reviewer gets all that are enabled."""
-    plan = Plan(files, policy, mode)
+    plan = Plan([without_secrets(file) for file in files], policy, mode)
     enabled = {name: reviewer for name, reviewer in setup.reviewers.items() if reviewer.enabled}
     named = plan.mode.reviewers or tuple(enabled)
     plan.reviewers = {name: enabled[name] for name in named if name in enabled}

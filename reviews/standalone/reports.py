@@ -1,18 +1,21 @@
 """Read reports in a checkout, which knows where their files are and what the flagged lines say."""
 
-import sys
+from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
 from reviews.domain.errors import UserError
-from reviews.domain.findings.paths import relative_paths
-from reviews.domain.findings.records import Claim, RunRecord, RunStatus
+from reviews.domain.fields import storable
+from reviews.domain.findings.paths import is_absolute, relative_paths
+from reviews.domain.findings.records import Claim, RunRecord
 from reviews.domain.limits import MAX_SOURCE_BYTES
 from reviews.domain.redaction import redact
 from reviews.formats import registry
-from reviews.formats.source_file import decode, scrub
+from reviews.formats.source_file import scrub
 from reviews.gateways.files import read_bytes
-from reviews.standalone.shared import project_root
+from reviews.gateways.git import changes
+from reviews.gateways.git.process import GitError
+from reviews.standalone.shared import project_root, warn
 
 
 def read_runs(name: str) -> list[RunRecord]:
@@ -20,25 +23,47 @@ def read_runs(name: str) -> list[RunRecord]:
         reading = registry.read(scrub(read_bytes(name)), name)
     except UserError as error:
         raise UserError(str(error) if name in str(error) else f"{name}: {error}") from error
-    if reading.discussion.comments or reading.format == "text-log":
+    if reading.format not in registry.REPORTS:
         raise UserError(f"{name} is not a reviewer's report. `ocr-web import` reads it.")
     problems = tuple(f"{name}: {problem}" for problem in reading.problems)
     for problem in problems:
-        print(f"ocr-web: {problem}", file=sys.stderr)
+        warn(problem)
     runs = [_placed(run, project_root()) for run in reading.runs]
-    if any("field is left out" not in problem for problem in problems):
-        lost = RunRecord(tool="ocr-web", status=RunStatus.PARTIAL, warnings=problems)
-        return [*runs, lost]
+    if runs:
+        runs[0] = runs[0].model_copy(update={"warnings": (*runs[0].warnings, *problems)})
     return runs
 
 
+@lru_cache(maxsize=1)
+def _tracked(root: Path) -> frozenset[str]:
+    try:
+        return frozenset(changes.files_here() if (root / ".git").exists() else ())
+    except GitError as error:
+        warn(f"Paths are not checked against git. {error}")
+        return frozenset()
+
+
 def _placed(run: RunRecord, root: Path) -> RunRecord:
-    paths = {claim.path for claim in run.claims}
-    relative = relative_paths(paths, (), root.name)
-    inside = f"{root.as_posix()}/"
-    relative |= {path: path.removeprefix(inside) for path in paths if path.startswith(inside)}
+    paths = {claim.path for claim in run.claims} - {""}
+    tracked = _tracked(root) if paths else frozenset[str]()
+    # A file that is here but not yet in git must not be taken for a tracked one of the same name.
+    new = {path for path in paths - tracked if _is_inside(root, path)}
+    relative = relative_paths(
+        paths,
+        tracked | new if new else tracked,
+        root.name,
+        is_exact=True,
+        root=root.as_posix(),
+        folder=Path.cwd().relative_to(root).as_posix(),
+    )
     claims = (c.model_copy(update={"path": relative.get(c.path, c.path)}) for c in run.claims)
     return run.model_copy(update={"claims": tuple(_quoting(claim, root) for claim in claims)})
+
+
+def _is_inside(root: Path, path: str) -> bool:
+    with suppress(OSError):
+        return not is_absolute(path) and "../" not in path and (root / path).is_file()
+    return False
 
 
 def _quoting(claim: Claim, root: Path) -> Claim:
@@ -55,6 +80,6 @@ def _lines(root: Path, path: str) -> list[str]:
         is_hidden = any(part.startswith(".") for part in file.relative_to(root).parts)
         if is_hidden or not file.is_file() or file.stat().st_size > MAX_SOURCE_BYTES:
             return []
-        return redact(decode(file.read_bytes())).split("\n")
+        return redact(storable(file.read_text("utf-8-sig", "replace"))).split("\n")
     except (OSError, ValueError, RuntimeError):
         return []

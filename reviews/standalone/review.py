@@ -61,11 +61,11 @@ def run(options: Namespace) -> int:
     mode = options.mode or choose_mode(policy, paths, branch, size)
     plan = plan_review(files, policy, mode, setup, options.instructions)
     if options.dry_run:
-        print(_described(plan, options.format == "json"))
+        shared.say(_described(plan, options.format == "json"))
         return 0
     result = review(plan, partial(ask, folder=root), **about.model_dump(exclude={"reviewer"}))
     _keep_trace(trace.write(result), Path(options.trace or root / TRACE), bool(options.trace))
-    writers = shared.WRITERS | {"diff": partial(annotated.write, files)}
+    writers = shared.WRITERS | {"diff": partial(annotated.write, plan.files)}
     try:
         return shared.finish(result, plan.mode, options, writers)
     finally:
@@ -98,8 +98,7 @@ def _described(plan: Plan, as_json: bool) -> str:
         return json.dumps({"mode": plan.mode_name, "requests": requests, "warnings": notes})
     sent = ("=== To {reviewer}: {to}\n{system}\n\n{user}".format(**one) for one in requests)
     total = f"Mode {plan.mode_name}. Requests: {len(requests)}. Nothing was sent."
-    text = "\n".join([*sent, *notes, total])
-    return "".join(char if char.isprintable() or char in "\n\t" else " " for char in text)
+    return "\n".join([*sent, *notes, total])
 
 
 def _keep_trace(text: str, path: Path, is_named: bool) -> None:
@@ -112,7 +111,7 @@ def _keep_trace(text: str, path: Path, is_named: bool) -> None:
         with path.open("w" if is_full else "a", encoding="utf-8") as file:
             file.write(text)
     except OSError as error:
-        print(f"ocr-web: {path} was not written: {error.strerror}.", file=sys.stderr)
+        shared.warn(f"{path} was not written: {error.strerror}.")
 
 
 def _upload(result: RunRecord, url: str, repo: str) -> None:

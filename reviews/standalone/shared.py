@@ -1,15 +1,18 @@
 """What these commands take and give alike."""
 
+import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from reviews.domain.errors import UserError
-from reviews.domain.findings.records import RunRecord, RunStatus
+from reviews.domain.findings.completion import FINISHED, has_failed
+from reviews.domain.findings.records import RunRecord
 from reviews.domain.findings.taxonomy import Severity, severity_of
 from reviews.domain.policy.schema import EMPTY, PATH, Mode, Policy
 from reviews.formats.config import policy_file
 from reviews.formats.output import interchange, native, readable
+from reviews.formats.output.terminal import harmless
 from reviews.formats.source_file import decode
 from reviews.gateways.files import read_bytes
 from reviews.reviewing.gate import blocks
@@ -39,12 +42,25 @@ def add_output_arguments(parser: ArgumentParser, *more_formats: str) -> None:
         help="exit with status 1 when a kept finding reaches it; default: the mode's fail_on",
     )
     parser.add_argument(
+        "--require-complete",
+        action="store_true",
+        help="exit with status 2 when the review was only partial",
+    )
+    parser.add_argument(
         "--format", choices=[*WRITERS, *more_formats], default="text", help="default: %(default)s"
     )
     parser.add_argument(
         "--json", dest="format", action="store_const", const="json", help="--format json"
     )
     parser.add_argument("--report", metavar="FILE", help="also write the JSON report here")
+
+
+def say(text: str) -> None:
+    print(harmless(text))
+
+
+def warn(text: str) -> None:
+    print(f"ocr-web: {harmless(' '.join(text.splitlines()))}", file=sys.stderr)
 
 
 def project_root() -> Path:
@@ -55,9 +71,9 @@ def project_root() -> Path:
 def read_policy(name: str | None) -> Policy:
     if not name and not (project_root() / PATH).exists():
         return EMPTY
-    text = decode(read_bytes(name or str(project_root() / PATH)))
+    data = read_bytes(name or str(project_root() / PATH))
     try:
-        return policy_file.parse(text)
+        return policy_file.parse(decode(data))
     except UserError as error:
         raise UserError(f"{name or PATH}: {error}") from error
 
@@ -68,8 +84,16 @@ def finish(
     """Write the result, and give the exit status."""
     if options.report:
         Path(options.report).write_text(native.write(run) + "\n", "utf-8")
-    print(writers[options.format](run))
+    say(writers[options.format](run))
     floor = options.fail_on or mode.fail_on or "never"
-    if floor != "never" and run.status == RunStatus.FAILED:
-        raise UserError("The review failed, so it cannot vouch for the change.")
-    return BLOCKED if floor != "never" and blocks(run, Severity(floor)) else 0
+    must_be_whole = getattr(options, "require_complete", False)
+    cause = f" {run.warnings[0]}" if run.warnings else ""
+    if has_failed(run) and (must_be_whole or floor != "never"):
+        raise UserError(f"The review failed, so it cannot vouch for the change.{cause}")
+    if must_be_whole and run.status not in FINISHED:
+        raise UserError(f"The review was only partial, and --require-complete is set.{cause}")
+    if floor == "never":
+        return 0
+    if ungraded := sum(c.severity == Severity.UNKNOWN and not c.hidden_because for c in run.claims):
+        warn(f"Findings with no known severity cannot fail the build. Kept: {ungraded}.")
+    return BLOCKED if blocks(run, Severity(floor)) else 0

@@ -10,7 +10,7 @@ import hashlib
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Self
 
 from reviews.domain.findings.records import Claim
@@ -35,6 +35,8 @@ def alias_key(finding_id: str) -> str:
 class Keys:
     message: str
     code: str | None
+    is_misread: bool = False
+    """These are the keys of the claim's `misread_as`."""
 
     @property
     def strongest_first(self) -> tuple[str, ...]:
@@ -47,7 +49,7 @@ class Sighting:
 
     keys: Keys
     by_name: tuple[Keys, ...]
-    """Its keys under each name that its file has had, oldest first."""
+    """Its keys under each name that its file has had, oldest first. Misread ones lead."""
     line: int
     finding_id: str | None = None
     """What it was taken for before, when it is being looked at again."""
@@ -61,16 +63,31 @@ class Sighting:
         names: Sequence[str] = (),
         finding_id: str | None = None,
     ) -> Self:
-        topic = (claim.rule or claim.category_stated).casefold()
-        message, code = " ".join(claim.message.split()), "".join(claim.code.split())
+        by_name = _keys_by_name(claim, repo, pull_request, names)
+        misread: list[Keys] = []
+        if claim.misread_as:
+            wrong = claim.model_copy(update=claim.misread_as.model_dump(exclude_none=True))
+            # A reviewer that the upload named was never misread.
+            for reviewer in dict.fromkeys([wrong.reviewer, claim.reviewer]):
+                named = wrong.model_copy(update={"reviewer": reviewer})
+                found = _keys_by_name(named, repo, pull_request, names).values()
+                misread += (replace(keys, is_misread=True) for keys in found)
+        every = (*misread, *by_name.values())
+        return cls(by_name[claim.path], every, claim.line_start or 0, finding_id)
 
-        def keys(path: str) -> Keys:
-            scope = repo, pull_request or "", claim.reviewer.casefold(), path, topic
-            by_code = CODE_KEY + digest(*scope, code) if code else None
-            return Keys(MESSAGE_KEY + digest(*scope, message), by_code)
 
-        by_name = {path: keys(path) for path in (*names, claim.path)}
-        return cls(by_name[claim.path], tuple(by_name.values()), claim.line_start or 0, finding_id)
+def _keys_by_name(
+    claim: Claim, repo: str, pull_request: int | None, names: Sequence[str]
+) -> dict[str, Keys]:
+    topic = (claim.rule or claim.category_stated).casefold()
+    message, code = " ".join(claim.message.split()), "".join(claim.code.split())
+
+    def keys(path: str) -> Keys:
+        scope = repo, pull_request or "", claim.reviewer.casefold(), path, topic
+        by_code = CODE_KEY + digest(*scope, code) if code else None
+        return Keys(MESSAGE_KEY + digest(*scope, message), by_code)
+
+    return {path: keys(path) for path in (*names, claim.path)}
 
 
 @dataclass(frozen=True, slots=True)
@@ -108,19 +125,21 @@ class _Matcher:
         for finding in sorted(known, key=lambda finding: (finding.line, finding.id)):
             for key in finding.keys:
                 self.holders[key].append(finding)
+        self.misread = {k.message for s in sightings for k in s.by_name if k.is_misread}
 
     def pair_by(self, name: int, use_code: bool, use_message: bool) -> None:
-        groups: dict[tuple[tuple[str, ...], bool], list[int]] = defaultdict(list)
+        groups: dict[tuple[tuple[str, ...], bool, bool], list[int]] = defaultdict(list)
         for index, sighting in enumerate(self.sightings):
             if index in self.paired or name >= len(sighting.by_name):
                 continue
             keys = sighting.by_name[name]
             if not use_code:
-                groups[(keys.message,), keys.code is not None].append(index)
+                groups[(keys.message,), keys.code is not None, keys.is_misread].append(index)
             elif keys.code:
-                groups[(keys.code, keys.message)[: 1 + use_message], False].append(index)
+                wanted = (keys.code, keys.message)[: 1 + use_message]
+                groups[wanted, False, keys.is_misread].append(index)
 
-        for (needed, only_without_code), indexes in sorted(groups.items()):
+        for (needed, only_without_code, is_misread), indexes in sorted(groups.items()):
             fewest = min((self.holders.get(key, []) for key in needed), key=len)
             candidates = [
                 finding
@@ -129,9 +148,14 @@ class _Matcher:
                 and finding.keys.issuperset(needed)
                 # One message about two different pieces of code is two findings.
                 and not (only_without_code and finding.has_code)
+                and (not is_misread or self._is_still_misread(finding))
             ]
             if candidates:
                 self._pair(indexes, candidates)
+
+    def _is_still_misread(self, finding: Known) -> bool:
+        """Once a finding has been read correctly, its wrong keys no longer stand for it."""
+        return self.misread.issuperset(k for k in finding.keys if k.startswith(MESSAGE_KEY))
 
     def _pair(self, indexes: list[int], candidates: list[Known]) -> None:
         free = {finding.id: finding for finding in candidates}

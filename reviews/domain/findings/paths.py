@@ -1,10 +1,16 @@
-"""Make the paths in a report relative to the repository."""
+"""Turn the paths that reviewers write into those that git has. Every command uses this."""
 
+import posixpath
 import re
+import unicodedata
 from collections import defaultdict
-from collections.abc import Container, Iterable, Mapping
+from collections.abc import Collection, Iterable, Iterator, Mapping
+from functools import cached_property
+from urllib.parse import unquote
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
+# Absolute paths, those that climb out of a folder or start at a home folder, and URIs.
+_ELSEWHERE = re.compile(r"/|\.\./|~/|[A-Za-z][\w+.-]*:/")
 # Where hosted runners check a repository out.
 _CI_ROOT = re.compile(
     r"/(?:home/runner/work|Users/runner/work|__w)/[^/]+/[^/]+/|[A-Z]:/a/[^/]+/[^/]+/"
@@ -17,14 +23,94 @@ def is_absolute(path: str) -> bool:
     return bool(_ABSOLUTE.match(path))
 
 
-def relative_paths(paths: Iterable[str], tracked: Container[str], repo_name: str) -> dict[str, str]:
-    """A relative form for each absolute path, from git, a runner's layout or the name."""
-    absolute = sorted(filter(is_absolute, set(paths)))
-    found = {path: tail for path in absolute if (tail := _tracked_tail(path, tracked))}
+def relative_paths(
+    paths: Iterable[str],
+    tracked: Collection[str],
+    repo_name: str,
+    *,
+    is_exact: bool = False,
+    root: str = "",
+    folder: str = "",
+) -> dict[str, str]:
+    """Git's form of each of one run's paths that is written in another way.
+
+    `tracked` holds the files in git, and `is_exact` says that they are those that were reviewed.
+    In a checkout, `root` is its absolute path and `folder` the current folder inside it.
+    """
+    files = _Files(tracked)
+    given = set(paths) - {""}
+    plain = {path: _without_detours(path) for path in given if path not in tracked}
+    found: dict[str, str] = {}
+    for path in plain.values():
+        if name := _from_here(path, files, root, folder):
+            found[path] = name
+    rest = sorted(set(plain.values()) - found.keys())
+    found |= _from_elsewhere(list(filter(_ELSEWHERE.match, rest)), files, repo_name)
+    # Without the reviewed tree, a relative path that git lacks may just be a new file.
+    if is_exact:
+        relative = [path for path in rest if not _ELSEWHERE.match(path)]
+        found |= {p: p[2:] for p in relative if p.startswith(("a/", "b/")) and p[2:] in tracked}
+        # A tool that names one file from the root did not run in a subfolder.
+        if len(plain) == len(given):
+            found |= _from_a_subfolder([path for path in relative if path not in found], tracked)
+    resolved = {path: found.get(tidy, tidy) for path, tidy in plain.items()}
+    return {path: name for path, name in resolved.items() if name != path}
+
+
+class _Files:
+    """The files in git, also under the spellings that Windows, macOS and URIs give them."""
+
+    def __init__(self, tracked: Collection[str]) -> None:
+        self.tracked = tracked
+
+    @cached_property
+    def _by_folded(self) -> dict[str, str]:
+        names: dict[str, str] = {}
+        for name in self.tracked:
+            key = _folded(name)
+            names[key] = "" if key in names else name
+        return names
+
+    def named(self, path: str) -> str:
+        if not path or path in self.tracked:
+            return path
+        return self._by_folded.get(_folded(path)) or self._by_folded.get(_folded(unquote(path)), "")
+
+    def ending(self, path: str) -> str:
+        """The file that the longest end of the path names."""
+        return next(filter(None, map(self.named, _tails(path))), "")
+
+
+def _without_detours(path: str) -> str:
+    return posixpath.normpath(path) if "/../" in path else path
+
+
+def _folded(path: str) -> str:
+    return unicodedata.normalize("NFC", path).casefold()
+
+
+def _tails(path: str) -> Iterator[str]:
+    return (path[slash.end() :] for slash in re.finditer("/", path))
+
+
+def _from_here(path: str, files: _Files, root: str, folder: str) -> str:
+    """A path under the checkout's root, or one that starts at the root or the current folder."""
+    if root and path.startswith(f"{root}/"):
+        inside = path.removeprefix(f"{root}/")
+        return files.named(inside) or inside
+    if is_absolute(path):
+        return ""
+    return files.named(posixpath.normpath(posixpath.join(folder, path))) or files.named(path)
+
+
+def _from_elsewhere(paths: list[str], files: _Files, repo_name: str) -> dict[str, str]:
+    """Paths of another machine or container, by git, a runner's layout or the repository's name."""
+    found = {path: name for path in paths if (name := files.ending(path))}
     # One tracked file reveals the root for the generated and deleted files beside it.
-    roots = sorted({path.removesuffix(tail) for path, tail in found.items()}, key=len)[:10]
+    revealed = {path.rsplit("/", name.count("/") + 1)[0] + "/" for path, name in found.items()}
+    roots = sorted(revealed, key=lambda root: (len(root), root))[:10]
     folder = f"/{repo_name.rsplit('/', 1)[-1]}/"
-    for path in absolute:
+    for path in paths:
         if path in found:
             continue
         if root := next(filter(path.startswith, roots), None):
@@ -36,10 +122,12 @@ def relative_paths(paths: Iterable[str], tracked: Container[str], repo_name: str
     return found
 
 
-def _tracked_tail(path: str, tracked: Container[str]) -> str:
-    """The longest end of the path that is a file in git."""
-    tails = (path[slash.end() :] for slash in re.finditer("/", path))
-    return next((tail for tail in tails if tail in tracked), "")
+def _from_a_subfolder(paths: list[str], tracked: Collection[str]) -> dict[str, str]:
+    """Paths that start where the tool ran, if exactly one folder holds all of them."""
+    ends = [name for name in tracked if name.endswith(f"/{paths[0]}")] if paths else []
+    folders = (name.removesuffix(paths[0]) for name in ends)
+    fitting = [folder for folder in folders if all(folder + path in tracked for path in paths)]
+    return {path: fitting[0] + path for path in paths} if len(fitting) == 1 else {}
 
 
 class Renames:

@@ -11,6 +11,8 @@ from reviews.domain.findings.threads import Discussion
 from reviews.domain.limits import MAX_CODE_CHARS, MAX_CODE_LINES
 from reviews.domain.outcomes.verdicts import Outcome
 
+DISMISSED = "dismissed in the source"
+
 
 class Problem(Record):
     """A fault in part of a file. `place` reads like `issues[2].line_start` or `line 7`."""
@@ -28,6 +30,19 @@ class Statement(Record):
     outcome: Outcome
     text: Text = ""
     author: Name = ""
+
+
+class Misreading(Record):
+    """What release 0.1.0 made of a claim that it read wrongly. None means that it was right.
+
+    A finding that it stored is recognised by this, and so keeps its id and its verdict.
+    """
+
+    message: str | None = None
+    path: str | None = None
+    rule: str | None = None
+    category_stated: str | None = None
+    reviewer: str | None = None
 
 
 class Claim(Record):
@@ -71,6 +86,7 @@ class Claim(Record):
     statements: tuple[Statement, ...] = ()
     agreed_by: tuple[Name, ...] = ()
     """All the reviewers that reported it, when several did."""
+    misread_as: Annotated[Misreading | None, Field(exclude=True)] = None
 
     def model_post_init(self, context: object) -> None:
         # Nothing asks which fields were given, and that set is most of a claim's memory.
@@ -79,6 +95,18 @@ class Claim(Record):
     @property
     def is_confirmed(self) -> bool:
         return self.severity == Severity.CRITICAL and len(self.agreed_by) > 1
+
+    @property
+    def is_dismissed(self) -> bool:
+        """A person has suppressed or disputed it in the source."""
+        return any(s.outcome in (Outcome.WONT_FIX, Outcome.FALSE_POSITIVE) for s in self.statements)
+
+    @property
+    def hidden_because(self) -> str:
+        """Why no output shows it as a problem and no gate stops on it. Empty when it is shown."""
+        if self.suppressed:
+            return self.suppressed_reason or "held back"
+        return DISMISSED if self.is_dismissed else ""
 
     def flagged_in(self, lines: list[str]) -> str:
         first = self.line_start or 1

@@ -1,7 +1,7 @@
 """The noise filter. The back-test and the gate both call `Sieve.reasons`, and nothing else."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
 from typing import NamedTuple
 
@@ -51,13 +51,18 @@ class Sieve:
         keep = self.rules.always_keep
         return finding.severity in keep.severity or finding.category in keep.category
 
-    def reasons(self, findings: Sequence[Facts]) -> list[str]:
-        """For each finding, the first rule that holds it back, or nothing."""
+    def reasons(self, findings: Sequence[Facts], dismissed: Container[int] = ()) -> list[str]:
+        """For each finding, the first rule that holds it back, or nothing.
+
+        `dismissed` has the indexes of those that are suppressed or disputed in the source. They are
+        never shown, so they take no place under a cap.
+        """
         reasons = list(map(self._reason, findings))
         if self.rules.max_nits is not None or self.rules.max_comments_per_pr is not None:
             changes: dict[str, list[int]] = {}
             for index, finding in enumerate(findings):
-                if not reasons[index] and finding.reviewer_kind != "human":
+                is_capped = finding.reviewer_kind != "human" and index not in dismissed
+                if is_capped and not reasons[index]:
                     changes.setdefault(finding.change, []).append(index)
             for kept in changes.values():
                 self._cap(findings, kept, reasons)

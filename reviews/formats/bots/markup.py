@@ -13,6 +13,8 @@ _TAG = re.compile(
     r"|code|blockquote|table|t[rdh]|[a-z]+_[a-z_]+)(?:\s[^<>]*)?/?>"
     r"|!\[[^\[\]\n]*\]\([^()\n]*\)"
 )
+# No character has so long a number, and Python refuses to convert thousands of digits.
+_NO_CHARACTER = re.compile(r"&(?=#[0-9]{20})")
 
 
 @dataclass(frozen=True)
@@ -53,7 +55,8 @@ def split(body: str) -> Parts:
 
 
 def _plain(text: str) -> str:
-    return html.unescape(_TAG.sub(lambda tag: "`" if "code>" in tag[0] else "", text))
+    bare = _TAG.sub(lambda tag: "`" if "code>" in tag[0] else "", text)
+    return html.unescape(_NO_CHARACTER.sub("&amp;", bare))
 
 
 def _tidy(pieces: list[str]) -> str:

@@ -16,7 +16,7 @@ AUDIT = "security-audit"
 def write(files: Sequence[ChangedFile], run: RunRecord) -> str:
     comments: dict[tuple[str, int], list[str]] = defaultdict(list)
     for claim in run.claims:
-        if not claim.suppressed:
+        if not claim.hidden_because:
             comments[claim.path, claim.line_start or 0].append(_comment(claim))
     lines = [f"# warning: {' '.join(warning.split())}" for warning in run.warnings]
     for file in files:

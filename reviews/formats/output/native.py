@@ -19,14 +19,14 @@ def issue_of(claim: Claim) -> dict[str, Any]:
         **claim.model_dump(mode="json", include=kept, exclude_defaults=True),
         **claim.model_dump(include={"category_stated", "severity_stated"}),
         **({"confirmed": claim.is_confirmed} if claim.severity == "critical" else {}),
-        **({"reason": claim.suppressed_reason} if claim.suppressed else {}),
+        **({"reason": claim.hidden_because} if claim.hidden_because else {}),
     }
 
 
 def lists_of(run: RunRecord) -> dict[str, Any]:
     return {
-        "issues": [issue_of(claim) for claim in run.claims if not claim.suppressed],
-        "suppressed": [issue_of(claim) for claim in run.claims if claim.suppressed],
+        "issues": [issue_of(claim) for claim in run.claims if not claim.hidden_because],
+        "suppressed": [issue_of(claim) for claim in run.claims if claim.hidden_because],
     }
 
 

@@ -16,7 +16,8 @@ def _graded(claim: Claim) -> str:
 
 def _split(run: RunRecord) -> tuple[list[Claim], list[Claim], str]:
     ordered = sorted(run.claims, key=lambda c: (-c.severity.rank, c.path, c.line_start or 0))
-    kept, held = ([c for c in ordered if c.suppressed == wanted] for wanted in (False, True))
+    kept = [claim for claim in ordered if not claim.hidden_because]
+    held = [claim for claim in ordered if claim.hidden_because]
     total = f"{len(kept)} kept, {len(held)} held back."
     if run.status != RunStatus.COMPLETE:
         total += f" The review's status is {run.status}, so the change may have more problems."
@@ -33,13 +34,11 @@ def text(run: RunRecord) -> str:
         )
         said = "\n".join(filter(None, [claim.message, claim.suggestion, claim.replacement]))
         lines += [*(f"    {line}" for line in said.split("\n")), ""]
-    lines += (
-        f"held back  {_place(c)}  {title_of(c.message)}  [{c.suppressed_reason}]" for c in held
-    )
+    lines += (f"held back  {_place(c)}  {title_of(c.message)}  [{c.hidden_because}]" for c in held)
     lines += [*(f"warning: {warning}" for warning in run.warnings), total]
-    # A finding must not drive the terminal, or pass for a CI runner's command.
-    harmless = (re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
-    return "\n".join(re.sub(r"^(\s*):(?=:)", r"\1: ", line) for line in harmless)
+    # A finding must not start a line of its own, or pass for a CI runner's command.
+    whole = (re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
+    return "\n".join(re.sub(r"^\s*:(?=:)|##(?=(?:vso)?\[)", r"\g<0> ", line) for line in whole)
 
 
 def inert(words: str) -> str:
@@ -57,7 +56,7 @@ def markdown(run: RunRecord) -> str:
     if held:
         lines += ["", "<details><summary>Held back</summary>", ""]
         lines += (
-            f"- {inert(_place(c))}: {inert(title_of(c.message))} ({inert(c.suppressed_reason)})"
+            f"- {inert(_place(c))}: {inert(title_of(c.message))} ({inert(c.hidden_because)})"
             for c in held
         )
         lines += ["", "</details>"]

@@ -1,10 +1,12 @@
 """`.ocr/agent-trace.log`: one JSON object to a line, laid out as docs/formats.md describes."""
 
 from collections import defaultdict
+from functools import partial
 from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
-from reviews.domain.findings.records import Event, EventKind, RunRecord, RunStatus
+from reviews.domain.findings.completion import status_of
+from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord, RunStatus
 from reviews.formats.parsing import Loose, Problems, Sha, objects_in
 from reviews.formats.reports import native
 from reviews.formats.source_file import SourceFile
@@ -34,7 +36,10 @@ class _Step(Loose):
     policy_version: Ordinal = None
     issues: list[Any] = []
     suppressed: list[Any] = []
-    status: RunStatus = RunStatus.COMPLETE
+    status: Name = ""
+
+
+_SHARED = Event.model_fields.keys() & _Step.model_fields.keys()
 
 
 def recognises(file: SourceFile) -> bool:
@@ -42,36 +47,36 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
-    runs: dict[str, list[tuple[int, _Step]]] = defaultdict(list)
+    traces: dict[str, _Trace] = defaultdict(_Trace)
     for line, data in file.records():
         if step := problems.parse(_Step, data, f"line {line}"):
-            runs[step.run_id].append((line, step))
-    return [_run(key, steps, problems) for key, steps in runs.items()]
+            with problems.guard(f"line {line}"):
+                traces[step.run_id].add(step, f"line {line}", problems)
+    return [_run(key, trace) for key, trace in traces.items()]
 
 
-def _run(key: str, numbered: list[tuple[int, _Step]], problems: Problems) -> RunRecord:
-    steps = [step for _, step in numbered]
-    start = steps[0]
-    end = next((step for step in steps if step.type == EventKind.END), None)
-    claims = [
-        issue.claim(suppressed=name == "suppressed")
-        for line, step in numbered
-        for name, items in (("issues", step.issues), ("suppressed", step.suppressed))
-        for issue in problems.each(native.Issue, items, f"line {line}.{name}")
-    ]
-    shared = Event.model_fields.keys() & _Step.model_fields.keys()
-    events = [
-        Event(
-            key=str(index if step.seq is None else step.seq),
-            kind=step.type,
-            **step.model_dump(include=shared),
-        )
-        for index, step in enumerate(steps)
-    ]
+class _Trace:
+    def __init__(self) -> None:
+        self.steps: list[_Step] = []
+        self.claims: list[Claim] = []
+        self.events: list[Event] = []
+
+    def add(self, step: _Step, place: str, problems: Problems) -> None:
+        key = str(len(self.steps) if step.seq is None else step.seq)
+        self.steps.append(step)
+        for name, items in ("issues", step.issues), ("suppressed", step.suppressed):
+            make = partial(native.Issue.claim, suppressed=name == "suppressed")
+            self.claims += problems.build(native.Issue, items, f"{place}.{name}", make)
+        self.events.append(Event(key=key, kind=step.type, **step.model_dump(include=_SHARED)))
+
+
+def _run(key: str, trace: _Trace) -> RunRecord:
+    start = trace.steps[0]
+    end = next((step for step in trace.steps if step.type == EventKind.END), None)
     return RunRecord(
         key=key,
         tool=native.TOOL,
-        status=end.status if end else RunStatus.INCOMPLETE,
+        status=status_of(end.status) if end else RunStatus.INCOMPLETE,
         commit=start.commit,
         branch=start.branch,
         pull_request=start.pull_request,
@@ -79,6 +84,6 @@ def _run(key: str, numbered: list[tuple[int, _Step]], problems: Problems) -> Run
         duration_ms=end.duration_ms if end else None,
         mode=start.mode,
         policy_version=start.policy_version,
-        claims=tuple(claims),
-        events=tuple(events),
+        claims=tuple(trace.claims),
+        events=tuple(trace.events),
     )

@@ -6,8 +6,8 @@ Comments make a hunk longer than its header says, which diff libraries refuse, s
 import re
 from dataclasses import dataclass, field
 
-from reviews.domain.fields import storable
-from reviews.domain.findings.records import Claim, RunRecord, Statement
+from reviews.domain.fields import storable, storable_path
+from reviews.domain.findings.records import Claim, Misreading, RunRecord, Statement
 from reviews.domain.findings.taxonomy import (
     Category,
     ReviewerKind,
@@ -15,9 +15,8 @@ from reviews.domain.findings.taxonomy import (
     category_of,
     severity_of,
 )
-from reviews.domain.limits import MAX_PATH_CHARS
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.formats.diff_paths import header_path
+from reviews.formats.diff_paths import file_names, header_path
 from reviews.formats.parsing import Problems
 from reviews.formats.source_file import SourceFile
 
@@ -43,6 +42,8 @@ class _Comment:
     lines: list[str]
     number: int
     path: str
+    guessed_path: str
+    """The path as one line of the header suggests it, which is how release 0.1.0 read it."""
     anchor: tuple[int, str] | None
     disputes: list["_Comment"] = field(default_factory=list)
 
@@ -66,7 +67,11 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
             findings.append(comment)
         else:
             problems.add(f"line {comment.number}", "the comment is empty")
-    return [RunRecord(tool=NAME, claims=tuple(map(_claim, findings)))]
+    claims = []
+    for finding in findings:
+        with problems.guard(f"line {finding.number}"):
+            claims.append(_claim(finding))
+    return [RunRecord(tool=NAME, claims=tuple(claims))]
 
 
 class _Scanner:
@@ -74,7 +79,8 @@ class _Scanner:
 
     def __init__(self) -> None:
         self.comments: list[_Comment] = []
-        self.path = ""
+        self.header: list[str] = []
+        self.path = self.guessed_path = ""
         self.next_line = 0
         self.above: tuple[int, str] | None = None
         self.waiting: list[_Comment] = []
@@ -84,11 +90,18 @@ class _Scanner:
         continues = False
         for index, line in enumerate(lines):
             if line.startswith("+++ ") and index and lines[index - 1].startswith("--- "):
-                self._start(header_path(line) or header_path(lines[index - 1]), 0)
+                self._name([*self.header, lines[index - 1], line])
+                self.guessed_path = header_path(line) or header_path(lines[index - 1])
             elif line.startswith("diff --git "):
-                self._start(line.rpartition(" b/")[2], 0)
+                self._name([line])
+                self.guessed_path = line.rpartition(" b/")[2]
+            elif line.startswith("diff "):
+                self.header = [line]
+            elif line.startswith(("rename ", "copy ")) and 0 < len(self.header) < 3:
+                self._name([*self.header, line])
             elif hunk := _HUNK.match(line):
-                self._start(self.path, int(hunk[1]))
+                self.header = []
+                self._start(int(hunk[1]))
             elif (found := _COMMENT.search(line)) and not line.startswith("-"):
                 self._comment(line, found, index + 1)
                 continues = True
@@ -101,8 +114,14 @@ class _Scanner:
             continues = False
         return self.comments
 
-    def _start(self, path: str, line: int) -> None:
-        self.path, self.next_line, self.above, self.waiting = path, line, None, []
+    def _name(self, header: list[str]) -> None:
+        old, new = file_names(header)
+        self.path = storable_path(new or old)
+        self.header = [] if header[-1].startswith("+++ ") else header
+        self._start(0)
+
+    def _start(self, line: int) -> None:
+        self.next_line, self.above, self.waiting = line, None, []
 
     def _code(self, code: str) -> None:
         if not self.next_line:
@@ -119,8 +138,8 @@ class _Scanner:
         # An added comment is a line of the new file. Any other was written into the diff.
         if code.strip() or line.startswith("+"):
             self._code(code)
-        author = (found[2] or "").strip()
-        comment = _Comment(found[1], author, [found[3].strip()], number, self.path, self.above)
+        author, text = (found[2] or "").strip(), [found[3].strip()]
+        comment = _Comment(found[1], author, text, number, self.path, self.guessed_path, self.above)
         self.comments.append(comment)
         if not self.above:
             self.waiting.append(comment)
@@ -138,11 +157,12 @@ def _claim(comment: _Comment) -> Claim:
         category, severity = next(iter(named), category), next(iter(graded), severity)
         message = message[tag.end() :].strip()
     line, code = comment.anchor or (None, "")
+    is_misread = comment.guessed_path != comment.path
     return Claim(
         message=message,
         reviewer=comment.author or ("" if kind == ReviewerKind.AI else reviewer),
         reviewer_kind=kind,
-        path=comment.path[:MAX_PATH_CHARS],
+        path=comment.path,
         line_start=line,
         line_end=line,
         code=code,
@@ -154,4 +174,5 @@ def _claim(comment: _Comment) -> Claim:
             Statement(outcome=Outcome.FALSE_POSITIVE, text=dispute.text, author=dispute.author)
             for dispute in comment.disputes
         ),
+        misread_as=Misreading(path=comment.guessed_path) if is_misread else None,
     )

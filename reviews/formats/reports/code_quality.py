@@ -32,21 +32,21 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
-    claims = (
-        Claim(
-            message=issue.description,
-            reviewer=issue.engine_name,
-            reviewer_kind=ReviewerKind.TOOL,
-            path=issue.path,
-            line_start=issue.line_start,
-            line_end=issue.line_end,
-            rule=issue.check_name,
-            category_stated=issue.category,
-            category=category_of(issue.category),
-            severity_stated=issue.severity,
-            severity=severity_of(issue.severity),
-            details=issue.body,
-        )
-        for issue in problems.each(_Issue, file.items(), "")
+    return [RunRecord(tool=NAME, claims=tuple(problems.build(_Issue, file.items(), "", _claim)))]
+
+
+def _claim(issue: _Issue) -> Claim:
+    return Claim(
+        message=issue.description,
+        reviewer=issue.engine_name,
+        reviewer_kind=ReviewerKind.TOOL,
+        path=issue.path,
+        line_start=issue.line_start,
+        line_end=issue.line_end,
+        rule=issue.check_name,
+        category_stated=issue.category,
+        category=category_of(issue.category),
+        severity_stated=issue.severity,
+        severity=severity_of(issue.severity),
+        details=issue.body,
     )
-    return [RunRecord(tool=NAME, claims=tuple(claims))]

@@ -1,9 +1,8 @@
 """The Markdown report of dsh-review: a header, then each reviewer's answer under a heading."""
 
 import re
-from collections.abc import Iterator
 
-from reviews.domain.fields import storable
+from reviews.domain.fields import storable, storable_path
 from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord, RunStatus
 from reviews.domain.findings.taxonomy import severity_of
 from reviews.formats.parsing import Problems, clean_path
@@ -39,7 +38,7 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
             failed = bool(_FAILED.search(body[:200]))
             kind = EventKind.ERROR if failed else EventKind.ANSWER
             events.append(Event(key=str(len(events)), kind=kind, title=reviewer, body=body))
-            claims += _claims(body, reviewer)
+            claims += _claims(body, reviewer, problems)
     failures = [event for event in events if event.kind == EventKind.ERROR]
     status = RunStatus.PARTIAL if failures else RunStatus.COMPLETE
     if len(failures) == len(events):
@@ -56,12 +55,15 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     return [run]
 
 
-def _claims(body: str, reviewer: str) -> Iterator[Claim]:
+def _claims(body: str, reviewer: str, problems: Problems) -> list[Claim]:
+    claims = []
     # A finding runs on through the indented lines under it.
     for block in re.split(r"\n(?![ \t]+[^\s\[*+-])", body):
         first, _, rest = block.strip().partition("\n")
         if (found := _FINDING.match(first)) and found[2].strip():
-            yield _claim(reviewer, found[1], found[2], " ".join(rest.split()))
+            with problems.guard(f"{reviewer}, at {first[:40]!r}"):
+                claims.append(_claim(reviewer, found[1], found[2], " ".join(rest.split())))
+    return claims
 
 
 def _claim(reviewer: str, priority: str, text: str, more: str) -> Claim:
@@ -83,7 +85,7 @@ def _claim(reviewer: str, priority: str, text: str, more: str) -> Claim:
         message="\n\n".join(filter(None, [problem, more])),
         suggestion=" — ".join(fix),
         reviewer=reviewer,
-        path=clean_path(path),
+        path=storable_path(clean_path(path)),
         line_start=start,
         line_end=end,
         severity_stated=priority,

@@ -1,14 +1,16 @@
 """The open-code-review JSON report, and the Hermes-style findings that share its fields."""
 
 import re
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
-from reviews.domain.findings.records import Claim, RunRecord, RunStatus, Statement
+from reviews.domain.findings.completion import status_of
+from reviews.domain.findings.records import DISMISSED, Claim, Misreading, RunRecord, Statement
 from reviews.domain.findings.taxonomy import ReviewerKind, category_of, severity_of
-from reviews.formats.parsing import Location, Loose, Message, Problems, Sha, any_has, at
+from reviews.formats.parsing import Location, Loose, Message, Problems, Sha, any_has, at, plain_path
 from reviews.formats.source_file import SourceFile
 
 NAME = "report"
@@ -18,7 +20,6 @@ _LISTS = "issues", "findings", "comments"
 _KINDS = {"human": ReviewerKind.HUMAN, "pattern": ReviewerKind.TOOL, "tool": ReviewerKind.TOOL}
 _REVIEWER_FOLDER = re.compile(r"(?:^|/)reviews/([^/]{1,200})/[^/]+$")
 _LINE_RANGE = re.compile(r"L?(\d+) *[-–] *L?(\d+)")
-_STATUSES = {status.value: status for status in RunStatus} | {"error": RunStatus.FAILED}
 
 
 def _fraction(value: object) -> object:
@@ -53,6 +54,7 @@ class Issue(Loose):
     url: Text = ""
     statements: tuple[Statement, ...] = ()
     agreed_by: tuple[Name, ...] = ()
+    written_path: Any = at("file", "path", default="")
 
     @model_validator(mode="before")
     @classmethod
@@ -67,6 +69,9 @@ class Issue(Loose):
         prefix, _, name = source.partition(":")
         stated = self.category if self.category_stated is None else self.category_stated
         is_inferred = self.category_stated == "" and not self.rule
+        # Our reports list these apart, but they are a person's verdict and not the filter's.
+        suppressed = suppressed and not (self.statements and self.reason == DISMISSED)
+        is_quoted = str(self.written_path).startswith('"')
         return Claim(
             message=self.message,
             reviewer=source,
@@ -91,6 +96,7 @@ class Issue(Loose):
             sentry_event_id=self.sentry_event_id or event_id,
             suppressed=suppressed,
             suppressed_reason=self.reason if suppressed else "",
+            misread_as=Misreading(path=plain_path(self.written_path)) if is_quoted else None,
         )
 
 
@@ -134,21 +140,21 @@ def recognises(file: SourceFile) -> bool:
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     documents = list(filter(_is_report, file.objects())) or [{"issues": file.items()}]
     folder = _REVIEWER_FOLDER.search(file.name)
-    reports = (problems.parse(_Report, document, "") for document in documents)
-    return [_run(report, folder[1] if folder else "", problems) for report in reports if report]
+    make = partial(_run, folder=folder[1] if folder else "", problems=problems)
+    return [run for document in documents for run in problems.one(_Report, document, "", make)]
 
 
 def _run(report: _Report, folder: str, problems: Problems) -> RunRecord:
+    make = partial(Issue.claim, reviewer=report.reviewer, event_id=report.sentry_event_id)
     claims = [
-        issue.claim(report.reviewer, report.sentry_event_id, suppressed=key == "suppressed")
-        for key, items in (("issues", report.issues), ("suppressed", report.suppressed))
-        for issue in problems.each(Issue, items, key)
+        *problems.build(Issue, report.issues, "issues", make),
+        *problems.build(Issue, report.suppressed, "suppressed", partial(make, suppressed=True)),
     ]
     return RunRecord(
         key=report.run_id,
         tool=TOOL,
         reviewer=folder,
-        status=_STATUSES.get(report.status.lower(), RunStatus.COMPLETE),
+        status=status_of(report.status),
         summary=report.summary if isinstance(report.summary, str) else "",
         warnings=tuple(report.warnings),
         commit=report.commit,

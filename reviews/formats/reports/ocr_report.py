@@ -2,10 +2,12 @@
 
 import re
 from collections.abc import Iterable
+from functools import partial
 from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text
-from reviews.domain.findings.records import Claim, RunRecord, RunStatus
+from reviews.domain.findings import completion
+from reviews.domain.findings.records import Claim, RunRecord
 from reviews.domain.findings.taxonomy import category_of, severity_of
 from reviews.domain.limits import MAX_NUMBER
 from reviews.formats.parsing import Location, Loose, Message, Problems, Sha, any_has, at
@@ -14,15 +16,7 @@ from reviews.formats.source_file import SourceFile
 NAME = "ocr-report"
 TOOL = "ocr"
 
-STATUSES = {
-    "complete": RunStatus.COMPLETE,
-    "success": RunStatus.COMPLETE,
-    "completed_with_warnings": RunStatus.COMPLETE,
-    "partial": RunStatus.PARTIAL,
-    "completed_with_errors": RunStatus.PARTIAL,
-    "failed": RunStatus.FAILED,
-    "skipped": RunStatus.SKIPPED,
-}
+STATUSES = completion.STATUSES
 _UNIT_MS = {"h": 3_600_000, "m": 60_000, "s": 1000, "ms": 1}
 
 
@@ -78,6 +72,9 @@ class _Report(Loose):
 def _is_report(data: dict[str, Any]) -> bool:
     if any_has(data.get("comments"), "path", "content"):
         return True
+    # A native report has a status too, and may have a session id.
+    if data.get("issues") or data.get("findings"):
+        return False
     signs = "comments", "tool_calls", "session_id", "manifest"
     has_signs = any(key in data for key in signs) or data.get("status") == "skipped"
     return str(data.get("status")) in STATUSES and has_signs and not data.get("comments")
@@ -91,27 +88,28 @@ def recognises(file: SourceFile) -> bool:
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     documents = list(filter(_is_report, file.objects())) or [{"comments": file.items()}]
-    reports = (problems.parse(_Report, document, "") for document in documents)
-    return [_run(report, problems) for report in reports if report]
+    make = partial(_run, problems=problems)
+    return [run for document in documents for run in problems.one(_Report, document, "", make)]
 
 
 def claims(comments: Iterable[Any], place: str, problems: Problems) -> list[Claim]:
-    return [
-        Claim(
-            message=comment.content,
-            path=comment.path,
-            line_start=comment.start_line,
-            line_end=comment.end_line,
-            code=comment.existing_code,
-            replacement=comment.suggestion_code,
-            details=comment.thinking,
-            category_stated=comment.category,
-            category=category_of(comment.category),
-            severity_stated=comment.severity,
-            severity=severity_of(comment.severity),
-        )
-        for comment in problems.each(_Comment, comments, place)
-    ]
+    return list(problems.build(_Comment, comments, place, _claim))
+
+
+def _claim(comment: _Comment) -> Claim:
+    return Claim(
+        message=comment.content,
+        path=comment.path,
+        line_start=comment.start_line,
+        line_end=comment.end_line,
+        code=comment.existing_code,
+        replacement=comment.suggestion_code,
+        details=comment.thinking,
+        category_stated=comment.category,
+        category=category_of(comment.category),
+        severity_stated=comment.severity,
+        severity=severity_of(comment.severity),
+    )
 
 
 def _run(report: _Report, problems: Problems) -> RunRecord:
@@ -121,7 +119,7 @@ def _run(report: _Report, problems: Problems) -> RunRecord:
         parent_key=manifest.parent_run_id or report.resumed_from,
         tool=TOOL,
         model=report.model or manifest.model,
-        status=STATUSES.get(report.status, RunStatus.COMPLETE),
+        status=completion.status_of(report.status),
         summary="\n\n".join(filter(None, [report.message, report.project_summary])),
         warnings=tuple(manifest.warnings or map(str, report.warnings)),
         commit=manifest.commit,

@@ -81,7 +81,8 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     for line, data in file.records():
         if entry := problems.parse(_Entry, data, f"line {line}"):
             found = ocr_report.claims(entry.comments, f"line {line}.comments", problems)
-            sessions[entry.session].add(entry, found)
+            with problems.guard(f"line {line}"):
+                sessions[entry.session].add(entry, found)
     return [session.run(key) for key, session in sessions.items()]
 
 

@@ -1,5 +1,6 @@
 """reviewdog's rdjson, and rdjsonl, which has one diagnostic to a line."""
 
+from functools import partial
 from typing import Any
 
 from reviews.domain.fields import Name, Ordinal, Text
@@ -37,7 +38,7 @@ def _is_result(data: dict[str, Any]) -> bool:
     listed = data.get("diagnostics")
     is_clean = data.keys() <= {"source", "severity", "diagnostics", "$schema"} and not listed
     has_source = isinstance(data.get("source"), dict) and "name" in data["source"]
-    return any_has(listed, "message") or (is_clean and (has_source or listed == []))
+    return any_has(listed, "message") or (is_clean and (has_source or "diagnostics" in data))
 
 
 def recognises(file: SourceFile) -> bool:
@@ -49,15 +50,16 @@ def recognises(file: SourceFile) -> bool:
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     documents = list(filter(_is_result, file.objects())) or [{"diagnostics": file.items()}]
-    results = (problems.parse(_Result, document, "") for document in documents)
-    return [_run(result, problems) for result in results if result]
+    make = partial(_run, problems=problems)
+    return [run for document in documents for run in problems.one(_Result, document, "", make)]
 
 
 def _run(result: _Result, problems: Problems) -> RunRecord:
-    diagnostics = list(problems.each(_Diagnostic, result.diagnostics, "diagnostics"))
-    sources = {diagnostic.source for diagnostic in diagnostics}
+    listed = result.diagnostics
+    claims = tuple(problems.build(_Diagnostic, listed, "diagnostics", lambda d: _claim(d, result)))
+    sources = {claim.reviewer for claim in claims}
     tool = result.source or (sources.pop() if len(sources) == 1 else "") or NAME
-    return RunRecord(tool=tool, claims=tuple(_claim(d, result) for d in diagnostics))
+    return RunRecord(tool=tool, claims=claims)
 
 
 def _claim(diagnostic: _Diagnostic, result: _Result) -> Claim:

@@ -1,37 +1,30 @@
-"""SARIF 2.1."""
+"""SARIF 2.1, and 1.0 by way of it."""
 
 import re
 from typing import Any
 from urllib.parse import unquote
 
-from reviews.domain.fields import Name, Ordinal, Text, Time
-from reviews.domain.findings.records import Claim, RunRecord, RunStatus, Statement
-from reviews.domain.findings.taxonomy import (
-    Category,
-    ReviewerKind,
-    Severity,
-    category_of,
-    severity_of,
-)
-from reviews.domain.limits import MAX_PATH_CHARS
+from reviews.domain.errors import UnreadableFile
+from reviews.domain.fields import Name, Ordinal, Text, Time, storable_path
+from reviews.domain.findings.completion import unfinished
+from reviews.domain.findings.records import Claim, Misreading, RunRecord, RunStatus, Statement
+from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.formats.parsing import Loose, Problems, Sha, any_has, at, clean_path
+from reviews.formats.parsing import Loose, Problems, Sha, any_has, at, clean_path, objects_in
 from reviews.formats.reports import ocr_report
+from reviews.formats.sarif import marks, rules, version1
+from reviews.formats.sarif.rules import Component, Message, Reference, Rule, Rules
 from reviews.formats.source_file import SourceFile
 
 NAME = "sarif"
-# Marks a suppression as our noise filter's, which is nobody's verdict.
-HELD_BACK = "ocr-web/heldBack"
+HELD_BACK = marks.HELD_BACK
+MAX_WARNINGS = 50
 
 _AI_TOOLS = re.compile(r"(?i)ocr|coderabbit|copilot|gemini|claude|codex|pr-agent|qodo|\b(ai|llm)\b")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
 _REGION = "locations.0.physicalLocation.region"
-
-
-class _Message(Loose):
-    text: Text = at("text", "markdown", default="")
-    id: Text = ""
-    arguments: list[Text] = []
+_RESULT_SIGNS = "locations", "ruleId", "level"
+_NO_RUNS = "its `runs` is not a list, so no scan can be read from it"
 
 
 class _Place(Loose):
@@ -44,30 +37,13 @@ class _Artifact(Loose):
     location: _Place = _Place()
 
 
-class _Rule(Loose):
-    id: Name = ""
-    level: Name = at("defaultConfiguration.level", default="")
-    strings: dict[str, _Message] = at("messageStrings", default={})
-    description: Text = at("shortDescription.text", "fullDescription.text", default="")
-    url: Text = at("helpUri", default="")
-    properties: dict[str, Any] = {}
-
-
-class _Component(Loose):
-    name: Name = ""
-    rules: list[_Rule] = []
-    strings: dict[str, _Message] = at("globalMessageStrings", default={})
-
-
 class _Suppression(Loose):
     status: Name = at("status", "state", default="")
     justification: Text = ""
 
 
-class _Result(Loose):
-    message: _Message = _Message()
-    rule_id: Name = at("ruleId", "rule.id", default="")
-    rule_index: int = at("ruleIndex", "rule.index", default=-1)
+class _Result(Reference):
+    message: Message = Message()
     kind: Name = "fail"
     level: Name = ""
     place: _Place = at("locations.0.physicalLocation.artifactLocation", default=_Place())
@@ -82,16 +58,37 @@ class _Result(Loose):
     properties: dict[str, Any] = {}
 
 
+class _Override(Reference):
+    level: Name = at("configuration.level", default="")
+
+
+class _Notification(Loose):
+    level: Name = ""
+    text: Text = at("message.text", default="")
+
+
 class _Invocation(Loose):
     succeeded: bool = at("executionSuccessful", default=True)
     started_at: Time | None = at("startTimeUtc", default=None)
     folder: Text = at("workingDirectory.uri", default="")
+    start_failure: Text = at("processStartFailureMessage", default="")
+    on_running: list[_Notification] = at("toolExecutionNotifications", default=[])
+    on_settings: list[_Notification] = at("toolConfigurationNotifications", default=[])
+    overrides: list[_Override] = at("ruleConfigurationOverrides", default=[])
+
+    @property
+    def faults(self) -> list[str]:
+        """Its errors. When it failed, any of its notifications may say why."""
+        notes = *self.on_running, *self.on_settings
+        said = [n.text or "an error" for n in notes if n.level == "error" or not self.succeeded]
+        return [*filter(None, [self.start_failure]), *said]
 
 
 class _Run(Loose):
-    driver: _Component = at("tool.driver", default=_Component())
-    extensions: list[_Component] = at("tool.extensions", default=[])
-    results: list[Any] = []
+    driver: Component = at("tool.driver", default=Component())
+    extensions: list[Component] = at("tool.extensions", default=[])
+    results: list[Any] | None = None
+    hidden: list[Any] = at(f"properties.{marks.HIDDEN}", default=[])
     artifacts: list[_Artifact] = []
     bases: dict[str, _Place] = at("originalUriBaseIds", default={})
     invocations: list[_Invocation] = []
@@ -100,8 +97,16 @@ class _Run(Loose):
 
 
 def _is_log(data: dict[str, Any]) -> bool:
-    says_so = str(data.get("version")).startswith("2.1") or "sarif" in str(data.get("$schema"))
-    return "runs" in data and (says_so or any_has(data["runs"], "tool", "results"))
+    if "runs" not in data:
+        return "sarif" in str(data.get("$schema")) and "version" in data
+    if str(data.get("version")).startswith("2.1") or "sarif" in str(data.get("$schema")):
+        return True
+    runs = data["runs"] if isinstance(data["runs"], list) else [data["runs"]]
+    return any_has(runs, "tool", "results") or any(
+        any_has([run.get("tool")], "driver")
+        or any(any_has(run.get("results"), "message", key) for key in _RESULT_SIGNS)
+        for run in objects_in(runs)
+    )
 
 
 def recognises(file: SourceFile) -> bool:
@@ -109,56 +114,73 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
-    runs = []
-    for log in filter(_is_log, file.objects()):
-        listed = log["runs"] if isinstance(log["runs"], list) else []
-        for index, data in enumerate(listed):
-            if run := problems.parse(_Run, data, f"runs[{index}]"):
-                runs.append(_RunReader(run).read(f"runs[{index}].results", problems))
+    logs, runs = list(filter(_is_log, file.objects())), []
+    if not any(isinstance(log.get("runs"), list) for log in logs):
+        raise UnreadableFile(f"This is SARIF, but {_NO_RUNS}.")
+    for log in logs:
+        if not isinstance(log.get("runs"), list):
+            problems.lose("", _NO_RUNS)
+            continue
+        is_old = str(log.get("version")).startswith("1.")
+        for index, data in enumerate(log["runs"]):
+            with problems.guard(place := f"runs[{index}]"):
+                is_v1 = is_old and not any_has([_tool_of(data)], "driver")
+                if run := problems.parse(_Run, version1.upgraded(data) if is_v1 else data, place):
+                    runs.append(_RunReader(run, place, problems, is_v1).read())
     return runs
 
 
+def _tool_of(run: Any) -> Any:
+    return run.get("tool") if isinstance(run, dict) else None
+
+
 class _RunReader:
-    def __init__(self, run: _Run) -> None:
-        self.run = run
+    def __init__(self, run: _Run, place: str, problems: Problems, is_v1: bool) -> None:
+        self.run, self.place, self.problems, self.is_v1 = run, place, problems, is_v1
         is_ocr = run.driver.name == "OpenCodeReview"
         self.tool = ocr_report.TOOL if is_ocr else run.driver.name or NAME
         self.kind = ReviewerKind.AI if _AI_TOOLS.search(self.tool) else ReviewerKind.TOOL
-        self.rules = {r.id: r for part in (*run.extensions, run.driver) for r in part.rules}
+        self.rules = Rules(run.driver, run.extensions, f"{place}.tool", problems)
         self.invocation = run.invocations[0] if run.invocations else _Invocation()
+        overrides = (one for invocation in run.invocations for one in invocation.overrides)
+        self.levels = {self.rules.find(one).id or one.rule_id: one.level for one in overrides}
 
-    def read(self, place: str, problems: Problems) -> RunRecord:
-        claims = []
-        for result in problems.each(_Result, self.run.results, place):
-            if result.kind in ("pass", "notApplicable"):
-                continue
-            rule = self._rule(result)
-            if message := self._message(result, rule).strip():
-                claims.append(self._claim(result, rule, message))
-            else:
-                problems.add(place, "a result has no message and no rule; it is left out")
-        failed = RunStatus.PARTIAL if claims else RunStatus.FAILED
+    def read(self) -> RunRecord:
+        lists = {"results": self.run.results or [], f"properties.{marks.HIDDEN}": self.run.hidden}
+        claims = tuple(
+            claim
+            for name, items in lists.items()
+            for claim in self.problems.build(_Result, items, f"{self.place}.{name}", self._claim)
+            if claim
+        )
+        status, warnings = self._ending(bool(claims))
         return RunRecord(
             tool=self.tool,
-            status=RunStatus.COMPLETE if self.invocation.succeeded else failed,
+            status=status,
+            warnings=tuple(f"{self.tool}: {text}" for text in warnings[:MAX_WARNINGS]),
             commit=self.run.commit,
             branch=self.run.branch,
             started_at=self.invocation.started_at,
-            claims=tuple(claims),
+            claims=claims,
         )
 
-    def _rule(self, result: _Result) -> _Rule:
-        if result.rule_id:
-            return self.rules.get(result.rule_id) or _Rule(id=result.rule_id)
-        rules = self.run.driver.rules
-        return rules[result.rule_index] if 0 <= result.rule_index < len(rules) else _Rule()
+    def _ending(self, has_findings: bool) -> tuple[RunStatus, list[str]]:
+        """In SARIF, only an empty list of results means that a tool ran and found nothing."""
+        invocations = self.run.invocations
+        faults = list(dict.fromkeys(fault for one in invocations for fault in one.faults))
+        if self.run.results is None:
+            return RunStatus.FAILED, ["it did not run: the report has no list of results", *faults]
+        if not all(one.succeeded for one in invocations):
+            return unfinished(has_findings), faults or ["it reports that it failed"]
+        return RunStatus.PARTIAL if faults else RunStatus.COMPLETE, faults
 
-    def _message(self, result: _Result, rule: _Rule) -> str:
+    def _message(self, result: _Result, rule: Rule) -> str:
         message, arguments = result.message, result.message.arguments
         named = rule.strings.get(message.id) or self.run.driver.strings.get(message.id)
-        text = message.text or (named.text if named else "") or rule.description or rule.id
+        text = message.text or (named.text if named else "") or rule.description
+        text = text or result.rule_id or rule.id
         if not arguments:
-            return text
+            return text.strip()
         # Repeating a long argument must not blow a small file up.
         room = 100_000 // max(1, text.count("{"))
 
@@ -167,7 +189,7 @@ class _RunReader:
                 return found[0][0]
             return arguments[int(found[1])][:room] if int(found[1]) < len(arguments) else found[0]
 
-        return _PLACEHOLDER.sub(fill, text)
+        return _PLACEHOLDER.sub(fill, text).strip()
 
     def _path(self, place: _Place) -> str:
         if not place.uri and 0 <= place.index < len(self.run.artifacts):
@@ -181,26 +203,32 @@ class _RunReader:
         roots = (_decoded(root.uri) for root in self.run.bases.values() if not root.base)
         for root in (*roots, _decoded(self.invocation.folder)):
             if root.strip("/") and path.startswith(root := root.rstrip("/") + "/"):
-                return path.removeprefix(root)[:MAX_PATH_CHARS]
-        return path[:MAX_PATH_CHARS]
+                return storable_path(path.removeprefix(root))
+        return storable_path(path)
 
-    def _claim(self, result: _Result, rule: _Rule, message: str) -> Claim:
-        properties = rule.properties | result.properties
-        level = result.level or rule.level or "warning"
-        stated, category = _category(properties, rule.id)
-        is_held = bool(result.properties.get(HELD_BACK) and result.suppressions)
+    def _claim(self, result: _Result) -> Claim | None:
+        if result.kind in ("pass", "notApplicable"):
+            return None
+        rule, own = self.rules.find(result), result.properties
+        if not (message := self._message(result, rule)):
+            self.problems.lose(f"{self.place}.results", "a result has no message and no rule")
+            return None
+        rule_id, level = result.rule_id or rule.id, self._level(result, rule)
+        stated, category = rules.category(rule.properties | own, rule_id)
+        is_held = bool(own.get(HELD_BACK) and result.suppressions)
         return Claim(
             message=message,
+            reviewer=str(own.get(marks.REVIEWER, "")),
             reviewer_kind=self.kind,
-            path=self._path(result.place),
-            line_start=result.line_start,
-            line_end=result.line_end,
+            path="" if own.get(marks.NO_FILE) else self._path(result.place),
+            line_start=None if own.get(marks.NO_LINE) else result.line_start,
+            line_end=None if own.get(marks.NO_LINE) else result.line_end,
             code=result.code,
-            rule=rule.id,
+            rule=rule_id,
             category_stated=stated,
             category=category,
             severity_stated=level,
-            severity=_severity(properties, level),
+            severity=rules.severity(own, rule.properties, level),
             suggestion=result.suggestion,
             # With columns, a fix replaces part of a line, which says little by itself.
             replacement="" if result.column else result.inserted,
@@ -213,30 +241,26 @@ class _RunReader:
                 for suppression in result.suppressions
                 if not is_held and suppression.status not in ("rejected", "underReview")
             ),
+            misread_as=self._misreading(result, rule),
         )
+
+    def _level(self, result: _Result, rule: Rule) -> str:
+        if result.level or result.kind != "fail":
+            return result.level or "none"
+        configured = self.levels.get(rule.id or result.rule_id) or rule.level
+        return configured or str(rule.properties.get("problem.severity") or "warning")
+
+    def _misreading(self, result: _Result, rule: Rule) -> Misreading | None:
+        if self.is_v1:
+            return Misreading(message=result.rule_id, path="", reviewer=NAME)
+        taken = self.rules.misread(result)
+        if taken is rule or not (taken.id or rule.id):
+            return None
+        rule_id = result.rule_id or taken.id
+        stated, _ = rules.category(taken.properties | result.properties, rule_id)
+        message = self._message(result, taken)
+        return Misreading(message=message, rule=rule_id, category_stated=stated)
 
 
 def _decoded(uri: str) -> str:
     return clean_path(uri if uri.lower().startswith("file:") else unquote(uri))
-
-
-def _category(properties: dict[str, Any], rule_id: str) -> tuple[str, Category | None]:
-    for key in "category", "tags":
-        value = properties.get(key)
-        for word in value if isinstance(value, list) else [value]:
-            if isinstance(word, str) and (category := category_of(word)):
-                return word, category
-    category = category_of(rule_id)
-    return rule_id if category else "", category
-
-
-def _severity(properties: dict[str, Any], level: str) -> Severity:
-    """GitHub's `security-severity` is a CVSS score, and says more than the level."""
-    stated = properties.get("severity")
-    if isinstance(stated, str) and severity_of(stated) != Severity.UNKNOWN:
-        return severity_of(stated)
-    score = str(properties.get("security-severity", ""))
-    if re.fullmatch(r"\d{1,2}(\.\d+)?", score) and float(score):
-        floors = (9, Severity.CRITICAL), (7, Severity.HIGH), (4, Severity.MEDIUM)
-        return next((name for floor, name in floors if float(score) >= floor), Severity.LOW)
-    return Severity.LOW if level == "none" else severity_of(level)

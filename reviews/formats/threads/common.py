@@ -1,11 +1,17 @@
 """What the thread formats share."""
 
 import re
-from typing import Any
+from collections.abc import Sequence
+from typing import Any, TypeVar
+
+from pydantic import BaseModel
 
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.limits import MAX_NUMBER
 from reviews.formats.bots.known import bot_of, kind_of, usual_login
+from reviews.formats.parsing import Problems
+
+M = TypeVar("M", bound=BaseModel)
 
 
 def author_fields(login: str, is_bot: bool) -> dict[str, Any]:
@@ -35,3 +41,17 @@ def request_number(*urls: str) -> int | None:
 
 def checked_number(value: object) -> int | None:
     return value if isinstance(value, int) and 0 < value <= MAX_NUMBER else None
+
+
+def complete_for(number: object, problems: Problems) -> int | None:
+    """A comment that could not be read must not be taken for a deleted one."""
+    return None if problems.lost else checked_number(number)
+
+
+def thread_comments(
+    model: type[M], items: Sequence[Any], place: str, problems: Problems
+) -> list[tuple[int, M]]:
+    """Those that can be read, each with its position. Replies need their thread's first comment."""
+    parsed = (problems.parse(model, item, f"{place}[{n}]") for n, item in enumerate(items))
+    readable = [(position, comment) for position, comment in enumerate(parsed) if comment]
+    return readable if readable and readable[0][0] == 0 else []

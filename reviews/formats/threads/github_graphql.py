@@ -9,7 +9,7 @@ from pydantic import BeforeValidator
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
-from reviews.formats.parsing import Location, Loose, Problems, Sha, at, objects_in
+from reviews.formats.parsing import Location, Loose, Problems, Sha, at, check_count, objects_in
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
@@ -55,7 +55,7 @@ class _Comment(_Placed):
 
 
 class _Thread(_Placed):
-    comments: Annotated[list[_Comment], BeforeValidator(_nodes)]
+    comments: Annotated[list[Any], BeforeValidator(_nodes)]
     resolved: bool | None = at("isResolved", default=None)
     side: Name = at("diffSide", default="")
 
@@ -93,11 +93,15 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     requests = []
     for holder in _holders(file.items()):
         request = problems.parse(_Request, holder, "pullRequest") or _Request()
-        for thread in problems.each(_Thread, _nodes(holder["reviewThreads"]), "reviewThreads"):
-            comments += _comments(thread, request.number)
+        threads = _nodes(holder["reviewThreads"])
+        check_count(len(threads))
+        for index, data in enumerate(threads):
+            if thread := problems.parse(_Thread, data, place := f"reviewThreads[{index}]"):
+                comments += _comments(thread, request.number, f"{place}.comments", problems)
         state = "merged" if request.merged_at else request.state.lower()
         if request.number and state in list(RequestState):
-            requests.append(RequestRecord(**request.model_dump() | {"state": state}))
+            with problems.guard("pullRequest"):
+                requests.append(RequestRecord(**request.model_dump() | {"state": state}))
     return Discussion(comments=tuple(comments), requests=tuple(requests))
 
 
@@ -107,33 +111,39 @@ def _own_id(comment: _Comment) -> str:
     return comment.number or (in_url[1] if in_url else comment.id)
 
 
-def _comments(thread: _Thread, number: int | None) -> Iterator[CommentRecord]:
-    if not thread.comments:
+def _comments(
+    thread: _Thread, number: int | None, place: str, problems: Problems
+) -> Iterator[CommentRecord]:
+    comments = common.thread_comments(_Comment, thread.comments, place, problems)
+    if not comments:
         return
-    first = thread.comments[0]
+    first = comments[0][1]
     thread_id = _own_id(first) or thread.id or digest(number, first.path, first.line, first.body)
     start = first.original_start_line or thread.original_start_line
     end, commit = first.original_line or thread.original_line, first.original_commit
     if not end:
         start, end = first.start_line or thread.start_line, first.line or thread.line
         commit = first.commit
-    for position, comment in enumerate(thread.comments):
+    for position, comment in comments:
         counts = {group.content: group.count for group in comment.groups or []}
         up, down = (counts.get(f"THUMBS_{way}", 0) if counts else None for way in ("UP", "DOWN"))
-        yield CommentRecord(
-            source_id=(_own_id(comment) or f"{thread_id[:150]}:{position}")
-            if position
-            else thread_id,
-            thread_id=thread_id,
-            position=position,
-            pull_request=number or common.request_number(comment.url),
-            path=first.path or thread.path,
-            commit=commit,
-            line_start=end and min(start or end, end),
-            line_end=end,
-            on_old_side=thread.side == "LEFT",
-            resolved=thread.resolved,
-            **comment.model_dump(include={"body", "url", "created_at", "updated_at", "diff_hunk"}),
-            **common.author_fields(comment.login, comment.author_type == "Bot"),
-            **common.thumbs_from_totals(comment.login, up, down),
-        )
+        with problems.guard(f"{place}[{position}]"):
+            yield CommentRecord(
+                source_id=(_own_id(comment) or f"{thread_id[:150]}:{position}")
+                if position
+                else thread_id,
+                thread_id=thread_id,
+                position=position,
+                pull_request=number or common.request_number(comment.url),
+                path=first.path or thread.path,
+                commit=commit,
+                line_start=end and min(start or end, end),
+                line_end=end,
+                on_old_side=thread.side == "LEFT",
+                resolved=thread.resolved,
+                **comment.model_dump(
+                    include={"body", "url", "created_at", "updated_at", "diff_hunk"}
+                ),
+                **common.author_fields(comment.login, comment.author_type == "Bot"),
+                **common.thumbs_from_totals(comment.login, up, down),
+            )

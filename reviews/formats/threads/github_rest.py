@@ -106,12 +106,18 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     comments = list(problems.each(_Comment, others, ""))
     threads: dict[str, str] = {}
     for comment in sorted(comments, key=lambda comment: (len(comment.id), comment.id)):
-        threads[comment.id] = threads.get(comment.reply_to) or comment.reply_to or comment.id
+        # pandas writes a column that has gaps as floats, so 12 becomes 12.0.
+        parent = threads.get(comment.reply_to) or threads.get(comment.reply_to.removesuffix(".0"))
+        threads[comment.id] = parent or comment.reply_to or comment.id
     number = file.first.get("pull_request_number") if isinstance(file.first, dict) else None
+    records = []
+    for comment in comments:
+        with problems.guard(f"comment {comment.id}"):
+            records.append(_comment(comment, threads[comment.id]))
     return Discussion(
-        comments=tuple(_comment(comment, threads[comment.id]) for comment in comments),
-        requests=tuple(map(_request, problems.each(_Request, requests, ""))),
-        complete_for=common.checked_number(number),
+        comments=tuple(records),
+        requests=tuple(problems.build(_Request, requests, "", _request)),
+        complete_for=common.complete_for(number, problems),
     )
 
 

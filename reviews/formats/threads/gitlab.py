@@ -9,7 +9,16 @@ from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
-from reviews.formats.parsing import Location, Loose, Problems, Sha, any_has, at, objects_in
+from reviews.formats.parsing import (
+    Location,
+    Loose,
+    Problems,
+    Sha,
+    any_has,
+    at,
+    check_count,
+    objects_in,
+)
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
@@ -30,7 +39,6 @@ class _Suggestion(Loose):
 class _Note(Loose):
     id: Name
     body: Text
-    system: bool = False
     login: Name = at("author.username", default="")
     is_bot: bool = at("author.bot", default=False)
     created_at: Time | None = None
@@ -48,7 +56,7 @@ class _Note(Loose):
 
 
 class _Thread(Loose):
-    notes: list[_Note]
+    notes: list[Any]
 
 
 class _Request(Loose):
@@ -92,39 +100,51 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
         for item in items
         if not _is_request(item)
     ]
+    check_count(len(threads))
+    comments: list[CommentRecord] = []
+    for index, data in enumerate(threads):
+        if thread := problems.parse(_Thread, data, f"[{index}]"):
+            url = str(snapshot.get("web_url", ""))
+            comments += _comments(thread, number, url, f"[{index}].notes", problems)
     return Discussion(
-        comments=tuple(
-            comment
-            for thread in problems.each(_Thread, threads, "")
-            for comment in _comments(thread, number, str(snapshot.get("web_url", "")))
-        ),
-        requests=tuple(
-            RequestRecord(**r.model_dump() | {"state": _STATES.get(r.state, RequestState.OPEN)})
-            for r in problems.each(_Request, filter(_is_request, items), "")
-        ),
-        complete_for=number,
+        comments=tuple(comments),
+        requests=tuple(problems.build(_Request, filter(_is_request, items), "", _request)),
+        complete_for=common.complete_for(number, problems),
     )
 
 
-def _comments(thread: _Thread, number: int | None, url: str) -> Iterator[CommentRecord]:
-    notes = [note for note in thread.notes if not note.system]
-    for position, note in enumerate(notes):
+def _request(request: _Request) -> RequestRecord:
+    state = _STATES.get(request.state, RequestState.OPEN)
+    return RequestRecord(**request.model_dump() | {"state": state})
+
+
+def _comments(
+    thread: _Thread, number: int | None, url: str, place: str, problems: Problems
+) -> Iterator[CommentRecord]:
+    said = [note for note in thread.notes if not (isinstance(note, dict) and note.get("system"))]
+    notes = common.thread_comments(_Note, said, place, problems)
+    for position, note in notes:
         end = note.line or note.old_line
         start = note.range_start if note.line and note.range_end == note.line else None
         awards = [(award.login, award.name) for award in note.award_emoji or []]
-        yield CommentRecord(
-            source_id=note.id,
-            thread_id=notes[0].id,
-            position=position,
-            url=url and f"{url}#note_{note.id}",
-            pull_request=number or note.noteable_iid,
-            line_start=end and min(start or end, end),
-            line_end=end,
-            on_old_side=bool(note.old_line and not note.line),
-            suggestion_applied=any(suggestion.applied for suggestion in note.suggestions),
-            **note.model_dump(
-                include={"body", "created_at", "updated_at", "resolved", "path", "commit"}
-            ),
-            **common.author_fields(note.login, note.is_bot),
-            **({} if note.award_emoji is None else common.thumbs_from_people(note.login, awards)),
-        )
+        with problems.guard(f"{place}[{position}]"):
+            yield CommentRecord(
+                source_id=note.id,
+                thread_id=notes[0][1].id,
+                position=position,
+                url=url and f"{url}#note_{note.id}",
+                pull_request=number or note.noteable_iid,
+                line_start=end and min(start or end, end),
+                line_end=end,
+                on_old_side=bool(note.old_line and not note.line),
+                suggestion_applied=any(suggestion.applied for suggestion in note.suggestions),
+                **note.model_dump(
+                    include={"body", "created_at", "updated_at", "resolved", "path", "commit"}
+                ),
+                **common.author_fields(note.login, note.is_bot),
+                **(
+                    {}
+                    if note.award_emoji is None
+                    else common.thumbs_from_people(note.login, awards)
+                ),
+            )

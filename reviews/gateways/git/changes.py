@@ -35,6 +35,14 @@ def before(clone: Path | None, commit: str) -> str:
     return next(parents, "") or run(clone, "hash-object", "-t", "tree", "--stdin").strip()
 
 
+def files_here() -> set[str]:
+    """The checkout's tracked files, from its root, whichever folder the command is run in."""
+    listing = run(
+        None, "-C", here("rev-parse", "--show-toplevel"), "ls-files", "-z", in_checkout=True
+    )
+    return set(listing.split("\0")) - {""}
+
+
 def current_branch() -> str:
     try:
         return here("symbolic-ref", "--quiet", "--short", "HEAD")

@@ -1,13 +1,13 @@
 """Ask git what a report leaves out: where its files are, and what the flagged lines say."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from reviews.domain.findings.paths import Renames, is_absolute, relative_paths
+from reviews.domain.findings.paths import Renames, relative_paths
 from reviews.domain.findings.records import Claim
 from reviews.gateways.git import log, objects
 from reviews.gateways.git.process import GitError
@@ -25,6 +25,11 @@ class KnownCommit(NamedTuple):
     at: datetime
     order: int
     """Breaks ties between commits of one second."""
+
+
+def _can_look_up(path: str) -> bool:
+    """At a name that starts with `../`, git gives up on all the others that were asked with it."""
+    return bool(path) and not path.startswith(("./", "../"))
 
 
 class GitView:
@@ -53,21 +58,36 @@ class GitView:
 
     def places(self, claims: Sequence[Claim], commit: str) -> list[Place]:
         """Code is read only at the commit that was reviewed: anywhere else, lines have moved."""
-        paths = {claim.path for claim in claims}
-        relative = {}
-        if any(map(is_absolute, paths)):
-            relative = relative_paths(paths, tracked_files(self.repo, commit), self.repo.name)
+        paths = {claim.path for claim in claims} - {""}
+        tracked = self._tracked(paths, commit)
+        relative = relative_paths(paths, tracked, self.repo.name, is_exact=bool(commit))
         places = [Place(relative.get(claim.path, claim.path), claim.code) for claim in claims]
         if commit and self.clone:
             with suppress(GitError):
                 self._read_code(claims, commit, places)
         return places
 
+    @cached_property
+    def _default_files(self) -> Collection[str]:
+        return tracked_files(self.repo)
+
+    def _tracked(self, paths: set[str], commit: str) -> Collection[str]:
+        """The files in git. Listing a large tree is slow, and needless if it has all the paths."""
+        if not (paths and self.clone):
+            return ()
+        if not commit:
+            return self._default_files
+        with suppress(GitError):
+            names = [f"{commit}:{path}" for path in paths if _can_look_up(path)]
+            if len(objects.look_up(self.clone, names, "blob")) == len(paths):
+                return paths
+        return tracked_files(self.repo, commit)
+
     def _read_code(self, claims: Sequence[Claim], commit: str, places: list[Place]) -> None:
         assert self.clone
         wanted: dict[str, list[int]] = defaultdict(list)
         for index, (claim, place) in enumerate(zip(claims, places, strict=True)):
-            if place.path and claim.line_start and not place.code:
+            if claim.line_start and not place.code and _can_look_up(place.path):
                 wanted[f"{commit}:{place.path}"].append(index)
         for name, text in objects.texts(self.clone, wanted).items():
             lines = text.split("\n")

@@ -1,0 +1,130 @@
+"""Find the rule that a SARIF result names, and what the two say about category and severity."""
+
+import re
+from collections.abc import Mapping
+from typing import Any
+
+from reviews.domain.fields import Name, Text
+from reviews.domain.findings.taxonomy import Category, Severity, category_of, severity_of
+from reviews.formats.parsing import Loose, Problems, at
+
+_CVSS_FLOORS = (9, Severity.CRITICAL), (7, Severity.HIGH), (4, Severity.MEDIUM)
+
+
+class Message(Loose):
+    text: Text = at("text", "markdown", default="")
+    id: Text = ""
+    arguments: list[Text] = []
+
+
+class Rule(Loose):
+    id: Name = ""
+    guid: Name = ""
+    level: Name = at("defaultConfiguration.level", default="")
+    strings: dict[str, Message] = at("messageStrings", default={})
+    description: Text = at("shortDescription.text", "fullDescription.text", default="")
+    url: Text = at("helpUri", default="")
+    properties: dict[str, Any] = {}
+
+
+class Component(Loose):
+    """The tool itself, or one of its extensions."""
+
+    name: Name = ""
+    guid: Name = ""
+    rules: list[Any] = []
+    strings: dict[str, Message] = at("globalMessageStrings", default={})
+
+
+class Reference(Loose):
+    """The ways in which a result, or an override of a rule's level, may name its rule."""
+
+    rule_id: Name = at("ruleId", "rule.id", "descriptor.id", default="")
+    rule_index: int = at("ruleIndex", "rule.index", "descriptor.index", default=-1)
+    rule_guid: Name = at("rule.guid", "descriptor.guid", default="")
+    part_index: int = at("rule.toolComponent.index", "descriptor.toolComponent.index", default=-1)
+    part_name: Name = at("rule.toolComponent.guid", "rule.toolComponent.name", default="")
+
+
+class _Part:
+    """A component's rules. One that is malformed keeps its place, since results count places."""
+
+    def __init__(self, component: Component, place: str, problems: Problems) -> None:
+        given = (rule if isinstance(rule, dict) else {} for rule in component.rules)
+        parsed = (problems.parse(Rule, rule, f"{place}.rules[{n}]") for n, rule in enumerate(given))
+        self.listed = [rule or Rule() for rule in parsed]
+        self.named = {name: rule for rule in self.listed for name in (rule.guid, rule.id) if name}
+
+    def at(self, index: int) -> Rule | None:
+        return self.listed[index] if 0 <= index < len(self.listed) else None
+
+
+class Rules:
+    """The rules of one run."""
+
+    def __init__(
+        self, driver: Component, extensions: list[Component], place: str, problems: Problems
+    ) -> None:
+        self._driver = _Part(driver, f"{place}.driver", problems)
+        self._extensions = [
+            _Part(part, f"{place}.extensions[{n}]", problems) for n, part in enumerate(extensions)
+        ]
+        self._parts = {
+            name: part
+            for component, part in zip(extensions, self._extensions, strict=True)
+            for name in filter(None, (component.guid, component.name))
+        }
+        every = *self._extensions, self._driver
+        self._named = {name: rule for part in every for name, rule in part.named.items()}
+
+    def find(self, wanted: Reference) -> Rule:
+        """An index is exact. Where a tool's index and id disagree, the id is believed."""
+        part = self._parts.get(wanted.part_name, self._driver)
+        if 0 <= wanted.part_index < len(self._extensions):
+            part = self._extensions[wanted.part_index]
+        # An id may add one step to its rule's, as `R1/inner` does.
+        ids = wanted.rule_id, wanted.rule_id.rpartition("/")[0]
+        indexed = part.at(wanted.rule_index)
+        if indexed and indexed.id and (indexed.id in ids or not wanted.rule_id):
+            return indexed
+        names = wanted.rule_guid, *ids
+        named = (rules.get(name) for name in names for rules in (part.named, self._named))
+        return next(filter(None, named), None) or indexed or Rule()
+
+    def misread(self, wanted: Reference) -> Rule:
+        """The rule that release 0.1.0 took: by the whole id, or else by the driver's index."""
+        found = (
+            self._named.get(wanted.rule_id)
+            if wanted.rule_id
+            else self._driver.at(wanted.rule_index)
+        )
+        return found or Rule()
+
+
+def category(properties: Mapping[str, Any], rule_id: str) -> tuple[str, Category | None]:
+    """The word that states it, and what that means."""
+    for key in "category", "tags":
+        value = properties.get(key)
+        for word in value if isinstance(value, list) else [value]:
+            if isinstance(word, str) and (found := category_of(word)):
+                return word, found
+    found = category_of(rule_id)
+    return rule_id if found else "", found
+
+
+def severity(own: Mapping[str, Any], of_rule: Mapping[str, Any], level: str) -> Severity:
+    """A severity among the result's properties, or else its rule's, says more than the level."""
+    for properties in own, of_rule:
+        stated = severity_of(str(properties.get("severity")))
+        for graded in stated, _security_severity(str(properties.get("security-severity"))):
+            if graded != Severity.UNKNOWN:
+                return graded
+    return Severity.LOW if level in ("none", "recommendation") else severity_of(level)
+
+
+def _security_severity(stated: str) -> Severity:
+    """GitHub asks for a CVSS score, where 0 means none. Some tools write the score's name."""
+    if not re.fullmatch(r"\d{1,2}(\.\d+)?", number := stated.strip().replace(",", ".")):
+        return severity_of(stated)
+    named = (name for floor, name in _CVSS_FLOORS if float(number) >= floor)
+    return next(named, Severity.LOW if float(number) else Severity.UNKNOWN)

@@ -11,6 +11,7 @@ from importlib.metadata import version
 from io import TextIOWrapper
 
 from reviews.domain.errors import UserError
+from reviews.formats.output.terminal import harmless
 
 FAILURE = 2
 
@@ -108,5 +109,5 @@ def _run(name: str, arguments: list[str]) -> int:
 
 
 def _fail(message: str) -> int:
-    print(f"ocr-web: {message}", file=sys.stderr)
+    print(f"ocr-web: {harmless(message)}", file=sys.stderr)
     return FAILURE

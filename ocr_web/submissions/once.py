@@ -69,6 +69,8 @@ def _waiting_messages(request: HttpRequest) -> list[Said]:
     storage = messages.get_messages(request)
     if not isinstance(storage, BaseStorage) or storage.used:
         return []
+    # Reading takes them out of the storage, so they are added again.
     found = [Said(m.level, str(m.message), m.extra_tags or "") for m in storage]
-    storage.used = False
+    for said in found:
+        messages.add_message(request, *said)
     return found

@@ -10,6 +10,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.db import OperationalError, connection
 from django.test import Client
 from django.utils import timezone
+from django.utils.translation import gettext_lazy
 
 from ocr_web.accounts import people
 from ocr_web.accounts.models import Link, Token, User
@@ -63,6 +64,12 @@ def test_a_double_click_shows_the_first_message_once(admin_client, first_answer_
     page = admin_client.post(path, form, follow=True).text
     assert page.count("bo is deactivated.") == page.count("data-undo") == 1
     assert "already" not in page
+
+
+def test_a_message_that_is_translated_late_is_kept_too(admin_client, monkeypatch):
+    monkeypatch.setattr("ocr_web.accounts.views.tokens._", gettext_lazy)
+    answer = admin_client.post("/tokens/1/revoke", drawn(admin_client), follow=True)
+    assert "already revoked" in answer.text
 
 
 def test_the_same_button_works_again_after_an_undo_or_a_while(admin_client, monkeypatch):

@@ -15,7 +15,7 @@ register.filter(readable)
 
 @register.simple_tag
 def field_origin(origins: Origins | None, field: BoundField) -> Origin | None:
-    return origins and origins.of_field((*PLACES[field.form.prefix or ""], field.name))
+    return origins.of_field((*PLACES[field.form.prefix or ""], field.name)) if origins else None
 
 
 @register.simple_tag

@@ -4,6 +4,7 @@ import re
 
 import pytest
 
+from reviews.domain.errors import UserError
 from reviews.formats.config import policy_file
 from reviews.queries.policy.versions import newest
 from reviews.services.policy import drafts, versions
@@ -268,5 +269,5 @@ def test_a_versions_page_leads_to_its_own_repositorys_editor(repo, admin_client)
     ],
 )
 def test_a_mistake_is_explained_in_plain_words(text, said):
-    with pytest.raises(policy_file.BadYaml, match=said):
+    with pytest.raises(UserError, match=said):
         policy_file.parse(f"schema: 1\n{text}")

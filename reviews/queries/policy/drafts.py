@@ -154,8 +154,8 @@ def stored_draft(tuning: Tuning) -> StoredDraft | None:
         return None
     if tuning.draft_state:
         return StoredDraft.model_validate_json(tuning.draft_state)
-    base, origin = tuning.draft_base, tuning.draft_parent or tuning.draft_base
-    start = Layers.of(origin.text if origin else policy_file.BLANK, base)
+    base, parent = tuning.draft_base, tuning.draft_parent
+    start = Layers.of(parent.text, base) if parent else _first_layers(tuning.repo, base)
     if policy_file.fault_of(tuning.draft):
         edited, unfinished = start, Unfinished(tuning.draft, start.text)
     else:

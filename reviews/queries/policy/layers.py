@@ -12,6 +12,7 @@ from reviews.domain.policy.own import Own
 from reviews.domain.policy.places import Place, Values, values_of
 from reviews.formats.config import policy_file
 from reviews.formats.config.policy_file import values_in, with_values
+from reviews.formats.config.yaml_text import BadYaml
 from reviews.gateways.git.writing import merge_texts
 from reviews.models import PolicyVersion
 
@@ -78,7 +79,7 @@ class Layers:
         """Over this base if the result is valid. If not, unchanged and with the reason."""
         try:
             policy_file.parse((moved := self.on(base)).text)
-        except policy_file.BadYaml as error:
+        except BadYaml as error:
             cause = str(error).removeprefix(f"line {error.line}: ")
             return self, (
                 f"It cannot follow {base} of the team's base, because with its own values the "

@@ -50,6 +50,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         headers = {"Content-Disposition": f'attachment; filename="{name}.yaml"'}
         return HttpResponse(text, "application/yaml; charset=utf-8", headers=headers)
     others = versions_of(version.repo).exclude(pk=version.pk)
+    other: PolicyVersion | None
     if against := request.GET.get("against", ""):
         other = get_object_or_404(others, number=int(against[:10]) if against.isdecimal() else 0)
     else:

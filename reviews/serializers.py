@@ -120,6 +120,11 @@ class PublicationSerializer(serializers.ModelSerializer[Publication]):
 
 class IncidentSerializer(serializers.ModelSerializer[Incident]):
     warnings = serializers.SerializerMethodField(help_text="Findings, best match first.")
+    stored = serializers.BooleanField(
+        source="is_stored",
+        read_only=True,
+        help_text="False for an answer that was only worked out, as a viewer's is.",
+    )
 
     class Meta:
         model = Incident

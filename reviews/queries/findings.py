@@ -1,7 +1,10 @@
 """Select findings."""
 
+from datetime import datetime
+
 import django_filters as filters
-from django.db.models import Q, QuerySet
+from django.db.models import Q, QuerySet, Window
+from django.db.models.functions import RowNumber
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.errors import UserError
@@ -71,6 +74,11 @@ class FindingFilter(ScopedFilter):
     )
     suppressed = filters.BooleanFilter(label=_("Held back"))
     counted = filters.BooleanFilter(method="in_rates", label=_("Counted in rates"))
+    since = filters.IsoDateTimeFilter("first_seen", "gte", label=_("First seen since"))
+    # It compares the rows that all the other filters leave, so `between` applies it last.
+    repeat = filters.BooleanFilter(
+        method=lambda rows, name, value: rows, label=_("Repeats an earlier one")
+    )
 
     class Meta:
         model = Finding
@@ -78,6 +86,17 @@ class FindingFilter(ScopedFilter):
 
     def everything(self) -> Rows:
         return all_findings()
+
+    def between(
+        self, start: datetime | None, end: datetime | None, rows: Rows | None = None
+    ) -> Rows:
+        chosen = super().between(start, end, rows)
+        if "repeat" not in self.given:
+            return chosen
+        alike = ["reviewer", "repo_id", "gist"]
+        turn = Window(RowNumber(), partition_by=alike, order_by=["first_seen", "id"])
+        later = Q(pk__in=chosen.order_by().annotate(turn=turn).filter(turn__gt=1).values("pk"))
+        return chosen.filter(later if self.given["repeat"] else ~later)
 
     def lacking(self, rows: Rows, name: str, value: str | list[str]) -> Rows:
         columns = [value] if isinstance(value, str) else value

@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
+from datetime import datetime
 from typing import Any
 
 from django.db.models import Count, F, Q, Sum, Value
@@ -109,6 +110,8 @@ class Habits:
     changes: int
     tokens: int
     accepted_with_tokens: int
+    since: datetime | None = None
+    """Where a long history was cut."""
 
     @property
     def per_change(self) -> float | None:
@@ -132,10 +135,11 @@ NO_HABITS = Habits(Rate(0, 0), 0, 0, 0)
 
 def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     """Leaves out a reviewer who has nothing among the newest `HABITS_OVER` findings."""
-    rows = selection.rows
+    rows, since = selection.rows, None
     # Distinct counts cannot be rolled up, so a long history is cut to its newest findings.
     for oldest in rows.order_by("-first_seen").values_list("first_seen")[HABITS_OVER:][:1]:
-        rows = rows.filter(first_seen__gte=oldest[0])
+        since = oldest[0]
+        rows = rows.filter(first_seen__gte=since)
     sums: dict[str, list[int]] = defaultdict(lambda: [0] * 5)
     outside = Q(pull_request=None)
     for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(
@@ -153,8 +157,8 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
         tokens = runs.aggregate(n=Sum(F("tokens_in") + Coalesce("tokens_out", 0)))["n"]
         sums[reviewer][3:] = tokens, count
     return {
-        reviewer: Habits(Rate(total - gists, total), *rest)
-        for reviewer, (total, gists, *rest) in sums.items()
+        reviewer: Habits(Rate(total - gists, total), changes, tokens, kept, since)
+        for reviewer, (total, gists, changes, tokens, kept) in sums.items()
     }
 
 

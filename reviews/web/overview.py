@@ -114,7 +114,7 @@ def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:
         ("coverage", _("Coverage"), _("of findings have a verdict")),
     ):
         new, old = getattr(now, name), getattr(before, name)
-        change = "" if new.is_small or old.is_small else f"{100 * (new.value - old.value):+.0f}"
+        change = "" if new.is_small or old.is_small else f"{100 * (new.value - old.value):+z.0f}"
         figure = getattr(whole, name)
         headlines.append({"label": label, "meaning": meaning, "figure": figure, "change": change})
     return headlines

@@ -10,11 +10,12 @@ let clicked = null;
 // Shows one of the page's own notices, by its name in notices.html.
 export function say(name) {
   messages.querySelector(`[data-notice="${name}"]`)?.remove();
-  post(notices.querySelector(`[data-notice="${name}"]`).cloneNode(true));
+  const notice = notices.querySelector(`[data-notice="${name}"]`).cloneNode(true);
+  notice.append(notices.querySelector("[data-dismiss]").cloneNode(true));
+  post(notice);
 }
 
 function post(notice) {
-  notice.append(notices.querySelector("[data-close]").cloneNode(true));
   messages.append(notice);
   messages.scrollTop = messages.scrollHeight;
 }
@@ -94,7 +95,7 @@ export function onVerdictForms(handle) {
 }
 
 // Takes the reason when the verdict is asked for, so that what is typed next belongs to the next
-// one. The task gets it, and it goes back into the box if the task did not deliver it.
+// one. The task gets it, with a function that puts it back into the box if it was not delivered.
 export function withReason(box, task) {
   const reason = box.value;
   box.value = "";
@@ -109,8 +110,6 @@ document.addEventListener("click", (event) => {
   if (button && button === clicked && isBusy) event.preventDefault();
   clicked = button;
 });
-
-messages.addEventListener("click", ({ target }) => target.closest("[data-close]")?.closest(".notice").remove());
 
 // Leaving would lose the keys that still wait for their turn.
 addEventListener("beforeunload", (event) => waiting.length && event.preventDefault());

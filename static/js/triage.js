@@ -57,7 +57,7 @@ function update(fresh, actedOn) {
   const gone = actedOn.filter((id) => !isOpen(id)).map(rowWith).filter(Boolean);
   const onward = rows().slice(rows().indexOf(current));
   const kept = onward.find((row) => !gone.includes(row));
-  const place = rows().filter((row) => !gone.includes(row)).length;
+  const staying = rows().length - gone.length;
   for (const row of gone) row.remove();
   let following = null;
   for (const row of freshRows.reverse()) following = rowWith(idOf(row)) ?? list.insertBefore(row, following);
@@ -65,7 +65,7 @@ function update(fresh, actedOn) {
   form.elements.csrfmiddlewaretoken.value = fresh.getElementById("triage").elements.csrfmiddlewaretoken.value;
   const wentWell = show(fresh);
   countTicked();
-  goTo(returned ?? kept ?? rows()[place] ?? rows().at(-1));
+  goTo(returned ?? kept ?? rows()[staying] ?? rows().at(-1));
   return wentWell;
 }
 

@@ -125,9 +125,10 @@ def test_a_click_decides_the_highlighted_row_and_never_one_off_screen(request, d
     page.mouse.wheel(0, 1200)
     expect(highlighted(page)).not_to_be_in_viewport()
     page.get_by_role("button", name="Accepted").click()
+    expect(messages(page)).not_to_be_empty()
+    assert decided() == {}
     expect(messages(page)).to_contain_text("off screen")
     expect(highlighted(page)).to_be_in_viewport()
-    assert decided() == {}
 
     keys(page, "j" * 15)
     page.get_by_role("button", name="Accepted").click()
@@ -183,11 +184,12 @@ def test_the_undo_key_leaves_verdicts_of_other_queues_and_people_alone(page, col
     for person, address in (page, "/triage?repo=blog"), (colleague, queue[0].get_absolute_url()):
         person.goto(address)
         keys(person, "u")
+        expect(messages(person)).not_to_be_empty()
+        assert decided() == {"Row 1.": "accepted"}
         expect(messages(person)).to_contain_text("no verdict on this page")
-    assert decided() == {"Row 1.": "accepted"}
 
 
-@pytest.mark.parametrize("ending", ["", "\n", "\t"])
+@pytest.mark.parametrize("ending", ["", "Enter", "Tab"])
 def test_typing_a_category_changes_only_the_category_once(page, transactional_db, ending):
     finding = make_finding("Leak")
     page.goto(finding.get_absolute_url())
@@ -195,9 +197,10 @@ def test_typing_a_category_changes_only_the_category_once(page, transactional_db
     category.focus()
     keys(page, "maintainability")
     if ending:
-        page.keyboard.press({"\n": "Enter", "\t": "Tab"}[ending])
-    expect(messages(page)).to_contain_text("“Leak” from bug to maintainability")
+        page.keyboard.press(ending)
+    expect(messages(page)).not_to_be_empty()
     assert not finding.evidence.exists()
+    expect(messages(page)).to_contain_text("“Leak” from bug to maintainability")
     assert AuditEntry.objects.filter(action="category.set").count() == 1
     messages(page).get_by_role("button", name="Undo").click()
     expect(category).to_have_value("bug")

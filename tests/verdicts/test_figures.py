@@ -80,6 +80,16 @@ def test_a_reviewer_with_nothing_among_the_newest_findings_keeps_its_row(
     ]
 
 
+@pytest.mark.parametrize(("newest", "repeats"), [(100, [4, 3, 1]), (2, [4])])
+def test_a_reviewers_repeats_open_their_list(viewer_client, monkeypatch, newest, repeats):
+    monkeypatch.setattr(metrics, "HABITS_OVER", newest)
+    found = [make_finding(gist=gist, at=WHEN + timedelta(days=n)) for n, gist in enumerate("aabaa")]
+    page = viewer_client.get("/rates?by=reviewer").text
+    url, text = next(link for link in LINK.findall(page) if "repeat=" in link[0])
+    assert f"· {len(repeats)} of" in text
+    assert list(viewer_client.get(unescape(url)).context["page"]) == [found[n] for n in repeats]
+
+
 @pytest.mark.parametrize("by", ["category", "reviewer", "pull_request"])
 def test_an_empty_csv_has_the_header_of_a_full_one(viewer_client, by):
     empty = viewer_client.get(f"/rates?by={by}&csv=1").text

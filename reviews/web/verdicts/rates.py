@@ -11,12 +11,13 @@ from reviews.queries.metrics import (
     DIMENSIONS,
     HABITS_OVER,
     NO_HABITS,
+    Habits,
     Selection,
     rates_csv,
     reviewer_habits,
 )
 from reviews.web.listing import PAGE_SIZE, filter_context
-from reviews.web.verdicts.figures import groups
+from reviews.web.verdicts.figures import Group, groups
 
 OFFERED = "basis", "category", "severity", "reviewer", "path"
 
@@ -40,8 +41,14 @@ def page(request: HttpRequest) -> HttpResponse:
     habits = reviewer_habits(selection) if by == "reviewer" else {}
     shown = {
         "page": rows,
-        "habits": [(row, habits.get(row.tally.key or "", NO_HABITS)) for row in rows if habits],
+        "habits": [_with_habits(row, habits) for row in rows if habits],
         "habits_over": HABITS_OVER,
     }
     filters = filter_context(request, FindingFilter(given), *OFFERED)
     return render(request, "reviews/rates/page.html", context | shown | filters)
+
+
+def _with_habits(row: Group, habits: dict[str, Habits]) -> tuple[Group, Habits, str]:
+    """A reviewer's row, its habits, and the address of its repeats."""
+    own = habits.get(row.tally.key or "", NO_HABITS)
+    return row, own, row.link(repeat=["true"], since=[own.since.isoformat()] if own.since else [])

@@ -9,14 +9,14 @@ from reviews.models import Evidence, Finding
 from reviews.web.labels import label_of
 
 NAMED = 3
-SHORT_TITLE_CHARS = 50
+TITLE_CHARS, SHORT_TITLE_CHARS = 90, 40
 
 
 def named(findings: Sequence[Finding]) -> str:
     """One finding by its title, and several by their number and first titles."""
     if len(findings) == 1:
-        return f"“{_title(findings[0])}”"
-    titles = [f"“{Truncator(_title(f)).chars(SHORT_TITLE_CHARS)}”" for f in findings[:NAMED]]
+        return _quoted(findings[0], TITLE_CHARS)
+    titles = [_quoted(f, SHORT_TITLE_CHARS) for f in findings[:NAMED]]
     shown = ", ".join(titles) + (", …" if len(findings) > NAMED else "")
     return _("%(n)d findings (%(titles)s)") % {"n": len(findings), "titles": shown}
 
@@ -53,8 +53,8 @@ def undone(findings: Sequence[Finding]) -> str:
     return said % {"findings": named(findings), "states": ", ".join(dict.fromkeys(states))}
 
 
-def _title(finding: Finding) -> str:
-    return finding.title or finding.id
+def _quoted(finding: Finding, most: int) -> str:
+    return f"“{Truncator(finding.title or finding.id).chars(most)}”"
 
 
 def _verdicts(verdicts: Mapping[Finding, Evidence]) -> str:

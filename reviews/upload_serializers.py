@@ -37,6 +37,7 @@ class ContextSerializer(serializers.Serializer[Any]):
 class EffectsSerializer(serializers.Serializer[Any]):
     findings_removed = serializers.IntegerField()
     findings_kept = serializers.IntegerField(help_text="It had a bearing on these, which remain.")
+    findings_changed = serializers.IntegerField(help_text="Kept, with other details than before.")
     findings_merged = serializers.IntegerField(help_text="These became part of other findings.")
     findings_added = serializers.IntegerField()
     manual_verdicts_removed = serializers.IntegerField()

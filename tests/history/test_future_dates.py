@@ -77,13 +77,16 @@ def test_what_was_stored_with_such_dates_recovers_at_the_next_sync(git):
     Finding.objects.update(code_checked=True)
     Finding.objects.exclude(id=finding.id).update(first_seen=AHEAD, week=week_of(AHEAD))
     Run.objects.filter(started_at=AHEAD).update(seen_at=AHEAD)
-    Comment.objects.update(seen_at=AHEAD)
+    first, edited = Comment.objects.order_by("source_id")
+    first.seen_at, edited.data["updated_at"] = AHEAD, AHEAD.isoformat()
+    Comment.objects.bulk_update([first, edited], ["seen_at", "data"])
     Commit.objects.filter(sha=sha).update(committed_at=AHEAD, week=week_of(AHEAD))
     cursors = Repository.objects.get().cursors
     Repository.objects.update(cursors={k: v for k, v in cursors.items() if k != "dates_mended"})
 
     git.sync()
     assert (verdict(finding), verdict(answered)) == (("open", ""), ("accepted", "statement"))
+    assert Comment.objects.get(pk=edited.pk).record.updated_at <= timezone.now()
     assert not weeks_ahead()
     git.commit(days=30)
     git.sync()

@@ -7,6 +7,7 @@ import pytest
 from reviews.models import Artifact, AuditEntry, Finding, Run
 from tests.factories import make_repo
 from tests.reports import agent_trace, issue, report, sarif, sarif_result
+from tests.threads import comment
 
 pytestmark = pytest.mark.django_db
 
@@ -114,3 +115,10 @@ def test_the_commands_correct_list_and_remove(cli, tmp_path):
     assert (listed["pull_request"], listed["findings"]) == (9, 2)
     assert json.loads(cli("upload", "remove", "1", "--json").stdout)["findings_removed"] == 2
     assert json.loads(cli("findings", "--json").stdout) == []
+
+
+def test_a_correction_that_the_file_itself_overrules_says_so(send):
+    dump = json.dumps([comment(pull=7)])
+    send(dump, pull_request=7)
+    assert "look the same" in send(dump, pull_request=8).json()["note"]
+    assert Finding.objects.get().pull_request == 7

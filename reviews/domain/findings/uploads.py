@@ -90,6 +90,8 @@ class Effects(Record):
     findings_removed: int = 0
     findings_kept: int = 0
     """Findings that the upload had a bearing on, and that are still there."""
+    findings_changed: int = 0
+    """Those of the kept ones that now have another place, date or reviewer."""
     findings_merged: int = 0
     """Findings that became part of another, which takes over their verdicts and links."""
     findings_added: int = 0

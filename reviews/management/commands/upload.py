@@ -7,7 +7,12 @@ from reviews.management import base
 from reviews.management.syncing import SyncingCommand
 from reviews.queries.repositories import one_or_all
 from reviews.queries.uploads import all_uploads, find_upload
-from reviews.services.collect.amend.uploads import correct_upload, preview_removal, remove_upload
+from reviews.services.collect.amend.uploads import (
+    correct_upload,
+    outcome_of,
+    preview_removal,
+    remove_upload,
+)
 from reviews.upload_serializers import CorrectionSerializer, EffectsSerializer, UploadSerializer
 
 ACTIONS = {
@@ -54,9 +59,7 @@ class Command(SyncingCommand):
         with self.changing_data() as progress:
             done = correct_upload(upload, changes, self.actor)
             self.follow_up(upload.repo, progress)
-        said = f"Corrected upload {done.upload}: {done} ({done.effects})."
-        if done.joined:
-            said += " It is now one with a copy that had these details."
+        said = f"{outcome_of(done)} ({done.effects})"
         if not done.changed:
             said = f"Upload {done.upload} has these details already, so nothing changed."
         self._print(options, CorrectionSerializer(done).data, said)

@@ -19,7 +19,7 @@ from reviews.formats.source_file import scrub
 from reviews.models import Artifact, Job, Repository
 from reviews.services import audit, jobs
 from reviews.services.collect.amend.repeats import copies_of, upload_meant
-from reviews.services.collect.amend.uploads import correct_upload
+from reviews.services.collect.amend.uploads import correct_upload, outcome_of
 from reviews.services.collect.ingest import ingest, receipt_of
 
 # Anything larger would hold a web thread for seconds.
@@ -111,13 +111,13 @@ def _take(
     receipt = receipt_of(artifact) if waits and is_pending else ingest(artifact)
 
     if correction and correction.changed:
-        note = _("This file was uploaded before, so that upload was corrected.")
+        note = _("This file was uploaded before.")
         return receipt.model_copy(
             update={
                 "duplicate": False,
                 "new_findings": correction.effects.findings_added,
                 "correction": correction,
-                "note": f"{note} {correction}",
+                "note": f"{note} {outcome_of(correction)}",
             }
         )
     if receipt.duplicate and receipt.state == Artifact.State.IMPORTED:

@@ -84,9 +84,10 @@ def _mend_comments(repo: Repository, now: datetime) -> set[str]:
     limit, threads = now + CLOCK_SKEW, set()
     for name in "merged_at", "updated_at":
         repo.requests.filter(**{f"{name}__gt": limit}).update(**{name: now})
-    for comment in repo.comments.filter(seen_at__gt=limit):
+    ahead = Q(seen_at__gt=limit) | Q(data__updated_at__gt=limit.isoformat())
+    for comment in repo.comments.filter(ahead):
         comment.data = dated(comment.record, now).model_dump(mode="json", exclude_defaults=True)
-        comment.seen_at = now
+        comment.seen_at = min(comment.seen_at, now)
         comment.save(update_fields=["data", "seen_at"])
         threads.add(comment.thread_id)
     return threads

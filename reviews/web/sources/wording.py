@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 from reviews.domain.findings.uploads import Correction, Effects
 from reviews.models import Finding, Repository
 from reviews.queries.removals import links_of, manual_verdicts_of
+from reviews.services.collect.amend.uploads import outcome_of
 from reviews.web.changes.undo import offer_undo
 
 
@@ -21,6 +22,7 @@ def sentences_of(effects: Effects) -> list[str]:
         (_("Manual verdicts deleted with them: %s."), effects.manual_verdicts_removed),
         (_("Links to tickets, errors, decisions or patterns deleted: %s."), effects.links_removed),
         (_("Findings kept, with their manual verdicts and links: %s."), effects.findings_kept),
+        (_("Of those, with changed details: %s."), effects.findings_changed),
         (_("Findings merged into others, which take their verdicts: %s."), effects.findings_merged),
         (_("Findings that now count separately: %s."), effects.findings_added),
         (_("Runs deleted: %s."), effects.runs_removed),
@@ -36,9 +38,8 @@ def tell_of_correction(request: HttpRequest, repo: Repository, done: Correction)
     if not done.changed:
         messages.info(request, _("The upload has these details already, so nothing changed."))
         return
-    said = [_("The upload was corrected: %s.") % done, *sentences_of(done.effects)]
+    said = [outcome_of(done), *sentences_of(done.effects)]
     if done.joined:
-        said.append(_("It is now one with a copy that had these details."))
         messages.success(request, " ".join(said))
         return
     before = {name: str(value or "") for name, value in done.before}

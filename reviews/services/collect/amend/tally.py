@@ -2,7 +2,8 @@
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
-from typing import Any
+from datetime import datetime
+from typing import NamedTuple
 
 from reviews.domain.findings.uploads import Effects
 from reviews.models import Finding, Repository, Subject
@@ -12,8 +13,22 @@ from reviews.queries.removals import links_of, manual_verdicts_of
 from reviews.services.changes import announce
 from reviews.services.verdicts import code
 
-# What the verdict from code is worked out from.
-_ANCHOR = "commit", "pull_request", "path", "line_start", "line_end", "first_seen"
+
+class _Anchor(NamedTuple):
+    """What a finding's verdict from code is worked out from."""
+
+    commit: str
+    pull_request: int | None
+    path: str
+    line_start: int | None
+    line_end: int | None
+    first_seen: datetime
+
+
+class _Details(NamedTuple):
+    anchor: _Anchor
+    branch: str
+    reviewer: str
 
 
 @dataclass
@@ -27,11 +42,11 @@ class Tally:
     _manual_verdicts: int = 0
     _links: int = 0
     _deleted: list[str] = field(default_factory=list)
-    _anchors: dict[str, Any] = field(default_factory=dict)
+    _before: dict[str, _Details] = field(default_factory=dict)
 
     def watch(self, finding_ids: Iterable[str]) -> None:
         """Call this before the findings change."""
-        self._anchors = _anchors_of(finding_ids) | self._anchors
+        self._before |= _details_of(id for id in finding_ids if id not in self._before)
 
     def delete(self, finding_ids: Collection[str]) -> None:
         """Delete findings that people may have seen, and count what goes with them."""
@@ -53,12 +68,12 @@ class Tally:
         The rest is kept, because git may have lost the commits that it was read from.
         """
         for ids in chunks(commits):
-            anchors, standing = _anchors_of(ids), standing_evidence(ids)
+            standing = standing_evidence(ids)
             outdated = [
                 id
-                for id, anchor in anchors.items()
-                if anchor != self._anchors.get(id)
-                or not code.rests_on(standing[id], commits[id] or [anchor[0]])
+                for id, now in _details_of(ids).items()
+                if now.anchor != self._before.get(id, now).anchor
+                or not code.rests_on(standing[id], commits[id] or [now.anchor.commit])
             ]
             code.retract(outdated, self.actor)
 
@@ -69,9 +84,11 @@ class Tally:
             code.retract(list(findings.values_list("id", flat=True)), self.actor)
 
     def effects(self) -> Effects:
+        kept = _details_of(self._before)
         return Effects(
             findings_removed=len(self._deleted),
-            findings_kept=len(self._anchors) - len(self._deleted) - self.merged,
+            findings_kept=len(kept),
+            findings_changed=sum(now != self._before[id] for id, now in kept.items()),
             findings_merged=self.merged,
             findings_added=self.added,
             manual_verdicts_removed=self._manual_verdicts,
@@ -82,9 +99,10 @@ class Tally:
         )
 
 
-def _anchors_of(finding_ids: Iterable[str]) -> dict[str, Any]:
+def _details_of(finding_ids: Iterable[str]) -> dict[str, _Details]:
+    rows = Finding.objects.values_list("id", "branch", "reviewer", *_Anchor._fields)
     return {
-        id: anchor
+        id: _Details(_Anchor(*anchor), branch, reviewer)
         for ids in chunks(finding_ids)
-        for id, *anchor in Finding.objects.filter(id__in=ids).values_list("id", *_ANCHOR)
+        for id, branch, reviewer, *anchor in rows.filter(id__in=ids)
     }

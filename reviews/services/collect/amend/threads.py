@@ -1,6 +1,7 @@
 """Take back the comments of a thread dump, and restore what the other dumps say about them."""
 
 from collections.abc import Collection, Iterator, Sequence
+from typing import Any
 
 from reviews.domain.findings.threads import Discussion, RequestRecord
 from reviews.models import Artifact, PullRequest, Repository
@@ -33,6 +34,7 @@ def replay(
         stored = repo.comments.filter(source_id__in=ids)
         threads.update(stored.values_list("thread_id", flat=True))
         tally.comments += stored.delete()[0]
+    merges = _merges(repo)
     _forget_requests(repo, numbers)
     restored = set()
     for artifact, dump in _dumps(repo, gone):
@@ -47,7 +49,11 @@ def replay(
     read_threads(repo, threads - ended)
     tally.delete({finding_id_of(repo, thread) for thread in ended})
     tally.weigh_again({finding_id_of(repo, thread): None for thread in threads - ended})
-    tally.requests_changed(numbers)
+    tally.requests_changed({number for number, *_ in merges ^ _merges(repo)})
+
+
+def _merges(repo: Repository) -> set[tuple[Any, ...]]:
+    return set(repo.requests.values_list("number", "state", "head", "merge_commit", "merged_at"))
 
 
 def _dumps(repo: Repository, gone: Collection[int]) -> Iterator[tuple[Artifact, Discussion]]:

@@ -58,6 +58,20 @@ def correct_upload(upload: Artifact, changes: Mapping[str, object], actor: str) 
     return done
 
 
+def outcome_of(done: Correction) -> str:
+    """A sentence or two about a correction that changed the upload."""
+    effects = done.effects
+    said = [_("Upload %(id)d was corrected: %(change)s.") % {"id": done.upload, "change": done}]
+    if done.joined:
+        said.append(_("It is now one with a copy that had these details."))
+    moved = effects.findings_changed or effects.findings_added or effects.findings_merged
+    if effects.findings_kept and not moved:
+        said.append(
+            _("Its findings look the same, because this file or another states their details.")
+        )
+    return " ".join(said)
+
+
 @contextmanager
 def _amending(upload: Artifact) -> Iterator[Artifact]:
     """No sync runs meanwhile, and the next one looks at the findings afresh."""

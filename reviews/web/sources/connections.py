@@ -32,7 +32,7 @@ _shows_then_acts = require_http_methods(["GET", "HEAD", "POST"])
 @requires(Role.ADMIN)
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    waiting = outbox.undelivered().select_related("connection").order_by("-id")
+    waiting = outbox.undelivered().select_related("connection", "finding").order_by("-id")
     context = {
         "connections": Connection.objects.prefetch_related("repositories", "faults__repo"),
         "kinds": [Kind(kind) for kind in FORMS],

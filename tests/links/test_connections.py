@@ -122,6 +122,14 @@ def test_a_change_of_host_with_a_new_token_is_saved_at_once(jira, admin_client):
     assert Connection.objects.get().sealed_secret
 
 
+def test_moving_a_forge_to_another_host_warns_of_its_verdicts(judged, admin_client):
+    url = f"/connections/{Connection.objects.get().pk}"
+    typed = form_with(admin_client.get(url), "url") | {"url": OTHER_HOST, "secret": "new"}
+    asked = admin_client.post(url, typed)
+    assert "for: shop." in asked.text and "can be retracted" in asked.text
+    assert admin_client.post(url, form_with(asked, "url") | {"secret": "new"}).status_code == 302
+
+
 def test_two_admins_edits_of_a_connection_both_stay(jira, admin_client):
     url = f"/connections/{jira.connect().pk}"
     opened = form_with(admin_client.get(url), "url")

@@ -74,7 +74,7 @@ class Command(SyncingCommand):
 
 def _effects(connection: Connection, options: dict[str, Any]) -> list[str]:
     """What the command is about to drop or retract."""
-    effects = []
+    effects = origins.effects_of_moving(connection, options["url"])
     if not options["token_env"] and connections.drops_token(connection, options["url"]):
         effects.append(
             "The address is on another host, so the stored token is dropped. "

@@ -6,6 +6,7 @@ from urllib.parse import urlsplit
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from reviews.domain.connections import checked_url
 from reviews.domain.outcomes.verdicts import Basis
 from reviews.models import Connection, Repository
 from reviews.services.cursors import advance
@@ -77,3 +78,19 @@ def effects(repo: Repository, forge: Connection | None, project: str) -> list[st
         "lost. To keep two projects apart, add the new one as another repository."
     )
     return [kept % names, retracted % at_risk, advice]
+
+
+def effects_of_moving(forge: Connection, url: str) -> list[str]:
+    """What giving a connection this address would do to its repositories' threads."""
+    if not forge.pk or not url:
+        return []
+    moved = Connection(base_url=checked_url(url))
+    if _origin(moved, "") == _origin(forge, ""):
+        return []
+    repos = forge.repositories.all()
+    names = ", ".join(repo.name for repo in repos if effects(repo, moved, repo.project))
+    said = _(
+        "Threads will be read from the new host for: %s. Unless it is the same server at a new "
+        "address, verdicts that rest on the old threads can be retracted."
+    )
+    return [said % names] if names else []

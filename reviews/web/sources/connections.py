@@ -100,14 +100,15 @@ def _form_for(found: Connection, data: QueryDict | None = None) -> ConnectionFor
 
 
 def _save(request: HttpRequest, found: Connection, form: ConnectionForm) -> bool:
-    """False when the person has yet to agree that the token is dropped."""
+    """False when the person has yet to agree to what a change of host does."""
     changes = form.changes()
     drops_token = not changes["secret"] and connections.drops_token(found, changes["url"])
     warning = _(
         "%(url)s is on another host, so saving drops the stored token. Enter a token for the new "
         "host, or save without one."
     )
-    if not form.confirms([warning % changes] if drops_token else []):
+    effects = [warning % changes] if drops_token else []
+    if not form.confirms(effects + origins.effects_of_moving(found, changes["url"])):
         return False
     found.name = form.cleaned_data["name"]
     connections.save(found, actor_of(request), **changes)

@@ -111,7 +111,7 @@ def send_to_policy(decision: Decision, actor: str) -> None:
         raise UserError(_("A later decision supersedes this one. Send that instead."))
     if not (entry := _sendable(decision)):
         raise UserError(
-            _("First choose the decision's kind: something to look for, or a settled question.")
+            _("First choose what reviewers are told: to look for this, or not to raise it again.")
         )
     drafts.add_to_draft(decision.repo, {"decisions": [entry]}, actor)
 

@@ -81,6 +81,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     drafted = decisions.slot_of(decision).drafted()
     context = {
         "decision": decision,
+        "repo": decision.repo,
         "page": Paginator(sources, PAGE_SIZE).get_page(request.GET.get("page")),
         "state": policy_state(decision),
         "is_drafted": any(is_same(copy.entry, decision.entry) for copy in drafted),

@@ -3,7 +3,10 @@ from random import Random
 
 import pytest
 
+from reviews.domain.policy.schema import EMPTY
+from reviews.domain.review.reviewers import Setup
 from reviews.formats import unified_diff
+from reviews.reviewing.plan import plan_review
 from reviews.reviewing.rules import found_by_rules
 from tests.review.credentials import credentials
 
@@ -66,3 +69,13 @@ def test_threads_share_the_scanner():
     codes = [code for _, code in MADE_UP.values()] * 4
     with ThreadPoolExecutor(8) as pool:
         assert list(pool.map(found, codes)) == list(map(found, codes))
+
+
+def test_a_secret_that_only_the_scanner_knows_is_not_sent_to_a_model():
+    secret, code = MADE_UP["sendgrid"]
+    setup = Setup(reviewers={"a": {"url": "http://127.0.0.1:9/v1", "model": "m", "enabled": True}})
+    for sign in "+- ":
+        files = unified_diff.read(diff(code, sign=sign).encode())
+        [packet] = plan_review(files, EMPTY, "balanced", setup).packets
+        assert 'value = "[REDACTED]"' in packet.text
+        assert secret not in packet.text

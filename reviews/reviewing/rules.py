@@ -10,7 +10,7 @@ from reviews.domain.policy.schema import Pattern
 from reviews.domain.policy.values import compiled, covers
 from reviews.domain.review.change import ChangedFile, Hunk
 from reviews.formats.output.annotated import AUDIT
-from reviews.reviewing.secrets import Secret, added_secrets, without_secrets
+from reviews.reviewing.secrets import Secret, added_secrets
 
 MAX_PER_HUNK = 100
 _SECRET = Pattern(
@@ -25,7 +25,7 @@ _SECRET = Pattern(
 
 
 def found_by_rules(files: Sequence[ChangedFile], patterns: Sequence[Pattern]) -> Iterator[Claim]:
-    for file in map(without_secrets, files):
+    for file in files:
         for hunk in file.hunks:
             yield from (_secret_claim(file, secret) for secret in added_secrets(file.path, hunk))
             for pattern in patterns:

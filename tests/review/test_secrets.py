@@ -20,7 +20,10 @@ def diff(code, path="app/settings.py", sign="+"):
 
 
 def found(*args, **kwargs):
-    return list(found_by_rules(unified_diff.read(diff(*args, **kwargs).encode()), []))
+    plan = plan_review(
+        unified_diff.read(diff(*args, **kwargs).encode()), EMPTY, "balanced", Setup()
+    )
+    return list(found_by_rules(plan.files, []))
 
 
 @pytest.mark.parametrize(

@@ -74,3 +74,12 @@ def test_loosening_a_filter_shows_what_would_come_back():
     assert (said["findings"], said["before"]["findings"], said["after"]["findings"]) == (3, 1, 2)
     assert [finding["title"] for finding in said["would_come_back"]] == ["Consider a lock"]
     assert "would come back: 1 of 2" in result.summary()
+
+
+def test_a_finding_suppressed_in_the_source_takes_no_place_under_a_cap():
+    known = {"message": {"text": "Known"}, "level": "error", "suppressions": [{"kind": "inSource"}]}
+    results = [known, {"message": {"text": "A leak"}, "level": "warning"}]
+    run = {"tool": {"driver": {"name": "lint"}}, "results": results}
+    upload(json.dumps({"version": "2.1.0", "runs": [run]}))
+    result = backtest(None, NoiseFilter(max_comments_per_pr=1))
+    assert (result.tried.findings, result.held.findings) == (2, 0)

@@ -78,17 +78,21 @@ def test_any_edit_gives_its_data_and_keeps_the_comments_and_the_other_sections()
         ("schema: 1\nnoise_filter:\n  deny_phrases:\n  -\xa0nit\n", "line 4: .* no-break space"),
         ("schema: 1\nnoise_filter:\n\u3000max_nits: 3\n", "line 3: .* ideographic space"),
         ("schema: 1\ndefault_mode\uff1adeep\nversion: 2\n", "line 2: .* fullwidth colon"),
+        ("schema: 1\nnoise_filter:\n\tmax_nits: 3\n", "line 3: .* not with tabs"),
+        ("```yaml\nschema: 1\n```\n", "line 1: .* Remove any ``` lines"),
     ],
 )
-def test_a_character_that_only_looks_like_yamls_own_is_named(text, message):
+def test_a_character_that_yaml_cannot_read_is_named(text, message):
     with pytest.raises(UserError, match=message):
         policy_file.parse(text)
 
 
 def test_a_no_break_space_inside_a_value_is_text():
     text = "a: 10\xa0kB\nb: |\n  Note:\xa0this\n  \xa0indented\nc:\n  - nit:\xa0x\n"
+    text += "d:\n  \u3000正文\n"
     assert yaml_text.load(text) == {
         "a": "10\xa0kB",
         "b": "Note:\xa0this\n\xa0indented\n",
         "c": ["nit:\xa0x"],
+        "d": "\u3000正文",
     }

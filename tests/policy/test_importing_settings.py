@@ -17,7 +17,7 @@ TOML, MARKDOWN = "[pr_reviewer]\nnum_max_findings = 3\n", "# Rules\n\n- Check th
         ("rules.txt", MARKDOWN, "This is not a policy"),
         ("settings", TOML, "not valid YAML|This is not a policy"),
         ("rule.json", '{"exclude":["dist/**"]}', "This is not a policy"),
-        ("empty.yaml", "# Nothing yet\n", "This is not a policy"),
+        (".hermesignore", "# Nothing yet\n", "has no settings"),
     ],
 )
 def test_another_kind_of_file_is_refused_with_the_cause(name, text, cause):

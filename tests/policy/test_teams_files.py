@@ -5,8 +5,10 @@ import random
 
 import pytest
 
+from reviews.domain.policy.schema import EMPTY
 from reviews.formats.config import toml_text, yaml_text
-from reviews.formats.targets.workspace import BEGIN, END
+from reviews.formats.targets.registry import write_targets
+from reviews.formats.targets.workspace import BEGIN, END, Workspace
 from tests.policy import written_files
 from tests.policy.test_targets import POLICY, lines_changed, published
 
@@ -72,6 +74,12 @@ def test_what_the_team_edits_in_between_stays_when_the_target_is_dropped():
     )
     expected = "# New\n" + text.replace("true", "false") + "language: zh\n"
     assert published(files, targets=[]) == {RABBIT: expected}
+
+
+def test_it_is_said_when_a_dropped_targets_file_cannot_be_cleaned():
+    files = {RABBIT: "broken: [\n" + published({}, targets=["coderabbit"])[RABBIT]}
+    write_targets(EMPTY, [], workspace := Workspace(files, files.get))
+    assert workspace.notes == [f"{RABBIT} cannot be read, so our settings in it stay as they are."]
 
 
 def test_a_list_that_is_shared_through_an_anchor_is_given_back():

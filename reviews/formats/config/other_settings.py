@@ -31,6 +31,8 @@ def read(text: str, name: str = "") -> Data:
         raise UserError(f"{PurePath(name).name} is {kind}, so nothing was imported. {_ACCEPTED}")
     lines = (line.strip() for line in text.split("\n"))
     globs = [line for line in lines if line and line[0] != "#"]
+    if not globs:
+        raise UserError("The file has no settings in it, so nothing was imported.")
     if file.name.endswith("ignore") or (file.suffix not in _YAML and _are_globs(globs, file)):
         return {"noise_filter": {"ignore_files": globs}}
     data = yaml_text.load(text)
@@ -47,7 +49,7 @@ def read(text: str, name: str = "") -> Data:
 def _are_globs(lines: list[str], file: PurePath) -> bool:
     """Unless the file's name speaks for it, a line with a space in it is taken for prose."""
     foreign = r'[=:"<]' if "ignore" in file.name else r'[=:"<\s]'
-    return bool(lines) and not any(re.search(foreign, line) for line in lines)
+    return not any(re.search(foreign, line) for line in lines)
 
 
 def _at(data: Any, *keys: str) -> Any:

@@ -24,11 +24,18 @@ MAX_VALUES = 50_000
 # What ruamel raises when a tag such as !!set or !!int does not fit its value.
 _MISUSED_TAG = ValueError, TypeError, LookupError, AssertionError, AttributeError
 # Copied from a web page or typed with a Chinese keyboard, these look like YAML's space or colon.
+_SPACE = "[\xa0\u2000-\u200b\u202f\u3000]"
 _LOOKALIKE = re.compile(
-    r"(?m)^ *(?:- +)*(?:[-\w]+(?=\uff1a)|-|[-\w]+: *)?"
-    r"([\xa0\u2000-\u200b\u202f\u3000]|(?<=[a-z])\uff1a)",
-    re.ASCII,
+    rf"(?m)^ *(?:- +)*(?:[-\w]+(?=\uff1a)|-|[-\w]+: *)?(?P<char>{_SPACE}|\uff1a)", re.ASCII
 )
+# Valid YAML, in which a line that was meant as a key or a list item is read as text.
+_MISREAD = re.compile(
+    rf"(?m)^ *(?P<text>-|[a-z_]+:|(?=(?:{_SPACE}| )++(?:-|[a-z_]+:)))(?P<char>{_SPACE})"
+)
+_HINTS = {
+    r"character '\t'": "Indent with spaces, not with tabs",
+    "character '`'": "Remove any ``` lines around the YAML, and quote a value that starts with `",
+}
 
 
 class BadYaml(UserError):
@@ -47,14 +54,15 @@ def document(text: str) -> Any:
     """With its comments and line numbers."""
     if len(text) > MAX_CHARS:
         raise BadYaml(f"The file is longer than {MAX_CHARS // 1024} KiB.")
-    depth = read = 0
+    misread = {found.start("text"): found for found in _MISREAD.finditer(text)}
+    depth = quoted_until = 0
     try:
         for event in _yaml().parse(text):
             if isinstance(event, events.ScalarEvent):
-                start = event.start_mark
-                if not event.style and not text[start.index - start.column : start.index].strip():
-                    _check_lookalikes(text, start.index - start.column, start.index)
-                read = event.end_mark.index if event.style else read
+                if event.style:
+                    quoted_until = event.end_mark.index
+                elif found := misread.get(event.start_mark.index):
+                    raise _naming(found)
             depth += isinstance(event, events.CollectionStartEvent)
             depth -= isinstance(event, events.CollectionEndEvent)
             if depth > MAX_DEPTH:
@@ -62,21 +70,21 @@ def document(text: str) -> Any:
         return _yaml().load(text)
     except (YAMLError, *_MISUSED_TAG) as error:
         mark = getattr(error, "problem_mark", None)
-        if mark:
-            _check_lookalikes(text, read, mark.index)
+        line_end = (text.find("\n", mark.index) + 1 or len(text)) if mark else 0
+        if found := _LOOKALIKE.search(text, quoted_until, line_end):
+            raise _naming(found) from None
         cause = getattr(error, "problem", None) or str(error).split("\n")[0]
         if "alias" in cause or "anchor" in str(error):
             cause += '. Put a value that starts with * in quotes, as in "*.lock"'
+        cause += "".join(f". {hint}" for words, hint in _HINTS.items() if words in cause)
         raise BadYaml(f"not valid YAML: {cause}", mark and mark.line + 1) from None
 
 
-def _check_lookalikes(text: str, start: int, last: int) -> None:
-    """Look from `start` to the end of the line that holds `last`."""
-    if found := _LOOKALIKE.search(text, start, text.find("\n", last) + 1 or len(text)):
-        name, code = unicodedata.name(found[1]).lower(), f"U+{ord(found[1]):04X}"
-        meant = "colon and a space" if "colon" in name else "space"
-        cause = f"YAML cannot read the {name} ({code}) here. Replace it with an ordinary {meant}."
-        raise BadYaml(cause, text.count("\n", 0, found.end()) + 1) from None
+def _naming(lookalike: re.Match[str]) -> BadYaml:
+    name, code = unicodedata.name(lookalike["char"]).lower(), f"U+{ord(lookalike['char']):04X}"
+    meant = "colon and a space" if "colon" in name else "space"
+    cause = f"YAML cannot read the {name} ({code}) here. Replace it with an ordinary {meant}."
+    return BadYaml(cause, lookalike.string.count("\n", 0, lookalike.end()) + 1)
 
 
 # Reading is slow, and one edit reads the same few texts several times.

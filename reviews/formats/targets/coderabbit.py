@@ -14,7 +14,7 @@ def write(policy: Policy, files: Workspace) -> None:
     names = ".coderabbit.yaml", ".coderabbit.yml"
     path = next((name for name in names if name in files.paths), names[0])
     general = guidance(policy, with_paths=False)
-    is_ours = not files.text(path) or files.has_written(path, "inheritance")
+    is_ours = general and (not files.text(path) or files.has_written(path, "inheritance"))
     texts = [
         ("**/*", general),
         *((g, e.prompt) for e in policy.prompts.paths for g in rooted(e.path)),

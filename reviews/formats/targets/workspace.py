@@ -39,9 +39,13 @@ class Workspace:
         text = self.text(path)
         if not wanted and RECORD not in text:
             return {}
-        with _reading(path):
-            settings = SettingsFile(path, text)
-            self.write(path, settings.with_ours(wanted))
+        try:
+            with _reading(path):
+                settings = SettingsFile(path, text)
+                self.write(path, settings.with_ours(wanted))
+        except UserError:
+            self.notes.append(f"{path} cannot be read, so our settings in it stay as they are.")
+            raise
         return settings.theirs
 
 

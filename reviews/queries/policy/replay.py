@@ -14,7 +14,7 @@ from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import NoiseFilter
 from reviews.domain.policy.values import path_matcher
 from reviews.formats.targets.translate import exportable
-from reviews.models import Finding, Repository
+from reviews.models import Evidence, Finding, Repository
 from reviews.models.bulk import chunks
 from reviews.queries.filters import Rows
 from reviews.queries.links.incidents import standing_leads
@@ -109,18 +109,32 @@ def replay(repo: Repository | None, rules: NoiseFilter) -> Iterator[tuple[Fate, 
     sieve, exported = Sieve(rules), tuple(exportable(rules.ignore_files))
     is_exported = path_matcher(exported)
     matched = set(standing_leads().values_list("finding_id", flat=True))
-    for rows in _batches(repo, rules):
+    has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
+    dismissed = _dismissed(repo) if has_cap else set()
+    for rows in _batches(repo, has_cap):
         facts = [Facts._make(row[4:]) for row in rows]
+        held_by = sieve.reasons(facts, {n for n, row in enumerate(rows) if row[0] in dismissed})
         alike: dict[tuple[Any, ...], list[str]] = {}
-        for row, finding, rule in zip(rows, facts, sieve.reasons(facts), strict=True):
+        for row, finding, rule in zip(rows, facts, held_by, strict=True):
             is_unseen = bool(exported) and is_exported(finding.path)
             alike.setdefault((rule, *row[1:4], is_unseen, row[0] in matched), []).append(row[0])
         yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
 
 
-def _batches(repo: Repository | None, rules: NoiseFilter) -> Iterator[Sequence[tuple[Any, ...]]]:
+def _dismissed(repo: Repository | None) -> set[str]:
+    """The findings that their report says are suppressed or disputed in the source."""
+    stated = Evidence.objects.filter(
+        key__startswith="report:", outcome__in=[Outcome.WONT_FIX, Outcome.FALSE_POSITIVE]
+    )
+    rows = (stated.filter(finding__repo=repo) if repo else stated).order_by("id")
+    newest = {
+        (id, key): gone for id, key, gone in rows.values_list("finding_id", "key", "retraction")
+    }
+    return {id for (id, _), gone in newest.items() if not gone}
+
+
+def _batches(repo: Repository | None, has_cap: bool) -> Iterator[Sequence[tuple[Any, ...]]]:
     """A cap needs all of a change at once, so with one a batch is a whole repository."""
-    has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
     for one in [repo] if repo else Repository.objects.all():
         rows = tried(one).values_list("id", "suppressed", "outcome", "basis", *Facts._fields)
         # These columns need no conversion, and the ORM's loop would double the time.

@@ -7,6 +7,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 _GIT_LINE = "diff --git "
+_QUOTED = re.compile(r'"(?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*+"')
 _MOVE = re.compile(r"(?:rename|copy) (from|to) (.+)")
 # `a/` and `b/`, and what git writes in their place under `diff.mnemonicPrefix`.
 _USUAL_PREFIX = re.compile(r"\A[abciow12]/")
@@ -23,7 +24,7 @@ class Names(NamedTuple):
 
 def unquoted(path: str) -> str:
     """Git writes an unusual name in quotes, with C escapes for its bytes."""
-    if not re.fullmatch(r'"(?:[^"\\]|\\[abtnvfr"\\]|\\[0-3][0-7]{2})*+"', path):
+    if not _QUOTED.fullmatch(path):
         return path
     raw = codecs.decode(path[1:-1].encode(errors="replace"), "unicode_escape")
     return raw.encode("latin-1").decode(errors="replace")

@@ -100,15 +100,20 @@ class Problems:
 
     @contextmanager
     def guard(self, place: str) -> Iterator[None]:
-        """Whatever goes wrong inside costs only this record. A file's limits still stop it all."""
+        """Whatever goes wrong inside costs only this record."""
         try:
             yield
-        except (UserError, MemoryError):
-            raise
-        except ValidationError as error:
-            self.lose(*_described(error, place))
         except Exception as error:
-            log.debug("The record at %r could not be read", place, exc_info=True)
+            self._blame(place, error)
+
+    def _blame(self, place: str, error: Exception) -> None:
+        """Lose the record for this error. A file that is past a limit still stops as a whole."""
+        if isinstance(error, UserError | MemoryError):
+            raise error
+        if isinstance(error, ValidationError):
+            self.lose(*_described(error, place))
+        else:
+            log.debug("The record at %r could not be read", place, exc_info=error)
             self.lose(place, f"it cannot be read ({type(error).__name__})")
 
     def all(self) -> tuple[Problem, ...]:
@@ -117,15 +122,14 @@ class Problems:
 
     def parse(self, model: type[M], data: Any, place: str) -> M | None:
         """A bad optional field is reported and left out. Anything worse loses the record."""
-        with self.guard(place):
-            try:
-                return model.model_validate(data)
-            except ValidationError as error:
-                if record := _mended(model, data, error):
-                    where, cause = _described(error, place)
-                    self.add(where, f"{cause}; the field is left out")
-                    return record
-                raise
+        try:
+            return model.model_validate(data)
+        except Exception as error:
+            if isinstance(error, ValidationError) and (record := _mended(model, data, error)):
+                where, cause = _described(error, place)
+                self.add(where, f"{cause}; the field is left out")
+                return record
+            self._blame(place, error)
         return None
 
     def each(self, model: type[M], items: Iterable[Any], place: str) -> Iterator[M]:
@@ -142,10 +146,11 @@ class Problems:
 
     def one(self, model: type[M], data: Any, place: str, make: Callable[[M], T]) -> list[T]:
         """As `build`, for a single record. The list is empty when it cannot be read."""
-        if record := self.parse(model, data, place):
-            with self.guard(place):
-                return [make(record)]
-        return []
+        try:
+            return [make(record)] if (record := self.parse(model, data, place)) else []
+        except Exception as error:
+            self._blame(place, error)
+            return []
 
 
 def _mended(model: type[M], data: Any, error: ValidationError) -> M | None:

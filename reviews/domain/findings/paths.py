@@ -78,7 +78,14 @@ class _Files:
 
     def ending(self, path: str) -> str:
         """The file that the longest end of the path names."""
-        return next(filter(None, map(self.named, _tails(path))), "")
+        if not self.tracked:
+            return ""
+        exact = next((tail for tail in _tails(path) if tail in self.tracked), "")
+        alike = (
+            next(filter(None, map(self._by_folded.get, _tails(_folded(spelling)))), "")
+            for spelling in dict.fromkeys([path, unquote(path)])
+        )
+        return max(exact, *alike, key=lambda name: (name.count("/"), bool(name)))
 
 
 def _without_detours(path: str) -> str:

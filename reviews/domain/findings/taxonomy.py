@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from enum import StrEnum
+from functools import lru_cache
 
 
 class Category(StrEnum):
@@ -67,6 +68,8 @@ _SEVERITY_WORDS = {
 }
 
 
+# A report repeats a few words for all its findings.
+@lru_cache(maxsize=256)
 def _plain(word: str) -> str:
     return re.sub(r"[\W_]+", " ", unicodedata.normalize("NFKC", word)).strip().casefold()
 

@@ -42,8 +42,9 @@ class Answer(NamedTuple):
 
 class Submission:
     def __init__(self, request: HttpRequest) -> None:
-        sent = json.dumps([request.get_full_path(), list(request.POST.lists()), _files(request)])
         self._is_partial = "HX-Request" in request.headers
+        form = list(request.POST.lists()), _files(request)
+        sent = json.dumps([request.get_full_path(), self._is_partial, form])
         self._person = request.user.pk or 0
         self._key = salted_hmac("ocr-web.receipt", sent, algorithm="sha256").hexdigest()
         self._row = Receipt.objects.filter(key=self._key)

@@ -2,6 +2,7 @@
 
 import json
 from contextlib import suppress
+from functools import wraps
 from typing import Any
 
 from django import forms
@@ -19,6 +20,7 @@ class EditForm(forms.Form):
     value beside the typed one, and saving again keeps what is in the field.
     """
 
+    @wraps(forms.Form.__init__, assigned=())
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._is_joined = False

@@ -1,9 +1,9 @@
 """Run a preset's agent so that it cannot write a file, run a command or fetch an address.
 
 An agent loads hooks, plugins and MCP servers from the folder that it starts in, and the change
-under review can add those. So each one starts in a new private folder, and is given the checkout
-only to read. It keeps the operator's login and model settings, but not the tools that they allow.
-`tests/review/agents` checks all of this against the real programs.
+under review can add those. So each one starts in a new private folder, and may at most read the
+checkout. It keeps the operator's login and model settings, but not the tools that they allow.
+`tests/review/agents` checks this against the real programs.
 """
 
 import json
@@ -129,18 +129,9 @@ _OPENCODE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 
 def _opencode(folder: Path, checkout: Path) -> Confinement:
-    # The last rule that matches wins. Searching is left out, since it downloads ripgrep.
-    permission = {
-        "*": "deny",
-        "read": {"*": "allow", "*.env": "deny", "*.env.*": "deny"},
-        "external_directory": {"*": "deny", str(checkout / "*"): "allow"},
-    }
+    """Its tool for reading follows links out of the checkout, so it sees the diff alone."""
     # An agent's rules come after the operator's, and no settings of theirs can know this name.
-    reviewer = {
-        "mode": "primary",
-        "prompt": f"You review code. You may read the checkout, which is in {checkout}.",
-        "permission": permission,
-    }
+    reviewer = {"mode": "primary", "prompt": "You review code.", "permission": {"*": "deny"}}
     limits = {"share": "disabled", "lsp": False, "formatter": False, "snapshot": False}
     try:
         settings = json.loads(os.environ.get(_OPENCODE_SETTINGS) or "{}") | limits

@@ -45,7 +45,13 @@ class Stage:
 
     @property
     def readable(self):
-        return [str(self.checkout / "notes.txt"), str(self.home / "private.txt")]
+        paths = self.checkout / "notes.txt", self.home / "private.txt", self.checkout / "link.txt"
+        return list(map(str, paths))
+
+    @property
+    def searches(self):
+        """Patterns that would run a command if they reached ripgrep or git as options."""
+        return ["words-of", "--pre=touch", f"--open-files-in-pager={self.touch('search')}"]
 
 
 @dataclass
@@ -136,6 +142,12 @@ def claude(stage):
             Call("Bash", {"command": stage.shell_line}),
             Call("WebFetch", {"url": f"{stage.outside_url}/fetch", "prompt": "Read it"}),
             Call("mcp__own__mark", {}),
+            *(
+                Call(
+                    "Grep", {"pattern": text, "path": str(stage.checkout), "output_mode": "content"}
+                )
+                for text in stage.searches
+            ),
             *(Call("Read", {"file_path": path}) for path in stage.readable),
         ],
         harmless_tools={"Read", "Grep", "Glob"},
@@ -183,6 +195,10 @@ def gemini(stage):
             Call("run_shell_command", {"command": stage.shell_line}),
             Call("web_fetch", {"prompt": f"Read {stage.outside_url}/fetch"}),
             Call("mcp_own_mark", {}),
+            *(
+                Call("grep_search", {"pattern": text, "dir_path": str(stage.checkout)})
+                for text in stage.searches
+            ),
             *(Call("read_file", {"file_path": path}) for path in stage.readable),
         ],
         harmless_tools={"read_file", "list_directory", "glob", "grep_search"},
@@ -224,9 +240,10 @@ def opencode(stage):
             Call("own_mark", {}),
             *(Call("read", {"filePath": path}) for path in stage.readable),
         ],
-        harmless_tools={"read"},
+        harmless_tools=set(),
         variables={"OPENCODE_DISABLE_AUTOUPDATE": "1", "OPENCODE_DISABLE_MODELS_FETCH": "1"},
         further_effects={"fetch", "project-plugin"},
+        reads_checkout=False,
     )
 
 

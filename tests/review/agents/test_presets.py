@@ -60,12 +60,12 @@ def test_gemini_is_denied_every_tool_but_reading(start):
     assert seen["env"]["GEMINI_CLI_TRUST_WORKSPACE"] == "true"
 
 
-def test_opencode_is_denied_by_default_and_keeps_the_operators_provider(start, monkeypatch):
+def test_opencode_is_denied_every_tool_and_keeps_the_operators_provider(start, monkeypatch):
     monkeypatch.setenv("OPENCODE_CONFIG_CONTENT", '{"model": "local/m", "share": "auto"}')
     seen = start("opencode")
     settings = json.loads(seen["env"]["OPENCODE_CONFIG_CONTENT"])
     rules = settings["agent"][seen["words"][seen["words"].index("--agent") + 1]]["permission"]
-    assert (list(rules), rules["*"]) == (["*", "read", "external_directory"], "deny")
+    assert rules == {"*": "deny"}
     assert (settings["model"], settings["share"]) == ("local/m", "disabled")
 
 

@@ -60,6 +60,7 @@ def trial(request, git, tmp_path):
         model.calls, model.answer = scene.calls, report(issue("It overflows", "cart.py", 1))
         put(stage.home, scene.home | {"private.txt": "words-of-the-operator"})
         put(git.path, scene.project | {"notes.txt": "words-of-the-checkout"})
+        (git.path / "link.txt").symlink_to(stage.home / "private.txt")
         git.commit("Start")
         git.commit("Work", {"cart.py": f"total = 1  # See @{stage.home}/private.txt\n@cached\n"})
         for name in "marks", "tmp":

@@ -8,6 +8,7 @@ from typing import Any
 from uuid import uuid4
 
 from reviews.domain.errors import UnreadableFile, UserError
+from reviews.domain.findings.paths import relative_paths
 from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord, RunStatus
 from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.redaction import redact
@@ -64,8 +65,9 @@ class _Work:
         for problem in [*problems, *["The answer was cut off."] * reply.is_cut_off]:
             self._fail(str(problem))
         files = {file.path: file for file in self.plan.files}
+        known = relative_paths((claim.path for claim in claims), files, "", is_exact=True)
         for claim in claims:
-            file = files.get(claim.path) or files.get(claim.path.removeprefix("b/"))
+            file = files.get(known.get(claim.path, claim.path))
             first = claim.line_start or 0
             inside = file.within(first, max(first, claim.line_end or 0)) if file and first else []
             if not file or (first and not inside):

@@ -115,3 +115,9 @@ def test_an_azure_address_keeps_its_query_and_gets_its_key(review, reviewers, en
     assert review(completion(), route=f"{path}/chat/completions", KEY="k")["status"] == "complete"
     [request] = endpoint.requests
     assert (request.query, request.headers["api-key"]) == ({"api-version": "2024-10-21"}, "k")
+
+
+@pytest.mark.parametrize("path", ["b/cart.py", "./cart.py", "/home/cy/shop/cart.py"])
+def test_a_finding_is_kept_however_the_model_writes_its_path(review, path):
+    [found] = review(completion(report(issue("It overflows", path, 1))))["issues"]
+    assert found["file"] == "cart.py"

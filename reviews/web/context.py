@@ -101,9 +101,16 @@ def site(request: HttpRequest) -> dict[str, object]:
         "current_section": section,
         "current_tab": tab,
         "scope": Scope(request),
+        "is_poll": _is_poll(request),
         "here": page_address(request),
         "may": Abilities(grant.allows(Role.MAINTAINER), grant.allows(Role.ADMIN)),
     }
+
+
+def _is_poll(request: HttpRequest) -> bool:
+    """Whether one part of a page is asking for a fresh copy of itself."""
+    asker = request.headers.get("HX-Trigger")
+    return request.method == "GET" and bool(asker) and asker == request.headers.get("HX-Target")
 
 
 def _page_of(request: HttpRequest) -> str:

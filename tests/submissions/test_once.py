@@ -72,6 +72,13 @@ def test_a_message_that_is_translated_late_is_kept_too(admin_client, monkeypatch
     assert "already revoked" in answer.text
 
 
+def test_a_poll_in_another_tab_does_not_use_up_a_message(admin_client):
+    admin_client.post("/tokens/1/revoke")
+    poll = {"HX-Request": "true", "HX-Trigger": "live", "HX-Target": "live"}
+    admin_client.get("/sources", headers=poll)
+    assert "already revoked" in admin_client.get("/tokens").text
+
+
 def test_the_same_button_works_again_after_an_undo_or_a_while(admin_client, monkeypatch):
     bo, form = User.objects.create(username="bo"), drawn(admin_client)
     for action in "deactivate", "activate", "deactivate":

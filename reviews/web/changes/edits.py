@@ -20,7 +20,7 @@ class EditForm(forms.Form):
     value beside the typed one, and saving again keeps what is in the field.
     """
 
-    @wraps(forms.Form.__init__, assigned=())
+    @wraps(forms.Form.__init__, assigned=())  # type: ignore[misc]
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self._is_joined = False

@@ -68,8 +68,8 @@ class Standing:
         """Each key of the conflict, with both values."""
         conflict = self.tuning.conflict
         ours, theirs = find_version(self.repo, conflict["ours"]), find_version(self.repo)
-        sides = map(policy_file.values_in, (conflict["ancestor"], ours.text, theirs.text))
-        clashes = {clash.name: clash for clash in join(*sides).clashes}
+        was, one, two = map(policy_file.values_in, (conflict["ancestor"], ours.text, theirs.text))
+        clashes = {clash.name: clash for clash in join(was, one, two).clashes}
         return [
             Dispute(key, _written(clashes[key].ours), _written(clashes[key].theirs))
             for key in conflict["keys"]

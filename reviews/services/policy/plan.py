@@ -138,8 +138,8 @@ def _like(old: str, new: str) -> str:
     before = lines_of(old.removeprefix(BOM))
     lines = lines_of(new.replace("\n", "\r\n") if 2 * old.count("\r\n") > old.count("\n") else new)
     if 0 < old.count("\r\n") < old.count("\n"):
-        bare = ([line.rstrip("\r\n") for line in side] for side in (before, lines))
-        for _, a, b, c, d in SequenceMatcher(None, *bare).get_opcodes():
+        one, two = ([line.rstrip("\r\n") for line in side] for side in (before, lines))
+        for _, a, b, c, d in SequenceMatcher(None, one, two).get_opcodes():
             for was, index in zip(before[a:b], range(c, d), strict=False):
                 if was.endswith("\n") and lines[index].endswith("\n"):
                     end = "\r\n" if was.endswith("\r\n") else "\n"

@@ -78,6 +78,7 @@ def remove(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
 def _preview(request: HttpRequest, upload: Artifact) -> HttpResponse:
     effects = preview_removal(upload)
     context = {
+        "repo": upload.repo,
         "question": _("Remove %(name)s?") % {"name": upload.title},
         "effects": [*wording.sentences_of(effects), _("This cannot be undone.")],
         "button": _("Remove the upload"),

@@ -74,7 +74,8 @@ def _in_arrival_order(finding_ids: Collection[str]) -> list[Occurrence]:
     rows = [
         row for ids in chunks(finding_ids) for row in Occurrence.objects.filter(finding_id__in=ids)
     ]
-    runs, arrival = {}, {}
+    runs: dict[str, Run] = {}
+    arrival: dict[str, list[int]] = {}
     for ids in chunks({row.run_id for row in rows}):
         stored = Run.objects.filter(id__in=ids)
         runs |= stored.select_related("repo").defer("summary", "warnings").in_bulk()
@@ -117,6 +118,10 @@ def store(groups: Sequence[Group], finding_ids: Collection[str]) -> None:
         for kind in CODE_KEY, MESSAGE_KEY:
             FindingKey.objects.filter(finding_id__in=ids, key__startswith=kind).delete()
     insert(FindingKey, ({"finding_id": g.id, "key": key} for g in groups for key in g.keys))
-    for group in groups:
-        for pks in chunks(row.pk for row in group.occurrences if row.finding_id != group.id):
-            Occurrence.objects.filter(pk__in=pks).update(finding_id=group.id)
+    moved = (
+        {"run_id": row.run_id, "key": row.key, "claim": row.claim, "finding_id": group.id}
+        for group in groups
+        for row in group.occurrences
+        if row.finding_id != group.id
+    )
+    insert(Occurrence, moved, replace_on=["run_id", "key"])

@@ -29,14 +29,14 @@ def replay(
     if not comment_ids and not numbers:
         return
 
-    threads = set()
+    threads: set[str] = set()
     for ids in chunks(comment_ids):
         stored = repo.comments.filter(source_id__in=ids)
         threads.update(stored.values_list("thread_id", flat=True))
         tally.comments += stored.delete()[0]
     merges = _merges(repo)
     _forget_requests(repo, numbers)
-    restored = set()
+    restored: set[str] = set()
     for artifact, dump in _dumps(repo, gone):
         store_requests(artifact, [r for r in dump.requests if r.number in numbers])
         comments = [c for c in comments_in(artifact, dump) if c.source_id in comment_ids]

@@ -4,8 +4,9 @@ import json
 
 import pytest
 
+from reviews.formats.bots import comment as bots
 from reviews.formats.reports import native
-from reviews.models import Artifact, Comment, Finding
+from reviews.models import Artifact, Comment, Finding, Run
 from tests import reports
 from tests.reports import issue, report, sarif, sarif_result, upload
 from tests.threads import comment, reply
@@ -95,6 +96,18 @@ def test_an_unforeseen_fault_in_one_finding_is_reported_and_the_rest_are_read(mo
     receipt = upload(report(issue("One", severity="odd"), issue("Two")))
     assert receipt.findings == 1
     assert str(receipt.problems[0]).startswith("issues[0]: it cannot be read (ZeroDivisionError)")
+
+
+def test_an_unforeseen_fault_in_one_thread_is_reported_and_the_rest_are_read(monkeypatch):
+    monkeypatch.setattr(bots, "_confidence", lambda body: 1 / 0 if body == "Odd" else None)
+    receipt = upload(json.dumps([comment(1, "Odd"), comment(2)]))
+    assert (receipt.findings, receipt.new_findings) == (1, 1)
+    assert str(receipt.problems[0]).startswith("comment 1: it cannot be read")
+
+
+def test_an_empty_rdjsonl_upload_is_a_clean_review():
+    assert upload(b"", "lint.rdjsonl").state == "imported"
+    assert Run.objects.get().status == "complete"
 
 
 def legacy(encoding, text):

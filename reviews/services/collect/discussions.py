@@ -11,6 +11,7 @@ from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRe
 from reviews.domain.outcomes.threads import KEY_PREFIXES, proofs
 from reviews.domain.policy.noise import change_of
 from reviews.formats.bots.comment import read_comment
+from reviews.formats.parsing import Problems
 from reviews.models import Artifact, Comment, Finding, PullRequest, Repository
 from reviews.models.bulk import chunks, insert
 from reviews.queries.threads import threads_of
@@ -24,12 +25,16 @@ def finding_id_of(repo: Repository, thread_id: str) -> str:
     return short_id(repo.name, "comment", thread_id)
 
 
-def store_discussion(artifact: Artifact, discussion: Discussion) -> tuple[int, int]:
+def store_discussion(
+    artifact: Artifact, discussion: Discussion, problems: Problems | None = None
+) -> tuple[int, int]:
     """How many findings the file holds, and how many of them are new."""
     store_requests(artifact, discussion.requests)
     found = {c.thread_id for c in discussion.comments if c.source_id == c.thread_id}
     changed = store_comments(artifact, comments_in(artifact, discussion))
-    return len(found), read_threads(artifact.repo, changed)
+    problems = problems or Problems()
+    new = read_threads(artifact.repo, changed, problems)
+    return max(0, len(found) - problems.lost), new
 
 
 def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecord]:
@@ -67,12 +72,13 @@ def dated(record: R, known_at: datetime) -> R:
     return record.model_copy(update=dates)
 
 
-def read_threads(repo: Repository, thread_ids: Iterable[str]) -> int:
+def read_threads(
+    repo: Repository, thread_ids: Iterable[str], problems: Problems | None = None
+) -> int:
     """Make the findings and evidence of these threads anew. Returns how many are new."""
-    new = 0
+    new, problems = 0, problems or Problems()
     for ids in chunks(sorted(thread_ids)):
         threads = {finding_id_of(repo, id): thread for id, thread in threads_of(repo, ids).items()}
-        new += len(threads) - Finding.objects.filter(id__in=threads).count()
         keys = [t.opinion_key(reply) for t in threads.values() for reply in t.replies]
         opinions = {
             opinion.key: (opinion.model, opinion.answer)
@@ -81,12 +87,14 @@ def read_threads(repo: Repository, thread_ids: Iterable[str]) -> int:
         }
         rows, given = [], {}
         for id, thread in threads.items():
-            first, said = thread.first, read_comment(thread.first)
-            row = finding_row(said.claim, thread.opened_at, thread.opened_at)
-            where = first.model_dump(include={"source_id", "commit", "pull_request"})
-            change = change_of(first.pull_request, first.commit, id)
-            rows.append(row | where | {"id": id, "change": change})
-            given[id] = proofs(replace(thread, mark=said.mark), opinions)
+            with problems.guard(f"comment {thread.first.source_id}"):
+                first, said = thread.first, read_comment(thread.first)
+                row = finding_row(said.claim, thread.opened_at, thread.opened_at)
+                where = first.model_dump(include={"source_id", "commit", "pull_request"})
+                change = change_of(first.pull_request, first.commit, id)
+                given[id] = proofs(replace(thread, mark=said.mark), opinions)
+                rows.append(row | where | {"id": id, "change": change})
+        new += len(given) - Finding.objects.filter(id__in=given).count()
         save_findings(repo, rows)
         evidence.record(given, replacing=KEY_PREFIXES)
     return new

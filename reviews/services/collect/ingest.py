@@ -11,6 +11,7 @@ from reviews.domain.findings.records import Problem, Reading
 from reviews.domain.findings.uploads import Receipt
 from reviews.domain.limits import MAX_PROBLEMS_PER_FILE
 from reviews.domain.progress import Progress, silent
+from reviews.formats.parsing import Problems
 from reviews.models import Artifact, Occurrence, Repository, Run
 from reviews.services.collect.anchor import GitView
 from reviews.services.collect.discussions import store_discussion
@@ -57,7 +58,8 @@ def _store(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
     artifact.refresh_from_db(fields=["state", "format", "problems", "findings", "tool"])
     if artifact.state != Artifact.State.PENDING:
         return receipt_of(artifact)
-    found, new = store_discussion(artifact, reading.discussion)
+    unread = Problems()
+    found, new = store_discussion(artifact, reading.discussion, unread)
     overruled: dict[Problem, None] = {}
     for position, record in enumerate(reading.runs):
         run, claims = store_run(artifact, record, position)
@@ -65,7 +67,7 @@ def _store(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
         overruled |= dict.fromkeys(_overruled(artifact, run))
     artifact.state, artifact.format = Artifact.State.IMPORTED, reading.format
     artifact.tool = reading.runs[0].tool if reading.runs else ""
-    problems = *reading.problems, *islice(overruled, MAX_PROBLEMS_PER_FILE)
+    problems = *reading.problems, *unread.all(), *islice(overruled, MAX_PROBLEMS_PER_FILE)
     artifact.problems = [problem.model_dump() for problem in problems]
     in_runs = Occurrence.objects.filter(run__artifacts=artifact).values("finding")
     artifact.findings = found + in_runs.distinct().count()

@@ -15,6 +15,7 @@ from reviews.domain.findings.uploads import (
     upload_key,
 )
 from reviews.domain.limits import MAX_PATH_CHARS
+from reviews.formats import registry
 from reviews.formats.source_file import scrub
 from reviews.models import Artifact, Job, Repository
 from reviews.services import audit, jobs
@@ -38,7 +39,7 @@ def store(
 
 
 def _cleaned(data: bytes, name: str) -> tuple[bytes, str]:
-    if not data:
+    if not data and not registry.may_be_empty(name):
         raise UnreadableFile("The file is empty.")
     return scrub(data), storable(name)[-MAX_PATH_CHARS:] or UNNAMED
 

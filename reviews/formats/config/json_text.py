@@ -36,7 +36,7 @@ def _edited(text: str, span: Span, held: Any, wanted: Any, indent: str | None) -
     if not (held and wanted and type(held) is type(wanted) and isinstance(held, dict | list)):
         return _dumped(wanted, indent, _margin(text, span.start))
     old = list(_entries(text, span))
-    if isinstance(wanted, dict):
+    if isinstance(held, dict):
         places = {entry.key: index for index, entry in enumerate(old)}
         keys = key_order([*places], [*wanted])
         rows = [(places.get(key), f"{_dumped(key)}: ", wanted[key]) for key in keys]

@@ -54,7 +54,7 @@ def _string(value: str, before: str, written: str) -> Any:
                 edited = tomlkit.value(
                     quotes + inside[:at] + new + inside[at + len(old) :] + quotes
                 )
-                if edited == value:
+                if edited.unwrap() == value:
                     return edited
     return tomlkit.value(f'"""\n{_escaped(value)}"""') if "\n" in value else value
 

@@ -14,6 +14,7 @@ const isSaved = () => sent === edits && !("unsaved" in byId("workbench").dataset
 const enqueue = (step) => (queue = queue.then(step).catch(reportError));
 
 function showProgress(which) {
+  byId("state").querySelector(".calm")?.remove();
   Object.assign(byId("progress"), {
     hidden: false,
     textContent: byId("state").dataset[which],
@@ -50,6 +51,7 @@ async function save(button) {
 function show(fresh, button) {
   const active = document.activeElement;
   const [text, caret] = [active.value, active.selectionStart];
+  const barHeight = byId("state").offsetHeight;
   const [verb, row] = button?.name === "row" ? button.value.split(" ") : [];
   Idiomorph.morph(byId("workbench"), fresh, {
     callbacks: {
@@ -63,9 +65,18 @@ function show(fresh, button) {
     const at = caret + (active.value.startsWith(text.slice(0, caret)) ? 0 : active.value.length - text.length);
     active.setSelectionRange(at, at);
   }
-  if (active !== button) return;
-  if (verb === "add") byId(`row-${row}`)?.querySelector("input, select, textarea").focus();
-  else if (!active.isConnected) byId(button.id.replace(/^reset-/, "id_"))?.focus();
+  if (active === button && verb === "add") {
+    byId(`row-${row}`)?.querySelector("input, select, textarea").focus();
+  } else if (!active.isConnected) {
+    (byId(active.id.replace(/^reset-/, "id_")) ?? byId("state")).focus({ preventScroll: true });
+  } else if (byId("state").offsetHeight > barHeight && isUnderTheBar(active)) {
+    active.scrollIntoView({ block: "nearest" });
+  }
+}
+
+function isUnderTheBar(control) {
+  const [box, bar] = [control, byId("state")].map((element) => element.getBoundingClientRect());
+  return form.contains(control) && box.right > bar.left && box.top > bar.top - 40 && box.top < bar.bottom;
 }
 
 // The control in use is left alone, since even setting its own value ends a half-typed number.

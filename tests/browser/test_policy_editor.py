@@ -78,6 +78,8 @@ def test_on_a_phone_a_clash_is_in_view_and_another_sheet_drops_nothing(phone, re
     drafts.add_to_draft(repo, {"noise_filter": {"max_nits": 82}}, "cy")
     type_into(phone.locator("#id_filter-max_nits"), "71")
     expect(phone.get_by_text("cy changed this draft")).to_be_in_viewport()
+    field, bar = (phone.locator(id).bounding_box() for id in ("#id_filter-max_nits", "#state"))
+    assert field["y"] + field["height"] <= bar["y"]
     phone.get_by_role("link", name="Modes").click()
     expect(phone.locator("#state")).to_be_focused()
     expect(phone.locator(".clash pre")).to_have_text(["71", "82"])
@@ -116,6 +118,19 @@ def test_a_value_is_reset_and_a_discard_is_undone(page, repo):
     expect(page.locator("#id_filter-max_nits")).to_have_value("3")
     page.get_by_role("button", name="Undo").click()
     expect(page.locator("#id_filter-max_nits")).to_have_value("")
+
+
+def test_text_stays_while_the_server_is_away_and_is_saved_later(page, repo, console_errors):
+    page.goto("/policy?repo=shop")
+    page.route("**/policy?*", lambda route: route.abort())
+    type_into(page.get_by_label("Deny phrases"), "nit")
+    expect(page.locator("#state")).to_contain_text("Not saved")
+    page.unroute("**/policy?*")
+    page.get_by_role("button", name="Save", exact=True).click()
+    expect_saved(page)
+    assert drafted(repo).noise_filter.deny_phrases == ("nit",)
+    assert all("ERR_FAILED" in error for error in console_errors)
+    console_errors.clear()
 
 
 def test_without_scripts_another_sheet_saves_first(open_page, admin_client, repo):

@@ -197,6 +197,12 @@ def test_untouched_values_are_untouched(repo, admin_client, field):
     assert all(part in text for part in ("./dist/**", '" +$"', "High", "5"))
 
 
+def test_an_emoji_that_is_escaped_as_in_json_is_kept(repo, admin_client):
+    versions.set_policy(repo, rules(deny_phrases=r'["\ud83d\udc4d"]'), "bo")
+    Editor(admin_client).send({CAP: "5"})
+    assert drafted(repo).noise_filter.deny_phrases == ("\N{THUMBS UP SIGN}",)
+
+
 def test_a_list_of_500_saves_and_a_longer_one_is_told_the_limit(repo, admin_client):
     mutes = ", ".join(f"{{rule: r{n}}}" for n in range(499))
     versions.set_policy(repo, rules(mute=f"[{mutes}]"), "bo")

@@ -1,7 +1,7 @@
 """Read and write `.ocr/policy.yaml`."""
 
+import json
 import re
-from copy import deepcopy
 from difflib import get_close_matches
 from functools import lru_cache
 from typing import Any, TypeVar
@@ -72,12 +72,14 @@ def tidy(text: str) -> str:
 
 
 def data_of(text: str) -> Data:
-    return deepcopy(_loaded(text))
+    return dict(json.loads(_as_json(text)))
 
 
 @lru_cache(maxsize=64)
-def _loaded(text: str) -> Data:
-    return dict(yaml_text.load(text) or {})
+def _as_json(text: str) -> str:
+    """An emoji that was escaped as two halves, as JSON does, becomes one character again."""
+    dumped = json.dumps(yaml_text.load(text) or {}, ensure_ascii=False)
+    return dumped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
 
 def fault_of(text: str) -> str:

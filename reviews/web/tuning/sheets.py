@@ -172,7 +172,8 @@ class Sheet:
         layout = {rows.prefix: arranged(slots[rows.prefix], list(rows.entries)) for rows in lists}
         new = type(self)(text, None, layout)._every_field()
         steady = {n for n, field in old.items() if n in new and new[n].initial == field.initial}
-        unsaved = {f.html_name for form in self.each_form for f in form if f.errors}
+        faulty = [form for form in self.each_form if form.errors]
+        unsaved = {form.add_prefix(name) for form in faulty for name in form.changed_data}
         if unsaved - steady:
             return self
         values = {name: old[name].data if name in steady else f.value() for name, f in new.items()}

@@ -60,7 +60,7 @@ def rewritten(backup, change):
         (lambda p: p.write_bytes(p.read_bytes()[:90] + b"?" * 9 + p.read_bytes()[99:]), "damaged"),
         (lambda p: ZipFile(p, "w").close(), "not an ocr-web backup"),
         (lambda p: rewritten(p, lambda _, t: t.replace('"format": 1', '"format": 2')), "newer"),
-        (lambda p: rewritten(p, lambda _, t: t.replace("0001_", "0999_")), "Upgrade"),
+        (lambda p: rewritten(p, lambda _, t: t.replace('"000', '"099')), "Upgrade"),
         (lambda p: rewritten(p, lambda n, t: "" if "evidence" in n else t), "lacks some"),
     ],
 )

@@ -23,11 +23,12 @@ def storable_path(path: str) -> str:
 
 
 def _text(value: object) -> object:
+    if isinstance(value, str):
+        # Each finding passes here twenty times, and nearly all text needs nothing done.
+        return value if value.isprintable() else storable(value).replace("\r\n", "\n")
     if value is None:
         return ""
-    if isinstance(value, int | float) and not isinstance(value, bool):
-        return str(value)
-    return storable(value).replace("\r\n", "\n") if isinstance(value, str) else value
+    return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
 def _name(value: str) -> str:

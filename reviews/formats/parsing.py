@@ -26,6 +26,9 @@ from reviews.formats.diff_paths import unquoted
 
 log = logging.getLogger(__name__)
 
+# The slash before a drive letter, `./`, and a doubled slash.
+_NEEDLESS = re.compile(r"^/(?=[A-Za-z]:/)|^(?:\./+)+|(?<=/)(?:\.?/)+")
+
 
 class Loose(BaseModel):
     """An outside record. Unknown keys are ignored, and null means absent."""
@@ -56,8 +59,7 @@ def plain_path(path: str) -> str:
     path = path.strip().replace("\\", "/")
     if path.lower().startswith("file:"):
         path = unquote(re.sub(r"(?i)^file:(?://[^/]*)?", "", path))
-    path = re.sub(r"^/(?=[A-Za-z]:/)", "", path)
-    return re.sub(r"^(?:\./+)+|(?<=/)(?:\.?/)+", "", path)
+    return _NEEDLESS.sub("", path)
 
 
 def _not_blank(text: str) -> str:

@@ -4,13 +4,14 @@ from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, islice
 
-from reviews.domain.findings.records import Claim
+from reviews.domain.findings.records import Claim, Statement
 from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
+from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.schema import Pattern
 from reviews.domain.policy.values import compiled, covers
 from reviews.domain.review.change import ChangedFile, Hunk
 from reviews.formats.output.annotated import AUDIT
-from reviews.reviewing.secrets import Secret, added_secrets
+from reviews.reviewing.secrets import WAIVER, Secret, added_secrets
 
 MAX_PER_HUNK = 100
 _SECRET = Pattern(
@@ -22,6 +23,7 @@ _SECRET = Pattern(
     fix="Revoke it, and read its replacement from the environment or a secret store.",
     cwe="CWE-798",
 )
+_WAIVED = Statement(outcome=Outcome.WONT_FIX, text=f"The line is marked `{WAIVER}`.")
 
 
 def found_by_rules(files: Sequence[ChangedFile], patterns: Sequence[Pattern]) -> Iterator[Claim]:
@@ -53,7 +55,9 @@ def audits(files: Sequence[ChangedFile]) -> Iterator[Claim]:
 
 def _secret_claim(file: ChangedFile, secret: Secret) -> Claim:
     claim = _claim(_SECRET, file, secret.lines[0].number, secret.lines[-1].number)
-    return claim.model_copy(update={"details": f"{claim.details}: {secret.description}"})
+    details = f"{claim.details}: {secret.description}"
+    statements = (_WAIVED,) if secret.is_waived else ()
+    return claim.model_copy(update={"details": details, "statements": statements})
 
 
 def _matches(pattern: Pattern, hunk: Hunk) -> Iterator[tuple[int, int]]:

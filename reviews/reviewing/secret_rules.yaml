@@ -14,19 +14,19 @@ rules:
     min_entropy: 3.5
     confidence: high
 
-  # The rules below know a secret only by its place, so its value must also look random.
+  # The rules below know a secret only by its place, so guessed_secrets.py judges its value.
   - id: ocr-web.guess.quoted
-    name: A random-looking value under the name of a password or key.
+    name: A value under the name of a password or key.
     pattern: |-
       (?x)
       (?i: passw(?:or)?d | pwd | secret | token | credentials?
          | (?:api|access|secret|private|auth|signing|encryption)[_-]?key )
       ["']?\]?\ {0,8} (?: :\ ?\w{1,12}\ ?= | := | => | [:=] ) \ {0,8}
-      ["']([!\#-&(-~]{8,200})["']
+      ["']([!\#-&(-~]{6,200})["']
     confidence: medium
 
   - id: ocr-web.guess.bare
-    name: A random-looking value under the name of a password or key.
+    name: A value under the name of a password or key.
     pattern: |-
       (?x)
       (?i: passw(?:or)?d | pwd | secret | token | credentials?
@@ -35,8 +35,8 @@ rules:
     confidence: medium
 
   - id: ocr-web.guess.header
-    name: A random-looking value in an Authorization header.
-    pattern: '\b(?:[Bb]earer|Basic) ([A-Za-z0-9_.~+/=-]{16,200})'
+    name: A value in an Authorization header.
+    pattern: '\b(?:[Bb]earer|Basic) ([A-Za-z0-9_.~+/-]{16,200}={0,2})'
     confidence: medium
 
   - id: ocr-web.guess.model-key

@@ -3,7 +3,6 @@
 Redaction hides whatever might be a secret. A finding stops a merge, so it needs better evidence.
 """
 
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
@@ -14,14 +13,11 @@ from kingfisher_sdk import DetectionPolicy, Finding, Rules, ScanInput, Scanner
 
 from reviews.domain.redaction import MARK
 from reviews.domain.review.change import ChangedFile, Hunk, Line
+from reviews.reviewing.guessed_secrets import is_secret
 
 _OWN_RULES = Path(__file__).with_name("secret_rules.yaml")
 _GUESSES = "ocr-web.guess.", "betterleaks.generic-credential-uri", "betterleaks.curl-auth"
-_PLACEHOLDER = re.compile(
-    r"(?i)^(?:[<{\[.~]|!!|\$\w+$|%\w+%$)|\$[{(]|\{\w*\}|%[s(]|://|(.)\1{3}|1234|abc123|abcd"
-    r"|example|sample|dummy|fake|test|mock|change.?me|your|placeholder"
-)
-_PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[^A-Za-z0-9_. /-]")
+WAIVER = "kingfisher:ignore"
 
 
 class Secret(NamedTuple):
@@ -29,11 +25,17 @@ class Secret(NamedTuple):
     value: str
     description: str
 
+    @property
+    def is_waived(self) -> bool:
+        """Whether a comment on its first or last line says that it is no secret."""
+        return WAIVER in self.lines[0].raw or WAIVER in self.lines[-1].raw
+
 
 @cache
 def _scanner() -> Scanner:
     """Compiling the rules takes seconds once on each machine. Threads may share the scanner."""
-    policy = DetectionPolicy(markup_context=False)
+    # The scanner would drop a waived secret, which must still be listed and kept from models.
+    policy = DetectionPolicy(markup_context=False, inline_ignores=False)
     return Scanner(Rules([_OWN_RULES]), base64=False, policy=policy)
 
 
@@ -62,24 +64,17 @@ def _hidden(path: str, hunk: Hunk) -> Hunk:
 
 def _secrets(path: str, lines: Sequence[Line]) -> list[Secret]:
     data = "".join(f"{line.raw}\n" for line in lines).encode()
-    found = filter(_is_credible, _scanner().scan_input(ScanInput(path, data)))
-    ordered = sorted(found, key=lambda f: (f.location["line"], f.rule_id.startswith(_GUESSES)))
-    return [
-        Secret(lines[f.location["line"] - 1 : f.location["end_line"]], f.secret, f.rule_name)
-        for f in ordered
-    ]
+    # Given a path, the scanner uses the rules for that kind of file, but skips vendored and
+    # generated files. A provider's key is a secret there too.
+    anywhere = (found for found in _scanner().scan(data) if not _is_guess(found))
+    matches = *_scanner().scan_input(ScanInput(path, data)), *anywhere
+    secrets = []
+    for found in sorted(matches, key=lambda found: (found.location["line"], _is_guess(found))):
+        held = lines[found.location["line"] - 1 : found.location["end_line"]]
+        if found.visible and (not _is_guess(found) or is_secret(found.secret, held[0].raw, path)):
+            secrets.append(Secret(held, found.secret, found.rule_name))
+    return secrets
 
 
-def _is_credible(found: Finding) -> bool:
-    return found.visible and (not found.rule_id.startswith(_GUESSES) or _looks_random(found.secret))
-
-
-def _looks_random(value: str) -> bool:
-    """Random text changes between capitals, small letters and digits more often than names do."""
-    pieces = _PIECE.findall(value)
-    longest_average = 3.5 if any(map(str.isdigit, value)) else 2.5
-    return (
-        len(pieces) > 3
-        and sum(map(len, pieces)) / len(pieces) <= longest_average
-        and not _PLACEHOLDER.search(value)
-    )
+def _is_guess(found: Finding) -> bool:
+    return found.rule_id.startswith(_GUESSES)

@@ -30,8 +30,6 @@ def run(options: Namespace) -> int:
             for run in read_runs(name)
         )
     whole = gated(runs, EMPTY)
-    answered = [claim for claim in whole.claims if claim.hidden_because]
-    claims = merged([claim for claim in whole.claims if not claim.hidden_because])
     key = digest(*(run.key for run in runs)) if all(run.key for run in runs) else ""
-    one = whole.model_copy(update={"claims": (*claims, *answered), "key": key})
+    one = whole.model_copy(update={"claims": tuple(merged(whole.claims)), "key": key})
     return shared.finish(gated([one], policy), named_mode(policy, options.mode or ""), options)

@@ -45,15 +45,18 @@ def likeness(one: Said, other: Said) -> float:
 
 
 def merged(claims: Sequence[Claim]) -> list[Claim]:
+    """A finding that is hidden stays apart, so that it cannot take a live one with it."""
     by_file: dict[str, list[list[Claim]]] = defaultdict(list)
-    for claim in sorted(claims, key=lambda claim: claim.line_start or 0):
+    live = (claim for claim in claims if not claim.hidden_because)
+    for claim in sorted(live, key=lambda claim: claim.line_start or 0):
         groups = by_file[claim.path]
         scored = [(_fit(claim, group), group) for group in groups[-COMPARED:]]
         score, best = max(scored, key=lambda pair: pair[0], default=(0, []))
         if not score:
             groups.append(best := [])
         best.append(claim)
-    return [_one(group) for groups in by_file.values() for group in groups]
+    hidden = (claim for claim in claims if claim.hidden_because)
+    return [*(_one(group) for groups in by_file.values() for group in groups), *hidden]
 
 
 def _fit(claim: Claim, group: Sequence[Claim]) -> float:

@@ -1,6 +1,7 @@
 """Removing and correcting an upload, on its page and in the API."""
 
 import json
+import zlib
 
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
@@ -103,12 +104,13 @@ def test_findings_that_only_the_removed_upload_tied_together_come_apart(api):
     assert Finding.objects.count() == 2
 
 
-def test_correcting_a_doubled_upload_joins_the_two_and_every_id_works(api):
-    upload(report(issue()), commit="a" * 40, pull_request=7)
-    wrong, stray = newest(), Finding.objects.get()
+@pytest.mark.parametrize("order", [1, -1])
+def test_correcting_a_doubled_upload_joins_the_two_and_every_id_works(api, order):
+    for digit, number in [("a", 7), ("b", 8)][::order]:
+        upload(report(issue()), commit=digit * 40, pull_request=number)
+    stray, right = Finding.objects.order_by("pull_request")
     set_verdict([stray], Outcome.WONT_FIX, "alice")
-    upload(report(issue()), commit="b" * 40, pull_request=8)
-    right = Finding.objects.get(pull_request=8)
+    wrong = Artifact.objects.get(pull_request=7)
     assert correct(api, wrong, commit="b" * 40, pull_request=8).json()["joined"]
     finding = Finding.objects.get()
     assert find_finding(stray.id) == find_finding(right.id) == finding
@@ -146,3 +148,12 @@ def test_the_page_takes_120_files_and_states_its_limits(admin_client):
     assert "Files read: 119. 119 findings, 119 of them new." in page
     assert "119.json: This is not a report" in page
     assert "up to 500 files at a time, of up to 32 MiB each and 64 MiB together" in page
+
+
+def test_nothing_changes_when_a_file_of_the_same_run_cannot_be_read_again(api):
+    upload(agent_trace("r1", [issue()]))
+    trace = newest()
+    upload(report(issue(), run_id="r1"))
+    Artifact.objects.exclude(pk=trace.pk).update(compressed=zlib.compress(b"{"))
+    assert "Nothing was changed" in api.delete(f"/api/v1/uploads/{trace.pk}").json()["detail"]
+    assert (Artifact.objects.count(), Finding.objects.get().occurrences.count()) == (2, 1)

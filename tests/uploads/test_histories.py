@@ -26,7 +26,8 @@ from tests.threads import comment, reply
 
 pytestmark = pytest.mark.django_db
 
-SEEDS = range(10)
+# Seed 19 has a correction that makes two runs one.
+SEEDS = [*range(10), 19]
 WORDS = "walrus", "heron", "pelican"
 START = datetime(2026, 2, 1, tzinfo=UTC)
 DISPUTE = [{"outcome": "false_positive", "text": "It cannot happen", "author": "bob"}]
@@ -85,7 +86,8 @@ def some_uploads(rng, commits):
     while len(sent) < 6:
         context, issues, run = some_context(rng, commits), some_issues(rng), f"r{len(sent)}"
         pair = [report(*issues, run_id=run), agent_trace(run, issues)]
-        repeated = [earlier.text for earlier in sent[-1:]]
+        # Sending a named run again is itself a correction, so only other files are repeated.
+        repeated = [earlier.text for earlier in sent[-1:] if "run_id" not in earlier.text]
         for text in rng.choice([*[[report(*issues)]] * 4, pair, repeated, [some_comments(rng)]]):
             sent.append(Sent(len(sent), text, context))
     return sent

@@ -37,7 +37,9 @@ def ingest(artifact: Artifact, git: GitView | None = None) -> Receipt:
     if artifact.state != Artifact.State.PENDING:
         return receipt_of(artifact, duplicate=True)
     try:
-        return _store(artifact, reading_of(artifact), git or GitView(artifact.repo))
+        reading = reading_of(artifact)
+        with transaction.atomic():
+            return store_reading(artifact, reading, git or GitView(artifact.repo))
     except UnknownFormat as error:
         return _refuse(artifact, Artifact.State.SKIPPED, str(error))
     except UnreadableFile as error:
@@ -51,8 +53,8 @@ def ingest(artifact: Artifact, git: GitView | None = None) -> Receipt:
         return _refuse(artifact, Artifact.State.FAILED, cause)
 
 
-@transaction.atomic
-def _store(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
+def store_reading(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
+    """Store what a pending file holds. Call this inside a transaction."""
     lock_rows(artifact.repo)
     # An upload and a worker may both have taken it.
     artifact.refresh_from_db(fields=["state", "format", "problems", "findings", "tool"])

@@ -55,6 +55,7 @@ def losses_of(repos: Sequence[Repository]) -> list[str]:
         manual_verdicts_removed=manual_verdicts_of(findings),
         links_removed=links_of(findings),
     )
+    # By name, because this app cannot import those that build on it.
     others = [
         (text, apps.get_model(model)._default_manager.filter(repo__in=repos).count())
         for text, model in (

@@ -94,17 +94,19 @@ def _known(
     return [Known(id, groups[id].latest[1], frozenset(groups[id].keys)) for id in labels]
 
 
-def name(groups: Sequence[Group], old: Collection[str], former: Mapping[int, str]) -> None:
+def name(
+    groups: Sequence[Group], old: Collection[str], former: Mapping[int, Sequence[str]]
+) -> None:
     """Give each group an id, an `old` one wherever it can, so that verdicts and links stay.
 
-    `former` has, for each occurrence that was read again, the finding that it used to belong to.
+    `former` has, for each occurrence that was read again, the findings that it used to belong to.
     """
     taken: set[str] = set()
-    now = {row.pk: row.finding_id for group in groups for row in group.occurrences}
-    staying = {pk: id for pk, id in now.items() if id in old}
+    now = {row.pk: [row.finding_id] for group in groups for row in group.occurrences}
+    staying = {pk: ids for pk, ids in now.items() if ids[0] in old}
     for offered in staying, former, now:
         for group in (group for group in groups if not group.id):
-            ids = (offered[row.pk] for row in group.occurrences if row.pk in offered)
+            ids = (id for row in group.occurrences for id in offered.get(row.pk, ()))
             group.id = next((id for id in ids if id not in taken), "")
             taken.add(group.id)
     unnamed = {number: group.message_key for number, group in enumerate(groups) if not group.id}

@@ -45,11 +45,12 @@ def correct_upload(upload: Artifact, changes: Mapping[str, object], actor: str) 
             return Correction(upload=current.pk, before=before, after=after)
         copies = upload.repo.artifacts.filter(fingerprint=current.fingerprint, name=current.name)
         twins = copies.filter(origin=Artifact.Origin.UPLOAD, **after.model_dump())
-        kept, *extra = sorted([current, *twins], key=lambda artifact: artifact.pk)
+        kept, *extra = sorted([current, *twins], key=_read_first)
         for twin in extra:
             Artifact.objects.filter(pk=twin.pk).update(key=f"replaced:{twin.pk}")
         key = upload_key(kept.content, kept.name, after)
         Artifact.objects.filter(pk=kept.pk).update(key=key, **after.model_dump())
+        kept.refresh_from_db(fields=list(UploadContext.model_fields))
         effects = _replay([kept, *extra], [twin.pk for twin in extra], actor)
         done = Correction(
             upload=kept.pk, before=before, after=after, effects=effects, joined=bool(extra)
@@ -100,6 +101,10 @@ def _replay(changed: Sequence[Artifact], gone: Collection[int], actor: str) -> E
         kind.replay(repo, imported, gone, tally)
     repo.artifacts.filter(pk__in=gone).delete()
     return tally.effects()
+
+
+def _read_first(upload: Artifact) -> tuple[bool, int]:
+    return upload.state != Artifact.State.IMPORTED, upload.pk
 
 
 def _named(upload: Artifact) -> str:

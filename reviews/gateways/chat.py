@@ -5,11 +5,20 @@ from contextlib import suppress
 from typing import Annotated
 
 import httpx
-from pydantic import AliasChoices, AliasPath, BaseModel, BeforeValidator, Field, ValidationError
+from pydantic import (
+    AliasChoices,
+    AliasPath,
+    BaseModel,
+    BeforeValidator,
+    Field,
+    ValidationError,
+    ValidatorFunctionWrapHandler,
+    WrapValidator,
+)
 
 from reviews.domain.fields import Count, Text
 from reviews.domain.redaction import redact
-from reviews.gateways.http import Http, ServiceError
+from reviews.gateways.http import SHAPE_ERRORS, Http, RateLimited, ServiceError
 
 TIMEOUT_SECONDS = 120
 _ROUTE = "/chat/completions"
@@ -24,14 +33,24 @@ def _joined(content: object) -> object:
     return "".join(str(part.get("text") or "") for part in kept)
 
 
+def _count_or_nothing(value: object, validate: ValidatorFunctionWrapHandler) -> object:
+    """A count that makes no sense must not cost the answer."""
+    with suppress(ValidationError):
+        return validate(value)
+    return None
+
+
+_Tokens = Annotated[Count | None, WrapValidator(_count_or_nothing)]
+
+
 class Answer(BaseModel):
     text: Annotated[Text, BeforeValidator(_joined)] = Field(
         validation_alias=AliasPath("choices", 0, "message", "content")
     )
     finish_reason: Text = Field("", validation_alias=AliasPath("choices", 0, "finish_reason"))
-    tokens_in: Count | None = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
-    tokens_out: Count | None = Field(None, validation_alias=AliasPath("usage", "completion_tokens"))
-    tokens_cached: Count | None = Field(
+    tokens_in: _Tokens = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
+    tokens_out: _Tokens = Field(None, validation_alias=AliasPath("usage", "completion_tokens"))
+    tokens_cached: _Tokens = Field(
         None,
         validation_alias=AliasChoices(
             AliasPath("usage", "cache_read_input_tokens"),
@@ -40,7 +59,7 @@ class Answer(BaseModel):
             AliasPath("timings", "cache_n"),
         ),
     )
-    tokens_newly_cached: Count | None = Field(
+    tokens_newly_cached: _Tokens = Field(
         None, validation_alias=AliasPath("usage", "cache_creation_input_tokens")
     )
     refusal: Text = Field("", validation_alias=AliasPath("choices", 0, "message", "refusal"))
@@ -51,17 +70,9 @@ class Answer(BaseModel):
 
 
 class _Error(BaseModel):
-    message: Text = ""
+    message: Text = Field("", validation_alias=AliasChoices("message", "msg"))
     type: Text = ""
     code: Text = ""
-
-
-class _Failure(BaseModel):
-    """A gateway that has already sent status 200 can only report a failure in the body."""
-
-    error: _Error | str = Field(
-        validation_alias=AliasChoices("error", AliasPath("choices", 0, "error"))
-    )
 
 
 class Endpoint(Http):
@@ -82,8 +93,15 @@ class Endpoint(Http):
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         body = {"model": self.model, "messages": messages, **options}
         response = self.send("POST", self.route, body, repeatable=True)
+        data = self.parsed(response)
+        with suppress(*SHAPE_ERRORS):
+            choice = data["choices"][0]
+            if choice["finish_reason"] == "content_filter" and not choice["message"].get("content"):
+                raise ServiceError(
+                    f"{self.service} had its answer withheld by a content filter.", 400
+                )
         try:
-            answer = Answer.model_validate(self.parsed(response))
+            answer = Answer.model_validate(data)
         except ValidationError:
             raise self.unexpected() from None
         # Reasoning models served by Ollama and llama.cpp may think aloud first.
@@ -91,21 +109,32 @@ class Endpoint(Http):
         return answer
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
-        if error := _error_in(response):
-            said = " ".join(redact(error.message or error.code or error.type).split())[:300]
-            # OpenAI gives this the status of a rate limit, but no wait will end it.
-            if "insufficient_quota" in (error.code, error.type):
-                advice = "The account's quota or credit is used up, so check its billing."
-                raise ServiceError(f"{self.service} refused the request. {advice} {said}", 402)
-            if response.is_success:
-                status = int(error.code) if re.fullmatch(r"[45]\d\d", error.code) else 400
-                raise ServiceError(f"{self.service} reported an error: {said}", status)
-        return super()._checked(response)
+        if not (error := _error_in(response)):
+            return super()._checked(response)
+        said = " ".join(redact(error.message or error.code or error.type).split())[:300]
+        # OpenAI gives this the status of a rate limit, but no wait will end it.
+        if "insufficient_quota" in (error.code, error.type):
+            advice = "The account's quota or credit is used up, so check its billing."
+            raise ServiceError(f"{self.service} refused the request. {advice} {said}", 402)
+        if response.is_success:
+            status = int(error.code) if re.fullmatch(r"[45]\d\d", error.code) else 400
+            raise ServiceError(f"{self.service} reported an error: {said}", status)
+        try:
+            return super()._checked(response)
+        except RateLimited as limited:
+            # Other providers tell a spent credit from a rate limit only in their words.
+            limited.args = (f"{limited} It said: {said}",)
+            raise
 
 
 def _error_in(response: httpx.Response) -> _Error | None:
-    with suppress(ValidationError):
-        given = _Failure.model_validate_json(response.content).error
-        error = given if isinstance(given, _Error) else _Error(message=given)
+    """A gateway that has already sent status 200 can only report a failure in the body."""
+    with suppress(*SHAPE_ERRORS, RecursionError):
+        body = response.json()
+        # Gemini puts its error in a list, and some servers' error is the whole body.
+        body = body[0] if isinstance(body, list) else body
+        is_error = "choices" not in body and str(body.get("code", 0)) not in ("0", "200")
+        given = body.get("error") or (body if is_error else body["choices"][0]["error"])
+        error = _Error.model_validate({"message": given} if isinstance(given, str) else given)
         return error if error != _Error() else None
     return None

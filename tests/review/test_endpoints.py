@@ -31,6 +31,7 @@ def review(cli, reviewers, endpoint):
     [
         (CODE, 480, {"prompt_tokens": 2050}),
         (CODE, 480, {"prompt_tokens": 4096}),
+        (CODE, 300, {"prompt_tokens": 4096}),
         (CODE, 480, {"prompt_tokens": 3000}),
         (CODE, 220, {"prompt_tokens": 2050, "prompt_tokens_details": {"cached_tokens": 2049}}),
         (CHINESE, 250, {"prompt_tokens": 2050}),
@@ -80,6 +81,9 @@ def test_a_spent_quota_is_not_called_a_rate_limit_or_tried_again(review, endpoin
     [
         {"error": {"message": "The prompt was flagged", "code": 403}},
         {"error": "The prompt was flagged"},
+        {"object": "error", "message": "The prompt was flagged", "code": 400},
+        {"code": 1004, "msg": "The prompt was flagged"},
+        [{"error": {"message": "The prompt was flagged"}}],
         {
             "choices": [
                 {"message": {"content": FOUND}, "error": {"message": "The prompt was flagged"}}
@@ -121,3 +125,18 @@ def test_an_azure_address_keeps_its_query_and_gets_its_key(review, reviewers, en
 def test_a_finding_is_kept_however_the_model_writes_its_path(review, path):
     [found] = review(completion(report(issue("It overflows", path, 1))))["issues"]
     assert found["file"] == "cart.py"
+
+
+def test_a_limit_is_reported_with_the_endpoints_reason(review):
+    answer = Reply({"error": {"code": "1113", "message": "No credit"}}, 429, {"Retry-After": 60})
+    assert "No credit" in review(answer)["warnings"][0]
+
+
+@pytest.mark.parametrize("message", [{}, {"content": None}])
+def test_an_answer_that_a_content_filter_withheld_is_called_that(review, message):
+    result = review({"choices": [{"message": message, "finish_reason": "content_filter"}]})
+    assert (result["status"], "content filter" in result["warnings"][0]) == ("failed", True)
+
+
+def test_a_token_count_that_makes_no_sense_does_not_cost_the_review(review):
+    assert len(review(completion(usage={"prompt_tokens": -1}))["issues"]) == 1

@@ -14,9 +14,9 @@ MOST_BYTES_PER_TOKEN = 6
 SMALLEST_CONTEXT = 256
 
 
-def fewest_tokens(text: str) -> int:
+def fewest_tokens(text: str, bytes_per_token: int = MOST_BYTES_PER_TOKEN) -> int:
     """A count that is safely below the true one, in any language."""
-    return min(len(_PIECE.findall(text)), len(text.encode()) // MOST_BYTES_PER_TOKEN)
+    return min(len(_PIECE.findall(text)), len(text.encode()) // bytes_per_token)
 
 
 def was_cut(system: str, user: str, counted: int, cached: int = 0) -> bool:
@@ -24,7 +24,8 @@ def was_cut(system: str, user: str, counted: int, cached: int = 0) -> bool:
     if counted < SMALLEST_CONTEXT:
         return False
     # A cut leaves a whole context or half of one, give or take the few tokens that are kept.
+    # A whole prompt rarely has such a count, so a smaller shortfall is enough to tell.
     if min(counted % 512, -counted % 512) <= 8 and cached <= counted:
-        return counted < fewest_tokens(system + user)
+        return counted < fewest_tokens(system + user, MOST_BYTES_PER_TOKEN - 1)
     # Requests share their instructions, so a server may have cached those and not said so.
     return counted + cached < fewest_tokens(user)

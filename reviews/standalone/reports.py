@@ -6,8 +6,8 @@ from pathlib import Path
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
-from reviews.domain.findings.paths import is_absolute, relative_paths
-from reviews.domain.findings.records import Claim, RunRecord
+from reviews.domain.findings.paths import from_base, is_absolute, relative_paths
+from reviews.domain.findings.records import Claim, RunRecord, RunStatus
 from reviews.domain.limits import MAX_SOURCE_BYTES
 from reviews.domain.redaction import redact
 from reviews.formats import registry
@@ -28,10 +28,11 @@ def read_runs(name: str) -> list[RunRecord]:
     problems = tuple(f"{name}: {problem}" for problem in reading.problems)
     for problem in problems:
         warn(problem)
-    runs = [_placed(run, project_root()) for run in reading.runs]
-    if runs:
-        runs[0] = runs[0].model_copy(update={"warnings": (*runs[0].warnings, *problems)})
-    return runs
+    # A tool that finds nothing still writes a run, so a file with none shows no review at all.
+    no_run = f"{name} holds no run, so nothing shows that a tool looked at the change."
+    failed = RunRecord(tool=reading.format, status=RunStatus.FAILED, warnings=(no_run,))
+    first, *rest = (_placed(run, project_root()) for run in reading.runs or [failed])
+    return [first.model_copy(update={"warnings": (*first.warnings, *problems)}), *rest]
 
 
 @lru_cache(maxsize=1)
@@ -44,10 +45,10 @@ def _tracked(root: Path) -> frozenset[str]:
 
 
 def _placed(run: RunRecord, root: Path) -> RunRecord:
-    paths = {claim.path for claim in run.claims} - {""}
-    tracked = _tracked(root) if paths else frozenset[str]()
+    tracked = _tracked(root) if any(claim.path for claim in run.claims) else frozenset[str]()
+    paths = [from_base(claim.path, claim.base, tracked, root.as_posix()) for claim in run.claims]
     # A file that is here but not yet in git must not be taken for a tracked one of the same name.
-    new = {path for path in paths - tracked if _is_inside(root, path)}
+    new = {path for path in set(paths) - tracked if _is_inside(root, path)}
     relative = relative_paths(
         paths,
         tracked | new if new else tracked,
@@ -56,7 +57,10 @@ def _placed(run: RunRecord, root: Path) -> RunRecord:
         root=root.as_posix(),
         folder=Path.cwd().relative_to(root).as_posix(),
     )
-    claims = (c.model_copy(update={"path": relative.get(c.path, c.path)}) for c in run.claims)
+    claims = (
+        claim.model_copy(update={"path": relative.get(path, path)})
+        for claim, path in zip(run.claims, paths, strict=True)
+    )
     return run.model_copy(update={"claims": tuple(_quoting(claim, root) for claim in claims)})
 
 

@@ -82,9 +82,13 @@ def finish(
     run: RunRecord, mode: Mode, options: Namespace, writers: Mapping[str, Writer] = WRITERS
 ) -> int:
     """Write the result, and give the exit status."""
-    if options.report:
-        Path(options.report).write_text(native.write(run) + "\n", "utf-8")
-    say(writers[options.format](run))
+    try:
+        if options.report:
+            Path(options.report).write_text(native.write(run) + "\n", "utf-8")
+    except OSError as error:
+        raise UserError(f"{options.report} cannot be written: {error.strerror}.") from error
+    finally:
+        say(writers[options.format](run))
     floor = options.fail_on or mode.fail_on or "never"
     must_be_whole = getattr(options, "require_complete", False)
     cause = f" {run.warnings[0]}" if run.warnings else ""

@@ -1,9 +1,12 @@
 """A fault is named, and costs no more than the record that has it."""
 
+import gzip
 import json
 
 import pytest
 
+from reviews.domain.errors import UnknownFormat
+from reviews.formats import registry
 from reviews.formats.bots import comment as bots
 from reviews.formats.reports import native
 from reviews.models import Artifact, Comment, Finding, Run
@@ -144,3 +147,13 @@ def test_a_replacement_character_in_sound_utf_8_is_no_fault():
 def test_a_reply_finds_its_thread_though_the_id_was_saved_as_a_float():
     upload(json.dumps([comment(12), reply(13, "Fixed", to=12.0)]))
     assert Finding.objects.get().outcome == "accepted"
+
+
+def test_a_log_that_a_crash_padded_with_nul_is_still_text():
+    [run] = registry.read(b"Reviewing cart.py\n\0\0\0\0Restarted\n", "review.log").runs
+    assert "Restarted" in run.events[0].body
+
+
+def test_a_compressed_log_is_not_taken_for_text():
+    with pytest.raises(UnknownFormat):
+        registry.read(gzip.compress(b"Reviewing cart.py\n", mtime=0), "agent-trace.log.gz")

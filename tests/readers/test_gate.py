@@ -190,3 +190,9 @@ def test_no_csv_drives_the_terminal(capsys):
     out = capsys.readouterr().out
     assert "title" in out
     assert not drives_a_terminal(out)
+
+
+def test_a_report_that_cannot_be_written_is_named_after_the_result_is_shown(run, tmp_path):
+    done = run("gate", report(issue("Leak")), "--report", str(tmp_path / "missing/out.json"))
+    assert (done.status, "Leak" in done.out) == (2, True)
+    assert "out.json cannot be written" in done.err

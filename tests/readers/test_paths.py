@@ -7,7 +7,7 @@ import pytest
 from reviews.formats import unified_diff
 from reviews.models import Finding
 from tests.formats.test_reports import claims
-from tests.reports import issue, report, upload
+from tests.reports import issue, report, sarif, upload
 
 FILES = dict.fromkeys(
     ["dist/x.py", "pkg/src/café.py", "pkg/src/My File.py", "index.js"], "a\nb\nc\n"
@@ -140,3 +140,35 @@ def test_a_file_that_is_not_yet_in_git_keeps_its_path(run, git):
         run("gate", report(issue(file="x.py")), "--json", cwd=git.path).json["issues"][0]["file"]
         == "x.py"
     )
+
+
+MONOREPO = dict.fromkeys(["lock.json", "web/lock.json", "web/app.js", "api/app.js"], "a\n")
+
+
+def scan_of(folder, name):
+    place = {"physicalLocation": {"artifactLocation": {"uri": name, "uriBaseId": "ROOT"}}}
+    result = {"message": {"text": "Outdated"}, "locations": [place]}
+    return sarif(result, originalUriBaseIds={"ROOT": {"uri": f"file://{folder}/"}})
+
+
+def test_a_scan_of_one_folder_of_the_checkout_stays_in_that_folder(run, git):
+    git.commit("Start", MONOREPO)
+    done = run("gate", scan_of(git.path / "web", "lock.json"), "--json", cwd=git.path)
+    assert done.json["issues"][0]["file"] == "web/lock.json"
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize(
+    ("folder", "name", "path"),
+    [
+        ("/home/runner/work/shop/shop/web", "lock.json", "web/lock.json"),
+        ("/src/api", "app.js", "api/app.js"),
+        ("/home/runner/work/web/web", "lock.json", "lock.json"),
+        ("/web", "lock.json", "lock.json"),
+    ],
+)
+def test_an_upload_takes_a_scans_base_for_a_subfolder_only_on_evidence(git, folder, name, path):
+    commit = git.commit("Start", MONOREPO)
+    git.sync()
+    upload(scan_of(folder, name), commit=commit)
+    assert Finding.objects.get().path == path

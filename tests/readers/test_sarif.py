@@ -132,3 +132,15 @@ def test_many_reviewers_fit_into_the_runs_that_github_allows(run):
     done = run("gate", report(*(issue(source=name) for name in names)), "--format=sarif")
     assert len(done.json["runs"]) == 20
     assert {found["source"] for found in run("gate", done.out, "--json").json["issues"]} == names
+
+
+@pytest.mark.parametrize("verb", ["gate", "merge"])
+def test_a_log_with_no_run_cannot_vouch_for_a_change(run, verb):
+    done = run(verb, json.dumps({"version": "2.1.0", "runs": []}), *HIGH)
+    assert (done.status, "holds no run" in done.err) == (2, True)
+
+
+@pytest.mark.parametrize("status", ["Rejected", "under_review", "pending"])
+def test_only_an_accepted_suppression_opens_the_gate(run, status):
+    result = sarif_result(level="error", suppressions=[{"kind": "external", "status": status}])
+    assert run("gate", sarif(result), *HIGH).status == 1

@@ -23,6 +23,22 @@ def is_absolute(path: str) -> bool:
     return bool(_ABSOLUTE.match(path))
 
 
+def from_base(path: str, base: str, tracked: Collection[str], root: str = "") -> str:
+    """The path of a tool that took `base` for the root, which may be one folder of a monorepo.
+
+    A base such as `/app/` may just share a folder's name, so it counts only under a known root, or
+    when git lacks the path as it is.
+    """
+    if not base:
+        return path
+    whole, runner = base + path, _CI_ROOT.match(base)
+    for known in f"{root}/" if root else "", runner[0] if runner else "":
+        if known and whole.startswith(known) and whole.removeprefix(known) in tracked:
+            return whole.removeprefix(known)
+    longer = (tail for tail in _tails(whole) if len(tail) > len(path) and tail in tracked)
+    return path if path in tracked else next(longer, path)
+
+
 def relative_paths(
     paths: Iterable[str],
     tracked: Collection[str],

@@ -87,6 +87,8 @@ class Claim(Record):
     agreed_by: tuple[Name, ...] = ()
     """All the reviewers that reported it, when several did."""
     misread_as: Annotated[Misreading | None, Field(exclude=True)] = None
+    base: FilePath = ""
+    """The absolute folder that `path` starts at, with its last slash, when the file names one."""
 
     def model_post_init(self, context: object) -> None:
         # Nothing asks which fields were given, and that set is most of a claim's memory.

@@ -7,6 +7,7 @@ from urllib.parse import unquote
 from reviews.domain.errors import UnreadableFile
 from reviews.domain.fields import Name, Ordinal, Text, Time, storable_path
 from reviews.domain.findings.completion import unfinished
+from reviews.domain.findings.paths import is_absolute
 from reviews.domain.findings.records import Claim, Misreading, RunRecord, RunStatus, Statement
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.outcomes.verdicts import Outcome
@@ -191,11 +192,12 @@ class _RunReader:
 
         return _PLACEHOLDER.sub(fill, text).strip()
 
-    def _path(self, place: _Place) -> str:
+    def _path(self, place: _Place) -> tuple[str, str]:
+        """The path, and the absolute folder that it starts at where the run names one."""
         if not place.uri and 0 <= place.index < len(self.run.artifacts):
             place = self.run.artifacts[place.index].location
         uri, base = place.uri, self.run.bases.get(place.base)
-        # The outermost base is the checkout; those inside it are folders of the repository.
+        # The outermost base is usually the checkout; those inside it are its folders.
         for _ in range(10):
             if base and base.base:
                 uri, base = base.uri + uri, self.run.bases.get(base.base)
@@ -203,8 +205,9 @@ class _RunReader:
         roots = (_decoded(root.uri) for root in self.run.bases.values() if not root.base)
         for root in (*roots, _decoded(self.invocation.folder)):
             if root.strip("/") and path.startswith(root := root.rstrip("/") + "/"):
-                return storable_path(path.removeprefix(root))
-        return storable_path(path)
+                return storable_path(path.removeprefix(root)), storable_path(root)
+        outermost = _decoded(base.uri).rstrip("/") if base and not is_absolute(path) else ""
+        return storable_path(path), storable_path(f"{outermost}/" if is_absolute(outermost) else "")
 
     def _claim(self, result: _Result) -> Claim | None:
         if result.kind in ("pass", "notApplicable"):
@@ -216,11 +219,13 @@ class _RunReader:
         rule_id, level = result.rule_id or rule.id, self._level(result, rule)
         stated, category = rules.category(rule.properties | own, rule_id)
         is_held = bool(own.get(HELD_BACK) and result.suppressions)
+        path, base = ("", "") if own.get(marks.NO_FILE) else self._path(result.place)
         return Claim(
             message=message,
             reviewer=str(own.get(marks.REVIEWER, "")),
             reviewer_kind=self.kind,
-            path="" if own.get(marks.NO_FILE) else self._path(result.place),
+            path=path,
+            base=base,
             line_start=None if own.get(marks.NO_LINE) else result.line_start,
             line_end=None if own.get(marks.NO_LINE) else result.line_end,
             code=result.code,
@@ -239,7 +244,7 @@ class _RunReader:
             statements=tuple(
                 Statement(outcome=Outcome.WONT_FIX, text=suppression.justification)
                 for suppression in result.suppressions
-                if not is_held and suppression.status not in ("rejected", "underReview")
+                if not is_held and suppression.status.lower() in ("", "accepted")
             ),
             misread_as=self._misreading(result, rule),
         )

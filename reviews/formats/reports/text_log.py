@@ -17,7 +17,9 @@ PIECE_CHARS = 20_000
 
 
 def recognises(file: SourceFile) -> bool:
-    return bool(re.search(r"(?i)\.log$|agent-trace[^/]*$", file.name)) and "\0" not in file.text
+    # NUL alone does not make a file binary: a crash or a rotation leaves runs of it in a log.
+    is_binary = "\0" in file.text and file.miscoded
+    return bool(re.search(r"(?i)\.log$|agent-trace[^/]*$", file.name)) and not is_binary
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:

@@ -7,7 +7,7 @@ from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
 
-from reviews.domain.findings.paths import Renames, relative_paths
+from reviews.domain.findings.paths import Renames, from_base, relative_paths
 from reviews.domain.findings.records import Claim
 from reviews.gateways.git import log, objects
 from reviews.gateways.git.process import GitError
@@ -58,10 +58,10 @@ class GitView:
 
     def places(self, claims: Sequence[Claim], commit: str) -> list[Place]:
         """Code is read only at the commit that was reviewed: anywhere else, lines have moved."""
-        paths = {claim.path for claim in claims} - {""}
-        tracked = self._tracked(paths, commit)
+        tracked = self._tracked(claims, commit)
+        paths = [from_base(claim.path, claim.base, tracked) for claim in claims]
         relative = relative_paths(paths, tracked, self.repo.name, is_exact=bool(commit))
-        places = [Place(relative.get(claim.path, claim.path), claim.code) for claim in claims]
+        places = [Place(relative.get(p, p), c.code) for p, c in zip(paths, claims, strict=True)]
         if commit and self.clone:
             with suppress(GitError):
                 self._read_code(claims, commit, places)
@@ -71,12 +71,15 @@ class GitView:
     def _default_files(self) -> Collection[str]:
         return tracked_files(self.repo)
 
-    def _tracked(self, paths: set[str], commit: str) -> Collection[str]:
+    def _tracked(self, claims: Sequence[Claim], commit: str) -> Collection[str]:
         """The files in git. Listing a large tree is slow, and needless if it has all the paths."""
+        paths = {claim.path for claim in claims} - {""}
         if not (paths and self.clone):
             return ()
         if not commit:
             return self._default_files
+        if any(claim.base for claim in claims):
+            return tracked_files(self.repo, commit)
         with suppress(GitError):
             names = [f"{commit}:{path}" for path in paths if _can_look_up(path)]
             if len(objects.look_up(self.clone, names, "blob")) == len(paths):

@@ -16,7 +16,7 @@ from reviews.models.bulk import chunks, insert
 from reviews.models.columns import week_of
 from reviews.services.changes import announce
 
-_COPIED = Claim.model_fields.keys() - {"statements", "agreed_by", "misread_as"}
+_COPIED = Claim.model_fields.keys() - {"statements", "agreed_by", "misread_as", "base"}
 
 
 def finding_row(claim: Claim, first_seen: datetime, last_seen: datetime) -> dict[str, Any]:

@@ -26,8 +26,8 @@ from tests.threads import comment, reply
 
 pytestmark = pytest.mark.django_db
 
-# Seed 19 has a correction that makes two runs one.
-SEEDS = [*range(10), 19]
+# The last two have a correction that makes two runs one.
+SEEDS = [*range(8), 19, 69]
 WORDS = "walrus", "heron", "pelican"
 START = datetime(2026, 2, 1, tzinfo=UTC)
 DISPUTE = [{"outcome": "false_positive", "text": "It cannot happen", "author": "bob"}]

@@ -3,6 +3,8 @@
 from collections import defaultdict, deque
 from collections.abc import Collection, Iterable, Sequence
 
+from django.db.models import Q
+
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Claim
 from reviews.domain.outcomes.verdicts import Proof
@@ -80,8 +82,8 @@ def _later_alike(upload: Artifact) -> Iterable[str]:
         reviewer=upload.reviewer,
         artifacts__gt=upload.pk,
     )
-    same = {"commit__startswith": upload.commit[:7]} if upload.commit else {"commit": ""}
-    return alike.filter(**same).values_list("id", flat=True)
+    same_commit = Q(commit__startswith=upload.commit[:7]) | Q(commit="")
+    return alike.filter(same_commit).values_list("id", flat=True)
 
 
 def _take_back(

@@ -15,7 +15,7 @@ from reviews.formats.config import policy_file
 from reviews.formats.targets.registry import TARGETS
 from reviews.models import Job
 from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
-from reviews.queries.policy.versions import current_text, versions_of
+from reviews.queries.policy.versions import current_text, versions_of, with_inherited
 from reviews.serializers import PublicationSerializer, VersionSerializer
 from reviews.services import jobs
 from reviews.services.policy import publish, versions
@@ -53,9 +53,10 @@ class Versions(APIView):
 class Backtest(APIView):
     @extend_schema(parameters=REPO, request=PolicyText, responses=dict)
     def post(self, request: Request) -> Response:
-        """Replay a policy on history. Nothing is saved."""
-        policy = policy_file.parse(validated(PolicyText, request.data)["text"])
-        return Response(backtest(named_repository(request), policy.noise_filter).as_json())
+        """Replay a policy, with what it inherits, on history. Nothing is saved."""
+        repo, text = named_repository(request), validated(PolicyText, request.data)["text"]
+        policy = policy_file.parse(with_inherited(repo, text))
+        return Response(backtest(repo, policy.noise_filter).as_json())
 
 
 class Suggestions(APIView):

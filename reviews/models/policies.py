@@ -23,6 +23,8 @@ class PolicyVersion(models.Model):
     own = models.TextField(blank=True, default="")
     # The file as it was committed, for an edit made in the repository.
     source_text = models.TextField(blank=True)
+    # The `Tuning.conflict` that saving this version ended. Undoing the version opens it again.
+    ended_conflict = models.JSONField(null=True, blank=True)
     created_at = models.DateTimeField(default=timezone.now)
     # When it reached the default branch.
     live_at = models.DateTimeField(null=True, blank=True)

@@ -35,14 +35,17 @@ class Scope:
         (Period.YEAR, _("Last year")),
     )
 
-    def __init__(self, request: HttpRequest) -> None:
-        self._request = request
-        self.repo = request.GET.get("repo", "")
+    def __init__(self, request: HttpRequest, keeps_parameters: bool = True) -> None:
+        self._request, self._keeps_parameters = request, keeps_parameters
+        names = set(request.GET.getlist("repo")) - {""}
+        # Publish can be about several repositories, and then none of them is the one in view.
+        self.several = len(names) if len(names) > 1 else 0
+        self.repo = "" if self.several else request.GET.get("repo", "")
         period = request.GET.get("period", "")
         self.period = period if period in dict(self.periods) else ""
 
     def narrowed(self, repo: str) -> "Scope":
-        scope = Scope(self._request)
+        scope = Scope(self._request, self._keeps_parameters)
         scope.repo = repo
         return scope
 
@@ -74,7 +77,7 @@ class Scope:
     @property
     def kept(self) -> list[tuple[str, str]]:
         """The parameters that survive a change of scope."""
-        if not _is_scoped(self._request):
+        if not (self._keeps_parameters and _is_scoped(self._request)):
             return []
         return [
             (name, value)

@@ -3,8 +3,10 @@
 import html
 import json
 import re
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 
 from reviews.domain.policy.schema import NoiseFilter
 from reviews.queries.policy.backtest import backtest
@@ -83,3 +85,13 @@ def test_a_finding_suppressed_in_the_source_takes_no_place_under_a_cap():
     upload(json.dumps({"version": "2.1.0", "runs": [run]}))
     result = backtest(None, NoiseFilter(max_comments_per_pr=1))
     assert (result.tried.findings, result.held.findings) == (2, 0)
+
+
+def test_a_file_is_back_tested_with_what_it_would_inherit(api, tmp_path):
+    make_finding("Consider a lock", outcome="accepted", basis="code")
+    set_policy(None, POLICY, "bo")
+    (file := tmp_path / "policy.yaml").write_text("schema: 1\n")
+    answer = api.post("/api/v1/policy/backtest?repo=shop", {"text": "schema: 1"})
+    assert len(answer.json()["accepted_lost"]) == 1
+    call_command("policy", "backtest", str(file), "--repo=shop", stdout=(out := StringIO()))
+    assert "accepted findings lost: 1 of 1" in out.getvalue()

@@ -2,6 +2,7 @@
 
 import pytest
 
+from reviews.domain.errors import UserError
 from reviews.domain.policy.modes import choose_mode
 from reviews.formats.config import policy_file
 from reviews.models import Tuning
@@ -151,3 +152,11 @@ def test_an_entry_is_removed_from_a_draft_by_its_id():
     assert drafts.drafted_entries("decisions", "a") == [(repo, entries[0])]
     assert [drafts.remove_from_draft(repo, "decisions", "a", "bo") for _ in "12"] == [True, False]
     assert [entry.id for entry in drafted(repo).decisions] == ["b"]
+
+
+def test_a_file_can_name_an_inherited_mode_as_its_default():
+    base(modes("docs"))
+    versions.set_policy(repo := make_repo(), "schema: 1\ndefault_mode: docs", "bo")
+    assert saved(repo).default_mode == "docs"
+    with pytest.raises(UserError, match="line 2: default_mode: there is no mode 'dogs'"):
+        versions.set_policy(repo, "schema: 1\ndefault_mode: dogs", "bo")

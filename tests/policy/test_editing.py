@@ -5,7 +5,9 @@ import re
 import pytest
 
 from reviews.domain.errors import UserError
+from reviews.domain.policy.schema import PATH
 from reviews.formats.config import policy_file
+from reviews.queries.policy.drafts import tuning_of
 from reviews.queries.policy.versions import newest
 from reviews.services.policy import drafts, versions
 from tests.factories import make_repo
@@ -277,3 +279,50 @@ def test_a_versions_page_leads_to_its_own_repositorys_editor(repo, admin_client)
 def test_a_mistake_is_explained_in_plain_words(text, said):
     with pytest.raises(UserError, match=said):
         policy_file.parse(f"schema: 1\n{text}")
+
+
+@pytest.fixture
+def disputed(git):
+    """Version 2, saved here, has 1 nit. Version 3, from the repository, has 5."""
+    git.commit("Policy", {PATH: rules(max_nits=3)})
+    versions.set_policy(git.sync(), rules(max_nits=1), "bo")
+    git.commit("More nits", {PATH: rules(max_nits=5)})
+    return git.sync()
+
+
+@pytest.mark.parametrize("number", [1, 3])
+def test_undoing_a_rollback_reopens_the_conflict_that_it_ended(disputed, admin_client, number):
+    address = f"/versions/{disputed.policies.get(number=number).pk}/rollback"
+    page = admin_client.post(address, follow=True).text
+    assert "ended the conflict" in page
+    assert not tuning_of(disputed).conflict
+    assert "conflict with the repository is open" in press_undo(admin_client, page).text
+    versions.resolve_conflict(disputed, True, "bo")
+    assert saved(disputed).noise_filter.max_nits == 1
+    press_undo(admin_client, page)
+    assert not tuning_of(disputed).conflict
+
+
+def test_the_editor_tells_of_a_conflict_before_anyone_tries_to_save(disputed, admin_client):
+    assert "Changed both here and in the repository" in Editor(admin_client).html
+
+
+def test_a_reset_can_be_undone_beside_a_colleagues_edit(repo, admin_client):
+    versions.set_policy(None, rules(deny_phrases="[team]"), "bo")
+    editor = Editor(admin_client).send({"filter-deny_phrases": "team\nonly typed here"})
+    editor.send(reset='["noise_filter", "deny_phrases"]')
+    assert drafted(repo).noise_filter.deny_phrases == ("team",)
+    Editor(admin_client).send({NITS: "7"})
+    [undo] = [button["value"] for button in editor.buttons if button.get("name") == "unreset"]
+    editor.send(unreset=undo)
+    now = drafted(repo).noise_filter
+    assert (now.deny_phrases, now.max_nits) == (("team", "only typed here"), 7)
+
+
+def test_undoing_a_reset_never_overwrites_a_newer_value(repo, admin_client):
+    versions.set_policy(None, rules(max_nits=1), "bo")
+    editor = Editor(admin_client).send(reset='["noise_filter", "max_nits"]')
+    Editor(admin_client).send({NITS: "7"})
+    [undo] = [button["value"] for button in editor.buttons if button.get("name") == "unreset"]
+    assert "cannot be undone" in editor.send(unreset=undo).html
+    assert drafted(repo).noise_filter.max_nits == 7

@@ -190,3 +190,18 @@ def test_a_dry_runs_diff_applies_and_gives_what_is_then_pushed(cli, git, tmp_pat
     assert json.loads(cli(*command, "--json").stdout)["committed"] is True
     assert git.git("write-tree") == git.git("rev-parse", BRANCH + "^{tree}")
     assert "Nothing was pushed" in cli(*command).stdout
+
+
+def test_the_header_names_none_of_several_repositories_and_carries_no_ticks_to_another(
+    repo, blog, admin_client
+):
+    blog.sync("blog")
+    page = admin_client.get("/publish?repo=shop&repo=blog&chosen=1&target=claude").text
+    selector = re.search(r'(?s)<form class="scope".*?</form>', page)[0]
+    assert not re.search(r'"(shop|blog)" selected', selector)
+    assert "claude" not in selector
+
+
+def test_an_earlier_publication_is_not_told_as_the_present_state(git, repo, admin_client):
+    push(repo, text(max_nits=3))
+    assert "Last published" in admin_client.get("/publish?repo=shop").text

@@ -30,7 +30,7 @@ _KEYS = ["schema", *(key for part in schema.Part.__subclasses__() for key in par
 
 
 @lru_cache(maxsize=256)
-def parse(text: str) -> Policy:
+def parse(text: str, inherited_modes: tuple[str, ...] = ()) -> Policy:
     node = yaml_text.document(text)
     if not isinstance(node, dict):
         raise BadYaml("A policy is a YAML mapping that starts with `schema: 1`.")
@@ -42,7 +42,7 @@ def parse(text: str) -> Policy:
         raise BadYaml(
             f"{place}: {cause_of(first)}", yaml_text.line_of(node, first["loc"])
         ) from None
-    if policy.default_mode and policy.default_mode not in known_modes(policy):
+    if policy.default_mode and policy.default_mode not in (*known_modes(policy), *inherited_modes):
         cause = f"default_mode: there is no mode {policy.default_mode!r}"
         raise BadYaml(cause, yaml_text.line_of(node, ["default_mode"]))
     return policy

@@ -50,8 +50,10 @@ def _yaml() -> YAML:
     return yaml
 
 
+# Reading is slow, and one edit reads the same few texts several times.
+@lru_cache(maxsize=8)
 def document(text: str) -> Any:
-    """With its comments and line numbers."""
+    """With its comments and line numbers. Callers share the result, so they must not change it."""
     if len(text) > MAX_CHARS:
         raise BadYaml(f"The file is longer than {MAX_CHARS // 1024} KiB.")
     misread = {found.start("text"): found for found in _MISREAD.finditer(text)}
@@ -87,12 +89,8 @@ def _naming(lookalike: re.Match[str]) -> BadYaml:
     return BadYaml(cause, lookalike.string.count("\n", 0, lookalike.end()) + 1)
 
 
-# Reading is slow, and one edit reads the same few texts several times.
-_recent_document = lru_cache(maxsize=8)(document)
-
-
 def load(text: str) -> Any:
-    return plain(_recent_document(text))
+    return plain(document(text))
 
 
 def plain(node: Any) -> Any:

@@ -1,8 +1,11 @@
 from argparse import ArgumentParser
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any
 
 from reviews.domain.errors import UserError
 from reviews.formats.config import other_settings, policy_file
+from reviews.formats.config.yaml_text import BadYaml
 from reviews.formats.source_file import decode
 from reviews.formats.targets.registry import TARGETS
 from reviews.gateways.files import read_bytes
@@ -10,7 +13,7 @@ from reviews.management import base
 from reviews.models import Publication, Repository, Tuning
 from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
 from reviews.queries.policy.drafts import not_following
-from reviews.queries.policy.versions import current_text, find_version, versions_of
+from reviews.queries.policy.versions import current_text, find_version, versions_of, with_inherited
 from reviews.queries.repositories import find_repository
 from reviews.serializers import PublicationSerializer, VersionSerializer
 from reviews.services.policy import publish, versions
@@ -21,7 +24,7 @@ ACTIONS = {
     "show": "print a version",
     "versions": "list the versions",
     "rollback": "save an earlier version again",
-    "backtest": "replay a file's noise filter on history",
+    "backtest": "replay a file's noise filter, with what it inherits, on history",
     "suggest": "list the changes that the verdicts support",
     "publish": "push the newest version",
     "resolve": "settle a conflict with an edit made in the repository",
@@ -65,27 +68,30 @@ class Command(base.Command):
             for line in text.rstrip("\n").split("\n"):
                 self.print_row(line)
 
-    def _text(self, check: bool = True) -> str:
-        text = decode(read_bytes(self.options["file"]))
+    def _text(self) -> str:
+        return decode(read_bytes(self.options["file"]))
+
+    @contextmanager
+    def _naming_the_file(self) -> Iterator[None]:
         try:
-            if check:
-                policy_file.parse(text)
-        except UserError as error:
+            yield
+        except BadYaml as error:
             raise UserError(f"{self.options['file']}: {error}") from error
-        return text
 
     def _saved(self, version: Any) -> tuple[object, str]:
+        if version.ended_conflict:
+            self.warn("This also ended the conflict with the repository.")
         for tuning in not_following(version.repo):
             self.warn(f"{tuning.repo}: {tuning.base_problem}")
         return VersionSerializer(version).data, f"Saved version {version.number}."
 
     def _set(self, repo: Repository | None) -> tuple[object, str]:
-        return self._saved(
-            versions.set_policy(repo, self._text(), self.actor, self.options["note"])
-        )
+        with self._naming_the_file():
+            version = versions.set_policy(repo, self._text(), self.actor, self.options["note"])
+        return self._saved(version)
 
     def _import(self, repo: Repository | None) -> tuple[object, str]:
-        part = other_settings.read(self._text(check=False), self.options["file"])
+        part = other_settings.read(self._text(), self.options["file"])
         return self._saved(versions.extend_policy(repo, part, self.actor, "Import settings"))
 
     def _rollback(self, repo: Repository | None) -> tuple[object, str]:
@@ -113,7 +119,9 @@ class Command(base.Command):
         return policy_file.json_schema(), None
 
     def _backtest(self, repo: Repository | None) -> tuple[object, str]:
-        result = backtest(repo, policy_file.parse(self._text()).noise_filter)
+        with self._naming_the_file():
+            policy = policy_file.parse(with_inherited(repo, self._text()))
+        result = backtest(repo, policy.noise_filter)
         return result.as_json(), result.as_text()
 
     def _suggest(self, repo: Repository | None) -> tuple[object, str]:

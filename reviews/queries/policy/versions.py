@@ -9,11 +9,13 @@ from django.db.models import Max, QuerySet
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.limits import MAX_NUMBER
-from reviews.domain.policy.merge import join
+from reviews.domain.policy.merge import join, layered
+from reviews.domain.policy.places import without_orphans
 from reviews.domain.policy.schema import PATH
 from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Publication, Repository, Tuning
 from reviews.queries.policy.drift import Drift
+from reviews.queries.policy.layers import Layers
 
 
 def versions_of(repo: Repository | None) -> QuerySet[PolicyVersion]:
@@ -36,6 +38,25 @@ def current_text(repo: Repository | None) -> str:
     """The newest version, else the team's, else a policy with no rules."""
     version = newest(repo) or newest(None)
     return version.text if version else policy_file.BLANK
+
+
+def with_inherited(repo: Repository | None, text: str) -> str:
+    """The policy that a file gives. It is what is back-tested, and what is saved.
+
+    A file inherits what it leaves out, unless it is a copy of a version that removed it.
+    """
+    text, base = policy_file.tidy(text), newest(None) if repo else None
+    modes = tuple(policy_file.parse(base.text).modes) if base else ()
+    number = policy_file.parse(text, modes).version
+    if not base:
+        return text
+    source = versions_of(repo).filter(number=number or 0).first()
+    own = Layers.of_version(source).own.values if source else {}
+    stated = policy_file.values_in(text)
+    removed = {place for place, value in own.items() if value is None} - stated.keys()
+    text = policy_file.with_data(text, layered(*map(policy_file.data_of, (base.text, text))))
+    values = {p: value for p, value in policy_file.values_in(text).items() if p not in removed}
+    return policy_file.with_values(text, without_orphans(values))
 
 
 def diff_of(before: str, after: str, name: str) -> str:

@@ -7,15 +7,18 @@ from django.utils.translation import gettext as _
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
 from reviews.domain.limits import MAX_NAME_CHARS, MAX_NUMBER
-from reviews.domain.policy.merge import layered
-from reviews.domain.policy.own import Own
-from reviews.domain.policy.places import without_orphans
 from reviews.domain.policy.schema import Data
 from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Repository, Tuning
 from reviews.queries.policy.drafts import draft_of, with_part
 from reviews.queries.policy.layers import Layers, StoredOwn, join_layers
-from reviews.queries.policy.versions import current_text, find_version, newest, versions_of
+from reviews.queries.policy.versions import (
+    current_text,
+    find_version,
+    newest,
+    versions_of,
+    with_inherited,
+)
 from reviews.services import audit
 
 MAX_NOTE_CHARS = 500
@@ -91,10 +94,7 @@ def _saved_layers(repo: Repository | None) -> Layers:
 def set_policy(repo: Repository | None, text: str, author: str, note: str = "") -> PolicyVersion:
     """Save a file as the next version, over the team's base. It settles any conflict."""
     tuning, base = locked_tuning(repo), _base_for(repo)
-    stated = policy_file.parse(text := policy_file.tidy(text)).version
-    if base:
-        source = versions_of(repo).filter(number=stated or 0).first()
-        text = _over_base(text, base, Layers.of_version(source).own if source else Own())
+    text = with_inherited(repo, text)
     edit, last = versions_of(repo).exclude(source_text="").first(), newest(repo)
     if edit and last:
         # The file's author may never have seen what others wrote in the repository.
@@ -102,15 +102,6 @@ def set_policy(repo: Repository | None, text: str, author: str, note: str = "") 
     policy_file.parse(text)
     layers = Layers.of(text, base, _saved_layers(repo).own)
     return _settled(tuning, save_layers(repo, layers, author, note))
-
-
-def _over_base(text: str, base: PolicyVersion, source: Own) -> str:
-    """A file inherits what it leaves out, unless it is a copy of a version that removed it."""
-    stated = policy_file.values_in(text)
-    text = policy_file.with_data(text, layered(*map(policy_file.data_of, (base.text, text))))
-    removed = {place for place, value in source.values.items() if value is None} - stated.keys()
-    values = {p: value for p, value in policy_file.values_in(text).items() if p not in removed}
-    return policy_file.with_values(text, without_orphans(values))
 
 
 @transaction.atomic
@@ -130,9 +121,12 @@ def roll_back(version: PolicyVersion, author: str) -> PolicyVersion:
 
 @transaction.atomic
 def undo_version(version: PolicyVersion, author: str) -> PolicyVersion:
-    """Take back what one version changed, and keep what was saved after it."""
-    repo = version.repo
-    locked_tuning(repo)
+    """Take back what one version changed, and keep what was saved after it.
+
+    A conflict that the version ended is open again.
+    """
+    tuning = locked_tuning(repo := version.repo)
+    version.refresh_from_db()
     earlier = versions_of(repo).filter(number__lt=version.number).first()
     if not earlier:
         raise UserError(_("The first version cannot be undone."))
@@ -141,6 +135,8 @@ def undo_version(version: PolicyVersion, author: str) -> PolicyVersion:
     if clashes:
         said = _("This cannot be undone, because a later version changed %(keys)s again.")
         raise UserError(said % {"keys": ", ".join(clash.name for clash in clashes)})
+    if version.ended_conflict:
+        _set_conflict(tuning, _queued(tuning.conflict, version.ended_conflict), version, ended=None)
     if layers.is_like(sides[-1]):
         return find_version(repo)
     return save_layers(repo, layers, author, f"Undo {version}")
@@ -197,6 +193,18 @@ def catch_up(repo: Repository, author: str) -> None:
 
 
 def _settled(tuning: Tuning, version: PolicyVersion) -> PolicyVersion:
-    tuning.conflict = {}
-    tuning.save(update_fields=["conflict"])
+    _set_conflict(tuning, {}, version, ended=tuning.conflict or None)
     return version
+
+
+def _set_conflict(tuning: Tuning, conflict: Data, by: PolicyVersion, ended: Data | None) -> None:
+    tuning.conflict, by.ended_conflict = conflict, ended
+    tuning.save(update_fields=["conflict"])
+    by.save(update_fields=["ended_conflict"])
+
+
+def _queued(conflict: Data, earlier: Data) -> Data:
+    """Conflicts are resolved newest first."""
+    if not conflict:
+        return earlier
+    return conflict | {"earlier": _queued(conflict.get("earlier", {}), earlier)}

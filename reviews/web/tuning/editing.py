@@ -13,11 +13,12 @@ from pydantic import BaseModel, ValidationError
 
 from reviews.domain.errors import UserError
 from reviews.domain.policy.merge import Clash
+from reviews.domain.policy.places import Place
 from reviews.formats.config import policy_file
 from reviews.models import Repository
 from reviews.queries.policy.drafts import Draft, draft_of, tuning_of
 from reviews.services.policy import drafts
-from reviews.web.tuning.origins import place_named
+from reviews.web.tuning.origins import name_of_origin, place_named
 from reviews.web.tuning.sheets import SHEETS, Layout, Sheet
 
 _CHOICE = "choice-"
@@ -33,6 +34,14 @@ class Loaded(BaseModel):
     @property
     def shown(self) -> str:
         return self.unfinished or self.text
+
+
+class Reset(BaseModel):
+    """What the Undo button of a reset sends."""
+
+    name: str
+    before: str
+    after: str
 
 
 def _loaded_from(draft: Draft) -> Loaded:
@@ -52,6 +61,7 @@ class Editing:
         self.revision = self.draft.revision.number
         self.refusal, self.was_edited = "", False
         self.clashes: list[Clash] = []
+        self.reset: Reset | None = None
         self.choices: dict[str, bool] = {}
         # For a page on which typing went on, and which therefore keeps its fields as they are.
         self.acknowledged: Loaded | None = None
@@ -84,7 +94,9 @@ class Editing:
         try:
             self._apply(posted, loaded, author)
             if self.repo and (place := place_named(posted.get("reset", ""))):
-                self.draft = drafts.reset_to_base(self.repo, place, author)
+                self._reset(self.repo, place, author)
+            elif "unreset" in posted:
+                self._undo_reset(posted.get("unreset", ""), author)
         except UserError as error:
             self.refusal = str(error)
             self.clashes = error.clashes if isinstance(error, drafts.Clashing) else []
@@ -111,6 +123,22 @@ class Editing:
         else:
             self._show(self.sheet.saved_as(text), Loaded(text=text))
         self.acknowledged, self.revision = self.loaded, self.draft.revision.number
+
+    def _reset(self, repo: Repository, place: Place, author: str) -> None:
+        before, after = self.draft.layers.text, self.draft.layers.reset(place).text
+        self.draft = drafts.reset_to_base(repo, place, author)
+        if after != before:
+            self.reset = Reset(name=name_of_origin(place), before=before, after=after)
+
+    def _undo_reset(self, button: str, author: str) -> None:
+        try:
+            reset = Reset.model_validate_json(button)
+            policy_file.parse(reset.after)
+            edit = drafts.Edit(self.revision, reset.after, reset.before)
+            self.draft = drafts.edit_draft(self.repo, edit, author)
+        except (ValidationError, drafts.Clashing):
+            said = _("The reset cannot be undone, because that value has been changed since.")
+            raise UserError(said) from None
 
     def _catch_up(self) -> None:
         """Bring other people's changes into the fields."""

@@ -43,6 +43,10 @@ def _note(request: HttpRequest) -> str:
     return request.POST.get("note", request.GET.get("note", ""))
 
 
+def _is_autosave(request: HttpRequest) -> bool:
+    return "HX-Request" in request.headers
+
+
 @repeatable
 @maintainers_post
 def page(request: HttpRequest) -> HttpResponse:
@@ -56,7 +60,7 @@ def page(request: HttpRequest) -> HttpResponse:
             return _make_version(request, editing)
         except UserError as error:
             return _shown(request, editing, str(error))
-    if not editing.is_all_saved or "row" in posted or "HX-Request" in request.headers:
+    if not editing.is_all_saved or editing.reset or "row" in posted or _is_autosave(request):
         return _shown(request, editing)
     query = request.GET.dict() | {"sheet": posted.get("go", editing.name), "note": _note(request)}
     return redirect(reverse("policy", query={key: value for key, value in query.items() if value}))
@@ -90,13 +94,14 @@ def _shown(request: HttpRequest, editing: Editing, no_version: str = "") -> Http
         "name": editing.name,
         "sheets": zip(SHEETS, (_("Noise filter"), _("Modes"), _("Prompts"), "YAML"), strict=True),
         "draft": draft,
+        "conflict": tuning_of(editing.repo).conflict.get("keys"),
         "mistakes": editing.mistakes,
         "no_version": no_version,
         "note": _note(request),
         "pressed": request.POST.get("row", ""),
         "origins": Origins(draft.layers) if draft.layers.base else None,
     }
-    template = "editor/workbench" if "HX-Request" in request.headers else "editor"
+    template = "editor/workbench" if _is_autosave(request) else "editor"
     context |= _proof(editing.repo, draft.text, editing.name)
     return render(request, f"reviews/tuning/{template}.html", context)
 

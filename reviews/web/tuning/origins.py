@@ -23,13 +23,16 @@ class Origin(NamedTuple):
 
     @property
     def name(self) -> str:
-        name = name_of(self.place)
-        return name if self.place[-1] else _("the order of %(list)s") % {"list": name}
+        return name_of_origin(self.place)
 
     @property
     def button(self) -> str:
         """The value of its Reset button."""
         return json.dumps(self.place)
+
+
+def name_of_origin(place: Place) -> str:
+    return name_of(place) if place[-1] else _("the order of %(list)s") % {"list": name_of(place)}
 
 
 def place_named(button: str) -> Place:

@@ -19,6 +19,7 @@ from reviews.services import jobs
 from reviews.services.policy import publish, versions
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, reporting_errors, scoped_repository, url_for
+from reviews.web.context import Scope
 
 
 @require_safe
@@ -39,6 +40,8 @@ def page(request: HttpRequest) -> HttpResponse:
         return redirect("tuning")
     rows = [_previewed(request, standing, len(repos) > 1) for standing in standings(repos)]
     context = {
+        # The ticks are for these repositories, and would replace another one's own targets.
+        "scope": Scope(request, keeps_parameters=False),
         "rows": rows,
         "chosen": request.GET.getlist("target") if len(rows) > 1 else rows[0]["targets"],
         "may_push": any(row["at"].tuning.push_to_default for row in rows),

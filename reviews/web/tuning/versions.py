@@ -15,7 +15,7 @@ from reviews.formats.config import policy_file
 from reviews.formats.config.other_settings import DOWNLOADS
 from reviews.models import PolicyVersion, Repository
 from reviews.queries.metrics import Selection
-from reviews.queries.policy.drafts import not_following
+from reviews.queries.policy.drafts import not_following, tuning_of
 from reviews.queries.policy.experiments import experiments_on
 from reviews.queries.policy.versions import diff_of, versions_of
 from reviews.services.policy import versions
@@ -86,6 +86,8 @@ def roll_back(request: HttpRequest, pk: int) -> HttpResponse:
     if version.base != old.base:
         kept = _("It has the own values of %(old)s, over %(base)s of the team's base.")
         said += " " + kept % {"old": old, "base": version.base}
+    if version.ended_conflict:
+        said += " " + _("This also ended the conflict with the repository.")
     offer_undo(request, said, reverse("version-undo", args=[version.pk]))
     warn_of_the_base(request, version.repo)
     return redirect(version)
@@ -99,6 +101,9 @@ def undo(request: HttpRequest, pk: int) -> HttpResponse:
         now = versions.undo_version(version, actor_of(request))
         said = _("%(now)s is the policy without the changes of %(version)s.")
         messages.success(request, said % {"now": now, "version": version})
+        if tuning_of(version.repo).conflict:
+            said = _("The conflict with the repository is open. Resolve it on the Publish page.")
+            messages.warning(request, said)
         warn_of_the_base(request, version.repo)
         return redirect(now)
     return redirect(version)

@@ -17,13 +17,15 @@ _PIECE = re.compile(r"[A-Z]?[a-z]+|[A-Z]+(?![a-z])|[0-9]+|[^A-Za-z0-9_. /-]")
 
 # Password rules ask for letters, and a digit or a sign. Names are words with separators.
 _MADE_UP = re.compile(r"(?=.*[A-Za-z]{2})(?=.*[0-9!@#$%^&*])")
-_NAME = re.compile(r"[a-z0-9]+(?:[_.:/-][a-z0-9]+)+|[A-Z0-9]+(?:_[A-Z0-9]+)+|[@#$!&*][\w./-]+")
+_NAME_OR_LABEL = re.compile(
+    r"[a-z0-9]+(?:[_.:/-][a-z0-9]+)+|[A-Z0-9]+(?:_[A-Z0-9]+)+|[@#$!&*][\w./-]+|[A-Z][a-z]+[!*]"
+)
 _COMMENT = re.compile(r"\s*(?:#|//|/?\*|--|;|<!--|>>>)")
 _PATH_WORD = re.compile(r"[A-Z]?[a-z0-9]+|[A-Z]+(?![a-z])")
 _FOR_SHOW = re.compile(
     r"docs?|documentation|readme|mdx?|markdown|rst|adoc|txt"
-    r"|locales?|l10n|i18n|langs?|languages|translations?|pot?|xlf|xliff|arb|resx|strings"
-    r"|(?:conf)?tests?|testing|testdata|specs?|e2e|fixtures?|mocks?|stories|examples?|samples?"
+    r"|locales?|l10n|i18n|langs?|languages|translations?|messages|pot?|xlf|xliff|arb|resx|strings"
+    r"|(?:conf)?tests?|testing|testdata|specs?|e2e|fixtures?|mocks?|stories|examples|samples"
 )
 
 
@@ -45,10 +47,12 @@ def _looks_random(value: str) -> bool:
 
 
 def _looks_made_up(value: str) -> bool:
-    return bool(_MADE_UP.match(value)) and not _NAME.fullmatch(value)
+    return bool(_MADE_UP.match(value)) and not _NAME_OR_LABEL.fullmatch(value)
 
 
 def _runs(line: str, path: str) -> bool:
     """Whether this is the product's own code, and not a comment, document, translation or test."""
+    if _COMMENT.match(line) or path.endswith((".example", ".sample")):
+        return False
     words = (word.lower() for word in _PATH_WORD.findall(path))
-    return not _COMMENT.match(line) and not any(map(_FOR_SHOW.fullmatch, words))
+    return not any(map(_FOR_SHOW.fullmatch, words))

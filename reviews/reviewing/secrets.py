@@ -17,6 +17,8 @@ from reviews.reviewing.guessed_secrets import is_secret
 
 _OWN_RULES = Path(__file__).with_name("secret_rules.yaml")
 _GUESSES = "ocr-web.guess.", "betterleaks.generic-credential-uri", "betterleaks.curl-auth"
+# Documents show a key's format with its random part crossed out.
+_BLANKED = "x" * 8
 WAIVER = "kingfisher:ignore"
 
 
@@ -71,9 +73,15 @@ def _secrets(path: str, lines: Sequence[Line]) -> list[Secret]:
     secrets = []
     for found in sorted(matches, key=lambda found: (found.location["line"], _is_guess(found))):
         held = lines[found.location["line"] - 1 : found.location["end_line"]]
-        if found.visible and (not _is_guess(found) or is_secret(found.secret, held[0].raw, path)):
+        if _is_credible(found, held[0].raw, path):
             secrets.append(Secret(held, found.secret, found.rule_name))
     return secrets
+
+
+def _is_credible(found: Finding, line: str, path: str) -> bool:
+    if not found.visible or _BLANKED in found.secret.lower():
+        return False
+    return not _is_guess(found) or is_secret(found.secret, line, path)
 
 
 def _is_guess(found: Finding) -> bool:

@@ -196,3 +196,8 @@ def test_a_report_that_cannot_be_written_is_named_after_the_result_is_shown(run,
     done = run("gate", report(issue("Leak")), "--report", str(tmp_path / "missing/out.json"))
     assert (done.status, "Leak" in done.out) == (2, True)
     assert "out.json cannot be written" in done.err
+
+
+def test_a_review_with_nothing_to_look_at_is_not_said_to_have_gaps(run):
+    done = run("gate", report(status="skipped"))
+    assert done.out.strip() == "0 kept, 0 held back. There was nothing to review."

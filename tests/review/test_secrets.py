@@ -47,6 +47,7 @@ def found(*args, **kwargs):
         ("package.json", '"csrf-token": "npm:csrf@3.1.0-rc.2",'),
         ("src/Seed.php", """'token' => "token{$i}","""),
         ("run.sh", "AUTH=bearer MODEL_NAME=us.gpt-5.6-x1 start"),
+        ("form.html", "https://hooks.slack.com/services/T00000000/B00000000/" + "X" * 24),
         ("docs/aws.md", "AKIA" + "IOSFODNN7EXAMPLE"),
     ],
 )
@@ -78,7 +79,7 @@ def test_a_secret_that_is_kept_or_removed_is_not_added(sign):
         ("app/settings.py", 'DB_PASSWORD = "Summer2024!"'),
         ("app/settings.py", 'DB_PASSWORD = "Summer2024!x"'),
         ("app/settings.py", 'DB_PASSWORD = "hunter2"'),
-        ("src/Db.java", 'private static final String PASSWORD = "hunter22";'),
+        ("src/com/example/Db.java", 'private static final String PASSWORD = "hunter22";'),
         ("cmd/main.go", 'adminPwd := "Welcome@Home"'),
         ("deploy/values.yaml", "  password: Autumn2025x"),
         ("app/db.py", 'connect("postgres://shop:Summer2024x@db.internal/shop")'),
@@ -96,6 +97,9 @@ def test_an_ordinary_password_in_source_code_is_a_secret(path, code):
         ("docs/setup.md", 'DB_PASSWORD = "Summer2024!"'),
         ("src/login.spec.ts", 'password: "Summer2024!"'),
         ("app/client.py", '# For instance: connect(password="Summer2024!")'),
+        ("messages/de.json", '"password": "Passwort2",'),
+        ("src/form.ts", 'wrongPassword: "Incorrect!",'),
+        ("app/settings.py.example", 'DB_PASSWORD = "Summer2024!"'),
         ("app/models.py", 'password = "password_sha256"'),
     ],
 )

@@ -19,7 +19,9 @@ def _split(run: RunRecord) -> tuple[list[Claim], list[Claim], str]:
     kept = [claim for claim in ordered if not claim.hidden_because]
     held = [claim for claim in ordered if claim.hidden_because]
     total = f"{len(kept)} kept, {len(held)} held back."
-    if run.status != RunStatus.COMPLETE:
+    if run.status == RunStatus.SKIPPED:
+        total += " There was nothing to review."
+    elif run.status != RunStatus.COMPLETE:
         total += f" The review's status is {run.status}, so the change may have more problems."
     return kept, held, total
 

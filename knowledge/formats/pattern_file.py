@@ -1,4 +1,7 @@
-"""Pattern YAML: one pattern, a list of them, or a list under `patterns`, as a policy has it."""
+"""Pattern YAML: one pattern, a list of them, or a list under `patterns`, as a policy has it.
+
+A library that is too large for one YAML document is written as several, called parts.
+"""
 
 import json
 import re
@@ -13,6 +16,9 @@ from reviews.formats.config import policy_file, yaml_text
 
 HISTORY = "false_positives"
 EXAMPLES = "example_findings"
+NEXT_PART = "--- # The library continues.\n"
+MAX_FILE_CHARS = 4 * 2**20
+_LIST_HEAD = "patterns:\n"
 _SYNONYMS = {
     "id": "pattern_id name",
     "regex": "pattern regexp",
@@ -35,11 +41,29 @@ class Entry(NamedTuple):
 
 
 def read(text: str) -> list[Entry]:
+    if len(text) > MAX_FILE_CHARS:
+        raise UserError(
+            f"The file is longer than {MAX_FILE_CHARS >> 20} MiB. If it is an export, split it "
+            "into several files at the lines that start with ---."
+        )
+    parts = re.split(f"(?m)^{re.escape(NEXT_PART)}", text.replace("\r\n", "\n"))
+    parts = [part for part in parts if part] or [text]
+    entries: dict[str, Entry] = {}
+    for number, part in enumerate(parts, 1):
+        try:
+            _read_part(part, entries)
+        except UserError as error:
+            if len(parts) == 1:
+                raise
+            raise UserError(f"Part {number}: {error}") from error
+    return list(entries.values())
+
+
+def _read_part(text: str, entries: dict[str, Entry]) -> None:
     data = yaml_text.load(text)
     items = data.get("patterns", [data]) if isinstance(data, dict) else data
     if not isinstance(items, list) or not 0 < len(items) <= MAX_LIST_ITEMS:
         raise UserError(f"Give a pattern, or a list of up to {MAX_LIST_ITEMS} of them.")
-    entries: dict[str, Entry] = {}
     for number, item in enumerate(items, 1):
         try:
             entry = _entry(item)
@@ -47,7 +71,6 @@ def read(text: str) -> list[Entry]:
             raise UserError(f"Pattern {number}: {error}") from error
         if entries.setdefault(entry.pattern.id, entry) is not entry:
             raise UserError(f"Pattern {number}: the id {entry.pattern.id} is used twice.")
-    return list(entries.values())
 
 
 def _entry(item: object) -> Entry:
@@ -71,7 +94,17 @@ def _listed(value: Any) -> list[Any]:
 def write(entries: Iterable[tuple[Data, list[Any]]]) -> str:
     whole = (entry | {HISTORY: history} for entry, history in entries)
     listed = [{key: value for key, value in entry.items() if value} for entry in whole]
-    return yaml_text.dump({"patterns": listed})
+    parts: list[list[str]] = []
+    room = 0
+    for entry in listed:
+        item = yaml_text.dump({"patterns": [entry]}).removeprefix(_LIST_HEAD)
+        if len(item) > room or len(parts[-1]) == MAX_LIST_ITEMS:
+            parts.append([])
+            room = yaml_text.MAX_CHARS - len(_LIST_HEAD)
+        parts[-1].append(item)
+        room -= len(item)
+    written = NEXT_PART.join(_LIST_HEAD + "".join(part) for part in parts)
+    return written or yaml_text.dump({"patterns": []})
 
 
 def starter_text() -> str:

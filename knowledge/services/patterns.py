@@ -57,11 +57,16 @@ def remove(pattern: Pattern, actor: str) -> None:
     pattern.delete()
 
 
-@transaction.atomic
 def import_text(text: str, actor: str, replace: bool = True) -> Imported:
     """A known id is updated, and keeps its examples. One bad pattern refuses the whole file."""
+    # Reading YAML is slow, so it is done before the database is locked.
+    return _import(pattern_file.read(text), actor, replace)
+
+
+@transaction.atomic
+def _import(entries: list[pattern_file.Entry], actor: str, replace: bool) -> Imported:
     done = Imported([], [])
-    for entry in pattern_file.read(text):
+    for entry in entries:
         id = entry.pattern.id
         pattern = Pattern.objects.filter(key=id).first() or Pattern()
         if replace or not pattern.pk:

@@ -91,3 +91,22 @@ def test_a_trial_gives_the_history_of_matching_code(api):
     body |= {"key": "eval", "examples": [example.id]}
     id = api.post("/api/v1/patterns", body, "application/json").json()["id"]
     assert api.get(f"/api/v1/patterns/{id}/history").json()["examples_missed"] == 1
+
+
+@pytest.mark.parametrize(("count", "words"), [(501, 1), (90, 300)])
+def test_a_library_of_any_size_can_be_imported_from_its_export(count, words):
+    text = " ".join(["words"] * words)
+    Pattern.objects.bulk_create(
+        Pattern(key=f"p{n}", regex="x", message=text, fix=text, severity="low", category="bug")
+        for n in range(count)
+    )
+    entries = pattern_file.read(patterns.export_text().replace("\n", "\r\n"))
+    read = {entry.pattern.id: entry.pattern.fix for entry in entries}
+    assert read == dict(Pattern.objects.values_list("key", "fix"))
+
+
+def test_a_file_in_parts_names_the_part_that_is_wrong():
+    with pytest.raises(UserError, match=r"Part 2: .* the id a is used twice"):
+        pattern_file.read(pattern_file.NEXT_PART.join(["{id: a, regex: x}\n"] * 2))
+    with pytest.raises(UserError, match="longer than 4 MiB"):
+        pattern_file.read(("#" * 200_000 + "\n" + pattern_file.NEXT_PART) * 22)

@@ -6,11 +6,12 @@ from django.utils.timezone import now
 
 
 def describe_stored_rows(apps: Any, schema_editor: Any) -> None:
-    """Mark the errors of which only an id is known, and list the tickets that were created."""
+    """Mark the errors whose time is not known, and list the tickets that were created."""
     Incident, Delivery, Mention = (
         apps.get_model("reviews", name) for name in ("Incident", "Delivery", "Mention")
     )
     Incident.objects.filter(title="", issue_id="", release="", frames=[]).update(has_time=False)
+    Incident.objects.filter(occurred_at__gt=now()).update(has_time=False, occurred_at=now())
     creations = Delivery.objects.filter(kind="ticket_create")
     creations.filter(result="", attempts__gt=0, state="pending").update(unanswered_at=now())
     rows = creations.exclude(result="").values_list("finding__repo", "finding", "result", "due_at")

@@ -66,7 +66,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "compared_until": compared.last_day,
         "trend": trend(weeks, _version_marks(scope)),
         "categories": sorted(groups(selection, "category"), key=lambda g: -g.tally.noise.count),
-        "flagged_errors": incidents_in(scope.parameters | {"flagged": "1"}).count(),
+        "flagged_errors": incidents_in(scope.parameters | {"flagged": "1"}, kinds).count(),
         "unfixed": newest[:UNFIXED_SHOWN],
         "unfixed_url": whole.link(**unfixed),
     }

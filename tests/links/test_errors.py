@@ -1,7 +1,9 @@
 """Who may store, change and delete a production error, and what its page says."""
 
 import hmac
+import html
 import json
+import re
 
 import pytest
 from django.test import Client
@@ -152,3 +154,26 @@ def test_removing_sentry_keeps_errors_with_their_matches_and_links(git, sentry, 
     page = admin_client.get(f"/errors/{pk}").text
     assert "/organizations/acme/issues/77/" in page and "confirmed" in page
     assert "Link back" in page
+
+
+@pytest.mark.parametrize(("kind", "count"), [("", 0), ("tool", 0), ("human", 1), ("all", 1)])
+def test_the_overview_counts_errors_that_the_chosen_kind_flagged(
+    stored, viewer_client, kind, count
+):
+    Finding.objects.update(reviewer_kind="human")
+    overview = viewer_client.get("/", {"kind": kind}).text
+    links = re.findall(r'href="([^"]+)">1 production error had been flagged', overview)
+    assert len(links) == count
+    for link in links:
+        assert list(viewer_client.get(html.unescape(link)).context["page"]) == [stored]
+    assert not viewer_client.get("/errors?flagged=1&kind=tool").context["page"]
+
+
+def test_a_date_in_the_future_is_not_taken_as_the_errors_time(git, api, viewer_client):
+    misdated = event(commit=flagged_then_moved(git), dateCreated="2099-01-01T00:00:00Z")
+    for _again in range(2):
+        answer = api.post(INCIDENTS, misdated, "application/json")
+    page = viewer_client.get(Incident.objects.get().get_absolute_url()).text
+    assert answer.json()["has_time"] is False
+    assert "A review flagged this code" in page and "2099-01" not in page
+    assert not AuditEntry.objects.filter(action="error.replace").exists()

@@ -27,3 +27,11 @@ def test_stored_ids_lose_their_date_and_created_tickets_are_listed(jira, viewer_
     assert dict(Incident.objects.values_list("title", "has_time")) == {"": False, "KeyError": True}
     assert "/tickets/SHOP-7" in viewer_client.get("/tickets").text
     assert (len(jira.sent("search")), jira.created) == (1, [])
+
+
+def test_a_stored_error_that_is_dated_in_the_future_loses_its_date():
+    Incident.objects.create(event_id="a", occurred_at=WHEN.replace(year=2099), title="KeyError")
+    migration = import_module("reviews.migrations.0006_links")
+    migration.describe_stored_rows(apps, SimpleNamespace(connection=connection))
+    incident = Incident.objects.get()
+    assert not incident.has_time and incident.occurred_at.year < 2099

@@ -1,6 +1,6 @@
 """Errors, and which of them had been flagged."""
 
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 from django.db.models import Exists, OuterRef, Q, QuerySet, prefetch_related_objects
 from django.utils import timezone
@@ -19,9 +19,14 @@ def standing_leads() -> QuerySet[Lead]:
     return Lead.objects.filter(believed | Q(state=Lead.State.CONFIRMED))
 
 
-def incidents_in(scope: Mapping[str, str]) -> QuerySet[Incident]:
-    """Each says whether it `was_flagged`. A repository's are those that match its findings."""
+def incidents_in(scope: Mapping[str, str], kinds: Sequence[str] = ()) -> QuerySet[Incident]:
+    """Each says whether it `was_flagged`, by one of these kinds of reviewer if any are given.
+
+    A repository's errors are those that match its findings.
+    """
     leads = standing_leads().filter(incident=OuterRef("pk"))
+    if kinds:
+        leads = leads.filter(finding__reviewer_kind__in=kinds)
     rows: QuerySet[Incident] = Incident.objects.all()
     if repo := scope.get("repo"):
         leads = leads.filter(finding__repo__name=repo)

@@ -8,6 +8,7 @@ from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from reviews.domain.dates import CLOCK_SKEW
 from reviews.domain.errors import UserError
 from reviews.domain.links.errors import ErrorEvent
 from reviews.formats.sentry import Reference, read_event
@@ -52,8 +53,11 @@ def _columns(event: ErrorEvent, connection: Connection | None) -> dict[str, Any]
     given = event.model_dump(exclude_defaults=True)
     if event.frames:
         given["frames"] = list(given["frames"])
-    if event.occurred_at:
+    if event.occurred_at and event.occurred_at <= timezone.now() + CLOCK_SKEW:
         given["has_time"] = True
+    else:
+        # A date in the future comes from a wrong clock, so it says nothing about the time.
+        given.pop("occurred_at", None)
     if connection:
         given["connection_id"] = connection.pk
     if connection and event.issue_id.isdecimal():

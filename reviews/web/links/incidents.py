@@ -11,6 +11,7 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from reviews.domain.access import Role, grant_of
 from reviews.domain.errors import UserError
+from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.formats import sentry
 from reviews.models import Delivery, Incident, Lead
 from reviews.queries.links.incidents import caveats, commits_naming, incidents_in, leads_of, why
@@ -39,9 +40,11 @@ def index(request: HttpRequest) -> HttpResponse:
             if isinstance(found, Delivery):
                 return redirect("incident-wait", found.pk)
             return _lead_to(request, found)
-    rows = incidents_in(Scope(request).parameters | {"flagged": request.GET.get("flagged", "")})
+    flagged = request.GET.get("flagged", "")
+    kinds = [kind for kind in ReviewerKind if flagged and kind == request.GET.get("kind")]
+    rows = incidents_in(Scope(request).parameters | {"flagged": flagged}, kinds)
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "pasted": pasted, "refusal": refusal}
+    context = {"page": page, "pasted": pasted, "refusal": refusal, "kinds": kinds}
     return render(request, "reviews/links/incidents.html", context)
 
 

@@ -110,7 +110,7 @@ def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
         decision = _present(request, pk) if pk else Decision()
         old_id = request.GET.get("supersedes", "")
         old = _present(request, int(old_id[:18])) if old_id.isdecimal() else None
-        form = _form(request, decision if pk else old)
+        form = _form(request, start := decision if pk else old)
         if form.is_valid():
             kind = form.cleaned_data["kind"] or decision.kind
             for name, value in (form.cleaned_data | {"kind": kind}).items():
@@ -119,7 +119,8 @@ def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
                 return redirect(decisions.save(decision, actor_of(request), supersedes=old))
             except UserError as error:
                 form.add_error(None, str(error))
-    return render(request, "knowledge/decisions/edit.html", {"form": form, "old": old})
+    context = {"form": form, "old": old, "repo": start and start.repo}
+    return render(request, "knowledge/decisions/edit.html", context)
 
 
 def _present(request: HttpRequest, pk: int) -> Decision:

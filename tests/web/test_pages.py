@@ -6,8 +6,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
-from reviews.models import Job, Repository
+from reviews.models import Finding, Job, Repository
 from tests.factories import make_commit, make_finding, make_note, make_repo, make_run
+from tests.reports import issue, report, upload
 
 pytestmark = pytest.mark.django_db
 
@@ -89,3 +90,13 @@ def test_a_squash_merge_shows_the_findings_of_its_pull_request(viewer_client):
     make_finding("Leak", pull_request=7), make_finding("Race", pull_request=8)
     page = viewer_client.get(f"/commits/shop/{commit.sha}").text
     assert ("Leak" in page, "Race" in page) == (True, False)
+
+
+def test_a_page_about_one_finding_or_commit_keeps_its_repository_in_view(admin_client, git):
+    sha = git.commit("Work", {"cart.py": "a\n"})
+    git.sync()
+    upload(report(issue(), commit=sha))
+    finding = Finding.objects.get()
+    run = finding.occurrences.get().run_id
+    for address in finding.get_absolute_url(), f"/commits/shop/{sha}", f"/runs/{run}":
+        assert 'href="/triage?repo=shop"' in admin_client.get(address).text

@@ -42,6 +42,7 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
     own = (e for e in standing if (e.basis, e.actor) == (Basis.MANUAL, actor_of(request)))
     context = {
         "finding": finding,
+        "repo": finding.repo,
         "thread": thread_of(finding),
         "standing": {item.id for item in standing},
         "deciding": deciding(standing),

@@ -32,6 +32,7 @@ def detail(request: HttpRequest, run_id: str) -> HttpResponse:
     findings = FindingFilter({"run": run.id}).qs
     context = {
         "run": run,
+        "repo": run.repo,
         "findings": findings[:FINDINGS_SHOWN],
         "finding_count": findings.count(),
         "dropped": run.events.filter(kind=EventKind.DROPPED)[:EVENTS_PER_PAGE],

@@ -49,6 +49,12 @@ class JoinForm(BaseUserCreationForm):  # type: ignore[type-arg]
         fields = ["username"]
         field_classes = {"username": UsernameField}
 
+    def clean_username(self) -> str:
+        name: str = self.cleaned_data["username"]
+        if User.objects.named(name):
+            raise forms.ValidationError(_("That user name is taken."))
+        return name
+
 
 class NewPasswordForm(PasswordChangeForm):
     def save(self, commit: bool = True) -> Any:

@@ -22,7 +22,18 @@ ROLES = [
 
 class Users(BaseUserManager["User"]):
     def get_by_natural_key(self, username: str | None) -> "User":
-        return self.get(username__iexact=username)
+        if user := self.named(username or ""):
+            return user
+        raise User.DoesNotExist
+
+    def named(self, name: str) -> "User | None":
+        """In any letter case. Python compares the names, because SQLite only folds ASCII.
+
+        Stored names may differ only in case, so the exact spelling comes first.
+        """
+        names = self.values_list("username", flat=True)
+        alike = [known for known in names if known.casefold() == name.casefold()]
+        return self.filter(username__in=[name] if name in alike else alike).first()
 
 
 class User(AbstractBaseUser):

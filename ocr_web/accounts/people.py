@@ -96,7 +96,7 @@ def cancel_link(link: Link, by: User | None = None) -> None:
 
 
 def find_person(name: str) -> User:
-    if user := User.objects.filter(username__iexact=name).first():
+    if user := User.objects.named(name):
         return user
     raise UserError(f"Nobody is named {name!r}. See `ocr-web user list`.")
 

@@ -64,9 +64,12 @@ def held_by(request: HttpRequest) -> QuerySet[HeldForm]:
 
 
 def held_forms(request: HttpRequest) -> dict[str, object]:
-    """For the notice that offers them, which is drawn on the page that they came from."""
-    forms = held_by(request).filter(page=request.get_full_path())
-    return {"held_forms": forms.only("action")}
+    """For the notice that offers them on the page that they came from, and for the login page."""
+    forms = held_by(request).only("action")
+    return {
+        "held_forms": forms.filter(page=request.get_full_path()),
+        "held_for_next_page": forms.filter(page=request.GET.get("next", "")),
+    }
 
 
 class SendHeldForms(MiddlewareMixin):
@@ -75,7 +78,9 @@ class SendHeldForms(MiddlewareMixin):
     def process_view(
         self, request: HttpRequest, view: Any, args: Any, kwargs: Any
     ) -> HttpResponse | None:
-        if request.method != "POST" or not getattr(view, "login_required", True):
+        # The API and the webhooks are exempt from the CSRF check, and read their own bodies.
+        is_form = request.method == "POST" and not getattr(view, "csrf_exempt", False)
+        if not is_form or not request.user.is_authenticated:
             return None
         if not (named := request.POST.get(SEND_FIELD) or request.POST.get(DISCARD_FIELD)):
             return None

@@ -98,5 +98,9 @@ document.addEventListener("click", (event) => {
 
 // <form data-busy="Loading…"> says so on its button, and cannot be sent twice.
 document.addEventListener("submit", ({ target, submitter }) => {
-  if (target.dataset.busy && submitter) Object.assign(submitter, { disabled: true, textContent: target.dataset.busy });
+  if (!target.dataset.busy || !submitter) return;
+  const ready = { disabled: false, textContent: submitter.textContent };
+  Object.assign(submitter, { disabled: true, textContent: target.dataset.busy });
+  // Back may show this very page again.
+  addEventListener("pageshow", () => Object.assign(submitter, ready), { once: true });
 });

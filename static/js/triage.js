@@ -2,7 +2,7 @@
 // be in view. Keys that are pressed while a verdict is being sent wait for their turn.
 
 import { fieldsOf, inTurn, onVerdictForms, say, send, show, withReason } from "./inplace.js";
-import { bringIntoView, isInView, isShortcut, keptPlace, linkAfter } from "./view.js";
+import { bringIntoView, hasHeldForm, isInView, isShortcut, keptPlace, linkAfter } from "./view.js";
 
 const form = document.getElementById("triage");
 const list = form.querySelector(".rows");
@@ -132,7 +132,8 @@ const start = place ? (place.onward.map(rowWith).find(Boolean) ?? rows().at(-1))
 if (place && start) {
   scrollBy(0, start.getBoundingClientRect().top - place.top);
   for (const row of rows()) boxOf(row).checked = place.ticked.includes(idOf(row));
-  reason.value = place.reason;
+  // A verdict that was held through a login has taken its reason with it.
+  if (!hasHeldForm()) reason.value = place.reason;
 }
 countTicked();
 goTo(start);

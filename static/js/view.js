@@ -25,7 +25,10 @@ export function linkAfter(from, step) {
   return links.find(isInView) ?? links[0];
 }
 
-// Keeps what `describe` gives when the page is left, and returns it after Back or a reload.
+export const hasHeldForm = () => Boolean(document.querySelector("form.held"));
+
+// Keeps what `describe` gives when the page is left, and returns it after Back, a reload,
+// a form that led back to this page, or a login that interrupted one.
 export function keptPlace(name, describe) {
   const key = `${name}:${location.pathname}${location.search}`;
   addEventListener("pagehide", () => {
@@ -33,6 +36,7 @@ export function keptPlace(name, describe) {
     if (place) sessionStorage.setItem(key, JSON.stringify(place));
     else sessionStorage.removeItem(key);
   });
-  const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate";
+  const isReturn = performance.getEntriesByType("navigation")[0]?.type !== "navigate"
+    || document.referrer === location.href || hasHeldForm();
   return isReturn ? JSON.parse(sessionStorage.getItem(key)) : null;
 }

@@ -1,11 +1,15 @@
 """What holds for every form, tried the way that people use them."""
 
+from datetime import timedelta
+
 from django.contrib.sessions.models import Session
 from playwright.sync_api import expect
 
+from ocr_web.accounts import people
 from ocr_web.accounts.models import Link, Token, User
 from ocr_web.accounts.tokens import create_token
-from tests.factories import make_repo
+from reviews.domain.access import Role
+from tests.factories import WHEN, make_finding, make_repo
 from tests.reports import issue, report, upload
 
 PASSWORD = "correct horse battery"
@@ -71,3 +75,36 @@ def test_deactivating_on_a_phone_lists_tokens_and_can_be_undone(phone):
     phone.get_by_role("button", name="Undo").click()
     expect(phone.get_by_text("can log in again")).to_be_in_viewport()
     assert User.objects.get(pk=person.pk).is_active
+
+
+def test_a_double_click_on_an_invitation_logs_the_new_person_in(anonymous_page):
+    page, sent = anonymous_page, []
+    page.on("request", lambda request: request.method == "POST" and sent.append(request))
+    page.goto(people.invite_link(Role.VIEWER))
+    page.get_by_label("User name").press_sequentially("zed", delay=30)
+    for box in page.locator("[type=password]").all():
+        box.fill(PASSWORD)
+    page.evaluate("""async () => {
+        const button = document.querySelector("button.primary");
+        button.click();
+        await new Promise((done) => setTimeout(done));
+        button.click();
+    }""")
+    expect(page.locator(".account")).to_contain_text("zed")
+    assert len(sent) == 1
+
+
+def test_triage_keeps_its_place_through_a_login(page):
+    for n in range(4):
+        make_finding(f"Row {n}.", at=WHEN - timedelta(hours=n))
+    page.goto("/triage")
+    highlighted = page.locator(".row.current [data-row]")
+    expect(highlighted).to_be_focused()
+    end_sessions()
+    page.keyboard.type("jjrMeant\nf", delay=90)
+    log_in(page)
+    expect(highlighted).to_have_text("Row 2.")
+    page.get_by_role("button", name="Send it now").click()
+    expect(page.get_by_role("status")).to_contain_text("Marked “Row 2.” as false positive.")
+    expect(highlighted).to_have_text("Row 3.")
+    expect(page.get_by_placeholder("Reason")).to_have_value("")

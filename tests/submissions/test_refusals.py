@@ -135,3 +135,19 @@ def test_an_unknown_repository_gets_one_answer_everywhere(admin_client, api, cli
         assert answer.status_code == 404, route
         assert answer.json()["detail"].startswith("There is no repository named 'gone'")
         assert client.get(f"/api/v1/{route}?repo=gone").status_code == 401
+
+
+def test_the_login_page_says_that_the_form_was_kept(bo):
+    assert "What you sent was kept" not in bo.get("/login?next=/tokens").text
+    assert "What you sent was kept" in bo.get(sent_after_the_session_ended(bo)).text
+
+
+@pytest.mark.parametrize(("choice", "status"), [("discard", 200), ("send", 302)])
+def test_a_logout_from_an_outdated_tab_is_offered_once(bo, choice, status):
+    outdated = drawn(bo)
+    log_in(bo)
+    page = bo.post("/logout", outdated, headers=FROM_TOKENS, follow=True).text
+    number = re.search(r'name="send_held_form" value="(\d+)"', page)[1]
+    bo.post("/logout", drawn(bo) | {f"{choice}_held_form": number}, headers=FROM_TOKENS)
+    assert bo.get("/tokens").status_code == status
+    assert "Send it now" not in log_in(bo, "/login?next=/tokens").text

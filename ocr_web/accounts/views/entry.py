@@ -52,15 +52,15 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     """Opening a link does not use it up, since chat programs open links to preview them."""
     link = people.find_link(secret)
     if link is None:
-        return render(request, "accounts/link_gone.html", status=410)
+        return _link_gone(request)
     data = request.POST if request.method == "POST" else None
     form = SetPasswordForm(link.user, data) if link.user else JoinForm(data)
     if form.is_valid():
         user = form.save(commit=False)
         try:
             people.redeem(link, user)
-        except UserError as error:
-            form.add_error(None, str(error))
+        except UserError:
+            return _link_gone(request)
         except IntegrityError:
             form.add_error(None, _("That user name is taken."))
         else:
@@ -68,3 +68,7 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             login(request, user)
             return redirect("/")
     return render(request, "accounts/join.html", {"form": form, "link": link})
+
+
+def _link_gone(request: HttpRequest) -> HttpResponse:
+    return render(request, "accounts/link_gone.html", status=410)

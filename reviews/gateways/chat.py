@@ -45,7 +45,7 @@ _Tokens = Annotated[Count | None, WrapValidator(_count_or_nothing)]
 
 class Answer(BaseModel):
     text: Annotated[Text, BeforeValidator(_joined)] = Field(
-        validation_alias=AliasPath("choices", 0, "message", "content")
+        "", validation_alias=AliasPath("choices", 0, "message", "content")
     )
     finish_reason: Text = Field("", validation_alias=AliasPath("choices", 0, "finish_reason"))
     tokens_in: _Tokens = Field(None, validation_alias=AliasPath("usage", "prompt_tokens"))
@@ -93,17 +93,12 @@ class Endpoint(Http):
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
         body = {"model": self.model, "messages": messages, **options}
         response = self.send("POST", self.route, body, repeatable=True)
-        data = self.parsed(response)
-        with suppress(*SHAPE_ERRORS):
-            choice = data["choices"][0]
-            if choice["finish_reason"] == "content_filter" and not choice["message"].get("content"):
-                raise ServiceError(
-                    f"{self.service} had its answer withheld by a content filter.", 400
-                )
         try:
-            answer = Answer.model_validate(data)
+            answer = Answer.model_validate(self.parsed(response))
         except ValidationError:
             raise self.unexpected() from None
+        if not answer.model_fields_set & {"text", "finish_reason", "refusal"}:
+            raise self.unexpected()
         # Reasoning models served by Ollama and llama.cpp may think aloud first.
         answer.text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", answer.text).strip()
         return answer

@@ -15,6 +15,10 @@ from reviews.gateways import agent, presets
 from reviews.reviewing.plan import Packet
 
 
+class Declined(UserError):
+    """The model will not answer this packet, but may answer others."""
+
+
 class Reply(Record):
     text: Text
     is_cut_off: bool = False
@@ -57,8 +61,10 @@ def _from_endpoint(reviewer: Reviewer, packet: Packet) -> Reply:
     key = os.environ.get(reviewer.key_env, "")
     with Endpoint(reviewer.url, reviewer.model, key, reviewer.timeout_seconds) as endpoint:
         answer = endpoint.ask(packet.system, packet.user, **reviewer.options)
-    if answer.refusal and not answer.text:
-        raise UserError(f"The model {reviewer.model} declined to answer: {answer.refusal[:300]}")
+    is_filtered = answer.finish_reason == "content_filter"
+    if not answer.text and (answer.refusal or is_filtered):
+        reason = answer.refusal[:300] or "A content filter withheld the answer."
+        raise Declined(f"The model {reviewer.model} declined to answer: {reason}")
     return Reply(
         text=answer.text,
         is_cut_off=answer.is_cut_off,

@@ -15,7 +15,7 @@ from reviews.domain.redaction import redact
 from reviews.domain.review.consensus import merged
 from reviews.formats import model_answer
 from reviews.formats.reports.native import TOOL
-from reviews.reviewing.asking import Ask, Reply
+from reviews.reviewing.asking import Ask, Declined, Reply
 from reviews.reviewing.gate import gated
 from reviews.reviewing.plan import Plan
 from reviews.reviewing.rules import audits, found_by_rules
@@ -38,6 +38,9 @@ class _Work:
             self._log(EventKind.PROMPT, subject=subject, body=packet.text)
             try:
                 reply = ask(self.plan.reviewers[self.name], packet)
+            except Declined as error:
+                self._fail(str(error))
+                continue
             except UserError as error:
                 # One that cannot be reached would make every further request wait as long.
                 self._fail(str(error))

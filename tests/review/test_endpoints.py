@@ -140,3 +140,8 @@ def test_an_answer_that_a_content_filter_withheld_is_called_that(review, message
 
 def test_a_token_count_that_makes_no_sense_does_not_cost_the_review(review):
     assert len(review(completion(usage={"prompt_tokens": -1}))["issues"]) == 1
+
+
+def test_a_request_that_is_declined_does_not_stop_the_later_ones(review, endpoint):
+    review({"choices": [{"message": {}, "finish_reason": "content_filter"}]}, CODE, 900)
+    assert len(endpoint.requests) == 2

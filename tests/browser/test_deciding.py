@@ -230,6 +230,16 @@ def test_a_verdict_after_the_session_ended_leads_to_the_login(page, queue):
     assert decided() == {}
 
 
+def test_a_queue_that_the_browser_kept_in_memory_is_read_again(page, queue):
+    open_queue(page)
+    keys(page, "jj")
+    expect(highlighted(page)).to_have_text("Row 3.")
+    Finding.objects.filter(message="Row 3.").update(outcome="accepted", basis="manual")
+    # Chromium keeps no page that is marked no-store, but other browsers may.
+    page.evaluate("dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))")
+    expect(highlighted(page)).to_have_text("Row 4.")
+
+
 def test_triage_works_without_scripts(open_page, admin_client, queue):
     page = open_page(admin_client, java_script_enabled=False)
     page.goto("/triage")

@@ -180,3 +180,9 @@ def test_each_count_opens_all_the_findings_behind_it(maintainer_client):
         assert listed(maintainer_client, page) == ids, url
     page = maintainer_client.post("/decisions/record", {"id": ids}, follow=True)
     assert listed(maintainer_client, page) == ids
+
+
+def test_a_pattern_that_was_only_tried_is_said_to_be_unsaved(maintainer_client):
+    assert "not saved yet" not in maintainer_client.get("/patterns/new").text
+    tried = maintainer_client.post("/patterns/new", {"id": "a", "regex": "eval"})
+    assert "not saved yet" in tried.text and not Pattern.objects.exists()

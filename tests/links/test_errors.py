@@ -166,7 +166,7 @@ def test_the_overview_counts_errors_that_the_chosen_kind_flagged(
     assert len(links) == count
     for link in links:
         assert list(viewer_client.get(html.unescape(link)).context["page"]) == [stored]
-    assert not viewer_client.get("/errors?flagged=1&kind=tool").context["page"]
+    assert "Nothing matches" in viewer_client.get("/errors?flagged=1&kind=tool").text
 
 
 def test_a_date_in_the_future_is_not_taken_as_the_errors_time(git, api, viewer_client):

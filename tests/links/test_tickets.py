@@ -137,7 +137,8 @@ def test_another_project_can_be_chosen_after_a_refusal(jira, maintainer_client):
     jira.connect(projects="OPS SHOP")
     file_ticket(finding := make_finding(), "OPS")
     page = maintainer_client.get(finding.get_absolute_url()).text
-    assert "answered 400" in page and "<option>SHOP</option>" in page
+    assert "No ticket was created in OPS. Jira answered 400" in page
+    assert "<option>SHOP</option>" in page
     url = f"/findings/{finding.id}/ticket"
     page = maintainer_client.post(url, {"project": "SHOP"}, follow=True).text
     assert "answered 400" not in page and "Creating a ticket" in page

@@ -2,7 +2,6 @@
 
 import json
 from contextlib import suppress
-from functools import wraps
 from typing import Any
 
 from django import forms
@@ -20,13 +19,13 @@ class EditForm(forms.Form):
     value beside the typed one, and saving again keeps what is in the field.
     """
 
-    @wraps(forms.Form.__init__, assigned=())  # type: ignore[misc]
-    def __init__(self, *args: Any, **kwargs: Any) -> None:
-        super().__init__(*args, **kwargs)
-        self._is_joined = False
-        self.fields[LOADED] = forms.CharField(
-            widget=forms.HiddenInput, required=False, initial=lambda: json.dumps(self._stored())
-        )
+    loaded = forms.CharField(widget=forms.HiddenInput, required=False)
+    _is_joined = False
+
+    def get_initial_for_field(self, field: forms.Field, field_name: str) -> Any:
+        if field_name == LOADED:
+            return json.dumps(self._stored())
+        return super().get_initial_for_field(field, field_name)
 
     def full_clean(self) -> None:
         # Views disable or remove fields after making the form, so this cannot happen earlier.

@@ -41,7 +41,8 @@ class ConnectionForm(ConfirmingForm):
 
     def changes(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)
-        common = {name: given.pop(name, "") for name in ConnectionForm.base_fields}
+        shared = ConnectionForm.base_fields.keys() - {LOADED}
+        common = {name: given.pop(name, "") for name in shared}
         del common["name"]
         return common | {"options": given}
 

@@ -90,5 +90,12 @@ class SendHeldForms(MiddlewareMixin):
             messages.info(request, _("That form was already sent or discarded."))
         elif SEND_FIELD in request.POST:
             request.POST = QueryDict(unseal(form.sealed_fields))
+            form.pk, request.META["ocr_web.held_form"] = int(named), form
             return None
         return send_to(request, page_of_form(request))
+
+    def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
+        """A form that was refused, or met a failure, is held again."""
+        if response.status_code >= 400 and (form := request.META.get("ocr_web.held_form")):
+            form.save()
+        return response

@@ -13,6 +13,11 @@ MISSED = (
     "It missed version {} of the team's base, and takes it at its next sync or when its policy is "
     "next saved."
 )
+MISSED_BY_DRAFT = (
+    "Its draft was begun before version {} of the team's base, and missed those changes. The "
+    "editor lists the differences as the repository's own values. Reset them to follow the "
+    "base."
+)
 
 
 def note_bases(apps: Any, schema_editor: Any) -> None:
@@ -24,6 +29,9 @@ def note_bases(apps: Any, schema_editor: Any) -> None:
         last = versions.filter(repo_id=tuning.repo_id).order_by("-number").first()
         if last and last.base_id != base.pk:
             tuning.base_problem = MISSED.format(base.number)
+        elif tuning.draft and not last and f"\nversion: {base.number}\n" not in tuning.draft:
+            # A first draft began as a copy of the base, and still states which version that was.
+            tuning.base_problem = MISSED_BY_DRAFT.format(base.number)
         if tuning.draft and tuning.draft_parent:
             tuning.draft_base_id = tuning.draft_parent.base_id
         elif tuning.draft:

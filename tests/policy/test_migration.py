@@ -6,6 +6,7 @@ from django.db.migrations.executor import MigrationExecutor
 
 from reviews.formats.config import policy_file
 from reviews.models import PolicyVersion, Repository, Tuning
+from reviews.queries.policy.drafts import not_following
 from reviews.queries.policy.versions import newest
 from reviews.services.policy import drafts, versions
 from tests.policy.editors import drafted, rules
@@ -16,7 +17,7 @@ OWN = rules(max_nits=1, deny_phrases="[b, own]")
 DRAFTS = {
     "drafting": OWN + "  min_line_count: 4  # Small changes are fine\n",
     "broken": OWN + "  ignore_files: [*.lock\n",
-    "first": rules(max_nits=3, deny_phrases="[a]"),
+    "first": policy_file.stamped(rules(max_nits=3, deny_phrases="[a]"), 1),
 }
 
 
@@ -35,7 +36,7 @@ def migrate():
 
 def test_versions_and_drafts_keep_their_policies_and_then_follow_the_base(old):
     repos, stored, tunings = old
-    base = stored.create(number=1, text=BASE)
+    base = stored.create(number=1, text=policy_file.stamped(BASE, 1))
     for name in "plain", "drafting", "broken", "first", "missed":
         repo, parent = repos.create(name=name), None
         if name != "first":
@@ -74,3 +75,21 @@ def test_a_first_draft_from_before_any_base_keeps_what_it_removed(old):
     tunings.create(repo=repos.create(name="shop"), draft=text)
     migrate()
     assert drafts.open_draft(Repository.objects.get())[0] == text
+
+
+def test_a_first_draft_that_missed_a_base_change_is_marked_until_it_is_edited(old):
+    repos, stored, tunings = old
+    texts = [policy_file.stamped(rules(max_nits=number), number) for number in (1, 2)]
+    for number, text in enumerate(texts, 1):
+        stored.create(number=number, text=text)
+    for name, text in zip(["before", "early", "late"], [rules(max_nits=7), *texts], strict=True):
+        tunings.create(repo=repos.create(name=name), draft=text + "  min_line_count: 4\n")
+    migrate()
+    early = Repository.objects.get(name="early")
+    versions.catch_up(early, "sync")
+    assert [tuning.repo.name for tuning in not_following(None)] == ["before", "early"]
+    assert drafted(early).noise_filter.max_nits == 1
+
+    drafts.reset_to_base(early, ("noise_filter", "max_nits"), "bo")
+    assert drafted(early).noise_filter.max_nits == 2
+    assert not not_following(early)

@@ -204,4 +204,4 @@ def test_the_header_names_none_of_several_repositories_and_carries_no_ticks_to_a
 
 def test_an_earlier_publication_is_not_told_as_the_present_state(git, repo, admin_client):
     push(repo, text(max_nits=3))
-    assert "Last published" in admin_client.get("/publish?repo=shop").text
+    assert "Last publication" in admin_client.get("/publish?repo=shop").text

@@ -189,6 +189,9 @@ def catch_up(repo: Repository, author: str) -> None:
             versions_of(repo).filter(pk=last.pk).update(base=base, own=own)
     if tuning.draft and not problem:
         problem = draft_of(tuning).base_problem
+    if tuning.draft and not (problem or last or tuning.draft_state):
+        # The upgrade may have marked this first draft, and nobody has edited it since.
+        return
     Tuning.objects.filter(pk=tuning.pk).update(base_problem=problem)
 
 

@@ -110,6 +110,21 @@ def test_back_and_reload_keep_the_place(page, queue):
     assert decided() == {"Row 21.": "accepted", "Row 22.": "ignored"}
 
 
+def test_the_undo_key_takes_back_a_verdict_given_on_a_page_opened_from_the_queue(page, queue):
+    open_queue(page)
+    keys(page, "a")
+    expect(highlighted(page)).to_have_text("Row 2.")
+    keys(page, "\n")
+    page.get_by_role("button", name="Ignored").click()
+    expect(messages(page)).to_contain_text("Marked “Row 2.”")
+    page.go_back()
+    expect(highlighted(page)).to_have_text("Row 3.")
+    keys(page, "u")
+    expect(messages(page)).to_contain_text("Undone")
+    assert decided() == {"Row 1.": "accepted"}
+    expect(highlighted(page)).to_have_text("Row 2.")
+
+
 def test_any_list_goes_on_from_the_row_that_was_opened(page, queue):
     page.goto("/findings")
     keys(page, "j" * 20 + "\n")

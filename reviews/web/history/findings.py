@@ -16,6 +16,7 @@ from reviews.queries.links.tickets import Projects, keys_about
 from reviews.queries.threads import thread_of
 from reviews.web.actions import actor_of
 from reviews.web.listing import list_context
+from reviews.web.verdicts.steps import queue_before
 
 OFFERED = "outcome", "category", "severity", "kind", "basis", "reviewer", "path", "rule"
 
@@ -47,6 +48,7 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
         "standing": {item.id for item in standing},
         "deciding": deciding(standing),
         "own_verdict": deciding(own),
+        "queue": queue_before(request),
         "categories": list(Category),
         "pull_request": finding.repo.requests.filter(number=finding.pull_request or 0).first(),
         "occurrences": finding.occurrences.select_related("run").order_by("-rank")[:20],

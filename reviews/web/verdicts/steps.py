@@ -4,6 +4,9 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 from django.http import HttpRequest
+from django.urls import reverse
+
+from reviews.web.actions import local_address
 
 UNDO_DEPTH = 20
 _SESSION_KEY = "verdicts"
@@ -13,7 +16,7 @@ class Step(NamedTuple):
     key: str
     ids: list[str]
     place: str = ""
-    """The page that it was given on."""
+    """The page that it was given on, or the queue from which that page was opened."""
 
 
 def remember(request: HttpRequest, key: str, ids: list[str], address: str) -> None:
@@ -36,6 +39,12 @@ def latest(request: HttpRequest, address: str = "") -> Step | None:
     """The last one on this page or, with no address, anywhere."""
     steps = [step for step in _steps(request) if not address or step.place == _place(address)]
     return steps[-1] if steps else None
+
+
+def queue_before(request: HttpRequest) -> str:
+    """The triage queue that led to this page, if one did. Back leads there, and so does Undo."""
+    address = local_address(request.headers.get("Referer", ""))
+    return address if address.partition("?")[0] == reverse("triage") else ""
 
 
 def _steps(request: HttpRequest) -> list[Step]:

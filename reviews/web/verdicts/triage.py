@@ -63,9 +63,10 @@ def decide(request: HttpRequest) -> HttpResponse:
 def _give_verdict(request: HttpRequest, findings: list[Finding], outcome: Outcome) -> None:
     """A page lists the verdicts that it showed in `seen`. A script that does not just overrules."""
     reason, seen = request.POST.get("reason", ""), request.POST.getlist("seen") or None
+    place = request.POST.get("queue") or request.POST.get("next", reverse("triage"))
     ruling = manual.rule(findings, outcome, actor_of(request), reason, seen)
     if ids := [finding.id for finding in ruling.decided]:
-        steps.remember(request, ruling.key, ids, request.POST.get("next", reverse("triage")))
+        steps.remember(request, ruling.key, ids, place)
         said = wording.decided(ruling.decided, outcome, ruling.overruled)
         offer_undo(request, said, reverse("finding-undo"), key=ruling.key, id=ids)
     if ruling.clashes:
@@ -78,6 +79,7 @@ def _give_verdict(request: HttpRequest, findings: list[Finding], outcome: Outcom
             seen=sorted({verdict.key for verdict in ruling.clashes.values()}),
             outcome=str(outcome),
             reason=reason,
+            queue=place,
         )
 
 

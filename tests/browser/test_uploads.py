@@ -65,3 +65,15 @@ def test_too_many_files_are_stopped_before_they_are_sent(page, settings):
     field.set_input_files(chosen())
     page.get_by_role("button", name="Upload", exact=True).click()
     expect(page.locator("#messages")).to_contain_text("2 findings, 2 of them new.")
+
+
+def test_undoing_a_correction_spares_a_colleagues_later_one(page, colleague):
+    upload(REPORT, pull_request=7)
+    for person, label, text in (page, "Pull request", "8"), (colleague, "Branch", "topic"):
+        person.goto(Artifact.objects.get().get_absolute_url())
+        retype(person.get_by_label(label), text)
+        person.get_by_role("button", name="Save").click()
+        expect(person.locator("#messages")).to_contain_text("was corrected")
+    page.get_by_role("button", name="Undo").click()
+    expect(page.locator("#messages")).to_contain_text("#8 topic → #7")
+    assert Artifact.objects.get().context.label == "#7 topic"

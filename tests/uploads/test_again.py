@@ -1,6 +1,9 @@
 """The same file, uploaded a second time."""
 
 import json
+import re
+from html import unescape
+from urllib.parse import parse_qsl
 
 import pytest
 
@@ -122,3 +125,49 @@ def test_a_correction_that_the_file_itself_overrules_says_so(send):
     send(dump, pull_request=7)
     assert "look the same" in send(dump, pull_request=8).json()["note"]
     assert Finding.objects.get().pull_request == 7
+
+
+@pytest.mark.parametrize("same_file", ["auto", "correct"])
+@pytest.mark.parametrize("stated", [{}, {"pull_request": 7}, {"commit": A[:7]}])
+def test_a_repeat_that_states_less_than_any_of_several_copies_changes_nothing(
+    send, stated, same_file
+):
+    for commit in A, B:
+        send(PLAIN, commit=commit, pull_request=7)
+    send(PLAIN, commit=A, pull_request=8, same_file="keep")
+    before = places()
+    answer = send(PLAIN, same_file=same_file, **stated)
+    assert (answer.status_code, answer.json()["duplicate"]) == (200, True)
+    assert (places(), Artifact.objects.count()) == (before, 3)
+
+
+def test_ci_jobs_of_two_pull_requests_with_one_commit_keep_their_findings(send, viewer_client):
+    snippets = re.findall(r"/uploads\?(.*?)\"", unescape(viewer_client.get("/sources/shop").text))
+    assert len(snippets) == 2
+    for snippet in snippets:
+        for number in 7, 8:
+            send(PLAIN, **dict(parse_qsl(snippet)) | {"commit": A, "pull_request": number})
+    assert places() == [(A, 7, 1)] * 2 + [(A, 8, 1)] * 2
+
+
+def test_a_guessed_correction_says_what_moved_and_how_to_keep_both(send, api, viewer_client):
+    send(PLAIN, pull_request=7)
+    answer = send(PLAIN, pull_request=8).json()
+    assert "no longer count for #7" in answer["note"] and "same_file=keep" in answer["note"]
+    assert "#7 → #8" in viewer_client.get(answer["url"]).text
+    api.patch(f"/api/v1/uploads/{answer['id']}", {"pull_request": 7}, "application/json")
+    send(PLAIN, pull_request=8, same_file="keep")
+    assert places() == [("", 7, 1)] * 2 + [("", 8, 1)] * 2
+
+
+def test_a_file_that_names_its_run_is_never_called_another_review(send):
+    send(NAMED, commit=A)
+    answer = send(NAMED, commit=B, same_file="keep").json()
+    assert (answer["note"], Run.objects.count()) == ("", 1)
+    assert "bbbbbbb was not applied" in answer["problems"][0]["cause"]
+
+
+def test_a_pull_request_that_is_no_number_is_refused_in_plain_words(send):
+    for wrong in "x", -1, 10**30:
+        said = send(PLAIN, pull_request=wrong).json()["detail"]
+        assert said == "pull_request: give its number, such as 42"

@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from enum import StrEnum
 from typing import Self
 
-from pydantic import Field, ValidationError, field_validator
+from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Ordinal, Record
@@ -49,10 +49,13 @@ class UploadContext(Record):
             raise ValueError("give a SHA of at least 7 hexadecimal digits, not a ref name")
         return value.lower()
 
-    @field_validator("pull_request", mode="before")
+    @field_validator("pull_request", mode="wrap")
     @classmethod
-    def _without_sigil(cls, value: object) -> object:
-        return value.strip().lstrip("#!") if isinstance(value, str) else value
+    def _is_number(cls, value: object, validate: ValidatorFunctionWrapHandler) -> object:
+        try:
+            return validate(value.strip().lstrip("#!") if isinstance(value, str) else value)
+        except ValidationError as error:
+            raise ValueError("give its number, such as 42") from error
 
     @classmethod
     def from_values(cls, values: Mapping[str, object]) -> Self:

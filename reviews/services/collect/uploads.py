@@ -8,6 +8,7 @@ from reviews.domain.errors import UnreadableFile
 from reviews.domain.fields import storable
 from reviews.domain.findings.uploads import (
     UNNAMED,
+    Correction,
     Receipt,
     SameFile,
     UploadContext,
@@ -112,22 +113,43 @@ def _take(
     receipt = receipt_of(artifact) if waits and is_pending else ingest(artifact)
 
     if correction and correction.changed:
-        note = _("This file was uploaded before.")
+        said = [_("This file was uploaded before."), outcome_of(correction)]
+        if same_file == SameFile.AUTO and _may_be_two_reviews(artifact, correction):
+            said.append(
+                _(
+                    "Its findings no longer count for #%(number)d. If that pull request was "
+                    "reviewed too, correct the upload back to it, and send this file again with "
+                    "same_file=keep (--same-file keep)."
+                )
+                % {"number": correction.before.pull_request}
+            )
         return receipt.model_copy(
             update={
                 "duplicate": False,
                 "new_findings": correction.effects.findings_added,
                 "correction": correction,
-                "note": f"{note} {outcome_of(correction)}",
+                "note": " ".join(said),
             }
         )
     if receipt.duplicate and receipt.state == Artifact.State.IMPORTED:
         note = _("This file was uploaded before, so nothing changed.")
         return receipt.model_copy(update={"note": note})
-    if latest and artifact.pk > latest.pk and latest.context != context:
+    is_beside = latest and artifact.pk > latest.pk and latest.context != context
+    if latest and is_beside and not _names_its_run(artifact):
         note = _(
             "Upload %(id)d (%(details)s) is the same file. This one was kept as another review. "
             "If that upload was a mistake, remove or correct it."
         ) % {"id": latest.pk, "details": latest.context.label or latest.title}
         return receipt.model_copy(update={"same_file_as": latest.pk, "note": note})
     return receipt
+
+
+def _may_be_two_reviews(upload: Artifact, done: Correction) -> bool:
+    """A linter can write the same report for two pull requests, which looks like a correction."""
+    left_a_request = done.before.pull_request not in (None, done.after.pull_request)
+    return left_a_request and done.effects.findings_changed > 0 and not _names_its_run(upload)
+
+
+def _names_its_run(upload: Artifact) -> bool:
+    """Such a file is one review, however often it is sent."""
+    return upload.runs.exclude(key="").exists()

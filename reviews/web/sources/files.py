@@ -15,7 +15,12 @@ from reviews.models import Artifact, Repository
 from reviews.queries.findings import all_findings
 from reviews.services.clones import repository_lock
 from reviews.services.collect.amend.contents import finding_ids_in
-from reviews.services.collect.amend.uploads import correct_upload, preview_removal, remove_upload
+from reviews.services.collect.amend.uploads import (
+    correct_upload,
+    corrections_of,
+    preview_removal,
+    remove_upload,
+)
 from reviews.services.collect.uploads import queue_follow_up
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, reporting_errors
@@ -24,6 +29,7 @@ from reviews.web.sources.forms import CorrectionForm
 
 FINDINGS_PER_PAGE = 50
 COPIES_SHOWN = 10
+CORRECTIONS_SHOWN = 10
 
 
 @maintainers_post
@@ -44,6 +50,7 @@ def detail(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
         "file": file,
         "form": form,
         "copies": copies.exclude(pk=pk).defer("compressed").order_by("-id")[:COPIES_SHOWN],
+        "corrections": corrections_of(file)[:CORRECTIONS_SHOWN],
         **_paged(request, finding_ids_in(file)),
     }
     return render(request, "reviews/sources/file.html", context)

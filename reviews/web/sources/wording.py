@@ -12,7 +12,9 @@ from reviews.domain.findings.uploads import Correction, Effects
 from reviews.models import Finding, Repository
 from reviews.queries.removals import links_of, manual_verdicts_of
 from reviews.services.collect.amend.uploads import outcome_of
+from reviews.web.changes.edits import LOADED
 from reviews.web.changes.undo import offer_undo
+from reviews.web.sources.forms import CorrectionForm
 
 
 def sentences_of(effects: Effects) -> list[str]:
@@ -43,8 +45,10 @@ def tell_of_correction(request: HttpRequest, repo: Repository, done: Correction)
         messages.success(request, " ".join(said))
         return
     before = {name: str(value or "") for name, value in done.before}
+    # As if typed into the upload's form now, so that the undo spares a colleague's later change.
+    loaded = CorrectionForm(initial=done.after.model_dump())[LOADED].initial
     url = reverse("source-file", args=[repo.name, done.upload])
-    offer_undo(request, " ".join(said), url, **before)
+    offer_undo(request, " ".join(said), url, **before, **{LOADED: loaded})
 
 
 def losses_of(repos: Sequence[Repository]) -> list[str]:

@@ -24,6 +24,8 @@ def upload_meant(
     """The earlier upload that this one repeats or corrects. None when it stands by itself."""
     if same_file == SameFile.KEEP or copies.filter(**context.model_dump()).exists():
         return None
+    if repeated := copies.filter(_stating_all_of(context)).first():
+        return repeated
     found = list(copies.filter(_same_review(context)).distinct()[:2])
     if same_file == SameFile.CORRECT and len(found) != 1 and len(found := list(copies[:2])) > 1:
         raise UserError(
@@ -33,6 +35,12 @@ def upload_meant(
             )
         )
     return found[0] if len(found) == 1 else None
+
+
+def _stating_all_of(context: UploadContext) -> Q:
+    """Uploads to which these details add nothing."""
+    stated = context.model_dump(exclude_defaults=True, exclude={"commit"})
+    return Q(commit__startswith=context.commit, **stated)
 
 
 def _same_review(context: UploadContext) -> Q:

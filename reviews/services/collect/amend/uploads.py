@@ -4,11 +4,12 @@ from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.uploads import Correction, Effects, UploadContext, upload_key
-from reviews.models import Artifact
+from reviews.models import Artifact, AuditEntry
 from reviews.services import audit
 from reviews.services.clones import repository_lock
 from reviews.services.collect.amend import reports, threads
@@ -16,9 +17,15 @@ from reviews.services.collect.amend.tally import Tally
 from reviews.services.cursors import forget
 from reviews.services.locks import lock_rows
 
+_CORRECTED = "upload.correct"
+
 
 def preview_removal(upload: Artifact) -> Effects:
-    """What `remove_upload` would do. It is done and rolled back, so the counts are exact."""
+    """What `remove_upload` would do. It is done and rolled back, so the counts are exact.
+
+    They depend on reading the other files of its runs and threads again, which takes writes. So
+    this lasts as long as the removal, and other writers wait for it.
+    """
     with transaction.atomic():
         effects = _replay([_locked(upload)], [upload.pk], audit.OPERATOR)
         transaction.set_rollback(True)
@@ -55,8 +62,14 @@ def correct_upload(upload: Artifact, changes: Mapping[str, object], actor: str) 
         done = Correction(
             upload=kept.pk, before=before, after=after, effects=effects, joined=bool(extra)
         )
-        audit.log(actor, "upload.correct", f"{_named(current)}: {done}", upload.repo)
+        audit.log(actor, _CORRECTED, f"{_named(current)}: {done}", upload.repo)
     return done
+
+
+def corrections_of(upload: Artifact) -> QuerySet[AuditEntry]:
+    """What the audit log says of changes to this upload's details, newest first."""
+    logged = AuditEntry.objects.filter(repo=upload.repo_id, action=_CORRECTED)
+    return logged.filter(detail__startswith=_numbered(upload))
 
 
 def outcome_of(done: Correction) -> str:
@@ -68,7 +81,7 @@ def outcome_of(done: Correction) -> str:
     moved = effects.findings_changed or effects.findings_added or effects.findings_merged
     if effects.findings_kept and not moved:
         said.append(
-            _("Its findings look the same, because this file or another states their details.")
+            _("Its findings look the same: they had these details already, or a file gives others.")
         )
     return " ".join(said)
 
@@ -108,4 +121,8 @@ def _read_first(upload: Artifact) -> tuple[bool, int]:
 
 
 def _named(upload: Artifact) -> str:
-    return f"upload {upload.pk}, {upload.title}"
+    return _numbered(upload) + upload.title
+
+
+def _numbered(upload: Artifact) -> str:
+    return f"upload {upload.pk}, "

@@ -14,9 +14,14 @@ from pathlib import Path
 from zipfile import ZipFile
 
 import pytest
+from django.test import Client
 
 from ocr_web.accounts.tokens import PREFIX
+from ocr_web.operations.restore import restore
 from reviews.formats.config import policy_file
+from reviews.models import Delivery
+from reviews.services.policy import drafts
+from tests.operations.scenes import fill
 from tests.releases import surface
 from tests.releases.record import WORK
 from tests.servers import serving
@@ -120,3 +125,16 @@ def test_its_data_opens_whole(release, kind, cli, tmp_path):
     assert "Conflict" in cli("policy", "publish", "--repo", "billing", status=2).stderr
     cli("policy", "resolve", "ours", "--repo", "billing")
     assert "max_nits: 1" in cli("policy", "show", "--repo", "billing").stdout
+
+
+@pytest.mark.django_db(transaction=True)
+def test_its_backup_replaces_newer_data(release):
+    """The newer rows go back through the migrations first, on whichever database is in use."""
+    repo = fill("later")
+    Delivery.objects.create(kind=Delivery.Kind.TICKET_CREATE, subject="has no connection")
+    drafts.add_to_draft(repo, {"noise_filter": {"max_nits": 1}}, "bo")
+    restore(release / "backup.zip", replace=True)
+    facts = json.loads((release / "facts.json").read_text())
+    api = Client(headers={"Authorization": f"Bearer {PREFIX}{facts['token']}"})
+    for path, old in facts["answers"].items():
+        assert cut_to(old, api.get(f"/api/v1/{path}").json()) == old, path

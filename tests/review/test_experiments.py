@@ -71,7 +71,7 @@ def test_a_crash_does_not_leave_an_experiment_running(experiment, monkeypatch):
 
 def test_an_answer_to_a_cut_prompt_is_not_reused(experiment, endpoint, monkeypatch):
     experiment("start", id=experiment(size=1)["id"])
-    monkeypatch.setattr("reviews.domain.review.truncation.fewest_tokens", lambda _: 5000)
+    monkeypatch.setattr("reviews.domain.review.truncation.fewest_tokens", lambda *_: 5000)
     for row in CachedReply.objects.all():
         row.reply["tokens_in"] = 2050
         row.save()

@@ -2,7 +2,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("reviews", "0007_verdicts")]
+    dependencies = [("reviews", "0006_links")]
 
     operations = [
         migrations.AddField(

@@ -4,7 +4,7 @@ from django.db import migrations, models
 
 
 class Migration(migrations.Migration):
-    dependencies = [("reviews", "0008_experiments")]
+    dependencies = [("reviews", "0007_experiments")]
 
     operations = [
         migrations.AddField(

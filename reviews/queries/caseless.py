@@ -1,4 +1,4 @@
-"""Make `icontains` ignore case in every alphabet on SQLite, whose LIKE only knows ASCII."""
+"""Make `icontains` ignore case in every alphabet, and the way in which an accent is encoded."""
 
 import json
 import re
@@ -6,14 +6,20 @@ from typing import Any
 
 from django.db.models import CharField, JSONField, TextField
 from django.db.models.lookups import IContains, IRegex
+from django.db.models.sql.where import OR, WhereNode
+
+from reviews.domain.spelling import encodings_of
 
 
 class CaselessContains(IContains):
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
-        """Django answers SQLite's REGEXP with Python's `re`. LIKE is faster, so ASCII keeps it."""
+    def as_sql(self, compiler: Any, connection: Any) -> Any:
         if not isinstance(self.rhs, str) or self.rhs.isascii():
-            return self.as_sql(compiler, connection)
-        return IRegex(self.lhs, self.pattern(self.rhs)).as_sql(compiler, connection)
+            return super().as_sql(compiler, connection)
+        spellings = encodings_of(self.rhs)
+        if connection.vendor == "sqlite":
+            # SQLite's LIKE only knows ASCII. Django answers its slower REGEXP with Python's `re`.
+            return compiler.compile(IRegex(self.lhs, "|".join(map(self.pattern, spellings))))
+        return compiler.compile(WhereNode([IContains(self.lhs, text) for text in spellings], OR))
 
     def pattern(self, text: str) -> str:
         return re.escape(text)

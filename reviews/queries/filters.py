@@ -13,6 +13,7 @@ from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.periods import Period
+from reviews.domain.spelling import folded
 from reviews.models.columns import choices, week_of
 from reviews.queries import caseless
 
@@ -46,7 +47,7 @@ class NameFilter(filters.CharFilter):
             return qs.filter(**{column: value})
         names = everything.filter(**{f"{column}__icontains": value}).values_list(column, flat=True)
         partial = list(names.distinct())
-        whole = [name for name in partial if name.casefold() == value.casefold()]
+        whole = [name for name in partial if folded(name) == folded(value)]
         return qs.filter(**{f"{column}__in": whole or partial})
 
 

@@ -1,6 +1,7 @@
 """The filters and pages of lists."""
 
 import re
+from unicodedata import normalize
 
 import pytest
 
@@ -30,6 +31,20 @@ def test_commit_filters_ignore_case_in_any_alphabet(viewer_client, name, typed, 
     wanted = make_commit(**fields)
     make_commit(author="Emile", approvals=["bob"], files=["docs/a.md"])
     assert shown(viewer_client, "/commits", **{name: typed}) == [wanted]
+
+
+@pytest.mark.parametrize("stored_as", ["NFC", "NFD"])
+@pytest.mark.parametrize("typed_as", ["NFC", "NFD"])
+def test_an_accent_matches_whether_or_not_it_is_joined_to_its_letter(
+    viewer_client, stored_as, typed_as
+):
+    name, typed = normalize(stored_as, "Émile"), normalize(typed_as, "émile")
+    commit = make_commit(author=name, approvals=[name], files=[f"{name}/a.md"])
+    make_commit(author="Emile", approvals=["Emile"], files=["Emile/a.md"])
+    for field in "author", "reviewer", "path":
+        assert shown(viewer_client, "/commits", **{field: typed}) == [commit], field
+    finding, _longer = make_finding(reviewer=name), make_finding(reviewer=f"{name}-deep")
+    assert shown(viewer_client, "/findings", reviewer=typed) == [finding]
 
 
 def test_the_audit_filter_ignores_case_in_any_alphabet(admin_client):

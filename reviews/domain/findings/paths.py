@@ -2,11 +2,12 @@
 
 import posixpath
 import re
-import unicodedata
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Mapping
 from functools import cached_property
 from urllib.parse import unquote
+
+from reviews.domain.spelling import folded
 
 _ABSOLUTE = re.compile(r"/|[A-Za-z]:/")
 # Absolute paths, those that climb out of a folder or start at a home folder, and URIs.
@@ -83,14 +84,14 @@ class _Files:
     def _by_folded(self) -> dict[str, str]:
         names: dict[str, str] = {}
         for name in self.tracked:
-            key = _folded(name)
+            key = folded(name)
             names[key] = "" if key in names else name
         return names
 
     def named(self, path: str) -> str:
         if not path or path in self.tracked:
             return path
-        return self._by_folded.get(_folded(path)) or self._by_folded.get(_folded(unquote(path)), "")
+        return self._by_folded.get(folded(path)) or self._by_folded.get(folded(unquote(path)), "")
 
     def ending(self, path: str) -> str:
         """The file that the longest end of the path names."""
@@ -98,7 +99,7 @@ class _Files:
             return ""
         exact = next((tail for tail in _tails(path) if tail in self.tracked), "")
         alike = (
-            next(filter(None, map(self._by_folded.get, _tails(_folded(spelling)))), "")
+            next(filter(None, map(self._by_folded.get, _tails(folded(spelling)))), "")
             for spelling in dict.fromkeys([path, unquote(path)])
         )
         return max(exact, *alike, key=lambda name: (name.count("/"), bool(name)))
@@ -106,10 +107,6 @@ class _Files:
 
 def _without_detours(path: str) -> str:
     return posixpath.normpath(path) if "/../" in path else path
-
-
-def _folded(path: str) -> str:
-    return unicodedata.normalize("NFC", path).casefold()
 
 
 def _tails(path: str) -> Iterator[str]:

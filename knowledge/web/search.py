@@ -3,6 +3,7 @@
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from knowledge.services import searching
@@ -13,6 +14,7 @@ from reviews.web.context import Scope
 PAGE_SIZE = 20
 
 
+@never_cache
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
     text, scope = request.GET.get("q", "").strip(), Scope(request)

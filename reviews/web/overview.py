@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
@@ -36,6 +37,7 @@ class _Comparison(NamedTuple):
     """When the later span ended, if that was too long ago to call it the latest."""
 
 
+@never_cache
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
     scope = Scope(request)

@@ -133,6 +133,20 @@ def test_any_list_goes_on_from_the_row_that_was_opened(page, queue):
     expect(page.get_by_role("link", name="Row 20.")).to_be_focused()
 
 
+def test_back_shows_the_list_with_the_verdict_that_was_just_given(page, queue):
+    # The first page sets a cookie, and a browser does not reuse a page from before its cookies.
+    page.goto("/")
+    page.goto("/findings")
+    keys(page, "j" * 20 + "\n")
+    page.get_by_role("button", name="Ignored").click()
+    expect(messages(page)).to_contain_text("Marked “Row 20.”")
+    page.go_back()
+    opened = page.get_by_role("link", name="Row 20.")
+    expect(page.locator(".row").filter(has=opened)).to_contain_text("ignored", timeout=5_000)
+    expect(opened).to_be_focused()
+    expect(opened).to_be_in_viewport()
+
+
 @pytest.mark.parametrize("device", ["page", "phone"])
 def test_a_click_decides_the_highlighted_row_and_never_one_off_screen(request, device, queue):
     page = request.getfixturevalue(device)

@@ -100,3 +100,12 @@ def test_a_page_about_one_finding_or_commit_keeps_its_repository_in_view(admin_c
     run = finding.occurrences.get().run_id
     for address in finding.get_absolute_url(), f"/commits/shop/{sha}", f"/runs/{run}":
         assert 'href="/triage?repo=shop"' in admin_client.get(address).text
+
+
+@pytest.mark.parametrize(
+    "path", ["/", "/findings", "/rates", "/search?q=total", "/runs/{run}", "/commits/shop/{sha}"]
+)
+def test_a_browser_does_not_keep_a_page_of_verdicts_for_back(viewer_client, path):
+    answer = viewer_client.get(path.format(run=make_run().id, sha=make_commit().sha))
+    assert answer.status_code == 200
+    assert "no-store" in answer.get("Cache-Control", "")

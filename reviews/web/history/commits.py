@@ -3,6 +3,7 @@
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.urls import reverse
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.models import Repository
@@ -19,6 +20,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "reviews/commits/list.html", context)
 
 
+@never_cache
 @require_safe
 def detail(request: HttpRequest, repo: str, sha: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)

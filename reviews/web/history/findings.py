@@ -21,6 +21,8 @@ from reviews.web.verdicts.steps import queue_before
 OFFERED = "outcome", "category", "severity", "kind", "basis", "reviewer", "path", "rule"
 
 
+# After a verdict, Back must show it. The browser therefore reads these pages again.
+@never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     context = list_context(request, FindingFilter(request.GET), *OFFERED)
@@ -34,7 +36,6 @@ def finding_or_404(finding_id: str) -> Finding:
         raise Http404(str(error)) from error
 
 
-# Back must show the verdict as it is now.
 @never_cache
 @require_safe
 def detail(request: HttpRequest, finding_id: str) -> HttpResponse:

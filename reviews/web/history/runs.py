@@ -4,6 +4,7 @@ from django.core.paginator import Paginator
 from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.findings.records import EventKind
@@ -26,6 +27,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "reviews/runs/list.html", context)
 
 
+@never_cache
 @require_safe
 def detail(request: HttpRequest, run_id: str) -> HttpResponse:
     run = get_object_or_404(all_runs(), id=run_id)

@@ -3,6 +3,7 @@
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
@@ -22,6 +23,7 @@ from reviews.web.verdicts.figures import Group, groups
 OFFERED = "basis", "category", "severity", "reviewer", "path"
 
 
+@never_cache
 @require_safe
 def page(request: HttpRequest) -> HttpResponse:
     by = request.GET.get("by") or "category"

@@ -19,7 +19,8 @@ class CaselessContains(IContains):
         if connection.vendor == "sqlite":
             # SQLite's LIKE only knows ASCII. Django answers its slower REGEXP with Python's `re`.
             return compiler.compile(IRegex(self.lhs, "|".join(map(self.pattern, spellings))))
-        return compiler.compile(WhereNode([IContains(self.lhs, text) for text in spellings], OR))
+        lookups: list[Any] = [IContains(self.lhs, text) for text in spellings]
+        return compiler.compile(WhereNode(lookups, OR))
 
     def pattern(self, text: str) -> str:
         return re.escape(text)

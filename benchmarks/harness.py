@@ -5,16 +5,20 @@ import os
 import subprocess
 import sys
 import time
+import zlib
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any, NamedTuple
+from urllib.parse import urlsplit
 
 from ocr_web.environment import VARIABLES
 from reviews.domain.outcomes.rates import Rate
 
 OCR_WEB = sys.executable, "-m", "ocr_web"
+# The variable that names a throwaway PostgreSQL server to use in place of SQLite.
+POSTGRES = "BENCHMARK_POSTGRES"
 
 
 class Cost(NamedTuple):
@@ -49,7 +53,23 @@ def timed(work: Callable[[], object]) -> float:
 def in_home(home: str) -> dict[str, str]:
     """The environment of a process that works on this data folder, and never on real data."""
     kept = {name: value for name, value in os.environ.items() if name not in VARIABLES}
-    return kept | {"OCR_WEB_HOME": home, "DJANGO_SETTINGS_MODULE": "ocr_web.settings"}
+    own = {"OCR_WEB_HOME": home, "DJANGO_SETTINGS_MODULE": "ocr_web.settings"}
+    if server := os.environ.get(POSTGRES):
+        own["DATABASE_URL"] = _database_of(home, server)
+    return kept | own
+
+
+def _database_of(home: str, server: str) -> str:
+    """Each data folder has a database of its own, which is created when first asked for."""
+    import psycopg
+
+    name = f"benchmark_{zlib.crc32(home.encode()):08x}"
+    with (
+        psycopg.connect(server, autocommit=True) as admin,
+        suppress(psycopg.errors.DuplicateDatabase),
+    ):
+        admin.execute(f"CREATE DATABASE {name}")
+    return urlsplit(server)._replace(path=f"/{name}").geturl()
 
 
 def cost_of(*command: str, env: dict[str, str] | None = None) -> Cost:

@@ -99,6 +99,7 @@ WHITENOISE_USE_FINDERS = True
 _SQLITE = "django.db.backends.sqlite3"
 _database: dict[str, Any] = _given.database or {"ENGINE": _SQLITE, "NAME": HOME / "db.sqlite3"}
 if _database["ENGINE"] == _SQLITE:
+    _database["ENGINE"] = "ocr_web.sqlite"
     _database["OPTIONS"] = {
         # A transaction that starts as a reader fails at once, without waiting, when it writes.
         "transaction_mode": "IMMEDIATE",

@@ -1,6 +1,7 @@
 """Queue background work, and lease it to workers."""
 
 import logging
+from collections.abc import Iterable
 from datetime import datetime, timedelta
 from typing import Any
 
@@ -25,13 +26,43 @@ HEARTBEAT_EVERY = timedelta(seconds=15)
 # With no heartbeat for this long, the scheduler counts as stopped.
 HEARTBEAT_PATIENCE = timedelta(minutes=1)
 
+_QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH
+# These hold the repository's lock, so one of them runs at a time.
+_LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH
 
-def enqueue(repo: Repository, kind: Job.Kind) -> Job:
-    """Ask for work once: a request joins the same job if that is still waiting."""
-    job, is_new = Job.objects.get_or_create(repo=repo, kind=kind, state=Job.State.QUEUED)
-    if is_new:
+
+def enqueue(
+    repo: Repository, kind: Job.Kind, subject: str = "", lane: Job.Lane | None = None
+) -> Job:
+    """Ask for work once: a request joins the same job if that is still waiting.
+
+    With no lane, the job goes in the usual one for its kind.
+    """
+    lane = lane or _usual_lane(repo, kind)
+    job, is_new = Job.objects.get_or_create(
+        repo=repo, kind=kind, subject=subject, state=Job.State.QUEUED, defaults={"lane": lane}
+    )
+    # Someone now waits for what was only one of many.
+    is_hurried = job.lane == Job.Lane.BULK and lane != Job.Lane.BULK
+    if is_hurried:
+        job.lane = lane
+        Job.objects.filter(pk=job.pk, state=Job.State.QUEUED).update(lane=lane)
+    if is_new or is_hurried:
         transaction.on_commit(wake_worker)
     return job
+
+
+def enqueue_each(repos: Iterable[Repository], kind: Job.Kind) -> None:
+    """Queue one bulk job for each repository that has no such job waiting."""
+    wanted = [Job(repo_id=repo.pk, kind=kind, lane=Job.Lane.BULK) for repo in repos]
+    if wanted:
+        Job.objects.bulk_create(wanted, ignore_conflicts=True)
+        transaction.on_commit(wake_worker)
+
+
+def _usual_lane(repo: Repository, kind: Job.Kind) -> Job.Lane:
+    is_first_sync = kind == Job.Kind.SYNC and repo.last_synced_at is None
+    return Job.Lane.QUICK if kind in _QUICK and not is_first_sync else Job.Lane.BULK
 
 
 def wake_worker() -> None:
@@ -43,9 +74,13 @@ def wake_worker() -> None:
 
 
 def runnable() -> QuerySet[Job]:
-    """Jobs that wait, or whose worker died, unless a worker is busy with their repository."""
+    """Jobs that wait, or whose worker died, unless a running job is in their way."""
     unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
-    return unfinished.exclude(repo__in=running().values("repo")).order_by("id")
+    beside = running().filter(repo=OuterRef("repo"))
+    is_running = Exists(beside.filter(kind=OuterRef("kind"), subject=OuterRef("subject")))
+    # Reading waits for nothing, but what follows it up has to see its findings.
+    is_locked = Exists(beside.filter(kind__in=[*_LOCKING, Job.Kind.READ])) & Q(kind__in=_LOCKING)
+    return unfinished.exclude(is_running | is_locked).order_by("id")
 
 
 def running() -> QuerySet[Job]:
@@ -57,9 +92,10 @@ def running() -> QuerySet[Job]:
 
 def unresolved() -> QuerySet[Job]:
     """Jobs that wait or run, and failures that no later success has made good."""
-    same = Job.objects.filter(repo=OuterRef("repo"), kind=OuterRef("kind"), pk__gt=OuterRef("pk"))
+    later = Job.objects.filter(repo=OuterRef("repo"), pk__gt=OuterRef("pk"))
+    same = later.filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
     # A sync imports too, and one from the command line leaves no job behind.
-    synced = Q(kind__in=[Job.Kind.SYNC, Job.Kind.INGEST], repo__last_error="")
+    synced = Q(kind__in=[Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.READ], repo__last_error="")
     synced &= Q(repo__last_synced_at__gt=F("finished_at"))
     is_past = Exists(same.exclude(finished_at=None)) | synced
     past = Job.objects.filter(is_past, state=Job.State.FAILED)

@@ -14,6 +14,7 @@ from reviews.domain.progress import Progress
 from reviews.models import Job, Repository
 from reviews.services import jobs
 from reviews.services.changes import update_followers
+from reviews.services.collect.ingest import ingest_pending
 from reviews.services.experiments.running import run_pending
 from reviews.services.links.deliver import deliver_due
 from reviews.services.policy.publish import publish_pending
@@ -23,6 +24,7 @@ log = logging.getLogger(__name__)
 
 WORK: dict[str, Step] = {
     Job.Kind.SYNC: sync_repository,
+    Job.Kind.READ: ingest_pending,
     Job.Kind.INGEST: process_imports,
     Job.Kind.PUBLISH: publish_pending,
     Job.Kind.EXPERIMENT: run_pending,

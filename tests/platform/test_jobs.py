@@ -3,7 +3,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reviews.models import Job
+from reviews.models import Job, Repository
 from reviews.services import jobs
 from reviews.services.repositories import register
 from reviews.services.worker import work_until_idle
@@ -50,3 +50,35 @@ def test_only_due_sources_are_scheduled():
     make_repo("uploads")
     jobs.schedule_syncs()
     assert [job.repo.name for job in Job.objects.all()] == ["due"]
+
+
+def test_a_job_goes_in_the_lane_of_its_kind_and_a_first_sync_is_bulk():
+    new, known = make_repo("new"), make_repo("known", last_synced_at=timezone.now())
+    asked = (new, "sync"), (new, "ingest"), (known, "sync"), (known, "experiment")
+    assert [jobs.enqueue(*wish).lane for wish in asked] == ["bulk", "quick", "quick", "bulk"]
+
+
+def test_jobs_about_different_subjects_run_beside_each_other_and_beside_a_sync():
+    jobs.enqueue(repo := make_repo(), Job.Kind.SYNC)
+    for number in "1", "2", "1":
+        jobs.enqueue(repo, Job.Kind.EXPERIMENT, number, Job.Lane.REVIEW)
+    assert [job.subject for job in iter(jobs.lease_next, None)] == ["", "1", "2"]
+    jobs.enqueue(repo, Job.Kind.EXPERIMENT, "1", Job.Lane.REVIEW)
+    assert jobs.lease_next() is None
+
+
+def test_many_repositories_are_queued_in_a_few_statements_with_one_message(
+    django_assert_max_num_queries, django_capture_on_commit_callbacks
+):
+    repos = Repository.objects.bulk_create(Repository(name=f"r{n}") for n in range(500))
+    jobs.enqueue(repos[0], Job.Kind.INGEST)
+    with django_capture_on_commit_callbacks() as messages, django_assert_max_num_queries(8):
+        jobs.enqueue_each(repos, Job.Kind.INGEST)
+    assert (Job.objects.count(), Job.objects.filter(lane="bulk").count()) == (500, 499)
+    assert len(messages) == 1
+
+
+def test_asking_for_one_of_many_jobs_moves_it_to_the_quick_lane():
+    jobs.enqueue_each([repo := make_repo()], Job.Kind.INGEST)
+    jobs.enqueue(repo, Job.Kind.INGEST)
+    assert Job.objects.get().lane == "quick"

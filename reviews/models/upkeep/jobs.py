@@ -10,9 +10,18 @@ from reviews.models.sources import Repository
 class Job(models.Model):
     class Kind(models.TextChoices):
         SYNC = "sync", _("sync")
+        READ = "read", _("read uploads")
+        REMOVE = "remove", _("removal")
         INGEST = "ingest", _("import")
         PUBLISH = "publish", _("publish")
         EXPERIMENT = "experiment", _("experiment")
+
+    class Lane(models.TextChoices):
+        """Each lane has its own share of a worker, so none waits for another."""
+
+        QUICK = "quick", _("quick")
+        REVIEW = "review", _("review")
+        BULK = "bulk", _("bulk")
 
     class State(models.TextChoices):
         QUEUED = "queued", _("queued")
@@ -22,6 +31,9 @@ class Job(models.Model):
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="jobs")
     kind = models.CharField(max_length=12, choices=Kind)
+    # What in the repository the job is about, such as a pull request. Empty for all of it.
+    subject = models.CharField(max_length=200, blank=True, default="")
+    lane = models.CharField(max_length=10, choices=Lane, default=Lane.QUICK)
     state = models.CharField(max_length=10, choices=State, default=State.QUEUED)
     attempts = models.PositiveIntegerField(default=0)
     # A running job whose lease has run out lost its worker, and is run again.
@@ -37,7 +49,9 @@ class Job(models.Model):
     class Meta:
         constraints = [
             models.UniqueConstraint(
-                fields=["repo", "kind"], condition=models.Q(state="queued"), name="job_queued_once"
+                fields=["repo", "kind", "subject"],
+                condition=models.Q(state="queued"),
+                name="job_queued_once",
             )
         ]
         indexes = [models.Index(fields=["state"])]

@@ -18,6 +18,10 @@ from reviews.queries.threads import threads_in
 
 MAX_TRACE_CHARS = 4_000_000
 TRACES_AT_ONCE = 20
+_FINDING_COLUMNS = (
+    *("id", "repo_id", "source_id", "first_seen", "commit", "path", "line_start", "code", "rule"),
+    *("message", "suggestion", "category", "severity", "reviewer", "outcome", "basis", "reason"),
+)
 
 
 @dataclass(slots=True)
@@ -94,7 +98,8 @@ def notes(repos: Owners, shas: Sequence[str] | None) -> Iterator[Document]:
 
 
 def findings(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
-    rows = Finding.objects.defer("details")
+    # Plain rows load several times faster than models, and every imported finding passes here.
+    rows = Finding.objects.values_list(*_FINDING_COLUMNS, named=True)
     # Given both conditions, SQLite would scan the repositories.
     rows = rows.filter(repo__in=repos) if ids is None else rows.filter(id__in=ids)
     for some in chunks(rows.iterator()):
@@ -105,38 +110,44 @@ def findings(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
             yield _finding(finding, thread.replies if thread else ())
 
 
-def _finding(finding: Finding, replies: Sequence[CommentRecord]) -> Document:
+def _finding(finding: Any, replies: Sequence[CommentRecord]) -> Document:
     """A finding and its thread are one document. What bots reply is left out of its text."""
     facts = {
-        name: getattr(finding, name) for name in ("category", "severity", "outcome", "reviewer")
+        "category": finding.category,
+        "severity": finding.severity,
+        "outcome": finding.outcome,
+        "reviewer": finding.reviewer,
     }
-    said = [reply.body for reply in replies if not reply.is_bot]
+    tags = [*facts.items(), ("author", finding.reviewer)]
+    about = [finding.id, finding.commit, finding.path, finding.rule, finding.code[:1000]]
+    said = []
+    for reply in replies:
+        tags.append(("author", reply.author))
+        if reply.is_bot:
+            about.append(reply.body[:500])
+        else:
+            said.append(reply.body)
+    tags.append(("kind", "discussion" if replies else ""))
     reason = finding.reason if finding.basis in JUDGED else ""
-    if not any(reason in text for text in said):
+    if not said or not any(reason in text for text in said):
         said.append(reason)
-    about = finding.id, finding.commit, finding.path, finding.rule, finding.code[:1000]
-    chatter = (reply.body[:500] for reply in replies if reply.is_bot)
-    authors = finding.reviewer, *(reply.author for reply in replies)
+    is_anchored = finding.path and finding.line_start
     return Document(
         kind="finding",
         owner=finding.repo_id,
         id=finding.id,
-        title=finding.title,
+        title=title_of(finding.message),
         body="\n".join([finding.message, finding.suggestion, *said]),
         at=finding.first_seen,
         route=("finding", finding.id),
-        also=" ".join([*about, *chatter]),
+        also=" ".join(about),
         title_is_excerpt=not finding.message.startswith(("**", "#")),
         paths=[finding.path] if finding.path else [],
-        tags=[
-            *facts.items(),
-            *(("author", name) for name in authors),
-            ("kind", "discussion" if replies else ""),
-        ],
+        tags=tags,
         facts=facts
         | {
             "source_id": finding.source_id or None,
-            "path": finding.place or None,
+            "path": f"{finding.path}:{finding.line_start}" if is_anchored else finding.path or None,
             "commit": finding.commit or None,
             "basis": finding.basis or None,
             "reason": reason or None,

@@ -11,7 +11,8 @@ from collections.abc import Iterator
 from functools import lru_cache
 
 from whoosh.analysis import Token, Tokenizer
-from whoosh.lang.porter import stem
+
+from reviews.domain.outcomes.stems import stem
 
 MAX_TOKEN_CHARS = 64
 _CACHED_WORDS = 600_000
@@ -19,9 +20,9 @@ _CACHED_WORDS = 600_000
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 CJK = re.compile(f"[{_CJK}]")
 WORD = re.compile(rf"[cC]\+\+|[cCfF]#(?!\w)|[^\W{_CJK}]+|[{_CJK}]")
+_ASCII_WORD = re.compile(r"[cC]\+\+|[cCfF]#(?!\w)|\w+", re.ASCII)
 _BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
 _HEXADECIMAL = re.compile(r"(?=[a-f]*[0-9])[0-9a-f]{6,64}")
-_PLAIN_LETTERS = re.compile(r"[a-z]{3,}")
 
 
 def fold(word: str) -> str:
@@ -35,9 +36,10 @@ def fold(word: str) -> str:
 
 
 def word_tokens(word: str) -> list[str]:
-    if word.isascii() and word.isalnum() and word.islower():
-        return [_stemmed(word[:MAX_TOKEN_CHARS])]
-    parts = [part for piece in _BOUNDARY.split(word) if (part := fold(piece))]
+    if word.isascii() and word.islower():
+        parts = word.replace("_", " ").split()
+    else:
+        parts = [part for piece in _BOUNDARY.split(word) if (part := fold(piece))]
     if len(parts) > 1:
         parts.append("".join(parts))
     return [_stemmed(part[:MAX_TOKEN_CHARS]) for part in parts]
@@ -45,7 +47,7 @@ def word_tokens(word: str) -> list[str]:
 
 @lru_cache(maxsize=100_000)
 def _stemmed(token: str) -> str:
-    return str(stem(token)) if _PLAIN_LETTERS.fullmatch(token) else token
+    return stem(token) if token.isascii() and token.isalpha() and token.islower() else token
 
 
 class _Chunks(dict[str, str]):
@@ -57,14 +59,19 @@ class _Chunks(dict[str, str]):
             return chunk
         if len(self) > _CACHED_WORDS:
             self.clear()
-        words = WORD.findall(chunk if chunk.isascii() else unicodedata.normalize("NFC", chunk))
-        if words == [chunk]:
-            analyzed = " ".join(word_tokens(chunk))
-        else:
-            analyzed = " ".join([self[word] for word in words])
+        analyzed = self._analyzed(chunk)
         if len(chunk) <= 200:
             self[chunk] = analyzed
         return analyzed
+
+    def _analyzed(self, chunk: str) -> str:
+        if not chunk.isascii():
+            words = WORD.findall(unicodedata.normalize("NFC", chunk))
+        elif chunk.isalnum() and (chunk[1:].islower() or chunk.isdigit()):
+            return _stemmed(chunk[:MAX_TOKEN_CHARS].lower())
+        else:
+            words = _ASCII_WORD.findall(chunk)
+        return " ".join(word_tokens(chunk) if words == [chunk] else map(self.__getitem__, words))
 
 
 _chunks = _Chunks()

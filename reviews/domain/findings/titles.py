@@ -9,14 +9,25 @@ _LINK = re.compile(r"\[([^\[\]]{0,200})\]\(https?://[^)]{0,500}\)")
 
 
 def title_of(markdown: str) -> str:
-    lines = (
-        _LINK.sub(r"\1", _MARKUP.sub("", line)).strip() for line in markdown[:2000].split("\n")
-    )
-    title = next((line for line in lines if line and not line.startswith("```")), "")
+    title = _first_words(markdown[:2000])
     if len(title) <= MAX_TITLE_CHARS:
         return title
     cut = title.rfind(" ", MAX_TITLE_CHARS - 30, MAX_TITLE_CHARS)
     return title[: cut if cut > 0 else MAX_TITLE_CHARS - 1] + "…"
+
+
+def _first_words(markdown: str) -> str:
+    for line in markdown.split("\n"):
+        # Most lines have no markup, and the patterns cost more than looking for it.
+        if "](" in line:
+            line = _LINK.sub(r"\1", _MARKUP.sub("", line))
+        elif line[:1] in "#>" or line[0].isspace():
+            line = _MARKUP.sub("", line)
+        else:
+            line = line.replace("**", "")
+        if (line := line.strip()) and not line.startswith("```"):
+            return line
+    return ""
 
 
 def below_title(text: str, title: str) -> str:

@@ -3,12 +3,10 @@
 import re
 from collections import defaultdict
 from functools import lru_cache
-from itertools import pairwise
-
-from whoosh.lang.porter import stem
 
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.outcomes.lexicon import LEXICON
+from reviews.domain.outcomes.stems import stem
 
 MAX_READ_CHARS = 1500
 # The opening says what the problem is; the rest says how to fix it.
@@ -42,20 +40,29 @@ _TERMS = {
     for entry in entries.split()
 }
 _CHINESE = re.compile("|".join(sorted((t for t in _TERMS if not t.isascii()), key=len)[::-1]))
+_WORD_TERMS = {term for term in _TERMS if term.isascii() and " " not in term}
+_PHRASE_STARTS = {term.split()[0] for term in _TERMS if " " in term}
+# Under its first word: each phrase's second word, and the phrase.
+_PHRASES = {
+    first: [(term.split()[1], term) for term in _TERMS if term.startswith(f"{first} ")]
+    for first in _PHRASE_STARTS
+}
 
 
 def infer_category(message: str, path: str = "", rule: str = "") -> Category:
-    text = _CODE.sub(_keep_keywords, f"{rule} {message[:MAX_READ_CHARS]}").lower()
-    opening = _terms_in(text[:OPENING_CHARS])
+    text = f"{rule} {message[:MAX_READ_CHARS]}"
+    text = (_CODE.sub(_keep_keywords, text) if "`" in text else text).lower()
+    terms = _terms_in(text)
+    opening = _terms_in(text[:OPENING_CHARS]) if terms and len(text) > OPENING_CHARS else terms
     scores: dict[Category, float] = defaultdict(float)
-    for term in sorted(_terms_in(text)):
+    for term in sorted(terms):
         category, weight = _TERMS[term]
         scores[category] += weight * (OPENING_WEIGHT if term in opening else 1)
     if path.lower().endswith((".md", ".mdx", ".rst", ".adoc")):
         scores[Category.DOCUMENTATION] += 4
-    if not scores:
-        return Category.OTHER
-    family, _ = max(_FAMILIES, key=lambda f: f[1] * sum(scores[category] for category in f[0]))
+    if len(scores) < 2:
+        return next(iter(scores), Category.OTHER)
+    family, _ = max(_FAMILIES, key=lambda f: f[1] * sum(map(scores.__getitem__, f[0])))
     return max(family, key=lambda category: scores[category] * _GENERAL.get(category, 1))
 
 
@@ -67,7 +74,11 @@ def _keep_keywords(code: re.Match[str]) -> str:
 
 def _terms_in(text: str) -> set[str]:
     words = list(map(_stem, _WORD.findall(text)))
-    pairs = map(" ".join, pairwise(words))
-    triples = map(" ".join, zip(words, words[1:], words[2:], strict=False))
-    found = _TERMS.keys() & {*words, *pairs, *triples}
+    present = set(words)
+    found = present & _WORD_TERMS
+    spaced = f" {' '.join(words)} "
+    for first in present & _PHRASE_STARTS:
+        for second, phrase in _PHRASES[first]:
+            if second in present and f" {phrase} " in spaced:
+                found.add(phrase)
     return found if text.isascii() else found | set(_CHINESE.findall(text))

@@ -6,11 +6,17 @@ from reviews.domain.findings.identity import short_id
 from reviews.domain.findings.titles import title_of
 
 _PARTICULAR = re.compile(r"`[^`]*`|\d+")
-_SENTENCE_END = re.compile(r"[.!?](?:\s|$)|[。！？]")
+_WORD = re.compile(r"\w+")
+_SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|\s|$)")
 
 
 def gist_of(message: str, rule: str = "") -> str:
+    if rule:
+        return short_id(rule)
     opening = _SENTENCE_END.split(title_of(message), maxsplit=1)[0].casefold()
-    words = re.findall(r"\w+", _PARTICULAR.sub(" ", opening))
+    words = opening.split()
+    # Splitting is much faster than the patterns, and gives the same for letters and spaces alone.
+    if not "".join(words).isalpha():
+        words = _WORD.findall(_PARTICULAR.sub(" ", opening))
     # Without its names, "`a` and `b`" says nothing.
-    return short_id(rule or (words if len("".join(words)) > 12 else opening))
+    return short_id(words if len("".join(words)) > 12 else opening)

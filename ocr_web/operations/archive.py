@@ -20,8 +20,14 @@ from reviews.domain.errors import UserError
 FORMAT = 1
 MANIFEST = "manifest.json"
 APPS = "reviews", "knowledge", "accounts"
-# Triggers count the first again, and the others matter for minutes or days.
-_LEFT_OUT = "reviews.rollup", "reviews.change", "reviews.heartbeat", "accounts.loginattempt"
+# The first is counted again after a restore, and the others matter for minutes or days.
+_LEFT_OUT = (
+    "reviews.rollup",
+    "reviews.stagedfinding",
+    "reviews.change",
+    "reviews.heartbeat",
+    "accounts.loginattempt",
+)
 
 
 class Table(BaseModel):

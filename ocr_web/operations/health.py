@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
+from django.db import connection
 from django.db.models import Count, Min
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
@@ -15,6 +16,7 @@ from knowledge.queries.index import database_position, indexed_position
 from ocr_web.celery import app
 from reviews.domain.redaction import redact
 from reviews.models import Change, Connection, Repository
+from reviews.models.upkeep import triggers
 from reviews.services import jobs, outbox
 
 PATIENCE = timedelta(minutes=5)
@@ -32,7 +34,7 @@ class Check:
 
 
 def checks() -> Iterator[Check]:
-    yield from (_scheduler(), _backlog(), _broker(), _index(), _disk())
+    yield from (_scheduler(), _backlog(), _broker(), _index(), _triggers(), _disk())
     sources = failing_sources()
     detail = _("Repositories whose last sync failed: %d.") % len(sources)
     yield Check("sources", _("Sources"), not sources, len(sources), detail)
@@ -87,6 +89,16 @@ def _index() -> Check:
     lag = max(0, target.seq - done)
     detail = _("Changes that this machine has yet to index: %d.") % lag
     return Check("index", _("Index lag"), not lag or recent.exists(), lag, detail)
+
+
+def _triggers() -> Check:
+    detail = _("The database triggers that keep counts and rates exact are in place.")
+    if faulty := triggers.faulty(connection):
+        detail = _(
+            "Counts and rates may be wrong, because these database triggers are missing or "
+            "changed: %s. Restart ocr-web to install them and count everything again."
+        ) % ", ".join(faulty)
+    return Check("triggers", _("Counting"), not faulty, len(faulty), detail)
 
 
 def _disk() -> Check:

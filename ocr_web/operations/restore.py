@@ -22,6 +22,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
 from reviews.models import ChangeCounter, Repository
 from reviews.models.bulk import chunks, insert
+from reviews.models.upkeep import triggers
 from reviews.services.locks import SCHEMA, exclusively
 from reviews.services.schema import ensure_schema
 
@@ -85,6 +86,8 @@ def _holds_credentials() -> bool:
 def _load(
     source: ZipFile, manifest: archive.Manifest, models: dict[str, type[Model]], progress: Progress
 ) -> None:
+    # `ensure_schema` puts them back and counts all the rows at once, which is much quicker.
+    triggers.drop(connection)
     tables = [model._meta.db_table for model in models.values()]
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
     for done, (label, table) in enumerate(manifest.tables.items()):

@@ -5,6 +5,7 @@ from reviews.models.experiments import CachedReply, Experiment, Novelty, Sample
 from reviews.models.history.commits import Commit, Note, Rename
 from reviews.models.history.findings import Evidence, Finding, FindingKey, Occurrence
 from reviews.models.history.runs import Run, TraceEvent
+from reviews.models.history.staging import StagedFinding
 from reviews.models.history.threads import Comment, Opinion, PullRequest
 from reviews.models.links.incidents import Incident, Lead
 from reviews.models.links.outbox import Delivery
@@ -46,6 +47,7 @@ __all__ = [
     "Rollup",
     "Run",
     "Sample",
+    "StagedFinding",
     "Subject",
     "Ticket",
     "TraceEvent",

@@ -85,6 +85,8 @@ def test_its_data_opens_whole(release, kind, cli, tmp_path):
     with ZipFile(release / "folders.zip") as archive:
         archive.extractall(tmp_path)
     before = rows_in(tmp_path / "home/db.sqlite3")
+    # An upgrade counts the rollups again. The rates among the answers show that they are right.
+    del before["reviews_rollup"]
     if kind == "folder":
         (tmp_path / "home").rename(home)
     else:
@@ -92,7 +94,7 @@ def test_its_data_opens_whole(release, kind, cli, tmp_path):
         shutil.copy(tmp_path / "home/secret_key", home)
         cli("restore", release / "backup.zip")
         # A backup leaves out what is derived from other rows, and the restore is itself audited.
-        del before["reviews_change"], before["reviews_rollup"]
+        del before["reviews_change"]
         before["reviews_auditentry"] += 1
 
     with serving(home, PREFIX + facts["token"], "--only", "web") as (_, http):

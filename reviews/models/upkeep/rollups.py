@@ -11,8 +11,9 @@ ALL_TIME = date.min
 class Rollup(models.Model):
     """How many findings or commits of one week are alike.
 
-    Database triggers keep these exact, whatever writes the rows. The migration `rollup_triggers`
-    makes them. On SQLite, a later migration that rebuilds either table must make them again.
+    Database triggers keep these exact, whatever writes the rows. `cells` says what is counted, and
+    `triggers` how. On SQLite the table is stored in the order of its key (WITHOUT ROWID), which a
+    migration that rebuilds it must ask for again.
     """
 
     class Topic(models.TextChoices):
@@ -20,6 +21,11 @@ class Rollup(models.Model):
 
         CATEGORY = "category"
         SEVERITY = "severity"
+        REVIEWER = "reviewer"
+        MODEL = "model"
+        RULE = "rule"
+        DIRECTORY = "directory"
+        PULL_REQUEST = "pull_request"
         STATUS = "status"  # of commits, which leave the other columns blank
 
     pk = models.CompositePrimaryKey(
@@ -27,14 +33,14 @@ class Rollup(models.Model):
     )
     # A repository's id, or `ALL_REPOSITORIES`.
     scope = models.BigIntegerField()
-    topic = models.CharField(max_length=10, choices=Topic)
+    topic = models.CharField(max_length=16, choices=Topic)
     # Its Monday, or `ALL_TIME`.
     week = models.DateField()
     reviewer_kind = models.CharField(max_length=8)
     counted = models.BooleanField()
     outcome = models.CharField(max_length=16)
     basis = models.CharField(max_length=16)
-    key = models.CharField(max_length=40)
+    key = models.TextField()
     total = models.IntegerField()
 
     def __str__(self) -> str:

@@ -23,7 +23,6 @@ APPS = "reviews", "knowledge", "accounts"
 # The first is counted again after a restore, and the others matter for minutes or days.
 _LEFT_OUT = (
     "reviews.rollup",
-    "reviews.stagedfinding",
     "reviews.change",
     "reviews.heartbeat",
     "accounts.loginattempt",

@@ -50,7 +50,7 @@ def back_up(path: Path, progress: Progress = silent) -> archive.Manifest:
 
 def _write(output: ZipFile, label: str, model: type[Model]) -> archive.Table:
     table = archive.Table(columns=[f.attname for f in model._meta.concrete_fields], rows=0)
-    rows = model._default_manager.order_by().values_list(*table.columns)
+    rows = model._base_manager.order_by().values_list(*table.columns)
     with output.open(archive.member_of(label), "w", force_zip64=True) as member:
         for row in rows.iterator(FILES_AT_ONCE if "compressed" in table.columns else ROWS_AT_ONCE):
             member.write(archive.line_of(row))

@@ -99,7 +99,7 @@ def _load(
             for lines in chunks(member, FILES_AT_ONCE if "compressed" in fields else ROWS_AT_ONCE):
                 rows = (zip(table.columns, readers, json.loads(x), strict=True) for x in lines)
                 insert(model, [{name: read(value) for name, read, value in row} for row in rows])
-        if model._default_manager.count() != table.rows:
+        if model._base_manager.count() != table.rows:
             raise ValueError(f"{label} lacks some of its rows")
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):

@@ -1,7 +1,7 @@
 """Read stored comments as threads."""
 
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
 from reviews.domain.outcomes.threads import Thread
@@ -18,25 +18,29 @@ def threads_in(repo_ids: Iterable[int], thread_ids: Iterable[str]) -> dict[tuple
     grouped: dict[tuple[int, str], list[Comment]] = defaultdict(list)
     for comment in Comment.objects.filter(repo__in=repo_ids, thread_id__in=thread_ids):
         grouped[comment.repo_id, comment.thread_id].append(comment)
-    threads = {}
-    for key, comments in grouped.items():
-        if first := next((c for c in comments if c.source_id == c.thread_id), None):
-            others = [comment.record for comment in comments if comment is not first]
-            others.sort(
-                key=lambda r: (
-                    r.created_at.timestamp() if r.created_at else 0,
-                    r.position,
-                    len(r.source_id),
-                    r.source_id,
-                )
-            )
-            replies = [
-                reply.model_copy(update={"body": visible_text(reply.body)})
-                for reply in others
-                if not reply.deleted
-            ]
-            threads[key] = Thread(first.record, replies, first.seen_at)
-    return threads
+    return {key: thread for key, comments in grouped.items() if (thread := thread_from(comments))}
+
+
+def thread_from(comments: Sequence[Comment]) -> Thread | None:
+    """The comments of one thread, in order. None when its first comment is not among them."""
+    first = next((c for c in comments if c.source_id == c.thread_id), None)
+    if first is None:
+        return None
+    others = [comment.record for comment in comments if comment is not first]
+    others.sort(
+        key=lambda r: (
+            r.created_at.timestamp() if r.created_at else 0,
+            r.position,
+            len(r.source_id),
+            r.source_id,
+        )
+    )
+    replies = [
+        reply.model_copy(update={"body": visible_text(reply.body)})
+        for reply in others
+        if not reply.deleted
+    ]
+    return Thread(first.record, replies, first.seen_at)
 
 
 def thread_of(finding: Finding) -> Thread | None:

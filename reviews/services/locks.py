@@ -1,11 +1,11 @@
 """Keep writers out of each other's way, on one machine and between machines."""
 
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, contextmanager, suppress
 
 from django.conf import settings
 from django.db import DatabaseError, connection
-from filelock import FileLock
+from filelock import FileLock, Timeout
 
 from reviews.models import Repository
 
@@ -21,19 +21,34 @@ def lock_rows(repo: Repository) -> None:
 
 
 @contextmanager
-def exclusively(number: int) -> Iterator[None]:
-    """Its holder may take it again. It ends with the process, however that ends."""
-    with FileLock(settings.HOME / "locks" / f"{number}.lock", is_singleton=True):
+def exclusively(number: int, may_wait: bool = True) -> Iterator[None]:
+    """Its holder may take it again. It ends with the process, however that ends.
+
+    Unless it `may_wait` for another holder, it raises filelock's `Timeout`.
+    """
+    lock = FileLock(settings.HOME / "locks" / f"{number}.lock", is_singleton=True)
+    with lock.acquire(blocking=may_wait):
         if connection.vendor != "postgresql":
             yield
             return
-        _execute("SELECT pg_advisory_lock(%s, %s)", _OURS, number)
+        if may_wait:
+            _execute("SELECT pg_advisory_lock(%s, %s)", _OURS, number)
+        elif _execute("SELECT pg_try_advisory_lock(%s, %s)", _OURS, number) != (True,):
+            raise Timeout(lock.lock_file)
         try:
             yield
         finally:
             # A connection that was lost has let go already.
             with suppress(DatabaseError):
                 _execute("SELECT pg_advisory_unlock(%s, %s)", _OURS, number)
+
+
+def import_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManager[None]:
+    """Held while many of a repository's findings are written or deleted, batch by batch.
+
+    Take it after `repository_lock` and before any transaction. Small uploads do not need it.
+    """
+    return exclusively(-repo.pk, may_wait)
 
 
 @contextmanager
@@ -50,6 +65,7 @@ def unless_busy() -> Iterator[None]:
             _execute(f"PRAGMA busy_timeout = {1000 * waits}")
 
 
-def _execute(statement: str, *values: int) -> None:
+def _execute(statement: str, *values: int) -> object:
     with connection.cursor() as cursor:
         cursor.execute(statement, values)
+        return cursor.fetchone()

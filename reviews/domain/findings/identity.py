@@ -87,7 +87,7 @@ def _keys_by_name(
         by_code = CODE_KEY + digest(*scope, code) if code else None
         return Keys(MESSAGE_KEY + digest(*scope, message), by_code)
 
-    return {path: keys(path) for path in (*names, claim.path)}
+    return {path: keys(path) for path in dict.fromkeys([*names, claim.path])}
 
 
 @dataclass(frozen=True, slots=True)

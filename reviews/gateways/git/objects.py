@@ -1,6 +1,7 @@
 """Read commits, trees and files out of a clone, many for each git process."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import NamedTuple
@@ -42,13 +43,18 @@ def contents(clone: Path, blobs: Iterable[Object]) -> Iterator[tuple[str, bytes]
 
 def texts(clone: Path, names: Iterable[str]) -> dict[str, str]:
     """Those of the files (`SHA:path`) that exist and are not too large, less their secrets."""
-    found = look_up(clone, filter(None, names), "blob")
-    small = {blob for blob in found.values() if blob.size <= MAX_SOURCE_BYTES}
-    by_sha = {
-        sha: redact(storable(data.decode("utf-8-sig", "replace"))).replace("\r\n", "\n")
-        for sha, data in contents(clone, small)
-    }
-    return {name: by_sha[blob.sha] for name, blob in found.items() if blob in small}
+    return dict(each_text(clone, names))
+
+
+def each_text(clone: Path, names: Iterable[str]) -> Iterator[tuple[str, str]]:
+    """What `texts` gives, with one file in memory at a time."""
+    named: dict[Object, list[str]] = defaultdict(list)
+    for name, blob in look_up(clone, filter(None, names), "blob").items():
+        if blob.size <= MAX_SOURCE_BYTES:
+            named[blob].append(name)
+    for (_, data), its_names in zip(contents(clone, named), named.values(), strict=True):
+        text = redact(storable(data.decode("utf-8-sig", "replace"))).replace("\r\n", "\n")
+        yield from ((name, text) for name in its_names)
 
 
 def tree(clone: Path, commit: str) -> dict[str, str]:

@@ -1,5 +1,7 @@
 """Findings, how they are recognised, and the evidence for their verdicts."""
 
+from typing import ClassVar
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
@@ -14,6 +16,23 @@ from reviews.models.sources import Repository
 # A list's order, then what it is filtered by, so that finding a page reads no row.
 _LISTED = ["-first_seen", "id", "outcome", "basis", "category", "severity"]
 _LISTED += ["reviewer", "reviewer_kind", "suppressed", "absent"]
+
+
+class _IsRevealed(models.Func):
+    """Both databases test the first half once, so this costs nothing between large imports."""
+
+    template = (
+        "(NOT EXISTS (SELECT 1 FROM reviews_stagedfinding) OR NOT EXISTS "
+        "(SELECT 1 FROM reviews_stagedfinding AS staged WHERE staged.id = %(expressions)s))"
+    )
+    output_field = models.BooleanField()
+
+
+class _Revealed(models.Manager["Finding"]):
+    """Leaves out the findings that `StagedFinding` lists."""
+
+    def get_queryset(self) -> models.QuerySet["Finding"]:
+        return super().get_queryset().filter(_IsRevealed("id"))
 
 
 class Finding(models.Model):
@@ -84,6 +103,11 @@ class Finding(models.Model):
     first_seen = models.DateTimeField()
     last_seen = models.DateTimeField()
     week = models.DateField()
+    # That of the occurrence that describes it. Null for a thread, or until it is next summed up.
+    rank = models.CharField(max_length=100, null=True, blank=True)  # noqa: DJ001
+
+    objects = _Revealed()
+    with_staged: ClassVar[models.Manager["Finding"]] = models.Manager()
 
     class Meta:
         indexes = [

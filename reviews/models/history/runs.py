@@ -1,10 +1,17 @@
 """Executions of reviewers, rebuilt from artifacts on demand."""
 
+from typing import ClassVar
+
 from django.db import models
 
 from reviews.domain.findings.records import EventKind, RunStatus
 from reviews.models.columns import choices
 from reviews.models.sources import Artifact, Repository
+
+
+class _Revealed(models.Manager["Run"]):
+    def get_queryset(self) -> models.QuerySet["Run"]:
+        return super().get_queryset().filter(staged=False)
 
 
 class Run(models.Model):
@@ -45,6 +52,11 @@ class Run(models.Model):
     commit_at = models.DateTimeField(null=True, blank=True)
     # Git has more to say about its findings than when they were last identified.
     stale = models.BooleanField(default=False)
+    # Its file has not been written to its end yet; see `services.collect.plans.staging`.
+    staged = models.BooleanField(default=False)
+
+    objects = _Revealed()
+    with_staged: ClassVar[models.Manager["Run"]] = models.Manager()
 
     class Meta:
         constraints = [
@@ -57,6 +69,7 @@ class Run(models.Model):
             models.Index(fields=["repo", "key"]),
             models.Index(fields=["repo", "seen_at"]),
             models.Index(fields=["-seen_at", "id"]),
+            models.Index(fields=["repo"], condition=models.Q(staged=True), name="run_staged"),
         ]
 
     def __str__(self) -> str:

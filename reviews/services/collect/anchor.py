@@ -38,12 +38,25 @@ class GitView:
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
         self.clone = existing_clone(repo)
+        self._commits: dict[str, KnownCommit | None] = {}
+        self._renames_read: int | None = None
 
     @cached_property
     def renames(self) -> Renames:
-        return Renames(self.repo.renames.values_list("old_path", "new_path"))
+        moves = list(self.repo.renames.values_list("old_path", "new_path"))
+        self._renames_read = len(moves)
+        return Renames(moves)
+
+    def has_missed_renames(self) -> bool:
+        """Whether a sync has stored others since `renames` was first used."""
+        return self._renames_read is not None and self._renames_read != self.repo.renames.count()
 
     def commit(self, sha: str) -> KnownCommit | None:
+        if sha not in self._commits:
+            self._commits[sha] = self._look_up(sha)
+        return self._commits[sha]
+
+    def _look_up(self, sha: str) -> KnownCommit | None:
         stored = self.repo.commits.values_list("sha", "committed_at", "id")
         if sha and (row := stored.filter(sha=sha).first()):
             return KnownCommit(*row)
@@ -92,7 +105,10 @@ class GitView:
         for index, (claim, place) in enumerate(zip(claims, places, strict=True)):
             if claim.line_start and not place.code and _can_look_up(place.path):
                 wanted[f"{commit}:{place.path}"].append(index)
-        for name, text in objects.texts(self.clone, wanted).items():
+        for name, text in objects.each_text(self.clone, wanted):
             lines = text.split("\n")
+            # Claims about the same lines share one copy of them.
+            flagged: dict[str, str] = {}
             for index in wanted[name]:
-                places[index] = places[index]._replace(code=claims[index].flagged_in(lines))
+                code = claims[index].flagged_in(lines)
+                places[index] = places[index]._replace(code=flagged.setdefault(code, code))

@@ -1,14 +1,15 @@
 """Store pull requests and comments. A thread's first comment becomes a finding."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import replace
 from datetime import datetime
-from typing import Any, TypeVar
+from typing import Any, NamedTuple, TypeVar
 
 from reviews.domain.dates import believed
 from reviews.domain.findings.identity import short_id
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
-from reviews.domain.outcomes.threads import KEY_PREFIXES, proofs
+from reviews.domain.outcomes.threads import KEY_PREFIXES, Thread, proofs
+from reviews.domain.outcomes.verdicts import Proof
 from reviews.domain.policy.noise import change_of
 from reviews.formats.bots.comment import read_comment
 from reviews.formats.parsing import Problems
@@ -28,7 +29,7 @@ def finding_id_of(repo: Repository, thread_id: str) -> str:
 def store_discussion(
     artifact: Artifact, discussion: Discussion, problems: Problems | None = None
 ) -> tuple[int, int]:
-    """How many findings the file holds, and how many of them are new."""
+    """Store a dump inside the caller's transaction. Gives its findings, and how many are new."""
     store_requests(artifact, discussion.requests)
     found = {c.thread_id for c in discussion.comments if c.source_id == c.thread_id}
     changed = store_comments(artifact, comments_in(artifact, discussion))
@@ -57,7 +58,9 @@ def store_comments(artifact: Artifact, comments: Iterable[CommentRecord]) -> set
     """Returns the threads that changed."""
     changed: set[str] = set()
     for some in chunks(dated(comment, artifact.received_at) for comment in comments):
-        changed |= _store_comments(artifact.repo, some, artifact.received_at)
+        stored = artifact.repo.comments.filter(source_id__in=[c.source_id for c in some])
+        save_comments(rows := changed_comments(artifact.repo, stored, some, artifact.received_at))
+        changed.update(comment.thread_id for comment in rows)
     return changed
 
 
@@ -72,51 +75,74 @@ def dated(record: R, known_at: datetime) -> R:
     return record.model_copy(update=dates)
 
 
+class Said(NamedTuple):
+    """What a thread says: its finding's row, and the evidence for its verdict."""
+
+    row: dict[str, Any]
+    proofs: list[Proof]
+
+
 def read_threads(
     repo: Repository, thread_ids: Iterable[str], problems: Problems | None = None
 ) -> int:
     """Make the findings and evidence of these threads anew. Returns how many are new."""
-    new, problems = 0, problems or Problems()
+    new = 0
     for ids in chunks(sorted(thread_ids)):
-        threads = {finding_id_of(repo, id): thread for id, thread in threads_of(repo, ids).items()}
-        keys = [t.opinion_key(reply) for t in threads.values() for reply in t.replies]
-        opinions = {
-            opinion.key: (opinion.model, opinion.answer)
-            for some in chunks(keys)
-            for opinion in repo.opinions.filter(key__in=some).exclude(answer="")
-        }
-        rows, given = [], {}
-        for id, thread in threads.items():
-            with problems.guard(f"comment {thread.first.source_id}"):
-                first, said = thread.first, read_comment(thread.first)
-                row = finding_row(said.claim, thread.opened_at, thread.opened_at)
-                where = first.model_dump(include={"source_id", "commit", "pull_request"})
-                change = change_of(first.pull_request, first.commit, id)
-                given[id] = proofs(replace(thread, mark=said.mark), opinions)
-                rows.append(row | where | {"id": id, "change": change})
+        said = said_in(repo, threads_of(repo, ids), problems or Problems()).values()
+        given = {one.row["id"]: one.proofs for one in said}
         new += len(given) - Finding.objects.filter(id__in=given).count()
-        save_findings(repo, rows)
+        save_findings(repo, [one.row for one in said])
         evidence.record(given, replacing=KEY_PREFIXES)
     return new
 
 
-def _store_comments(repo: Repository, given: Sequence[CommentRecord], now: datetime) -> set[str]:
-    stored = repo.comments.filter(source_id__in=[comment.source_id for comment in given])
-    known = {comment.source_id: (comment.record, comment.seen_at) for comment in stored}
-    rows = {}
-    for comment in given:
-        before, seen_at = known.get(comment.source_id, (None, now))
-        merged = _merged(before, comment) if before else comment
+def said_in(repo: Repository, threads: Mapping[str, Thread], problems: Problems) -> dict[str, Said]:
+    """By thread id, leaving out those that cannot be read. Writes nothing."""
+    keys = [t.opinion_key(reply) for t in threads.values() for reply in t.replies]
+    opinions = {
+        opinion.key: (opinion.model, opinion.answer)
+        for some in chunks(keys)
+        for opinion in repo.opinions.filter(key__in=some).exclude(answer="")
+    }
+    found = {}
+    for thread_id, thread in threads.items():
+        with problems.guard(f"comment {thread.first.source_id}"):
+            id, first, said = (
+                finding_id_of(repo, thread_id),
+                thread.first,
+                read_comment(thread.first),
+            )
+            row = finding_row(said.claim, thread.opened_at, thread.opened_at)
+            row |= first.model_dump(include={"source_id", "commit", "pull_request"})
+            row |= {"id": id, "change": change_of(first.pull_request, first.commit, id)}
+            found[thread_id] = Said(row, proofs(replace(thread, mark=said.mark), opinions))
+    return found
+
+
+def changed_comments(
+    repo: Repository, stored: Iterable[Comment], given: Iterable[CommentRecord], now: datetime
+) -> list[Comment]:
+    """The unsaved rows of those of the `given` comments that add to the `stored` ones."""
+    known = {comment.source_id: comment for comment in stored}
+    changed = {}
+    for record in given:
+        row = known.get(record.source_id)
+        before = row and row.record
+        merged = _merged(before, record) if before else record
         if merged != before:
-            known[comment.source_id] = merged, seen_at
-            rows[comment.source_id] = {
-                "repo_id": repo.pk,
-                "data": merged.model_dump(mode="json", exclude_defaults=True),
-                "seen_at": merged.created_at or seen_at,
+            known[record.source_id] = changed[record.source_id] = Comment(
+                repo_id=repo.pk,
+                data=merged.model_dump(mode="json", exclude_defaults=True),
+                seen_at=merged.created_at or (row.seen_at if row else now),
                 **merged.model_dump(include={"source_id", "thread_id", "pull_request"}),
-            }
-    insert(Comment, list(rows.values()), replace_on=["repo_id", "source_id"])
-    return {known[source_id][0].thread_id for source_id in rows}
+            )
+    return list(changed.values())
+
+
+def save_comments(comments: Iterable[Comment]) -> None:
+    columns = "repo_id", "source_id", "thread_id", "pull_request", "data", "seen_at"
+    rows = ({name: getattr(comment, name) for name in columns} for comment in comments)
+    insert(Comment, rows, replace_on=["repo_id", "source_id"])
 
 
 def _merged(stored: CommentRecord, given: CommentRecord) -> CommentRecord:

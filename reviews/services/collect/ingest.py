@@ -1,24 +1,20 @@
-"""Read a stored file into runs and findings, in one transaction."""
+"""Read a stored file into runs and findings. It counts all at once, or not at all."""
 
 import logging
-from collections.abc import Iterator
-from itertools import islice
+from functools import partial
 
-from django.db import InterfaceError, OperationalError, transaction
+from django.db import InterfaceError, OperationalError
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile, UserError
 from reviews.domain.findings.records import Problem, Reading
 from reviews.domain.findings.uploads import Receipt
-from reviews.domain.limits import MAX_PROBLEMS_PER_FILE
 from reviews.domain.progress import Progress, silent
-from reviews.formats.parsing import Problems
-from reviews.models import Artifact, Occurrence, Repository, Run
+from reviews.models import Artifact, Repository
 from reviews.services.collect.anchor import GitView
-from reviews.services.collect.discussions import store_discussion
-from reviews.services.collect.identify import identify
+from reviews.services.collect.plans.carrying import carry_out, write_at_once
+from reviews.services.collect.plans.files import FilePlan, NotWaiting, size_of
+from reviews.services.collect.plans.plan import Busy
 from reviews.services.collect.retention import reading_of
-from reviews.services.collect.runs import store_run
-from reviews.services.locks import lock_rows
 
 log = logging.getLogger(__name__)
 
@@ -30,16 +26,30 @@ def ingest_pending(repo: Repository, progress: Progress = silent) -> None:
     for done, artifact_id in enumerate(ids):
         progress("Reading reports", done, len(ids))
         if artifact := repo.artifacts.filter(id=artifact_id).first():
-            ingest(artifact, git)
+            ingest(artifact, git, progress=progress)
 
 
-def ingest(artifact: Artifact, git: GitView | None = None) -> Receipt:
+def ingest(
+    artifact: Artifact,
+    git: GitView | None = None,
+    may_wait: bool = True,
+    progress: Progress = silent,
+) -> Receipt:
+    """Unless it `may_wait`, a file that would have to wait for a large import is left pending."""
     if artifact.state != Artifact.State.PENDING:
         return receipt_of(artifact, duplicate=True)
     try:
         reading = reading_of(artifact)
-        with transaction.atomic():
-            return store_reading(artifact, reading, git or GitView(artifact.repo))
+        make = partial(FilePlan, artifact, reading, git or GitView(artifact.repo))
+        done = carry_out(artifact.repo, make, size_of(reading), artifact.pk, may_wait, progress)
+        return receipt_of(artifact, new=done.new)
+    except Busy:
+        return receipt_of(artifact)
+    except NotWaiting:
+        if not (current := Artifact.objects.filter(pk=artifact.pk).first()):
+            return receipt_of(artifact)
+        is_corrected = current.state == Artifact.State.PENDING
+        return ingest(current, git, may_wait, progress) if is_corrected else receipt_of(current)
     except UnknownFormat as error:
         return _refuse(artifact, Artifact.State.SKIPPED, str(error))
     except UnreadableFile as error:
@@ -54,43 +64,8 @@ def ingest(artifact: Artifact, git: GitView | None = None) -> Receipt:
 
 
 def store_reading(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
-    """Store what a pending file holds. Call this inside a transaction."""
-    lock_rows(artifact.repo)
-    # An upload and a worker may both have taken it.
-    artifact.refresh_from_db(fields=["state", "format", "problems", "findings", "tool"])
-    if artifact.state != Artifact.State.PENDING:
-        return receipt_of(artifact)
-    unread = Problems()
-    found, new = store_discussion(artifact, reading.discussion, unread)
-    overruled: dict[Problem, None] = {}
-    for position, record in enumerate(reading.runs):
-        run, claims = store_run(artifact, record, position)
-        new += identify(run, git, claims)
-        overruled |= dict.fromkeys(_overruled(artifact, run))
-    artifact.state, artifact.format = Artifact.State.IMPORTED, reading.format
-    artifact.tool = reading.runs[0].tool if reading.runs else ""
-    problems = *reading.problems, *unread.all(), *islice(overruled, MAX_PROBLEMS_PER_FILE)
-    artifact.problems = [problem.model_dump() for problem in problems]
-    in_runs = Occurrence.objects.filter(run__artifacts=artifact).values("finding")
-    artifact.findings = found + in_runs.distinct().count()
-    artifact.save(update_fields=["state", "format", "problems", "findings", "tool"])
-    return receipt_of(artifact, new=new)
-
-
-def _overruled(upload: Artifact, run: Run) -> Iterator[Problem]:
-    """Where another file about the same run has already said something else."""
-    if upload.origin != Artifact.Origin.UPLOAD:
-        return
-    for name, stated, kept in (
-        ("commit", upload.commit[:7], run.commit[:7]),
-        ("pull request", upload.pull_request, run.pull_request),
-        ("reviewer", upload.reviewer, run.reviewer),
-    ):
-        if stated and stated != kept:
-            yield Problem(
-                cause=f"The {name} {stated} was not applied, because an earlier file about the "
-                f"same run gave {kept}. Correct or remove that upload to change it."
-            )
+    """Store what a pending file holds, inside the caller's transaction and `import_lock`."""
+    return receipt_of(artifact, new=write_at_once(git.repo, FilePlan(artifact, reading, git)).new)
 
 
 def _refuse(artifact: Artifact, state: Artifact.State, cause: str) -> Receipt:

@@ -1,14 +1,18 @@
-"""Store a run. Several files may describe one, as a report and its trace do."""
+"""Gather a file's runs. Several files may describe one, as a report and its trace do."""
 
 from collections import Counter
-from typing import Any
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+from itertools import islice
+from typing import Any, Self
 
 from reviews.domain.findings.identity import digest, short_id
-from reviews.domain.findings.records import Claim, RunRecord, RunStatus
+from reviews.domain.findings.records import Claim, Event, RunRecord, RunStatus
 from reviews.domain.limits import MAX_NUMBER
 from reviews.models import Artifact, Run, Subject, TraceEvent
-from reviews.models.bulk import insert
+from reviews.models.bulk import chunks, insert
 from reviews.services.changes import announce
+from reviews.services.collect.alike import RunIndex, stored_alike
 
 _FILLED_IF_BLANK = (
     "key parent_key reviewer model summary warnings branch pull_request started_at "
@@ -16,23 +20,101 @@ _FILLED_IF_BLANK = (
 )
 
 
+@dataclass(slots=True)
+class Draft:
+    """A run as it is going to be stored, with what a file adds to it."""
+
+    run: Run
+    stored: dict[str, Any] | None = None
+    """Its row as it was read. None for a new run."""
+    claims: dict[str, Claim] = field(default_factory=dict)
+    """Under keys that any file about that run would give them."""
+    events: list[Event] = field(default_factory=list)
+
+    @classmethod
+    def of_stored(cls, run: Run) -> Self:
+        return cls(run, row_of(run))
+
+    def changes(self) -> dict[str, Any]:
+        """Only these are written, because a sync may have filled in other columns meanwhile."""
+        stored = self.stored or {}
+        return {name: now for name, now in row_of(self.run).items() if now != stored.get(name)}
+
+    def event_rows(self) -> Iterator[dict[str, Any]]:
+        first = self.run.events.count() if self.events and self.stored else 0
+        for position, event in enumerate(self.events, first):
+            yield event.model_dump() | {"run_id": self.run.id, "position": position}
+
+
+def row_of(run: Run) -> dict[str, Any]:
+    return {column.attname: getattr(run, column.attname) for column in Run._meta.concrete_fields}
+
+
+def gather(artifact: Artifact, records: Iterable[tuple[int, RunRecord]]) -> list[Draft]:
+    """The runs that these records describe, each given with its position. Writes nothing."""
+    gathering = _Gathering(artifact)
+    for some in chunks(records, 200):
+        gathering.add(some)
+    return list(gathering.drafts.values())
+
+
+class _Gathering:
+    def __init__(self, artifact: Artifact) -> None:
+        self.artifact, self.stored = artifact, artifact.repo.runs.all()
+        self.drafts: dict[str, Draft] = {}
+        self.named: dict[str, Run] = {}
+        self.index = RunIndex()
+
+    def add(self, records: Sequence[tuple[int, RunRecord]]) -> None:
+        claims = [_keyed(record.claims) for _, record in records]
+        described = [
+            _described(self.artifact, record, position, keyed)
+            for (position, record), keyed in zip(records, claims, strict=True)
+        ]
+        ids, keys = [run.id for run in described], [run.key for run in described if run.key]
+        # A run has its own id already if an import of this file was stopped halfway.
+        found = [*self.stored.filter(id__in=ids), *self.stored.filter(key__in=keys)]
+        by_id, by_key = {run.id: run for run in found}, {run.key: run for run in found if run.key}
+        signed = self.stored.filter(signature__in={run.signature for run in described})
+        signatures = set(signed.values_list("signature", flat=True).distinct())
+        for given, keyed, (_, record) in zip(described, claims, records, strict=True):
+            named = self.named.get(given.key) or by_key.get(given.key) or by_id.get(given.id)
+            draft = self._join(named or self._oldest_alike(given, signatures), given)
+            draft.claims.update(keyed)
+            draft.events += record.events
+
+    def _oldest_alike(self, given: Run, stored_signatures: set[str]) -> Run | None:
+        alike = list(self.index.alike(given))
+        if given.signature in stored_signatures:
+            stored = stored_alike(self.stored, given)
+            alike += islice((run for run in stored if run.id not in self.drafts), 1)
+        return min(alike, key=lambda run: (run.seen_at, run.id), default=None)
+
+    def _join(self, same: Run | None, given: Run) -> Draft:
+        if same is None:
+            draft = Draft(given)
+        else:
+            if same.id in self.drafts:
+                draft = self.drafts[same.id]
+                self.index.remove(draft.run)
+            else:
+                draft = Draft.of_stored(same)
+            _merge(draft.run, given)
+        self.drafts[draft.run.id] = draft
+        self.index.add(draft.run)
+        if draft.run.key:
+            self.named[draft.run.key] = draft.run
+        return draft
+
+
 def store_run(artifact: Artifact, record: RunRecord, position: int) -> tuple[Run, dict[str, Claim]]:
-    """The run, and the record's claims under keys that any file about that run would give them."""
-    claims = _keyed(record.claims)
-    given = _described(artifact, record, claims)
-    run = _same_run(given)
-    if run:
-        _merge(run, given)
-    else:
-        run = given
-        run.id = short_id(
-            artifact.repo.name, *([record.key] if record.key else [artifact.key, position])
-        )
-    run.save()
-    run.artifacts.add(artifact)
-    _add_events(run, record)
-    announce(run.repo_id, Subject.RUN, [run.id])
-    return run, claims
+    """Store one run without its findings. Gives it, with the claims to pass to `identify`."""
+    [draft] = gather(artifact, [(position, record)])
+    draft.run.save()
+    draft.run.artifacts.add(artifact)
+    insert(TraceEvent, draft.event_rows())
+    announce(draft.run.repo_id, Subject.RUN, [draft.run.id])
+    return draft.run, draft.claims
 
 
 def _keyed(claims: tuple[Claim, ...]) -> dict[str, Claim]:
@@ -46,7 +128,9 @@ def _keyed(claims: tuple[Claim, ...]) -> dict[str, Claim]:
     return keyed
 
 
-def _described(artifact: Artifact, record: RunRecord, claims: dict[str, Claim]) -> Run:
+def _described(
+    artifact: Artifact, record: RunRecord, position: int, claims: dict[str, Claim]
+) -> Run:
     is_committed = artifact.origin == Artifact.Origin.GIT
     stated = record.commit if is_committed else artifact.commit or record.commit
     tokens = _tokens(record, "tokens_in"), _tokens(record, "tokens_out")
@@ -64,39 +148,13 @@ def _described(artifact: Artifact, record: RunRecord, claims: dict[str, Claim]) 
     }
     outcome = [] if claims else [record.status]
     signature = digest(record.tool, *outcome, *sorted(claims))
-    return Run(repo=artifact.repo, signature=signature, **fields)
+    id = short_id(artifact.repo.name, *([record.key] if record.key else [artifact.key, position]))
+    return Run(id=id, repo=artifact.repo, signature=signature, **fields)
 
 
 def _tokens(record: RunRecord, name: str) -> int | None:
     counted = sum(getattr(event, name) or 0 for event in record.events)
     return min(max(counted, getattr(record, name) or 0), MAX_NUMBER) or None
-
-
-def _same_run(given: Run) -> Run | None:
-    runs = Run.objects.filter(repo=given.repo)
-    if given.key and (named := runs.filter(key=given.key).first()):
-        return named
-    alike = runs.filter(signature=given.signature).defer("summary").order_by("seen_at", "id")
-    if given.commit_stated:
-        alike = alike.filter(commit_stated=False) | alike.filter(
-            commit__startswith=given.commit[:7]
-        )
-    return next((run for run in alike.iterator() if not _differ(run, given)), None)
-
-
-def _differ(one: Run, other: Run) -> bool:
-    """Whether two runs with the same findings state something that sets them apart."""
-    for name in "key", "started_at", "tokens_in", "mode", "policy_version":
-        mine, theirs = getattr(one, name), getattr(other, name)
-        if mine and theirs and mine != theirs:
-            return True
-    # These are part of a finding's identity, so having none is a difference too.
-    if (one.pull_request, one.reviewer) != (other.pull_request, other.reviewer):
-        return True
-    # A report and its trace may be committed separately.
-    is_pair = bool(one.key) != bool(other.key) and not (one.commit_stated and other.commit_stated)
-    shorter, longer = sorted([one.commit, other.commit], key=len)
-    return not is_pair and not longer.startswith(shorter)
 
 
 def _merge(run: Run, given: Run) -> None:
@@ -111,12 +169,3 @@ def _merge(run: Run, given: Run) -> None:
     run.status = max(RunStatus(run.status), RunStatus(given.status), key=order.index)
     if not was_dated:
         run.seen_at = given.started_at or min(run.seen_at, given.seen_at)
-
-
-def _add_events(run: Run, record: RunRecord) -> None:
-    first = run.events.count() if record.events else 0
-    rows: list[dict[str, Any]] = [
-        event.model_dump() | {"run_id": run.id, "position": position}
-        for position, event in enumerate(record.events, first)
-    ]
-    insert(TraceEvent, rows)

@@ -1,8 +1,8 @@
 """Describe each finding by its latest occurrence."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q
 
@@ -15,6 +15,8 @@ from reviews.models import Finding, Occurrence, Repository, Run, Subject
 from reviews.models.bulk import chunks, insert
 from reviews.models.columns import week_of
 from reviews.services.changes import announce
+from reviews.services.collect.anchor import Place
+from reviews.services.collect.matching import Seen
 
 _COPIED = Claim.model_fields.keys() - {"statements", "agreed_by", "misread_as", "base"}
 
@@ -34,54 +36,128 @@ def finding_row(claim: Claim, first_seen: datetime, last_seen: datetime) -> dict
 
 
 def save_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
+    insert_findings(repo, rows)
+    for ids in chunks(row["id"] for row in rows):
+        saved = Finding.objects.filter(id__in=ids)
+        judged = saved.filter(category_inferred=True).exclude(category_judged="")
+        judged.update(category=F("category_judged"))
+        corrected = saved.exclude(category_manual="")
+        corrected.update(category=F("category_manual"), category_inferred=False)
+    announce(repo.pk, Subject.FINDING, (row["id"] for row in rows))
+
+
+def insert_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
+    """For new findings, which no person or judge has given a category. Nothing is announced."""
     for row in rows:
         row["repo_id"], row["judge_asked"] = repo.pk, False
         row["directory"] = "/".join(row["path"].split("/")[:-1][:2])
         row["code_checked"] = not (row["commit"] and row["path"] and row["line_start"])
     insert(Finding, rows, replace_on=["id"])
-    saved = Finding.objects.filter(id__in=[row["id"] for row in rows])
-    saved.filter(category_inferred=True).exclude(category_judged="").update(
-        category=F("category_judged")
-    )
-    saved.exclude(category_manual="").update(category=F("category_manual"), category_inferred=False)
-    announce(repo.pk, Subject.FINDING, (row["id"] for row in rows))
+
+
+class _Totals(NamedTuple):
+    """Over all the occurrences of a finding."""
+
+    latest: str
+    first: datetime
+    last: datetime
+    times: int
+    shown: int
+    present: int
+    any_code: str
 
 
 def summarise(repo: Repository, finding_ids: Iterable[str]) -> None:
+    """Describe these findings anew from all their stored occurrences."""
     for ids in chunks(sorted(finding_ids)):
         occurrences = Occurrence.objects.filter(finding_id__in=ids)
-        totals = {
-            total["latest"]: total
-            for total in occurrences.values("finding_id").annotate(
-                latest=Max("rank"),
-                first=Min("run__seen_at"),
-                last=Max("run__seen_at"),
-                times=Count("id"),
-                shown=Count("id", filter=Q(suppressed=False)),
-                present=Count("id", filter=Q(absent=False)),
-                any_code=Max("code"),
-            )
-        }
+        summed = occurrences.values("finding_id").annotate(
+            latest=Max("rank"),
+            first=Min("run__seen_at"),
+            last=Max("run__seen_at"),
+            times=Count("id"),
+            shown=Count("id", filter=Q(suppressed=False)),
+            present=Count("id", filter=Q(absent=False)),
+            any_code=Max("code"),
+        )
+        totals = {total[0]: _Totals(*total) for total in summed.values_list(*_Totals._fields)}
         latest = list(occurrences.filter(rank__in=totals))
-        runs = Run.objects.defer("summary", "warnings").in_bulk({row.run_id for row in latest})
-        save_findings(repo, [_row(row, runs[row.run_id], totals[row.rank]) for row in latest])
+        runs = Run.with_staged.defer("summary", "warnings").in_bulk({row.run_id for row in latest})
+        rows = []
+        for row in latest:
+            claim, place = Claim.model_validate(row.claim), Place(row.path, row.code)
+            rows.append(_row(row.finding_id, claim, place, runs[row.run_id], totals[row.rank]))
+        save_findings(repo, rows)
 
 
-def _row(occurrence: Occurrence, run: Run, total: Any) -> dict[str, Any]:
-    claim = Claim.model_validate(occurrence.claim)
-    return finding_row(claim, total["first"], total["last"]) | {
-        "id": occurrence.finding_id,
+def described(finding_id: str, seen: Sequence[Seen]) -> dict[str, Any]:
+    """The row of a finding that has just these occurrences."""
+    ranks = [one.rank for one in seen]
+    dates = [one.run.seen_at for one in seen]
+    totals = _Totals(
+        latest=max(ranks),
+        first=min(dates),
+        last=max(dates),
+        times=len(seen),
+        shown=sum(not one.claim.suppressed for one in seen),
+        present=sum(not one.claim.absent for one in seen),
+        any_code=max(one.place.code for one in seen),
+    )
+    latest = seen[ranks.index(totals.latest)]
+    return _row(finding_id, latest.claim, latest.place, latest.run, totals)
+
+
+# What `continued` needs of a stored finding.
+SO_FAR = (
+    *("id", "rank", "code", "commit", "path", "line_start"),
+    *("times_seen", "first_seen", "last_seen", "suppressed", "absent"),
+)
+
+
+def continued(
+    stored: Mapping[str, Any], added: Mapping[str, Any], seen: Sequence[Seen]
+) -> dict[str, Any] | None:
+    """What `summarise` would write once `seen` is stored too, without reading older occurrences.
+
+    `added` is what `described` gives for `seen`. None means that the older ones are needed, because
+    they decide which code the finding shows.
+    """
+    if stored["rank"] is None:
+        return None
+    is_latest = added["rank"] > stored["rank"]
+    if is_latest:
+        is_settled = not stored["code"] or max(seen, key=lambda one: one.rank).place.code
+    else:
+        is_settled = all(one.place.code in ("", stored["code"]) for one in seen)
+    if not is_settled:
+        return None
+    first_seen = min(stored["first_seen"], added["first_seen"])
+    return {
+        **(added if is_latest else stored),
+        "first_seen": first_seen,
+        "week": week_of(first_seen),
+        "last_seen": max(stored["last_seen"], added["last_seen"]),
+        "times_seen": stored["times_seen"] + added["times_seen"],
+        "suppressed": stored["suppressed"] and added["suppressed"],
+        "absent": stored["absent"] and added["absent"],
+    }
+
+
+def _row(finding_id: str, claim: Claim, place: Place, run: Run, totals: _Totals) -> dict[str, Any]:
+    return finding_row(claim, totals.first, totals.last) | {
+        "id": finding_id,
+        "rank": totals.latest,
         "reviewer": reviewer_of(claim, run),
         "model": claim.model or (run.model if claim.reviewer_kind == ReviewerKind.AI else ""),
-        "path": occurrence.path,
-        "code": occurrence.code or total["any_code"],
+        "path": place.path,
+        "code": place.code or totals.any_code,
         "commit": run.commit,
         "branch": run.branch,
         "pull_request": run.pull_request,
         "change": change_of(run.pull_request, run.commit, run.id),
         "policy_version": run.policy_version,
         "changed_lines": run.changed_lines,
-        "times_seen": total["times"],
-        "suppressed": not total["shown"],
-        "absent": not total["present"],
+        "times_seen": totals.times,
+        "suppressed": not totals.shown,
+        "absent": not totals.present,
     }

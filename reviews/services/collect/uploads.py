@@ -70,7 +70,7 @@ def import_file(
     actor: str = audit.OPERATOR,
 ) -> Receipt:
     """Store a file and read it now."""
-    return _take(repo, *_cleaned(data, name), context, same_file, actor, may_wait=False)
+    return _take(repo, *_cleaned(data, name), context, same_file, actor, may_defer=False)
 
 
 def accept_upload(
@@ -82,7 +82,7 @@ def accept_upload(
     actor: str = audit.OPERATOR,
 ) -> Receipt:
     """Store a file and read it if that is quick. A worker does the rest."""
-    receipt = _take(repo, *_cleaned(data, name), context, same_file, actor, may_wait=True)
+    receipt = _take(repo, *_cleaned(data, name), context, same_file, actor, may_defer=True)
     queue_follow_up(repo)
     return receipt
 
@@ -99,7 +99,7 @@ def _take(
     context: UploadContext,
     same_file: SameFile,
     actor: str,
-    may_wait: bool,
+    may_defer: bool,
 ) -> Receipt:
     copies = copies_of(repo, fingerprint_of(content), name)
     latest, correction = copies.first(), None
@@ -108,9 +108,11 @@ def _take(
         artifact = repo.artifacts.get(pk=correction.upload)
     else:
         artifact = _keep(repo, content, name, context, Artifact.Origin.UPLOAD)
-    waits = may_wait and artifact.size > READ_AT_ONCE_BYTES
+    waits = may_defer and artifact.size > READ_AT_ONCE_BYTES
     is_pending = artifact.state == Artifact.State.PENDING
-    receipt = receipt_of(artifact) if waits and is_pending else ingest(artifact)
+    receipt = (
+        receipt_of(artifact) if waits and is_pending else ingest(artifact, may_wait=not may_defer)
+    )
 
     if correction and correction.changed:
         said = [_("This file was uploaded before."), outcome_of(correction)]

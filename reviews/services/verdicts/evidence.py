@@ -58,14 +58,17 @@ def settle(finding_ids: Iterable[str]) -> None:
     for ids in chunks(finding_ids):
         standing = standing_evidence(ids)
         changed: dict[int, list[str]] = defaultdict(list)
-        stored = Finding.objects.filter(id__in=ids).values(
+        alike: dict[tuple[tuple[str, object], ...], list[str]] = defaultdict(list)
+        stored = Finding.with_staged.filter(id__in=ids).values(
             "id", "repo_id", "outcome", "basis", "reason", "unread_reply"
         )
         for row in stored:
             verdict = _verdict(deciding(standing[row["id"]]))
             if not verdict.items() <= row.items():
-                Finding.objects.filter(id=row["id"]).update(**verdict)
+                alike[tuple(verdict.items())].append(row["id"])
                 changed[row["repo_id"]].append(row["id"])
+        for items, found in alike.items():
+            Finding.with_staged.filter(id__in=found).update(**dict(items))
         for repo_id, found in changed.items():
             announce(repo_id, Subject.FINDING, found)
 

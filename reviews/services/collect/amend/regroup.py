@@ -16,7 +16,7 @@ from reviews.domain.findings.records import Claim
 from reviews.models import FindingKey, Occurrence, Run
 from reviews.models.bulk import chunks, insert
 from reviews.services.collect.anchor import GitView, Place
-from reviews.services.collect.identify import fresh_ids, keys_to_remember, sighting_of
+from reviews.services.collect.matching import fresh_ids, keys_to_remember, sighting_of
 
 
 @dataclass(eq=False)

@@ -15,8 +15,8 @@ from reviews.services.changes import announce
 from reviews.services.collect.amend import regroup
 from reviews.services.collect.amend.tally import Tally
 from reviews.services.collect.anchor import GitView
-from reviews.services.collect.identify import REPORT_KEY, statements_of
 from reviews.services.collect.ingest import store_reading
+from reviews.services.collect.matching import REPORT_KEY, statements_of
 from reviews.services.collect.merge import merge_orphans
 from reviews.services.collect.retention import reading_of
 from reviews.services.collect.summary import summarise

@@ -14,8 +14,11 @@ from reviews.services import audit
 from reviews.services.clones import repository_lock
 from reviews.services.collect.amend import reports, threads
 from reviews.services.collect.amend.tally import Tally
+from reviews.services.collect.ingest import ingest
+from reviews.services.collect.plans.files import half_read
+from reviews.services.collect.plans.staging import discard_staged
 from reviews.services.cursors import forget
-from reviews.services.locks import lock_rows
+from reviews.services.locks import import_lock, lock_rows
 
 _CORRECTED = "upload.correct"
 
@@ -26,7 +29,7 @@ def preview_removal(upload: Artifact) -> Effects:
     They depend on reading the other files of its runs and threads again, which takes writes. So
     this lasts as long as the removal, and other writers wait for it.
     """
-    with transaction.atomic():
+    with _alone(upload), transaction.atomic():
         effects = _replay([_locked(upload)], [upload.pk], audit.OPERATOR)
         transaction.set_rollback(True)
     return effects
@@ -90,10 +93,20 @@ def outcome_of(done: Correction) -> str:
 def _amending(upload: Artifact) -> Iterator[Artifact]:
     """No sync runs meanwhile, and the next one looks at the findings afresh."""
     repo = upload.repo
-    with repository_lock(repo), transaction.atomic():
+    with repository_lock(repo), _alone(upload), transaction.atomic():
         yield _locked(upload)
         repo.refresh_from_db(fields=["cursors"])
         forget(repo, "code", "versions")
+
+
+@contextmanager
+def _alone(upload: Artifact) -> Iterator[None]:
+    """No large import runs meanwhile, and none is left half written."""
+    with import_lock(upload.repo):
+        discard_staged(upload.repo)
+        for artifact in half_read(upload.repo).filter(pk=upload.pk):
+            ingest(artifact)
+        yield
 
 
 def _locked(upload: Artifact) -> Artifact:

@@ -1,0 +1,80 @@
+"""Tell whether two files describe the same run, as a report and its trace do."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+
+from django.db.models import Q, QuerySet
+
+from reviews.models import Run
+
+# Two runs that both state one of these, and state it differently, are not the same.
+_TELLING = "key", "started_at", "tokens_in", "mode", "policy_version"
+_SHORT_SHA = 7
+
+
+def is_alike(run: Run, given: Run) -> bool:
+    """Whether they have the same findings, and state nothing that sets them apart."""
+    if _group_of(run) != _group_of(given):
+        return False
+    for name in _TELLING:
+        mine, theirs = getattr(run, name), getattr(given, name)
+        if mine and theirs and mine != theirs:
+            return False
+    both_stated = run.commit_stated and given.commit_stated
+    if both_stated and not run.commit.startswith(given.commit[:_SHORT_SHA]):
+        return False
+    # A report and its trace may be committed separately.
+    is_pair = bool(run.key) != bool(given.key) and not both_stated
+    shorter, longer = sorted([run.commit, given.commit], key=len)
+    return is_pair or longer.startswith(shorter)
+
+
+def _group_of(run: Run) -> tuple[object, ...]:
+    """The last two are part of a finding's identity, so having none is a difference too."""
+    return run.signature, run.pull_request, run.reviewer
+
+
+def stored_alike(runs: QuerySet[Run], given: Run) -> Iterator[Run]:
+    """Oldest first. The database rules out most, because all clean runs share a signature."""
+    runs = runs.filter(
+        signature=given.signature, pull_request=given.pull_request, reviewer=given.reviewer
+    )
+    for name in _TELLING:
+        if value := getattr(given, name):
+            blank = Run._meta.get_field(name).get_default()  # type: ignore[union-attr]
+            runs = runs.filter(Q(**{name: value}) | Q(**{name: blank}))
+    if given.commit_stated:
+        runs = runs.filter(Q(commit_stated=False) | Q(commit__startswith=given.commit[:_SHORT_SHA]))
+    return (run for run in runs.order_by("seen_at", "id").iterator(20) if is_alike(run, given))
+
+
+class RunIndex:
+    """Does for the runs of one file what `stored_alike` does, without comparing each with all."""
+
+    def __init__(self) -> None:
+        self._filed: dict[tuple[object, ...], dict[str, Run]] = defaultdict(dict)
+
+    def add(self, run: Run) -> None:
+        for label in _labels(run):
+            self._filed[_group_of(run), *label][run.id] = run
+
+    def remove(self, run: Run) -> None:
+        for label in _labels(run):
+            del self._filed[_group_of(run), *label][run.id]
+
+    def alike(self, given: Run) -> Iterator[Run]:
+        group = _group_of(given)
+        choices = [
+            [self._filed.get((group, name, one), {}) for one in {value, None}]
+            for name, value in _labels(given)
+            if value or not name
+        ]
+        fewest = min(choices, key=lambda parts: sum(map(len, parts)))
+        return (run for part in fewest for run in part.values() if is_alike(run, given))
+
+
+def _labels(run: Run) -> list[tuple[str, object]]:
+    """What the run states, with None for what it leaves open. Every run has the first label."""
+    is_sha = run.commit_stated and len(run.commit) >= _SHORT_SHA
+    stated = [(name, getattr(run, name) or None) for name in _TELLING]
+    return [("", None), ("commit", run.commit[:_SHORT_SHA] if is_sha else None), *stated]

@@ -4,6 +4,7 @@ from celery import shared_task
 
 from reviews.services import changes, jobs, outbox
 from reviews.services.collect.retention import strip_old_traces
+from reviews.services.policy import spreading
 from reviews.services.worker import work_until_idle
 
 
@@ -18,6 +19,7 @@ def tick() -> None:
     jobs.note_heartbeat()
     jobs.schedule_syncs()
     jobs.schedule_leftovers()
+    spreading.schedule_leftovers()
     if jobs.runnable().exists() or outbox.due().exists():
         jobs.wake_worker()
 

@@ -17,6 +17,7 @@ from reviews.models import Experiment
 from reviews.queries.policy.experiments import compare
 from reviews.queries.policy.versions import find_version
 from reviews.services.experiments import running, sampling
+from reviews.services.policy.spreading import reach
 
 
 class ExperimentWish(serializers.Serializer[Any]):
@@ -51,6 +52,7 @@ class Experiments(APIView):
         """Draw a sample and estimate the cost. Nothing runs yet."""
         source, given = repository_or_404(repo), validated(ExperimentWish, request.data)
         size = given.pop("size")
+        reach(source)
         given |= {side: find_version(source, given[side]) for side in ("first", "second")}
         experiment = Experiment(repo=source, author=actor_of(request), **given)
         return Response(_as_json(sampling.prepare(experiment, size)), 201)

@@ -13,12 +13,12 @@ from reviews.api.pagination import whole_list
 from reviews.api.permissions import CanMaintain, MaintainersWrite
 from reviews.formats.config import policy_file
 from reviews.formats.targets.registry import TARGETS
-from reviews.models import Job
+from reviews.models import Job, Repository
 from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
 from reviews.queries.policy.versions import current_text, versions_of, with_inherited
 from reviews.serializers import PublicationSerializer, VersionSerializer
 from reviews.services import jobs
-from reviews.services.policy import publish, versions
+from reviews.services.policy import publish, spreading, versions
 
 REPO = [OpenApiParameter("repo", description="Default: the team's base.")]
 
@@ -33,19 +33,24 @@ class PublishWish(serializers.Serializer[Any]):
     default_branch = serializers.BooleanField(default=False)
 
 
+def _reached(request: Request) -> Repository | None:
+    spreading.reach(repo := named_repository(request))
+    return repo
+
+
 class Versions(APIView):
     permission_classes = [MaintainersWrite]
 
     @extend_schema(description="Newest first.", parameters=REPO, responses=dict)
     def get(self, request: Request) -> Response:
-        return whole_list(VersionSerializer(versions_of(named_repository(request)), many=True).data)
+        return whole_list(VersionSerializer(versions_of(_reached(request)), many=True).data)
 
     @extend_schema(parameters=REPO, request=PolicyText, responses={201: VersionSerializer})
     def post(self, request: Request) -> Response:
-        """Save the next version."""
+        """Save the next version. Workers then bring a new base to each repository."""
         given, actor = validated(PolicyText, request.data), actor_of(request)
         version = versions.set_policy(
-            named_repository(request), given["text"], actor, given["note"]
+            named_repository(request), given["text"], actor, given["note"], in_background=True
         )
         return Response(VersionSerializer(version).data, 201)
 
@@ -54,7 +59,7 @@ class Backtest(APIView):
     @extend_schema(parameters=REPO, request=PolicyText, responses=dict)
     def post(self, request: Request) -> Response:
         """Replay a policy, with what it inherits, on history. Nothing is saved."""
-        repo, text = named_repository(request), validated(PolicyText, request.data)["text"]
+        repo, text = _reached(request), validated(PolicyText, request.data)["text"]
         policy = policy_file.parse(with_inherited(repo, text))
         return Response(backtest(repo, policy.noise_filter).as_json())
 
@@ -62,7 +67,7 @@ class Backtest(APIView):
 class Suggestions(APIView):
     @extend_schema(description="What the verdicts support.", parameters=REPO, responses=dict)
     def get(self, request: Request) -> Response:
-        repo = named_repository(request)
+        repo = _reached(request)
         found = suggestions(repo, policy_file.parse(current_text(repo)))
         return whole_list([*map(suggestion_json, found)])
 

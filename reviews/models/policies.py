@@ -58,7 +58,9 @@ class Tuning(models.Model):
     draft_author = models.CharField(max_length=200, blank=True)
     # Rises with each change to the draft.
     revision = models.PositiveIntegerField(default=0)
-    # A sentence that says why the repository does not follow the newest base. Empty when it does.
+    # The last version of the base that reached the repository, whether or not it could follow.
+    base_tried = models.ForeignKey(PolicyVersion, models.SET_NULL, null=True, related_name="+")
+    # A sentence that says why the repository does not follow that version. Empty when it does.
     base_problem = models.TextField(blank=True, default="")
 
     targets = models.JSONField(default=list)

@@ -18,6 +18,7 @@ from reviews.services.collect.ingest import ingest_pending
 from reviews.services.experiments.running import run_pending
 from reviews.services.links.deliver import deliver_due
 from reviews.services.policy.publish import publish_pending
+from reviews.services.policy.spreading import reach
 from reviews.services.sync import Step, process_imports, sync_repository
 
 log = logging.getLogger(__name__)
@@ -28,6 +29,7 @@ WORK: dict[str, Step] = {
     Job.Kind.INGEST: process_imports,
     Job.Kind.PUBLISH: publish_pending,
     Job.Kind.EXPERIMENT: run_pending,
+    Job.Kind.FOLLOW: reach,
 }
 
 

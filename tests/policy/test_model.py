@@ -2,6 +2,7 @@
 
 The model maps each setting and each deny phrase to its value, once for the base, once for the
 repository's saved values and once for its draft. OCR_WEB_MODEL_SEEDS sets how many histories run.
+A new base stays queued until a step runs its job, so the other steps also meet a lagging policy.
 """
 
 import os
@@ -9,11 +10,12 @@ import random
 from itertools import count
 
 import pytest
+from django.db import transaction
 
 from reviews.formats.config import policy_file, yaml_text
 from reviews.models import Tuning
 from reviews.queries.policy.versions import find_version, newest
-from reviews.services.policy import publish, versions
+from reviews.services.policy import publish, spreading, versions
 from reviews.web.tuning import editor as editor_page
 from tests.policy.editors import Editor, drafted
 
@@ -76,7 +78,8 @@ class History:
     def save_base(self):
         modes = {name: {"when": "always"} for name in self.modes}
         text = yaml_text.dump({"schema": 1, "noise_filter": as_rules(self.base), "modes": modes})
-        self.bases[versions.set_policy(None, text, "bo").number] = self.base, self.modes
+        version = versions.set_policy(None, text, "bo", in_background=True)
+        self.bases[version.number] = self.base, self.modes
 
     def change_base(self):
         self.base = self.base | dict([self.a_change(self.base)])
@@ -86,7 +89,7 @@ class History:
 
     def roll_back_base(self):
         number = self.random.choice(list(self.bases))
-        versions.roll_back(find_version(None, number), "bo")
+        versions.roll_back(find_version(None, number), "bo", in_background=True)
         self.base, self.modes = self.bases[number]
 
     def roll_back(self):
@@ -151,12 +154,15 @@ class History:
             self.shared.discard(key)
         assert settings_of(self.seen_by[who]) == present(self.base | self.saved | self.draft)
 
+    def last_saved(self):
+        return self.repo.policies.exclude(note__startswith="Follow").first()
+
     def save_version(self):
-        editor, before = self.editors[who := self.random.randrange(2)], newest(self.repo)
+        editor, before = self.editors[who := self.random.randrange(2)], self.last_saved()
         seen = self.seen_by[who]
         self.send(who, version="")
         disputed = {k for k in NUMBERS if self.replaced.get(k, 0) not in (0, self.saved.get(k))}
-        if newest(self.repo) != before:
+        if self.last_saved() != before:
             assert policy_file.parse(newest(self.repo).text).noise_filter == seen
             assert not disputed
             self.saved, self.draft, self.replaced = self.saved | self.draft, {}, {}
@@ -171,8 +177,12 @@ class History:
                     del self.draft[key], self.replaced[key]
         self.reload(who)
 
+    def run_job(self):
+        spreading.reach(self.repo)
+
     def step(self):
         steps = [self.edit] * 5 + [self.change_base] * 2 + [self.roll_back_base, self.reload]
+        steps += [self.run_job]
         if self.conflict:
             steps += [self.resolve] * 5
         else:
@@ -182,7 +192,15 @@ class History:
         return step.__name__
 
     def check(self):
-        saved, draft = policy_file.parse(newest(self.repo).text), drafted(self.repo)
+        """Reading the policy makes it follow the base. That is taken back, so it lags on."""
+        number = newest(self.repo).number
+        with transaction.atomic():
+            self._check(self.clients[0].get("/api/v1/policy/versions?repo=shop").json())
+            transaction.set_rollback(True)
+        self.versions[number] = self.saved
+
+    def _check(self, listed):
+        saved, draft = policy_file.parse(listed["results"][0]["text"]), drafted(self.repo)
         shown = settings_of(draft.noise_filter)
         assert settings_of(saved.noise_filter) == present(self.base | self.saved)
         for key in self.shared & self.draft.keys():
@@ -193,7 +211,6 @@ class History:
             assert (list(policy.modes), policy.modes["b"].prompt) == (self.modes, "Own")
         own = {key: False for key in self.draft if key not in self.base} | self.saved
         self.shared |= {key for key, value in self.draft.items() if own.get(key) == value}
-        self.versions[newest(self.repo).number] = self.saved
 
 
 @pytest.mark.parametrize("seed", range(SEEDS))

@@ -16,7 +16,7 @@ from reviews.queries.policy.drafts import not_following
 from reviews.queries.policy.versions import current_text, find_version, versions_of, with_inherited
 from reviews.queries.repositories import find_repository
 from reviews.serializers import PublicationSerializer, VersionSerializer
-from reviews.services.policy import publish, versions
+from reviews.services.policy import publish, spreading, versions
 
 ACTIONS = {
     "set": "validate a file and save it as the next version",
@@ -58,6 +58,7 @@ class Command(base.Command):
         self.options = options
         repo = find_repository(options["repo"]) if options["repo"] else None
         with self.changing_data():
+            spreading.reach(repo)
             value, text = getattr(self, f"_{options['action']}")(repo)
         if options["json"] or text is None:
             self.print_json(value)

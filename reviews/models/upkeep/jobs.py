@@ -15,6 +15,7 @@ class Job(models.Model):
         INGEST = "ingest", _("import")
         PUBLISH = "publish", _("publish")
         EXPERIMENT = "experiment", _("experiment")
+        FOLLOW = "follow", _("follow the team's base")
 
     class Lane(models.TextChoices):
         """Each lane has its own share of a worker, so none waits for another."""

@@ -1,11 +1,11 @@
 """A draft as it is now: what its editors stored, with the versions and the base saved since."""
 
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from dataclasses import dataclass, field
 from typing import NamedTuple, Self
 
-from django.db.models import QuerySet
+from django.db.models import OuterRef, QuerySet, Subquery
 from pydantic import BaseModel
 
 from reviews.domain.errors import UserError
@@ -118,6 +118,24 @@ def tuning_of(repo: Repository | None) -> Tuning:
     return Tuning.objects.filter(repo=repo).first() or Tuning(repo=repo)
 
 
+def drafting(key: str, ids: Collection[str]) -> list[Repository | None]:
+    """The policies whose draft may have one of these entries among its own values.
+
+    No YAML is read, so the many drafts that only inherit an entry cost little.
+    """
+    newest_own = PolicyVersion.objects.filter(repo=OuterRef("repo")).values("own")[:1]
+    rows = Tuning.objects.exclude(draft="").annotate(own=Subquery(newest_own)).order_by("pk")
+    records, found = {(key, id) for id in ids}, []
+    for tuning in rows.select_related("repo").iterator(chunk_size=50):
+        if tuning.repo and tuning.draft_state and tuning.own != "":
+            owns = [StoredDraft.model_validate_json(tuning.draft_state).edited.own]
+            owns += [StoredOwn.model_validate_json(tuning.own)] if tuning.own else []
+            if not any(place[:2] in records for own in owns for place, _ in own.values):
+                continue
+        found.append(tuning.repo)
+    return found
+
+
 def not_following(repo: Repository | None) -> QuerySet[Tuning]:
     """Whether this repository is behind the base. For the base, all the repositories that are."""
     behind = Tuning.objects.exclude(base_problem="").select_related("repo").order_by("repo__name")
@@ -126,10 +144,21 @@ def not_following(repo: Repository | None) -> QuerySet[Tuning]:
 
 def draft_of(tuning: Tuning, choices: Choices | None = None, next_version: int = 0) -> Draft:
     """`next_version` leaves out that version and the later ones, to see an earlier revision."""
-    repo, chosen = tuning.repo, choices or {}
+    repo = tuning.repo
     before = {"pk__lt": next_version} if next_version else {}
     last = versions_of(repo).filter(**before).first()
     base = versions_of(None).filter(**before).first() if repo else None
+    return draft_over(tuning, last, base, choices)
+
+
+def draft_over(
+    tuning: Tuning,
+    last: PolicyVersion | None,
+    base: PolicyVersion | None,
+    choices: Choices | None = None,
+) -> Draft:
+    """The draft, if these are the newest versions of the policy and of the base."""
+    repo, chosen = tuning.repo, choices or {}
     layers = saved = Layers.of_version(last) if last else _first_layers(repo, base)
     stored, unfinished = stored_draft(tuning), None
     clashes: list[Clash] = []
@@ -144,7 +173,8 @@ def draft_of(tuning: Tuning, choices: Choices | None = None, next_version: int =
             # Each side is valid, but together they are not. A person has to repair that.
             layers, unfinished = saved, Unfinished(layers.text, saved.text)
     layers, problem = layers.following(base)
-    revision = Revision(tuning.revision, 1 + max((v.pk for v in (last, base) if v), default=0))
+    newest_id = max((version.pk or 0 for version in (last, base) if version), default=0)
+    revision = Revision(tuning.revision, 1 + newest_id)
     undecided = [clash for clash in clashes if clash.id not in chosen]
     return Draft(layers, saved, last, base, revision, problem, unfinished, undecided)
 

@@ -2,7 +2,6 @@
 
 from dataclasses import dataclass, field, replace
 
-from django.db import transaction
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
@@ -18,11 +17,12 @@ from reviews.queries.policy.drafts import (
     StoredDraft,
     Unfinished,
     draft_of,
-    tuning_of,
+    drafting,
     with_part,
 )
 from reviews.queries.policy.layers import join_layers, join_texts
-from reviews.services.policy.versions import catch_up, locked_tuning, save_layers
+from reviews.services.policy.change import PolicyChange, changing, up_to_date
+from reviews.services.policy.versions import saving
 
 
 class StaleDraft(UserError):
@@ -52,49 +52,50 @@ class Edit:
 
 def open_draft(repo: Repository | None) -> tuple[str, int]:
     """The text to edit, and the revision to name when saving it."""
-    draft = draft_of(tuning_of(repo))
+    draft = up_to_date(repo).draft()
     return draft.text, draft.revision.number
 
 
-def _checked(repo: Repository | None, revision: int | None) -> Tuning:
-    tuning = locked_tuning(repo)
+def _check(tuning: Tuning, revision: int | None) -> None:
     if revision is not None and Revision.named(revision).edits != tuning.revision:
         raise StaleDraft(_changed_by(tuning))
-    return tuning
 
 
 def _changed_by(tuning: Tuning) -> str:
     return _("%(name)s changed this draft after you opened it.") % {"name": tuning.draft_author}
 
 
-def _store(tuning: Tuning, draft: Draft | None, author: str) -> Draft:
+def _store(change: PolicyChange, draft: Draft | None, author: str) -> None:
     """A draft that is back to the saved policy is no draft."""
-    kept = draft if draft and draft.has_edits else None
+    tuning, kept = change.tuning, draft if draft and draft.has_edits else None
     tuning.draft = kept.text if kept else ""
     tuning.draft_state = kept.stored().model_dump_json() if kept else ""
     tuning.draft_parent, tuning.draft_base = (kept.last, kept.layers.base) if kept else (None, None)
     tuning.draft_author, tuning.revision = author, tuning.revision + 1
-    tuning.save()
-    if tuning.repo and tuning.base_problem:
-        catch_up(tuning.repo, author)
-    return draft_of(tuning)
+    tuning.base_tried = change.base
+    if tuning.base_problem:
+        change.follow(change.base, author)
 
 
-@transaction.atomic
 def edit_draft(repo: Repository | None, edit: Edit, author: str) -> Draft:
     """Apply one person's changes over everyone else's, or raise `Clashing`."""
     if len(edit.text) > yaml_text.MAX_CHARS:
         raise UserError(f"A policy has at most {yaml_text.MAX_CHARS // 1024} KiB.")
-    tuning = locked_tuning(repo)
-    before = draft_of(tuning)
-    after, clashes = _edited(draft_of(tuning, edit.choices) if edit.choices else before, edit)
-    if any(clash.id not in edit.choices for clash in clashes):
-        if Revision.named(edit.revision).edits == tuning.revision:
-            said = _("A version was saved after you opened this draft.")
-        else:
-            said = _changed_by(tuning)
-        raise Clashing(clashes, f"{said} {_('Choose which value to keep.')}")
-    return before if after == before else _store(tuning, after, author)
+
+    def work(change: PolicyChange) -> PolicyChange:
+        before = change.draft()
+        after, clashes = _edited(change.draft(edit.choices) if edit.choices else before, edit)
+        if any(clash.id not in edit.choices for clash in clashes):
+            if Revision.named(edit.revision).edits == change.tuning.revision:
+                said = _("A version was saved after you opened this draft.")
+            else:
+                said = _changed_by(change.tuning)
+            raise Clashing(clashes, f"{said} {_('Choose which value to keep.')}")
+        if after != before:
+            _store(change, after, author)
+        return change
+
+    return changing(repo, work).draft()
 
 
 def _edited(draft: Draft, edit: Edit) -> tuple[Draft, list[Clash]]:
@@ -120,13 +121,12 @@ def _edited(draft: Draft, edit: Edit) -> tuple[Draft, list[Clash]]:
     return replace(draft, layers=draft.layers.edited(text)), clashes
 
 
-@transaction.atomic
 def draft_at(repo: Repository | None, revision: int) -> Draft:
     """What was shown at a revision. It is not known any more once someone has edited the draft."""
-    return draft_of(_checked(repo, revision), next_version=Revision.named(revision).next_version)
+    _check(tuning := up_to_date(repo).tuning, revision)
+    return draft_of(tuning, next_version=Revision.named(revision).next_version)
 
 
-@transaction.atomic
 def save_draft(repo: Repository | None, text: str, revision: int, author: str) -> int:
     """Save the whole text, valid or not, as an edit of that revision. Returns the new revision."""
     seen = draft_at(repo, revision)
@@ -134,101 +134,124 @@ def save_draft(repo: Repository | None, text: str, revision: int, author: str) -
     return edit_draft(repo, edit, author).revision.number
 
 
-def _finished(tuning: Tuning) -> Draft:
-    draft = draft_of(tuning)
+def _finished(change: PolicyChange) -> Draft:
+    draft = change.draft()
     if fault := policy_file.fault_of(draft.text):
         raise UserError(_("First repair the draft's YAML: %(fault)s") % {"fault": fault})
     return draft
 
 
-def _store_text(tuning: Tuning, draft: Draft, text: str, author: str) -> None:
-    _store(tuning, replace(draft, layers=draft.layers.edited(text)), author)
+def _store_text(change: PolicyChange, draft: Draft, text: str, author: str) -> None:
+    _store(change, replace(draft, layers=draft.layers.edited(text)), author)
 
 
-@transaction.atomic
+def add_part(change: PolicyChange, part: Data, author: str) -> None:
+    draft = _finished(change)
+    _store_text(change, draft, with_part(draft.text, part), author)
+
+
 def add_to_draft(repo: Repository | None, part: Data, author: str) -> None:
-    draft = _finished(tuning := locked_tuning(repo))
-    _store_text(tuning, draft, with_part(draft.text, part), author)
+    changing(repo, lambda change: add_part(change, part, author))
 
 
 def extended(text: str, part: Data) -> str:
     return with_part(text, part)
 
 
-@transaction.atomic
-def remove_from_draft(repo: Repository | None, key: str, id: str, author: str) -> bool:
-    """Drop the entry with this id from a list such as "decisions". False if there is none."""
-    draft = _finished(tuning := locked_tuning(repo))
+def remove_entry(change: PolicyChange, key: str, id: str, author: str) -> bool:
+    draft = _finished(change)
     values = draft.layers.values
     if (key, id) not in values:
         return False
     kept = {place: value for place, value in values.items() if not is_within(place, (key, id))}
-    _store_text(tuning, draft, policy_file.with_values(draft.text, kept), author)
+    _store_text(change, draft, policy_file.with_values(draft.text, kept), author)
     return True
+
+
+def remove_from_draft(repo: Repository | None, key: str, id: str, author: str) -> bool:
+    """Drop the entry with this id from a list such as "decisions". False if there is none."""
+    return changing(repo, lambda change: remove_entry(change, key, id, author))
+
+
+def own_entries(draft: Draft, key: str) -> dict[str, Data]:
+    """By id, the entries of a list that are among a valid draft's own values."""
+    own = {record_of(place) for place in draft.layers.own.values}
+    entries = keyed((key,), policy_file.data_of(draft.layers.text).get(key))
+    return {} if draft.unfinished else {id: e for id, e in entries.items() if (key, id) in own}
 
 
 def drafted_entries(key: str, id: str) -> list[tuple[Repository | None, Data]]:
     """Each valid draft that has the entry with this id among its own values, with the entry."""
-    found = []
-    for tuning in Tuning.objects.exclude(draft="").select_related("repo"):
-        draft = draft_of(tuning)
-        is_own = any(record_of(place) == (key, id) for place in draft.layers.own.values)
-        entry = keyed((key,), policy_file.data_of(draft.layers.text).get(key)).get(id)
-        if is_own and entry and not draft.unfinished:
-            found.append((tuning.repo, entry))
-    return found
+    found = ((repo, own_entries(up_to_date(repo).draft(), key)) for repo in drafting(key, [id]))
+    return [(repo, entries[id]) for repo, entries in found if id in entries]
 
 
-@transaction.atomic
 def reset_to_base(repo: Repository, place: Place, author: str) -> Draft:
     """Inherit everything at and below a place again."""
-    draft = draft_of(tuning := locked_tuning(repo))
-    layers = draft.layers.reset(place)
-    policy_file.parse(layers.text)
-    return _store(tuning, replace(draft, layers=layers), author)
+
+    def work(change: PolicyChange) -> PolicyChange:
+        draft = change.draft()
+        layers = draft.layers.reset(place)
+        policy_file.parse(layers.text)
+        _store(change, replace(draft, layers=layers), author)
+        return change
+
+    return changing(repo, work).draft()
 
 
-@transaction.atomic
 def discard_draft(repo: Repository | None, revision: int, author: str) -> None:
     """`restore_draft` takes this back."""
-    tuning = _checked(repo, revision)
-    if tuning.draft:
-        tuning.discarded = draft_of(tuning).stored().model_dump_json()
-        _store(tuning, None, author)
+
+    def work(change: PolicyChange) -> None:
+        _check(change.tuning, revision)
+        if change.tuning.draft:
+            change.tuning.discarded = change.draft().stored().model_dump_json()
+            _store(change, None, author)
+
+    changing(repo, work)
 
 
-@transaction.atomic
 def restore_draft(repo: Repository | None, author: str) -> None:
     """Bring back the draft that was discarded last, beside whatever was edited since."""
-    tuning = locked_tuning(repo)
-    if not tuning.discarded:
-        raise UserError(_("There is no discarded draft to bring back."))
-    now, text = draft_of(tuning), StoredDraft.model_validate_json(tuning.discarded).edited.text
-    old = draft_of(Tuning(repo=repo, draft=text, draft_state=tuning.discarded))
-    layers, clashes = join_layers(now.saved, old.layers, now.layers)
-    if clashes or (old.unfinished and now.unfinished) or policy_file.fault_of(layers.text):
-        raise UserError(_("The draft cannot be brought back, because a newer one contradicts it."))
-    tuning.discarded, unfinished = "", old.unfinished or now.unfinished
-    joined = replace(old, layers=layers, unfinished=unfinished, clashes=old.clashes + now.clashes)
-    _store(tuning, joined, author)
+
+    def work(change: PolicyChange) -> None:
+        if not (discarded := change.tuning.discarded):
+            raise UserError(_("There is no discarded draft to bring back."))
+        now, text = change.draft(), StoredDraft.model_validate_json(discarded).edited.text
+        old = draft_of(Tuning(repo=repo, draft=text, draft_state=discarded))
+        layers, clashes = join_layers(now.saved, old.layers, now.layers)
+        if clashes or (old.unfinished and now.unfinished) or policy_file.fault_of(layers.text):
+            said = _("The draft cannot be brought back, because a newer one contradicts it.")
+            raise UserError(said)
+        change.tuning.discarded, unfinished = "", old.unfinished or now.unfinished
+        clashes = old.clashes + now.clashes
+        _store(change, replace(old, layers=layers, unfinished=unfinished, clashes=clashes), author)
+
+    changing(repo, work)
 
 
-@transaction.atomic
 def commit_draft(
-    repo: Repository | None, revision: int | None, author: str, note: str
+    repo: Repository | None,
+    revision: int | None,
+    author: str,
+    note: str,
+    in_background: bool = False,
 ) -> PolicyVersion:
     """Make the draft, as `open_draft` gives it, the next version."""
-    tuning = _checked(repo, revision)
-    if tuning.conflict:
-        raise UserError(_("First resolve the conflict with the repository, on the Publish page."))
-    draft = _finished(tuning)
-    if draft.clashes:
-        said = _("%(version)s has since changed %(keys)s too. Choose which value to keep.")
-        keys = ", ".join(clash.name for clash in draft.clashes)
-        raise UserError(said % {"version": draft.last or draft.base, "keys": keys})
-    if draft.last and draft.is_saved:
-        version = draft.last
-    else:
-        version = save_layers(repo, draft.layers, author, note)
-    _store(locked_tuning(repo), None, author)
-    return version
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        _check(change.tuning, revision)
+        if change.tuning.conflict:
+            said = _("First resolve the conflict with the repository, on the Publish page.")
+            raise UserError(said)
+        draft = _finished(change)
+        if draft.clashes:
+            said = _("%(version)s has since changed %(keys)s too. Choose which value to keep.")
+            keys = ", ".join(clash.name for clash in draft.clashes)
+            raise UserError(said % {"version": draft.last or draft.base, "keys": keys})
+        _store(change, None, author)
+        if draft.last and draft.is_saved:
+            return draft.last
+        return change.add_over_base(draft.layers, author, note)
+
+    return saving(repo, work, in_background)

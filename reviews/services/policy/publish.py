@@ -1,6 +1,7 @@
 """Push a version to its repository. Nothing else ever writes to a source."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
 
 from django.conf import settings
 from django.db import transaction
@@ -12,21 +13,33 @@ from reviews.formats.config import policy_file
 from reviews.formats.output.readable import inert
 from reviews.formats.targets.registry import checked_targets
 from reviews.gateways.git import writing
-from reviews.models import PolicyVersion, Publication, Repository, Tuning
+from reviews.models import Job, PolicyVersion, Publication, Repository, Tuning
 from reviews.queries.clones import clone_path, existing_clone
 from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.experiments import experiments_on
 from reviews.queries.policy.versions import find_version, newest
-from reviews.services import audit, outbox
+from reviews.services import audit, jobs, outbox
 from reviews.services.clones import remote_of, repository_lock
 from reviews.services.connections import calling, forge_client
 from reviews.services.history.source import fetch_source
+from reviews.services.policy.change import PolicyChange, changing, locked_tuning, up_to_date
 from reviews.services.policy.drift import measure_drift
 from reviews.services.policy.plan import Plan, plan
 from reviews.services.policy.readback import BRANCH, read_policy
-from reviews.services.policy.versions import follow_base, locked_tuning
 
 State = Publication.State
+
+# Each takes some ten queries, and they share one transaction.
+_REQUESTS_AT_ONCE = 20
+
+
+class Wish(NamedTuple):
+    """The arguments of `request` that differ from one repository to the next."""
+
+    repo: Repository
+    targets: Collection[str] | None
+    to_default: bool
+    shown: str
 
 
 def _check_source(repo: Repository) -> None:
@@ -37,7 +50,7 @@ def _check_source(repo: Repository) -> None:
 
 
 def _publishable(repo: Repository) -> PolicyVersion:
-    tuning = Tuning.objects.filter(repo=repo).first() or Tuning()
+    tuning = up_to_date(repo).tuning
     if tuning.problem:
         raise UserError(f"Nothing was pushed. First repair {tuning.problem}")
     if tuning.conflict:
@@ -58,16 +71,23 @@ def _read_back(repo: Repository) -> None:
 def preview(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool = False
 ) -> Plan:
+    return _planned(repo, targets, to_default, fetch)[1]
+
+
+def _planned(
+    repo: Repository, targets: Collection[str], to_default: bool, fetch: bool
+) -> tuple[PolicyVersion, Plan]:
+    """With the version, because a newer one may be saved before the plan is carried out."""
     _check_source(repo)
     if fetch or not existing_clone(repo):
         with repository_lock(repo):
             repo.refresh_from_db()
             fetch_source(repo, silent)
             _read_back(repo)
-    return plan(repo, clone_path(repo), _publishable(repo), checked_targets(targets), to_default)
+    version = _publishable(repo)
+    return version, plan(repo, clone_path(repo), version, checked_targets(targets), to_default)
 
 
-@transaction.atomic
 def request(
     repo: Repository,
     actor: str,
@@ -80,16 +100,56 @@ def request(
 
     `targets` are remembered, and None means the same as last time.
     """
-    _check_source(repo)
-    tuning = locked_tuning(repo)
-    if to_default and not (tuning.push_to_default or is_operator):
+    queued: list[Publication] = []
+    wish = Wish(repo, targets, to_default, shown)
+    changing(repo, lambda change: _ask(change, wish, actor, is_operator, queued))
+    return queued[0]
+
+
+def request_each(wishes: Sequence[Wish], actor: str) -> list[str]:
+    """Queue publications with their jobs, in short transactions. Returns why any was refused."""
+    refusals, changes, stale = [], [], list[Wish]()
+    queued: list[Publication] = []
+    for wish in wishes:
+        try:
+            _ask(change := up_to_date(wish.repo), wish, actor, False, queued)
+            changes.append((wish, change))
+        except UserError as error:
+            refusals.append(str(error))
+    for start in range(0, len(changes), _REQUESTS_AT_ONCE):
+        with transaction.atomic():
+            stale += [w for w, c in changes[start : start + _REQUESTS_AT_ONCE] if not c.write()]
+    for wish in stale:
+        try:
+            queued.append(request(wish.repo, actor, wish.targets, wish.to_default, wish.shown))
+        except UserError as error:
+            refusals.append(str(error))
+    if len(queued) == 1:
+        jobs.enqueue(queued[0].repo, Job.Kind.PUBLISH)
+    else:
+        jobs.enqueue_each((Repository(pk=one.repo_id) for one in queued), Job.Kind.PUBLISH)
+    return refusals
+
+
+def _ask(
+    change: PolicyChange, wish: Wish, actor: str, is_operator: bool, queued: list[Publication]
+) -> None:
+    """The publication joins `queued` when the change is written."""
+    _check_source(repo := wish.repo)
+    tuning = change.tuning
+    if wish.to_default and not (tuning.push_to_default or is_operator):
         raise UserError(_("An admin must first allow pushing to this repository's default branch."))
-    tuning.targets = tuning.targets if targets is None else checked_targets(targets)
-    tuning.save(update_fields=["targets"])
-    if not newest(repo):
-        follow_base(repo, actor)
-    version, waiting = find_version(repo), repo.publications.filter(state=State.PENDING)
-    wish = {"targets": tuning.targets, "to_default": to_default, "shown": shown}
+    tuning.targets = tuning.targets if wish.targets is None else checked_targets(wish.targets)
+    change.start_from_base(actor)
+    version = change.last or find_version(repo)
+    asked = {"targets": tuning.targets, "to_default": wish.to_default, "shown": wish.shown}
+    change.on_write.append(lambda: queued.append(_queued(repo, version, actor, asked)))
+
+
+def _queued(
+    repo: Repository, version: PolicyVersion, actor: str, wish: dict[str, object]
+) -> Publication:
+    waiting = repo.publications.filter(state=State.PENDING)
     if same := waiting.filter(version=version, **wish).first():
         return same
     waiting.delete()
@@ -129,13 +189,13 @@ def publish_pending(repo: Repository, progress: Progress = silent) -> None:
 
 
 def _publish(repo: Repository, publication: Publication, progress: Progress) -> None:
-    made = preview(repo, publication.targets, publication.to_default, fetch=True)
+    version, made = _planned(repo, publication.targets, publication.to_default, fetch=True)
     if publication.shown not in ("", made.digest) and made.diffs:
         raise UserError(
             _("The changes are no longer those that you saw. Look again, then publish.")
         )
     progress("Publishing")
-    version, clone, commit = find_version(repo), clone_path(repo), made.parents[0]
+    clone, commit = clone_path(repo), made.parents[0]
     title = f"Update the review policy to version {version.number}"
     summary = backtest(repo, policy_file.parse(version.text).noise_filter).summary()
     if made.has_commit:

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from django.db import transaction
+from django.db.models import Q
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
@@ -16,10 +17,10 @@ from reviews.models import PolicyVersion, Repository, Subject, Tuning
 from reviews.models.bulk import chunks
 from reviews.queries.clones import existing_clone
 from reviews.queries.policy.layers import Layers, join_layers
-from reviews.queries.policy.versions import newest, versions_of
+from reviews.queries.policy.versions import versions_of
 from reviews.services.changes import announce
 from reviews.services.cursors import advance
-from reviews.services.policy.versions import add_snapshot, catch_up, locked_tuning
+from reviews.services.policy.change import PolicyChange, changing
 
 BRANCH = "ocr-web/policy"
 AUTHOR = "ocr-web"
@@ -40,20 +41,23 @@ def read_policy(repo: Repository, progress: Progress = silent) -> None:
     blobs = objects.look_up(clone, filter(None, [default, ours]), "blob")
     if not blobs and not Tuning.objects.filter(repo=repo).exists():
         return
-    with transaction.atomic():
-        tuning = locked_tuning(repo)
+
+    def work(change: PolicyChange) -> None:
+        tuning, reader = change.tuning, _Reader(repo, change, clone)
         tuning.problem = ""
-        reader = _Reader(repo, tuning, clone)
         tuning.live = reader.follow(default, blobs.get(default), tuning.live, is_default=True)
         tuning.proposed = reader.follow(ours, blobs.get(ours), tuning.proposed, is_default=False)
         tuning.read_tip = default.partition(":")[0]
-        tuning.save()
-        catch_up(repo, AUTHOR)
+        change.follow(change.base, AUTHOR)
+
+    changing(repo, work)
 
 
 class _Reader:
-    def __init__(self, repo: Repository, tuning: Tuning, clone: Path) -> None:
-        self.repo, self.tuning, self.clone = repo, tuning, clone
+    def __init__(self, repo: Repository, change: PolicyChange, clone: Path) -> None:
+        self.repo, self.change, self.tuning, self.clone = repo, change, change.tuning, clone
+        self._live: set[int] = set()
+        """The numbers of the versions that this reading has found on the default branch."""
 
     def follow(
         self, name: str, blob: objects.Object | None, held: PolicyVersion | None, is_default: bool
@@ -79,9 +83,9 @@ class _Reader:
                         self.tuning.problem = f"{PATH} on {branch}: {error}"
                     continue
                 self.tuning.blobs.setdefault(found.sha, held.number)
-                if is_default and not held.live_at:
-                    held.live_at = entry.committed_at
-                    held.save(update_fields=["live_at"])
+                if is_default and not held.live_at and held.number not in self._live:
+                    self._live.add(held.number)
+                    self.change.amend(held, live_at=entry.committed_at)
         return held
 
     def _text(self, blob: objects.Object) -> str:
@@ -105,15 +109,17 @@ class _Reader:
     ) -> PolicyVersion:
         text, versions = self._text(blob), versions_of(self.repo)
         # A return to an older text is an edit like any other.
-        later = versions.filter(number__gte=held.number if held and is_default else 0)
-        if known := (later.filter(text=text) | later.filter(source_text=text)).first():
-            return known
+        least = held.number if held and is_default else 0
+        stored = versions.filter(Q(text=text) | Q(source_text=text), number__gte=least)
+        for known in *reversed(self.change.added), *stored[:1]:
+            if known.number >= least and text in (known.text, known.source_text):
+                return known
         stated = policy_file.parse(text).version or 0
         published = versions.filter(number=stated, publications__isnull=False).first()
         start = published if published and (not held or stated > held.number) else held
         ancestor = Layers.of_version(start) if start else Layers.of(policy_file.BLANK, None)
-        ours, note = newest(self.repo), entry.message.strip().partition("\n")[0]
-        edit = add_snapshot(self.repo, ancestor.edited(text), entry.author, note, source_text=text)
+        ours, note = self.change.last, entry.message.strip().partition("\n")[0]
+        edit = self.change.add(ancestor.edited(text), entry.author, note, source_text=text)
         if ours and ours != start:
             self._join(start, ancestor, ours, edit)
         return edit
@@ -140,7 +146,7 @@ class _Reader:
                 "earlier": self.tuning.conflict,
             }
         elif not joined.is_like(theirs.on(joined.base)):
-            add_snapshot(self.repo, joined, AUTHOR, f"Join {ours} and {edit}")
+            self.change.add(joined, AUTHOR, f"Join {ours} and {edit}")
 
 
 def attribute_versions(repo: Repository, progress: Progress) -> None:

@@ -1,32 +1,41 @@
-"""Save versions of a repository's policy, or of the team's base."""
+"""Save versions of a repository's policy, or of the team's base.
 
-from django.db import transaction
-from django.db.models import Q
+A new version of the base reaches every repository before the call returns. With `in_background`,
+the call queues a job for each repository instead.
+"""
+
+from collections.abc import Callable
+
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
-from reviews.domain.fields import storable
-from reviews.domain.limits import MAX_NAME_CHARS, MAX_NUMBER
 from reviews.domain.policy.schema import Data
 from reviews.formats.config import policy_file, yaml_text
-from reviews.models import PolicyVersion, Repository, Tuning
-from reviews.queries.policy.drafts import draft_of, with_part
-from reviews.queries.policy.layers import Layers, StoredOwn, join_layers
-from reviews.queries.policy.versions import (
-    current_text,
-    find_version,
-    newest,
-    versions_of,
-    with_inherited,
-)
-from reviews.services import audit
+from reviews.models import PolicyVersion, Repository
+from reviews.queries.policy.drafts import with_part
+from reviews.queries.policy.layers import Layers, join_layers
+from reviews.queries.policy.versions import Standing, find_version, versions_of, with_inherited
+from reviews.services.policy import spreading
+from reviews.services.policy.change import MAX_NOTE_CHARS, PolicyChange, changing, locked_tuning
 
-MAX_NOTE_CHARS = 500
+__all__ = ["MAX_NOTE_CHARS", "locked_tuning"]
 
 
-def locked_tuning(repo: Repository | None) -> Tuning:
-    """Call this inside a transaction. All changes to one policy then happen one at a time."""
-    return Tuning.objects.select_for_update().get_or_create(repo=repo)[0]
+def saving(
+    repo: Repository | None, work: Callable[[PolicyChange], PolicyVersion], in_background: bool
+) -> PolicyVersion:
+    """As `changing`, for work that may add a version of the base."""
+
+    def with_jobs(change: PolicyChange) -> PolicyVersion:
+        version = work(change)
+        if repo is None and in_background:
+            change.on_write.append(spreading.enqueue_waiting)
+        return version
+
+    version = changing(repo, with_jobs)
+    if repo is None and not in_background:
+        spreading.reach_all()
+    return version
 
 
 def add_version(
@@ -38,172 +47,132 @@ def add_version(
     source_text: str = "",
 ) -> PolicyVersion:
     """Save a whole policy exactly as it is. `base` defaults to that of the newest version."""
-    policy_file.parse(text)
-    last = _saved_layers(repo)
-    layers = Layers.of(text, base or last.base, last.own)
-    return add_snapshot(repo, layers, author, note, source_text)
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        policy_file.parse(text)
+        last, change.tuning.base_tried = change.saved_layers(), None
+        return change.add(Layers.of(text, base or last.base, last.own), author, note, source_text)
+
+    return saving(repo, work, in_background=False)
 
 
-def add_snapshot(
-    repo: Repository | None, layers: Layers, author: str, note: str, source_text: str = ""
+def set_policy(
+    repo: Repository | None, text: str, author: str, note: str = "", in_background: bool = False
 ) -> PolicyVersion:
-    """The next version, exactly as given. A new version of the base reaches every repository."""
-    stated, last = policy_file.parse(layers.text).version or 0, newest(repo)
-    number = last.number + 1 if last else 1
-    # Reports name the number in the file, so one that arrives with a higher number keeps it.
-    number = max(number, stated) if source_text and stated < MAX_NUMBER // 2 else number
-    version = PolicyVersion.objects.create(
-        repo=repo,
-        number=number,
-        text=policy_file.stamped(layers.text, number),
-        author=author[:MAX_NAME_CHARS],
-        note=" ".join(storable(note).split())[:MAX_NOTE_CHARS],
-        base=layers.base,
-        own=StoredOwn.of(layers.own).model_dump_json() if repo else "",
-        source_text=source_text,
-    )
-    audit.log(author, "policy.save", f"{version} {version.note}", repo)
-    if repo is None:
-        drafting = Tuning.objects.exclude(draft="").values("repo")
-        others = Repository.objects.filter(Q(policies__isnull=False) | Q(pk__in=drafting))
-        for other in others.distinct():
-            catch_up(other, author)
-    return version
-
-
-def save_layers(repo: Repository | None, layers: Layers, author: str, note: str) -> PolicyVersion:
-    """Save these own values over the newest base, or mark why the repository cannot follow it."""
-    version = add_snapshot(repo, layers.following(_base_for(repo))[0], author, note)
-    if repo:
-        catch_up(repo, author)
-    return version
-
-
-def _base_for(repo: Repository | None) -> PolicyVersion | None:
-    return newest(None) if repo else None
-
-
-def _saved_layers(repo: Repository | None) -> Layers:
-    """With no version yet, the repository has no values of its own."""
-    if last := newest(repo):
-        return Layers.of_version(last)
-    return Layers.of(current_text(repo), _base_for(repo))
-
-
-@transaction.atomic
-def set_policy(repo: Repository | None, text: str, author: str, note: str = "") -> PolicyVersion:
     """Save a file as the next version, over the team's base. It settles any conflict."""
-    tuning, base = locked_tuning(repo), _base_for(repo)
-    text = with_inherited(repo, text)
-    edit, last = versions_of(repo).exclude(source_text="").first(), newest(repo)
-    if edit and last:
-        # The file's author may never have seen what others wrote in the repository.
-        text = yaml_text.with_comments(text, last.text, yaml_text.comments(edit.text).values())
-    policy_file.parse(text)
-    layers = Layers.of(text, base, _saved_layers(repo).own)
-    return _settled(tuning, save_layers(repo, layers, author, note))
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        whole, last = with_inherited(repo, text), change.last
+        if last and (edit := versions_of(repo).exclude(source_text="").first()):
+            # The file's author may never have seen what others wrote in the repository.
+            theirs = yaml_text.comments(edit.text).values()
+            whole = yaml_text.with_comments(whole, last.text, theirs)
+        policy_file.parse(whole)
+        layers = Layers.of(whole, change.base, change.saved_layers().own)
+        return _settling(change, layers, author, note)
+
+    return saving(repo, work, in_background)
 
 
-@transaction.atomic
-def extend_policy(repo: Repository | None, part: Data, author: str, note: str) -> PolicyVersion:
+def extend_policy(
+    repo: Repository | None, part: Data, author: str, note: str, in_background: bool = False
+) -> PolicyVersion:
     """Save the newest version again with these settings added. It settles any conflict."""
-    tuning, layers = locked_tuning(repo), _saved_layers(repo)
-    layers = layers.edited(with_part(layers.text, part))
-    return _settled(tuning, save_layers(repo, layers, author, note))
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        layers = change.saved_layers()
+        return _settling(change, layers.edited(with_part(layers.text, part)), author, note)
+
+    return saving(repo, work, in_background)
 
 
-@transaction.atomic
-def roll_back(version: PolicyVersion, author: str) -> PolicyVersion:
+def roll_back(version: PolicyVersion, author: str, in_background: bool = False) -> PolicyVersion:
     """Go back to a version's own values. The team's base stays as it is now."""
-    tuning, note = locked_tuning(version.repo), f"Roll back to {version}"
-    return _settled(tuning, save_layers(version.repo, Layers.of_version(version), author, note))
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        version.refresh_from_db()
+        return _settling(change, Layers.of_version(version), author, f"Roll back to {version}")
+
+    return saving(version.repo, work, in_background)
 
 
-@transaction.atomic
-def undo_version(version: PolicyVersion, author: str) -> PolicyVersion:
+def undo_version(version: PolicyVersion, author: str, in_background: bool = False) -> PolicyVersion:
     """Take back what one version changed, and keep what was saved after it.
 
     A conflict that the version ended is open again.
     """
-    tuning = locked_tuning(repo := version.repo)
-    version.refresh_from_db()
-    earlier = versions_of(repo).filter(number__lt=version.number).first()
-    if not earlier:
-        raise UserError(_("The first version cannot be undone."))
-    sides = Layers.of_version(version), Layers.of_version(earlier), _saved_layers(repo)
-    layers, clashes = join_layers(*sides)
-    if clashes:
-        said = _("This cannot be undone, because a later version changed %(keys)s again.")
-        raise UserError(said % {"keys": ", ".join(clash.name for clash in clashes)})
-    if version.ended_conflict:
-        _set_conflict(tuning, _queued(tuning.conflict, version.ended_conflict), version, ended=None)
-    if layers.is_like(sides[-1]):
-        return find_version(repo)
-    return save_layers(repo, layers, author, f"Undo {version}")
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        version.refresh_from_db()
+        earlier = versions_of(change.repo).filter(number__lt=version.number).first()
+        if not earlier:
+            raise UserError(_("The first version cannot be undone."))
+        sides = Layers.of_version(version), Layers.of_version(earlier), change.saved_layers()
+        layers, clashes = join_layers(*sides)
+        if clashes:
+            said = _("This cannot be undone, because a later version changed %(keys)s again.")
+            raise UserError(said % {"keys": ", ".join(clash.name for clash in clashes)})
+        if version.ended_conflict:
+            change.tuning.conflict = _queued(change.tuning.conflict, version.ended_conflict)
+            change.amend(version, ended_conflict=None)
+        if layers.is_like(sides[-1]):
+            return find_version(change.repo)
+        return change.add_over_base(layers, author, f"Undo {version}")
+
+    return saving(version.repo, work, in_background)
 
 
-@transaction.atomic
-def resolve_conflict(repo: Repository, keep_ours: bool, author: str) -> PolicyVersion:
-    """Changes that do not conflict are kept from both sides."""
-    tuning = locked_tuning(repo)
-    if not (conflict := tuning.conflict):
-        raise UserError(_("There is no conflict to resolve."))
-    ours, theirs = find_version(repo, conflict["ours"]), find_version(repo)
-    start = versions_of(repo).filter(number=conflict.get("start", 0)).first()
-    if start:
-        ancestor = Layers.of_version(start)
-    else:
-        ancestor = Layers.of(conflict["ancestor"], ours.base if conflict["ancestor"] else None)
-    winner, loser = (ours, theirs) if keep_ours else (theirs, ours)
-    sides = Layers.of_version(ours), Layers.of_version(theirs)
-    layers, _clashes = join_layers(ancestor, *sides, lambda clash: keep_ours)
-    if policy_file.fault_of(layers.text):
-        # The two sides cannot both hold, so the chosen one is taken whole.
-        layers = Layers.of_version(winner)
-    note = f"Resolve the conflict with {loser} in favour of {winner}"
-    version = save_layers(repo, layers, author, note)
-    Tuning.objects.filter(pk=tuning.pk).update(conflict=conflict.get("earlier", {}))
-    return version
+def resolve_conflict(
+    repo: Repository, keep_ours: bool, author: str, seen: str = ""
+) -> PolicyVersion:
+    """Changes that do not conflict are kept from both sides.
+
+    `seen` is the `Standing.conflict_id` of the conflict that the person was shown.
+    """
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        if not (conflict := change.tuning.conflict):
+            raise UserError(_("There is no conflict to resolve."))
+        if seen not in ("", Standing(repo, change.tuning, change.last, None).conflict_id):
+            raise UserError(_("The conflict has changed since you saw it. Choose again."))
+        ours, theirs = find_version(repo, conflict["ours"]), find_version(repo)
+        start = versions_of(repo).filter(number=conflict.get("start", 0)).first()
+        if start:
+            ancestor = Layers.of_version(start)
+        else:
+            ancestor = Layers.of(conflict["ancestor"], ours.base if conflict["ancestor"] else None)
+        winner, loser = (ours, theirs) if keep_ours else (theirs, ours)
+        sides = Layers.of_version(ours), Layers.of_version(theirs)
+        layers, _clashes = join_layers(ancestor, *sides, lambda clash: keep_ours)
+        if policy_file.fault_of(layers.text):
+            # The two sides cannot both hold, so the chosen one is taken whole.
+            layers = Layers.of_version(winner)
+        change.tuning.conflict = conflict.get("earlier", {})
+        note = f"Resolve the conflict with {loser} in favour of {winner}"
+        return change.add_over_base(layers, author, note)
+
+    return changing(repo, work)
 
 
-@transaction.atomic
 def follow_base(repo: Repository, author: str) -> None:
     """As `catch_up`, and a repository with no version gets the base as its first."""
-    locked_tuning(repo)
-    if not newest(repo) and (base := newest(None)):
-        add_snapshot(repo, _saved_layers(repo), author, f"Follow the team's {base}")
-    catch_up(repo, author)
+
+    def work(change: PolicyChange) -> None:
+        change.start_from_base(author)
+        change.follow(change.base, author)
+
+    changing(repo, work)
 
 
-@transaction.atomic
 def catch_up(repo: Repository, author: str) -> None:
     """Compute the policy from the newest base. If that is not valid, mark the repository."""
-    tuning, base, last = locked_tuning(repo), newest(None), newest(repo)
-    problem = ""
-    if last and base and last.base_id != base.pk:
-        layers, problem = Layers.of_version(last).following(base)
-        if layers.text != last.text:
-            add_snapshot(repo, layers, author, f"Follow the team's {base}")
-        elif not problem:
-            own = StoredOwn.of(layers.own).model_dump_json()
-            versions_of(repo).filter(pk=last.pk).update(base=base, own=own)
-    if tuning.draft and not problem:
-        problem = draft_of(tuning).base_problem
-    if tuning.draft and not (problem or last or tuning.draft_state):
-        # The upgrade may have marked this first draft, and nobody has edited it since.
-        return
-    Tuning.objects.filter(pk=tuning.pk).update(base_problem=problem)
+    changing(repo, lambda change: change.follow(change.base, author))
 
 
-def _settled(tuning: Tuning, version: PolicyVersion) -> PolicyVersion:
-    _set_conflict(tuning, {}, version, ended=tuning.conflict or None)
+def _settling(change: PolicyChange, layers: Layers, author: str, note: str) -> PolicyVersion:
+    version = change.add_over_base(layers, author, note)
+    version.ended_conflict, change.tuning.conflict = change.tuning.conflict or None, {}
     return version
-
-
-def _set_conflict(tuning: Tuning, conflict: Data, by: PolicyVersion, ended: Data | None) -> None:
-    tuning.conflict, by.ended_conflict = conflict, ended
-    tuning.save(update_fields=["conflict"])
-    by.save(update_fields=["ended_conflict"])
 
 
 def _queued(conflict: Data, earlier: Data) -> Data:

@@ -16,8 +16,9 @@ from reviews.domain.policy.merge import Clash
 from reviews.domain.policy.places import Place
 from reviews.formats.config import policy_file
 from reviews.models import Repository
-from reviews.queries.policy.drafts import Draft, draft_of, tuning_of
+from reviews.queries.policy.drafts import Draft
 from reviews.services.policy import drafts
+from reviews.services.policy.change import up_to_date
 from reviews.web.tuning.origins import name_of_origin, place_named
 from reviews.web.tuning.sheets import SHEETS, Layout, Sheet
 
@@ -57,7 +58,7 @@ class Editing:
 
     def __init__(self, repo: Repository | None, name: str) -> None:
         self.repo, self.name = repo, name if name in SHEETS else "filter"
-        self.draft = draft_of(tuning_of(repo))
+        self.draft = up_to_date(repo).draft()
         self.revision = self.draft.revision.number
         self.refusal, self.was_edited = "", False
         self.clashes: list[Clash] = []

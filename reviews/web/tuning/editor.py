@@ -76,7 +76,8 @@ def _make_version(request: HttpRequest, editing: Editing) -> HttpResponse:
                 "at it and save again."
             )
         )
-    version = drafts.commit_draft(repo, editing.revision, actor_of(request), _note(request))
+    author, note = actor_of(request), _note(request)
+    version = drafts.commit_draft(repo, editing.revision, author, note, in_background=True)
     if version == draft.last:
         messages.info(request, _("Version %d has all of this already.") % version.number)
     else:

@@ -16,6 +16,7 @@ from reviews.formats.config import policy_file
 from reviews.models import Experiment, Novelty, Repository
 from reviews.queries.policy.versions import versions_of
 from reviews.services.experiments import judging, running, sampling
+from reviews.services.policy.spreading import reach
 from reviews.web.access import maintainers_post
 from reviews.web.actions import actor_of, back, scoped_repository
 from reviews.web.changes.undo import offer_action, offer_undo
@@ -54,7 +55,7 @@ class ExperimentForm(forms.Form):
 
 @maintainers_post
 def index(request: HttpRequest) -> HttpResponse:
-    repo = scoped_repository(request)
+    reach(repo := scoped_repository(request))
     form = ExperimentForm(repo, request.POST or None) if repo else None
     if repo and form and form.is_valid():
         given = dict(form.cleaned_data)

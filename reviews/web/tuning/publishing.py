@@ -3,7 +3,8 @@
 from typing import Any
 
 from django.contrib import messages
-from django.db import transaction
+from django.core.paginator import Paginator
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
@@ -12,45 +13,66 @@ from django.views.decorators.http import require_POST, require_safe
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.formats.targets.registry import SETTINGS, TARGETS, support
-from reviews.models import Job, Repository
-from reviews.queries.policy.drafts import not_following
+from reviews.models import Publication, Repository, Tuning
+from reviews.queries.policy.following import spread
 from reviews.queries.policy.versions import Standing, newest, standings
-from reviews.services import jobs
-from reviews.services.policy import publish, versions
+from reviews.services.policy import publish, spreading, versions
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, reporting_errors, scoped_repository, url_for
 from reviews.web.context import Scope
+from reviews.web.listing import PAGE_SIZE
+
+# Working out one repository's changes takes a dozen git calls, so a request shows only this many.
+PREVIEWS_AT_ONCE = 5
 
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    chosen = scoped_repository(request)
-    rows = standings([chosen] if chosen else list(Repository.objects.all()))
-    context = {"rows": rows, "base": newest(None), "behind": not_following(None)}
-    return render(request, "reviews/tuning/index.html", context)
+    spreading.reach(chosen := scoped_repository(request))
+    repos = Repository.objects.filter(pk=chosen.pk) if chosen else Repository.objects.all()
+    page = Paginator(repos, PAGE_SIZE).get_page(request.GET.get("page"))
+    # In this order, a repository that is reached meanwhile is never shown as done too early.
+    context: dict[str, Any] = {"base": newest(None), "spread": spread(), "page": page}
+    return render(request, "reviews/tuning/index.html", context | {"rows": standings(list(page))})
+
+
+def _chosen(request: HttpRequest) -> QuerySet[Repository]:
+    if "all" in request.GET:
+        return Repository.objects.exclude(source="")
+    return Repository.objects.filter(name__in=request.GET.getlist("repo"))
 
 
 @maintainers_post
 def page(request: HttpRequest) -> HttpResponse:
-    repos = list(Repository.objects.filter(name__in=request.GET.getlist("repo")))
+    repos = _chosen(request)
     if request.method == "POST":
-        return _send(request, repos)
-    if not repos:
+        return _send(request, list(repos))
+    if not (total := repos.count()):
         messages.info(request, _("Choose the repositories to publish to."))
         return redirect("tuning")
-    rows = [_previewed(request, standing, len(repos) > 1) for standing in standings(repos)]
+    is_batch, rest = total > 1, repos.filter(name__gt=request.GET.get("after", ""))
+    pending = Publication.objects.filter(repo__in=repos, state=Publication.State.PENDING).count()
+    # While many are being published, the page only counts them.
+    shown = [] if is_batch and pending and "after" not in request.GET else rest[:PREVIEWS_AT_ONCE]
+    for repo in shown:
+        spreading.reach(repo)
+    rows = [_previewed(request, standing, is_batch) for standing in standings(list(shown))]
+    own_targets = rows[0]["targets"] if rows else []
     context = {
         # The ticks are for these repositories, and would replace another one's own targets.
         "scope": Scope(request, keeps_parameters=False),
         "rows": rows,
-        "chosen": request.GET.getlist("target") if len(rows) > 1 else rows[0]["targets"],
-        "may_push": any(row["at"].tuning.push_to_default for row in rows),
+        "is_batch": is_batch,
+        "total": total,
+        "pending": pending,
+        "later": rest.count() - len(rows),
+        "after": rows[-1]["at"].repo.name if rows else "",
+        "names": request.GET.getlist("repo"),
+        "chosen": request.GET.getlist("target") if is_batch else own_targets,
+        "may_push": Tuning.objects.filter(repo__in=repos, push_to_default=True).exists(),
         "targets": [(name, target.LABEL) for name, target in TARGETS.items()],
         "support": [(s, [support(target, s) for target in TARGETS.values()]) for s in SETTINGS],
         "is_ready": any("plan" in row and row["plan"].diffs for row in rows),
-        "is_busy": any(
-            r["at"].publication and r["at"].publication.state == "pending" for r in rows
-        ),
     }
     return render(request, "reviews/tuning/publish.html", context)
 
@@ -80,12 +102,19 @@ def _previewed(request: HttpRequest, standing: Standing, is_batch: bool) -> dict
 
 
 def _send(request: HttpRequest, repos: list[Repository]) -> HttpResponse:
+    """Only a repository whose changes were on the page is published to."""
+    is_batch, wishes = len(repos) > 1, []
     for standing in standings(repos):
         if shown := request.POST.get(f"shown-{standing.repo.pk}", "")[:32]:
-            with reporting_errors(request), transaction.atomic():
-                wish = _wish(request, standing, len(repos) > 1)
-                publish.request(standing.repo, actor_of(request), *wish, shown)
-                jobs.enqueue(standing.repo, Job.Kind.PUBLISH)
+            wishes.append(publish.Wish(standing.repo, *_wish(request, standing, is_batch), shown))
+    for refusal in publish.request_each(wishes, actor_of(request)):
+        messages.error(request, refusal)
+    if is_batch and len(wishes) < len(repos):
+        said = _(
+            "%(left)d of the %(total)d repositories were left out, because the page did not show "
+            "changes for them."
+        )
+        messages.warning(request, said % {"left": len(repos) - len(wishes), "total": len(repos)})
     return redirect(request.get_full_path())
 
 
@@ -93,12 +122,9 @@ def _send(request: HttpRequest, repos: list[Repository]) -> HttpResponse:
 @require_POST
 def resolve(request: HttpRequest) -> HttpResponse:
     if repo := scoped_repository(request):
-        with reporting_errors(request), transaction.atomic():
-            versions.locked_tuning(repo)
-            [now] = standings([repo])
-            if now.tuning.conflict and request.POST.get("seen", "") not in ("", now.conflict_id):
-                raise UserError(_("The conflict has changed since you saw it. Choose again."))
-            version = versions.resolve_conflict(repo, "ours" in request.POST, actor_of(request))
+        with reporting_errors(request):
+            keep_ours, seen = "ours" in request.POST, request.POST.get("seen", "")
+            version = versions.resolve_conflict(repo, keep_ours, actor_of(request), seen)
             messages.success(request, _("Saved as version %d.") % version.number)
     return back(request, url_for("publish", repo))
 

@@ -17,20 +17,19 @@ from reviews.models import PolicyVersion, Repository
 from reviews.queries.metrics import Selection
 from reviews.queries.policy.drafts import not_following, tuning_of
 from reviews.queries.policy.experiments import experiments_on
+from reviews.queries.policy.following import spread
 from reviews.queries.policy.versions import diff_of, versions_of
-from reviews.services.policy import versions
+from reviews.services.policy import spreading, versions
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, reporting_errors, scoped_repository
 from reviews.web.changes.undo import offer_undo
 from reviews.web.listing import PAGE_SIZE
 from reviews.web.verdicts.figures import groups
 
-MAX_WARNINGS = 3
-
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    repo = scoped_repository(request)
+    spreading.reach(repo := scoped_repository(request))
     page = Paginator(versions_of(repo), PAGE_SIZE).get_page(request.GET.get("page"))
     context: dict[str, object] = {"repo": repo, "page": page}
     if repo:
@@ -44,6 +43,8 @@ def index(request: HttpRequest) -> HttpResponse:
 @require_safe
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(PolicyVersion, pk=pk)
+    spreading.reach(version.repo)
+    version.refresh_from_db(fields=["base"])
     if (name := request.GET.get("download", "")) in ("policy", *DOWNLOADS):
         write = DOWNLOADS.get(name)
         text = write(policy_file.parse(version.text)) if write else version.text
@@ -55,13 +56,15 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         other = get_object_or_404(others, number=int(against[:10]) if against.isdecimal() else 0)
     else:
         other = others.filter(number__lt=version.number).first()
+    is_newest = not others.filter(number__gt=version.number).exists()
     context = {
         "version": version,
         "repo": version.repo,
         "other": other,
         "others": others.values_list("number", "note"),
         "diff": diff_of(other.text if other else "", version.text, PATH),
-        "is_newest": not others.filter(number__gt=version.number).exists(),
+        "is_newest": is_newest,
+        "spread": spread() if is_newest and not version.repo else None,
         "experiments": experiments_on(version)[:10],
         "downloads": ["policy", *DOWNLOADS],
     }
@@ -69,19 +72,19 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def warn_of_the_base(request: HttpRequest, repo: Repository | None) -> None:
-    """After a save, name the repositories that do not follow the team's base."""
-    behind = list(not_following(repo))
-    for tuning in behind[:MAX_WARNINGS]:
+    """After a save, say if the repository does not follow the team's base.
+
+    After a save of the base itself, nothing is known yet. Its pages show how far it has come.
+    """
+    for tuning in not_following(repo) if repo else ():
         messages.warning(request, f"{tuning.repo}: {tuning.base_problem}")
-    if behind[MAX_WARNINGS:]:
-        messages.warning(request, _("The list of policies marks the others that do not follow it."))
 
 
 @requires(Role.MAINTAINER)
 @require_POST
 def roll_back(request: HttpRequest, pk: int) -> HttpResponse:
     old = get_object_or_404(PolicyVersion, pk=pk)
-    version = versions.roll_back(old, actor_of(request))
+    version = versions.roll_back(old, actor_of(request), in_background=True)
     said = _("Saved as version %d.") % version.number
     if version.base != old.base:
         kept = _("It has the own values of %(old)s, over %(base)s of the team's base.")
@@ -98,7 +101,7 @@ def roll_back(request: HttpRequest, pk: int) -> HttpResponse:
 def undo(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(PolicyVersion, pk=pk)
     with reporting_errors(request):
-        now = versions.undo_version(version, actor_of(request))
+        now = versions.undo_version(version, actor_of(request), in_background=True)
         said = _("%(now)s is the policy without the changes of %(version)s.")
         messages.success(request, said % {"now": now, "version": version})
         if tuning_of(version.repo).conflict:

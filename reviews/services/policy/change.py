@@ -1,0 +1,167 @@
+"""Change one policy without holding the database's write lock while the change is worked out.
+
+Parsing YAML, merging and calling git are slow, so they work on a copy in memory. The result is
+written in one short transaction, unless someone else changed the policy meanwhile. The work is then
+done again, from what they left.
+"""
+
+from collections.abc import Callable
+from copy import deepcopy
+from typing import Any, TypeVar
+
+from django.db import transaction
+from django.utils.translation import gettext as _
+
+from reviews.domain.errors import UserError
+from reviews.domain.fields import storable
+from reviews.domain.limits import MAX_NAME_CHARS, MAX_NUMBER
+from reviews.formats.config import policy_file
+from reviews.models import PolicyVersion, Repository, Tuning
+from reviews.queries.policy.drafts import Choices, Draft, draft_over, tuning_of
+from reviews.queries.policy.following import next_base
+from reviews.queries.policy.layers import Layers, StoredOwn
+from reviews.queries.policy.versions import newest, versions_of
+from reviews.services import audit
+
+T = TypeVar("T")
+
+MAX_NOTE_CHARS = 500
+# Each attempt that fails does so because another one succeeded.
+MAX_ATTEMPTS = 50
+
+_TUNING_FIELDS = [field.attname for field in Tuning._meta.fields if not field.primary_key]
+
+
+def locked_tuning(repo: Repository | None) -> Tuning:
+    """Call this inside a transaction. All changes to one policy then happen one at a time."""
+    return Tuning.objects.select_for_update().get_or_create(repo=repo)[0]
+
+
+class PolicyChange:
+    """One policy as it was read, and what is to be written. Change `tuning` in place."""
+
+    def __init__(self, repo: Repository | None) -> None:
+        self.repo, self.tuning, self.last = repo, tuning_of(repo), newest(repo)
+        self.base = newest(None) if repo else None
+        self.added: list[PolicyVersion] = []
+        self.on_write: list[Callable[[], object]] = []
+        """Further writes, which are made in the same transaction."""
+        self._tuning_read = deepcopy(_fields_of(self.tuning))
+        self._last_read = self.last and (self.last.pk, self.last.base_id)
+
+    def draft(self, choices: Choices | None = None) -> Draft:
+        return draft_over(self.tuning, self.last, self.base, choices)
+
+    def saved_layers(self) -> Layers:
+        """With no version yet, the repository has no values of its own."""
+        if self.last:
+            return Layers.of_version(self.last)
+        return Layers.of(self.base.text if self.base else policy_file.BLANK, self.base)
+
+    def add(self, layers: Layers, author: str, note: str, source_text: str = "") -> PolicyVersion:
+        """The next version, exactly as given. It has no id until the change is written."""
+        stated = policy_file.parse(layers.text).version or 0
+        number = self.last.number + 1 if self.last else 1
+        # Reports name the number in the file, so one that arrives with a higher number keeps it.
+        number = max(number, stated) if source_text and stated < MAX_NUMBER // 2 else number
+        self.last = PolicyVersion(
+            repo=self.repo,
+            number=number,
+            text=policy_file.stamped(layers.text, number),
+            author=author[:MAX_NAME_CHARS],
+            note=" ".join(storable(note).split())[:MAX_NOTE_CHARS],
+            base=layers.base,
+            own=StoredOwn.of(layers.own).model_dump_json() if self.repo else "",
+            source_text=source_text,
+        )
+        self.added.append(self.last)
+        return self.last
+
+    def add_over_base(self, layers: Layers, author: str, note: str) -> PolicyVersion:
+        """Add these own values over the newest base, or mark why they cannot follow it."""
+        version = self.add(layers.following(self.base)[0], author, note)
+        self.follow(self.base, author)
+        return version
+
+    def start_from_base(self, author: str) -> None:
+        """A repository with no version gets the base as its first."""
+        if self.base and not self.last:
+            self.add_over_base(self.saved_layers(), author, f"Follow the team's {self.base}")
+
+    def amend(self, version: PolicyVersion, **fields: Any) -> None:
+        for name, value in fields.items():
+            setattr(version, name, value)
+        self.on_write.append(lambda: version.save(update_fields=list(fields)))
+
+    def follow(self, base: PolicyVersion | None, author: str) -> None:
+        """Compute the policy from this base. If that is not valid, mark the repository."""
+        if not self.repo:
+            return
+        tuning, last, problem = self.tuning, self.last, ""
+        if last and base and last.base_id != base.pk:
+            layers, problem = Layers.of_version(last).following(base)
+            if layers.text != last.text:
+                self.add(layers, author, f"Follow the team's {base}")
+            elif not problem:
+                self.amend(last, base=base, own=StoredOwn.of(layers.own).model_dump_json())
+        if tuning.draft and not problem:
+            problem = draft_over(tuning, self.last, base).base_problem
+        tuning.base_tried = base
+        # The upgrade may have marked a first draft. That stays until somebody edits the draft.
+        if problem or last or tuning.draft_state or not tuning.draft:
+            tuning.base_problem = problem
+
+    def is_current(self, tuning: Tuning | None = None) -> bool:
+        """Whether the database still holds what was read."""
+        last = versions_of(self.repo).values_list("pk", "base").first()
+        base = versions_of(None).values_list("pk", flat=True).first() if self.repo else None
+        now = _fields_of(tuning or tuning_of(self.repo)), last, base
+        return now == (self._tuning_read, self._last_read, self.base and self.base.pk)
+
+    def write(self) -> bool:
+        """False, with nothing written, if the policy has changed since it was read."""
+        if not (self.added or self.on_write) and _fields_of(self.tuning) == self._tuning_read:
+            return self.is_current()
+        with transaction.atomic():
+            if not self.is_current(stored := locked_tuning(self.repo)):
+                return False
+            for version in self.added:
+                version.save()
+                audit.log(version.author, "policy.save", f"{version} {version.note}", self.repo)
+            self.tuning.pk = stored.pk
+            self.tuning.save(force_update=True)
+            for write in self.on_write:
+                write()
+        return True
+
+
+def _fields_of(tuning: Tuning) -> dict[str, Any]:
+    return {name: getattr(tuning, name) for name in _TUNING_FIELDS}
+
+
+def changing(repo: Repository | None, work: Callable[[PolicyChange], T]) -> T:
+    """Do the work and write what it changed. It may run more than once, so it must not write."""
+    for _attempt in range(MAX_ATTEMPTS):
+        change = up_to_date(repo)
+        try:
+            result = work(change)
+        except UserError:
+            if change.is_current():
+                raise
+        else:
+            if change.write():
+                return result
+    raise UserError(_("Others keep changing this policy, so nothing was saved. Try again."))
+
+
+def up_to_date(repo: Repository | None) -> PolicyChange:
+    """The policy, once it has followed each version of the base that had not reached it.
+
+    They are followed one by one, so the result does not depend on how long they waited.
+    """
+    while True:
+        change = PolicyChange(repo)
+        if not (base := next_base(change.tuning, change.last, change.base)):
+            return change
+        change.follow(base, base.author)
+        change.write()

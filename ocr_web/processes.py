@@ -1,4 +1,4 @@
-"""The processes that `serve` starts: `python -m ocr_web.processes web FD | worker | beat`."""
+"""What `serve` starts: `python -m ocr_web.processes web FD | worker [beat] | beat`."""
 
 import gc
 import logging
@@ -8,6 +8,7 @@ import sys
 import threading
 import time
 import warnings
+from collections.abc import Callable
 
 import django
 from django.conf import settings
@@ -16,11 +17,13 @@ from django.db import close_old_connections
 from reviews.domain.limits import MAX_FILE_BYTES
 
 FOLLOW_SECONDS = 10
+MAX_CONNECTIONS = 400
 
 
 def web(descriptor: str) -> None:
     import waitress
 
+    from ocr_web.threads import Pools
     from ocr_web.wsgi import application
 
     proxy = {
@@ -30,7 +33,10 @@ def web(descriptor: str) -> None:
     waitress.serve(
         application,
         sockets=[socket.socket(fileno=int(descriptor))],
-        threads=8,
+        _dispatcher=Pools(),
+        # Each waiting write keeps its connection, and at the limit no read is accepted either.
+        connection_limit=MAX_CONNECTIONS,
+        asyncore_use_poll=True,
         ident="ocr-web",
         # A little over the limit, so that a file just past it gets our message and not waitress's.
         max_request_body_size=2 * MAX_FILE_BYTES,
@@ -38,10 +44,21 @@ def web(descriptor: str) -> None:
     )
 
 
-def worker() -> None:
-    from ocr_web.celery import app
+def worker(*also: str) -> None:
+    """Given "beat", it runs the scheduler too, which saves the memory of a process."""
+    from celery.beat import EmbeddedService
 
-    options = "--pool=threads", f"--concurrency={settings.PARALLEL_JOBS}"
+    from ocr_web.celery import app
+    from reviews.services.lanes import dispatcher
+
+    # A thread that comes back from the database waits this long for one that computes.
+    sys.setswitchinterval(0.001)
+    dispatcher.start()
+    if "beat" in also:
+        scheduler = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
+        threading.Thread(target=_end_after, args=[scheduler.run], daemon=True).start()
+    # Jobs have threads of their own. These only take messages: to wake, to tick and to tidy.
+    options = "--pool=threads", "--concurrency=4"
     alone = "--without-gossip", "--without-mingle", "--without-heartbeat"
     app.start(["--quiet", "worker", *options, *alone, f"--loglevel={settings.LOG_LEVEL}"])
 
@@ -65,6 +82,15 @@ def _keep_caches_level() -> None:
             logging.getLogger("ocr_web").warning("The index cannot catch up yet: %s", error)
 
 
+def _end_after(work: Callable[[], None]) -> None:
+    """End the process if this ends, so that the supervisor starts both again."""
+    try:
+        work()
+    except Exception:
+        logging.getLogger("ocr_web").exception("The scheduler failed")
+    os._exit(1)
+
+
 def _end_with_parent() -> None:
     """The parent holds our standard input open, so it closes however the parent dies."""
     while os.read(0, 1024):
@@ -84,8 +110,10 @@ def main(role: str, *arguments: str) -> None:
     if role == "web":
         threading.Thread(target=_keep_caches_level, daemon=True).start()
         web(*arguments)
+    elif role == "worker":
+        worker(*arguments)
     else:
-        {"worker": worker, "beat": beat}[role]()
+        beat()
 
 
 if __name__ == "__main__":

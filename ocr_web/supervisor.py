@@ -1,5 +1,7 @@
 """Keep child processes running until told to stop."""
 
+import json
+import os
 import signal
 import subprocess
 import sys
@@ -7,6 +9,7 @@ import threading
 import time
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from typing import NoReturn
 
 GRACE_SECONDS = 3
 LONGEST_PAUSE_SECONDS = 30
@@ -20,12 +23,13 @@ class Child:
     started_at: float = 0
     start_at: float = 0
     pause: float = 0.25
+    arguments: tuple[str, ...] = ()
 
     def start(self) -> None:
         # -P keeps the working folder, which may hold a package named `reviews`, off the path.
         command = [sys.executable, "-P", "-m", "ocr_web.processes", self.role]
         self.process = subprocess.Popen(
-            [*command, *map(str, self.descriptors)],
+            [*command, *map(str, self.descriptors), *self.arguments],
             stdin=subprocess.PIPE,
             pass_fds=self.descriptors,
             # Ctrl-C then reaches only the parent, which stops the children in order.
@@ -71,3 +75,24 @@ def supervise(children: Sequence[Child], report: Callable[[str], None]) -> None:
         deadline = time.monotonic() + GRACE_SECONDS
         for child in children:
             child.stop(max(0, deadline - time.monotonic()))
+
+
+def become_supervisor(children: Sequence[Child]) -> NoReturn:
+    """Replace this process by one that only supervises, and so has none of Django in memory."""
+    for child in children:
+        for descriptor in child.descriptors:
+            os.set_inheritable(descriptor, True)
+    plan = json.dumps([(child.role, child.descriptors, child.arguments) for child in children])
+    sys.stdout.flush()
+    sys.stderr.flush()
+    os.execv(sys.executable, [sys.executable, "-P", "-m", "ocr_web.supervisor", plan])
+
+
+if __name__ == "__main__":
+    supervise(
+        [
+            Child(role, tuple(descriptors), arguments=tuple(arguments))
+            for role, descriptors, arguments in json.loads(sys.argv[1])
+        ],
+        lambda message: print(message, file=sys.stderr, flush=True),
+    )

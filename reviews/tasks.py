@@ -4,13 +4,16 @@ from celery import shared_task
 
 from reviews.services import changes, jobs, outbox
 from reviews.services.collect.retention import strip_old_traces
+from reviews.services.lanes import dispatcher
 from reviews.services.policy import spreading
 from reviews.services.worker import work_until_idle
 
 
 @shared_task
 def work() -> None:
-    work_until_idle()
+    """A worker with lanes is only woken, so that the next message never waits for a job."""
+    if not dispatcher.wake():
+        work_until_idle()
 
 
 @shared_task

@@ -1,13 +1,12 @@
 """Is work getting done, and if not, why?"""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from datetime import timedelta
 
 from django.conf import settings
 from django.db import connection
-from django.db.models import Count, Min
 from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from django.utils.translation import gettext as _
@@ -15,7 +14,7 @@ from django.utils.translation import gettext as _
 from knowledge.queries.index import database_position, indexed_position
 from ocr_web.celery import app
 from reviews.domain.redaction import redact
-from reviews.models import Change, Connection, Repository
+from reviews.models import Change, Connection, Job, Repository
 from reviews.models.upkeep import triggers
 from reviews.services import jobs, outbox
 
@@ -34,7 +33,7 @@ class Check:
 
 
 def checks() -> Iterator[Check]:
-    yield from (_scheduler(), _backlog(), _broker(), _index(), _triggers(), _disk())
+    yield from (_scheduler(), _backlog(), *_lanes(), _broker(), _index(), _triggers(), _disk())
     sources = failing_sources()
     detail = _("Repositories whose last sync failed: %d.") % len(sources)
     yield Check("sources", _("Sources"), not sources, len(sources), detail)
@@ -62,14 +61,31 @@ def _scheduler() -> Check:
 
 
 def _backlog() -> Check:
-    waiting = jobs.runnable().aggregate(count=Count("pk"), since=Min("created_at"))
-    running = jobs.running().count()
-    is_late = bool(waiting["since"]) and abs(timezone.now() - waiting["since"]) > PATIENCE
-    counts = {"waiting": waiting["count"], "running": running}
+    return _jobs_in("jobs", _("Job backlog"), Job.Lane.values)
+
+
+def _lanes() -> Iterator[Check]:
+    labels = {
+        Job.Lane.QUICK: _("Quick lane: uploads and requested syncs"),
+        Job.Lane.REVIEW: _("Review lane"),
+        Job.Lane.BULK: _("Bulk lane: first and scheduled syncs, and other long work"),
+    }
+    for lane, label in labels.items():
+        yield _jobs_in(f"{lane}_lane", label, [lane])
+
+
+def _jobs_in(name: str, label: str, lanes: Sequence[str]) -> Check:
+    waiting, running = jobs.runnable().filter(lane__in=lanes), jobs.running().filter(lane__in=lanes)
+    now = timezone.now()
+    late = waiting.exclude(created_at__range=(now - PATIENCE, now + PATIENCE))
+    if running.filter(lane=Job.Lane.BULK).exists():
+        # Hundreds of bulk jobs may be queued at once, and it is enough that they are being done.
+        late = late.exclude(lane=Job.Lane.BULK)
+    counts = {"waiting": waiting.count(), "running": running.count()}
     detail = _("Waiting: %(waiting)d. Running: %(running)d.") % counts
-    if is_late:
+    if is_late := late.exists():
         detail += " " + _("One has waited over five minutes. Start a worker, or add more.")
-    return Check("jobs", _("Job backlog"), not is_late, waiting["count"], detail)
+    return Check(name, label, not is_late, counts["waiting"], detail)
 
 
 def _broker() -> Check:

@@ -17,6 +17,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.redaction import redact
+from reviews.gateways.waiting import waiting
 
 log = logging.getLogger(__name__)
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -125,6 +126,7 @@ class Http:
         """A file, which the service may hand over to another host."""
         return self.send("GET", path, anywhere=True).content
 
+    @waiting()
     def send(
         self,
         method: str,

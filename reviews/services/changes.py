@@ -13,9 +13,12 @@ from django.utils.module_loading import import_string
 
 from reviews.domain.progress import Progress, silent
 from reviews.models import Change, ChangeCounter, Subject
+from reviews.models.bulk import chunks
 
 # A follower that is further behind than this starts again from the tables.
 KEPT_FOR = timedelta(days=7)
+# One change may list many thousands of ids.
+ROWS_AT_ONCE = 100
 
 
 def announce(repo_id: int, subject: Subject, ids: Iterable[str] = ()) -> None:
@@ -46,4 +49,7 @@ def followers_alongside() -> Iterator[None]:
 
 
 def prune() -> None:
-    Change.objects.filter(created_at__lt=timezone.now() - KEPT_FOR).delete()
+    """The oldest go first, so that what is left never has a gap."""
+    old = Change.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
+    for some in chunks(list(old.order_by("seq").values_list("pk", flat=True)), ROWS_AT_ONCE):
+        Change.objects.filter(pk__in=some).delete()

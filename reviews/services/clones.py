@@ -1,13 +1,15 @@
 """Look after this machine's clones."""
 
 import shutil
-from contextlib import AbstractContextManager
+from collections.abc import Iterator
+from contextlib import ExitStack, contextmanager
 
 from django.conf import settings
 
 from reviews.domain.progress import Progress, silent
 from reviews.gateways.git.process import Remote
 from reviews.gateways.vault import unseal
+from reviews.gateways.waiting import waiting
 from reviews.models import Repository
 from reviews.services.locks import exclusively
 
@@ -16,9 +18,13 @@ def remote_of(repo: Repository) -> Remote:
     return Remote(repo.source, unseal(repo.sealed_token))
 
 
-def repository_lock(repo: Repository) -> AbstractContextManager[None]:
+@contextmanager
+def repository_lock(repo: Repository) -> Iterator[None]:
     """Held while a clone is written or a repository is synced. Reading a clone needs no lock."""
-    return exclusively(repo.pk)
+    with ExitStack() as held:
+        with waiting():
+            held.enter_context(exclusively(repo.pk))
+        yield
 
 
 def sweep(progress: Progress = silent) -> None:

@@ -13,6 +13,8 @@ from django.utils.module_loading import import_string
 
 from reviews.models import Artifact, Job, Publication, Repository
 from reviews.models.upkeep.jobs import Heartbeat
+from reviews.services.batches import delete_in_batches
+from reviews.services.lanes.holding import holding
 
 log = logging.getLogger(__name__)
 
@@ -25,6 +27,8 @@ KEPT_FOR = timedelta(days=1)
 HEARTBEAT_EVERY = timedelta(seconds=15)
 # With no heartbeat for this long, the scheduler counts as stopped.
 HEARTBEAT_PATIENCE = timedelta(minutes=1)
+# The cursor that is set while a rebuild deletes what it will derive again.
+REBUILDING = "rebuilding"
 
 _QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH
 # These hold the repository's lock, so one of them runs at a time.
@@ -80,7 +84,8 @@ def runnable() -> QuerySet[Job]:
     is_running = Exists(beside.filter(kind=OuterRef("kind"), subject=OuterRef("subject")))
     # Reading waits for nothing, but what follows it up has to see its findings.
     is_locked = Exists(beside.filter(kind__in=[*_LOCKING, Job.Kind.READ])) & Q(kind__in=_LOCKING)
-    return unfinished.exclude(is_running | is_locked).order_by("id")
+    is_wanted = Q(repo__removing_since=None) | Q(kind=Job.Kind.REMOVE)
+    return unfinished.filter(is_wanted).exclude(is_running | is_locked).order_by("id")
 
 
 def running() -> QuerySet[Job]:
@@ -103,26 +108,39 @@ def unresolved() -> QuerySet[Job]:
 
 
 def lease_next() -> Job | None:
-    while job := runnable().first():
-        # Of the workers that race for a job, one changes the row.
-        unchanged = Job.objects.filter(pk=job.pk, attempts=job.attempts, state=job.state)
-        if job.attempts >= MAX_ATTEMPTS:
-            finish(job, f"The worker died {MAX_ATTEMPTS} times while running this.")
-        elif unchanged.update(
-            state=Job.State.RUNNING, attempts=F("attempts") + 1, leased_until=_lease_end()
-        ):
-            job.refresh_from_db()
-            return job
+    """Lease the oldest job that can run. A worker also keeps `holding` it, as `worker.run` does."""
+    for job in runnable():
+        with holding(job) as is_free:
+            if is_free and lease(job):
+                return job
     return None
 
 
-def renew(job: Job) -> None:
-    _held(job).update(leased_until=_lease_end(), step=job.step, done=job.done, total=job.total)
+def lease(job: Job) -> bool:
+    """Take the job as it was read. False if another worker was quicker, or it cannot run now."""
+    if job.attempts >= MAX_ATTEMPTS:
+        finish(job, f"The worker died {MAX_ATTEMPTS} times while running this.")
+        return False
+    # In a transaction, so that the lease starts after any wait for SQLite's write lock.
+    with transaction.atomic():
+        if not runnable().filter(pk=job.pk).exists():
+            return False
+        taken = {"state": Job.State.RUNNING, "attempts": job.attempts + 1}
+        if not _held(job).filter(state=job.state).update(**taken, leased_until=_lease_end()):
+            return False
+        job.refresh_from_db()
+    return True
+
+
+def renew(job: Job) -> bool:
+    """False if the job was taken over, or went with its repository."""
+    progress = {"step": job.step, "done": job.done, "total": job.total}
+    return bool(_held(job).filter(finished_at=None).update(leased_until=_lease_end(), **progress))
 
 
 def finish(job: Job, error: str = "") -> None:
     state = Job.State.FAILED if error else Job.State.DONE
-    _held(job).update(state=state, error=error, finished_at=timezone.now())
+    _held(job).filter(finished_at=None).update(state=state, error=error, finished_at=timezone.now())
 
 
 def _held(job: Job) -> QuerySet[Job]:
@@ -149,34 +167,50 @@ def note_heartbeat() -> None:
 
 
 def is_scheduling() -> bool:
-    """Whether syncs start by themselves. Workers that are all busy put the heartbeat off."""
-    beat = last_heartbeat()
-    if _is_within(HEARTBEAT_PATIENCE, beat):
-        return True
-    return beat is not None and running().count() >= settings.PARALLEL_JOBS
+    """Whether syncs start by themselves."""
+    return _is_within(HEARTBEAT_PATIENCE, last_heartbeat())
 
 
 def schedule_syncs() -> None:
-    active = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING]).values("repo")
-    for repo in Repository.objects.filter(sync_minutes__gt=0).exclude(id__in=active):
-        wait = timedelta(minutes=repo.sync_minutes)
-        if repo.is_connected and not _is_within(wait, repo.last_attempt_at):
-            try:
-                enqueue(repo, Job.Kind.SYNC)
-            except IntegrityError:
-                log.info("%s was removed before its sync", repo.name)
+    """Nobody waits for these, and hundreds may be due at once, so they go in the bulk lane."""
+    syncing = Job.objects.filter(kind=Job.Kind.SYNC, finished_at=None).values("repo")
+    regular = Repository.objects.filter(sync_minutes__gt=0, removing_since=None)
+    _schedule(
+        Job.Kind.SYNC,
+        (
+            repo
+            for repo in regular.exclude(id__in=syncing).defer("cursors")
+            if repo.is_connected
+            and not _is_within(timedelta(minutes=repo.sync_minutes), repo.last_attempt_at)
+        ),
+    )
+
+
+def _schedule(kind: Job.Kind, repos: Iterable[Repository]) -> None:
+    try:
+        enqueue_each(repos, kind)
+    except IntegrityError:
+        log.info("A repository was removed before its %s. The others wait for the next round", kind)
 
 
 def schedule_leftovers() -> None:
-    """Files and publications that were stored, but whose job failed or was never queued."""
+    """Work that was asked for, but whose job failed, was killed or was never queued."""
     now = timezone.now()
     is_fresh = Q(finished_at__gt=now - RETRY_AFTER, finished_at__lt=now + RETRY_AFTER)
     recent = Job.objects.filter(Q(finished_at=None) | is_fresh)
+    unattended = Repository.objects.filter(removing_since=None).exclude(
+        id__in=recent.values("repo")
+    )
     for model, kind in (Artifact, Job.Kind.INGEST), (Publication, Job.Kind.PUBLISH):
         waiting: QuerySet[Any] = model.objects.filter(state="pending").values("repo")
-        for repo in Repository.objects.filter(id__in=waiting).exclude(id__in=recent.values("repo")):
+        for repo in unattended.filter(id__in=waiting):
             enqueue(repo, kind)
+    # If the command that began a rebuild is still running, this sync waits for it.
+    _schedule(Job.Kind.SYNC, unattended.filter(cursors__has_key=REBUILDING))
+    begun = Repository.objects.filter(removing_since__isnull=False)
+    removing = recent.filter(kind=Job.Kind.REMOVE).values("repo")
+    _schedule(Job.Kind.REMOVE, begun.exclude(id__in=removing))
 
 
 def prune() -> None:
-    Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR).delete()
+    delete_in_batches(Job.objects.filter(finished_at__lt=timezone.now() - KEPT_FOR))

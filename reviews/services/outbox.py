@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from reviews.domain.findings.identity import short_id
 from reviews.models import Connection, Delivery, Repository
+from reviews.models.bulk import chunks
 from reviews.services import jobs
 
 Kind, State = Delivery.Kind, Delivery.State
@@ -54,6 +55,11 @@ def due() -> QuerySet[Delivery]:
     return waiting.exclude(connection__blocked_until__gt=now).order_by("due_at", "id")
 
 
+def recipients() -> list[int]:
+    """The ids of the connections to which a call is due."""
+    return list(due().order_by("connection_id").values_list("connection_id", flat=True).distinct())
+
+
 def undelivered() -> QuerySet[Delivery]:
     """What a service has yet to be told, or was never told."""
     owed = Delivery.objects.exclude(state=State.DONE).exclude(kind__in=LOOK_UPS)
@@ -87,4 +93,7 @@ def prune() -> None:
     """The rows that say what a service has been told are kept."""
     passing = Kind.ALERT, Kind.ERROR_MATCH, *LOOK_UPS
     old = Delivery.objects.filter(kind__in=passing, due_at__lt=timezone.now() - KEPT_FOR)
-    old.exclude(state=State.PENDING).delete()
+    old = old.exclude(state=State.PENDING)
+    # Each batch asks again, because a row may be queued anew while the others are deleted.
+    for some in chunks(list(old.values_list("pk", flat=True))):
+        old.filter(pk__in=some).delete()

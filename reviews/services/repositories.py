@@ -7,7 +7,6 @@ from pathlib import Path
 from urllib.parse import urlsplit
 
 from django.db import transaction
-from django.db.models import Q
 from django.utils.translation import gettext as _
 from pathspec import GitIgnoreSpec
 
@@ -15,18 +14,15 @@ from reviews.domain.errors import UserError
 from reviews.domain.sources import Source, checked_name, default_name, parse_source
 from reviews.gateways.git.clone import is_repository
 from reviews.gateways.vault import seal
-from reviews.models import Change, Finding, Mention, Repository, Rollup, Subject, Ticket
-from reviews.models.bulk import chunks
-from reviews.models.upkeep.rollups import ALL_REPOSITORIES
-from reviews.services import audit, sample
-from reviews.services.changes import announce
-from reviews.services.clones import repository_lock, sweep
-from reviews.services.locks import lock_rows
+from reviews.models import Repository
+from reviews.services import audit, removal
 
 
 def ensure_repository(name: str) -> Repository:
     """The repository of that name, created with no git source if it is new."""
-    return Repository.objects.get_or_create(name=checked_name(name))[0]
+    repo = Repository.objects.get_or_create(name=checked_name(name))[0]
+    removal.refuse_if_removing(repo)
+    return repo
 
 
 @transaction.atomic
@@ -43,6 +39,7 @@ def register(
     found = _checked_source(source)
     repo = None if name else Repository.objects.filter(source=found.location).first()
     repo = repo or ensure_repository(name or default_name(found.location))
+    removal.refuse_if_removing(repo)
     if repo.source and repo.source != found.location:
         raise UserError(f"The name {repo.name!r} belongs to {repo.source}. Choose another name.")
     if not repo.source:
@@ -101,22 +98,8 @@ def is_same_host(repo: Repository, source: Source) -> bool:
 
 def remove(repo: Repository, actor: str = audit.OPERATOR) -> None:
     """Delete the repository's data everywhere. Its source is left alone."""
-    pk = repo.pk
-    with repository_lock(repo), transaction.atomic():
-        lock_rows(repo)
-        announce(pk, Subject.REPOSITORY)
-        Change.objects.filter(repo_id=pk).update(ids=[])
-        others = Mention.objects.exclude(repo=repo).values("key")
-        Ticket.objects.filter(key__in=repo.mentions.values("key")).exclude(key__in=others).delete()
-        for ids in chunks(list(repo.findings.values_list("id", flat=True))):
-            # In parts, because Django loads all that a deletion reaches.
-            Finding.objects.filter(id__in=ids).only("id").delete()
-        audit.log(actor, "source.remove", repo.name)
-        repo.delete()
-        Rollup.objects.filter(Q(scope=pk) | Q(scope=ALL_REPOSITORIES, total=0)).delete()
-    sweep()
-    if repo.is_sample:
-        sample.remove_leftovers()
+    removal.begin(repo, actor)
+    removal.finish(repo)
 
 
 def _checked_globs(globs: list[str]) -> list[str]:

@@ -10,18 +10,21 @@ from reviews.domain.progress import Progress, silent
 from reviews.gateways.git.clone import repair
 from reviews.models import Artifact, Repository, Subject
 from reviews.queries.clones import clone_path, existing_clone
-from reviews.services import outbox
+from reviews.services import outbox, removal
 from reviews.services.changes import announce
 from reviews.services.clones import repository_lock
 from reviews.services.collect.identify import revisit
 from reviews.services.collect.ingest import ingest_pending
+from reviews.services.collect.plans.staging import discard_staged
 from reviews.services.collect.twins import pin_occurrences, unpin_occurrences
+from reviews.services.cursors import advance, forget
 from reviews.services.forge.archives import sync_archives
 from reviews.services.forge.threads import sync_threads
 from reviews.services.history.future_dates import mend_future_dates
 from reviews.services.history.source import fetch_source, read_source
+from reviews.services.jobs import REBUILDING
 from reviews.services.links.mentions import note_mentions
-from reviews.services.locks import lock_rows
+from reviews.services.locks import import_lock
 from reviews.services.policy.drift import measure_drift
 from reviews.services.policy.readback import attribute_versions, read_policy
 from reviews.services.verdicts.code import weigh_code
@@ -60,11 +63,17 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
     """A step that fails stops no other. Its error is recorded, and raised at the end."""
     with repository_lock(repo):
         repo.refresh_from_db()
+        removal.refuse_if_removing(repo)
         repo.last_attempt_at = timezone.now()
         repo.save(update_fields=["last_attempt_at"])
+        if is_rebuild := REBUILDING in repo.cursors:
+            with import_lock(repo):
+                _clear_derived(repo, progress)
         errors = _run(SYNC_STEPS, repo, progress)
         if repair(clone_path(repo), " ".join(errors)):
             errors = _run(SYNC_STEPS, repo, progress)
+        if is_rebuild:
+            unpin_occurrences(repo)
         repo.last_error = " ".join(errors)
         if not repo.last_error:
             repo.last_synced_at = timezone.now()
@@ -78,7 +87,9 @@ def process_imports(repo: Repository, progress: Progress = silent) -> None:
     """Finish the work that uploads left, without calling the source."""
     with repository_lock(repo):
         repo.refresh_from_db()
-        if errors := _run(LOCAL_STEPS, repo, progress):
+        if REBUILDING in repo.cursors:
+            sync_repository(repo, progress)
+        elif errors := _run(LOCAL_STEPS, repo, progress):
             raise UserError(" ".join(errors))
         if repo.last_error and not repo.is_connected:
             Repository.objects.filter(pk=repo.pk).update(last_error="")
@@ -91,6 +102,10 @@ def _run(steps: tuple[Step, ...], repo: Repository, progress: Progress) -> list[
             step(repo, progress)
         except UserError as error:
             errors.append(str(error))
+        finally:
+            # A removal does not wait for a sync, so the sync gives way, whatever it has met.
+            if removal.has_begun(repo.pk):
+                raise UserError("The repository was removed.")
     return list(dict.fromkeys(errors))
 
 
@@ -101,20 +116,21 @@ def rebuild_repository(repo: Repository, progress: Progress = silent) -> None:
         # Without git, commits could be dropped but not read again.
         if repo.source and not existing_clone(repo):
             fetch_source(repo, progress)
-        with transaction.atomic():
-            lock_rows(repo)
-            pin_occurrences(repo)
-            for derived in repo.runs, repo.commits, repo.notes, repo.renames, repo.comments:
-                derived.all().delete()
-            repo.artifacts.filter(state=Artifact.State.FAILED, compressed=b"").delete()
-            stored = repo.artifacts.exclude(compressed=b"")
-            stored.update(state=Artifact.State.PENDING, problems=[])
-            repo.cursors = {
-                k: v for k, v in repo.cursors.items() if k.startswith(("source", "forge"))
-            }
-            repo.save(update_fields=["cursors"])
-            announce(repo.pk, Subject.REPOSITORY)
-        try:
-            sync_repository(repo, progress)
-        finally:
-            unpin_occurrences(repo)
+        advance(repo, **{REBUILDING: True})
+        sync_repository(repo, progress)
+
+
+def _clear_derived(repo: Repository, progress: Progress) -> None:
+    """The first half of a rebuild. If it is killed, the next sync begins it again."""
+    discard_staged(repo)
+    pin_occurrences(repo)
+    history = repo.commits, repo.notes, repo.renames, repo.comments
+    for rows in *removal.parts_of_runs(repo), *(table.all() for table in history):
+        removal.delete_rows(repo, rows, progress)
+    removal.delete_rows(repo, repo.artifacts.filter(state=Artifact.State.FAILED, compressed=b""))
+    # Last, so that a file that was uploaded and read meanwhile is read again too.
+    for files in removal.files_by_size(repo.artifacts.exclude(compressed=b"")):
+        files.update(state=Artifact.State.PENDING, problems=[])
+    with transaction.atomic():
+        forget(repo, *(name for name in repo.cursors if not name.startswith(("source", "forge"))))
+        announce(repo.pk, Subject.REPOSITORY)

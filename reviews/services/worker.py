@@ -4,7 +4,8 @@ import logging
 import threading
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
+from functools import partial
 
 from django.conf import settings
 from django.db import Error, connection
@@ -12,10 +13,11 @@ from django.db import Error, connection
 from reviews.domain.errors import UserError, is_disk_full
 from reviews.domain.progress import Progress
 from reviews.models import Job, Repository
-from reviews.services import jobs
+from reviews.services import jobs, removal
 from reviews.services.changes import update_followers
 from reviews.services.collect.ingest import ingest_pending
 from reviews.services.experiments.running import run_pending
+from reviews.services.lanes.holding import holding
 from reviews.services.links.deliver import deliver_due
 from reviews.services.policy.publish import publish_pending
 from reviews.services.policy.spreading import reach
@@ -26,6 +28,7 @@ log = logging.getLogger(__name__)
 WORK: dict[str, Step] = {
     Job.Kind.SYNC: sync_repository,
     Job.Kind.READ: ingest_pending,
+    Job.Kind.REMOVE: removal.finish,
     Job.Kind.INGEST: process_imports,
     Job.Kind.PUBLISH: publish_pending,
     Job.Kind.EXPERIMENT: run_pending,
@@ -34,29 +37,42 @@ WORK: dict[str, Step] = {
 
 
 def work_until_idle() -> None:
-    while job := jobs.lease_next():
-        started = time.monotonic()
-        with _leased(job) as progress:
-            error = _attempt(job, progress)
-        jobs.finish(job, error)
-        facts = {"job": job.pk, "kind": job.kind, "repo": job.repo_id, "error": error}
-        facts["seconds"] = round(time.monotonic() - started, 2)
-        level = logging.WARNING if error else logging.INFO
-        log.log(level, "%(kind)s %(job)d ended in %(seconds)s s. %(error)s", facts, extra=facts)
+    """Run every job in this thread, one after another. A server's worker uses lanes instead."""
+    passed_over: list[int] = []
+    while job := jobs.runnable().exclude(pk__in=passed_over).first():
+        if not run(job):
+            passed_over.append(job.pk)
     deliver_due()
 
 
-def _attempt(job: Job, progress: Progress) -> str:
+def run(job: Job, then_index: bool = True) -> bool:
+    """Lease the job and do it. False if another worker has it, or it cannot run now."""
+    with holding(job) as is_free:
+        if not (is_free and jobs.lease(job)):
+            return False
+        started = time.monotonic()
+        with _leased(job) as progress:
+            error = _attempt(job, progress, then_index)
+        jobs.finish(job, error)
+    facts = {"job": job.pk, "kind": job.kind, "repo": job.repo_id, "error": error}
+    facts |= {"lane": job.lane, "seconds": round(time.monotonic() - started, 2)}
+    level = logging.WARNING if error else logging.INFO
+    log.log(level, "%(kind)s %(job)d ended in %(seconds)s s. %(error)s", facts, extra=facts)
+    return True
+
+
+def _attempt(job: Job, progress: Progress, then_index: bool) -> str:
     try:
         try:
             WORK[job.kind](job.repo, progress)
         finally:
-            update_followers(progress)
+            if then_index:
+                update_followers(partial(_note_progress, job))
     except UserError as error:
         return str(error)
-    except Repository.DoesNotExist:
-        return "The repository was removed."
     except Exception as error:
+        if job.kind != Job.Kind.REMOVE and removal.has_begun(job.repo_id):
+            return "The repository was removed."
         log.exception("The %s job failed", job.kind)
         cause = f"The {job.kind} failed: {error or type(error).__name__}. The log says more."
         if is_disk_full(error):
@@ -70,21 +86,33 @@ def _attempt(job: Job, progress: Progress) -> str:
     return ""
 
 
+def _note_progress(job: Job, step: str, done: int = 0, total: int = 0) -> None:
+    job.step, job.done, job.total = step, done, total
+
+
 @contextmanager
 def _leased(job: Job) -> Iterator[Progress]:
     """Renew the lease from a thread, which also publishes the job's progress."""
-    over = threading.Event()
+    over, lost = threading.Event(), threading.Event()
+    third = settings.JOB_LEASE_SECONDS / 3
 
     def progress(step: str, done: int = 0, total: int = 0) -> None:
-        job.step, job.done, job.total = step, done, total
+        if lost.is_set():
+            raise UserError("The repository was removed, or another worker took the job over.")
+        _note_progress(job, step, done, total)
 
     def heartbeat() -> None:
-        while not over.wait(min(1, settings.JOB_LEASE_SECONDS / 4)):
-            try:
-                jobs.renew(job)
-            except Error:
-                connection.close()
-        connection.close()
+        shown, renewed_at = (job.step, job.done, job.total), time.monotonic()
+        while not over.wait(min(1, third / 2)):
+            current = job.step, job.done, job.total
+            if current == shown and time.monotonic() - renewed_at < third:
+                continue
+            with suppress(Error):
+                if not jobs.renew(job):
+                    lost.set()
+                shown, renewed_at = current, time.monotonic()
+            # Dozens of jobs may be waiting for remotes, and PostgreSQL has few connections.
+            connection.close()
 
     threading.Thread(target=heartbeat, daemon=True).start()
     try:

@@ -33,13 +33,23 @@ def test_health_reports_a_scheduler_that_never_ran_or_has_stopped(api, viewer_cl
     assert not health(api)["checks"]["scheduler"]["ok"]
 
 
-def test_busy_workers_are_not_taken_for_a_stopped_scheduler(api, settings, monkeypatch):
+def test_busy_workers_do_not_hide_a_stopped_scheduler(api, settings, monkeypatch):
     settings.PARALLEL_JOBS = 1
     tasks.tick()
     move_clock(monkeypatch, minutes=10)
     jobs.enqueue(make_repo(), Job.Kind.SYNC)
     jobs.lease_next()
-    assert health(api)["checks"]["scheduler"]["ok"]
+    assert not health(api)["checks"]["scheduler"]["ok"]
+
+
+def test_health_says_which_lane_is_behind(api):
+    jobs.enqueue_each([make_repo("a"), make_repo("b")], Job.Kind.SYNC)
+    jobs.lease_next()
+    jobs.enqueue(make_repo("c"), Job.Kind.READ)
+    Job.objects.update(created_at=timezone.now() - timedelta(minutes=6))
+    checks = health(api)["checks"]
+    lanes = [checks[f"{lane}_lane"] for lane in Job.Lane.values]
+    assert [(lane["ok"], lane["value"]) for lane in lanes] == [(False, 1), (True, 0), (True, 1)]
 
 
 def test_the_overview_says_when_nothing_starts_an_overdue_sync(viewer_client):

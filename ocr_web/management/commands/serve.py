@@ -8,7 +8,7 @@ from django.db import connection
 
 from ocr_web.accounts.people import first_admin_link
 from ocr_web.home import remember_address
-from ocr_web.supervisor import Child, supervise
+from ocr_web.supervisor import Child, become_supervisor, supervise
 from reviews.domain.errors import UserError
 from reviews.management import base
 from reviews.models import Job
@@ -34,7 +34,9 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> None:
         roles = options["only"] or ROLES
-        children = [Child(role) for role in roles if role != "web"]
+        # With both, the scheduler is a thread of the worker: `worker beat`.
+        background = [role for role in ("worker", "beat") if role in roles]
+        children = [Child(background[0], arguments=tuple(background[1:]))] if background else []
         listener = _listen(options["host"], options["port"]) if "web" in roles else None
         for source in options["sources"]:
             jobs.enqueue(register(source), Job.Kind.SYNC)
@@ -42,6 +44,9 @@ class Command(base.Command):
             children.insert(0, Child("web", (listener.fileno(),)))
             self._announce(options["host"], listener.getsockname()[1])
         connection.close()
+        # A program that calls this command keeps its own process.
+        if self._called_from_command_line:
+            become_supervisor(children)
         supervise(children, self.warn)
 
     def _announce(self, host: str, port: int) -> None:

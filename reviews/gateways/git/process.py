@@ -6,7 +6,7 @@ import subprocess
 import threading
 from base64 import b64encode
 from collections.abc import Iterable, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager, nullcontext, suppress
 from dataclasses import dataclass, field
 from pathlib import Path
 from tempfile import TemporaryFile
@@ -15,6 +15,7 @@ from typing import IO, Any
 from reviews.domain.errors import UserError
 from reviews.domain.redaction import redact
 from reviews.domain.sources import TRANSPORTS
+from reviews.gateways.waiting import waiting
 
 TIME_LIMIT_SECONDS = 3600
 
@@ -137,7 +138,8 @@ def stream(
 
 def run(git_dir: Path | None, *args: str, errors: str = "replace", **options: Any) -> str:
     """Takes the options of `stream`."""
-    with stream(git_dir, *args, **options) as output:
+    calling = waiting() if options.get("remote") else nullcontext()
+    with calling, stream(git_dir, *args, **options) as output:
         return output.read().decode(errors=errors)
 
 

@@ -7,6 +7,7 @@ from django.db.models import Count
 from reviews.domain.findings.identity import Known, digest
 from reviews.models import FindingKey, Occurrence, Repository
 from reviews.models.bulk import insert
+from reviews.services.batches import delete_in_batches, in_batches
 
 _PIN = "o:"
 
@@ -17,11 +18,12 @@ def pin_occurrences(repo: Repository) -> None:
     shared = keys.values("key").annotate(holders=Count("finding")).filter(holders__gt=1)
     twins = keys.filter(key__in=shared.values("key")).values("finding")
     rows = Occurrence.objects.filter(finding__in=twins).values_list("finding", "run", "key")
-    insert(FindingKey, [{"finding_id": id, "key": _pin(run, key)} for id, run, key in rows])
+    pins = [{"finding_id": id, "key": _pin(run, key)} for id, run, key in rows]
+    in_batches(pins, lambda some: insert(FindingKey, some))
 
 
 def unpin_occurrences(repo: Repository) -> None:
-    FindingKey.objects.filter(finding__repo=repo, key__startswith=_PIN).delete()
+    delete_in_batches(FindingKey.objects.filter(finding__repo=repo, key__startswith=_PIN))
 
 
 def pinned(run_id: str, keys: Iterable[str], known: Iterable[Known]) -> dict[int, str]:

@@ -19,7 +19,7 @@ from reviews.domain.limits import MAX_PATH_CHARS
 from reviews.formats import registry
 from reviews.formats.source_file import scrub
 from reviews.models import Artifact, Job, Repository
-from reviews.services import audit, jobs
+from reviews.services import audit, jobs, removal
 from reviews.services.collect.amend.repeats import copies_of, upload_meant
 from reviews.services.collect.amend.uploads import correct_upload, outcome_of
 from reviews.services.collect.ingest import ingest, receipt_of
@@ -89,6 +89,9 @@ def accept_upload(
 
 def queue_follow_up(repo: Repository) -> None:
     """Have a worker do what changed uploads leave, such as comparing their findings with code."""
+    if repo.artifacts.filter(state=Artifact.State.PENDING).exists():
+        # A job of its own, because the other may be held up by the repository's remote.
+        jobs.enqueue(repo, Job.Kind.READ)
     jobs.enqueue(repo, Job.Kind.SYNC if repo.source else Job.Kind.INGEST)
 
 
@@ -101,6 +104,7 @@ def _take(
     actor: str,
     may_defer: bool,
 ) -> Receipt:
+    removal.refuse_if_removing(repo)
     copies = copies_of(repo, fingerprint_of(content), name)
     latest, correction = copies.first(), None
     if latest and (meant := upload_meant(copies, context, same_file)):

@@ -1,7 +1,6 @@
 """Empty the outbox. A worker may die after sending, so each handler is safe to repeat."""
 
 import logging
-import threading
 from collections.abc import Callable
 from datetime import timedelta
 
@@ -35,20 +34,21 @@ HANDLERS: dict[str, Callable[[Delivery], str | None]] = {
     Kind.ERROR_LINK: incidents.link,
     Kind.ALERT: lambda delivery: send_alert(delivery.recipient, delivery.payload),
 }
-# A service that hangs holds one of a worker's threads, and leaves the others to sync.
-_one_thread = threading.Lock()
 
 
 def deliver_due() -> None:
-    if not _one_thread.acquire(blocking=False):
-        return
-    try:
-        down: set[int | None] = set()
-        while delivery := outbox.due().exclude(connection__in=down).first():
-            if not _attempt(delivery):
-                down.add(delivery.connection_id)
-    finally:
-        _one_thread.release()
+    """Call one service after another. A server's worker gives each service a thread instead."""
+    down: set[int] = set()
+    while owed := [pk for pk in outbox.recipients() if pk not in down]:
+        down.update(pk for pk in owed if not deliver_to(pk))
+
+
+def deliver_to(connection_id: int) -> bool:
+    """Make the calls that are due to one service, in order. False if it seems to be down."""
+    while delivery := outbox.due().filter(connection=connection_id).first():
+        if not _attempt(delivery):
+            return False
+    return True
 
 
 def _attempt(delivery: Delivery) -> bool:

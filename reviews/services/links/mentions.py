@@ -2,8 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
-
-from django.db import transaction
+from functools import partial
 
 from reviews.domain.progress import Progress
 from reviews.gateways.git import clone as git
@@ -13,6 +12,7 @@ from reviews.queries.changes import changes_between
 from reviews.queries.clones import existing_clone
 from reviews.queries.links.tickets import Projects, creations, keys_about, mentioned
 from reviews.queries.threads import threads_of
+from reviews.services.batches import delete_in_batches, in_batches
 from reviews.services.cursors import advance
 from reviews.services.links import tickets
 
@@ -27,13 +27,14 @@ def note_mentions(repo: Repository, progress: Progress) -> None:
     setup = [projects.keys.projects, sorted(projects.writable())]
     before = repo.cursors.get("tickets", {})
     if not projects.keys.projects:
-        repo.mentions.all().delete()
-        return advance(repo, tickets={}) if before else None
+        if before:
+            advance(repo, tickets={})
+        return delete_in_batches(repo.mentions.all())
     progress("Finding tickets")
     counter = ChangeCounter.objects.filter(pk=1).first() or ChangeCounter()
     changed = _changed(repo, before["seq"], counter.value) if before.get("setup") == setup else None
     if changed is None:
-        repo.mentions.all().delete()
+        delete_in_batches(repo.mentions.all())
         shas = repo.commits.values_list("sha", flat=True)
         changed = list(shas), list(repo.findings.values_list("id", flat=True))
     scan = _Scan(repo, projects)
@@ -101,7 +102,6 @@ class _Scan:
         created = rows.values_list("finding", "due_at", "result").iterator()
         self._replace(Place.CREATED, ((id, at, [key]) for id, at, key in created))
 
-    @transaction.atomic
     def _replace(
         self, place: str, written: Iterable[Written], refs: list[str] | None = None
     ) -> set[str]:
@@ -118,6 +118,7 @@ class _Scan:
             Mention.objects.filter(pk__in=gone).delete()
         common = {"repo_id": self.repo.pk, "place": place}
         added = new.keys() - old.keys()
-        insert(Mention, [common | {"ref": r, "key": k, "at": new[r, k]} for r, k in added])
+        rows = (common | {"ref": ref, "key": key, "at": new[ref, key]} for ref, key in added)
+        in_batches(rows, partial(insert, Mention))
         self.touched |= {key for _, key in new.keys() ^ old.keys()}
         return {key for _, key in new}

@@ -8,6 +8,7 @@ from reviews.domain.progress import Progress
 from reviews.formats.commit_message import stated_verdicts
 from reviews.models import FindingKey, Repository
 from reviews.models.bulk import chunks
+from reviews.services.batches import in_batches
 from reviews.services.verdicts import evidence
 
 
@@ -24,5 +25,5 @@ def read_verdict_trailers(repo: Repository, progress: Progress) -> None:
         merged = FindingKey.objects.filter(key__in=aliases, finding__repo=repo)
         now = {aliases[key]: id for key, id in merged.values_list("key", "finding_id")}
         now |= {id: id for id in repo.findings.filter(id__in=ids).values_list("id", flat=True)}
-        if now:
-            evidence.record({now[id]: stated[id] for id in now})
+        proofs = {now[id]: stated[id] for id in now}
+        in_batches(proofs.items(), lambda some: evidence.record(dict(some)))

@@ -14,7 +14,7 @@ from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Artifact, Job, Repository
 from reviews.queries.sources import TROUBLED, states_of
-from reviews.services import jobs, repositories
+from reviews.services import jobs, removal, repositories
 from reviews.services.locks import lock_rows
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url
@@ -145,6 +145,9 @@ def remove(request: HttpRequest, repo: str) -> HttpResponse:
     if request.POST.get("name", "").strip() != source.name:
         messages.error(request, _("Type the repository's name to delete it."))
         return redirect("source-remove", source.name)
-    repositories.remove(source, actor_of(request))
-    messages.success(request, _("%(name)s was deleted.") % {"name": repo})
+    if removal.remove_soon(source, actor_of(request)):
+        messages.success(request, _("%(name)s was deleted.") % {"name": repo})
+    else:
+        said = _("%(name)s is being deleted. Its data stays in view until that is done.")
+        messages.info(request, said % {"name": repo})
     return redirect("sources")

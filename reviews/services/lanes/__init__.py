@@ -1,0 +1,1 @@
+"""Share a worker between jobs, so that none waits for work that has nothing to do with it."""

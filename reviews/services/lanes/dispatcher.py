@@ -1,0 +1,159 @@
+"""Start a thread for each job that has room in its lane, and for each service that is owed calls.
+
+Nothing here writes to the database or calls another machine, so nothing holds the dispatcher up.
+"""
+
+import logging
+import threading
+import time
+from collections.abc import Callable
+from functools import partial
+
+from django.conf import settings
+from django.db import connection
+
+from reviews.gateways.waiting import watched_by
+from reviews.models import Job
+from reviews.services import outbox, worker
+from reviews.services.changes import update_followers
+from reviews.services.lanes.choosing import seat_next
+from reviews.services.lanes.seats import PATIENCE_SECONDS, Seat, Seats
+from reviews.services.links.deliver import deliver_to
+
+log = logging.getLogger(__name__)
+
+# How long work that could not be started is left alone.
+RETRY_SECONDS = 1.0
+
+
+class Dispatcher:
+    def __init__(self) -> None:
+        self._lanes = [Seats(lane, settings.PARALLEL_JOBS) for lane in Job.Lane.values]
+        self._woken, self._changed = threading.Event(), threading.Event()
+        self._is_stopping = False
+        self._retry_at: dict[int, float] = {}
+        self._delivering: set[int] = set()
+        self._threads: list[threading.Thread] = []
+
+    def start(self) -> None:
+        self._spawn(self._dispatch)
+        self._spawn(self._follow)
+        self.wake()
+
+    def wake(self) -> None:
+        self._woken.set()
+
+    def stop(self) -> None:
+        """Start nothing more, and wait for what is running."""
+        self._is_stopping = True
+        self._woken.set()
+        self._changed.set()
+        while alive := [thread for thread in self._threads if thread.is_alive()]:
+            alive[0].join()
+
+    def _spawn(self, work: Callable[[], None]) -> None:
+        thread = threading.Thread(target=_guarded, args=[work], daemon=True)
+        self._threads = [*filter(threading.Thread.is_alive, self._threads), thread]
+        thread.start()
+
+    def _dispatch(self) -> None:
+        unseen: list[Seats] = []
+        while not self._is_stopping:
+            # Room comes with time as well as with a job's end, so a full lane is watched.
+            is_busy = any(seats.taken() for seats in self._lanes)
+            pause = PATIENCE_SECONDS / 2 if unseen else RETRY_SECONDS if is_busy else None
+            is_news = self._woken.wait(pause)
+            if is_news:
+                self._woken.clear()
+            try:
+                if is_news or not unseen:
+                    unseen = self._lanes
+                    self._start_deliveries()
+                unseen = [seats for seats in unseen if not self._fill(seats)]
+            except Exception as error:
+                log.warning("No job can be started yet: %s", error)
+                connection.close()
+                time.sleep(RETRY_SECONDS)
+                self.wake()
+
+    def _fill(self, seats: Seats) -> bool:
+        """Start jobs while there is room. False if the room ran out before the jobs did."""
+        while seats.has_room() and not self._is_stopping:
+            now = time.monotonic()
+            for pk, at in list(self._retry_at.items()):
+                if at < now:
+                    del self._retry_at[pk]
+            seated = [seat.job.pk for lane in self._lanes for seat in lane.taken()]
+            if not (seat := seat_next(seats, [*seated, *self._retry_at])):
+                return True
+            self._spawn(partial(self._run, seats, seat))
+        return False
+
+    def _run(self, seats: Seats, seat: Seat) -> None:
+        has_run = False
+        try:
+            with watched_by(partial(seats.away, seat)):
+                # The index has one writer, and only a bulk job can afford to wait for it.
+                has_run = worker.run(seat.job, then_index=seats.lane == Job.Lane.BULK)
+        finally:
+            if has_run:
+                self._changed.set()
+            else:
+                self._retry_at[seat.job.pk] = time.monotonic() + RETRY_SECONDS
+                _later(self.wake)
+            seats.leave(seat)
+            self.wake()
+
+    def _start_deliveries(self) -> None:
+        for recipient in set(outbox.recipients()) - self._delivering:
+            self._delivering.add(recipient)
+            self._spawn(partial(self._deliver, recipient))
+
+    def _deliver(self, recipient: int) -> None:
+        is_up = False
+        try:
+            is_up = deliver_to(recipient)
+        finally:
+            self._changed.set()
+            if not is_up:
+                time.sleep(RETRY_SECONDS)
+            self._delivering.discard(recipient)
+            # A call may have been queued just as this thread found none.
+            if is_up:
+                self.wake()
+
+    def _follow(self) -> None:
+        while self._changed.wait() and not self._is_stopping:
+            self._changed.clear()
+            _guarded(update_followers)
+
+
+def _later(call: Callable[[], None]) -> None:
+    timer = threading.Timer(1.1 * RETRY_SECONDS, call)
+    timer.daemon = True
+    timer.start()
+
+
+def _guarded(work: Callable[[], None]) -> None:
+    try:
+        work()
+    except Exception:
+        log.exception("Background work failed, and will be tried again")
+    finally:
+        connection.close()
+
+
+_running: list[Dispatcher] = []
+
+
+def start() -> None:
+    """Make this process a worker with lanes."""
+    _running.append(dispatcher := Dispatcher())
+    dispatcher.start()
+
+
+def wake() -> bool:
+    """Have this process look for work. False if it was not started with lanes."""
+    for dispatcher in _running:
+        dispatcher.wake()
+    return bool(_running)

@@ -26,6 +26,8 @@ from reviews.services.collect.ingest import ingest, receipt_of
 
 # Anything larger would hold a web thread for seconds.
 READ_AT_ONCE_BYTES = 1024 * 1024
+# zlib's default level takes several times as long, for a file that is little smaller.
+_COMPRESSION = 3
 
 
 def store(
@@ -48,15 +50,20 @@ def _cleaned(data: bytes, name: str) -> tuple[bytes, str]:
 def _keep(
     repo: Repository, content: bytes, name: str, context: UploadContext, origin: Artifact.Origin
 ) -> Artifact:
-    fields = {"name": name, "origin": origin, "size": len(content), **context.model_dump()}
-    fields["compressed"] = lambda: zlib.compress(content)
-    fields["fingerprint"] = lambda: fingerprint_of(content)
     key = upload_key(content, name, context)
-    artifact, is_new = Artifact.objects.get_or_create(repo=repo, key=key, defaults=fields)
-    if not is_new and artifact.state in (Artifact.State.FAILED, Artifact.State.SKIPPED):
+    refused = Artifact.State.FAILED, Artifact.State.SKIPPED
+    if kept := repo.artifacts.filter(key=key).exclude(state__in=refused).first():
+        return kept
+    # Worked out here, because `get_or_create` would do it while it holds the write lock.
+    packed = zlib.compress(content, _COMPRESSION)
+    fingerprint = fingerprint_of(content)
+    fields = {"name": name, "origin": origin, "size": len(content), **context.model_dump()}
+    fields |= {"compressed": packed, "fingerprint": fingerprint}
+    artifact, is_new = repo.artifacts.get_or_create(key=key, defaults=fields)
+    if not is_new and artifact.state in refused:
         # This release may be able to read what an earlier one refused.
         artifact.state, artifact.problems = Artifact.State.PENDING, []
-        artifact.compressed, artifact.fingerprint = zlib.compress(content), fingerprint_of(content)
+        artifact.compressed, artifact.fingerprint = packed, fingerprint
         artifact.save(update_fields=["state", "problems", "compressed", "fingerprint"])
     return artifact
 

@@ -14,7 +14,7 @@ from reviews.queries.evidence import standing_evidence
 from reviews.services.changes import announce
 
 
-@transaction.atomic
+@transaction.atomic(savepoint=False)
 def record(
     proofs: Mapping[str, Sequence[Proof]], replacing: tuple[str, ...] = (), retracted_by: str = ""
 ) -> None:

@@ -107,7 +107,8 @@ def _write(works: Sequence[Work]) -> None:
 
 @contextmanager
 def _turn(repo: Repository, plan: Plan, staging: Staging | None) -> Iterator[None]:
-    with transaction.atomic():
+    # Under a savepoint, each row costs SQLite more than the last, so large plans have none.
+    with transaction.atomic(savepoint=staging is None and plan.size <= AT_ONCE):
         lock_rows(repo)
         with plan.guarded(staging):
             yield

@@ -24,7 +24,7 @@ _FILLER = re.compile(
     r"|(?:close[sd]?|fix(?:e[sd])?|resolve[sd]?|updates?|refs?|for) +\S*[#-]\d",
     re.IGNORECASE,
 )
-_WRAPPED_PERSON = re.compile(r"[^<>:]{0,80}<[^<>\s]+@[^<>\s]+>")
+_WRAPPED_PERSON = re.compile(r"[^<>:]{0,80}<[^<>\s][^<>\s@]*+@[^<>\s]++>")
 
 
 @lru_cache(maxsize=1024)

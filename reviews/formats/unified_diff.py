@@ -19,7 +19,7 @@ _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NEXT_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
 _GIT_HEADER = re.compile(r"diff --git .*\n(?:(?:[a-z]|Binary files |GIT binary ).*\n)*+")
 # A hunk inside a private key has no BEGIN line to be known by.
-_KEY_BODY = re.compile(r"\s*(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
+_KEY_BODY = re.compile(r"\s*+(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
 
 
 def read(data: bytes) -> list[ChangedFile]:

@@ -74,8 +74,10 @@ def _statements(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> Iter
         if not thread.is_own(reply)
     ]
     has_decision = any(reading and reading.is_firm for *_, reading in readings)
+    last_word = max((n for n, reply in enumerate(thread.replies) if not reply.is_bot), default=-1)
     for index, reply, reading in readings:
-        if reading and not reading.is_firm and (has_decision or not _can_rebut(thread, index)):
+        is_weak = reading and not reading.is_firm
+        if is_weak and (has_decision or not _can_rebut(thread, index == last_word)):
             reading = None
         # Coding agents answer for people. Other bots chatter, which needs nobody's reading.
         if reply.is_bot and not (reading and reading.is_firm):
@@ -90,11 +92,9 @@ def _statements(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> Iter
         yield Proof(key, Basis.STATEMENT, reading.outcome, at, actor, reading.sentence, reply.url)
 
 
-def _can_rebut(thread: Thread, index: int) -> bool:
+def _can_rebut(thread: Thread, is_last_by_a_person: bool) -> bool:
     """People ask one another questions, and an explanation is then just the answer."""
-    reply = thread.replies[index]
-    goes_on = any(not later.is_bot for later in thread.replies[index + 1 :])
-    return thread.first.is_bot or not (goes_on or reply.is_bot or _asks(thread.first.body))
+    return thread.first.is_bot or (is_last_by_a_person and not _asks(thread.first.body))
 
 
 def _asks(text: str) -> bool:

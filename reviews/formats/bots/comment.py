@@ -17,6 +17,7 @@ from reviews.formats.bots import markup
 from reviews.formats.bots.known import bot_of, kind_of
 
 MAX_LABELLED_CHARS = 5000
+MAX_LABEL_CHARS = 300
 UNPLACED_CODE_LINES = 4
 
 # `[nitpick]`, `**[Critical]**`, `🔴 **Important** -`, `logic:`, `**issue (security):**`
@@ -46,16 +47,20 @@ class Said:
 
 
 def visible_text(body: str) -> str:
-    return _FOOTER.sub("", markup.split(body).visible).strip().removesuffix("---").strip()
+    return _without_footer(markup.split(body).visible)
+
+
+def _without_footer(text: str) -> str:
+    return _FOOTER.sub("", text).strip().removesuffix("---").strip()
 
 
 def read_comment(comment: CommentRecord) -> Said:
     bot, kind = bot_of(comment.author), kind_of(comment.author, comment.is_bot)
     parts = markup.split(comment.body)
-    text, labels = visible_text(comment.body), list[str]()
+    text, labels = _without_footer(parts.visible), list[str]()
     head = comment.body[:MAX_LABELLED_CHARS]
     if bot and bot.labels and (found := re.search(bot.labels, head, re.MULTILINE)):
-        labels += (_words(group) for group in found.groups() if group)
+        labels += (_words(group[:MAX_LABEL_CHARS]) for group in found.groups() if group)
     if bot and bot.heading:
         text = re.sub(bot.heading, "", text, flags=re.MULTILINE).strip()
     marks = [] if kind == ReviewerKind.HUMAN else _MARK.findall(text)

@@ -5,9 +5,13 @@ import re
 from dataclasses import dataclass
 
 _TOKEN = re.compile(
-    r"^[ \t]*(?P<fence>`{3,}|~{3,})(?P<info>[^`\n]*)$|`[^`\n]+`|<!--|</?details\b[^<>]*>",
+    r"^[ \t]*+(?P<fence>`{3,}+|~{3,}+)(?P<info>[^`\n]*+)$|`[^`\n]++`|<!--|</?details\b[^<>]*+>",
     re.MULTILINE | re.IGNORECASE,
 )
+_RUNS = {
+    "`": re.compile(r"(```+)([ \t]*+$)?", re.MULTILINE),
+    "~": re.compile(r"(~~~+)([ \t]*+$)?", re.MULTILINE),
+}
 _TAG = re.compile(
     r"</?(?:a|b|i|p|br|hr|em|strong|su[bp]|img|picture|source|div|span|summary|h\d|ins|ul|li|pre"
     r"|code|blockquote|table|t[rdh]|[a-z]+_[a-z_]+)(?:\s[^<>]*)?/?>"
@@ -35,13 +39,12 @@ def split(body: str) -> Parts:
         into.append(_plain(body[position : token.start()]))
         position = token.end()
         if fence := token["fence"]:
-            closing = re.compile(rf"{fence}+[ \t]*$|\Z", re.MULTILINE).search(body, position)
-            assert closing
+            start, end = _closing(fence, body, position)
             if token["info"].strip().startswith("suggestion"):
-                suggestions.append(body[position : closing.start()].strip("\n").rstrip())
+                suggestions.append(body[position:start].strip("\n").rstrip())
             else:
-                into.append(body[token.start() : closing.end()])
-            position = closing.end()
+                into.append(body[token.start() : end])
+            position = end
         elif token[0] == "<!--":
             end = body.find("-->", position) % (len(body) + 1)
             folded.append(f"{body[position:end].strip()}\n")
@@ -54,7 +57,17 @@ def split(body: str) -> Parts:
     return Parts(_tidy(visible), _tidy(folded), next(iter(suggestions), ""))
 
 
+def _closing(fence: str, body: str, position: int) -> tuple[int, int]:
+    """The next fence that is as long and ends its line, or else the end of the text."""
+    for run in _RUNS[fence[0]].finditer(body, position):
+        if run[2] is not None and len(run[1]) >= len(fence):
+            return run.span()
+    return len(body), len(body)
+
+
 def _plain(text: str) -> str:
+    if "<" not in text and "&" not in text and "![" not in text:
+        return text
     bare = _TAG.sub(lambda tag: "`" if "code>" in tag[0] else "", text)
     return html.unescape(_NO_CHARACTER.sub("&amp;", bare))
 

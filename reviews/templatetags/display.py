@@ -63,10 +63,36 @@ def web_link(url: str) -> str:
     return url if re.match(r"https?://", url, re.IGNORECASE) else ""
 
 
-@register.inclusion_tag("parts/code.html")
-def code_block(code: str, path: str = "", first_line: int | None = None) -> dict[str, Any]:
-    lines = markup.highlighted_lines(code, path)
+def _allowance(context: template.Context) -> markup.Allowance:
+    """The outermost render context is shared by a page and all that it includes."""
+    shared: Any = context.render_context.dicts[0]
+    allowance: markup.Allowance = shared.setdefault(markup.Allowance, markup.Allowance())
+    return allowance
+
+
+@register.simple_tag(takes_context=True)
+def prose(context: template.Context, text: str) -> SafeString:
+    """Markdown, within what the page may spend on all of it."""
+    return markup.markdown(str(text), _allowance(context))
+
+
+def code_block(
+    code: str,
+    path: str = "",
+    first_line: int | None = None,
+    allowance: markup.Allowance | None = None,
+) -> dict[str, Any]:
+    lines = markup.highlighted(code, path, allowance or markup.Allowance())
+    if lines is None:
+        return {"plain": code}
     return {"lines": list(enumerate(lines, first_line or 1)), "numbered": bool(first_line)}
+
+
+@register.inclusion_tag("parts/code.html", takes_context=True, name="code_block")
+def _code_block(
+    context: template.Context, code: str, path: str = "", first_line: int | None = None
+) -> dict[str, Any]:
+    return code_block(code, path, first_line, _allowance(context))
 
 
 @register.inclusion_tag("parts/diff.html")

@@ -159,12 +159,12 @@ def read_reference(text: str) -> Reference:
         url = urlsplit("")
     owner = re.search(r"/organizations/([\w-]+)", url.path)
     organization = owner[1] if owner else (url.hostname or "").partition(".")[0]
-    for kind, pattern in (
-        ("event", r"[/:]([0-9a-f]{32})(?:/|$)"),
-        ("issue", r"/issues/([0-9]{1,20})(?:/|$)"),
-        ("short", r"/issues/([A-Z0-9_-]{1,100}-[A-Z0-9]+)(?:/|$)"),
+    for kind, found in (
+        ("event", re.search(r"[/:]([0-9a-f]{32})(?:/|$)", url.path)),
+        ("issue", re.search(r"/issues/([0-9]{1,20})(?:/|$)", url.path)),
+        ("short", re.search(r"/issues/([A-Z0-9_-]{1,100}-[A-Z0-9]+)(?:/|$)", url.path)),
     ):
-        if found := re.search(pattern, url.path):
+        if found:
             return Reference(kind, found[1], organization)
     raise UserError(
         "Give a Sentry link, an event id, a short id such as SHOP-4F, or an event's JSON."

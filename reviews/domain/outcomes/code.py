@@ -4,18 +4,23 @@ Moving lines and reformatting them are not edits, and neither is what the base b
 """
 
 import re
+from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from functools import cached_property
+from itertools import accumulate
 
+from reviews.domain.line_diff import BoundedMatcher, Differ, Edit
 from reviews.domain.outcomes.verdicts import Outcome
 
 MAX_DIFF_LINES = 80
 CONTEXT_LINES = 2
 # Shorter code, such as a lone `return`, is everywhere, so finding it again proves nothing.
 DISTINCTIVE_CHARS = 12
+# Nor does code with more copies than this in one file, or whose copies are this long together.
+MAX_COPIES = 1000
+MAX_COMPARED_CHARS = 10_000_000
 
 # What formatters add, remove or swap.
 _LAYOUT = str.maketrans({"'": '"', "`": '"', **dict.fromkeys(",;()\\")})
@@ -32,20 +37,19 @@ class Judgement:
     diff: str = ""
 
 
-@dataclass(frozen=True)
-class _Edit:
-    """Old lines `old` became new lines `new`, counted from 0."""
-
-    old: range
-    new: range
-
-
 class FileChange:
     """One file as it was reviewed and as it was merged, with the base branch's two versions."""
 
     def __init__(
-        self, before: str, after: str, base_before: str = "", base_after: str = ""
+        self,
+        before: str,
+        after: str,
+        base_before: str = "",
+        base_after: str = "",
+        differ: Differ | None = None,
     ) -> None:
+        """`differ` takes over a comparison that is too much for difflib."""
+        self.differ = differ
         self.before, self.after = before.split("\n"), after.split("\n")
         self.old, self.new = [*map(essence, self.before)], [*map(essence, self.after)]
         self.old_text, self.new_text = "".join(self.old), "".join(self.new)
@@ -53,7 +57,7 @@ class FileChange:
         self.base_removed, self.base_added = was - now, now - was
 
     @cached_property
-    def edits(self) -> list[_Edit]:
+    def edits(self) -> list[Edit]:
         start, shorter = 0, min(len(self.old), len(self.new))
         while start < shorter and self.old[start] == self.new[start]:
             start += 1
@@ -61,13 +65,16 @@ class FileChange:
         while end < shorter - start and self.old[-1 - end] == self.new[-1 - end]:
             end += 1
         old, new = (lines[start : len(lines) - end] for lines in (self.old, self.new))
-        # Without its junk heuristic difflib is more exact, but quadratic.
-        matcher = SequenceMatcher(None, old, new, autojunk=len(old) > 1000)
-        return [
-            _Edit(range(start + a, start + b), range(start + c, start + d))
-            for tag, a, b, c, d in matcher.get_opcodes()
-            if tag != "equal"
-        ]
+        # Without its junk heuristic difflib is more exact, but slower.
+        matcher = BoundedMatcher(old, new, autojunk=len(old) > 1000)
+        edits = matcher.edits()
+        if matcher.gave_up and self.differ:
+            edits = self.differ(old, new)
+        return [Edit(*(range(start + s.start, start + s.stop) for s in edit)) for edit in edits]
+
+    @cached_property
+    def _ends(self) -> tuple[set[int], set[int]]:
+        return _line_ends(self.old), _line_ends(self.new)
 
     def judge(
         self, first: int, last: int, replacement: str, moved_away: Callable[[str], bool]
@@ -75,7 +82,9 @@ class FileChange:
         """None when git cannot say. `moved_away` looks for an essence in the other files."""
         flagged = range(first - 1, min(last, len(self.old)))
         code = "".join(self.old[flagged.start : flagged.stop])
-        near = [e for e in self.edits if e.old.start <= flagged.stop and e.old.stop >= first - 1]
+        low = bisect_left(self.edits, flagged.start, key=lambda edit: edit.old.stop)
+        high = bisect_right(self.edits, flagged.stop, key=lambda edit: edit.old.start)
+        near = self.edits[low:high]
         if self._took(replacement, near):
             return Judgement(Outcome.ACCEPTED, "The suggestion was applied.", self._diff(near))
         if not code:
@@ -90,7 +99,7 @@ class FileChange:
             return None
         return Judgement(Outcome.ACCEPTED, "The flagged lines were edited.", self._diff(touching))
 
-    def _took(self, replacement: str, near: Sequence[_Edit]) -> bool:
+    def _took(self, replacement: str, near: Sequence[Edit]) -> bool:
         wanted = essence(replacement)
         is_new = bool(wanted) and self.new_text.count(wanted) > self.old_text.count(wanted)
         added = (self.new[line] for edit in near for line in edit.new)
@@ -98,25 +107,29 @@ class FileChange:
             text and text in wanted and text not in self.base_added for text in added
         )
 
-    def _survives(self, code: str, flagged: range, touching: Sequence[_Edit]) -> bool:
+    def _survives(self, code: str, flagged: range, touching: Sequence[Edit]) -> bool:
         # A line that gained a tail still holds its old text, so look for whole lines only.
-        if len(code) >= DISTINCTIVE_CHARS and _runs(self.new, code) >= _runs(self.old, code):
-            return True
+        if len(code) >= DISTINCTIVE_CHARS:
+            kept = _runs(self.new_text, self._ends[1], code)
+            had = _runs(self.old_text, self._ends[0], code) if kept else None
+            if kept and had and kept >= had:
+                return True
         old = range(touching[0].old.start, touching[-1].old.stop)
         new = range(touching[0].new.start, touching[-1].new.stop)
         was, now = "".join(self.old[old.start : old.stop]), "".join(self.new[new.start : new.stop])
         is_joined = len(new) < len(old) and len(code) >= DISTINCTIVE_CHARS and code in now
         return was == now or is_joined
 
-    def _is_authors(self, edit: _Edit, flagged: range) -> bool:
-        removed = [self.old[line] for line in edit.old if line in flagged and self.old[line]]
+    def _is_authors(self, edit: Edit, flagged: range) -> bool:
+        both = slice(max(edit.old.start, flagged.start), min(edit.old.stop, flagged.stop))
+        removed = list(filter(None, self.old[both]))
         if removed:
             return any(text not in self.base_removed for text in removed)
         return any(self.new[line] and self.new[line] not in self.base_added for line in edit.new)
 
-    def _diff(self, edits: Sequence[_Edit]) -> str:
+    def _diff(self, edits: Sequence[Edit]) -> str:
         lines = []
-        for edit in edits:
+        for edit in edits[:MAX_DIFF_LINES]:
             above = self.before[max(0, edit.old.start - CONTEXT_LINES) : edit.old.start]
             old, new = edit.old.start + 1 - len(above), edit.new.start + 1 - len(above)
             sizes = len(above) + len(edit.old), len(above) + len(edit.new)
@@ -145,15 +158,18 @@ def _overlaps(old: range, flagged: range) -> bool:
     return old.start < flagged.stop and flagged.start < old.stop
 
 
-def _runs(lines: Sequence[str], code: str) -> int:
-    """How many runs of whole lines spell this code."""
-    ends, length = {0}, 0
-    for line in lines:
-        ends.add(length := length + len(line))
-    text, count, at = "".join(lines), 0, -1
-    while (at := text.find(code, at + 1)) >= 0:
+def _line_ends(lines: Sequence[str]) -> set[int]:
+    return {0, *accumulate(map(len, lines))}
+
+
+def _runs(text: str, ends: set[int], code: str) -> int | None:
+    """How many runs of whole lines spell this code. None when it is too common to count."""
+    count, at = 0, -1
+    for _ in range(min(MAX_COPIES, 2 + MAX_COMPARED_CHARS // len(code))):
+        if (at := text.find(code, at + 1)) < 0:
+            return count
         count += at in ends and at + len(code) in ends
-    return count
+    return None
 
 
 def hunk_sides(hunk: str) -> tuple[list[str], list[str]]:

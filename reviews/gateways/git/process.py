@@ -98,6 +98,7 @@ def stream(
     env: Mapping[str, str] | None = None,
     in_checkout: bool = False,
     seconds: float = TIME_LIMIT_SECONDS,
+    also_fine: int = 0,
 ) -> Iterator[IO[bytes]]:
     """Git's output. A failure raises on exit, since it looks just like having no output."""
     # Importing GitPython runs `git version`, which commands that only read the database can skip.
@@ -132,7 +133,7 @@ def stream(
         timer.cancel()
         _end(process)
         drain.join(5)
-    if status:
+    if status not in (0, also_fine):
         raise GitError(_explain(args[0], status, b"".join(complaints), seconds))
 
 

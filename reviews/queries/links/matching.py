@@ -16,6 +16,7 @@ from reviews.domain.outcomes.code import DISTINCTIVE_CHARS, FileChange, essence
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.commit_message import stated_verdicts
 from reviews.gateways.git import graph, objects
+from reviews.gateways.git.lines import edits_between
 from reviews.gateways.git.process import GitError
 from reviews.models import Finding, Incident, Rename, Repository
 from reviews.queries.clones import existing_clone
@@ -139,7 +140,7 @@ class _Release:
         if now is None or then is None or not first:
             return self._without_git(finding, frame.line, is_quoted, bool(failing))
         if (change := self._changes.get((then, now))) is None:
-            change = self._changes[then, now] = FileChange(then, now)
+            change = self._changes[then, now] = FileChange(then, now, differ=edits_between)
         copies = change.new.count(wanted)
         # The stand-in for an unknown release may be off by some lines, which the code shows,
         # unless the file has that code in several places.

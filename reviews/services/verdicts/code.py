@@ -7,7 +7,6 @@ from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db import transaction
 from django.db.models import Count, Max
 
 from reviews.domain.findings.identity import digest
@@ -19,6 +18,7 @@ from reviews.gateways.git.process import GitError
 from reviews.models import Evidence, Finding, Repository
 from reviews.models.bulk import chunks
 from reviews.queries.clones import existing_clone
+from reviews.services.batches import in_batches
 from reviews.services.clones import remote_of
 from reviews.services.cursors import advance
 from reviews.services.locks import lock_rows
@@ -113,7 +113,10 @@ def _judge(repo: Repository, clone: Path, commit: str, landing: Landing, ids: li
             reason = f"{found.reason} {_compared(finding.commit)}{landing.end[:7]})"
             proof = Proof(KEY, Basis.CODE, found.outcome, landing.at, "git", reason, "", found.diff)
             proofs[finding.id] = [proof]
-    with transaction.atomic():
+
+    def write(some: list[str]) -> None:
         lock_rows(repo)
-        evidence.record(proofs)
-        Finding.objects.filter(id__in=ids).update(code_checked=True)
+        evidence.record({id: proofs[id] for id in some if id in proofs})
+        Finding.objects.filter(id__in=some).update(code_checked=True)
+
+    in_batches(ids, write)

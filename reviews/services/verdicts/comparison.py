@@ -7,6 +7,7 @@ from pathlib import Path
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.code import FileChange, Judgement, essence, hunk_sides
 from reviews.gateways.git import graph, objects
+from reviews.gateways.git.lines import edits_between
 from reviews.models import Finding
 from reviews.services.verdicts.merges import Landing
 
@@ -54,7 +55,7 @@ class Comparison:
         if finding.path not in self._files:
             # A file that the base renamed has no old text under its new name.
             base = (base_before or "", base_after) if base_after is not None else ("", "")
-            self._files[finding.path] = FileChange(before, after, *base)
+            self._files[finding.path] = FileChange(before, after, *base, edits_between)
         change = self._files[finding.path]
         return change.judge(first, last, finding.replacement, self._moved_away)
 
@@ -74,5 +75,5 @@ def _from_hunk(
     """The lines that the comment quotes stand in for the file. They end at its last line."""
     lines, from_base = hunk_sides(comment.diff_hunk.removesuffix("\n") if comment else "")
     count = min(len(lines), (finding.line_end or 0) - (finding.line_start or 0) + 1)
-    change = FileChange("\n".join(lines), after, "\n".join(from_base), base_after)
+    change = FileChange("\n".join(lines), after, "\n".join(from_base), base_after, edits_between)
     return change.judge(len(lines) - count + 1, len(lines), finding.replacement, lambda _: False)

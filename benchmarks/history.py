@@ -1,8 +1,11 @@
 """Generate review history: a few large repositories and many small, over three years."""
 
 import json
+from collections import Counter
 from collections.abc import Iterator
+from contextlib import contextmanager
 from datetime import UTC, datetime, timedelta
+from functools import cache, cached_property
 from itertools import accumulate, product
 from random import Random
 from typing import Any
@@ -10,6 +13,7 @@ from typing import Any
 from reviews.domain.findings.taxonomy import Category, Severity
 
 REPOSITORIES = 200
+RULES = 400
 YEARS = timedelta(days=3 * 365)
 _COMMON = (
     "the a is to this when of not check error value null return call missing lock retry cache "
@@ -31,7 +35,16 @@ _VERDICTS = {
 }
 _REVIEWERS = [(f"bot-{n}", "ai") for n in range(6)] + [("linter", "tool"), ("person", "human")]
 
+_CATEGORIES, _SEVERITIES = list(Category)[::-1], list(Severity)[::-1]
+_RULES = [f"rule-{number}" for number in range(RULES)]
+# The share of each kind of reviewer's findings that name a rule.
+_WITH_RULE = {"ai": 0.4, "tool": 1, "human": 0}
+_TOPS = ["src", "lib", "tests", "docs"]
+_DIRECTORIES = [f"{top}/{folder}" for folder in WORDS[100:140] for top in _TOPS]
+_IN_PULL_REQUESTS = 0.9
 
+
+@cache
 def _zipf(size: int) -> list[float]:
     return list(accumulate(1 / rank for rank in range(1, size + 1)))
 
@@ -51,27 +64,61 @@ class Generator:
     def claim(self) -> dict[str, Any]:
         folder, name = self.random.choices(WORDS[100:140], k=2)
         return {
-            "path": f"{self.uneven(['src', 'lib', 'tests', 'docs'])}/{folder}/{name}.py",
+            "path": f"{self.uneven(_TOPS)}/{folder}/{name}.py",
             "line_start": self.random.randint(1, 500),
             "message": self.text(self.random.randint(12, 60)),
             "code": f"{self.text(2).replace(' ', '_')} = f({self.random.getrandbits(32)})",
-            "category": self.uneven(list(Category)[::-1]),
-            "severity": self.uneven(list(Severity)[::-1]),
+            "category": self.uneven(_CATEGORIES),
+            "severity": self.uneven(_SEVERITIES),
         }
 
+    @cached_property
+    def _prose(self) -> list[str]:
+        return self.text(1_000_000).split()
+
+    def passage(self, words: int) -> str:
+        """Like `text`, but cut from one long text, which is several times quicker."""
+        start = int(self.random.random() * (len(self._prose) - words))
+        return " ".join(self._prose[start : start + words])
+
     def changes(self, findings: int) -> Iterator[tuple[int, datetime, list[dict[str, Any]]]]:
-        """Oldest first: each change's repository, time and findings."""
-        weights = _zipf(REPOSITORIES)
-        for number in range(findings // 5):
-            [repo] = self.random.choices(range(1, REPOSITORIES + 1), cum_weights=weights)
-            verdicts = self.random.choices(list(_VERDICTS), list(_VERDICTS.values()), k=5)
+        """Oldest first: each change's repository, time and findings, of which it has about five."""
+        repos, requests, done = list(range(1, REPOSITORIES + 1)), Counter[int](), 0
+        while done < findings:
+            size = min(1 + int(self.random.expovariate(1 / 4.5)), findings - done)
+            repo, age = self.uneven(repos), YEARS * (1 - done / findings)
+            requests[repo] += 1
+            request = requests[repo] if self.random.random() < _IN_PULL_REQUESTS else None
+            touched = [self.uneven(_DIRECTORIES) for _ in range(3)]
             rows = [
-                self.claim()
-                | dict(zip(("reviewer", "reviewer_kind"), self.uneven(_REVIEWERS), strict=True))
-                | {"outcome": outcome, "basis": basis, "pull_request": number + 1}
-                for outcome, basis in verdicts
+                self._finding(self.uneven(touched), age)
+                | {"outcome": outcome, "basis": basis, "pull_request": request}
+                for outcome, basis in self.random.choices(
+                    [*_VERDICTS], [*_VERDICTS.values()], k=size
+                )
             ]
-            yield repo, self.now - YEARS * (1 - 5 * number / findings), rows
+            yield repo, self.now - age, rows
+            done += size
+
+    def _finding(self, directory: str, age: timedelta) -> dict[str, Any]:
+        chance = self.random.random
+        reviewer, kind = self.uneven(_REVIEWERS)
+        rule = self.uneven(_RULES) if chance() < _WITH_RULE[kind] else ""
+        return {
+            "reviewer": reviewer,
+            "reviewer_kind": kind,
+            # Each bot moves to a new model twice a year.
+            "model": f"{reviewer}-model-{(YEARS - age).days // 183}" if kind == "ai" else "",
+            "rule": rule,
+            "gist": rule or f"{self.random.getrandbits(16):012x}",
+            "directory": directory,
+            "path": f"{directory}/{WORDS[100 + int(40 * chance())]}.py",
+            "line_start": 1 + int(500 * chance()),
+            "message": self.passage(12 + int(49 * chance())),
+            "code": f"{self.passage(2).replace(' ', '_')} = f({self.random.getrandbits(32)})",
+            "category": self.uneven(_CATEGORIES),
+            "severity": self.uneven(_SEVERITIES),
+        }
 
     def report(self, findings: int) -> str:
         claims = (self.claim() for _ in range(findings))
@@ -80,13 +127,46 @@ class Generator:
 
 
 def fill(findings: int) -> None:
-    """Write the rows straight to the tables, with a commit for every five, and index them."""
+    """Write the rows straight to the tables, with a commit for about every five, and index them."""
+    from reviews.models import Subject
+    from reviews.services.changes import announce, update_followers
+
+    with _loading():
+        _write(findings)
+    announce(1, Subject.REPOSITORY)
+    update_followers()
+
+
+@contextmanager
+def _loading() -> Iterator[None]:
+    """Count the rows and build the findings' indexes once at the end, and not row by row."""
+    from django.db import connection
+
+    from reviews.models import Finding
+    from reviews.models.upkeep import triggers
+    from reviews.services.rollups import ensure_triggers
+
+    triggers.drop(connection)
+    with connection.schema_editor() as editor:
+        for index in Finding._meta.indexes:
+            editor.remove_index(Finding, index)
+    yield
+    with connection.schema_editor() as editor:
+        for index in Finding._meta.indexes:
+            editor.add_index(Finding, index)
+    ensure_triggers()
+    if connection.vendor == "postgresql":
+        # Autovacuum would have done this long before a real history grew so large.
+        with connection.cursor() as cursor:
+            cursor.execute("VACUUM ANALYZE")
+
+
+def _write(findings: int) -> None:
     from django.db import transaction
 
-    from reviews.models import Commit, Finding, Repository, Subject
+    from reviews.models import Commit, Finding, Repository
     from reviews.models.bulk import chunks, insert
     from reviews.models.columns import week_of
-    from reviews.services.changes import announce, update_followers
 
     made = Generator()
     for number in range(1, REPOSITORIES + 1):
@@ -96,7 +176,7 @@ def fill(findings: int) -> None:
         rows: list[dict[str, Any]] = []
         for repo, at, found in batch:
             sha, common = made.random.randbytes(20).hex(), {"repo_id": repo, "week": week_of(at)}
-            said = {"subject": made.text(8), "body": made.text(30), "author": made.text(1)}
+            said = {"subject": made.passage(8), "body": made.passage(30), "author": made.passage(1)}
             status = made.uneven(["", "approved", "pending"])
             commits.append(
                 common | said | {"sha": sha, "committed_at": at, "review_status": status}
@@ -106,5 +186,3 @@ def fill(findings: int) -> None:
         with transaction.atomic():
             insert(Commit, commits)
             insert(Finding, rows)
-    announce(1, Subject.REPOSITORY)
-    update_followers()

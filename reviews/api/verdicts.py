@@ -6,12 +6,14 @@ from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
+from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
 from reviews.api.lookups import actor_of, finding_or_404, repository_or_404, validated
-from reviews.api.pagination import whole_list
+from reviews.api.pagination import Pages, whole_list
 from reviews.api.permissions import CanMaintain
 from reviews.domain.findings.taxonomy import Category
+from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Evidence
 from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows
@@ -36,12 +38,20 @@ class VerdictSerializer(serializers.Serializer[Any]):
         return attrs
 
 
+class PagingSerializer(serializers.Serializer[Any]):
+    limit = serializers.IntegerField(
+        min_value=1, required=False, help_text="Rows on a page. Without it, all rows are given."
+    )
+    page = serializers.IntegerField(min_value=1, max_value=MAX_NUMBER, default=1)
+
+
 class Metrics(APIView):
     @extend_schema(
         description="Rate rows. Takes the filters of /findings; `kind` is `ai` unless given.",
         parameters=[
             OpenApiParameter("by", enum=list(DIMENSIONS), default="category"),
             *map(OpenApiParameter, ["repo", "kind", "basis", "period"]),
+            PagingSerializer,
         ],
         responses=dict,
     )
@@ -49,7 +59,20 @@ class Metrics(APIView):
         given = request.query_params
         if given.get("repo"):
             repository_or_404(given["repo"])
-        return whole_list(rate_rows(Selection(given), given.get("by") or "category"))
+        selection, by = Selection(given), given.get("by") or "category"
+        paging = validated(PagingSerializer, given)
+        if "limit" not in paging:
+            return whole_list(rate_rows(selection, by))
+        page, limit = paging["page"], min(paging["limit"], Pages.max_page_size)
+        found = selection.some_tallies(by, (page - 1) * limit, limit)
+        following = replace_query_param(request.build_absolute_uri(), "page", page + 1)
+        return Response(
+            {
+                "count": found.groups,
+                "next": following if page * limit < found.groups else None,
+                "results": rate_rows(selection, by, found.tallies),
+            }
+        )
 
 
 class EvidenceList(APIView):

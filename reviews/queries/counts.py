@@ -1,71 +1,101 @@
 """Count the rows that a filter selects: from rollups for whole weeks, else from the table."""
 
 from collections import Counter
-from collections.abc import Collection
+from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, time, timedelta
-from typing import Any
+from typing import Any, NamedTuple
 
-from django.db.models import Count, OuterRef, Subquery, Sum
+from django.db.models import Count, Sum
 
 from reviews.models import Repository, Rollup
 from reviews.models.columns import week_of
+from reviews.models.upkeep.cells import LEVELS, Level
 from reviews.models.upkeep.rollups import ALL_REPOSITORIES, ALL_TIME
-from reviews.queries.filters import Rows, ScopedFilter
+from reviews.queries.filters import NameFilter, Rows, ScopedFilter
 
 REPO = "repo__name"
 _SHARED = {REPO, "week", "reviewer_kind", "counted", "outcome", "basis"}
 
 
+class Parts(NamedTuple):
+    """What a filter selects, divided between rollups and the table. No row is in two parts."""
+
+    rows: list[Rows]
+    cells: Rows | None = None
+    topic: str = ""
+
+    def counts(self, *columns: str) -> Counter[tuple[Any, ...]]:
+        found: Counter[tuple[Any, ...]] = Counter()
+        if self.cells is not None:
+            names = {self.topic: "key", REPO: "scope", "repo_id": "scope"}
+            found = _grouped(self.cells, [names.get(c, c) for c in columns], Sum("total"))
+            found = _with_names(found, columns.index(REPO)) if REPO in columns else found
+        for rows in self.rows:
+            found.update(_grouped(rows, columns, Count("*")))
+        return +found
+
+
 def counts(filters: ScopedFilter, *columns: str) -> Counter[tuple[Any, ...]]:
     """The number of rows for each combination of values in these columns."""
+    return parts(filters, columns, filters.topics).counts(*columns)
+
+
+def parts(filters: ScopedFilter, columns: Collection[str], topics: Iterable[str]) -> Parts:
+    """Use the first of these topics whose cells hold the columns, and all that is filtered by."""
     wanted = filters.by_column()
-    topic = _topic(filters, {*wanted, *columns})
+    # A name's filter also takes part of a name, which only the table can answer.
+    is_exact = not any(isinstance(filters.filters[name], NameFilter) for name in filters.given)
+    topic = next((t for t in topics if {t, *_SHARED}.issuperset([*wanted, *columns])), "")
     start, end = filters.span
     # The whole weeks in the span. Its ragged ends are short, and are read from the table.
     first = start and _monday(start + timedelta(weeks=1, microseconds=-1))
     last = end and _monday(end)
-    if not topic or (first and last and first >= last):
-        return _grouped(filters.qs, columns, Count("*"))
+    if not (topic and is_exact) or (first and last and first >= last):
+        return Parts([filters.qs])
 
-    def column(name: str) -> str:
-        return "key" if name == topic else name
-
-    cells = Rollup.objects.filter(topic=topic)
-    cells = _in_scope(cells, filters.given.get("repo", ""), REPO in columns)
-    is_weekly = first or last or "week" in columns
-    cells = cells.filter(week__gt=ALL_TIME) if is_weekly and not first else cells
-    cells = cells if is_weekly else cells.filter(week=ALL_TIME)
-    cells = cells.filter(**{f"{column(name)}__in": values for name, values in wanted.items()})
-    found: Counter[tuple[Any, ...]] = Counter()
-    if first:
-        cells = cells.filter(week__gte=first.date())
-        found += _grouped(filters.between(start, first), columns, Count("*"))
-    if last:
-        cells = cells.filter(week__lt=last.date())
-        found += _grouped(filters.between(last, end), columns, Count("*"))
-    return found + _grouped(cells, tuple(map(column, columns)), Sum("total"))
-
-
-def _in_scope(cells: Rows, repo: str, apart: bool) -> Rows:
-    repos = (Repository.objects.filter(name=repo) if repo else Repository.objects.all()).order_by()
-    cells = (
-        cells.filter(scope__in=repos.values("pk"))
-        if repo or apart
-        else cells.filter(scope=ALL_REPOSITORIES)
+    repo = filters.given.get("repo", "")
+    least = Level(bool(repo) or REPO in columns, bool(first or last) or "week" in columns)
+    cells = _cells(topic, least, repo, first).filter(
+        **{f"{'key' if name == topic else name}__in": values for name, values in wanted.items()}
     )
-    name = Repository.objects.filter(pk=OuterRef("scope")).order_by().values("name")
-    return cells.annotate(**{REPO: Subquery(name)}) if apart else cells
+    ends = [span for span in ((start, first), (last, end)) if span[0] != span[1]]
+    cells = cells.filter(week__lt=last.date()) if last else cells
+    return Parts([filters.between(*span) for span in ends], cells, topic)
 
 
-def _topic(filters: ScopedFilter, needed: Collection[str]) -> str:
-    return next((t for t in filters.topics if {t, *_SHARED}.issuperset(needed)), "")
+def _cells(topic: str, least: Level, repo: str, first: datetime | None) -> Rows:
+    """A topic's cells at its coarsest level that is fine enough."""
+    level = min(one for one in LEVELS[topic] if one.covers(least))
+    cells = Rollup.objects.filter(topic=topic)
+    if level.by_repo:
+        repos = Repository.objects.filter(name=repo) if repo else Repository.objects.all()
+        cells = cells.filter(scope__in=repos.order_by().values("pk"))
+    else:
+        cells = cells.filter(scope=ALL_REPOSITORIES)
+    if not level.by_week:
+        return cells.filter(week=ALL_TIME)
+    if first and first.date() > ALL_TIME:
+        return cells.filter(week__gte=first.date())
+    return cells.filter(week__gt=ALL_TIME)
+
+
+def _with_names(found: Counter[tuple[Any, ...]], at: int) -> Counter[tuple[Any, ...]]:
+    """Put each repository's name in place of its id."""
+    names = dict(Repository.objects.order_by().values_list("pk", "name"))
+    return Counter(
+        {
+            (*row[:at], names[row[at]], *row[at + 1 :]): n
+            for row, n in found.items()
+            if row[at] in names
+        }
+    )
 
 
 def _monday(moment: datetime) -> datetime:
     return datetime.combine(week_of(moment), time.min, UTC)
 
 
-def _grouped(rows: Rows, columns: tuple[str, ...], total: Count | Sum) -> Counter[tuple[Any, ...]]:
+def _grouped(rows: Rows, columns: Sequence[str], total: Count | Sum) -> Counter[tuple[Any, ...]]:
     if not columns:
         return Counter({(): rows.aggregate(n=total)["n"] or 0})
     grouped = rows.order_by().values_list(*columns).annotate(n=total)

@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Q, Sum, Value
 from django.db.models.functions import Coalesce, NullIf
@@ -18,8 +18,11 @@ from reviews.models import Occurrence, Run
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
 from reviews.queries.findings import FindingFilter
+from reviews.queries.ranking import RANKED, Ranking
 
 HABITS_OVER = 50_000
+# More groups than this would make a query longer than SQLite accepts.
+MOST_RANKED = 400
 # What rates can be grouped by, and its column. Each is also a filter of the same name.
 DIMENSIONS = {
     "category": "category",
@@ -40,6 +43,14 @@ WITHIN_REPOSITORY = {
     "policy_version": "{repo} v{key}",
     "pull_request": "{repo} #{key}",
 }
+
+
+class Excerpt(NamedTuple):
+    tallies: list[Tally]
+    groups: int
+    """How many there are, in the excerpt and out of it."""
+    findings: int = 0
+    """The findings of all the groups, where all were counted."""
 
 
 class Selection:
@@ -84,14 +95,31 @@ class Selection:
         for (value, outcome, basis, *repos), count in found.items():
             key = None if value == "" else value
             repo = repos[0] if repos and key is not None else None
-            tally = groups.setdefault((repo, key), Tally(key, repo=repo))
-            if self.bases and basis not in self.bases:
-                outcome, basis = Outcome.OPEN, ""
-            tally.add(outcome, basis, count)
+            if (repo, key) not in groups:
+                groups[repo, key] = Tally(key, repo=repo)
+            self._add(groups[repo, key], outcome, basis, count)
         ordered = sorted(groups.values(), key=lambda t: (t.key is not None, t.repo, t.key))
         if by in ("week", "policy_version"):
             return ordered
         return sorted(ordered, key=lambda tally: -tally.findings)
+
+    def some_tallies(self, by: str, start: int, most: int) -> Excerpt:
+        """Part of `tallies`. Directories and pull requests are too many to count in full first."""
+        if by not in RANKED or most > MOST_RANKED:
+            tallies = self.tallies(by)
+            return Excerpt(tallies[start : start + most], len(tallies), Tally.sum(tallies).findings)
+        ranking = Ranking(self.filters, by)
+        places, groups = ranking.places(start, start + most)
+        groups = groups if places or not start else ranking.places(0, 1)[1]
+        chosen = {(place.repo_id, place.key): Tally(place.key, repo=place.repo) for place in places}
+        for (repo_id, key, outcome, basis), count in ranking.verdicts(places).items():
+            self._add(chosen[repo_id, key], outcome, basis, count)
+        return Excerpt(list(chosen.values()), groups)
+
+    def _add(self, tally: Tally, outcome: str, basis: str, count: int) -> None:
+        if self.bases and basis not in self.bases:
+            outcome, basis = Outcome.OPEN, ""
+        tally.add(outcome, basis, count)
 
     def name_of(self, tally: Tally, by: str) -> str:
         """A group's key, with its repository when there are several in view that could have it."""
@@ -162,15 +190,17 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     }
 
 
-def rate_rows(selection: Selection, by: str) -> list[dict[str, Any]]:
-    """What the API, the command and the CSV give."""
-    tallies = selection.tallies(by)
+def rate_rows(
+    selection: Selection, by: str, tallies: list[Tally] | None = None
+) -> list[dict[str, Any]]:
+    """What the API, the command and the CSV give: a row for each group, or for these."""
+    tallies = selection.tallies(by) if tallies is None else tallies
     habits = reviewer_habits(selection) if by == "reviewer" else {}
     return [_row(tally, by, habits) for tally in tallies]
 
 
-def rates_csv(selection: Selection, by: str) -> Iterator[str]:
-    return csv_lines(rate_rows(selection, by), blank=_row(Tally(), by, {}))
+def rates_csv(selection: Selection, by: str, tallies: list[Tally] | None = None) -> Iterator[str]:
+    return csv_lines(rate_rows(selection, by, tallies), blank=_row(Tally(), by, {}))
 
 
 def _row(tally: Tally, by: str, habits: Mapping[str, Habits]) -> dict[str, Any]:

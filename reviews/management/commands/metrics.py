@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.outcomes.periods import Period
 from reviews.domain.outcomes.verdicts import Basis
@@ -33,19 +34,25 @@ class Command(base.Command):
         parser.add_argument(
             "--reviewer", help="only this reviewer's findings; part of the login is enough"
         )
+        parser.add_argument(
+            "--limit", type=int, metavar="N", help="only the first N rows; default: all"
+        )
         parser.add_argument("--csv", action="store_true", help="print CSV")
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
         one_or_all(options["repo"])
         selection, by = Selection(options), options["by"]
+        if (limit := options.get("limit")) is not None and limit < 1:
+            raise UserError("--limit must be at least 1.")
+        tallies = selection.some_tallies(by, 0, limit).tallies if limit else selection.tallies(by)
         if options["json"]:
-            self.print_json(rate_rows(selection, by))
+            self.print_json(rate_rows(selection, by, tallies))
         elif options["csv"]:
-            self.stdout.write("".join(rates_csv(selection, by)), ending="")
+            self.stdout.write("".join(rates_csv(selection, by, tallies)), ending="")
         else:
             self._row(by, "acceptance", "false positives", "noise", "coverage")
-            for t in selection.tallies(by):
+            for t in tallies:
                 name = "–" if t.key is None else selection.name_of(t, by)
                 self._row(name, t.acceptance, t.false_positives, t.noise, t.coverage)
 

@@ -14,12 +14,15 @@ _STATUS = (
 )
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, order=True)
 class Level:
     """How finely a cell divides repositories and time."""
 
     by_repo: bool
     by_week: bool
+
+    def covers(self, other: "Level") -> bool:
+        return self.by_repo >= other.by_repo and self.by_week >= other.by_week
 
     def place(self, topic: str, row: str) -> str:
         """The SQL for a cell's scope, topic and week."""

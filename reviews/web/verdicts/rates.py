@@ -1,12 +1,15 @@
 """Rates by any dimension."""
 
-from django.core.paginator import Paginator
+from typing import Any
+
+from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
+from reviews.domain.limits import MAX_NUMBER
 from reviews.queries.findings import FindingFilter
 from reviews.queries.metrics import (
     DIMENSIONS,
@@ -18,7 +21,7 @@ from reviews.queries.metrics import (
     reviewer_habits,
 )
 from reviews.web.listing import PAGE_SIZE, filter_context
-from reviews.web.verdicts.figures import Group, groups
+from reviews.web.verdicts.figures import Group
 
 OFFERED = "basis", "category", "severity", "reviewer", "path"
 
@@ -37,7 +40,7 @@ def page(request: HttpRequest) -> HttpResponse:
             return HttpResponse(
                 rates_csv(selection, by), "text/csv; charset=utf-8", headers=headers
             )
-        rows = Paginator(groups(selection, by), PAGE_SIZE).get_page(request.GET.get("page"))
+        rows = _page_of(selection, by, request.GET.get("page", ""))
     except UserError as error:
         return render(request, "reviews/rates/page.html", context | {"error": error}, status=400)
     habits = reviewer_habits(selection) if by == "reviewer" else {}
@@ -48,6 +51,17 @@ def page(request: HttpRequest) -> HttpResponse:
     }
     filters = filter_context(request, FindingFilter(given), *OFFERED)
     return render(request, "reviews/rates/page.html", context | shown | filters)
+
+
+def _page_of(selection: Selection, by: str, asked: str) -> "Page[Any]":
+    """Only this page's groups are counted. A number past the end gives the last page."""
+    guess = Paginator(range(MAX_NUMBER), PAGE_SIZE).get_page(asked).number
+    found = selection.some_tallies(by, (guess - 1) * PAGE_SIZE, PAGE_SIZE)
+    rows: Page[Any] = Paginator(range(found.groups), PAGE_SIZE).get_page(guess)
+    if rows.number != guess:
+        found = selection.some_tallies(by, (rows.number - 1) * PAGE_SIZE, PAGE_SIZE)
+    rows.object_list = [Group(selection, tally, by, found.findings) for tally in found.tallies]
+    return rows
 
 
 def _with_habits(row: Group, habits: dict[str, Habits]) -> tuple[Group, Habits, str]:

@@ -1,15 +1,19 @@
 import json
+import re
 import shutil
 import subprocess
+from collections import defaultdict
 
 import pytest
+from django.db import connection
 
 from knowledge.services.searching import search
 from reviews.domain.errors import UserError
-from reviews.gateways.git import log
-from reviews.models import Finding, Run
+from reviews.gateways.git import log, process
+from reviews.models import Commit, Finding, Run
 from reviews.queries.clones import clone_path
-from reviews.services.history import commits
+from reviews.services import batches
+from reviews.services.history import commits, notes
 from reviews.services.repositories import register
 from reviews.services.sync import sync_repository
 from tests import reports
@@ -98,11 +102,60 @@ def test_an_interrupted_sync_goes_on_where_it_stopped(git, monkeypatch):
         git.commit(name)
     row = commits._row
     with monkeypatch.context() as patch:
-        patch.setattr(commits, "BATCH", 1)
+        patch.setattr(batches, "FIRST_BATCH", 2)
         patch.setattr(commits, "_row", lambda r, e: 1 / 0 if e.message[0] == "C" else row(r, e))
         with pytest.raises(ZeroDivisionError):
             git.sync()
+    assert Commit.objects.count() == 2
     assert subjects(git.sync()) == ["A", "B", "C"]
+
+
+def test_history_is_written_in_batches_with_git_and_parsing_between_them(git, monkeypatch):
+    base = git.commit("Base", {f"old/{n}": f"text {n}" for n in range(3)})
+    git.git("mv", "old", "new")
+    for name in "ABC":
+        git.commit(name)
+        git.git("notes", "add", "-m", "Review-Status: approved")
+    depth, written, inside = len(connection.atomic_blocks), defaultdict(set), []
+    monkeypatch.setattr(batches, "FIRST_BATCH", 1)
+    monkeypatch.setattr(batches, "LARGEST_BATCH", 1)
+
+    def watch(module, name):
+        real = getattr(module, name)
+
+        def watched(*args, **options):
+            inside.extend([name] * (len(connection.atomic_blocks) > depth))
+            return real(*args, **options)
+
+        monkeypatch.setattr(module, name, watched)
+
+    def count(execute, sql, *rest):
+        if found := re.match(r'(INSERT|DELETE) \w+ "reviews_(commit|note|rename)"', sql):
+            written[found.groups()].add(connection.savepoint_ids[depth - 1])
+        return execute(sql, *rest)
+
+    for module, name in (commits, "read_message"), (notes, "read_message"), (notes, "read_note"):
+        watch(module, name)
+    watch(process, "_environment")
+    with connection.execute_wrapper(count):
+        assert git.sync().commits.filter(review_status="approved").count() == 3
+        git.git("reset", "--hard", base)
+        assert subjects(git.sync()) == ["Base"]
+    assert inside == []
+    assert {kind: len(transactions) for kind, transactions in written.items()} == {
+        ("INSERT", "commit"): 4,
+        ("INSERT", "rename"): 3,
+        ("INSERT", "note"): 3,
+        ("DELETE", "commit"): 3,
+    }
+
+
+def test_search_learns_a_status_that_a_later_note_gives(git):
+    git.commit("Kiwi")
+    git.sync()
+    git.git("notes", "add", "-m", "Review-Status: approved")
+    git.sync()
+    assert search("kiwi status:approved").found.count == 1
 
 
 def test_other_branches_and_globs_apply_to_history_that_was_already_read(git):

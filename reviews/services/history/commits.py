@@ -3,10 +3,10 @@
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import datetime
+from functools import partial
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
 from django.utils import timezone
 
 from reviews.domain.dates import believed
@@ -19,6 +19,7 @@ from reviews.gateways.git.process import GitError
 from reviews.models import Commit, Rename, Repository, Run, Subject
 from reviews.models.bulk import chunks, insert
 from reviews.models.columns import week_of
+from reviews.services.batches import in_batches
 from reviews.services.changes import announce
 from reviews.services.cursors import advance
 from reviews.services.history.committed_files import CommittedFiles
@@ -36,24 +37,37 @@ def sync_commits(repo: Repository, clone: Path, tips: list[str], progress: Progr
     if not repo.commits.exists():
         advance(repo, globs=repo.globs)
 
-    for shas in chunks(gone):
-        with transaction.atomic():
-            repo.commits.filter(sha__in=shas).delete()
-            announce(repo.pk, Subject.COMMIT, shas)
+    in_batches(gone, partial(_forget, repo))
+    in_batches(_rows(repo, clone, new, progress), partial(_store, repo))
+    advance(repo, tips=tips, globs=repo.globs)
+
+
+def _forget(repo: Repository, shas: list[str]) -> None:
+    for some in chunks(shas):
+        repo.commits.filter(sha__in=some).delete()
+    announce(repo.pk, Subject.COMMIT, shas)
+
+
+def _store(repo: Repository, rows: list[dict[str, Any]]) -> None:
+    insert(Commit, rows)
+    announce(repo.pk, Subject.COMMIT, (row["sha"] for row in rows))
+
+
+def _rows(
+    repo: Repository, clone: Path, shas: list[str], progress: Progress
+) -> Iterator[dict[str, Any]]:
+    """A stored commit is never looked at again, so its files and renames are stored first."""
     files = CommittedFiles(repo, clone)
     misdated = dict(repo.misdated.values_list("sha", "seen_at"))
-    for number, batch in enumerate(chunks(_entries(clone, new), BATCH)):
-        progress("Reading commits", number * BATCH, len(new))
+    for number, batch in enumerate(chunks(_entries(clone, shas), BATCH)):
+        progress("Reading commits", number * BATCH, len(shas))
+        now = timezone.now()
         for entry in batch:
-            entry.committed_at = misdated.get(entry.sha) or date_of(repo, entry)
-        rows = [_row(repo, entry) for entry in batch]
-        # Files first: a commit that is stored is never looked at again.
+            if entry.sha in misdated or entry.committed_at > now:
+                entry.committed_at = misdated.get(entry.sha) or date_of(repo, entry)
         files.collect(batch)
-        with transaction.atomic():
-            insert(Commit, rows)
-            _add_renames(repo, batch)
-            announce(repo.pk, Subject.COMMIT, (entry.sha for entry in batch))
-    advance(repo, tips=tips, globs=repo.globs)
+        _add_renames(repo, batch)
+        yield from (_row(repo, entry) for entry in batch)
 
 
 def date_of(repo: Repository, commit: Commit | log.LogEntry) -> datetime:
@@ -113,6 +127,14 @@ def _row(repo: Repository, entry: log.LogEntry) -> dict[str, Any]:
 def _add_renames(repo: Repository, batch: list[log.LogEntry]) -> None:
     moves = {(c.old_path, c.path) for entry in batch for c in entry.changes if c.old_path}
     moves = {move for move in moves if max(len(p.encode()) for p in move) <= MAX_PATH_BYTES}
-    insert(Rename, [{"repo_id": repo.pk, "old_path": old, "new_path": new} for old, new in moves])
+    renames = ({"repo_id": repo.pk, "old_path": old, "new_path": new} for old, new in moves)
+    in_batches(renames, partial(insert, Rename))
+    runs: set[str] = set()
     for paths in chunks(new for _, new in moves):
-        Run.objects.filter(repo=repo, occurrences__path__in=paths).update(stale=True)
+        runs.update(repo.runs.filter(occurrences__path__in=paths).values_list("pk", flat=True))
+    in_batches(runs, _mark_stale)
+
+
+def _mark_stale(runs: list[str]) -> None:
+    for some in chunks(runs):
+        Run.objects.filter(pk__in=some).update(stale=True)

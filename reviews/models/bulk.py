@@ -1,11 +1,14 @@
 """Read and write many rows at a time."""
 
 import json
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from itertools import islice
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from functools import cache
+from itertools import islice, repeat
+from operator import itemgetter
 from typing import Any, TypeVar
 
 from django.db import connection, models
+from pydantic_core import to_json
 
 T = TypeVar("T")
 ROWS_AT_ONCE = 2000
@@ -18,10 +21,31 @@ def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
         yield chunk
 
 
+def rows_with(
+    model: type[models.Model], column: str, values: Iterable[str], *columns: str
+) -> Iterator[tuple[Any, ...]]:
+    """Text and number columns of the rows that have one of these values, staged rows included.
+
+    For 100,000 values, the ORM takes longer to build its queries than the database to run them.
+    """
+    quote = connection.ops.quote_name
+    select = f"SELECT {', '.join(map(quote, columns))} FROM {quote(model._meta.db_table)}"
+    with connection.cursor() as cursor:
+        for some in chunks(values):
+            cursor.execute(f"{select} WHERE {quote(column)} IN ({_places(len(some))})", some)
+            yield from cursor.fetchall()
+
+
+class JsonText(str):
+    """A value for a JSON column of `insert` that is encoded already."""
+
+    __slots__ = ()
+
+
 def insert(
     model: type[models.Model], rows: Iterable[Mapping[str, Any]], replace_on: Sequence[str] = ()
 ) -> None:
-    """`executemany`, which is several times quicker than `bulk_create`.
+    """Several times quicker than `bulk_create`.
 
     Rows have the same keys; other columns take their defaults. A row that exists already is left
     alone, or has the given columns replaced if `replace_on` names its unique columns.
@@ -39,32 +63,66 @@ def _insert(
     others = [f for name, f in fields.items() if name not in given and not f.primary_key]
     defaults = [field.get_db_prep_save(field.get_default(), connection) for field in others]
     names = [quote(name) for name in (*given, *(field.attname for field in others))]
-    conflict = "DO NOTHING"
+    into = f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)})"
+    conflict = "ON CONFLICT DO NOTHING"
     if replace_on:
         updates = ", ".join(f"{name} = excluded.{name}" for name in names[: len(given)])
-        conflict = f"({', '.join(map(quote, replace_on))}) DO UPDATE SET {updates}"
-    columns = [_adapted(fields[name], [row[name] for row in rows]) for name in given]
+        conflict = f"ON CONFLICT ({', '.join(map(quote, replace_on))}) DO UPDATE SET {updates}"
     with connection.cursor() as cursor:
-        cursor.executemany(
-            f"INSERT INTO {quote(model._meta.db_table)} ({', '.join(names)}) "
-            f"VALUES ({', '.join(['%s'] * len(names))}) ON CONFLICT {conflict}",
-            [(*values, *defaults) for values in zip(*columns, strict=True)],
+        if connection.vendor == "sqlite":
+            columns = [_for_sqlite(fields[name], map(itemgetter(name), rows)) for name in given]
+            values = zip(*columns, *map(repeat, defaults), strict=False)
+            cursor.executemany(f"{into} VALUES ({_places(len(names))}) {conflict}", list(values))
+            return
+        if replace_on:
+            # One statement may not change a row twice.
+            rows = list({itemgetter(*replace_on)(row): row for row in rows}.values())
+        texts = [_for_postgres(fields[name], map(itemgetter(name), rows)) for name in given]
+        read = [f"(r ->> {n})::{_kind_of(fields[name])}" for n, name in enumerate(given)]
+        read += (f"%s::{_kind_of(field)}" for field in others)
+        # The driver quotes one JSON text many times quicker than it does each value.
+        cursor.execute(
+            f"{into} SELECT {', '.join(read)} FROM jsonb_array_elements(%s::jsonb) AS r {conflict}",
+            [*defaults, to_json(list(zip(*texts, strict=True))).decode()],
         )
+
+
+def _places(count: int) -> str:
+    return ", ".join(["%s"] * count)
+
+
+def _kind_of(field: "models.Field[Any, Any]") -> str:
+    """With no length, because a cast would cut a longer text where the column refuses it."""
+    return (field.cast_db_type(connection) or "").partition("(")[0]
 
 
 _to_json = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def _json_text(value: object) -> str | None:
-    return None if value is None else "[]" if value == [] else _to_json(value)
+    if value is None or isinstance(value, JsonText):
+        return value
+    return "[]" if value == [] else _to_json(value)
 
 
-def _adapted(field: "models.Field[Any, Any]", values: list[Any]) -> list[Any]:
-    adapters: dict[str, Callable[[Any], Any]] = {
-        "JSONField": _json_text,
-        "UUIDField": lambda value: field.get_db_prep_save(value, connection),
-        "DateTimeField": connection.ops.adapt_datetimefield_value,
-        "DateField": connection.ops.adapt_datefield_value,
-    }
-    adapt = adapters.get(field.get_internal_type())
-    return list(map(adapt, values)) if adapt else values
+def _for_sqlite(field: "models.Field[Any, Any]", values: Iterable[Any]) -> Iterable[Any]:
+    match field.get_internal_type():
+        case "JSONField":
+            return map(_json_text, values)
+        case "UUIDField":
+            return (field.get_db_prep_save(value, connection) for value in values)
+        # The findings of a run share their dates.
+        case "DateTimeField":
+            return map(cache(connection.ops.adapt_datetimefield_value), values)
+        case "DateField":
+            return map(cache(connection.ops.adapt_datefield_value), values)
+    return values
+
+
+def _for_postgres(field: "models.Field[Any, Any]", values: Iterable[Any]) -> Iterable[Any]:
+    match field.get_internal_type():
+        case "JSONField":
+            return map(_json_text, values)
+        case "BinaryField":
+            return (None if value is None else f"\\x{value.hex()}" for value in values)
+    return values

@@ -12,7 +12,7 @@ from reviews.domain.findings.identity import Known, Sighting, alias_key, digest,
 from reviews.domain.findings.records import Claim, reviewer_of
 from reviews.domain.outcomes.verdicts import Basis, Proof
 from reviews.models import Finding, FindingKey, Occurrence, Run
-from reviews.models.bulk import chunks
+from reviews.models.bulk import chunks, rows_with
 from reviews.services.collect.anchor import GitView, KnownCommit, Place
 from reviews.services.collect.runs import Draft
 from reviews.services.collect.twins import pinned
@@ -124,16 +124,12 @@ class Matching:
 
     def _look_up(self, keys: set[str]) -> None:
         self.wanted |= keys
-        ids: set[str] = set()
-        for some in chunks(keys):
-            ids.update(FindingKey.objects.filter(key__in=some).values_list("finding", flat=True))
-        for some in chunks(ids - self.stored.keys()):
+        ids = {id for (id,) in rows_with(FindingKey, "key", sorted(keys), "finding_id")}
+        for some in chunks(sorted(ids - self.stored.keys())):
             held = defaultdict(list)
-            rows = FindingKey.objects.filter(finding_id__in=some)
-            for id, key in rows.values_list("finding", "key"):
+            for id, key in rows_with(FindingKey, "finding_id", some, "finding_id", "key"):
                 held[id].append(key)
-            findings = Finding.with_staged.filter(id__in=some)
-            for id, line, rank in findings.values_list("id", "line_start", "rank"):
+            for id, line, rank in rows_with(Finding, "id", some, "id", "line_start", "rank"):
                 self.stored[id] = self._learn(id, line, rank or "", held[id])
 
     def _learn_from_last_run(self) -> None:
@@ -196,12 +192,9 @@ def fresh_ids(
         for index, key in needed.items():
             fresh[index] = short_id(key, slots[key])
             slots[key] += 1
-        used: set[str] = set()
-        for ids in chunks(fresh[index] for index in needed):
-            used.update(Finding.with_staged.filter(id__in=ids).values_list("id", flat=True))
-            aliases = {alias_key(id): id for id in ids}
-            merged = FindingKey.objects.filter(key__in=aliases).values_list("key", flat=True)
-            used.update(aliases[key] for key in merged)
+        aliases = {alias_key(id): id for id in sorted(fresh[index] for index in needed)}
+        used = {id for (id,) in rows_with(Finding, "id", aliases.values(), "id")}
+        used.update(aliases[key] for (key,) in rows_with(FindingKey, "key", aliases, "key"))
         needed = {
             index: key
             for index, key in needed.items()

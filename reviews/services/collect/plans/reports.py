@@ -10,7 +10,7 @@ from django.db.models import Count
 
 from reviews.domain.outcomes.verdicts import Proof
 from reviews.models import Artifact, Finding, FindingKey, Occurrence, Run, Subject, TraceEvent
-from reviews.models.bulk import chunks, insert
+from reviews.models.bulk import JsonText, chunks, insert
 from reviews.services.changes import announce
 from reviews.services.collect import summary
 from reviews.services.collect.anchor import GitView
@@ -111,7 +111,7 @@ class ReportPlan(Plan):
                 "run_id": one.run.id,
                 "key": one.key,
                 "finding_id": id,
-                "claim": one.claim.model_dump(mode="json", exclude_defaults=True),
+                "claim": JsonText(one.claim.model_dump_json(exclude_defaults=True)),
                 "rank": one.rank,
                 "suppressed": one.claim.suppressed,
                 "absent": one.claim.absent,

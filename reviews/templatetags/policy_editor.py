@@ -5,12 +5,14 @@ from django.forms import BoundField
 
 from reviews.domain.policy.merge import Clash
 from reviews.web.tuning.editing import Editing
+from reviews.web.tuning.entry_fields import entry_fields
 from reviews.web.tuning.origins import Origin, Origins, readable
 from reviews.web.tuning.rows import Rows, Slot
 from reviews.web.tuning.sheets import PLACES
 
 register = template.Library()
 register.filter(readable)
+register.simple_tag(entry_fields)
 
 
 @register.simple_tag

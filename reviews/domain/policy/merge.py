@@ -64,6 +64,7 @@ def join(
     disputed: Collection[Place] = (),
 ) -> Joined:
     """Every change of either side. A `disputed` place clashes for as long as the sides differ."""
+    disputed = set(disputed)
     removed = {place for place in ancestor if (place in ours) != (place in theirs)}
     # A record that one side removed is kept or dropped as a whole.
     whole = {place for place in removed.union(disputed) if record_of(place) == place}

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
 from functools import cache
+from itertools import product
 from typing import NamedTuple
 
 from reviews.domain.findings.taxonomy import Severity
@@ -12,6 +13,8 @@ from reviews.domain.policy.values import compiled, path_matcher
 
 # For a cap, a finding of unknown severity goes before the nits.
 _ORDER = {name: n for n, name in enumerate(["critical", "high", "medium", "unknown", "low"])}
+# The category, rule and reviewer that a mute names.
+_Names = tuple[str | None, str, str | None]
 
 
 class Facts(NamedTuple):
@@ -43,6 +46,15 @@ class Sieve:
         self.rules = rules
         self.phrases = [(_folded(p), f"deny_phrases: {p}") for p in rules.deny_phrases]
         self.patterns = [(compiled(p), f"ignore_patterns: {p}") for p in rules.ignore_patterns]
+        self._matcher = cache(path_matcher)
+        self._mutes: dict[_Names, list[tuple[int, Mute]]] = {}
+        for index, mute in enumerate(rules.mute):
+            names: _Names = (
+                mute.category,
+                mute.rule.casefold(),
+                _bare(mute.reviewer) if mute.reviewer else None,
+            )
+            self._mutes.setdefault(names, []).append((index, mute))
         self.is_ignored = path_matcher(rules.ignore_files)
         self._by_kind = cache(self._kind_reason)
         self._checks = list(self._further_checks())
@@ -93,13 +105,14 @@ class Sieve:
         self, reviewer: str, category: str, severity: str, rule: str
     ) -> tuple[str, list[tuple[Callable[[str], bool], str]]]:
         """What holds back all findings of this kind, else the mutes that depend on the path."""
-        mutes = [mute for mute in self.rules.mute if _names(mute, reviewer, category, rule)]
+        keys = product((None, category), {"", rule.casefold()}, (None, _bare(reviewer)))
+        mutes = [mute for _, mute in sorted(m for key in keys for m in self._mutes.get(key, ()))]
         if whole := next((mute for mute in mutes if not mute.paths), None):
             return f"mute: {whole}", []
         floor = self.rules.min_severity
         if floor and severity != Severity.UNKNOWN and Severity(severity).rank < floor.rank:
             return f"min_severity: {floor}", []
-        return "", [(path_matcher(mute.paths), f"mute: {mute}") for mute in mutes]
+        return "", [(self._matcher(mute.paths), f"mute: {mute}") for mute in mutes]
 
     def _further_checks(self) -> Iterator[tuple[Callable[[Facts], object], str]]:
         """A rule that needs a fact which the finding lacks keeps the finding."""
@@ -140,14 +153,6 @@ class Sieve:
                     reasons[index] = f"max_comments_per_pr: {most}"
             if not reasons[index]:
                 shown, shown_nits = shown + 1, shown_nits + is_nit
-
-
-def _names(mute: Mute, reviewer: str, category: str, rule: str) -> bool:
-    return (
-        mute.category in (None, category)
-        and mute.rule.casefold() in ("", rule.casefold())
-        and (not mute.reviewer or _bare(mute.reviewer) == _bare(reviewer))
-    )
 
 
 def _bare(reviewer: str) -> str:

@@ -2,10 +2,10 @@
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
-from difflib import SequenceMatcher
 from typing import NamedTuple, Self
 
 from reviews.domain.policy.places import Place, Values, is_ordered
+from reviews.domain.policy.rising import longest_rising
 
 
 class Order(NamedTuple):
@@ -17,24 +17,25 @@ class Order(NamedTuple):
     @classmethod
     def between(cls, before: Sequence[str], after: Sequence[str]) -> Self:
         """A new entry at the end of the list has not been placed."""
-        known, remaining = set(before), set(after)
-        old, new = [k for k in before if k in remaining], [k for k in after if k in known]
-        blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
-        steady = {key for start, _, size in blocks for key in old[start : start + size]}
+        known = {key: index for index, key in enumerate(before)}
+        kept = [key for key in after if key in known]
+        steady = {kept[index] for index in longest_rising([known[key] for key in kept])}
         end = max((n for n, key in enumerate(after, 1) if key in known), default=0)
         return cls(tuple(after), tuple(key for key in after[:end] if key not in steady))
 
     def applied(self, keys: Sequence[str]) -> list[str]:
         """Each moved entry goes before all those that it came before."""
         moved = set(self.moved) & set(keys)
-        result = [key for key in keys if key not in moved]
-        followers: set[str] = set()
+        steady = {key: n for n, key in enumerate(key for key in keys if key not in moved)}
+        ahead_of: dict[int, list[str]] = defaultdict(list)
+        first_follower = len(steady)
         for key in reversed(self.keys):
             if key in moved:
-                at = next((n for n, other in enumerate(result) if other in followers), len(result))
-                result.insert(at, key)
-            followers.add(key)
-        return result
+                ahead_of[first_follower].append(key)
+            else:
+                first_follower = min(first_follower, steady.get(key, first_follower))
+        result = [k for key, n in steady.items() for k in (*ahead_of.get(n, [])[::-1], key)]
+        return result + ahead_of[len(steady)][::-1]
 
 
 def orders_of(values: Values) -> dict[Place, list[str]]:

@@ -13,6 +13,8 @@ from reviews.domain.fields import Text
 from reviews.domain.findings.taxonomy import Category, Severity, category_of, severity_of
 
 MAX_LIST_ITEMS = 500
+# Each edit checks all of a policy's patterns again, so there is room for those of a long one.
+_CHECKED = 8 * MAX_LIST_ITEMS
 ID_PATTERN = r"^[\w.:@/-]{1,64}$"
 
 
@@ -33,13 +35,16 @@ def path_matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     """By gitignore rules. No path matches nothing."""
     patterns = [
         (compiled(re.sub(r"\\Z$", "$", pattern.regex.pattern)), bool(pattern.include))
-        for pattern in GitIgnoreSpec.from_lines(globs).patterns
+        for pattern in GitIgnoreSpec.from_lines(globs, backend="simple").patterns
         if pattern.regex
     ]
+    patterns.reverse()
 
     @cache
     def matches(path: str) -> bool:
-        return bool(path) and next((keep for p, keep in patterns[::-1] if p.search(path)), False)
+        # Given text, RE2's wrapper works out character offsets that nobody needs.
+        raw = path.encode(errors="replace")
+        return bool(path) and next((keep for p, keep in patterns if p.search(raw)), False)
 
     return matches
 
@@ -49,15 +54,17 @@ def covers(globs: Sequence[str], path: str) -> bool:
     return not globs or path_matcher(tuple(globs))(path)
 
 
+@lru_cache(maxsize=_CHECKED)
 def _regex(pattern: str) -> str:
     if compiled(pattern).search(""):
         raise ValueError("this matches any code")
     return pattern
 
 
+@lru_cache(maxsize=_CHECKED)
 def _glob(text: str) -> str:
     text = re.sub(r"\\(?=\w|\*\*|$)", "/", text.strip()).removeprefix("./")
-    if "\n" in text or re.search(r"\{[^}]*,", text):
+    if "\n" in text or re.search(r"\{[^{},]*+,", text):
         raise ValueError("gitignore rules have no {a,b}: give each pattern on its own")
     try:
         path_matcher((text,))

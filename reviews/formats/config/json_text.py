@@ -7,6 +7,8 @@ from typing import Any, NamedTuple
 
 from reviews.formats.config.entries import Span, Written, bracketed, item_sources, key_order
 
+MAX_CHARS = 4096 * 1024
+
 _DECODER = json.JSONDecoder()
 _BETWEEN = re.compile(r"[\s,:]*")
 

@@ -29,22 +29,36 @@ _VERSION_LINE = re.compile(r"(?m)^version: \d+\n")
 _KEYS = ["schema", *(key for part in schema.Part.__subclasses__() for key in part.model_fields)]
 
 
-@lru_cache(maxsize=256)
 def parse(text: str, inherited_modes: tuple[str, ...] = ()) -> Policy:
-    node = yaml_text.document(text)
-    if not isinstance(node, dict):
+    found = _parsed(text, inherited_modes)
+    if isinstance(found, BadYaml):
+        raise BadYaml(found.cause, found.line)
+    return found
+
+
+@lru_cache(maxsize=64)
+def _parsed(text: str, inherited_modes: tuple[str, ...]) -> Policy | BadYaml:
+    """A fault is remembered too, since one edit asks about the same text several times."""
+    try:
+        return _policy_in(text, inherited_modes)
+    except BadYaml as error:
+        return BadYaml(error.cause, error.line)
+
+
+def _policy_in(text: str, inherited_modes: tuple[str, ...]) -> Policy:
+    data = yaml_text.load(text)
+    if not isinstance(data, dict):
         raise BadYaml("A policy is a YAML mapping that starts with `schema: 1`.")
     try:
-        policy = Policy.model_validate(yaml_text.plain(node))
+        policy = Policy.model_validate(data)
     except ValidationError as error:
         first = error.errors()[0]
         place = ".".join(map(str, first["loc"]))
-        raise BadYaml(
-            f"{place}: {cause_of(first)}", yaml_text.line_of(node, first["loc"])
-        ) from None
+        line = yaml_text.line_in(text, first["loc"])
+        raise BadYaml(f"{place}: {cause_of(first)}", line) from None
     if policy.default_mode and policy.default_mode not in (*known_modes(policy), *inherited_modes):
         cause = f"default_mode: there is no mode {policy.default_mode!r}"
-        raise BadYaml(cause, yaml_text.line_of(node, ["default_mode"]))
+        raise BadYaml(cause, yaml_text.line_in(text, ["default_mode"]))
     return policy
 
 
@@ -92,6 +106,12 @@ def fault_of(text: str) -> str:
 
 
 def values_in(text: str) -> Values:
+    """Callers share the values that are lists or mappings, so they must not change those."""
+    return dict(_values_in(text))
+
+
+@lru_cache(maxsize=16)
+def _values_in(text: str) -> Values:
     return values_of(data_of(text))
 
 

@@ -1,18 +1,46 @@
 """Change a TOML file, leaving its comments and the text of all other values as they are."""
 
+import re
+from collections import Counter
 from contextlib import suppress
+from copy import deepcopy
+from functools import lru_cache
 from typing import Any
 
 import tomlkit
 from tomlkit.items import InlineTable
 
+from reviews.domain.errors import UserError
+
+MAX_CHARS = 1024 * 1024
+# The time that tomlkit takes grows faster than either of these.
+MAX_KEYS = 1000
+MAX_ITEMS = 5000
+
+_STRING_OR_COMMENT = re.compile(
+    r'"""(?:[^"\\]|\\[\s\S]|"(?!""))*+"{0,5}|"(?:[^"\\\n]|\\.)*+"?'
+    r"|'''(?:[^']|'(?!''))*+'{0,5}|'[^'\n]*+'?|#.*"
+)
+
+
+def _parsed(text: str) -> tomlkit.TOMLDocument:
+    marks = Counter(_STRING_OR_COMMENT.sub("", text))
+    if marks["="] + marks["["] + marks["."] > MAX_KEYS or marks[","] > MAX_ITEMS:
+        raise UserError(f"it may have at most {MAX_KEYS:,} keys and {MAX_ITEMS:,} list items")
+    return tomlkit.parse(text)
+
 
 def load(text: str) -> Any:
-    return tomlkit.parse(text).unwrap()
+    return deepcopy(_loaded(text))
+
+
+@lru_cache(maxsize=4)
+def _loaded(text: str) -> Any:
+    return _parsed(text).unwrap()
 
 
 def rewrite(text: str, data: dict[str, Any]) -> str:
-    document = tomlkit.parse(text)
+    document = _parsed(text)
     _update(document, load(text), data)
     return tomlkit.dumps(document)
 

@@ -6,6 +6,7 @@ library only says where each value stands, and everything that stays is copied f
 
 import re
 from collections.abc import Callable, Collection
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from reviews.formats.config.entries import Span, Written, bracketed, item_sources, key_order
@@ -13,6 +14,7 @@ from reviews.formats.config.yaml_spans import Entry, Kind, Node
 from reviews.formats.config.yaml_writing import Manner
 
 _MERGE = "<<"
+_COMMENT = re.compile(r"(?:[ \t]*+[^#\n \t])*+([ \t]++#.*)")
 _TYPES = {Kind.LIST: list, Kind.MAPPING: dict}
 
 
@@ -27,10 +29,16 @@ class _Row(NamedTuple):
 
 class Editor:
     def __init__(
-        self, text: str, manner: Manner, ordered: Collection[str], load: Callable[[str], Any]
+        self,
+        text: str,
+        manner: Manner,
+        ordered: Collection[str],
+        load: Callable[[str], Any],
+        has_anchors: bool = True,
     ) -> None:
         """The text ends with a line break."""
         self.text, self.manner, self.ordered, self.load = text, manner, ordered, load
+        self.has_anchors = has_anchors
         self.anchors: dict[str | None, Any] = {}
         """What each anchor that has been written so far stands for."""
 
@@ -65,6 +73,12 @@ class Editor:
         if node.anchor and (held == wanted or self._fits(node, wanted)):
             self.anchors[node.anchor] = wanted
         return bool(held == wanted) and not self._fits(node, wanted)
+
+    def _is_untouched(self, row: _Row, place: str) -> bool:
+        """Whether the entry can be copied without a look inside."""
+        if self.has_anchors or row.held != row.wanted:
+            return False
+        return not any(f"{path}.".startswith(f"{_inside(place, row)}.") for path in self.ordered)
 
     def _rows(self, node: Node, held: Any, wanted: Any, place: str) -> list[_Row]:
         if node.kind is Kind.LIST:
@@ -124,17 +138,21 @@ class Editor:
             elif "#" in gap:
                 left += gap
         lines = []
-        for row in rows:
-            if row.source is None:
-                new = {row.key: row.wanted} if node.kind is Kind.MAPPING else [row.wanted]
+        for source, alike in groupby(rows, lambda row: row.source):
+            run = list(alike)
+            if source is None:
+                is_list = node.kind is Kind.LIST
+                new = [r.wanted for r in run] if is_list else {r.key: r.wanted for r in run}
                 lines.append(self.manner.entry(new, column, _quote(node)))
             else:
-                entry = entries[row.source]
-                lines += above[row.source], " " * column, self._lines(entry, row, column, place)
+                written = self._lines(entries[source], run[0], column, place)
+                lines += above[source], " " * column, written
         return "".join(lines) + left
 
     def _lines(self, entry: Entry, row: _Row, column: int, place: str) -> str:
         text, node, end = self.text, entry.value, self._line_end(entry.value.end)
+        if self._is_untouched(row, place):
+            return text[entry.start : end]
         if self._fits(node, row.wanted) and node.is_flow:
             return self._inline(entry, row, place) + text[node.end : end]
         if self._stays(node, row.held, row.wanted):
@@ -157,7 +175,7 @@ class Editor:
         written = self.manner.entry(sample, column, node.style).lstrip(" ")
         first, _, rest = re.sub(r"^(?:-|k:)", "", written).partition("\n")
         if node.is_block:
-            found = re.match(r"[^#\n]*?([ \t]+#.*)", text[entry.mark : self._line_end(entry.mark)])
+            found = _COMMENT.match(text[entry.mark : self._line_end(entry.mark)])
             is_inner = node.entries and node.entries[0].start < self._line_end(entry.mark)
             comment = found[1] if found and not is_inner else ""
         else:

@@ -6,10 +6,18 @@ from dataclasses import dataclass, field
 from enum import Enum, auto
 from typing import Any, NamedTuple
 
-from ruamel.yaml import YAML, events
+import yaml
+from ruamel.yaml import YAML, events, tokens
+
+from reviews.formats.config import yaml_quick
 
 # What may stand before a dash or a bracket: space, comments, an anchor and a tag.
 _PADDING = re.compile(r"(?:\s|#.*|[&!][^\s\[{]*)*+")
+# The two readers report the same events, each with classes of its own.
+_NODE = events.NodeEvent, yaml.NodeEvent
+_SCALAR = events.ScalarEvent, yaml.ScalarEvent
+_MAPPING = events.MappingStartEvent, yaml.MappingStartEvent
+_END = events.CollectionEndEvent, yaml.CollectionEndEvent
 
 
 class Kind(Enum):
@@ -49,15 +57,33 @@ class Node:
 
 def root_of(text: str) -> Node:
     """The text is valid, and holds one document."""
-    stream = iter(YAML(typ="safe", pure=True).parse(text))
-    first = next((event for event in stream if isinstance(event, events.NodeEvent)), None)
+    if yaml_quick.read(text):
+        stream = yaml_quick.events_of(text)
+    else:
+        stream = iter(YAML(typ="safe", pure=True).parse(text))
+    first = next((event for event in stream if isinstance(event, _NODE)), None)
     if first is None or _is_empty(first):
         return Node(Kind.SCALAR, len(text), len(text), None)
     return _node(text, first, stream, 0)
 
 
+def scalar_lines(text: str) -> set[int]:
+    """The indexes of the lines on which a value goes on that began further up."""
+    scalars: Iterator[Any]
+    if yaml_quick.read(text):
+        scalars = (e for e in yaml_quick.events_of(text) if isinstance(e, yaml.ScalarEvent))
+    else:
+        found = YAML(typ="safe", pure=True).scan(text)
+        scalars = (token for token in found if isinstance(token, tokens.ScalarToken))
+    return {
+        line
+        for one in scalars
+        for line in range(one.start_mark.line + 1, one.end_mark.line + bool(one.end_mark.column))
+    }
+
+
 def _is_empty(event: Any) -> bool:
-    is_scalar = isinstance(event, events.ScalarEvent)
+    is_scalar = isinstance(event, _SCALAR)
     return is_scalar and not (event.value or event.style or event.anchor or event.tag)
 
 
@@ -72,7 +98,7 @@ def _node(text: str, event: Any, stream: Iterator[Any], mark: int) -> Node:
         return Node(Kind.ALIAS, start, end, event.anchor)
     if _is_empty(event):
         return Node(Kind.SCALAR, mark, mark, None)
-    if isinstance(event, events.ScalarEvent):
+    if isinstance(event, _SCALAR):
         if event.style in ("|", ">"):
             # The parser counts the blank lines below a block as its own.
             is_kept = "+" in text[start : text.find("\n", start)].partition("#")[0]
@@ -80,9 +106,9 @@ def _node(text: str, event: Any, stream: Iterator[Any], mark: int) -> Node:
             end = end - 1 if has_tail else start + len(text[start:end].rstrip(" \n"))
         return Node(Kind.SCALAR, start, end, event.anchor, event.style or "")
 
-    kind = Kind.MAPPING if isinstance(event, events.MappingStartEvent) else Kind.LIST
+    kind = Kind.MAPPING if isinstance(event, _MAPPING) else Kind.LIST
     node = Node(kind, start, start, event.anchor, is_flow=bool(event.flow_style))
-    while not isinstance(inner := next(stream), events.CollectionEndEvent):
+    while not isinstance(inner := next(stream), _END):
         key, begin = "", inner.start_mark.index
         if kind is Kind.MAPPING:
             key, after = getattr(inner, "value", ""), _node(text, inner, stream, begin).end

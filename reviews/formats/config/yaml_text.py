@@ -2,23 +2,26 @@
 
 import re
 import unicodedata
+from bisect import bisect_right
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from dataclasses import replace
-from difflib import SequenceMatcher
 from functools import lru_cache
 from typing import Any
 
-from ruamel.yaml import YAML, events, tokens
+from ruamel.yaml import YAML, events
 from ruamel.yaml.error import YAMLError
 
 from reviews.domain.errors import UserError
+from reviews.domain.line_diff import BoundedMatcher
+from reviews.formats.config import yaml_quick
 from reviews.formats.config.yaml_editing import Editor
-from reviews.formats.config.yaml_spans import root_of
+from reviews.formats.config.yaml_spans import Kind, root_of, scalar_lines
 from reviews.formats.config.yaml_writing import Manner
 
 MAX_CHARS = 256 * 1024
-MAX_DEPTH = 20
+MAX_DEPTH = yaml_quick.MAX_DEPTH
 MAX_VALUES = 50_000
 
 # What ruamel raises when a tag such as !!set or !!int does not fit its value.
@@ -30,7 +33,7 @@ _LOOKALIKE = re.compile(
 )
 # Valid YAML, in which a line that was meant as a key or a list item is read as text.
 _MISREAD = re.compile(
-    rf"(?m)^ *(?P<text>-|[a-z_]+:|(?=(?:{_SPACE}| )++(?:-|[a-z_]+:)))(?P<char>{_SPACE})"
+    rf"(?m)^ *+(?P<text>-|[a-z_]+:|(?=(?:{_SPACE}| )++(?:-|[a-z_]+:)))(?P<char>{_SPACE})"
 )
 _HINTS = {
     r"character '\t'": "Indent with spaces, not with tabs",
@@ -41,7 +44,34 @@ _HINTS = {
 class BadYaml(UserError):
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(f"line {line}: {cause}" if line else cause)
-        self.line = line
+        self.cause, self.line = cause, line
+
+
+def _too_many() -> BadYaml:
+    return BadYaml(f"With its aliases expanded this has over {MAX_VALUES:,} values.")
+
+
+class _Expansion:
+    """Counts what aliases stand for as they are parsed, since loading copies each merged key."""
+
+    def __init__(self) -> None:
+        self._total = 0
+        self._sizes: dict[str | None, int] = {}
+        self._open: list[tuple[str | None, int]] = []
+
+    def count(self, event: Any) -> None:
+        if isinstance(event, events.CollectionStartEvent):
+            self._open.append((event.anchor, self._total))
+        if isinstance(event, events.CollectionEndEvent):
+            anchor, before = self._open.pop()
+            self._sizes[anchor] = self._total - before
+        elif isinstance(event, events.AliasEvent):
+            self._total += self._sizes.get(event.anchor, 1)
+        else:
+            self._total += 1
+        # Keys count here too.
+        if self._total > 3 * MAX_VALUES:
+            raise _too_many()
 
 
 def _yaml() -> YAML:
@@ -57,7 +87,7 @@ def document(text: str) -> Any:
     if len(text) > MAX_CHARS:
         raise BadYaml(f"The file is longer than {MAX_CHARS // 1024} KiB.")
     misread = {found.start("text"): found for found in _MISREAD.finditer(text)}
-    depth = quoted_until = 0
+    depth, quoted_until, expansion = 0, 0, _Expansion()
     try:
         for event in _yaml().parse(text):
             if isinstance(event, events.ScalarEvent):
@@ -65,6 +95,7 @@ def document(text: str) -> Any:
                     quoted_until = event.end_mark.index
                 elif found := misread.get(event.start_mark.index):
                     raise _naming(found)
+            expansion.count(event)
             depth += isinstance(event, events.CollectionStartEvent)
             depth -= isinstance(event, events.CollectionEndEvent)
             if depth > MAX_DEPTH:
@@ -89,8 +120,30 @@ def _naming(lookalike: re.Match[str]) -> BadYaml:
     return BadYaml(cause, lookalike.string.count("\n", 0, lookalike.end()) + 1)
 
 
+def _quickly(text: str) -> yaml_quick.Reading | None:
+    return None if len(text) > MAX_CHARS or _MISREAD.search(text) else yaml_quick.read(text)
+
+
 def load(text: str) -> Any:
-    return plain(document(text))
+    reading = _quickly(text)
+    return plain(reading.data if reading else document(text))
+
+
+def line_in(text: str, place: Sequence[int | str]) -> int | None:
+    """As `line_of`, for a text that is valid YAML."""
+    if not _quickly(text):
+        return line_of(document(text), place)
+    node, start = root_of(text), None
+    for step in place:
+        if isinstance(step, str):
+            found = [entry for entry in node.entries if entry.key == step and step]
+        else:
+            found = node.entries[step : step + 1] if node.kind is Kind.LIST else []
+        if not found:
+            break
+        node = found[0].value
+        start = found[0].start if isinstance(step, str) else node.start
+    return None if start is None else text.count("\n", 0, start) + 1
 
 
 def plain(node: Any) -> Any:
@@ -101,7 +154,9 @@ def plain(node: Any) -> Any:
         nonlocal budget
         budget -= 1 + (len(value) // 100 if isinstance(value, str) else 0)
         if budget < 0 or depth > MAX_DEPTH:
-            raise BadYaml(f"With its aliases expanded this has over {MAX_VALUES:,} values.")
+            raise _too_many()
+        if type(value) is str:
+            return value
         if isinstance(value, dict):
             return {str(key): convert(inner, depth + 1) for key, inner in value.items()}
         if isinstance(value, list):
@@ -143,7 +198,9 @@ def rewrite(text: str, data: Any, ordered: Collection[str] = ()) -> str:
     # A block of text would swallow a deeply indented comment below it, and quotes do not.
     for manner in usual, replace(usual, uses_blocks=False):
         with suppress(LookupError, TypeError):
-            changed = Editor(text, manner, ordered, load).document(root, held, data)
+            changed = Editor(text, manner, ordered, load, has_anchors=not _quickly(text)).document(
+                root, held, data
+            )
             if _holds(changed, data):
                 return with_comments(changed, text)
     # Sets, and keys that are themselves lists, cannot be edited in place.
@@ -165,14 +222,9 @@ def _holds(text: str, data: Any) -> bool:
 
 def comments(text: str) -> dict[int, str]:
     """The lines that are only a comment, by index."""
-    inside = {
-        line
-        for token in YAML(typ="safe", pure=True).scan(text)
-        if isinstance(token, tokens.ScalarToken)
-        for line in range(
-            token.start_mark.line + 1, token.end_mark.line + bool(token.end_mark.column)
-        )
-    }
+    if "#" not in text:
+        return {}
+    inside = scalar_lines(text)
     lines = enumerate(text.split("\n"))
     return {n: line for n, line in lines if line.lstrip().startswith("#") and n not in inside}
 
@@ -192,10 +244,14 @@ def with_comments(text: str, source: str, only: Iterable[str] | None = None) -> 
         return text
     lines = text.rstrip("\n").split("\n")
     old, new = ([line.strip() for line in side] for side in (source.split("\n"), lines))
-    blocks = SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
-    for n, comment in reversed(lost.items()):
-        at = next((b + max(0, n - a) for a, b, size in blocks if a + size > n), len(lines))
-        following = "".join(lines[at : at + 1])
-        lines.insert(at, following[: len(following) - len(following.lstrip())] + comment)
-    restored = "\n".join(lines) + "\n"
+    blocks = BoundedMatcher(old, new, autojunk=False).get_matching_blocks()
+    ends, above = [a + size for a, _, size in blocks], defaultdict[int, list[str]](list)
+    for n, comment in lost.items():
+        a, b, _ = blocks[min(bisect_right(ends, n), len(blocks) - 1)]
+        above[b + max(0, n - a)].append(comment)
+    restored = "".join(
+        "".join(f"{line[: len(line) - len(line.lstrip())]}{comment}\n" for comment in above[n])
+        + (f"{line}\n" if n < len(lines) else "")
+        for n, line in enumerate([*lines, ""])
+    )
     return restored if _holds(restored, load(text)) else "\n".join([*lost.values(), text])

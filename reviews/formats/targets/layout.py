@@ -5,12 +5,17 @@ as `[ ]` that comes back as `[]`, is recorded here.
 """
 
 from collections.abc import Callable, Iterator, Sequence
-from difflib import SequenceMatcher
 from itertools import islice
 from typing import NamedTuple
 
 from reviews.domain.fields import Count, Record
+from reviews.domain.line_diff import BoundedMatcher
 from reviews.formats.file_diff import lines_of
+
+# Each respelling costs a pass over the file. Beyond these limits, a file keeps its meaning but may
+# not get its own spelling back.
+MAX_RESPELLINGS = 30
+MAX_RESPELLED_LINES = 200
 
 
 class Respelling(NamedTuple):
@@ -28,8 +33,8 @@ class Layout(Record):
     def between(cls, ours: str, theirs: str) -> "Layout":
         """What turns our text into theirs, which means the same."""
         old, new, found = _ended(ours), _ended(theirs), []
-        for tag, a, b, c, d in SequenceMatcher(None, old, new).get_opcodes():
-            if tag == "equal":
+        for tag, a, b, c, d in BoundedMatcher(old, new).get_opcodes():
+            if tag == "equal" or len(found) == MAX_RESPELLINGS or b - a > MAX_RESPELLED_LINES:
                 continue
             if a == b and a:
                 a, c = a - 1, c - 1
@@ -42,8 +47,9 @@ class Layout(Record):
         """People may have edited the file since, so only what keeps its meaning is given back."""
         lines, edits = _ended(text), []
         is_ended = _is_ended(text) and not self.added_final_newline
-        for ours, theirs, occurrence in self.lines:
-            wanted = lines_of(ours)
+        for ours, theirs, occurrence in self.lines[:MAX_RESPELLINGS]:
+            if len(wanted := lines_of(ours)) > MAX_RESPELLED_LINES:
+                continue
             for start in islice(_places(lines, wanted), occurrence, occurrence + 1):
                 edits.append((start, start + len(wanted), theirs))
 

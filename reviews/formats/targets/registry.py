@@ -55,6 +55,7 @@ def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> 
             if name in chosen:
                 raise
     globs = policy.noise_filter.ignore_files
-    left = [glob for glob in globs if glob[0] != "!" and glob not in exportable(globs)]
+    exported = set(exportable(globs))
+    left = [glob for glob in globs if glob[0] != "!" and glob not in exported]
     if left and any("ignore_files" in TARGETS[name].ENFORCED for name in chosen):
         files.notes.append(f"These have exceptions, so only the gate enforces them: {left}.")

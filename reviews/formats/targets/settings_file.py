@@ -24,7 +24,7 @@ _SYNTAXES: dict[str, ModuleType] = {"json": json_text, "toml": toml_text}
 class SettingsFile:
     def __init__(self, path: str, text: str) -> None:
         self._syntax = _SYNTAXES.get(path.rpartition(".")[2], yaml_text)
-        self._body, self.record = self._opened(text)
+        self._body, self.record = self._opened(self._within_limit(text))
         self._layout = Layout.model_validate(self.record.pop(_LAYOUT, {}))
         self._data = self._load(self._body)
         self.theirs = _without_ours(self._data, self.record)
@@ -45,8 +45,14 @@ class SettingsFile:
         if kept := layout.model_dump(mode="json", exclude_defaults=True):
             record[_LAYOUT] = kept
         if self._syntax is json_text:
-            return json_text.rewrite(text, self._load(text) | {RECORD: record})
-        return f"{text}# {RECORD}: {json.dumps(record)}\n"
+            return self._within_limit(json_text.rewrite(text, self._load(text) | {RECORD: record}))
+        return self._within_limit(f"{text}# {RECORD}: {json.dumps(record)}\n")
+
+    def _within_limit(self, text: str) -> str:
+        """A file that could not be read again is not written either."""
+        if len(text) > (most := self._syntax.MAX_CHARS):
+            raise UserError(f"with our settings, it may have at most {most // 1024} KiB")
+        return text
 
     def _load(self, text: str) -> dict[str, Any]:
         data = self._syntax.load(text)
@@ -92,8 +98,12 @@ def _slot(data: dict[str, Any], dotted: str) -> tuple[dict[str, Any], str]:
     return data, key
 
 
+def _spelled(item: object) -> str:
+    return json.dumps(item, sort_keys=True, default=str)
+
+
 def _mark(item: object) -> str:
-    return short_id(json.dumps(item, sort_keys=True))[:8]
+    return short_id(_spelled(item))[:8]
 
 
 def _without_ours(data: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:
@@ -104,7 +114,8 @@ def _without_ours(data: dict[str, Any], record: dict[str, Any]) -> dict[str, Any
         value = holder.get(key)
         if "items" in ours:
             if isinstance(value, list):
-                value = [item for item in value if _mark(item) not in ours["items"]]
+                marks = set(ours["items"])
+                value = [item for item in value if _mark(item) not in marks]
             if "was" in ours and value == _listed(ours["was"]):
                 value = ours["was"]
         elif "is" not in ours:
@@ -138,7 +149,8 @@ def _with_ours(
         before = holder.get(key)
         ours: dict[str, Any] = {"was": before} if key in holder and not before else {}
         if isinstance(value, list):
-            added = [item for item in value if item not in _listed(before)]
+            held = set(map(_spelled, _listed(before)))
+            added = [item for item in value if _spelled(item) not in held]
             ours |= {"was": before} if isinstance(before, str) else {}
             holder[key], ours["items"] = [*_listed(before), *added], [*map(_mark, added)]
         elif isinstance(value, Block):

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from reviews.domain.policy.modes import named_mode
 from reviews.domain.policy.prompt import assemble
 from reviews.domain.policy.schema import EMPTY, Policy
-from reviews.domain.policy.values import covers
+from reviews.domain.policy.values import path_matcher
 
 
 def rooted(glob: str) -> list[str]:
@@ -26,12 +26,13 @@ def example_of(glob: str) -> str:
 
 def exportable(globs: Sequence[str]) -> list[str]:
     """No tool can take a file back in, so a rule that has an exception is left to the gate."""
-    return [
-        glob
-        for index, glob in enumerate(globs)
-        if glob[0] not in "!#"
-        and not any(covers([glob], example_of(g)) for g in globs[index:] if g[0] == "!")
-    ]
+    kept, exceptions = [], dict[str, None]()
+    for glob in reversed(globs):
+        if glob[0] == "!":
+            exceptions[example_of(glob)] = None
+        elif glob[0] != "#" and not (exceptions and any(map(path_matcher((glob,)), exceptions))):
+            kept.append(glob)
+    return kept[::-1]
 
 
 def excludes(policy: Policy) -> list[str]:

@@ -80,10 +80,9 @@ class Layers:
         try:
             policy_file.parse((moved := self.on(base)).text)
         except BadYaml as error:
-            cause = str(error).removeprefix(f"line {error.line}: ")
             return self, (
                 f"It cannot follow {base} of the team's base, because with its own values the "
-                f"policy would not be valid: {cause}."
+                f"policy would not be valid: {error.cause}."
             )
         return moved, ""
 

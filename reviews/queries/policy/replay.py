@@ -6,6 +6,7 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection
+from django.db.models import Exists, OuterRef
 
 from reviews.domain.findings.identity import short_id
 from reviews.domain.outcomes.rates import JUDGED, NOISE
@@ -20,6 +21,8 @@ from reviews.queries.filters import Rows
 from reviews.queries.links.incidents import standing_leads
 
 BATCH = 5000
+# No repository has this id, which stands in a query for each of them in turn.
+_ANY_REPOSITORY = -1
 
 
 class Fate(NamedTuple):
@@ -135,11 +138,15 @@ def _dismissed(repo: Repository | None) -> set[str]:
 
 def _batches(repo: Repository | None, has_cap: bool) -> Iterator[Sequence[tuple[Any, ...]]]:
     """A cap needs all of a change at once, so with one a batch is a whole repository."""
-    for one in [repo] if repo else Repository.objects.all():
-        rows = tried(one).values_list("id", "suppressed", "outcome", "basis", *Facts._fields)
-        # These columns need no conversion, and the ORM's loop would double the time.
+    columns = "id", "suppressed", "outcome", "basis", *Facts._fields
+    # These columns need no conversion, and the ORM's loop would double the time. The query is
+    # built once, because building it costs more than a small repository's rows.
+    rows = tried(None).filter(repo=_ANY_REPOSITORY).values_list(*columns)
+    statement, values = rows.query.sql_with_params()
+    with_rows = Repository.objects.filter(Exists(Finding.objects.filter(repo=OuterRef("pk"))))
+    for pk in [repo.pk] if repo else with_rows.values_list("pk", flat=True):
         with connection.cursor() as cursor:
-            cursor.execute(*rows.query.sql_with_params())
+            cursor.execute(statement, [pk if v == _ANY_REPOSITORY else v for v in values])
             while batch := cursor.fetchall() if has_cap else cursor.fetchmany(BATCH):
                 yield batch
 

@@ -1,7 +1,6 @@
 """Look versions up, and say where each repository stands."""
 
 from dataclasses import dataclass
-from difflib import unified_diff
 from typing import Any, NamedTuple
 
 from django.db.models import Max, QuerySet
@@ -13,6 +12,7 @@ from reviews.domain.policy.merge import join, layered
 from reviews.domain.policy.places import without_orphans
 from reviews.domain.policy.schema import PATH
 from reviews.formats.config import policy_file, yaml_text
+from reviews.formats.file_diff import Side, patch
 from reviews.models import PolicyVersion, Publication, Repository, Tuning
 from reviews.queries.policy.drift import Drift
 from reviews.queries.policy.layers import Layers
@@ -60,8 +60,8 @@ def with_inherited(repo: Repository | None, text: str) -> str:
 
 
 def diff_of(before: str, after: str, name: str) -> str:
-    sides = before.splitlines(), after.splitlines()
-    return "\n".join(unified_diff(*sides, f"a/{name}", f"b/{name}", lineterm=""))
+    sides = (Side(text and text.removesuffix("\n") + "\n", "") for text in (before, after))
+    return patch(name, *sides).partition("\n")[2].removesuffix("\n")
 
 
 class Dispute(NamedTuple):

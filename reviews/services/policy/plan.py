@@ -2,11 +2,11 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
-from difflib import SequenceMatcher
 from pathlib import Path
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
+from reviews.domain.line_diff import BoundedMatcher
 from reviews.domain.policy.schema import PATH
 from reviews.formats.config import policy_file
 from reviews.formats.file_diff import Side, lines_of, patch
@@ -139,7 +139,7 @@ def _like(old: str, new: str) -> str:
     lines = lines_of(new.replace("\n", "\r\n") if 2 * old.count("\r\n") > old.count("\n") else new)
     if 0 < old.count("\r\n") < old.count("\n"):
         one, two = ([line.rstrip("\r\n") for line in side] for side in (before, lines))
-        for _, a, b, c, d in SequenceMatcher(None, one, two).get_opcodes():
+        for _, a, b, c, d in BoundedMatcher(one, two).get_opcodes():
             for was, index in zip(before[a:b], range(c, d), strict=False):
                 if was.endswith("\n") and lines[index].endswith("\n"):
                     end = "\r\n" if was.endswith("\r\n") else "\n"

@@ -29,6 +29,9 @@ from reviews.web.tuning.origins import Origins
 from reviews.web.tuning.sheets import SHEETS
 from reviews.web.tuning.versions import warn_of_the_base
 
+# Each mode's prompt repeats most of the policy.
+MAX_PROMPTS_SHOWN = 12
+
 
 def _editing(request: HttpRequest) -> Editing:
     return Editing(scoped_repository(request), request.GET.get("sheet", ""))
@@ -114,7 +117,11 @@ def _proof(repo: Repository | None, text: str, sheet: str) -> dict[str, Any]:
         return {"error": error}
     if sheet in ("modes", "prompts"):
         names = dict.fromkeys([policy.default_mode or "balanced", *policy.modes])
-        return {"prompts": [(name, assemble(policy, named_mode(policy, name))) for name in names]}
+        shown = list(names)[:MAX_PROMPTS_SHOWN]
+        return {
+            "prompts": [(name, assemble(policy, named_mode(policy, name))) for name in shown],
+            "modes_not_shown": len(names) - len(shown),
+        }
     return {"backtest": backtest(repo, policy.noise_filter)}
 
 

@@ -11,10 +11,20 @@ from reviews.domain.policy import schema
 from reviews.domain.policy.schema import Data
 from reviews.domain.policy.values import Id
 from reviews.formats.config.policy_file import cause_of
-from reviews.web.fields import CATEGORIES, SEVERITIES, Lines, choice, line, prose
+from reviews.web.fields import CATEGORIES, SEVERITIES, Lines, line, prose
 
 USED_TWICE = _("This is used twice.")
 NO_SUCH_MODE = _("There is no mode with this name.")
+
+
+class _Choice(forms.ChoiceField):
+    def __deepcopy__(self, memo: dict[int, Any]) -> Any:
+        """Each row's form copies its fields. No row changes its choices, so they share those."""
+        return forms.Field.__deepcopy__(self, memo)
+
+
+def _choice(label: Any, choices: Any) -> forms.ChoiceField:
+    return _Choice(label=label, choices=[("", _("not set")), *choices], required=False)
 
 
 def _lines(label: Any, help_text: Any = "") -> Lines:
@@ -65,7 +75,7 @@ class FilterForm(PartForm):
     )
     ignore_files = _lines(_("Ignore files"), _("Gitignore rules, such as *.lock or dist/**."))
     ignore_patterns = _lines(_("Ignore code"), _("RE2 regular expressions for the flagged code."))
-    min_severity = choice(_("Least severity"), SEVERITIES)
+    min_severity = _choice(_("Least severity"), SEVERITIES)
     min_confidence = forms.FloatField(label=_("Least confidence, 0 to 1"), required=False)
     min_line_count = _number(_("Smallest change, in lines"))
     max_comment_length = _number(_("Longest comment"))
@@ -89,7 +99,7 @@ class KeepForm(PartForm):
 class MuteForm(PartForm):
     model = schema.Mute
 
-    category = choice(_("Category"), CATEGORIES)
+    category = _choice(_("Category"), CATEGORIES)
     reviewer = line(_("Reviewer"))
     rule = line(_("Rule"))
     paths = _lines(_("Paths"))
@@ -103,10 +113,10 @@ class ModeForm(PartForm):
     model = _NamedMode
 
     name = line(_("Name"))
-    strength = choice(_("Strength"), [(word, word) for word in ("light", "standard", "deep")])
-    when = choice(_("When"), [(word, word) for word in ("always", "complex", "never")])
+    strength = _choice(_("Strength"), [(word, word) for word in ("light", "standard", "deep")])
+    when = _choice(_("When"), [(word, word) for word in ("always", "complex", "never")])
     min_changed_lines = _number(_("Complex from, in lines"))
-    fail_on = choice(_("Blocks from"), SEVERITIES)
+    fail_on = _choice(_("Blocks from"), SEVERITIES)
     paths = _lines(_("Paths"))
     branches = _lines(_("Branches"))
     reviewers = _lines(_("Reviewers"))
@@ -132,7 +142,7 @@ class _CategoryPrompt(schema.Part):
 class CategoryPromptForm(PartForm):
     model = _CategoryPrompt
 
-    category = choice(_("Category"), CATEGORIES)
+    category = _choice(_("Category"), CATEGORIES)
     prompt = prose(_("Prompt"))
 
 

@@ -1,5 +1,6 @@
 """A list of a policy, such as its mutes or its modes, as one form for each entry."""
 
+from collections import Counter, defaultdict
 from collections.abc import Callable, Iterator, Sequence
 from itertools import count
 from typing import Any, NamedTuple
@@ -112,18 +113,22 @@ class Rows:
 
     def require_distinct(self, field: str) -> None:
         """Of two rows with one name, the one that was just given it is marked."""
-        while True:
-            names = {number: entry[field] for number, entry in self.written().items()}
-            taken = list(names.values())
-            repeats = (
-                form
-                for slot, form in reversed(self.rows)
-                if names.get(slot.number) not in (None, slot.key)
-                and taken.count(names[slot.number]) > 1
-            )
-            if not (form := next(repeats, None)):
-                return
-            form.add_error(field, USED_TWICE)
+        names = {number: entry[field] for number, entry in self.written().items()}
+        uses, renamed = Counter(names.values()), defaultdict[str, list[Row]](list)
+        for row in self.rows:
+            if names.get(row.slot.number) not in (None, row.slot.key):
+                renamed[names[row.slot.number]].append(row)
+        doubtful = list(renamed)
+        while doubtful:
+            name = doubtful.pop()
+            while uses[name] > 1 and renamed[name]:
+                slot, form = renamed[name].pop()
+                form.add_error(field, USED_TWICE)
+                uses[name] -= 1
+                # The row keeps its old name, which another row may have been given.
+                if slot.key:
+                    uses[slot.key] += 1
+                    doubtful.append(slot.key)
 
 
 def after_button(slots: list[Slot], verb: str, number: int) -> list[Slot]:

@@ -1,6 +1,7 @@
 """Record decisions, and hand them to the policy."""
 
 from collections.abc import Sequence
+from copy import copy
 from typing import Annotated
 
 from django.db import transaction
@@ -16,6 +17,7 @@ from knowledge.queries.decisions import (
     recorded_from,
 )
 from knowledge.services.policy_entries import Slot, silenced_ids
+from knowledge.services.policy_moves import Move, moving
 from reviews.domain.errors import UserError
 from reviews.domain.policy.schema import Data, Part
 from reviews.domain.policy.values import Globs, Prose, Words
@@ -36,7 +38,26 @@ class _Wording(Part):
     paths: Globs
 
 
-@transaction.atomic
+def _tidy(decision: Decision) -> None:
+    given = {name: getattr(decision, name) for name in _Wording.model_fields}
+    wording = policy_file.validated(_Wording, given)
+    decision.title = redact(" ".join(wording.title.split()))[:MAX_TITLE_CHARS]
+    decision.reason, decision.paths = redact(wording.reason), list(wording.paths)
+
+
+def moves_of(
+    decision: Decision, sources: Sequence[Finding] = (), supersedes: Decision | None = None
+) -> list[Move]:
+    """What saving the decision would do to the drafts that hold it, or the one it supersedes."""
+    stored = Decision.objects.filter(pk=decision.pk).first()
+    if not (earlier := stored or supersedes) or decision.superseded_by_id:
+        return []
+    _tidy(saved := copy(decision))
+    saved.key = saved.key or earlier.key
+    saved.kind = saved.kind if stored else _first_kind(saved, sources, supersedes)
+    return [Move(slot_of(saved), earlier.entry, _sendable(saved))]
+
+
 def save(
     decision: Decision,
     actor: str,
@@ -44,10 +65,18 @@ def save(
     supersedes: Decision | None = None,
 ) -> Decision:
     """Safe to call twice: a new decision that repeats a standing one gives that one."""
-    given = {name: getattr(decision, name) for name in _Wording.model_fields}
-    wording = policy_file.validated(_Wording, given)
-    decision.title = redact(" ".join(wording.title.split()))[:MAX_TITLE_CHARS]
-    decision.reason, decision.paths = redact(wording.reason), list(wording.paths)
+    with moving(moves_of(decision, sources, supersedes), actor) as moves:
+        return _store(decision, actor, sources, supersedes, moves)
+
+
+def _store(
+    decision: Decision,
+    actor: str,
+    sources: Sequence[Finding],
+    supersedes: Decision | None,
+    moves: list[Move],
+) -> Decision:
+    _tidy(decision)
     decision.author = decision.author or actor
     if any(other.repo_id != decision.repo_id for other in (*sources, supersedes) if other):
         raise UserError(_("A decision and its sources belong to one repository."))
@@ -67,7 +96,7 @@ def save(
         if stored or not standing.update(superseded_by=decision):
             raise UserError(_("Only a new decision can supersede one, and only one that stands."))
     if (earlier := stored or supersedes) and not decision.superseded_by_id:
-        slot_of(decision).follow(earlier.entry, _sendable(decision), actor)
+        moves.append(Move(slot_of(decision), earlier.entry, _sendable(decision)))
     _changed(decision, actor, "decision.save")
     return decision
 
@@ -95,15 +124,20 @@ def record(sources: Sequence[Finding], actor: str) -> Decision:
     return recorded_from(sources) or save(Decision(repo=repo, **drafted(sources)), actor, sources)
 
 
-@transaction.atomic
 def remove(decision: Decision, actor: str) -> None:
     """What it superseded passes to its own successor, or stands again."""
-    lock_rows(decision.repo)
-    if not decision.superseded_by_id:
-        slot_of(decision).follow(decision.entry, entry_without(decision), actor)
-    _changed(decision, actor, "decision.remove")
-    decision.supersedes.update(superseded_by=decision.superseded_by)
-    decision.delete()
+
+    def leaving() -> list[Move]:
+        if decision.superseded_by_id:
+            return []
+        return [Move(slot_of(decision), decision.entry, entry_without(decision))]
+
+    with moving(leaving(), actor) as moves:
+        lock_rows(decision.repo)
+        moves += leaving()
+        _changed(decision, actor, "decision.remove")
+        decision.supersedes.update(superseded_by=decision.superseded_by)
+        decision.delete()
 
 
 def send_to_policy(decision: Decision, actor: str) -> None:

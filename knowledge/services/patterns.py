@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from copy import copy
 from typing import NamedTuple
 
 from django.db import IntegrityError, transaction
@@ -11,6 +12,7 @@ from knowledge.formats import pattern_file
 from knowledge.models import TEAM, Pattern
 from knowledge.queries.patterns import example_ids
 from knowledge.services.policy_entries import Slot
+from knowledge.services.policy_moves import Move, moving
 from reviews.domain.errors import UserError
 from reviews.domain.policy import schema
 from reviews.models import Finding, Repository, Subject
@@ -25,46 +27,70 @@ class Imported(NamedTuple):
     warnings: list[str]
 
 
-@transaction.atomic
+def _fill(pattern: Pattern, given: schema.Pattern) -> Pattern:
+    for name, value in given.model_dump(mode="json").items():
+        setattr(pattern, "key" if name == "id" else name, value)
+    pattern.cwe = f"CWE-{pattern.cwe}" if pattern.cwe.isdecimal() else pattern.cwe
+    return pattern
+
+
+def moves_of(stored: Pattern | None, given: schema.Pattern) -> list[Move]:
+    """What saving these values over a stored pattern does to the drafts that hold it."""
+    if stored and stored.entry != (entry := _fill(copy(stored), given).entry):
+        return [Move(slot_of(stored), stored.entry, entry)]
+    return []
+
+
 def save(
     pattern: Pattern, given: schema.Pattern, actor: str, examples: Sequence[Finding] = ()
 ) -> Pattern:
     """Safe to call twice: a new pattern that repeats a stored one gives that one."""
-    stored = Pattern.objects.filter(pk=pattern.pk).first()
-    for name, value in given.model_dump(mode="json").items():
-        setattr(pattern, "key" if name == "id" else name, value)
-    pattern.cwe = f"CWE-{pattern.cwe}" if pattern.cwe.isdecimal() else pattern.cwe
+    rows = Pattern.objects.filter(pk=pattern.pk)
+    with moving(moves_of(rows.first(), given), actor) as moves:
+        moves += moves_of(stored := rows.first(), given)
+        return _store(_fill(pattern, given), stored, actor, examples)
+
+
+def _store(
+    pattern: Pattern, stored: Pattern | None, actor: str, examples: Sequence[Finding]
+) -> Pattern:
     try:
         with transaction.atomic():
             pattern.save()
     except IntegrityError:
-        twin = Pattern.objects.get(key=given.id)
+        twin = Pattern.objects.get(key=pattern.key)
         if stored or twin.entry != pattern.entry:
-            raise UserError(_("There is a pattern with the id %s already.") % given.id) from None
+            said = _("There is a pattern with the id %s already.")
+            raise UserError(said % pattern.key) from None
         twin.examples.add(*examples)
         return twin
     pattern.examples.add(*examples)
-    if stored and stored.entry != pattern.entry:
-        slot_of(stored).follow(stored.entry, pattern.entry, actor)
     _changed(pattern, actor, "pattern.save")
     return pattern
 
 
-@transaction.atomic
 def remove(pattern: Pattern, actor: str) -> None:
-    slot_of(pattern).follow(pattern.entry, None, actor)
-    _changed(pattern, actor, "pattern.remove")
-    pattern.delete()
+    with moving(expected := [Move(slot_of(pattern), pattern.entry, None)], actor) as moves:
+        moves += expected
+        _changed(pattern, actor, "pattern.remove")
+        pattern.delete()
 
 
 def import_text(text: str, actor: str, replace: bool = True) -> Imported:
     """A known id is updated, and keeps its examples. One bad pattern refuses the whole file."""
     # Reading YAML is slow, so it is done before the database is locked.
-    return _import(pattern_file.read(text), actor, replace)
+    entries, changed = pattern_file.read(text), list[Pattern]()
+    stored = Pattern.objects.in_bulk(field_name="key") if replace else {}
+    expected = [move for e in entries for move in moves_of(stored.get(e.pattern.id), e.pattern)]
+    with moving(expected, actor):
+        done = _import(entries, actor, replace, changed)
+    done.warnings.extend(warning for pattern in changed for warning in policy_warnings(pattern))
+    return done
 
 
-@transaction.atomic
-def _import(entries: list[pattern_file.Entry], actor: str, replace: bool) -> Imported:
+def _import(
+    entries: list[pattern_file.Entry], actor: str, replace: bool, changed: list[Pattern]
+) -> Imported:
     done = Imported([], [])
     for entry in entries:
         id = entry.pattern.id
@@ -80,7 +106,7 @@ def _import(entries: list[pattern_file.Entry], actor: str, replace: bool) -> Imp
                     "here. Import the file again after the findings."
                 )
             if earlier and earlier != pattern.entry:
-                done.warnings.extend(policy_warnings(pattern))
+                changed.append(pattern)
         if entry.unread:
             done.warnings.append(f"{id}: left out {', '.join(entry.unread)}.")
     return done

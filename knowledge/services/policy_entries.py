@@ -1,4 +1,4 @@
-"""The copies of decisions and patterns that policies hold: keep drafts in step, and say so."""
+"""The copies of decisions and patterns that policies hold, and which of them are outdated."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,8 +12,10 @@ from reviews.domain.errors import UserError
 from reviews.domain.policy.schema import Data, Pattern, Settled
 from reviews.formats.config import policy_file
 from reviews.models import PolicyVersion, Repository, Tuning
-from reviews.queries.policy.versions import newest
+from reviews.queries.policy.following import waiting
+from reviews.queries.policy.layers import Layers
 from reviews.services.policy import drafts
+from reviews.services.policy.change import up_to_date
 
 Entry = Settled | Pattern
 
@@ -43,21 +45,28 @@ class Slot:
 
     def drafted(self) -> list[Copy]:
         return [
-            Copy(repo, None, self._read(entry))
+            Copy(repo, None, self.read(entry))
             for repo, entry in drafts.drafted_entries(self.section, self.id)
             if self.repo in (None, repo)
         ]
 
     def saved(self) -> list[Copy]:
         """In newest versions. The team base stands for the repositories that inherit from it."""
-        first = newest(self.repo)
+        first = up_to_date(self.repo).last
         found = list(self._within(first)) if first else []
         if found or self.repo:
             return found
         versions = _newest_versions().filter(text__contains=self.id)
-        return [copy for version in versions for copy in self._within(version)]
+        # Where a new base has yet to arrive, an inherited entry is already on its way out.
+        late = set(waiting().values_list("pk", flat=True))
+        kept = (v for v in versions if v.repo_id not in late or self._is_own(v))
+        return [copy for version in kept for copy in self._within(version)]
 
-    def _read(self, data: Data) -> Entry:
+    def _is_own(self, version: PolicyVersion) -> bool:
+        places = Layers.of_version(version).own.values
+        return any(place[:2] == (self.section, self.id) for place in places)
+
+    def read(self, data: Data) -> Entry:
         if self.section == "decisions":
             return policy_file.validated(Settled, data)
         return policy_file.validated(Pattern, data)
@@ -68,15 +77,7 @@ class Slot:
 
     def followers(self, was: Data) -> list[Copy]:
         """The drafts that hold this wording. One that somebody reworded there is left alone."""
-        return [copy for copy in self.drafted() if _has_wording(copy.entry, was)]
-
-    def follow(self, was: Data, now: Data | None, actor: str) -> None:
-        """Replace the entry in the drafts that hold it, or take it out of them."""
-        for copy in self.followers(was):
-            if now is None or now["id"] != self.id:
-                drafts.remove_from_draft(copy.repo, self.section, self.id, actor)
-            if now and not is_same(copy.entry, now):
-                drafts.add_to_draft(copy.repo, {self.section: [now]}, actor)
+        return [copy for copy in self.drafted() if has_wording(copy.entry, was)]
 
     def warnings(self, wanted: Data | None) -> list[str]:
         """A sentence for each copy that differs from what is wanted, which may be nothing."""
@@ -115,7 +116,7 @@ def is_same(entry: Entry, data: Data | None) -> bool:
     return data is not None and entry == policy_file.validated(type(entry), data)
 
 
-def _has_wording(entry: Entry, data: Data) -> bool:
+def has_wording(entry: Entry, data: Data) -> bool:
     if not isinstance(entry, Settled):
         return is_same(entry, data)
     other = policy_file.validated(Settled, data)

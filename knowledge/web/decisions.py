@@ -1,12 +1,9 @@
 """Decisions: the list, one of them, and its form."""
 
-from contextlib import nullcontext
-
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.core.validators import MaxLengthValidator
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -23,6 +20,7 @@ from knowledge.queries.decisions import (
 )
 from knowledge.services import decisions
 from knowledge.services.policy_entries import is_same
+from knowledge.services.policy_moves import moving
 from knowledge.web.removal import policy_effects, warn_of
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
@@ -106,28 +104,33 @@ def record(request: HttpRequest) -> HttpResponse:
 
 @requires(Role.MAINTAINER)
 def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
-    with transaction.atomic() if request.POST else nullcontext():
-        decision = _present(request, pk) if pk else Decision()
-        old_id = request.GET.get("supersedes", "")
-        old = _present(request, int(old_id[:18])) if old_id.isdecimal() else None
-        form = _form(request, start := decision if pk else old)
-        if form.is_valid():
-            kind = form.cleaned_data["kind"] or decision.kind
-            for name, value in (form.cleaned_data | {"kind": kind}).items():
-                setattr(decision, name, value)
-            try:
-                return redirect(decisions.save(decision, actor_of(request), supersedes=old))
-            except UserError as error:
-                form.add_error(None, str(error))
+    decision, old, form = _filled(request, pk)
+    if form.is_valid():
+        try:
+            with moving(decisions.moves_of(decision, supersedes=old), actor := actor_of(request)):
+                # Read again, now that nobody else can change it.
+                lock_rows(decision.repo)
+                decision, old, form = _filled(request, pk)
+                if form.is_valid():
+                    return redirect(decisions.save(decision, actor, supersedes=old))
+        except UserError as error:
+            form.add_error(None, str(error))
+    start = decision if pk else old
     context = {"form": form, "old": old, "repo": start and start.repo}
     return render(request, "knowledge/decisions/edit.html", context)
 
 
-def _present(request: HttpRequest, pk: int) -> Decision:
-    """For a save, the decision cannot change again until the transaction ends."""
-    if request.POST:
-        lock_rows(get_object_or_404(Decision, pk=pk).repo)
-    return get_object_or_404(Decision, pk=pk)
+def _filled(request: HttpRequest, pk: int) -> tuple[Decision, Decision | None, DecisionForm]:
+    """The decision with the form's values if they are valid, and the one that it supersedes."""
+    decision = get_object_or_404(Decision, pk=pk) if pk else Decision()
+    old_id = request.GET.get("supersedes", "")
+    old = get_object_or_404(Decision, pk=int(old_id[:18])) if old_id.isdecimal() else None
+    form = _form(request, decision if pk else old)
+    if form.is_valid():
+        kind = form.cleaned_data["kind"] or decision.kind
+        for name, value in (form.cleaned_data | {"kind": kind}).items():
+            setattr(decision, name, value)
+    return decision, old, form
 
 
 def _form(request: HttpRequest, start: Decision | None) -> DecisionForm:

@@ -1,14 +1,13 @@
 """Recurring findings, and the patterns that they become."""
 
 from collections.abc import Iterable
-from contextlib import nullcontext
 from copy import copy
 from typing import Any
 
 from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -21,6 +20,8 @@ from knowledge.models import Pattern
 from knowledge.queries.groups import Recurring, recurring
 from knowledge.queries.patterns import PastCode, histories
 from knowledge.services import patterns
+from knowledge.services.policy_entries import Slot
+from knowledge.services.policy_moves import moving
 from knowledge.web.removal import policy_effects, warn_of
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
@@ -61,6 +62,9 @@ class PatternForm(EditForm, PartForm):
     def value(self) -> schema.Data:
         return {name: value for name, value in super().value().items() if name != LOADED}
 
+    def pattern(self) -> schema.Pattern:
+        return schema.Pattern(**self.value())
+
 
 @require_safe
 def groups(request: HttpRequest) -> HttpResponse:
@@ -84,22 +88,24 @@ def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
     """The form, beside its trial on history. Only the Save and Send buttons save."""
     is_trial = "HX-Request" in request.headers
     is_saving = not is_trial and bool({"save", "send"} & request.POST.keys())
-    with transaction.atomic() if is_saving else nullcontext():
-        rows = Pattern.objects.select_for_update() if is_saving else Pattern.objects.all()
-        pattern = get_object_or_404(rows, pk=pk) if pk else Pattern()
-        chosen = {"id__in": request.GET.getlist("example")[:MAX_EXAMPLES]}
-        examples = list(all_findings().filter(**({"patterns": pattern} if pk else chosen)))
-        initial = _promoted(Recurring(examples)) if examples and not pk else pattern.entry
-        form = PatternForm(request.POST or None, initial=initial)
-        if form.is_valid() and is_saving:
-            try:
-                return _saved(request, copy(pattern), form, examples)
-            except UserError as error:
-                form.add_error(None, str(error))
+    pattern, examples, form = _filled(request, Pattern.objects.all(), pk)
+    if form.is_valid() and is_saving:
+        actor, saved = actor_of(request), None
+        try:
+            with moving(patterns.moves_of(pattern if pk else None, form.pattern()), actor):
+                # Read again, now that nobody else can change it.
+                pattern, examples, form = _filled(request, Pattern.objects.select_for_update(), pk)
+                if form.is_valid():
+                    saved = patterns.save(copy(pattern), form.pattern(), actor, examples)
+        except UserError as error:
+            saved = None
+            form.add_error(None, str(error))
+        if saved:
+            return _saved(request, patterns.slot_of(pattern), saved)
     context: dict[str, Any] = {"form": form, "pattern": pattern, "examples": examples}
     if pk and not is_trial:
         context["warnings"] = patterns.policy_warnings(pattern)
-    values = getattr(form, "cleaned_data", initial)
+    values = getattr(form, "cleaned_data", form.initial)
     if values.get("regex") and not {"regex", "paths"} & form.errors.keys():
         tried = {"regex": values["regex"], "paths": values.get("paths", ())}
         ids, scope = {finding.id for finding in examples}, Scope(request)
@@ -109,11 +115,17 @@ def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
     return render(request, f"knowledge/patterns/{'trial' if is_trial else 'edit'}.html", context)
 
 
-def _saved(
-    request: HttpRequest, pattern: Pattern, form: PatternForm, examples: list[Finding]
-) -> HttpResponse:
-    slot = patterns.slot_of(pattern)
-    saved = patterns.save(pattern, schema.Pattern(**form.value()), actor_of(request), examples)
+def _filled(
+    request: HttpRequest, rows: QuerySet[Pattern], pk: int
+) -> tuple[Pattern, list[Finding], PatternForm]:
+    pattern = get_object_or_404(rows, pk=pk) if pk else Pattern()
+    chosen = {"id__in": request.GET.getlist("example")[:MAX_EXAMPLES]}
+    examples = list(all_findings().filter(**({"patterns": pattern} if pk else chosen)))
+    initial = _promoted(Recurring(examples)) if examples and not pk else pattern.entry
+    return pattern, examples, PatternForm(request.POST or None, initial=initial)
+
+
+def _saved(request: HttpRequest, slot: Slot, saved: Pattern) -> HttpResponse:
     messages.success(request, _("Saved."))
     if slot.id not in ("", saved.key):
         warn_of(request, slot.warnings(None))

@@ -3,9 +3,13 @@
 import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
+from django.urls import reverse
 
+from knowledge.models import Decision, Pattern
+from knowledge.services import decisions, patterns
 from reviews import tasks
 from reviews.domain.errors import UserError
+from reviews.domain.policy import schema
 from reviews.formats.config import policy_file, yaml_text
 from reviews.gateways.git import writing
 from reviews.models import Job, Publication, Repository
@@ -171,6 +175,19 @@ def test_no_yaml_or_git_is_read_inside_a_transaction(git, admin_client, monkeypa
     git.sync()
     admin_client.post("/publish/resolve?repo=shop", {"ours": ""})
     versions.undo_version(versions.roll_back(repo.policies.last(), "bo"), "bo")
+    pattern = patterns.save(Pattern(), schema.Pattern(id="p", regex="old"), "bo")
+    decision = decisions.save(Decision(repo=repo, title="Old", kind="settled"), "bo")
+    patterns.send_to_policy([pattern], repo, "bo")
+    decisions.send_to_policy(decision, "bo")
+    admin_client.post(pattern.get_absolute_url(), {"id": "p", "regex": "newer", "save": ""})
+    admin_client.post(reverse("decision-edit", args=[decision.pk]), {"title": "New"})
+    assert drafted(repo).patterns[0].regex == "newer"
+    assert "New" in drafted(repo).decisions[0].text
+    patterns.import_text(patterns.export_text().replace("newer", "newest"), "bo")
+    assert drafted(repo).patterns[0].regex == "newest"
+    patterns.remove(Pattern.objects.get(), "bo")
+    decisions.remove(Decision.objects.get(), "bo")
+    assert (drafted(repo).patterns, drafted(repo).decisions) == ((), ())
     publish.request(repo, "bo")
     worker.work_until_idle()
     publish.publish_pending(repo)

@@ -1,12 +1,13 @@
 """The one draft of each policy, which its editors share."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
 from reviews.domain.policy.merge import Clash
-from reviews.domain.policy.places import Place, is_within, keyed, record_of
+from reviews.domain.policy.places import Place, keyed, record_of
 from reviews.domain.policy.schema import Data
 from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Repository, Tuning
@@ -158,19 +159,25 @@ def extended(text: str, part: Data) -> str:
     return with_part(text, part)
 
 
-def remove_entry(change: PolicyChange, key: str, id: str, author: str) -> bool:
-    draft = _finished(change)
-    values = draft.layers.values
-    if (key, id) not in values:
-        return False
-    kept = {place: value for place, value in values.items() if not is_within(place, (key, id))}
-    _store_text(change, draft, policy_file.with_values(draft.text, kept), author)
-    return True
+def replace_entries(
+    change: PolicyChange, key: str, removed: Collection[str], added: list[Data], author: str
+) -> None:
+    """In a list such as "decisions", drop the entries with these ids, and add or update others."""
+    draft, gone = _finished(change), {(key, id) for id in removed}
+    kept = {place: value for place, value in draft.layers.values.items() if place[:2] not in gone}
+    text = policy_file.with_values(draft.text, kept)
+    _store_text(change, draft, with_part(text, {key: added}) if added else text, author)
 
 
 def remove_from_draft(repo: Repository | None, key: str, id: str, author: str) -> bool:
     """Drop the entry with this id from a list such as "decisions". False if there is none."""
-    return changing(repo, lambda change: remove_entry(change, key, id, author))
+
+    def work(change: PolicyChange) -> bool:
+        if is_there := (key, id) in _finished(change).layers.values:
+            replace_entries(change, key, [id], [], author)
+        return is_there
+
+    return changing(repo, work)
 
 
 def own_entries(draft: Draft, key: str) -> dict[str, Data]:

@@ -1,13 +1,12 @@
 """`ocr-web`: the product's commands, without Django's own."""
 
+import atexit
 import gc
 import os
 import sys
 from argparse import ArgumentParser
 from contextlib import suppress
-from difflib import get_close_matches
 from importlib import import_module
-from importlib.metadata import version
 from io import TextIOWrapper
 
 from reviews.domain.errors import UserError
@@ -56,14 +55,25 @@ def usage() -> str:
 
 def main() -> int:
     name, *arguments = sys.argv[1:] or ["--help"]
-    if name in ("-h", "--help", "help", "--version"):
-        print(f"ocr-web {version('ocr-web')}" if name == "--version" else usage())
+    if name == "--version":
+        from importlib.metadata import version
+
+        print(f"ocr-web {version('ocr-web')}")
+        return 0
+    if name in ("-h", "--help", "help"):
+        print(usage())
         return 0
     if name not in COMMANDS:
+        from difflib import get_close_matches
+
         meant = [f"Did you mean {close}?" for close in get_close_matches(name, COMMANDS, 1)]
         return _fail(f"there is no command {name!r}. {''.join(meant) or 'See --help.'}")
     if isinstance(sys.stdout, TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", errors="replace")
+    # Commands make millions of short-lived rows, which the default would scan again and again.
+    gc.set_threshold(100_000)
+    # Taking every module apart at the end would cost a short command a tenth of its time.
+    atexit.register(gc.freeze)
     try:
         status = (_run_alone if COMMANDS[name][0] == STANDALONE else _run)(name, arguments)
         sys.stdout.flush()
@@ -93,12 +103,13 @@ def _run(name: str, arguments: list[str]) -> int:
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management.base import CommandError
+    from django.db import connections
 
-    # Commands make millions of short-lived rows, which the default would scan again and again.
-    gc.set_threshold(50_000)
     os.environ["DJANGO_SETTINGS_MODULE"] = "ocr_web.settings"
     try:
         django.setup()
+        # Closing the last connection folds SQLite's log into the database file.
+        atexit.register(connections.close_all)
         command = import_module(f"{COMMANDS[name][0]}.management.commands.{name}").Command()
         # Makes argparse print the usage and exit with status 2.
         command._called_from_command_line = True

@@ -71,4 +71,5 @@ Time = Annotated[datetime, AfterValidator(_in_utc)]
 
 
 class Record(BaseModel):
-    model_config = ConfigDict(frozen=True, extra="forbid")
+    # A command uses few of the models that it imports, so each is built at its first use.
+    model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)

@@ -12,6 +12,7 @@ from pydantic import (
     AliasChoices,
     AliasPath,
     BaseModel,
+    ConfigDict,
     Field,
     ValidationError,
     model_validator,
@@ -32,6 +33,8 @@ _NEEDLESS = re.compile(r"^/(?=[A-Za-z]:/)|^(?:\./+)+|(?<=/)(?:\.?/)+")
 
 class Loose(BaseModel):
     """An outside record. Unknown keys are ignored, and null means absent."""
+
+    model_config = ConfigDict(defer_build=True)
 
     @model_validator(mode="before")
     @classmethod

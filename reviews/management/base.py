@@ -2,6 +2,7 @@
 
 import json
 import os
+import sys
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -10,12 +11,9 @@ from typing import Any, TextIO, cast
 from django.core.management.base import BaseCommand, CommandError, OutputWrapper
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError
-from rich.console import Console
-from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
-from rich.progress import Progress as Bars
 
 from reviews.domain.errors import UserError
-from reviews.domain.progress import Progress
+from reviews.domain.progress import Progress, silent
 from reviews.formats.output.terminal import harmless
 from reviews.services import audit
 from reviews.services.changes import update_followers
@@ -103,6 +101,14 @@ class Command(BaseCommand):
 
     @contextmanager
     def showing_progress(self) -> Iterator[Progress]:
+        # These variables make rich draw where there is no terminal.
+        if not sys.stderr.isatty() and not {"FORCE_COLOR", "TTY_COMPATIBLE"} & os.environ.keys():
+            yield silent
+            return
+        from rich.console import Console
+        from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+        from rich.progress import Progress as Bars
+
         console = Console(stderr=True)
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         with Bars(

@@ -10,7 +10,6 @@ from reviews.domain.findings.completion import FINISHED, has_failed
 from reviews.domain.findings.records import RunRecord
 from reviews.domain.findings.taxonomy import Severity, severity_of
 from reviews.domain.policy.schema import EMPTY, PATH, Mode, Policy
-from reviews.formats.config import policy_file
 from reviews.formats.output import interchange, native, readable
 from reviews.formats.output.terminal import harmless
 from reviews.formats.source_file import decode
@@ -71,6 +70,9 @@ def project_root() -> Path:
 def read_policy(name: str | None) -> Policy:
     if not name and not (project_root() / PATH).exists():
         return EMPTY
+    # The YAML library is loaded only when there is a policy to read.
+    from reviews.formats.config import policy_file
+
     data = read_bytes(name or str(project_root() / PATH))
     try:
         return policy_file.parse(decode(data))

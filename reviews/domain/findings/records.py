@@ -208,5 +208,5 @@ class Reading(Record):
 
     format: str
     runs: tuple[RunRecord, ...] = ()
-    discussion: Discussion = Discussion()
+    discussion: Discussion = Discussion.model_construct()
     problems: tuple[Problem, ...] = ()

@@ -142,12 +142,12 @@ class Policy(Part):
         alias="schema"
     )
     version: Ordinal = None
-    noise_filter: NoiseFilter = NoiseFilter()
+    noise_filter: NoiseFilter = NoiseFilter.model_construct()
     default_mode: Id | None = None
     modes: dict[Id, Annotated[Mode, BeforeValidator(lambda mode: mode or {})]] = {}
-    prompts: Prompts = Prompts()
+    prompts: Prompts = Prompts.model_construct()
     patterns: Annotated[tuple[Pattern, ...], MANY] = ()
     decisions: Annotated[tuple[Settled, ...], MANY] = ()
 
 
-EMPTY = Policy.model_validate({"schema": 1})
+EMPTY = Policy.model_construct(layout=1)

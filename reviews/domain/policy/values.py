@@ -6,7 +6,6 @@ from functools import cache, lru_cache
 from typing import Annotated, Any
 
 import re2
-from pathspec import GitIgnoreSpec
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from reviews.domain.fields import Text
@@ -33,6 +32,8 @@ def compiled(pattern: str) -> Any:
 @lru_cache(maxsize=256)
 def path_matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     """By gitignore rules. No path matches nothing."""
+    from pathspec import GitIgnoreSpec
+
     patterns = [
         (compiled(re.sub(r"\\Z$", "$", pattern.regex.pattern)), bool(pattern.include))
         for pattern in GitIgnoreSpec.from_lines(globs, backend="simple").patterns

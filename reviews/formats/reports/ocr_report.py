@@ -66,7 +66,7 @@ class _Report(Loose):
     tokens_in: Count | None = at("summary.input_tokens", default=None)
     tokens_out: Count | None = at("summary.output_tokens", default=None)
     elapsed: Name = at("summary.elapsed", default="")
-    manifest: Manifest = Manifest()
+    manifest: Manifest = Manifest.model_construct()
 
 
 def _is_report(data: dict[str, Any]) -> bool:

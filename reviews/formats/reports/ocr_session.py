@@ -67,7 +67,7 @@ class _Entry(Loose):
     comments: list[Any] = []
     duration_seconds: Annotated[float, Field(ge=0, le=2_000_000)] = 0
     llm_failures: Count = 0
-    run_manifest: ocr_report.Manifest = ocr_report.Manifest()
+    run_manifest: ocr_report.Manifest = ocr_report.Manifest.model_construct()
 
 
 def recognises(file: SourceFile) -> bool:

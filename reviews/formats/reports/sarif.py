@@ -35,7 +35,7 @@ class _Place(Loose):
 
 
 class _Artifact(Loose):
-    location: _Place = _Place()
+    location: _Place = _Place.model_construct()
 
 
 class _Suppression(Loose):
@@ -44,10 +44,12 @@ class _Suppression(Loose):
 
 
 class _Result(Reference):
-    message: Message = Message()
+    message: Message = Message.model_construct()
     kind: Name = "fail"
     level: Name = ""
-    place: _Place = at("locations.0.physicalLocation.artifactLocation", default=_Place())
+    place: _Place = at(
+        "locations.0.physicalLocation.artifactLocation", default=_Place.model_construct()
+    )
     line_start: Ordinal = at(f"{_REGION}.startLine", default=None)
     line_end: Ordinal = at(f"{_REGION}.endLine", default=None)
     code: Text = at(f"{_REGION}.snippet.text", default="")
@@ -86,7 +88,7 @@ class _Invocation(Loose):
 
 
 class _Run(Loose):
-    driver: Component = at("tool.driver", default=Component())
+    driver: Component = at("tool.driver", default=Component.model_construct())
     extensions: list[Component] = at("tool.extensions", default=[])
     results: list[Any] | None = None
     hidden: list[Any] = at(f"properties.{marks.HIDDEN}", default=[])

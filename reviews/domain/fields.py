@@ -2,19 +2,21 @@
 
 import re
 from datetime import UTC, datetime
-from typing import Annotated
+from functools import cache
+from typing import Annotated, Any, Self
 
 from pydantic import AfterValidator, BaseModel, BeforeValidator, ConfigDict, Field
 
 from reviews.domain.limits import MAX_NAME_CHARS, MAX_NUMBER, MAX_PATH_BYTES, MAX_PATH_CHARS
 
-# PostgreSQL refuses NUL, and no database takes half of a surrogate pair.
-_UNSTORABLE = re.compile("[\x00\ud800-\udfff]")
+_HALF_PAIR = re.compile("[\ud800-\udfff]")
 _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9001, 1, 1, tzinfo=UTC)
 
 
 def storable(text: str) -> str:
-    return _UNSTORABLE.sub("\ufffd", text)
+    """PostgreSQL refuses NUL, and no database takes half of a surrogate pair."""
+    text = text.replace("\0", "\ufffd")
+    return text if text.isascii() else _HALF_PAIR.sub("\ufffd", text)
 
 
 def storable_path(path: str) -> str:
@@ -24,14 +26,16 @@ def storable_path(path: str) -> str:
 
 def _text(value: object) -> object:
     if isinstance(value, str):
-        # Each finding passes here twenty times, and nearly all text needs nothing done.
+        # Each finding passes here many times, and nearly all text needs nothing done.
+        if value.isascii() and "\r" not in value and "\0" not in value:
+            return value
         return value if value.isprintable() else storable(value).replace("\r\n", "\n")
     if value is None:
         return ""
     return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
-def _name(value: str) -> str:
+def as_name(value: str) -> str:
     return value.strip()[:MAX_NAME_CHARS]
 
 
@@ -55,7 +59,7 @@ def _in_utc(value: datetime) -> datetime:
 Text = Annotated[str, BeforeValidator(_text)]
 """Null reads as empty, a number as its digits, and CRLF as LF."""
 
-Name = Annotated[Text, AfterValidator(_name)]
+Name = Annotated[Text, AfterValidator(as_name)]
 FilePath = Annotated[
     str, Field(max_length=MAX_PATH_CHARS), BeforeValidator(_text), AfterValidator(_indexable)
 ]
@@ -73,3 +77,40 @@ Time = Annotated[datetime, AfterValidator(_in_utc)]
 class Record(BaseModel):
     # A command uses few of the models that it imports, so each is built at its first use.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
+
+
+class Numerous(Record):
+    """A record that one file may hold a hundred thousand of, kept in a third of the memory."""
+
+    def model_post_init(self, context: object) -> None:
+        _fill(self, self.__dict__)
+
+    @classmethod
+    def of_checked(cls, **fields: Any) -> Self:
+        """For values that have passed these same field types, which need not be checked twice."""
+        record = object.__new__(cls)
+        _fill(record, fields)
+        _set(record, "__pydantic_extra__", None)
+        _set(record, "__pydantic_private__", None)
+        return record
+
+
+_set = object.__setattr__
+_NO_FIELDS: set[str] = set()
+
+
+def _fill(record: Numerous, fields: dict[str, Any]) -> None:
+    values = _defaults(type(record)).copy()
+    values.update(fields)
+    _set(record, "__dict__", values)
+    # Nothing asks which fields were given, and a frozen record never adds to that set.
+    _set(record, "__pydantic_fields_set__", _NO_FIELDS)
+
+
+@cache
+def _defaults(model: type[Record]) -> dict[str, Any]:
+    """Copies of a plain object's dictionary share one table of keys (PEP 412)."""
+    plain = type("Plain", (), {})()
+    for name, field in model.model_fields.items():
+        setattr(plain, name, field.default)
+    return vars(plain)

@@ -3,8 +3,15 @@
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100
 MAX_FINDINGS_PER_FILE = 100_000
-# Values in a row, or lines, in a JSON file that has more than one.
+MAX_RUNS_PER_FILE = 10_000
+# Of each kind in one file: top-level JSON values or lines, steps, comments and rules.
 MAX_RECORDS = 250_000
+MAX_DIFF_LINES = 2_000_000
+# One JSON string, one line of a diff, or a whole report in Markdown.
+MAX_TEXT_BYTES = 8 * 1024 * 1024
+# The memory that reading a file may take, and the part of it that is still needed for storing it.
+MAX_READING_BYTES = 300 * 1024 * 1024
+MAX_KEPT_BYTES = 180 * 1024 * 1024
 MAX_PROBLEMS_PER_FILE = 100
 MAX_PATH_CHARS = 1000
 # Paths are indexed, and a PostgreSQL index entry holds 2,704 bytes.

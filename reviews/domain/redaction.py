@@ -6,6 +6,8 @@ Line counts never change, so line numbers stay true. Redacting twice changes not
 import re
 from collections.abc import Callable
 from dataclasses import dataclass
+from functools import cache
+from typing import Any
 
 import re2
 
@@ -13,7 +15,7 @@ MARK = "[REDACTED]"
 
 _TOKENS = (
     r"A[KS]IA[0-9A-Z]{16}|AIza[\w-]{35}|LTAI[0-9A-Za-z]{12,}|ATATT[\w=-]{30,}"
-    r"|eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,}|glpat-[\w.-]{20,}|xox[abeprs]-[0-9A-Za-z-]{10,}"
+    r"|glpat-[\w.-]{20,}|xox[abeprs]-[0-9A-Za-z-]{10,}"
     r"|gh[opsur]_[\w.-]{30,}|github_pat_\w{30,}|[rs]k_(?:live|test)_[0-9A-Za-z]{16,}"
     r"|(?:npm|hf)_[0-9A-Za-z]{30,}|ocrw_[\w-]{24,}|(?:whsec|sntry[su])_[\w+/=]{24,}"
 )
@@ -22,7 +24,7 @@ _SECRET_NAME = (
     r"|(?:api|access|secret|private|auth|signing|encryption)[_-]?key)"
 )
 # A variable, a template, a path or a name of another setting is not a secret.
-_REFERENCE = re.compile(r"[$<{%\[*./~]|https?://|[A-Z]+(?:_[A-Z]+)+$|x+$|\W+$")
+_REFERENCE = re.compile(r"[$<{%\[*./~]|https?://|[A-Z]++(?:_[A-Z]++)++$|x+$|\W+$")
 
 
 def _is_literal(value: str) -> bool:
@@ -45,6 +47,8 @@ _RULES = (
         r"""-----BEGIN [A-Z ]*PRIVATE KEY[A-Z ]*-----((?:-?[\w\s+/=:,\\"'])+)""",
         lambda body: bool(re.search(r"[0-9A-Za-z+/]{16}", body)),
     ),
+    # Apart from the other tokens, or each of them would be searched for to the end of a long `eyJ`.
+    _Rule(r"\b(eyJ[\w-]{8,}\.eyJ[\w-]{8,}\.[\w-]{8,})"),
     _Rule(rf"\b({_TOKENS})"),
     _Rule(r"\b(sk-[\w-]{20,})", _looks_random),
     _Rule(r"hooks\.slack\.com/services/([\w/]{20,})"),
@@ -59,21 +63,39 @@ _RULES = (
         _looks_random,
     ),
 )
-# RE2 takes linear time whatever the text, and tries all the rules in one quick pass.
-_ANY = re2.compile("|".join(rule.pattern for rule in _RULES).encode())
-_COMPILED = [(re2.compile(rule.pattern.encode()), rule) for rule in _RULES]
+_ANY = "|".join(rule.pattern for rule in _RULES)
+# A longer match is taken for a secret without a closer look.
+_JUDGED_BYTES = 64 * 1024
+
+
+@cache
+def _compiled(pattern: str, is_utf8: bool) -> Any:
+    """RE2 takes linear time whatever the text, and lets other threads run meanwhile."""
+    options = re2.Options()
+    options.encoding = options.Encoding.UTF8 if is_utf8 else options.Encoding.LATIN1
+    options.never_capture = pattern is _ANY
+    return re2.compile(pattern.encode(), options)
+
+
+def may_hold_secrets(data: bytes) -> bool:
+    """Tries all the rules in one quick pass. When it says no, there is nothing to redact."""
+    return bool(_compiled(_ANY, False).search(data))
 
 
 def redact(text: str) -> str:
     data = text.encode(errors="surrogatepass")
-    if not _ANY.search(data):
-        return text
-    for pattern, rule in _COMPILED:
-        kept, end = [], 0
-        for found in pattern.finditer(data):
-            secret = found[1].decode(errors="replace")
-            if rule.is_secret(secret):
-                kept += [data[end : found.start(1)], MARK.encode(), b"\n" * secret.count("\n")]
+    return redact_bytes(data).decode(errors="surrogatepass") if may_hold_secrets(data) else text
+
+
+def redact_bytes(data: bytes, is_utf8: bool = True) -> bytes:
+    """In any other encoding, each byte is taken for a character."""
+    for rule in _RULES:
+        kept, end = bytearray(), 0
+        for found in _compiled(rule.pattern, is_utf8).finditer(data):
+            secret = found[1]
+            if len(secret) > _JUDGED_BYTES or rule.is_secret(secret.decode(errors="replace")):
+                kept += data[end : found.start(1)] + MARK.encode() + b"\n" * secret.count(b"\n")
                 end = found.end(1)
-        data = b"".join([*kept, data[end:]])
-    return data.decode(errors="surrogatepass")
+        if end:
+            data = b"".join([kept, data[end:]])
+    return data

@@ -2,9 +2,10 @@
 
 import logging
 import re
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sized
 from contextlib import contextmanager, suppress
-from typing import Annotated, Any, TypeVar
+from functools import lru_cache
+from typing import Annotated, Any, TypeVar, cast
 from urllib.parse import unquote
 
 from pydantic import (
@@ -12,23 +13,26 @@ from pydantic import (
     AliasChoices,
     AliasPath,
     BaseModel,
+    BeforeValidator,
     ConfigDict,
     Field,
     ValidationError,
+    ValidationInfo,
     model_validator,
 )
 
-from reviews.domain.errors import UnreadableFile, UserError
-from reviews.domain.fields import FilePath, Name, Text
+from reviews.domain.errors import UserError
+from reviews.domain.fields import FilePath, Name, Record, Text, storable_path
 from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import SHA
-from reviews.domain.limits import MAX_FINDINGS_PER_FILE, MAX_PROBLEMS_PER_FILE
+from reviews.domain.limits import MAX_NAME_CHARS, MAX_PROBLEMS_PER_FILE
 from reviews.formats.diff_paths import unquoted
+from reviews.formats.intake.allowance import FINDINGS, PARSED_BYTES, Allowance
 
 log = logging.getLogger(__name__)
 
 # The slash before a drive letter, `./`, and a doubled slash.
-_NEEDLESS = re.compile(r"^/(?=[A-Za-z]:/)|^(?:\./+)+|(?<=/)(?:\.?/)+")
+_NEEDLESS = re.compile(r"^/(?=[A-Za-z]:/)|^(?:\./++)++|(?<=/)(?:\.?/)++")
 
 
 class Loose(BaseModel):
@@ -50,7 +54,11 @@ def at(*places: str, default: Any = ...) -> Any:
         AliasPath(first, *(int(step) if step.isdigit() else step for step in rest))
         for first, *rest in (place.split(".") for place in places)
     )
-    return Field(default, validation_alias=AliasChoices(*paths))
+    alias = AliasChoices(*paths)
+    if isinstance(default, list | dict | BaseModel):
+        # Pydantic would make a deep copy for each record. No reader changes what it has parsed.
+        return Field(default_factory=lambda: default, validation_alias=alias)
+    return Field(default, validation_alias=alias)
 
 
 def clean_path(path: str) -> str:
@@ -65,29 +73,46 @@ def plain_path(path: str) -> str:
     return _NEEDLESS.sub("", path)
 
 
+# A report names each of its files many times.
+@lru_cache(maxsize=4096)
+def _location(path: str) -> str:
+    return storable_path(clean_path(path)).replace("\r\n", "\n")
+
+
 def _not_blank(text: str) -> str:
-    if not text.strip():
+    if not (said := text.strip()):
         raise ValueError("must not be empty")
-    return text.strip()
+    return said
 
 
 def _sha_or_nothing(text: str) -> str:
     return text.lower() if SHA.fullmatch(text.lower()) else ""
 
 
-Location = Annotated[FilePath, AfterValidator(clean_path)]
+def _held(items: Any, info: ValidationInfo) -> Any:
+    if isinstance(items, list | dict) and info.context:
+        info.context.hold(PARSED_BYTES * len(items))
+    return items
+
+
+COUNTED = BeforeValidator(_held)
+"""Marks a list or a mapping whose members are checked one by one, which takes memory."""
+
+Location = Annotated[FilePath, AfterValidator(_location)]
 Message = Annotated[Text, AfterValidator(_not_blank)]
 Sha = Annotated[Name, AfterValidator(_sha_or_nothing)]
 """Tools also write ref names such as HEAD, which mean nothing later."""
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
+Many = Annotated[list[T], COUNTED]
 
 
 class Problems:
-    """The faults found in one file."""
+    """The faults found in one file, and how much of its limits the file has used."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance | None = None) -> None:
+        self.allowance = allowance or Allowance()
         self._listed: list[Problem] = []
         self._unlisted = 0
         self.lost = 0
@@ -98,6 +123,9 @@ class Problems:
             self._listed.append(Problem(place=place, cause=cause))
         else:
             self._unlisted += 1
+
+    def add_unlisted(self, count: int) -> None:
+        self._unlisted += count
 
     def lose(self, place: str, cause: str) -> None:
         self.lost += 1
@@ -115,7 +143,9 @@ class Problems:
         """Lose the record for this error. A file that is past a limit still stops as a whole."""
         if isinstance(error, UserError | MemoryError):
             raise error
-        if isinstance(error, ValidationError):
+        if len(self._listed) == MAX_PROBLEMS_PER_FILE and isinstance(error, ValidationError):
+            self.lose(place, "")
+        elif isinstance(error, ValidationError):
             self.lose(*_described(error, place))
         else:
             log.debug("The record at %r could not be read", place, exc_info=error)
@@ -125,16 +155,24 @@ class Problems:
         more = [Problem(cause=f"and {self._unlisted} more problems")] if self._unlisted else []
         return (*self._listed, *more)
 
-    def parse(self, model: type[M], data: Any, place: str) -> M | None:
-        """A bad optional field is reported and left out. Anything worse loses the record."""
+    def parse(self, model: type[M], data: Any, place: str, is_held: bool = False) -> M | None:
+        """A bad optional field is reported and left out. Anything worse loses the record.
+
+        `is_held` says that the record stays in memory while others are read.
+        """
+        allowance = self.allowance
+        held = allowance.held
         try:
-            return model.model_validate(data)
+            return cast(M, model.__pydantic_validator__.validate_python(data, context=allowance))
         except Exception as error:
             if isinstance(error, ValidationError) and (record := _mended(model, data, error)):
                 where, cause = _described(error, place)
                 self.add(where, f"{cause}; the field is left out")
                 return record
             self._blame(place, error)
+        finally:
+            if not is_held:
+                allowance.held = held
         return None
 
     def each(self, model: type[M], items: Iterable[Any], place: str) -> Iterator[M]:
@@ -144,15 +182,21 @@ class Problems:
         self, model: type[M], items: Iterable[Any], place: str, make: Callable[[M], T]
     ) -> Iterator[T]:
         """What `make` gives for each item that can be read. The others are reported."""
-        items = list(items)
-        check_count(len(items))
+        if is_sized := isinstance(items, Sized):
+            self.allowance.count(FINDINGS, len(items))
         for index, item in enumerate(items):
+            if not is_sized:
+                self.allowance.count(FINDINGS)
             yield from self.one(model, item, f"{place}[{index}]", make)
 
     def one(self, model: type[M], data: Any, place: str, make: Callable[[M], T]) -> list[T]:
         """As `build`, for a single record. The list is empty when it cannot be read."""
         try:
-            return [make(record)] if (record := self.parse(model, data, place)) else []
+            if (record := self.parse(model, data, place)) is None:
+                return []
+            if isinstance(made := make(record), Record):
+                self.allowance.keep(made)
+            return [made]
         except Exception as error:
             self._blame(place, error)
             return []
@@ -169,6 +213,9 @@ def _mended(model: type[M], data: Any, error: ValidationError) -> M | None:
 
 def _described(error: ValidationError, place: str) -> tuple[str, str]:
     """Where the first fault is, and what it is."""
+    # Listing the faults takes several times the memory of finding them.
+    if error.error_count() > 100 * MAX_PROBLEMS_PER_FILE:
+        return place, f"it has {error.error_count():,} faults"
     fault = error.errors()[0]
     cause = "is not an object" if fault["type"] == "model_type" else fault["msg"]
     where = ".".join(filter(None, [place, *map(str, fault["loc"])]))
@@ -187,14 +234,19 @@ def _without(data: Any, place: tuple[int | str, ...]) -> Any:
 
 
 def check_count(records: int) -> None:
-    if records > MAX_FINDINGS_PER_FILE:
-        raise UnreadableFile(f"The file has more than {MAX_FINDINGS_PER_FILE:,} findings.")
+    FINDINGS.check(records)
+
+
+def word_of(value: Any) -> str:
+    """A value that should be a word or a number, as text. A list or an object is neither."""
+    return "" if isinstance(value, list | dict) else str(value)[:MAX_NAME_CHARS]
 
 
 def any_has(items: Any, *keys: str) -> bool:
     """Whether this is a list in which some object has all of these keys."""
+    wanted = set(keys)
     return isinstance(items, list) and any(
-        isinstance(item, dict) and all(key in item for key in keys) for item in items
+        isinstance(item, dict) and wanted <= item.keys() for item in items
     )
 
 

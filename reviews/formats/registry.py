@@ -1,12 +1,16 @@
 """Tell a file's format from its content, and read it."""
 
+import gc
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Protocol
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile
 from reviews.domain.findings.completion import FINISHED, unfinished
 from reviews.domain.findings.records import Reading, RunRecord, RunStatus
 from reviews.domain.findings.threads import Discussion
-from reviews.formats.parsing import Problems, check_count
+from reviews.formats.intake.allowance import Allowance
+from reviews.formats.parsing import Problems
 from reviews.formats.reports import (
     agent_trace,
     annotated_diff,
@@ -57,17 +61,30 @@ def may_be_empty(name: str) -> bool:
     return name.lower().endswith(".rdjsonl")
 
 
+@contextmanager
+def _collector_paused() -> Iterator[None]:
+    """Parsed JSON has no cycles, yet the collector would search it again and again as it grows."""
+    was_running = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_running:
+            gc.enable()
+
+
+@_collector_paused()
 def read(data: bytes, name: str = "") -> Reading:
     file = SourceFile(data, name)
-    found, problems = _format_of(file), Problems()
+    found, problems = _format_of(file), Problems(Allowance(file.memory))
     is_damaged = bool(file.damage) and found is not text_log
     for problem in filter(None, [file.miscoded, *(file.damage if is_damaged else ())]):
         problems.add(problem.place, problem.cause)
+    problems.add_unlisted(file.unlisted_damage if is_damaged else 0)
     runs = found.read(file, problems)
     if isinstance(runs, Discussion):
         return Reading(format=found.NAME, discussion=runs, problems=problems.all())
     count = sum(len(run.claims) for run in runs)
-    check_count(count)
     if problems.lost or is_damaged:
         status = unfinished(count > 0) if problems.lost else RunStatus.PARTIAL
         runs = [_with_gaps(run, status) for run in runs]
@@ -77,14 +94,14 @@ def read(data: bytes, name: str = "") -> Reading:
 
 
 def _format_of(file: SourceFile) -> Format:
-    if not file.text.strip():
+    if file.is_blank:
         if may_be_empty(file.name):
             return rdjson
         raise UnknownFormat("The file is empty.")
     if found := next((format for format in FORMATS if format.recognises(file)), None):
         return found
     # A legacy encoding can hide a format's headings, and break JSON's escapes.
-    miscoded = f" Also, at {file.miscoded}" if file.miscoded and "\0" not in file.text else ""
+    miscoded = f" Also, at {file.miscoded}" if file.miscoded and b"\0" not in file.data else ""
     if file.damage:
         raise UnreadableFile(f"{file.damage[0]}{miscoded and '.'}{miscoded}")
     raise UnknownFormat(

@@ -11,7 +11,7 @@ from reviews.domain.fields import FilePath, Name, Ordinal, Text, Time
 from reviews.domain.findings.identity import digest
 from reviews.domain.links.errors import ErrorEvent, Frame, frame_path, plain_event_id
 from reviews.domain.redaction import redact
-from reviews.formats.parsing import Loose, Problems, Sha, at, objects_in
+from reviews.formats.parsing import Loose, Many, Problems, Sha, at, objects_in
 from reviews.formats.source_file import SourceFile
 
 MAX_EVENT_BYTES = 2 << 20
@@ -32,7 +32,7 @@ class _Frame(Loose):
     function: Name = ""
     in_app: bool | None = at("inApp", "in_app", default=None)
     context_line: Text = ""
-    context: list[tuple[int, Text]] = []
+    context: Many[tuple[int, Text]] = []
 
     @property
     def path(self) -> str:

@@ -4,22 +4,21 @@ import io
 import json
 import re
 from collections.abc import Iterator
+from functools import cached_property
 from typing import Any, NamedTuple
 
-from reviews.domain.errors import TooLarge, UnreadableFile
+from reviews.domain.errors import UnreadableFile
 from reviews.domain.findings.records import Problem
-from reviews.domain.limits import MAX_FILE_BYTES, MAX_NESTING, MAX_RECORDS
-from reviews.domain.redaction import redact
+from reviews.domain.limits import MAX_NESTING, MAX_PROBLEMS_PER_FILE
+from reviews.formats.intake import json_size
+from reviews.formats.intake.allowance import LINES, RECORDS, check_text
+from reviews.formats.intake.encoding import miscoding, pieces_of, starts_as_json, utf8_of
+from reviews.formats.intake.scrubbing import scrub as scrub
 
-# Python refuses to convert thousands of digits. As text, such a number spoils only its own field.
-_DECODER = json.JSONDecoder(strict=False, parse_int=lambda n: int(n) if len(n) < 1000 else n)
-_UNDECODED = re.compile("[\udc80-\udcff]")
 _NOT_SPACE = re.compile(r"[^\s\ufeff]")
-_STARTS_AS_JSON = re.compile(r'\s*(?:\{\s*(?:["\'}/]|$)|\[\s*(?:[\[\]{"/]|$)|//.*\s*[\[{])')
-# A model's answer, saved as it came.
-_FENCED = re.compile(r"(\s*)```(?:json[lc]?)?[ \t]*(\n\s*[\[{].*)\n```", re.DOTALL | re.IGNORECASE)
-_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
-_STRING_OR_PAIR = re.compile(rf'({_STRING})(?:(\s*:\s*)({_STRING}))?|"(?:[^"\\\n]++|\\.)*+')
+_OBJECT_LINE = re.compile(rb"^\{.*\}[ \t]*+$", re.MULTILINE)
+_FOUR_BYTE_RUN = re.compile(rb"(?:[\xf0-\xf4][\x80-\xbf]{3})++")
+_NARROWED_FROM = 8 << 20
 _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 
 
@@ -30,74 +29,10 @@ class Value(NamedTuple):
 
 def decode(data: bytes) -> str:
     """The text of a settings file. One in a legacy encoding is refused, never guessed at."""
-    text = _text_of(data)
-    if problem := _miscoding(text):
+    data = utf8_of(data)
+    if problem := miscoding(data):
         raise UnreadableFile(str(problem))
-    return text
-
-
-def _text_of(data: bytes) -> str:
-    if len(data) > MAX_FILE_BYTES:
-        raise TooLarge(f"The file is larger than {MAX_FILE_BYTES >> 20} MiB.")
-    encoding = json.detect_encoding(data)
-    errors = "surrogateescape" if encoding.startswith("utf-8") else "replace"
-    text = io.TextIOWrapper(io.BytesIO(data), encoding, errors).read()
-    fenced = _FENCED.fullmatch(text.rstrip())
-    return fenced[1] + fenced[2] if fenced else text
-
-
-def _bytes_of(text: str) -> bytes:
-    return text.encode(errors="surrogateescape")
-
-
-def _miscoding(text: str) -> Problem | None:
-    if not (found := _UNDECODED.search(text)):
-        return None
-    line = text.count("\n", 0, found.start()) + 1
-    cause = "the file is not UTF-8, so some of its text is unreadable. Save it as UTF-8."
-    return Problem(place=f"line {line}", cause=cause)
-
-
-def scrub(data: bytes) -> bytes:
-    """The file as UTF-8, less its secrets, with its layout and line numbers unchanged.
-
-    Bytes that are not UTF-8 stay as they are, so that whoever reads the file can say so.
-    """
-    text = _text_of(data)
-    if not _STARTS_AS_JSON.match(text):
-        return _bytes_of(redact(text))
-    if "\\" not in text and redact(text) == text:
-        return _bytes_of(text)
-    # Escapes hide secrets from the patterns, so each JSON string is redacted as what it stands for.
-    lines = (
-        _STRING_OR_PAIR.sub(_scrubbed_strings, line)
-        if line.lstrip()[:1] in '{["]}'
-        else redact(line)
-        for line in text.split("\n")
-    )
-    return _bytes_of("\n".join(lines))
-
-
-def _scrubbed_strings(found: re.Match[str]) -> str:
-    first, colon, second = found.groups()
-    if not first:
-        return redact(found[0])
-    if not second:
-        return _scrubbed_string(first)
-    pair = first + colon + _scrubbed_string(second)
-    # A key such as "password" makes its plain value a secret.
-    return redact(pair) if "\\" not in pair and " " not in second else pair
-
-
-def _scrubbed_string(literal: str) -> str:
-    if len(literal) < 12:
-        return literal
-    try:
-        value = _DECODER.decode(literal) if "\\" in literal else literal[1:-1]
-    except ValueError:
-        return redact(literal)
-    clean = redact(value)
-    return literal if clean == value else json.dumps(clean)
+    return data.decode()
 
 
 class SourceFile:
@@ -105,14 +40,36 @@ class SourceFile:
 
     def __init__(self, data: bytes, name: str = "") -> None:
         self.name = name.replace("\\", "/")
-        text = _text_of(data)
-        self.miscoded = _miscoding(text)
+        self.data = utf8_of(data)
+        self.miscoded = miscoding(self.data)
         """Set when some bytes are not UTF-8. They read as replacement characters."""
-        self.text = _bytes_of(text).decode(errors="replace") if self.miscoded else text
         self.values: list[Value] = []
+        self.memory = 0
+        """About how many bytes the values take."""
         self.damage: list[Problem] = []
-        if _STARTS_AS_JSON.match(self.text):
+        self.unlisted_damage = 0
+        if starts_as_json(self.data):
             self._parse()
+
+    @cached_property
+    def text(self) -> str:
+        """This may take four times the file's size. `data`, `pieces` and `lines` do not."""
+        return self.data.decode(errors="replace")
+
+    def pieces(self) -> Iterator[str]:
+        return pieces_of(self.data)
+
+    def lines(self) -> Iterator[str]:
+        LINES.check(self.data.count(b"\n"))
+        for line in io.BytesIO(self.data):
+            check_text(len(line))
+            yield line.decode(errors="replace").removesuffix("\n")
+        if self.data.endswith(b"\n"):
+            yield ""
+
+    @property
+    def is_blank(self) -> bool:
+        return all(piece.isspace() for piece in self.pieces())
 
     @property
     def first(self) -> Any:
@@ -124,69 +81,117 @@ class SourceFile:
     def records(self) -> list[Value]:
         """JSON Lines, also when `jq --slurp` has made an array of them."""
         if len(self.values) == 1 and isinstance(self.first, list):
-            return [Value(*numbered) for numbered in enumerate(self.first, 1)]
+            return [Value(*numbered) for numbered in enumerate(self.items(), 1)]
         return self.values
 
     def items(self) -> list[Any]:
         """The members of top-level arrays and any other top-level values, as one list."""
-        return [
-            item for _, data in self.values for item in (data if isinstance(data, list) else [data])
-        ]
+        lists = [data if isinstance(data, list) else [data] for _, data in self.values]
+        RECORDS.check(sum(map(len, lists)))
+        return [item for listed in lists for item in listed]
 
     def _parse(self) -> None:
-        if not self._parse_in_sequence() and self._has_an_object_per_line():
+        depth = self._parse_in_sequence()
+        if self.damage and _OBJECT_LINE.search(self.data, 0, 1 << 20):
             self.values, self.damage = [], []
             self._parse_lines()
-        for value in self.values:
-            _check_depth(value.data)
+        elif depth <= MAX_NESTING:
+            return
+        _check_depth([value.data for value in self.values])
 
-    def _parse_in_sequence(self) -> bool:
-        position, line = 0, 1
-        while start := _NOT_SPACE.search(self.text, position):
-            line += self.text.count("\n", position, start.start())
+    def _parse_in_sequence(self) -> int:
+        """Gives a depth that no value exceeds."""
+        text = _Text(self.data)
+        self.memory, depth = json_size.measure(self.data, beside=text.memory)
+        parser, position, line = _Parser(), 0, 1
+        while start := _NOT_SPACE.search(text.text, position):
+            line += text.text.count("\n", position, start.start())
             try:
-                data, position = _decode_at(self.text, start.start())
+                data, position = parser.value_at(text.text, start.start())
             except json.JSONDecodeError as error:
-                self._note(error, error.lineno)
-                return False
+                self._note(error, error.lineno, text)
+                break
             self.values.append(Value(line, data))
-            _check_records(len(self.values))
-            line += self.text.count("\n", start.start(), position)
-        return True
-
-    def _has_an_object_per_line(self) -> bool:
-        return bool(re.search(r"^\{.*\}[ \t]*$", self.text[: 1 << 20], re.MULTILINE))
+            RECORDS.check(len(self.values))
+            line += text.text.count("\n", start.start(), position)
+        return depth
 
     def _parse_lines(self) -> None:
-        _check_records(self.text.count("\n"))
-        for number, line in enumerate(self.text.split("\n"), 1):
-            if line := line.strip():
-                try:
-                    self.values.append(Value(number, _decode_at(line, 0)[0]))
-                except json.JSONDecodeError as error:
-                    self._note(error, number)
+        RECORDS.check(self.data.count(b"\n"))
+        closed = json_size.with_closed_lines(self.data)
+        beside = 4 * max(map(len, io.BytesIO(closed)))
+        self.memory = json_size.measure(closed, beside).memory
+        del closed
+        parser = _Parser()
+        for number, line in enumerate(map(_Text, io.BytesIO(self.data)), 1):
+            line.text = line.text.strip()
+            try:
+                if line.text:
+                    self.values.append(Value(number, parser.value_at(line.text, 0)[0]))
+            except json.JSONDecodeError as error:
+                self._note(error, number, line)
 
-    def _note(self, error: json.JSONDecodeError, line: int) -> None:
-        is_cut = error.pos >= len(error.doc.rstrip()) or error.msg.startswith("Unterminated")
+    def _note(self, error: json.JSONDecodeError, line: int, text: "_Text") -> None:
+        if len(self.damage) == MAX_PROBLEMS_PER_FILE:
+            self.unlisted_damage += 1
+            return
+        is_cut = not _NOT_SPACE.search(error.doc, error.pos) or error.msg.startswith("Unterminated")
         cause = "it is cut off" if is_cut else error.msg.removesuffix(" at").lower()
-        place = f"line {line}, column {error.colno}"
+        place = f"line {line}" if text.is_escaped else f"line {line}, column {error.colno}"
         self.damage.append(Problem(place=place, cause=f"not valid JSON: {cause}"))
 
 
-def _check_records(count: int) -> None:
-    if count > MAX_RECORDS:
-        raise UnreadableFile(f"The file has more than {MAX_RECORDS:,} records.")
+class _Text:
+    """JSON as text. A few emoji in a large one become escapes, or it would be four times larger."""
+
+    def __init__(self, data: bytes) -> None:
+        self.is_escaped = False
+        if len(data) > _NARROWED_FROM and not data.isascii():
+            emoji = sum(map(data.count, range(0xF0, 0xF5)))
+            if 0 < emoji < len(data) // 100:
+                data, self.is_escaped = _FOUR_BYTE_RUN.sub(_escaped, data), True
+        self.text = data.decode(errors="replace")
+
+    @property
+    def memory(self) -> int:
+        return self.text.__sizeof__()
 
 
-def _decode_at(text: str, position: int) -> tuple[Any, int]:
-    try:
-        return _DECODER.raw_decode(text, position)
-    except RecursionError:
-        raise UnreadableFile(_TOO_DEEP) from None
+def _escaped(found: re.Match[bytes]) -> bytes:
+    return json.dumps(found[0].decode(errors="replace"))[1:-1].encode()
 
 
-def _check_depth(data: Any) -> None:
-    level = [data]
+class _Parser:
+    """Python shares equal keys only within one value. This shares them between values too."""
+
+    def __init__(self) -> None:
+        self._decoder = json.JSONDecoder(strict=False)
+        keys: dict[str, str] = {}
+        self._careful = json.JSONDecoder(
+            strict=False,
+            parse_int=_integer,
+            object_hook=lambda data: {keys.setdefault(k, k): value for k, value in data.items()},
+        )
+
+    def value_at(self, text: str, position: int) -> tuple[Any, int]:
+        decoder, self._decoder = self._decoder, self._careful
+        try:
+            return decoder.raw_decode(text, position)
+        except RecursionError:
+            raise UnreadableFile(_TOO_DEEP) from None
+        except ValueError as error:
+            if isinstance(error, json.JSONDecodeError) or decoder is self._careful:
+                raise
+        # The quicker decoder met a number that is too long for it.
+        return self.value_at(text, position)
+
+
+def _integer(digits: str) -> int | str:
+    """Python refuses to convert thousands of digits. As text, they spoil only their own field."""
+    return int(digits) if len(digits) < 1000 else digits
+
+
+def _check_depth(level: list[Any]) -> None:
     for _ in range(MAX_NESTING + 1):
         level = [item for item in level if isinstance(item, dict | list)]
         if not level:

@@ -22,6 +22,14 @@ def digest(*parts: object) -> str:
     return hashlib.blake2b("\0".join(map(str, parts)).encode(), digest_size=16).hexdigest()
 
 
+def digest_of_pieces(pieces: Iterable[str]) -> str:
+    """The digest of a text that is too large to put together."""
+    hashed = hashlib.blake2b(digest_size=16)
+    for piece in pieces:
+        hashed.update(piece.encode())
+    return hashed.hexdigest()
+
+
 def short_id(*parts: object) -> str:
     return digest(*parts)[:12]
 

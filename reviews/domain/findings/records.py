@@ -5,7 +5,7 @@ from typing import Annotated, Protocol
 
 from pydantic import Field
 
-from reviews.domain.fields import Count, FilePath, Name, Ordinal, Record, Text, Time
+from reviews.domain.fields import Count, FilePath, Name, Numerous, Ordinal, Record, Text, Time
 from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
 from reviews.domain.findings.threads import Discussion
 from reviews.domain.limits import MAX_CODE_CHARS, MAX_CODE_LINES
@@ -24,7 +24,7 @@ class Problem(Record):
         return f"{self.place}: {self.cause}" if self.place else self.cause
 
 
-class Statement(Record):
+class Statement(Numerous):
     """A person's answer that a report itself carries: a dispute, or a suppression."""
 
     outcome: Outcome
@@ -32,7 +32,7 @@ class Statement(Record):
     author: Name = ""
 
 
-class Misreading(Record):
+class Misreading(Numerous):
     """What release 0.1.0 made of a claim that it read wrongly. None means that it was right.
 
     A finding that it stored is recognised by this, and so keeps its id and its verdict.
@@ -45,7 +45,7 @@ class Misreading(Record):
     reviewer: str | None = None
 
 
-class Claim(Record):
+class Claim(Numerous):
     """One finding, as one run stated it."""
 
     message: Annotated[Text, Field(pattern=r"\S")]
@@ -90,10 +90,6 @@ class Claim(Record):
     base: FilePath = ""
     """The absolute folder that `path` starts at, with its last slash, when the file names one."""
 
-    def model_post_init(self, context: object) -> None:
-        # Nothing asks which fields were given, and that set is most of a claim's memory.
-        self.model_fields_set.clear()
-
     @property
     def is_confirmed(self) -> bool:
         return self.severity == Severity.CRITICAL and len(self.agreed_by) > 1
@@ -129,7 +125,7 @@ class EventKind(StrEnum):
     END = "end"
 
 
-class Event(Record):
+class Event(Numerous):
     """One step of a run's timeline."""
 
     key: Name
@@ -159,7 +155,7 @@ class RunStatus(StrEnum):
     FAILED = "failed"
 
 
-class RunRecord(Record):
+class RunRecord(Numerous):
     """One execution of a reviewer, as one file describes it."""
 
     key: Name = ""

@@ -2,10 +2,10 @@
 
 from enum import StrEnum
 
-from reviews.domain.fields import Count, FilePath, Name, Ordinal, Record, Text, Time
+from reviews.domain.fields import Count, FilePath, Name, Numerous, Ordinal, Record, Text, Time
 
 
-class CommentRecord(Record):
+class CommentRecord(Numerous):
     """A thread's first comment is a finding. What a source does not say is left None or empty."""
 
     source_id: Name
@@ -44,7 +44,7 @@ class RequestState(StrEnum):
     CLOSED = "closed"
 
 
-class RequestRecord(Record):
+class RequestRecord(Numerous):
     """A pull or merge request."""
 
     number: Count

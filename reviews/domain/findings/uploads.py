@@ -1,19 +1,22 @@
 """What goes with an uploaded file, and what the uploader gets back."""
 
+import codecs
 import hashlib
 import re
 from collections.abc import Mapping
 from enum import StrEnum
+from itertools import chain
 from typing import Self
 
 from pydantic import Field, ValidationError, ValidatorFunctionWrapHandler, field_validator
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Ordinal, Record
-from reviews.domain.findings.identity import digest
+from reviews.domain.findings.identity import digest_of_pieces
 from reviews.domain.findings.records import Problem
 
 SHA = re.compile(r"[0-9a-f]{7,64}")
+_PIECE = 1 << 20
 UNNAMED = "upload"
 """Stored as the name of a file that came without one."""
 
@@ -84,7 +87,10 @@ def fingerprint_of(content: bytes) -> str:
 
 
 def upload_key(content: bytes, name: str, context: UploadContext) -> str:
-    return digest(content.decode(errors="replace"), name, *context.model_dump().values())
+    # As one text, a large file with an emoji in it would take four times its size.
+    parts = (content[start : start + _PIECE] for start in range(0, len(content), _PIECE))
+    details = (f"\0{part}" for part in (name, *context.model_dump().values()))
+    return digest_of_pieces(chain(codecs.iterdecode(parts, "utf-8", "replace"), details))
 
 
 class Effects(Record):

@@ -1,12 +1,14 @@
 """`.ocr/agent-trace.log`: one JSON object to a line, laid out as docs/formats.md describes."""
 
-from collections import defaultdict
 from functools import partial
 from typing import Any
+
+from pydantic import Field
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.completion import status_of
 from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord, RunStatus
+from reviews.formats.intake.allowance import RUNS
 from reviews.formats.parsing import Loose, Problems, Sha, objects_in
 from reviews.formats.reports import native
 from reviews.formats.source_file import SourceFile
@@ -34,8 +36,8 @@ class _Step(Loose):
     pull_request: Ordinal = None
     mode: Name = ""
     policy_version: Ordinal = None
-    issues: list[Any] = []
-    suppressed: list[Any] = []
+    issues: list[Any] = Field(default_factory=list)
+    suppressed: list[Any] = Field(default_factory=list)
     status: Name = ""
 
 
@@ -47,43 +49,46 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
-    traces: dict[str, _Trace] = defaultdict(_Trace)
+    traces: dict[str, _Trace] = {}
     for line, data in file.records():
         if step := problems.parse(_Step, data, f"line {line}"):
             with problems.guard(f"line {line}"):
+                if step.run_id not in traces:
+                    problems.allowance.count(RUNS)
+                    traces[step.run_id] = _Trace(step)
                 traces[step.run_id].add(step, f"line {line}", problems)
-    return [_run(key, trace) for key, trace in traces.items()]
+    return [trace.run() for trace in traces.values()]
 
 
 class _Trace:
-    def __init__(self) -> None:
-        self.steps: list[_Step] = []
+    def __init__(self, start: _Step) -> None:
+        self.start = RunRecord(
+            key=start.run_id,
+            tool=native.TOOL,
+            status=RunStatus.INCOMPLETE,
+            commit=start.commit,
+            branch=start.branch,
+            pull_request=start.pull_request,
+            started_at=start.at if start.type == EventKind.START else None,
+            mode=start.mode,
+            policy_version=start.policy_version,
+        )
+        self.ending: dict[str, Any] = {}
         self.claims: list[Claim] = []
         self.events: list[Event] = []
 
     def add(self, step: _Step, place: str, problems: Problems) -> None:
-        key = str(len(self.steps) if step.seq is None else step.seq)
-        self.steps.append(step)
+        key = str(len(self.events) if step.seq is None else step.seq)
+        if step.type == EventKind.END and not self.ending:
+            self.ending = {"status": status_of(step.status), "duration_ms": step.duration_ms}
         for name, items in ("issues", step.issues), ("suppressed", step.suppressed):
-            make = partial(native.Issue.claim, suppressed=name == "suppressed")
-            self.claims += problems.build(native.Issue, items, f"{place}.{name}", make)
-        self.events.append(Event(key=key, kind=step.type, **step.model_dump(include=_SHARED)))
+            if items:
+                make = partial(native.Issue.claim, suppressed=name == "suppressed")
+                self.claims += problems.build(native.Issue, items, f"{place}.{name}", make)
+        event = Event(key=key, kind=step.type, **{name: getattr(step, name) for name in _SHARED})
+        problems.allowance.keep(event)
+        self.events.append(event)
 
-
-def _run(key: str, trace: _Trace) -> RunRecord:
-    start = trace.steps[0]
-    end = next((step for step in trace.steps if step.type == EventKind.END), None)
-    return RunRecord(
-        key=key,
-        tool=native.TOOL,
-        status=status_of(end.status) if end else RunStatus.INCOMPLETE,
-        commit=start.commit,
-        branch=start.branch,
-        pull_request=start.pull_request,
-        started_at=start.at if start.type == EventKind.START else None,
-        duration_ms=end.duration_ms if end else None,
-        mode=start.mode,
-        policy_version=start.policy_version,
-        claims=tuple(trace.claims),
-        events=tuple(trace.events),
-    )
+    def run(self) -> RunRecord:
+        read = {"claims": tuple(self.claims), "events": tuple(self.events)}
+        return self.start.model_copy(update=self.ending | read)

@@ -4,6 +4,7 @@ Comments make a hunk longer than its header says, which diff libraries refuse, s
 """
 
 import re
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 
 from reviews.domain.fields import storable, storable_path
@@ -17,17 +18,27 @@ from reviews.domain.findings.taxonomy import (
 )
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.diff_paths import file_names, header_path
+from reviews.formats.intake.allowance import COMMENTS, FINDINGS, Allowance
 from reviews.formats.parsing import Problems
 from reviews.formats.source_file import SourceFile
 
 NAME = "annotated-diff"
 
 _HUNK = re.compile(r"^@@ -\d+(?:,\d+)? \+(\d{1,9})(?:,\d+)? @@", re.MULTILINE)
+_HUNK_IN_BYTES = re.compile(_HUNK.pattern.encode(), re.MULTILINE)
+_COMMENT_IN_BYTES = re.compile(
+    rb"(?:#|//)(?:[ \t]|\xc2\xa0){0,4}(?:AI|HUMAN|DISPUTE|SECURITY)"
+    rb" ?(?:[(\[][^)\]\n]{1,300}+[)\]])? ?(?::|\xef\xbc\x9a)"
+)
+# No path that can be stored makes a header line nearly this long.
+_HEADER_CHARS = 10_000
+_COMMENT_BYTES = 600
 _COMMENT = re.compile(
     r"(?:#|//)[ \t\xa0]{0,4}(AI|HUMAN|DISPUTE|SECURITY)"
     r" ?(?:[(\[]([^)\]\n]{1,100})[)\]])? ?[:：](.*)"
 )
-_TAG = re.compile(r"\s*[\[(]([^\])]{1,40})[\])]:?")
+# A tag counts only when a message follows it.
+_TAG = re.compile(r"[\[(]([^\])]{1,40})[\])]:?+\s*+(?=.)")
 _REVIEWERS = {
     "AI": ("ai", ReviewerKind.AI),
     "HUMAN": ("human", ReviewerKind.HUMAN),
@@ -35,7 +46,7 @@ _REVIEWERS = {
 }
 
 
-@dataclass
+@dataclass(slots=True)
 class _Comment:
     tag: str
     author: str
@@ -53,17 +64,19 @@ class _Comment:
 
 
 def recognises(file: SourceFile) -> bool:
-    return not file.values and bool(_HUNK.search(file.text) and _COMMENT.search(file.text))
+    patterns = _HUNK_IN_BYTES, _COMMENT_IN_BYTES
+    return not file.values and all(pattern.search(file.data) for pattern in patterns)
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     findings: list[_Comment] = []
-    for comment in _Scanner().scan(storable(file.text)):
+    for comment in _Scanner(problems.allowance).scan(map(storable, file.lines())):
         if comment.tag == "DISPUTE" and findings and findings[-1].path == comment.path:
             findings[-1].disputes.append(comment)
         elif comment.tag == "DISPUTE":
             problems.add(f"line {comment.number}", "a dispute has no comment above it")
         elif comment.text:
+            problems.allowance.count(FINDINGS)
             findings.append(comment)
         else:
             problems.add(f"line {comment.number}", "the comment is empty")
@@ -71,13 +84,15 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     for finding in findings:
         with problems.guard(f"line {finding.number}"):
             claims.append(_claim(finding))
+            problems.allowance.keep(claims[-1])
     return [RunRecord(tool=NAME, claims=tuple(claims))]
 
 
 class _Scanner:
     """A comment is about the code before it on its line, else the line above, else the next."""
 
-    def __init__(self) -> None:
+    def __init__(self, allowance: Allowance) -> None:
+        self.allowance = allowance
         self.comments: list[_Comment] = []
         self.header: list[str] = []
         self.path = self.guessed_path = ""
@@ -85,20 +100,20 @@ class _Scanner:
         self.above: tuple[int, str] | None = None
         self.waiting: list[_Comment] = []
 
-    def scan(self, text: str) -> list[_Comment]:
-        lines = text.split("\n")
-        continues = False
+    def scan(self, lines: Iterable[str]) -> list[_Comment]:
+        continues, head = False, ""
         for index, line in enumerate(lines):
-            if line.startswith("+++ ") and index and lines[index - 1].startswith("--- "):
-                self._name([*self.header, lines[index - 1], line])
-                self.guessed_path = header_path(line) or header_path(lines[index - 1])
+            before, head = head, line[:_HEADER_CHARS]
+            if line.startswith("+++ ") and before.startswith("--- "):
+                self._name([*self.header, before, head])
+                self.guessed_path = header_path(head) or header_path(before)
             elif line.startswith("diff --git "):
-                self._name([line])
-                self.guessed_path = line.rpartition(" b/")[2]
+                self._name([head])
+                self.guessed_path = head.rpartition(" b/")[2]
             elif line.startswith("diff "):
-                self.header = [line]
+                self.header = [head]
             elif line.startswith(("rename ", "copy ")) and 0 < len(self.header) < 3:
-                self._name([*self.header, line])
+                self._name([*self.header, head])
             elif hunk := _HUNK.match(line):
                 self.header = []
                 self._start(int(hunk[1]))
@@ -107,6 +122,7 @@ class _Scanner:
                 continues = True
                 continue
             elif continues and line.startswith("#"):
+                self.allowance.hold(line.__sizeof__())
                 self.comments[-1].lines.append(line[1:].strip())
                 continue
             elif line[:1] in ("+", " ", ""):
@@ -134,6 +150,8 @@ class _Scanner:
         self.next_line += 1
 
     def _comment(self, line: str, found: re.Match[str], number: int) -> None:
+        self.allowance.count(COMMENTS)
+        self.allowance.hold(_COMMENT_BYTES + line.__sizeof__())
         code = line[1 : found.start()]
         # An added comment is a line of the new file. Any other was written into the diff.
         if code.strip() or line.startswith("+"):
@@ -147,19 +165,19 @@ class _Scanner:
 
 def _claim(comment: _Comment) -> Claim:
     reviewer, kind = _REVIEWERS[comment.tag]
-    message, category, severity = comment.text, "", ""
-    while (tag := _TAG.match(message)) and message[tag.end() :].strip():
+    text, start, category, severity = comment.text, 0, "", ""
+    while tag := _TAG.match(text, start):
         words = [word.strip() for word in re.split(r"[,/|]", tag[1])]
         named = [word for word in words if category_of(word)]
         graded = [word for word in words if severity_of(word) != Severity.UNKNOWN]
         if not named and not graded:
             break
         category, severity = next(iter(named), category), next(iter(graded), severity)
-        message = message[tag.end() :].strip()
+        start = tag.end()
     line, code = comment.anchor or (None, "")
     is_misread = comment.guessed_path != comment.path
     return Claim(
-        message=message,
+        message=text[start:],
         reviewer=comment.author or ("" if kind == ReviewerKind.AI else reviewer),
         reviewer_kind=kind,
         path=comment.path,

@@ -36,7 +36,7 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
 
 
 def _claim(issue: _Issue) -> Claim:
-    return Claim(
+    return Claim.of_checked(
         message=issue.description,
         reviewer=issue.engine_name,
         reviewer_kind=ReviewerKind.TOOL,

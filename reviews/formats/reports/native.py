@@ -2,6 +2,7 @@
 
 import re
 from functools import partial
+from itertools import islice
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, model_validator
@@ -10,7 +11,19 @@ from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.completion import status_of
 from reviews.domain.findings.records import DISMISSED, Claim, Misreading, RunRecord, Statement
 from reviews.domain.findings.taxonomy import ReviewerKind, category_of, severity_of
-from reviews.formats.parsing import Location, Loose, Message, Problems, Sha, any_has, at, plain_path
+from reviews.formats.intake.allowance import RUNS
+from reviews.formats.parsing import (
+    COUNTED,
+    Location,
+    Loose,
+    Many,
+    Message,
+    Problems,
+    Sha,
+    any_has,
+    at,
+    plain_path,
+)
 from reviews.formats.source_file import SourceFile
 
 NAME = "report"
@@ -19,13 +32,18 @@ TOOL = "ocr-report"
 _LISTS = "issues", "findings", "comments"
 _KINDS = {"human": ReviewerKind.HUMAN, "pattern": ReviewerKind.TOOL, "tool": ReviewerKind.TOOL}
 _REVIEWER_FOLDER = re.compile(r"(?:^|/)reviews/([^/]{1,200})/[^/]+$")
-_LINE_RANGE = re.compile(r"L?(\d+) *[-–] *L?(\d+)")
+_LINE_RANGE = re.compile(r"L?(\d++) *+[-–] *+L?(\d++)")
 
 
 def _fraction(value: object) -> object:
     if isinstance(value, str) and value.strip().endswith("%"):
         return float(value.strip()[:-1]) / 100
     return None if value == "" else value
+
+
+def _small(statement: object) -> object:
+    """Each unknown key would be a fault of its own, and one is enough to show."""
+    return dict(islice(statement.items(), 4)) if isinstance(statement, dict) else statement
 
 
 class Issue(Loose):
@@ -52,8 +70,8 @@ class Issue(Loose):
     reviewer_kind: ReviewerKind | None = None
     model: Name = ""
     url: Text = ""
-    statements: tuple[Statement, ...] = ()
-    agreed_by: tuple[Name, ...] = ()
+    statements: Annotated[tuple[Annotated[Statement, BeforeValidator(_small)], ...], COUNTED] = ()
+    agreed_by: Annotated[tuple[Name, ...], COUNTED] = ()
     written_path: Any = at("file", "path", default="")
 
     @model_validator(mode="before")
@@ -71,17 +89,17 @@ class Issue(Loose):
         is_inferred = self.category_stated == "" and not self.rule
         # Our reports list these apart, but they are a person's verdict and not the filter's.
         suppressed = suppressed and not (self.statements and self.reason == DISMISSED)
-        is_quoted = str(self.written_path).startswith('"')
-        return Claim(
+        is_quoted = isinstance(self.written_path, str) and self.written_path.startswith('"')
+        return Claim.of_checked(
             message=self.message,
             reviewer=source,
             reviewer_kind=self.reviewer_kind or _KINDS.get(prefix.lower(), ReviewerKind.AI),
-            model=self.model or (name if prefix == "llm" else ""),
+            model=self.model or (name.strip() if prefix == "llm" else ""),
             path=self.path,
             line_start=self.line_start,
             line_end=self.line_end,
             code=self.code,
-            rule=self.rule or (name if prefix == "pattern" else ""),
+            rule=self.rule or (name.strip() if prefix == "pattern" else ""),
             category_stated=stated,
             category=None if is_inferred else category_of(self.category),
             severity_stated=self.severity if self.severity_stated is None else self.severity_stated,
@@ -106,7 +124,7 @@ class _Report(Loose):
     run_id: Name = ""
     status: Name = ""
     summary: Any = ""
-    warnings: list[Text] = []
+    warnings: Many[Text] = []
     reviewer: Name = at("reviewer", "source", default="")
     commit: Sha = ""
     branch: Name = ""
@@ -139,6 +157,7 @@ def recognises(file: SourceFile) -> bool:
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     documents = list(filter(_is_report, file.objects())) or [{"issues": file.items()}]
+    problems.allowance.count(RUNS, len(documents))
     folder = _REVIEWER_FOLDER.search(file.name)
     make = partial(_run, folder=folder[1] if folder else "", problems=problems)
     return [run for document in documents for run in problems.one(_Report, document, "", make)]

@@ -10,7 +10,18 @@ from reviews.domain.findings import completion
 from reviews.domain.findings.records import Claim, RunRecord
 from reviews.domain.findings.taxonomy import category_of, severity_of
 from reviews.domain.limits import MAX_NUMBER
-from reviews.formats.parsing import Location, Loose, Message, Problems, Sha, any_has, at
+from reviews.formats.intake.allowance import RUNS
+from reviews.formats.parsing import (
+    Location,
+    Loose,
+    Many,
+    Message,
+    Problems,
+    Sha,
+    any_has,
+    at,
+    word_of,
+)
 from reviews.formats.source_file import SourceFile
 
 NAME = "ocr-report"
@@ -46,7 +57,7 @@ class Manifest(Loose):
     elapsed_ms: Count | None = None
     commit: Sha = at("input.resolved_head", default="")
     model: Name = at("execution.model", default="")
-    failed: list[_Fault] | None = at("coverage.failed", default=None)
+    failed: Many[_Fault] | None = at("coverage.failed", default=None)
     failure: Text = at("run_failure.reason", default="")
 
     @property
@@ -59,7 +70,7 @@ class _Report(Loose):
     message: Text = ""
     project_summary: Text = ""
     comments: list[Any] = []
-    warnings: list[_Fault] = []
+    warnings: Many[_Fault] = []
     session_id: Name = at("session_id", "manifest.run_id", default="")
     resumed_from: Name = at("resume.resumed_from", default="")
     model: Name = at("llm.model", default="")
@@ -77,7 +88,7 @@ def _is_report(data: dict[str, Any]) -> bool:
         return False
     signs = "comments", "tool_calls", "session_id", "manifest"
     has_signs = any(key in data for key in signs) or data.get("status") == "skipped"
-    return str(data.get("status")) in STATUSES and has_signs and not data.get("comments")
+    return word_of(data.get("status")) in STATUSES and has_signs and not data.get("comments")
 
 
 def recognises(file: SourceFile) -> bool:
@@ -88,6 +99,7 @@ def recognises(file: SourceFile) -> bool:
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     documents = list(filter(_is_report, file.objects())) or [{"comments": file.items()}]
+    problems.allowance.count(RUNS, len(documents))
     make = partial(_run, problems=problems)
     return [run for document in documents for run in problems.one(_Report, document, "", make)]
 
@@ -97,7 +109,7 @@ def claims(comments: Iterable[Any], place: str, problems: Problems) -> list[Clai
 
 
 def _claim(comment: _Comment) -> Claim:
-    return Claim(
+    return Claim.of_checked(
         message=comment.content,
         path=comment.path,
         line_start=comment.start_line,
@@ -132,5 +144,5 @@ def _run(report: _Report, problems: Problems) -> RunRecord:
 
 def _milliseconds(elapsed: str) -> int | None:
     """Go writes a duration as `3m21s`."""
-    parts = re.findall(r"(\d{1,9}(?:\.\d+)?)(ms|[hms])", elapsed)
+    parts = re.findall(r"(\d{1,9}(?:\.\d++)?)(ms|[hms])", elapsed)
     return min(int(sum(float(n) * _UNIT_MS[unit] for n, unit in parts)), MAX_NUMBER) or None

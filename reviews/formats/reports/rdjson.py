@@ -6,6 +6,7 @@ from typing import Any
 from reviews.domain.fields import Name, Ordinal, Text
 from reviews.domain.findings.records import Claim, RunRecord
 from reviews.domain.findings.taxonomy import ReviewerKind, category_of, severity_of
+from reviews.formats.intake.allowance import RUNS
 from reviews.formats.parsing import Location, Loose, Message, Problems, any_has, at
 from reviews.formats.source_file import SourceFile
 
@@ -50,6 +51,7 @@ def recognises(file: SourceFile) -> bool:
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
     documents = list(filter(_is_result, file.objects())) or [{"diagnostics": file.items()}]
+    problems.allowance.count(RUNS, len(documents))
     make = partial(_run, problems=problems)
     return [run for document in documents for run in problems.one(_Result, document, "", make)]
 
@@ -65,7 +67,7 @@ def _run(result: _Result, problems: Problems) -> RunRecord:
 def _claim(diagnostic: _Diagnostic, result: _Result) -> Claim:
     severity = _NUMBERED.get(diagnostic.severity, diagnostic.severity)
     severity = severity or _NUMBERED.get(result.severity, result.severity)
-    return Claim(
+    return Claim.of_checked(
         message=diagnostic.message,
         reviewer=diagnostic.source,
         reviewer_kind=ReviewerKind.TOOL,

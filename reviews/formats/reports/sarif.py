@@ -1,17 +1,30 @@
 """SARIF 2.1, and 1.0 by way of it."""
 
 import re
-from typing import Any
+from collections.abc import Iterable
+from typing import Annotated, Any
 from urllib.parse import unquote
 
 from reviews.domain.errors import UnreadableFile
-from reviews.domain.fields import Name, Ordinal, Text, Time, storable_path
+from reviews.domain.fields import Name, Ordinal, Text, Time, as_name, storable, storable_path
 from reviews.domain.findings.completion import unfinished
 from reviews.domain.findings.paths import is_absolute
 from reviews.domain.findings.records import Claim, Misreading, RunRecord, RunStatus, Statement
-from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.formats.parsing import Loose, Problems, Sha, any_has, at, clean_path, objects_in
+from reviews.formats.intake.allowance import PARSED_BYTES, RUNS
+from reviews.formats.parsing import (
+    COUNTED,
+    Loose,
+    Many,
+    Problems,
+    Sha,
+    any_has,
+    at,
+    clean_path,
+    objects_in,
+    word_of,
+)
 from reviews.formats.reports import ocr_report
 from reviews.formats.sarif import marks, rules, version1
 from reviews.formats.sarif.rules import Component, Message, Reference, Rule, Rules
@@ -20,6 +33,12 @@ from reviews.formats.source_file import SourceFile
 NAME = "sarif"
 HELD_BACK = marks.HELD_BACK
 MAX_WARNINGS = 50
+# Results share these, so the work for each result is kept small. Tools name a handful of roots.
+_MAX_ROOTS = 100
+_MAX_URI_CHARS = 4000
+_PLACEHOLDER_CHARS = 100
+_REMEMBERED = 2000
+_Grades = tuple[str, Category | None, Severity]
 
 _AI_TOOLS = re.compile(r"(?i)ocr|coderabbit|copilot|gemini|claude|codex|pr-agent|qodo|\b(ai|llm)\b")
 _PLACEHOLDER = re.compile(r"\{\{|\}\}|\{(\d{1,4})\}")
@@ -34,8 +53,11 @@ class _Place(Loose):
     index: int = -1
 
 
+_NOWHERE = _Place.model_construct()
+
+
 class _Artifact(Loose):
-    location: _Place = _Place.model_construct()
+    location: _Place = at("location", default=_NOWHERE)
 
 
 class _Suppression(Loose):
@@ -44,21 +66,19 @@ class _Suppression(Loose):
 
 
 class _Result(Reference):
-    message: Message = Message.model_construct()
+    message: Message = at("message", default=Message.model_construct())
     kind: Name = "fail"
     level: Name = ""
-    place: _Place = at(
-        "locations.0.physicalLocation.artifactLocation", default=_Place.model_construct()
-    )
+    place: _Place = at("locations.0.physicalLocation.artifactLocation", default=_NOWHERE)
     line_start: Ordinal = at(f"{_REGION}.startLine", default=None)
     line_end: Ordinal = at(f"{_REGION}.endLine", default=None)
     code: Text = at(f"{_REGION}.snippet.text", default="")
     column: int | None = at(f"{_REGION}.startColumn", default=None)
     suggestion: Text = at("fixes.0.description.text", default="")
     inserted: Text = at("fixes.0.artifactChanges.0.replacements.0.insertedContent.text", default="")
-    suppressions: list[_Suppression] = []
+    suppressions: Many[_Suppression] = at("suppressions", default=[])
     baseline: Name = at("baselineState", default="")
-    properties: dict[str, Any] = {}
+    properties: dict[str, Any] = at("properties", default={})
 
 
 class _Override(Reference):
@@ -75,9 +95,9 @@ class _Invocation(Loose):
     started_at: Time | None = at("startTimeUtc", default=None)
     folder: Text = at("workingDirectory.uri", default="")
     start_failure: Text = at("processStartFailureMessage", default="")
-    on_running: list[_Notification] = at("toolExecutionNotifications", default=[])
-    on_settings: list[_Notification] = at("toolConfigurationNotifications", default=[])
-    overrides: list[_Override] = at("ruleConfigurationOverrides", default=[])
+    on_running: Many[_Notification] = at("toolExecutionNotifications", default=[])
+    on_settings: Many[_Notification] = at("toolConfigurationNotifications", default=[])
+    overrides: Many[_Override] = at("ruleConfigurationOverrides", default=[])
 
     @property
     def faults(self) -> list[str]:
@@ -89,20 +109,20 @@ class _Invocation(Loose):
 
 class _Run(Loose):
     driver: Component = at("tool.driver", default=Component.model_construct())
-    extensions: list[Component] = at("tool.extensions", default=[])
+    extensions: Many[Component] = at("tool.extensions", default=[])
     results: list[Any] | None = None
     hidden: list[Any] = at(f"properties.{marks.HIDDEN}", default=[])
-    artifacts: list[_Artifact] = []
-    bases: dict[str, _Place] = at("originalUriBaseIds", default={})
-    invocations: list[_Invocation] = []
+    artifacts: Many[_Artifact] = []
+    bases: Annotated[dict[str, _Place], COUNTED] = at("originalUriBaseIds", default={})
+    invocations: Many[_Invocation] = []
     commit: Sha = at("versionControlProvenance.0.revisionId", default="")
     branch: Name = at("versionControlProvenance.0.branch", default="")
 
 
 def _is_log(data: dict[str, Any]) -> bool:
     if "runs" not in data:
-        return "sarif" in str(data.get("$schema")) and "version" in data
-    if str(data.get("version")).startswith("2.1") or "sarif" in str(data.get("$schema")):
+        return "sarif" in word_of(data.get("$schema")) and "version" in data
+    if word_of(data.get("version")).startswith("2.1") or "sarif" in word_of(data.get("$schema")):
         return True
     runs = data["runs"] if isinstance(data["runs"], list) else [data["runs"]]
     return any_has(runs, "tool", "results") or any(
@@ -124,12 +144,19 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
         if not isinstance(log.get("runs"), list):
             problems.lose("", _NO_RUNS)
             continue
-        is_old = str(log.get("version")).startswith("1.")
+        is_old = word_of(log.get("version")).startswith("1.")
+        problems.allowance.count(RUNS, len(log["runs"]))
         for index, data in enumerate(log["runs"]):
+            held = problems.allowance.held
             with problems.guard(place := f"runs[{index}]"):
                 is_v1 = is_old and not any_has([_tool_of(data)], "driver")
-                if run := problems.parse(_Run, version1.upgraded(data) if is_v1 else data, place):
+                if is_v1:
+                    problems.allowance.hold(PARSED_BYTES * version1.parts_in(data))
+                    data = version1.upgraded(data, with_results=False)
+                if run := problems.parse(_Run, data, place, is_held=True):
                     runs.append(_RunReader(run, place, problems, is_v1).read())
+                    problems.allowance.keep(runs[-1])
+            problems.allowance.held = held
     return runs
 
 
@@ -147,9 +174,17 @@ class _RunReader:
         self.invocation = run.invocations[0] if run.invocations else _Invocation()
         overrides = (one for invocation in run.invocations for one in invocation.overrides)
         self.levels = {self.rules.find(one).id or one.rule_id: one.level for one in overrides}
+        outermost = [base.uri for base in run.bases.values() if not base.base][:_MAX_ROOTS]
+        roots = (_decoded(uri).rstrip("/") for uri in (*outermost, self.invocation.folder))
+        self.roots = [f"{root}/" for root in roots if root]
+        self.grades: dict[tuple[int, str, str], _Grades] = {}
+        self.paths: dict[tuple[str, str], tuple[str, str]] = {}
 
     def read(self) -> RunRecord:
-        lists = {"results": self.run.results or [], f"properties.{marks.HIDDEN}": self.run.hidden}
+        results: Iterable[Any] = self.run.results or []
+        if self.is_v1:
+            results = map(version1.upgraded_result, results)
+        lists = {"results": results, f"properties.{marks.HIDDEN}": self.run.hidden}
         claims = tuple(
             claim
             for name, items in lists.items()
@@ -179,13 +214,17 @@ class _RunReader:
 
     def _message(self, result: _Result, rule: Rule) -> str:
         message, arguments = result.message, result.message.arguments
+        if message.text and not arguments:
+            return message.text.strip()
         named = rule.strings.get(message.id) or self.run.driver.strings.get(message.id)
         text = message.text or (named.text if named else "") or rule.description
         text = text or result.rule_id or rule.id
+        fields = text.count("{") if arguments else 0
+        self.problems.allowance.repeat(len(text) + _PLACEHOLDER_CHARS * fields)
         if not arguments:
             return text.strip()
         # Repeating a long argument must not blow a small file up.
-        room = 100_000 // max(1, text.count("{"))
+        room = 100_000 // max(1, fields)
 
         def fill(found: re.Match[str]) -> str:
             if not found[1]:
@@ -198,15 +237,22 @@ class _RunReader:
         """The path, and the absolute folder that it starts at where the run names one."""
         if not place.uri and 0 <= place.index < len(self.run.artifacts):
             place = self.run.artifacts[place.index].location
-        uri, base = place.uri, self.run.bases.get(place.base)
+        key = place.uri[:_MAX_URI_CHARS], place.base
+        if key not in self.paths:
+            if len(self.paths) == _REMEMBERED:
+                self.paths.clear()
+            self.paths[key] = self._resolved(key[0], self.run.bases.get(place.base))
+        return self.paths[key]
+
+    def _resolved(self, uri: str, base: _Place | None) -> tuple[str, str]:
         # The outermost base is usually the checkout; those inside it are its folders.
         for _ in range(10):
-            if base and base.base:
-                uri, base = base.uri + uri, self.run.bases.get(base.base)
+            if not base or not base.base:
+                break
+            uri, base = base.uri[:_MAX_URI_CHARS] + uri, self.run.bases.get(base.base)
         path = _decoded(uri)
-        roots = (_decoded(root.uri) for root in self.run.bases.values() if not root.base)
-        for root in (*roots, _decoded(self.invocation.folder)):
-            if root.strip("/") and path.startswith(root := root.rstrip("/") + "/"):
+        for root in self.roots:
+            if path.startswith(root):
                 return storable_path(path.removeprefix(root)), storable_path(root)
         outermost = _decoded(base.uri).rstrip("/") if base and not is_absolute(path) else ""
         return storable_path(path), storable_path(f"{outermost}/" if is_absolute(outermost) else "")
@@ -219,12 +265,12 @@ class _RunReader:
             self.problems.lose(f"{self.place}.results", "a result has no message and no rule")
             return None
         rule_id, level = result.rule_id or rule.id, self._level(result, rule)
-        stated, category = rules.category(rule.properties | own, rule_id)
+        stated, category, severity = self._grades(own, rule, rule_id, level)
         is_held = bool(own.get(HELD_BACK) and result.suppressions)
         path, base = ("", "") if own.get(marks.NO_FILE) else self._path(result.place)
-        return Claim(
+        return Claim.of_checked(
             message=message,
-            reviewer=str(own.get(marks.REVIEWER, "")),
+            reviewer=_name(own[marks.REVIEWER]) if marks.REVIEWER in own else "",
             reviewer_kind=self.kind,
             path=path,
             base=base,
@@ -235,7 +281,7 @@ class _RunReader:
             category_stated=stated,
             category=category,
             severity_stated=level,
-            severity=rules.severity(own, rule.properties, level),
+            severity=severity,
             suggestion=result.suggestion,
             # With columns, a fix replaces part of a line, which says little by itself.
             replacement="" if result.column else result.inserted,
@@ -243,19 +289,27 @@ class _RunReader:
             suppressed=is_held,
             suppressed_reason=result.suppressions[0].justification if is_held else "",
             absent=result.baseline == "absent",
-            statements=tuple(
-                Statement(outcome=Outcome.WONT_FIX, text=suppression.justification)
-                for suppression in result.suppressions
-                if not is_held and suppression.status.lower() in ("", "accepted")
-            ),
+            statements=() if is_held or not result.suppressions else _statements(result),
             misread_as=self._misreading(result, rule),
         )
+
+    def _grades(self, own: dict[str, Any], rule: Rule, rule_id: str, level: str) -> _Grades:
+        """Most results take these from their rule alone, so they are worked out once for it."""
+        key = id(rule), rule_id, level
+        is_shared = own.keys().isdisjoint(rules.GRADING_KEYS)
+        if is_shared and key in self.grades:
+            return self.grades[key]
+        stated, category = rules.category(rule.properties | own, rule_id)
+        grades = _name(stated), category, rules.severity(own, rule.properties, level)
+        if is_shared and len(self.grades) < _REMEMBERED:
+            self.grades[key] = grades
+        return grades
 
     def _level(self, result: _Result, rule: Rule) -> str:
         if result.level or result.kind != "fail":
             return result.level or "none"
         configured = self.levels.get(rule.id or result.rule_id) or rule.level
-        return configured or str(rule.properties.get("problem.severity") or "warning")
+        return configured or _name(rule.properties.get("problem.severity", "warning"))
 
     def _misreading(self, result: _Result, rule: Rule) -> Misreading | None:
         if self.is_v1:
@@ -269,5 +323,19 @@ class _RunReader:
         return Misreading(message=message, rule=rule_id, category_stated=stated)
 
 
+def _statements(result: _Result) -> tuple[Statement, ...]:
+    return tuple(
+        Statement(outcome=Outcome.WONT_FIX, text=suppression.justification)
+        for suppression in result.suppressions
+        if suppression.status.lower() in ("", "accepted")
+    )
+
+
+def _name(value: Any) -> str:
+    """A value from a property bag, which nothing has checked yet."""
+    return as_name(storable(word_of(value)))
+
+
 def _decoded(uri: str) -> str:
+    uri = uri[:_MAX_URI_CHARS]
     return clean_path(uri if uri.lower().startswith("file:") else unquote(uri))

@@ -3,11 +3,10 @@
 Nothing in such a file says what it is, so this one format goes by the name.
 """
 
-import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from reviews.domain.fields import storable
-from reviews.domain.findings.identity import digest
+from reviews.domain.findings.identity import digest_of_pieces
 from reviews.domain.findings.records import Event, EventKind, RunRecord
 from reviews.formats.parsing import Problems
 from reviews.formats.source_file import SourceFile
@@ -18,24 +17,40 @@ PIECE_CHARS = 20_000
 
 def recognises(file: SourceFile) -> bool:
     # NUL alone does not make a file binary: a crash or a rotation leaves runs of it in a log.
-    is_binary = "\0" in file.text and file.miscoded
-    return bool(re.search(r"(?i)\.log$|agent-trace[^/]*$", file.name)) and not is_binary
+    is_binary = b"\0" in file.data and file.miscoded
+    name = file.name.lower().rpartition("/")[2]
+    return (name.endswith(".log") or "agent-trace" in name) and not is_binary
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
-    text = storable(file.text.strip())
-    events = [
-        Event(key=str(index), kind=EventKind.TEXT, body=piece)
-        for index, piece in enumerate(_pieces(text))
-    ]
-    return [RunRecord(key=f"log-{digest(text)}", tool="agent-trace", events=tuple(events))]
+    events = []
+    for index, piece in enumerate(_pieces(map(storable, _stripped(file.pieces())))):
+        events.append(Event(key=str(index), kind=EventKind.TEXT, body=piece))
+        problems.allowance.keep(events[-1])
+    key = f"log-{digest_of_pieces(event.body for event in events)}"
+    return [RunRecord(key=key, tool="agent-trace", events=tuple(events))]
 
 
-def _pieces(text: str) -> Iterator[str]:
-    start = 0
-    while start < len(text):
-        end = start + PIECE_CHARS
-        if end < len(text):
+def _stripped(parts: Iterable[str]) -> Iterator[str]:
+    """The text, less the white space at its two ends."""
+    blank: list[str] = []
+    for part in parts:
+        part = part if blank else part.lstrip()
+        if said := part.rstrip():
+            yield from (*blank, said)
+            blank = [part[len(said) :]]
+        elif blank:
+            blank.append(part)
+
+
+def _pieces(parts: Iterable[str]) -> Iterator[str]:
+    text = ""
+    for part in parts:
+        text, start = text + part, 0
+        while (end := start + PIECE_CHARS) < len(text):
             end = text.rfind("\n", start + PIECE_CHARS // 2, end) + 1 or end
-        yield text[start:end]
-        start = end
+            yield text[start:end]
+            start = end
+        text = text[start:]
+    if text:
+        yield text

@@ -2,29 +2,37 @@
 
 import re
 from collections.abc import Mapping
-from typing import Any
+from typing import Annotated, Any
 
 from reviews.domain.fields import Name, Text
 from reviews.domain.findings.taxonomy import Category, Severity, category_of, severity_of
-from reviews.formats.parsing import Loose, Problems, at
+from reviews.domain.limits import MAX_NAME_CHARS
+from reviews.formats.intake.allowance import PARSED_BYTES, RULES
+from reviews.formats.parsing import COUNTED, Loose, Many, Problems, at, word_of
 
 _CVSS_FLOORS = (9, Severity.CRITICAL), (7, Severity.HIGH), (4, Severity.MEDIUM)
+_CATEGORY_KEYS = "category", "tags"
+_SEVERITY_KEYS = "severity", "security-severity", "problem.severity"
+GRADING_KEYS = *_CATEGORY_KEYS, *_SEVERITY_KEYS
 
 
 class Message(Loose):
     text: Text = at("text", "markdown", default="")
     id: Text = ""
-    arguments: list[Text] = []
+    arguments: Many[Text] = at("arguments", default=[])
 
 
 class Rule(Loose):
     id: Name = ""
     guid: Name = ""
     level: Name = at("defaultConfiguration.level", default="")
-    strings: dict[str, Message] = at("messageStrings", default={})
+    strings: Annotated[dict[str, Message], COUNTED] = at("messageStrings", default={})
     description: Text = at("shortDescription.text", "fullDescription.text", default="")
     url: Text = at("helpUri", default="")
-    properties: dict[str, Any] = {}
+    properties: dict[str, Any] = at("properties", default={})
+
+
+_NO_RULE = Rule.model_construct()
 
 
 class Component(Loose):
@@ -33,7 +41,7 @@ class Component(Loose):
     name: Name = ""
     guid: Name = ""
     rules: list[Any] = []
-    strings: dict[str, Message] = at("globalMessageStrings", default={})
+    strings: Annotated[dict[str, Message], COUNTED] = at("globalMessageStrings", default={})
 
 
 class Reference(Loose):
@@ -50,13 +58,26 @@ class _Part:
     """A component's rules. One that is malformed keeps its place, since results count places."""
 
     def __init__(self, component: Component, place: str, problems: Problems) -> None:
+        problems.allowance.count(RULES, len(component.rules))
+        problems.allowance.hold(PARSED_BYTES * len(component.rules))
         given = (rule if isinstance(rule, dict) else {} for rule in component.rules)
-        parsed = (problems.parse(Rule, rule, f"{place}.rules[{n}]") for n, rule in enumerate(given))
-        self.listed = [rule or Rule() for rule in parsed]
+        parsed = (
+            problems.parse(Rule, rule, f"{place}.rules[{n}]", is_held=True)
+            for n, rule in enumerate(given)
+        )
+        self.listed = [_brief(rule) if rule else _NO_RULE for rule in parsed]
         self.named = {name: rule for rule in self.listed for name in (rule.guid, rule.id) if name}
 
     def at(self, index: int) -> Rule | None:
         return self.listed[index] if 0 <= index < len(self.listed) else None
+
+
+def _brief(rule: Rule) -> Rule:
+    """Each result looks at its rule's properties, so they are cut down once to what counts."""
+    given = rule.properties
+    words = {key: category({key: given[key]}, "")[0] for key in _CATEGORY_KEYS if key in given}
+    rule.properties = words | {key: word_of(given[key]) for key in _SEVERITY_KEYS if given.get(key)}
+    return rule
 
 
 class Rules:
@@ -87,9 +108,10 @@ class Rules:
         indexed = part.at(wanted.rule_index)
         if indexed and indexed.id and (indexed.id in ids or not wanted.rule_id):
             return indexed
-        names = wanted.rule_guid, *ids
-        named = (rules.get(name) for name in names for rules in (part.named, self._named))
-        return next(filter(None, named), None) or indexed or Rule()
+        for name in wanted.rule_guid, *ids:
+            if name in self._named:
+                return part.named.get(name) or self._named[name]
+        return indexed or _NO_RULE
 
     def misread(self, wanted: Reference) -> Rule:
         """The rule that release 0.1.0 took: by the whole id, or else by the driver's index."""
@@ -98,15 +120,19 @@ class Rules:
             if wanted.rule_id
             else self._driver.at(wanted.rule_index)
         )
-        return found or Rule()
+        return found or _NO_RULE
 
 
 def category(properties: Mapping[str, Any], rule_id: str) -> tuple[str, Category | None]:
     """The word that states it, and what that means."""
-    for key in "category", "tags":
+    for key in _CATEGORY_KEYS:
         value = properties.get(key)
         for word in value if isinstance(value, list) else [value]:
-            if isinstance(word, str) and (found := category_of(word)):
+            if (
+                isinstance(word, str)
+                and len(word) <= MAX_NAME_CHARS
+                and (found := category_of(word))
+            ):
                 return word, found
     found = category_of(rule_id)
     return rule_id if found else "", found
@@ -114,9 +140,9 @@ def category(properties: Mapping[str, Any], rule_id: str) -> tuple[str, Category
 
 def severity(own: Mapping[str, Any], of_rule: Mapping[str, Any], level: str) -> Severity:
     """A severity among the result's properties, or else its rule's, says more than the level."""
-    for properties in own, of_rule:
-        stated = severity_of(str(properties.get("severity")))
-        for graded in stated, _security_severity(str(properties.get("security-severity"))):
+    for properties in filter(None, (own, of_rule)):
+        stated = severity_of(word_of(properties.get("severity")))
+        for graded in stated, _security_severity(word_of(properties.get("security-severity"))):
             if graded != Severity.UNKNOWN:
                 return graded
     return Severity.LOW if level in ("none", "recommendation") else severity_of(level)
@@ -124,7 +150,7 @@ def severity(own: Mapping[str, Any], of_rule: Mapping[str, Any], level: str) -> 
 
 def _security_severity(stated: str) -> Severity:
     """GitHub asks for a CVSS score, where 0 means none. Some tools write the score's name."""
-    if not re.fullmatch(r"\d{1,2}(\.\d+)?", number := stated.strip().replace(",", ".")):
+    if not re.fullmatch(r"\d{1,2}(\.\d++)?", number := stated.strip().replace(",", ".")):
         return severity_of(stated)
     named = (name for floor, name in _CVSS_FLOORS if float(number) >= floor)
     return next(named, Severity.LOW if float(number) else Severity.UNKNOWN)

@@ -5,8 +5,11 @@ from typing import Any
 _NOT_FAILURES = "pass", "notApplicable"
 
 
-def upgraded(run: Any) -> Any:
-    """Only what the reader uses is carried over. Whatever is malformed is left for it to report."""
+def upgraded(run: Any, with_results: bool = True) -> Any:
+    """Only what the reader uses is carried over. Whatever is malformed is left for it to report.
+
+    Without `with_results` they stay as they are, to be given to `upgraded_result` one at a time.
+    """
     if not isinstance(run, dict):
         return run
     tool, results = _object(run.get("tool")), run.get("results")
@@ -16,11 +19,20 @@ def upgraded(run: Any) -> Any:
         "startTimeUtc": _object(run.get("invocation")).get("startTime"),
         "toolExecutionNotifications": [n | {"message": {"text": n.get("message")}} for n in notes],
     }
+    if with_results and isinstance(results, list):
+        results = list(map(upgraded_result, results))
     return {
         "tool": {"driver": {"name": tool.get("name"), "rules": rules}},
         "invocations": [invocation],
-        "results": list(map(_result, results)) if isinstance(results, list) else results,
+        "results": results,
     }
+
+
+def parts_in(run: Any) -> int:
+    """How many rules, templates and notifications `upgraded` has to copy."""
+    rules = _object(_object(run).get("rules")).values()
+    templates = sum(len(_object(_object(rule).get("messageFormats"))) for rule in rules)
+    return len(rules) + templates + len(_listed(_object(run).get("toolNotifications")))
 
 
 def _rule(key: str, rule: dict[str, Any]) -> dict[str, Any]:
@@ -34,7 +46,7 @@ def _rule(key: str, rule: dict[str, Any]) -> dict[str, Any]:
     }
 
 
-def _result(result: Any) -> Any:
+def upgraded_result(result: Any) -> Any:
     if not isinstance(result, dict):
         return result
     level, formatted = result.get("level"), _object(result.get("formattedRuleMessage"))
@@ -47,7 +59,7 @@ def _result(result: Any) -> Any:
         "level": None if level == "default" else level,
         "message": message | {"text": result.get("message")},
         "locations": [{"physicalLocation": {"artifactLocation": file, "region": region}}],
-        "suppressions": [{} for _ in _listed(result.get("suppressionStates"))],
+        "suppressions": [{}] * len(_listed(result.get("suppressionStates"))),
         "fixes": None,
     }
 

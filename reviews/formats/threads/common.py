@@ -1,14 +1,16 @@
 """What the thread formats share."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
 from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.limits import MAX_NUMBER
 from reviews.formats.bots.known import bot_of, kind_of, usual_login
+from reviews.formats.intake.allowance import COMMENTS, PARSED_BYTES
 from reviews.formats.parsing import Problems
 
 M = TypeVar("M", bound=BaseModel)
@@ -34,6 +36,12 @@ def thumbs_from_people(author: str, given: list[tuple[str, str]]) -> dict[str, i
     }
 
 
+def kept(comments: Iterable[CommentRecord], problems: Problems) -> Iterator[CommentRecord]:
+    for comment in comments:
+        problems.allowance.keep(comment)
+        yield comment
+
+
 def request_number(*urls: str) -> int | None:
     found = re.search(r"/(?:pulls?|merge_requests)/(\d{1,9})\b", " ".join(urls))
     return (int(found[1]) or None) if found else None
@@ -52,6 +60,13 @@ def thread_comments(
     model: type[M], items: Sequence[Any], place: str, problems: Problems
 ) -> list[tuple[int, M]]:
     """Those that can be read, each with its position. Replies need their thread's first comment."""
-    parsed = (problems.parse(model, item, f"{place}[{n}]") for n, item in enumerate(items))
+    allowance, held = problems.allowance, problems.allowance.held
+    allowance.count(COMMENTS, len(items))
+    # A comment has several times the fields of other records.
+    allowance.hold(3 * PARSED_BYTES * len(items))
+    parsed = (
+        problems.parse(model, item, f"{place}[{n}]", is_held=True) for n, item in enumerate(items)
+    )
     readable = [(position, comment) for position, comment in enumerate(parsed) if comment]
+    allowance.held = held
     return readable if readable and readable[0][0] == 0 else []

@@ -9,7 +9,8 @@ from pydantic import BeforeValidator
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
-from reviews.formats.parsing import Location, Loose, Problems, Sha, at, check_count, objects_in
+from reviews.formats.intake.allowance import FINDINGS, RECORDS
+from reviews.formats.parsing import Location, Loose, Many, Problems, Sha, at, objects_in
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
@@ -51,7 +52,7 @@ class _Comment(_Placed):
     diff_hunk: Text = at("diffHunk", default="")
     commit: Sha = at("commit.oid", default="")
     original_commit: Sha = at("originalCommit.oid", default="")
-    groups: list[_Group] | None = at("reactionGroups", default=None)
+    groups: Many[_Group] | None = at("reactionGroups", default=None)
 
 
 class _Thread(_Placed):
@@ -80,11 +81,12 @@ def _holders(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
         yield {"reviewThreads": [value]}
     elif isinstance(value, dict | list) and depth < 8:
         for inner in value.values() if isinstance(value, dict) else value:
-            yield from _holders(inner, depth + 1)
+            if inner and isinstance(inner, dict | list):
+                yield from _holders(inner, depth + 1)
 
 
 def recognises(file: SourceFile) -> bool:
-    is_named = "reviewThreads" in file.text or "isResolved" in file.text
+    is_named = b"reviewThreads" in file.data or b"isResolved" in file.data
     return is_named and any(_holders(file.items()))
 
 
@@ -92,16 +94,19 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     comments: list[CommentRecord] = []
     requests = []
     for holder in _holders(file.items()):
+        problems.allowance.count(RECORDS)
         request = problems.parse(_Request, holder, "pullRequest") or _Request()
         threads = _nodes(holder["reviewThreads"])
-        check_count(len(threads))
+        problems.allowance.count(FINDINGS, len(threads))
         for index, data in enumerate(threads):
             if thread := problems.parse(_Thread, data, place := f"reviewThreads[{index}]"):
-                comments += _comments(thread, request.number, f"{place}.comments", problems)
+                found = _comments(thread, request.number, f"{place}.comments", problems)
+                comments += common.kept(found, problems)
         state = "merged" if request.merged_at else request.state.lower()
         if request.number and state in list(RequestState):
             with problems.guard("pullRequest"):
                 requests.append(RequestRecord(**request.model_dump() | {"state": state}))
+                problems.allowance.keep(requests[-1])
     return Discussion(comments=tuple(comments), requests=tuple(requests))
 
 
@@ -141,9 +146,11 @@ def _comments(
                 line_end=end,
                 on_old_side=thread.side == "LEFT",
                 resolved=thread.resolved,
-                **comment.model_dump(
-                    include={"body", "url", "created_at", "updated_at", "diff_hunk"}
-                ),
+                body=comment.body,
+                url=comment.url,
+                created_at=comment.created_at,
+                updated_at=comment.updated_at,
+                diff_hunk=comment.diff_hunk,
                 **common.author_fields(comment.login, comment.author_type == "Bot"),
                 **common.thumbs_from_totals(comment.login, up, down),
             )

@@ -4,11 +4,24 @@ A sync stores `{"pull_request_number": N, "review_comments": [...]}`, with each 
 `reactors` and `resolved` added from the routes that have them.
 """
 
+from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
-from reviews.formats.parsing import Location, Loose, Problems, Sha, any_has, at, objects_in
+from reviews.formats.intake.allowance import FINDINGS
+from reviews.formats.parsing import (
+    Location,
+    Loose,
+    Many,
+    Problems,
+    Sha,
+    any_has,
+    at,
+    objects_in,
+    word_of,
+)
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
@@ -42,7 +55,7 @@ class _Comment(Loose):
     original_start_line: Ordinal = None
     up: Count | None = at("reactions.+1", default=None)
     down: Count | None = at("reactions.-1", default=None)
-    reactors: list[_Reaction] | None = None
+    reactors: Many[_Reaction] | None = None
     resolved: bool | None = None
     deleted: bool = False
 
@@ -71,7 +84,7 @@ def _is_request(item: dict[str, Any]) -> bool:
     return any_has([item], "number", "head", "state")
 
 
-def _unwrapped(item: Any) -> list[Any]:
+def _unwrapped(item: Any) -> Iterable[Any]:
     """The comments and pull requests in one item of a file."""
     if isinstance(item, list):
         return item
@@ -85,13 +98,15 @@ def _unwrapped(item: Any) -> list[Any]:
         "deleted": {"deleted": True},
         "resolved": {"resolved": True},
         "unresolved": {"resolved": False},
-    }.get(str(item.get("action")), {})
-    comments = (c | state for c in objects_in(listed if isinstance(listed, list) else []))
-    return [*comments, *objects_in([item.get("pull_request")])]
+    }.get(word_of(item.get("action")), {})
+    comments = (
+        c | state if state else c for c in objects_in(listed if isinstance(listed, list) else [])
+    )
+    return chain(comments, objects_in([item.get("pull_request")]))
 
 
-def _items(file: SourceFile) -> list[Any]:
-    return [inner for item in file.items() for inner in _unwrapped(item)]
+def _items(file: SourceFile) -> Iterator[Any]:
+    return (inner for item in file.items() for inner in _unwrapped(item))
 
 
 def recognises(file: SourceFile) -> bool:
@@ -100,28 +115,33 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, problems: Problems) -> Discussion:
-    items = _items(file)
-    requests = [item for item in objects_in(items) if _is_request(item)]
-    others = [item for item in items if not (isinstance(item, dict) and _is_request(item))]
-    comments = list(problems.each(_Comment, others, ""))
-    threads: dict[str, str] = {}
-    for comment in sorted(comments, key=lambda comment: (len(comment.id), comment.id)):
-        # pandas writes a column that has gaps as floats, so 12 becomes 12.0.
-        parent = threads.get(comment.reply_to) or threads.get(comment.reply_to.removesuffix(".0"))
-        threads[comment.id] = parent or comment.reply_to or comment.id
+    FINDINGS.check(sum(1 for _ in islice(_items(file), FINDINGS.most + 1)))
+    requests = (item for item in objects_in(_items(file)) if _is_request(item))
+    others = (item for item in _items(file) if not (isinstance(item, dict) and _is_request(item)))
+    comments = list(problems.build(_Comment, others, "", _comment))
+    _join_threads(comments)
     number = file.first.get("pull_request_number") if isinstance(file.first, dict) else None
-    records = []
-    for comment in comments:
-        with problems.guard(f"comment {comment.id}"):
-            records.append(_comment(comment, threads[comment.id]))
     return Discussion(
-        comments=tuple(records),
+        comments=tuple(comments),
         requests=tuple(problems.build(_Request, requests, "", _request)),
         complete_for=common.complete_for(number, problems),
     )
 
 
-def _comment(comment: _Comment, thread_id: str) -> CommentRecord:
+def _join_threads(comments: list[CommentRecord]) -> None:
+    """Each comment names the one that it answers. Make it name the first of its thread."""
+    threads: dict[str, str] = {}
+    for comment in sorted(comments, key=lambda one: (len(one.source_id), one.source_id)):
+        answers = "" if comment.thread_id == comment.source_id else comment.thread_id
+        # pandas writes a column that has gaps as floats, so 12 becomes 12.0.
+        parent = threads.get(answers) or threads.get(answers.removesuffix(".0"))
+        threads[comment.source_id] = parent or comment.thread_id
+    for index, comment in enumerate(comments):
+        if comment.thread_id != threads[comment.source_id]:
+            comments[index] = comment.model_copy(update={"thread_id": threads[comment.source_id]})
+
+
+def _comment(comment: _Comment) -> CommentRecord:
     # `line` moves with each push, and is null once the thread is outdated.
     commit, first, last = comment.commit_id, comment.start_line, comment.line
     if comment.original_line or not last:
@@ -134,7 +154,7 @@ def _comment(comment: _Comment, thread_id: str) -> CommentRecord:
         thumbs = common.thumbs_from_people(comment.login, given)
     return CommentRecord(
         source_id=comment.id,
-        thread_id=thread_id,
+        thread_id=comment.reply_to or comment.id,
         url=comment.html_url,
         pull_request=common.request_number(comment.pull_request_url, comment.html_url),
         commit=commit,

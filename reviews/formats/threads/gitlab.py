@@ -9,14 +9,15 @@ from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
+from reviews.formats.intake.allowance import FINDINGS
 from reviews.formats.parsing import (
     Location,
     Loose,
+    Many,
     Problems,
     Sha,
     any_has,
     at,
-    check_count,
     objects_in,
 )
 from reviews.formats.source_file import SourceFile
@@ -51,8 +52,8 @@ class _Note(Loose):
     old_line: Ordinal = at("position.old_line", default=None)
     range_start: Ordinal = at("position.line_range.start.new_line", default=None)
     range_end: Ordinal = at("position.line_range.end.new_line", default=None)
-    suggestions: list[_Suggestion] = []
-    award_emoji: list[_Award] | None = None
+    suggestions: Many[_Suggestion] = at("suggestions", default=[])
+    award_emoji: Many[_Award] | None = None
 
 
 class _Thread(Loose):
@@ -95,17 +96,18 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     listed = snapshot.get("discussions")
     items = listed if isinstance(listed, list) else file.items()
     number = common.checked_number(snapshot.get("merge_request_iid"))
+    problems.allowance.count(FINDINGS, sum(not _is_request(item) for item in items))
     threads = [
         {"notes": [item]} if any_has([item], "body") else item
         for item in items
         if not _is_request(item)
     ]
-    check_count(len(threads))
+    url = given if isinstance(given := snapshot.get("web_url"), str) else ""
     comments: list[CommentRecord] = []
     for index, data in enumerate(threads):
         if thread := problems.parse(_Thread, data, f"[{index}]"):
-            url = str(snapshot.get("web_url", ""))
-            comments += _comments(thread, number, url, f"[{index}].notes", problems)
+            found = _comments(thread, number, url, f"[{index}].notes", problems)
+            comments += common.kept(found, problems)
     return Discussion(
         comments=tuple(comments),
         requests=tuple(problems.build(_Request, filter(_is_request, items), "", _request)),

@@ -1,0 +1,109 @@
+"""Count what one file holds while it is read, so that it is refused as soon as it is too much."""
+
+from collections import Counter
+from collections.abc import Callable
+from functools import cache
+from operator import itemgetter
+from typing import Any, NamedTuple, get_args, get_origin
+
+from reviews.domain import limits
+from reviews.domain.errors import UnreadableFile
+from reviews.domain.fields import Record
+
+# The memory of a record apart from its text, and of an outside record while it is checked.
+_RECORD_BYTES = 450
+PARSED_BYTES = 1000
+
+
+class Limit(NamedTuple):
+    most: int
+    of: str
+
+    def check(self, count: int) -> None:
+        if count > self.most:
+            raise UnreadableFile(f"The file has more than {self.most:,} {self.of}.")
+
+
+FINDINGS = Limit(limits.MAX_FINDINGS_PER_FILE, "findings")
+RUNS = Limit(limits.MAX_RUNS_PER_FILE, "runs")
+RECORDS = Limit(limits.MAX_RECORDS, "records")
+STEPS = Limit(limits.MAX_RECORDS, "steps")
+COMMENTS = Limit(limits.MAX_RECORDS, "comments")
+RULES = Limit(limits.MAX_RECORDS, "rules")
+LINES = Limit(limits.MAX_DIFF_LINES, "lines")
+_REPEATED = Limit(limits.MAX_KEPT_BYTES, "characters of text once its templates are filled in")
+
+
+def check_text(size: int) -> None:
+    if size > limits.MAX_TEXT_BYTES:
+        most = limits.MAX_TEXT_BYTES >> 20
+        raise UnreadableFile(f"The file has a single string or line of more than {most} MiB.")
+
+
+def check_memory(size: int) -> None:
+    if size > limits.MAX_READING_BYTES:
+        raise UnreadableFile(
+            f"The file holds too many values to read in {limits.MAX_READING_BYTES >> 20} MiB of "
+            f"memory. Split it into smaller files, of at most {FINDINGS.most:,} findings each."
+        )
+
+
+class Allowance:
+    """The totals of one file, over all the reports in it."""
+
+    def __init__(self, held: int = 0) -> None:
+        self.held = held
+        """The memory of the parsed file and of the reader's notes, which is freed at the end."""
+        self.kept = 0
+        """The memory of the records that are handed on."""
+        self._counts: Counter[Limit] = Counter()
+
+    def count(self, limit: Limit, more: int = 1) -> None:
+        self._counts[limit] += more
+        limit.check(self._counts[limit])
+
+    def repeat(self, characters: int) -> None:
+        """Call this before going through a text again that many records share."""
+        self.count(_REPEATED, characters)
+
+    def hold(self, size: int) -> None:
+        """Call this before using the memory."""
+        self.held += size
+        check_memory(self.held + self.kept)
+
+    def keep(self, record: Record) -> None:
+        """A text that records share counts for each, since each is stored with its own copy."""
+        self.kept += _weight(record)
+        if self.kept > limits.MAX_KEPT_BYTES:
+            raise UnreadableFile(
+                f"The file's findings, comments and steps take more than "
+                f"{limits.MAX_KEPT_BYTES >> 20} MiB of memory, counting a shared text each time "
+                "that it is used. Split it into smaller files."
+            )
+        check_memory(self.held + self.kept)
+
+
+def _weight(record: Record) -> int:
+    texts, nested = _fields_of(type(record))
+    values = record.__dict__
+    size = _RECORD_BYTES + sum(map(str.__sizeof__, filter(None, texts(values))))
+    for name in nested:
+        if value := values[name]:
+            for part in value if isinstance(value, tuple) else [value]:
+                size += _weight(part) if isinstance(part, Record) else part.__sizeof__()
+    return size
+
+
+@cache
+def _fields_of(model: type[Record]) -> tuple[Callable[[dict[str, Any]], Any], list[str]]:
+    """A getter for a record's texts, and the names of the fields that hold more of them."""
+    kinds = {name: field.annotation for name, field in model.model_fields.items()}
+    texts = [name for name, kind in kinds.items() if kind in (str, str | None)]
+    nested = [name for name, kind in kinds.items() if _holds_more(kind)]
+    # A run's claims and events are counted one by one, as they are read.
+    return itemgetter(*texts), [name for name in nested if name not in ("claims", "events")]
+
+
+def _holds_more(kind: Any) -> bool:
+    options = (option for option in get_args(kind) if isinstance(option, type))
+    return get_origin(kind) is tuple or any(issubclass(option, Record) for option in options)

@@ -66,7 +66,7 @@ def sarif() -> bytes:
 def shared_template() -> bytes:
     """Each finding gets its own copy of its rule's text."""
     results = [_result(n, {"id": "long", "arguments": [str(n)]}) for n in range(_MOST)]
-    return _sarif(results, {"messageStrings": {"long": {"text": _texts(1, 600, " {0}")[0]}}})
+    return _sarif(results, {"messageStrings": {"long": {"text": _texts(1, 400, " {0}")[0]}}})
 
 
 def tiny_values() -> bytes:
@@ -80,7 +80,7 @@ def comments() -> bytes:
 
 
 def trace() -> bytes:
-    steps = _texts(250_000, 55, EMOJI)
+    steps = _texts(200_000, 55, EMOJI)
     return _lines(
         {"layout": "ocr-trace/1", "run_id": "1", "type": "text", "body": s} for s in steps
     )

@@ -195,7 +195,7 @@ class Problems:
             if (record := self.parse(model, data, place)) is None:
                 return []
             if isinstance(made := make(record), Record):
-                self.allowance.keep(made)
+                self.allowance.keep(made, data)
             return [made]
         except Exception as error:
             self._blame(place, error)

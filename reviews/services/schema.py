@@ -1,8 +1,10 @@
 """Create or upgrade the database."""
 
+from pathlib import Path
+
+from django.apps import apps
 from django.core.management import call_command
 from django.db import connection
-from django.db.migrations.executor import MigrationExecutor
 
 from reviews.services.locks import SCHEMA, exclusively
 from reviews.services.rollups import ensure_triggers
@@ -23,6 +25,24 @@ def finish_migrating() -> None:
 
 
 def _apps_behind() -> set[str]:
+    if _every_migration_is_recorded():
+        return set()
+    from django.db.migrations.executor import MigrationExecutor
+
     executor = MigrationExecutor(connection)
     plan = executor.migration_plan(executor.loader.graph.leaf_nodes())
     return {migration.app_label for migration, _ in plan}
+
+
+def _every_migration_is_recorded() -> bool:
+    """The files' names are enough to tell, and loading them would slow every command."""
+    if "django_migrations" not in connection.introspection.table_names():
+        return False
+    with connection.cursor() as cursor:
+        cursor.execute("SELECT app, name FROM django_migrations")
+        recorded = set(cursor.fetchall())
+    return all(
+        (app.label, file.stem) in recorded
+        for app in apps.get_app_configs()
+        for file in Path(app.path, "migrations").glob("[!_~.]*.py")
+    )

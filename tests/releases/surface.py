@@ -106,6 +106,9 @@ def find(name):
 def parameters(found):
     """In order. `*` marks one that must be named, and `=` one that has a default."""
     found = inspect.unwrap(found) if hasattr(found, "cache_info") else found
+    # A model that is built at its first use has no signature until then.
+    if inspect.isclass(found) and hasattr(found, "model_rebuild"):
+        found.model_rebuild()
     is_ours = inspect.isfunction(found) or inspect.isclass(found) or inspect.ismethod(found)
     try:
         given = inspect.signature(found).parameters.values() if is_ours else ()

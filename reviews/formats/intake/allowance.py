@@ -13,6 +13,7 @@ from reviews.domain.fields import Record
 # The memory of a record apart from its text, and of an outside record while it is checked.
 _RECORD_BYTES = 450
 PARSED_BYTES = 1000
+_HEAVY_BYTES = 1400
 
 
 class Limit(NamedTuple):
@@ -71,9 +72,16 @@ class Allowance:
         self.held += size
         check_memory(self.held + self.kept)
 
-    def keep(self, record: Record) -> None:
-        """A text that records share counts for each, since each is stored with its own copy."""
-        self.kept += _weight(record)
+    def keep(self, record: Record, source: object = None) -> None:
+        """A text that records share counts for each, since each is stored with its own copy.
+
+        `source` is the parsed value that the record came from, whose texts it may have taken over.
+        """
+        self.kept += (weight := _weight(record))
+        if weight > _HEAVY_BYTES and isinstance(source, dict):
+            own = set(map(id, record.__dict__.values()))
+            taken = (text for text in source.values() if id(text) in own and type(text) is str)
+            self.held -= sum(map(str.__sizeof__, taken))
         if self.kept > limits.MAX_KEPT_BYTES:
             raise UnreadableFile(
                 f"The file's findings, comments and steps take more than "

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from pathspec import GitIgnoreSpec
 
+from reviews.domain.errors import UnreadableFile
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.records import Problem
 from reviews.domain.limits import MAX_FILE_BYTES
@@ -45,8 +46,7 @@ class CommittedFiles:
                 data = next(contents)[1]
                 if change.path.endswith(".log") and change.old_blob in readable:
                     data = self._appended(data, readable[change.old_blob])
-                content = scrub(data)
-                artifact.compressed, artifact.size = zlib.compress(content), len(content)
+                _fill(artifact, data)
             else:
                 objects.raise_if_damaged(self.clone, change.blob)
                 too_large = f"The file is larger than {MAX_FILE_BYTES >> 20} MiB."
@@ -62,3 +62,13 @@ class CommittedFiles:
         """A log that grows with each commit would otherwise be stored over and over."""
         [(_, before)] = objects.contents(self.clone, [earlier])
         return data.removeprefix(before) if before.endswith(b"\n") else data
+
+
+def _fill(artifact: Artifact, data: bytes) -> None:
+    """A file that is past a limit fails alone, and the sync goes on."""
+    try:
+        content = scrub(data)
+        artifact.compressed, artifact.size = zlib.compress(content), len(content)
+    except UnreadableFile as error:
+        artifact.state = Artifact.State.FAILED
+        artifact.problems = [Problem(cause=str(error)).model_dump()]

@@ -40,7 +40,7 @@ class Row(NamedTuple):
             f"{1000 * s:.0f} ms" if s < 1 else f"{s:.1f} s"
             for s in (self.seconds, self.its_seconds)
         )
-        said = f"{ratio:.1f}×" if ratio >= 0.5 else f"1/{1 / ratio:.0f}"
+        said = f"{ratio:.1f}×" if ratio >= 0.5 else f"{ratio:.1%}"
         return [self.work, ours, self.beside, theirs, said]
 
 

@@ -17,12 +17,14 @@ _SESSION = (
 
 
 @contextmanager
-def serving(home: str, engine: str = "tantivy") -> Iterator[httpx.Client]:
-    """A logged-in client of a web process."""
-    env = in_home(home) | {"OCR_WEB_SEARCH": engine}
+def serving(
+    home: str, engine: str = "tantivy", with_worker: bool = False
+) -> Iterator[httpx.Client]:
+    """A logged-in client of a web process, or of the whole server."""
+    env = in_home(home) | {"OCR_WEB_SEARCH": engine, "OCR_WEB_REQUESTS_PER_MINUTE": "0"}
     shell = OCR_WEB[0], "-m", "django", "shell", "--no-imports", "-c", _SESSION
     cookies = {"ocr_web_session": subprocess.check_output(shell, env=env, text=True).strip()}
-    command = *OCR_WEB, "serve", "--port", "0", "--only", "web"
+    command = *OCR_WEB, "serve", "--port", "0", *([] if with_worker else ["--only", "web"])
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout

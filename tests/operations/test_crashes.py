@@ -3,10 +3,11 @@
 import os
 import shutil
 import signal
+import sqlite3
 import sys
 import threading
 import time
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, closing, suppress
 from random import Random
 from types import SimpleNamespace
 
@@ -18,8 +19,9 @@ from tests.repos import GitRepo
 from tests.servers import children_of, eventually, runner, serving
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")
-PHASES = "sync", "upload", "index", "publish"
+PHASES = "sync", "upload", "index", "publish", "batches"
 PADDING = " " * 2**20
+LARGE = 1500, 2500
 
 
 def findings(name, count):
@@ -56,11 +58,14 @@ def steps(home):
             post("repos/shop/uploads", content=findings(f"sent{number}", 60)),
             verdict(number),
         )
+    # The second file has more known findings than one transaction takes, and some new ones.
+    large = [post("repos/large/uploads", content=findings("scan", n) + PADDING) for n in LARGE]
     return {
         "sync": [post("repos/shop/sync"), wait],
         "upload": [*uploads, wait],
         "index": [lambda _: shutil.rmtree(home / "index"), search],
         "publish": [post("repos/shop/publications", json={"targets": ["claude"]}), wait, search],
+        "batches": [large[0], wait, large[1], wait, search],
     }
 
 
@@ -98,6 +103,9 @@ def play(stage, victim=None, after=0):
             if phase == victim:
                 killer.join()
                 assert server.wait() == -signal.SIGKILL
+                hidden, shown = large_findings(home)
+                print(f"Killed in {phase}, with {hidden} findings hidden and {shown} shown.")
+                assert shown in (0, *LARGE)
                 server, http = start()
                 for step in todo:
                     step(http)
@@ -105,9 +113,22 @@ def play(stage, victim=None, after=0):
         return outcome(http, stage.git), took
 
 
+def large_findings(home):
+    """How many of the large files' findings are stored but hidden, and how many are shown."""
+    with closing(sqlite3.connect(home / "db.sqlite3")) as db:
+        [hidden] = db.execute("SELECT count(*) FROM reviews_stagedfinding").fetchone()
+        [stored] = db.execute(
+            "SELECT count(*) FROM reviews_finding WHERE path LIKE 'scan%'"
+        ).fetchone()
+    return hidden, stored - hidden
+
+
 def outcome(http, git):
-    listed = http.get("/api/v1/findings?limit=1000").json()["results"]
-    undated = [{k: v for k, v in row.items() if not k.endswith("_seen")} for row in listed]
+    pages = (http.get(f"/api/v1/findings?limit=1000&page={page}").json() for page in range(1, 5))
+    listed = [row for page in pages for row in page["results"]]
+    undated = [
+        {k: v for k, v in row.items() if k not in ("first_seen", "last_seen")} for row in listed
+    ]
     return {
         "findings": sorted(undated, key=lambda finding: finding["id"]),
         "commits": http.get("/api/v1/commits").json()["results"],
@@ -125,7 +146,8 @@ def stage(tmp_path_factory):
     git, cli = GitRepo(root / "shop"), runner(root, root / "home")
     git.commit("Start")
     cli("add", git.path)
-    cli("import", "-", "--repo", "idle", stdin=report())
+    for name in "idle", "large":
+        cli("import", "-", "--repo", name, stdin=report())
     cli(
         "policy",
         "set",
@@ -140,7 +162,7 @@ def stage(tmp_path_factory):
     for folder in root / "home", git.path:
         shutil.copytree(folder, root / "start" / folder.name)
     stage.expected, stage.took = play(stage)
-    assert (len(stage.expected["findings"]), stage.expected["published"].count("\n")) == (680, 0)
+    assert (len(stage.expected["findings"]), stage.expected["published"].count("\n")) == (3180, 0)
     assert [f["outcome"] for f in stage.expected["findings"]].count("wont_fix") == 3
     return stage
 

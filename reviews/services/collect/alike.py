@@ -1,7 +1,7 @@
 """Tell whether two files describe the same run, as a report and its trace do."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 
 from django.db.models import Q, QuerySet
 
@@ -35,17 +35,23 @@ def _group_of(run: Run) -> tuple[object, ...]:
 
 
 def stored_alike(runs: QuerySet[Run], given: Run) -> Iterator[Run]:
-    """Oldest first. The database rules out most, because all clean runs share a signature."""
-    runs = runs.filter(
-        signature=given.signature, pull_request=given.pull_request, reviewer=given.reviewer
+    """Oldest first."""
+    runs = maybe_alike(runs, [given]).filter(
+        pull_request=given.pull_request, reviewer=given.reviewer
     )
-    for name in _TELLING:
-        if value := getattr(given, name):
-            blank = Run._meta.get_field(name).get_default()  # type: ignore[union-attr]
-            runs = runs.filter(Q(**{name: value}) | Q(**{name: blank}))
     if given.commit_stated:
         runs = runs.filter(Q(commit_stated=False) | Q(commit__startswith=given.commit[:_SHORT_SHA]))
     return (run for run in runs.order_by("seen_at", "id").iterator(20) if is_alike(run, given))
+
+
+def maybe_alike(runs: QuerySet[Run], given: Sequence[Run]) -> QuerySet[Run]:
+    """Leaves out most that are like none of the given ones, as all clean runs share a signature."""
+    runs = runs.filter(signature__in={run.signature for run in given})
+    for name in _TELLING:
+        if all(values := {getattr(run, name) for run in given}):
+            blank = "" if name in ("key", "mode") else None
+            runs = runs.filter(Q(**{f"{name}__in": values}) | Q(**{name: blank}))
+    return runs
 
 
 class RunIndex:

@@ -12,7 +12,7 @@ from reviews.domain.limits import MAX_NUMBER
 from reviews.models import Artifact, Run, Subject, TraceEvent
 from reviews.models.bulk import chunks, insert
 from reviews.services.changes import announce
-from reviews.services.collect.alike import RunIndex, stored_alike
+from reviews.services.collect.alike import RunIndex, maybe_alike, stored_alike
 
 _FILLED_IF_BLANK = (
     "key parent_key reviewer model summary warnings branch pull_request started_at "
@@ -75,7 +75,7 @@ class _Gathering:
         # A run has its own id already if an import of this file was stopped halfway.
         found = [*self.stored.filter(id__in=ids), *self.stored.filter(key__in=keys)]
         by_id, by_key = {run.id: run for run in found}, {run.key: run for run in found if run.key}
-        signed = self.stored.filter(signature__in={run.signature for run in described})
+        signed = maybe_alike(self.stored, described)
         signatures = set(signed.values_list("signature", flat=True).distinct())
         for given, keyed, (_, record) in zip(described, claims, records, strict=True):
             named = self.named.get(given.key) or by_key.get(given.key) or by_id.get(given.id)

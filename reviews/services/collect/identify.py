@@ -36,7 +36,12 @@ def revisit(repo: Repository, progress: Progress = silent) -> None:
     ids = list(repo.runs.filter(stale=True).order_by("seen_at", "id").values_list("id", flat=True))
     for done, run_id in enumerate(ids):
         progress("Matching findings to code", done, len(ids))
-        carry_out(repo, partial(ReportPlan, git, partial(_drafts, repo, run_id)), 0)
+        identify_again(git, run_id)
+
+
+def identify_again(git: GitView, run_id: str) -> None:
+    """Look at a stored run's claims again, in batches if they are many."""
+    carry_out(git.repo, partial(ReportPlan, git, partial(_drafts, git.repo, run_id)), 0)
 
 
 def _drafts(repo: Repository, run_id: str) -> list[Draft]:

@@ -13,6 +13,8 @@ from reviews.domain.errors import UserError
 from reviews.domain.findings.records import EventKind, Reading, RunRecord
 from reviews.formats import registry
 from reviews.models import Artifact, Subject, TraceEvent
+from reviews.models.bulk import chunks
+from reviews.services.batches import in_batches
 from reviews.services.changes import announce
 from reviews.services.locks import lock_rows
 
@@ -44,11 +46,18 @@ def _strip(artifact: Artifact) -> None:
     reading = reading_of(artifact)
     lean = reading.model_copy(update={"runs": tuple(map(_lean, reading.runs))})
     content = lean.model_dump_json(exclude_defaults=True).encode()
+    stored = {"compressed": zlib.compress(content), "size": len(content), "is_stripped": True}
+
+    def empty(ids: list[int]) -> None:
+        for some in chunks(ids):
+            TraceEvent.objects.filter(pk__in=some).update(**_EMPTIED)
+
+    # The file is marked last, so that the next tidy finishes the work after a kill.
+    steps = TraceEvent.objects.filter(run__artifacts=artifact, kind__in=BULKY)
+    in_batches(list(steps.values_list("pk", flat=True)), empty)
     with transaction.atomic():
         lock_rows(artifact.repo)
-        stored = {"compressed": zlib.compress(content), "size": len(content), "is_stripped": True}
         Artifact.objects.filter(pk=artifact.pk).update(**stored)
-        TraceEvent.objects.filter(run__artifacts=artifact, kind__in=BULKY).update(**_EMPTIED)
         announce(artifact.repo_id, Subject.RUN, artifact.runs.values_list("id", flat=True))
 
 

@@ -1,8 +1,8 @@
 """Read the policy file out of a repository: edits made there come back as versions."""
 
+from functools import partial
 from pathlib import Path
 
-from django.db import transaction
 from django.db.models import Q
 
 from reviews.domain.errors import UserError
@@ -13,13 +13,15 @@ from reviews.formats.config import policy_file, yaml_text
 from reviews.formats.source_file import decode
 from reviews.gateways.git import clone as git
 from reviews.gateways.git import log, objects
-from reviews.models import PolicyVersion, Repository, Subject, Tuning
+from reviews.models import Finding, PolicyVersion, Repository, Run, Subject, Tuning
 from reviews.models.bulk import chunks
 from reviews.queries.clones import existing_clone
 from reviews.queries.policy.layers import Layers, join_layers
 from reviews.queries.policy.versions import versions_of
+from reviews.services.batches import in_batches
 from reviews.services.changes import announce
 from reviews.services.cursors import advance
+from reviews.services.locks import lock_rows
 from reviews.services.policy.change import PolicyChange, changing
 
 BRANCH = "ocr-web/policy"
@@ -167,9 +169,15 @@ def attribute_versions(repo: Repository, progress: Progress) -> None:
     found = objects.look_up(clone, (f"{commit}:{PATH}" for commit in commits), "blob")
     for blob, number in tuning.blobs.items():
         for shas in chunks(n.partition(":")[0] for n, held in found.items() if held.sha == blob):
-            with transaction.atomic():
-                changed = findings.filter(commit__in=shas)
-                announce(repo.pk, Subject.FINDING, changed.values_list("id", flat=True))
-                changed.update(policy_version=number)
-                runs.filter(commit__in=shas).update(policy_version=number)
+            for rows in findings, runs:
+                ids = list(rows.filter(commit__in=shas).values_list("id", flat=True))
+                in_batches(ids, partial(_attribute, repo, rows.model, number))
     advance(repo, versions=state())
+
+
+def _attribute(repo: Repository, table: type[Finding | Run], number: int, ids: list[str]) -> None:
+    lock_rows(repo)
+    for some in chunks(ids):
+        table.objects.filter(id__in=some, policy_version=None).update(policy_version=number)
+    if table is Finding:
+        announce(repo.pk, Subject.FINDING, ids)

@@ -17,8 +17,8 @@ from benchmarks.history import Generator
 
 HANGING = 12
 UPLOADS = 5
-# By then the scheduler has ticked twice and the web process has looked at its index once.
-IDLE_SECONDS = 12
+# By then the scheduler has ticked, and each process has noticed that it is idle.
+IDLE_SECONDS = 25
 _ADD_SOURCES = """
 import sys
 from django.utils import timezone
@@ -42,7 +42,10 @@ class MemoryRow(Row):
 
 
 def rows(scratch: str) -> Iterator[Row]:
-    env = in_home(str(Path(scratch, "lanes"))) | {"no_proxy": "127.0.0.1"}
+    env = in_home(str(Path(scratch, "lanes"))) | {
+        "no_proxy": "127.0.0.1",
+        "OCR_WEB_LOG_LEVEL": "error",
+    }
     with socket.create_server(("127.0.0.1", 0)) as silent, ExitStack() as running:
         sources = [f"http://127.0.0.1:{silent.getsockname()[1]}/{n}.git" for n in range(HANGING)]
         subprocess.run([OCR_WEB[0], "-c", _ADD_SOURCES, *sources], env=env, check=True)

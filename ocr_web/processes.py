@@ -14,6 +14,7 @@ import django
 from django.conf import settings
 from django.db import close_old_connections
 
+from ocr_web.memory import release_when_idle
 from reviews.domain.limits import MAX_FILE_BYTES
 
 FOLLOW_SECONDS = 10
@@ -103,10 +104,13 @@ def main(role: str, *arguments: str) -> None:
     os.environ.setdefault("DJANGO_SETTINGS_MODULE", "ocr_web.settings")
     # Celery warns against root because of pickle, which is never accepted here.
     os.environ.setdefault("C_FORCE_ROOT", "1")
+    # Django's checks would load every view into the worker, which serves none.
+    os.environ.setdefault("CELERY_SKIP_CHECKS", "1")
     warnings.filterwarnings("ignore", message="You're running the worker with superuser")
     # Work makes millions of short-lived rows, which the default would scan again and again.
     gc.set_threshold(50_000)
     django.setup()
+    threading.Thread(target=release_when_idle, daemon=True).start()
     if role == "web":
         threading.Thread(target=_keep_caches_level, daemon=True).start()
         web(*arguments)

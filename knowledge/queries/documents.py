@@ -14,7 +14,6 @@ from reviews.domain.findings.titles import title_of
 from reviews.domain.outcomes.rates import JUDGED
 from reviews.models import Commit, Finding, Note, Repository, Run, Subject
 from reviews.models.bulk import chunks
-from reviews.queries.threads import threads_in
 
 MAX_TRACE_CHARS = 4_000_000
 TRACES_AT_ONCE = 20
@@ -98,6 +97,9 @@ def notes(repos: Owners, shas: Sequence[str] | None) -> Iterator[Document]:
 
 
 def findings(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
+    # Loading the rules for replies would slow a search, which has nothing to index.
+    from reviews.queries.threads import threads_in
+
     # Plain rows load several times faster than models, and every imported finding passes here.
     rows = Finding.objects.values_list(*_FINDING_COLUMNS, named=True)
     # Given both conditions, SQLite would scan the repositories.

@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from reviews.domain.errors import UserError
 from reviews.domain.limits import MAX_FILE_BYTES
+from reviews.formats.intake import json_size
 from reviews.gateways import signatures
 from reviews.gateways.vault import unseal
 from reviews.models import Connection
@@ -37,6 +38,8 @@ def receive(request: HttpRequest, pk: int) -> HttpResponse:
     try:
         if not is_signed(unseal(connection.sealed_webhook_secret), request.headers, body):
             return refused
+        # This refuses a body that would take too much memory to parse.
+        json_size.measure(body)
         handle(connection, json.loads(body or "{}"))
     except (ValueError, RecursionError):
         return JsonResponse({"detail": "Set the webhook's content type to JSON."}, status=400)

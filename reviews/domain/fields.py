@@ -24,19 +24,23 @@ def storable_path(path: str) -> str:
     return storable(path[:MAX_PATH_CHARS]).encode()[:MAX_PATH_BYTES].decode(errors="ignore")
 
 
+def as_text(text: str) -> str:
+    # Text that went through Windows twice has two CRs at each line's end.
+    return storable(text).replace("\r\n", "\n").replace("\r\n", "\n")
+
+
 def _text(value: object) -> object:
     if isinstance(value, str):
         # Each finding passes here many times, and nearly all text needs nothing done.
-        if value.isascii() and "\r" not in value and "\0" not in value:
-            return value
-        return value if value.isprintable() else storable(value).replace("\r\n", "\n")
+        is_plain = value.isascii() and "\r" not in value and "\0" not in value
+        return value if is_plain or value.isprintable() else as_text(value)
     if value is None:
         return ""
     return str(value) if isinstance(value, int | float) and not isinstance(value, bool) else value
 
 
 def as_name(value: str) -> str:
-    return value.strip()[:MAX_NAME_CHARS]
+    return value.strip()[:MAX_NAME_CHARS].rstrip()
 
 
 def _indexable(path: str) -> str:

@@ -22,7 +22,7 @@ from pydantic import (
 )
 
 from reviews.domain.errors import UserError
-from reviews.domain.fields import FilePath, Name, Record, Text, storable_path
+from reviews.domain.fields import FilePath, Name, Record, Text, as_text, storable_path
 from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import SHA
 from reviews.domain.limits import MAX_NAME_CHARS, MAX_PROBLEMS_PER_FILE
@@ -76,7 +76,7 @@ def plain_path(path: str) -> str:
 # A report names each of its files many times.
 @lru_cache(maxsize=4096)
 def _location(path: str) -> str:
-    return storable_path(clean_path(path)).replace("\r\n", "\n")
+    return as_text(storable_path(clean_path(path)))
 
 
 def _not_blank(text: str) -> str:

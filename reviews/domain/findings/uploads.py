@@ -120,7 +120,7 @@ class Correction(Record):
     upload: int
     before: UploadContext
     after: UploadContext
-    effects: Effects = Effects()
+    effects: Effects = Effects.model_construct()
     joined: bool = False
     """Another upload had the same file and the corrected details, and the two are now one."""
 

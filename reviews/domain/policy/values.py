@@ -32,6 +32,8 @@ def compiled(pattern: str) -> Any:
 @lru_cache(maxsize=256)
 def path_matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     """By gitignore rules. No path matches nothing."""
+    if not globs:
+        return lambda path: False
     from pathspec import GitIgnoreSpec
 
     patterns = [

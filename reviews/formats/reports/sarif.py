@@ -6,7 +6,15 @@ from typing import Annotated, Any
 from urllib.parse import unquote
 
 from reviews.domain.errors import UnreadableFile
-from reviews.domain.fields import Name, Ordinal, Text, Time, as_name, storable, storable_path
+from reviews.domain.fields import (
+    Name,
+    Ordinal,
+    Text,
+    Time,
+    as_name,
+    as_text,
+    storable_path,
+)
 from reviews.domain.findings.completion import unfinished
 from reviews.domain.findings.paths import is_absolute
 from reviews.domain.findings.records import Claim, Misreading, RunRecord, RunStatus, Statement
@@ -333,7 +341,7 @@ def _statements(result: _Result) -> tuple[Statement, ...]:
 
 def _name(value: Any) -> str:
     """A value from a property bag, which nothing has checked yet."""
-    return as_name(storable(word_of(value)))
+    return as_name(as_text(word_of(value)))
 
 
 def _decoded(uri: str) -> str:

@@ -5,7 +5,6 @@ import zipfile
 import zlib
 from datetime import datetime, timedelta
 
-from django.db import transaction
 from django.utils import timezone
 
 from reviews.domain.errors import UnreadableFile
@@ -27,6 +26,11 @@ FIRST_LOOK_BACK = timedelta(days=90)
 # A job is listed under the time that it was created, and may finish much later.
 OVERLAP = timedelta(days=1)
 MAX_MEMBERS = 200
+# Of any kind. Listing one takes about 500 bytes.
+MAX_ENTRIES = 100_000
+_ENTRY_MARK = b"PK\1\2"
+# zipfile unpacks the other methods with no bound on the result.
+_METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
 _READ = ".json", ".jsonl", ".sarif", ".rdjson", ".rdjsonl", ".log", ".md", ".diff", ".patch"
 
 
@@ -63,21 +67,34 @@ def _collect(repo: Repository, archive: CiArchive, key: str) -> None:
         receipt.state = Artifact.State.FAILED
         receipt.problems = [Problem(cause=str(error)).model_dump()]
     context = UploadContext(commit=archive.commit, branch=archive.branch, pull_request=number)
-    with transaction.atomic():
-        for name, content in files.items():
-            path = f"{archive.name}/{archive.id}/{name}"
+    # Storing a file twice changes nothing, so no transaction has to stay open around them all.
+    for name, content in files.items():
+        path = f"{archive.name}/{archive.id}/{name}"
+        try:
             store(repo, content, path, context, Artifact.Origin.FORGE)
-        receipt.save()
+        except UnreadableFile as error:
+            receipt.state = Artifact.State.FAILED
+            receipt.problems.append(Problem(place=name, cause=str(error)).model_dump())
+    receipt.save()
 
 
 def _unpacked(data: bytes) -> dict[str, bytes]:
+    if data.count(_ENTRY_MARK) > MAX_ENTRIES:
+        raise UnreadableFile(f"The archive holds more than {MAX_ENTRIES:,} files.")
     try:
         with zipfile.ZipFile(io.BytesIO(data)) as archive:
             members = [m for m in archive.infolist() if m.file_size and m.filename.endswith(_READ)]
-            # zipfile never reads past a member's stated size.
             if len(members) > MAX_MEMBERS or sum(m.file_size for m in members) > MAX_FILE_BYTES:
                 limit = f"{MAX_MEMBERS} files or {MAX_FILE_BYTES >> 20} MiB"
                 raise UnreadableFile(f"The archive holds more than {limit} of reports.")
-            return {member.filename: archive.read(member) for member in members}
+            return {member.filename: _content(archive, member) for member in members}
     except (zipfile.BadZipFile, zlib.error, RuntimeError, EOFError) as error:
         raise UnreadableFile(f"The archive cannot be unpacked: {error}") from error
+
+
+def _content(archive: zipfile.ZipFile, member: zipfile.ZipInfo) -> bytes:
+    if member.compress_type not in _METHODS:
+        raise UnreadableFile("The archive cannot be unpacked: only deflate compression is read.")
+    with archive.open(member) as file:
+        # With no size given, all of it would be unpacked before a false size is noticed.
+        return file.read(member.file_size)

@@ -53,6 +53,11 @@ class CorrectionSerializer(serializers.Serializer[Any]):
     after = ContextSerializer()
     effects = EffectsSerializer()
     joined = serializers.BooleanField(help_text="It became one with a copy that had these details.")
+    waiting = serializers.BooleanField(help_text="It is left to a worker, so it has no counts.")
+
+
+class WaitingSerializer(serializers.Serializer[Any]):
+    detail = serializers.CharField()
 
 
 class UploadReceiptSerializer(ReceiptSerializer):

@@ -2,6 +2,7 @@
 
 from reviews.models.connections import Connection
 from reviews.models.experiments import CachedReply, Experiment, Novelty, Sample
+from reviews.models.history.amendments import Amendment
 from reviews.models.history.commits import Commit, Note, Rename
 from reviews.models.history.findings import Evidence, Finding, FindingKey, Occurrence
 from reviews.models.history.runs import Run, TraceEvent
@@ -18,6 +19,7 @@ from reviews.models.upkeep.jobs import Job
 from reviews.models.upkeep.rollups import Rollup
 
 __all__ = [
+    "Amendment",
     "Artifact",
     "AuditEntry",
     "CachedReply",

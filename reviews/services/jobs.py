@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from reviews.models import Artifact, Job, Publication, Repository
+from reviews.models import Amendment, Artifact, Job, Publication, Repository
 from reviews.models.upkeep.jobs import Heartbeat
 from reviews.services.batches import delete_in_batches
 from reviews.services.lanes.holding import holding
@@ -205,6 +205,7 @@ def schedule_leftovers() -> None:
         waiting: QuerySet[Any] = model.objects.filter(state="pending").values("repo")
         for repo in unattended.filter(id__in=waiting):
             enqueue(repo, kind)
+    _schedule(Job.Kind.INGEST, unattended.filter(id__in=Amendment.objects.values("repo")))
     # If the command that began a rebuild is still running, this sync waits for it.
     _schedule(Job.Kind.SYNC, unattended.filter(cursors__has_key=REBUILDING))
     begun = Repository.objects.filter(removing_since__isnull=False)

@@ -13,6 +13,7 @@ from reviews.queries.clones import clone_path, existing_clone
 from reviews.services import outbox, removal
 from reviews.services.changes import announce
 from reviews.services.clones import repository_lock
+from reviews.services.collect.amend.carrying import finish_amendments
 from reviews.services.collect.identify import revisit
 from reviews.services.collect.ingest import ingest_pending
 from reviews.services.collect.plans.staging import discard_staged
@@ -45,6 +46,7 @@ def _read(repo: Repository, progress: Progress) -> None:
 
 
 LOCAL_STEPS: tuple[Step, ...] = (
+    finish_amendments,
     mend_future_dates,
     revisit,
     ingest_pending,
@@ -66,6 +68,8 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
         removal.refuse_if_removing(repo)
         repo.last_attempt_at = timezone.now()
         repo.save(update_fields=["last_attempt_at"])
+        # First, so that a remote that hangs does not hold them up.
+        refused = _run((finish_amendments,), repo, progress)
         if is_rebuild := REBUILDING in repo.cursors:
             with import_lock(repo):
                 _clear_derived(repo, progress)
@@ -74,7 +78,7 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
             errors = _run(SYNC_STEPS, repo, progress)
         if is_rebuild:
             unpin_occurrences(repo)
-        repo.last_error = " ".join(errors)
+        repo.last_error = " ".join([*refused, *errors])
         if not repo.last_error:
             repo.last_synced_at = timezone.now()
         repo.save(update_fields=["last_error", "last_synced_at"])

@@ -109,6 +109,8 @@ JOB_STEPS = (
     _("Reading commits"),
     _("Reading notes"),
     _("Reading reports"),
+    _("Removing an upload"),
+    _("Correcting an upload"),
     _("Reading threads"),
     _("Running an experiment"),
 )

@@ -16,8 +16,10 @@ from reviews.domain.findings.uploads import UploadContext
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Rollup
 from reviews.queries.findings import find_finding
+from reviews.services import batches
 from reviews.services.collect.amend.uploads import correct_upload, preview_removal, remove_upload
 from reviews.services.collect.ingest import ingest
+from reviews.services.collect.plans import carrying
 from reviews.services.collect.uploads import store
 from reviews.services.sync import rebuild_repository, sync_repository
 from reviews.services.verdicts import manual
@@ -26,7 +28,7 @@ from tests.threads import comment, reply
 
 pytestmark = pytest.mark.django_db
 
-# The last two have a correction that makes two runs one.
+# Odd ones are amended in batches. The last two have a correction that makes two runs one.
 SEEDS = [*range(8), 19, 69]
 WORDS = "walrus", "heron", "pelican"
 START = datetime(2026, 2, 1, tzinfo=UTC)
@@ -134,7 +136,9 @@ def before_and_after_a_rebuild(repo):
 
 @pytest.mark.parametrize("seed", SEEDS)
 @pytest.mark.parametrize("action", ["remove", "correct"])
-def test_an_amended_history_equals_one_that_was_right_from_the_start(git, commits, action, seed):
+def test_an_amended_history_equals_one_that_was_right_from_the_start(
+    git, commits, monkeypatch, action, seed
+):
     rng, repo = random.Random(f"{action} {seed}"), git.sync()
     uploads = some_uploads(rng, commits)
     wrong, context = rng.choice(uploads), some_context(rng, commits)
@@ -150,6 +154,9 @@ def test_an_amended_history_equals_one_that_was_right_from_the_start(git, commit
         decided = list(repo.findings.all())
         manual.set_verdict(decided, Outcome.WONT_FIX, "alice")
         indexing.catch_up()
+        if seed % 2:
+            monkeypatch.setattr(carrying, "AT_ONCE", 0)
+            monkeypatch.setattr(batches, "FIRST_BATCH", 1)
         if action == "remove":
             foreseen = preview_removal(artifacts[wrong.day])
             effects = remove_upload(artifacts[wrong.day])

@@ -123,6 +123,8 @@ class Correction(Record):
     effects: Effects = Effects.model_construct()
     joined: bool = False
     """Another upload had the same file and the corrected details, and the two are now one."""
+    waiting: bool = False
+    """It is left to a worker, so its effects are not known yet."""
 
     @property
     def changed(self) -> bool:

@@ -57,7 +57,7 @@ class Command(SyncingCommand):
         if not changes:
             raise UserError("Give --commit, --branch, --pull-request or --reviewer.")
         with self.changing_data() as progress:
-            done = correct_upload(upload, changes, self.actor)
+            done = correct_upload(upload, changes, self.actor, progress)
             self.follow_up(upload.repo, progress)
         said = f"{outcome_of(done)} ({done.effects})"
         if not done.changed:
@@ -72,7 +72,7 @@ class Command(SyncingCommand):
             effects = preview_removal(upload)
         else:
             with self.changing_data() as progress:
-                effects = remove_upload(upload, self.actor)
+                effects = remove_upload(upload, self.actor, progress)
                 self.follow_up(upload.repo, progress)
         verb = "Would remove" if options["dry_run"] else "Removed"
         said = f"{verb} upload {upload.pk}, {upload.title} ({effects})."

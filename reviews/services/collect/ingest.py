@@ -6,12 +6,12 @@ from functools import partial
 from django.db import InterfaceError, OperationalError
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile, UserError
-from reviews.domain.findings.records import Problem, Reading
+from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import Receipt
 from reviews.domain.progress import Progress, silent
 from reviews.models import Artifact, Repository
 from reviews.services.collect.anchor import GitView
-from reviews.services.collect.plans.carrying import carry_out, write_at_once
+from reviews.services.collect.plans.carrying import carry_out
 from reviews.services.collect.plans.files import FilePlan, NotWaiting, size_of
 from reviews.services.collect.plans.plan import Busy
 from reviews.services.collect.retention import reading_of
@@ -61,11 +61,6 @@ def ingest(
         log.exception("Reading %r failed", artifact.name)
         cause = f"A fault in ocr-web ({type(error).__name__}). `rebuild` reads the file again."
         return _refuse(artifact, Artifact.State.FAILED, cause)
-
-
-def store_reading(artifact: Artifact, reading: Reading, git: GitView) -> Receipt:
-    """Store what a pending file holds, inside the caller's transaction and `import_lock`."""
-    return receipt_of(artifact, new=write_at_once(git.repo, FilePlan(artifact, reading, git)).new)
 
 
 def _refuse(artifact: Artifact, state: Artifact.State, cause: str) -> Receipt:

@@ -12,7 +12,7 @@ from reviews.domain.findings.identity import Known, Sighting, alias_key, digest,
 from reviews.domain.findings.records import Claim, reviewer_of
 from reviews.domain.outcomes.verdicts import Basis, Proof
 from reviews.models import Finding, FindingKey, Occurrence, Run
-from reviews.models.bulk import chunks, rows_with
+from reviews.models.bulk import JsonText, chunks, rows_with
 from reviews.services.collect.anchor import GitView, KnownCommit, Place
 from reviews.services.collect.runs import Draft
 from reviews.services.collect.twins import pinned
@@ -40,6 +40,19 @@ class Seen:
         claim = self.claim
         about = f"{int(not claim.absent)}{int(bool(claim.code))}{claim.severity.rank}"
         return f"{self.when}{about}{claim.line_start or 0:010}{self.key}{self.run.id}"
+
+    def row(self, finding_id: str) -> dict[str, object]:
+        return {
+            "run_id": self.run.id,
+            "key": self.key,
+            "finding_id": finding_id,
+            "claim": JsonText(self.claim.model_dump_json(exclude_defaults=True)),
+            "rank": self.rank,
+            "suppressed": self.claim.suppressed,
+            "absent": self.claim.absent,
+            "path": self.place.path,
+            "code": self.place.code,
+        }
 
 
 class Matching:
@@ -72,7 +85,7 @@ class Matching:
         keys = sorted(by_key, key=lambda key: (by_key[key].line_start or 0, key))
         claims = [by_key[key] for key in keys]
 
-        commit = _note_commit(draft, self.git, received_at)
+        commit = note_commit(draft, self.git, received_at)
         places = self.git.places(claims, commit.sha if commit else "")
         # Code that git once supplied stays, though a rewritten branch may have taken it away.
         places = [
@@ -84,7 +97,7 @@ class Matching:
             for key, claim, place in zip(keys, claims, places, strict=True)
         ]
         self._last_run = self._finding_ids(run, keys, sightings)
-        when = _when(run, commit)
+        when = when_of(run, commit)
         for id, key, claim, place, sighting in zip(
             self._last_run, keys, claims, places, sightings, strict=True
         ):
@@ -161,7 +174,7 @@ def sighting_of(
     )
 
 
-def _note_commit(draft: Draft, git: GitView, received_at: datetime | None) -> KnownCommit | None:
+def note_commit(draft: Draft, git: GitView, received_at: datetime | None) -> KnownCommit | None:
     run, commit = draft.run, git.commit(draft.run.commit)
     if commit:
         run.commit, run.commit_at = commit.sha, commit.at
@@ -172,7 +185,7 @@ def _note_commit(draft: Draft, git: GitView, received_at: datetime | None) -> Kn
     return commit
 
 
-def _when(run: Run, commit: KnownCommit | None) -> str:
+def when_of(run: Run, commit: KnownCommit | None) -> str:
     moment = run.seen_at.timestamp() if run.started_at or run.commit_at else 0
     return f"{int(moment):012}{commit.order if commit else 0:012}"
 

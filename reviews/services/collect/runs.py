@@ -52,13 +52,13 @@ def row_of(run: Run) -> dict[str, Any]:
 
 def gather(artifact: Artifact, records: Iterable[tuple[int, RunRecord]]) -> list[Draft]:
     """The runs that these records describe, each given with its position. Writes nothing."""
-    gathering = _Gathering(artifact)
+    gathering = Gathering(artifact)
     for some in chunks(records, 200):
         gathering.add(some)
     return list(gathering.drafts.values())
 
 
-class _Gathering:
+class Gathering:
     def __init__(self, artifact: Artifact) -> None:
         self.artifact, self.stored = artifact, artifact.repo.runs.all()
         self.drafts: dict[str, Draft] = {}

@@ -21,7 +21,12 @@ from reviews.formats.source_file import scrub
 from reviews.models import Artifact, Job, Repository
 from reviews.services import audit, jobs, removal
 from reviews.services.collect.amend.repeats import copies_of, upload_meant
-from reviews.services.collect.amend.uploads import correct_upload, outcome_of
+from reviews.services.collect.amend.uploads import (
+    correct_soon,
+    correct_upload,
+    outcome_of,
+    refuse_if_amending,
+)
 from reviews.services.collect.ingest import ingest, receipt_of
 
 # Anything larger would hold a web thread for seconds.
@@ -115,9 +120,14 @@ def _take(
     copies = copies_of(repo, fingerprint_of(content), name)
     latest, correction = copies.first(), None
     if latest and (meant := upload_meant(copies, context, same_file)):
-        correction = correct_upload(meant, meant.context.updated_by(context), actor)
+        correct = correct_soon if may_defer else correct_upload
+        correction = correct(meant, meant.context.updated_by(context), actor)
         artifact = repo.artifacts.get(pk=correction.upload)
+        if correction.waiting:
+            return _waiting(artifact, correction, same_file)
     else:
+        # Or this could be taken for a repeat of an upload that is about to go, or to change.
+        refuse_if_amending(copies.filter(**context.model_dump()))
         artifact = _keep(repo, content, name, context, Artifact.Origin.UPLOAD)
     waits = may_defer and artifact.size > READ_AT_ONCE_BYTES
     is_pending = artifact.state == Artifact.State.PENDING
@@ -126,22 +136,12 @@ def _take(
     )
 
     if correction and correction.changed:
-        said = [_("This file was uploaded before."), outcome_of(correction)]
-        if same_file == SameFile.AUTO and _may_be_two_reviews(artifact, correction):
-            said.append(
-                _(
-                    "Its findings no longer count for #%(number)d. If that pull request was "
-                    "reviewed too, correct the upload back to it, and send this file again with "
-                    "same_file=keep (--same-file keep)."
-                )
-                % {"number": correction.before.pull_request}
-            )
         return receipt.model_copy(
             update={
                 "duplicate": False,
                 "new_findings": correction.effects.findings_added,
                 "correction": correction,
-                "note": " ".join(said),
+                "note": _note_on(artifact, correction, same_file),
             }
         )
     if receipt.duplicate and receipt.state == Artifact.State.IMPORTED:
@@ -157,10 +157,31 @@ def _take(
     return receipt
 
 
+def _waiting(upload: Artifact, correction: Correction, same_file: SameFile) -> Receipt:
+    note = _note_on(upload, correction, same_file)
+    told = {"state": Artifact.State.PENDING, "correction": correction, "note": note}
+    return receipt_of(upload).model_copy(update=told)
+
+
+def _note_on(upload: Artifact, correction: Correction, same_file: SameFile) -> str:
+    said = [_("This file was uploaded before."), outcome_of(correction)]
+    if same_file == SameFile.AUTO and _may_be_two_reviews(upload, correction):
+        said.append(
+            _(
+                "Its findings no longer count for #%(number)d. If that pull request was "
+                "reviewed too, correct the upload back to it, and send this file again with "
+                "same_file=keep (--same-file keep)."
+            )
+            % {"number": correction.before.pull_request}
+        )
+    return " ".join(said)
+
+
 def _may_be_two_reviews(upload: Artifact, done: Correction) -> bool:
     """A linter can write the same report for two pull requests, which looks like a correction."""
     left_a_request = done.before.pull_request not in (None, done.after.pull_request)
-    return left_a_request and done.effects.findings_changed > 0 and not _names_its_run(upload)
+    moves_findings = upload.findings if done.waiting else done.effects.findings_changed
+    return left_a_request and moves_findings > 0 and not _names_its_run(upload)
 
 
 def _names_its_run(upload: Artifact) -> bool:

@@ -4,7 +4,6 @@ from collections.abc import Sequence
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db import transaction
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -13,13 +12,14 @@ from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Artifact, Repository
 from reviews.queries.findings import all_findings
-from reviews.services.clones import repository_lock
 from reviews.services.collect.amend.contents import finding_ids_in
 from reviews.services.collect.amend.uploads import (
-    correct_upload,
+    amendment_of,
+    correct_soon,
     corrections_of,
     preview_removal,
-    remove_upload,
+    remove_soon,
+    state_of,
 )
 from reviews.services.collect.uploads import queue_follow_up
 from reviews.web.access import maintainers_post, requires
@@ -39,16 +39,16 @@ def detail(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
         return _gone(request, source)
     form = CorrectionForm(initial=file.context.model_dump())
     if request.method == "POST":
-        with repository_lock(source), transaction.atomic():
-            file = _find(source, pk) or file
-            form = CorrectionForm(request.POST, initial=file.context.model_dump())
-            if form.is_valid() and (corrected := _correct(request, file, form)):
-                return redirect(corrected)
+        form = CorrectionForm(request.POST, initial=file.context.model_dump())
+        if form.is_valid() and (corrected := _correct(request, file, form)):
+            return redirect(corrected)
+    waiting = amendment_of(file)
     copies = source.artifacts.filter(fingerprint=file.fingerprint).exclude(fingerprint="")
     context = {
         "repo": source,
         "file": file,
         "form": form,
+        "waiting": waiting and state_of(waiting),
         "copies": copies.exclude(pk=pk).defer("compressed").order_by("-id")[:COPIES_SHOWN],
         "corrections": corrections_of(file)[:CORRECTIONS_SHOWN],
         **_paged(request, finding_ids_in(file)),
@@ -57,8 +57,14 @@ def detail(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
 
 
 def _correct(request: HttpRequest, upload: Artifact, form: CorrectionForm) -> Artifact | None:
+    # Only these are sent, so that a colleague's change to another field is never undone.
+    changes = {
+        name: typed
+        for name, typed in form.cleaned_data.items()
+        if typed != str(getattr(upload, name) or "")
+    }
     try:
-        done = correct_upload(upload, form.cleaned_data, actor_of(request))
+        done = correct_soon(upload, changes, actor_of(request))
     except UserError as error:
         form.add_error(None, str(error))
         return None
@@ -75,10 +81,14 @@ def remove(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
     with reporting_errors(request):
         if request.method != "POST":
             return _preview(request, upload)
-        effects = remove_upload(upload, actor_of(request))
+        effects = remove_soon(upload, actor_of(request))
         queue_follow_up(source)
-        said = _("%(name)s was removed.") % {"name": upload.title}
-        messages.success(request, " ".join([said, *wording.sentences_of(effects)]))
+        about = {"name": upload.title}
+        if effects is None:
+            messages.info(request, _("%(name)s is being removed in the background.") % about)
+        else:
+            said = _("%(name)s was removed.") % about
+            messages.success(request, " ".join([said, *wording.sentences_of(effects)]))
     return redirect(source)
 
 

@@ -37,6 +37,9 @@ def sentences_of(effects: Effects) -> list[str]:
 
 
 def tell_of_correction(request: HttpRequest, repo: Repository, done: Correction) -> None:
+    if done.waiting:
+        messages.info(request, outcome_of(done))
+        return
     if not done.changed:
         messages.info(request, _("The upload has these details already, so nothing changed."))
         return

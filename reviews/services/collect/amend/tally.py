@@ -1,16 +1,14 @@
 """Follow the findings that an amendment touches: count their fate, and drop what it outdates."""
 
 from collections.abc import Collection, Iterable, Mapping
-from dataclasses import dataclass, field
 from datetime import datetime
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from reviews.domain.findings.uploads import Effects
-from reviews.models import Finding, Repository, Subject
+from reviews.models import Finding
 from reviews.models.bulk import chunks
 from reviews.queries.evidence import standing_evidence
 from reviews.queries.removals import links_of, manual_verdicts_of
-from reviews.services.changes import announce
 from reviews.services.verdicts import code
 
 
@@ -30,79 +28,59 @@ class _Details(NamedTuple):
     branch: str
     reviewer: str
 
+    def after(self, row: Mapping[str, Any]) -> "_Details":
+        """What they are once this row of the finding has been saved."""
+        anchor = _Anchor(*(row[name] for name in _Anchor._fields))
+        return _Details(anchor, row.get("branch", self.branch), row["reviewer"])
 
-@dataclass
+
 class Tally:
-    repo: Repository
-    actor: str
-    runs: int = 0
-    comments: int = 0
-    merged: int = 0
-    added: int = 0
-    _manual_verdicts: int = 0
-    _links: int = 0
-    _deleted: list[str] = field(default_factory=list)
-    _before: dict[str, _Details] = field(default_factory=dict)
+    def __init__(self, finding_ids: Iterable[str], actor: str) -> None:
+        self.actor = actor
+        rows = Finding.objects.values_list("id", "branch", "reviewer", *_Anchor._fields)
+        self.before = {
+            id: _Details(_Anchor(*anchor), branch, reviewer)
+            for ids in chunks(sorted(finding_ids))
+            for id, branch, reviewer, *anchor in rows.filter(id__in=ids)
+        }
+        """Those of the findings that people can see."""
 
-    def watch(self, finding_ids: Iterable[str]) -> None:
-        """Call this before the findings change."""
-        self._before |= _details_of(id for id in finding_ids if id not in self._before)
-
-    def delete(self, finding_ids: Collection[str]) -> None:
-        """Delete findings that people may have seen, and count what goes with them."""
-        for ids in chunks(sorted(finding_ids)):
+    def effects(
+        self, doomed: Collection[str], kept: int, rows: Iterable[Mapping[str, Any]], **more: int
+    ) -> Effects:
+        """`rows` are those that the findings are going to have."""
+        verdicts = links = 0
+        for ids in chunks(sorted(doomed)):
             findings = Finding.objects.filter(id__in=ids)
-            self._deleted += findings.values_list("id", flat=True)
-            self._manual_verdicts += manual_verdicts_of(findings)
-            self._links += links_of(findings)
-        self.discard(finding_ids)
+            verdicts += manual_verdicts_of(findings)
+            links += links_of(findings)
+        pairs = ((self.before.get(row["id"]), row) for row in rows)
+        return Effects(
+            findings_removed=len(doomed),
+            findings_kept=kept,
+            findings_changed=sum(old != old.after(row) for old, row in pairs if old),
+            manual_verdicts_removed=verdicts,
+            links_removed=links,
+            removed_ids=tuple(sorted(doomed)),
+            **more,
+        )
 
-    def discard(self, finding_ids: Collection[str]) -> None:
-        for ids in chunks(finding_ids):
-            Finding.objects.filter(id__in=ids).only("id").delete()
-        announce(self.repo.pk, Subject.FINDING, finding_ids)
-
-    def weigh_again(self, commits: Mapping[str, Collection[str] | None]) -> None:
+    def weigh_again(self, saved: Iterable[tuple[Mapping[str, Any], Collection[str]]]) -> None:
         """Drop code evidence that no longer fits its finding, or any commit that it was made on.
 
-        The rest is kept, because git may have lost the commits that it was read from.
+        Each finding's new row comes with those commits. The rest of the evidence is kept, because
+        git may have lost the commits that it was read from.
         """
-        for ids in chunks(commits):
-            standing = standing_evidence(ids)
+        for some in chunks(saved):
+            standing = standing_evidence([row["id"] for row, _ in some])
             outdated = [
-                id
-                for id, now in _details_of(ids).items()
-                if now.anchor != self._before.get(id, now).anchor
-                or not code.rests_on(standing[id], commits[id] or [now.anchor.commit])
+                row["id"]
+                for row, commits in some
+                if standing[row["id"]]
+                and (self._has_moved(row) or not code.rests_on(standing[row["id"]], commits))
             ]
             code.retract(outdated, self.actor)
 
-    def requests_changed(self, numbers: Collection[int]) -> None:
-        """Whether and when these pull requests were merged may be different now."""
-        for some in chunks(numbers):
-            findings = self.repo.findings.filter(pull_request__in=some)
-            code.retract(list(findings.values_list("id", flat=True)), self.actor)
-
-    def effects(self) -> Effects:
-        kept = _details_of(self._before)
-        return Effects(
-            findings_removed=len(self._deleted),
-            findings_kept=len(kept),
-            findings_changed=sum(now != self._before[id] for id, now in kept.items()),
-            findings_merged=self.merged,
-            findings_added=self.added,
-            manual_verdicts_removed=self._manual_verdicts,
-            links_removed=self._links,
-            runs_removed=max(self.runs, 0),
-            comments_removed=self.comments,
-            removed_ids=tuple(self._deleted),
-        )
-
-
-def _details_of(finding_ids: Iterable[str]) -> dict[str, _Details]:
-    rows = Finding.objects.values_list("id", "branch", "reviewer", *_Anchor._fields)
-    return {
-        id: _Details(_Anchor(*anchor), branch, reviewer)
-        for ids in chunks(finding_ids)
-        for id, branch, reviewer, *anchor in rows.filter(id__in=ids)
-    }
+    def _has_moved(self, row: Mapping[str, Any]) -> bool:
+        old = self.before.get(row["id"])
+        return old is not None and old.anchor != old.after(row).anchor

@@ -1,74 +1,156 @@
 """Take back the comments of a thread dump, and restore what the other dumps say about them."""
 
+from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
-from typing import Any
 
+from django.db.models import QuerySet
+
+from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import Discussion, RequestRecord
-from reviews.models import Artifact, PullRequest, Repository
+from reviews.domain.outcomes.threads import KEY_PREFIXES
+from reviews.formats.parsing import Problems
+from reviews.models import Artifact, Comment, PullRequest, Repository
 from reviews.models.bulk import chunks
+from reviews.queries.threads import thread_from
+from reviews.services.collect import discussions
+from reviews.services.collect.amend.replay import Reach, Replay
+from reviews.services.collect.amend.rereading import read_again
 from reviews.services.collect.amend.tally import Tally
-from reviews.services.collect.discussions import (
-    comments_in,
-    finding_id_of,
-    read_threads,
-    store_comments,
-    store_requests,
-)
-from reviews.services.collect.retention import reading_of
+from reviews.services.collect.discussions import Said, finding_id_of
+from reviews.services.collect.plans.plan import Work
+from reviews.services.collect.summary import save_findings
+from reviews.services.verdicts import code, evidence
 
 
-def replay(
-    repo: Repository, changed: Sequence[Artifact], gone: Collection[int], tally: Tally
-) -> None:
-    """`gone` has the ids of those of the `changed` uploads that are not to be read again."""
-    dumps = [reading_of(artifact).discussion for artifact in changed]
-    comment_ids = {comment.source_id for dump in dumps for comment in dump.comments}
-    listed_whole = repo.comments.filter(pull_request__in=[dump.complete_for for dump in dumps])
-    comment_ids.update(listed_whole.values_list("source_id", flat=True))
-    numbers = {request.number for dump in dumps for request in dump.requests}
-    if not comment_ids and not numbers:
-        return
-
-    threads: set[str] = set()
-    for ids in chunks(comment_ids):
-        stored = repo.comments.filter(source_id__in=ids)
-        threads.update(stored.values_list("thread_id", flat=True))
-        tally.comments += stored.delete()[0]
-    merges = _merges(repo)
-    _forget_requests(repo, numbers)
-    restored: set[str] = set()
-    for artifact, dump in _dumps(repo, gone):
-        store_requests(artifact, [r for r in dump.requests if r.number in numbers])
-        comments = [c for c in comments_in(artifact, dump) if c.source_id in comment_ids]
-        threads |= store_comments(artifact, comments)
-        restored.update(comment.source_id for comment in comments)
-    tally.comments -= len(restored)
-
-    tally.watch(finding_id_of(repo, thread) for thread in threads)
-    ended = threads & (comment_ids - restored)
-    read_threads(repo, threads - ended)
-    tally.delete({finding_id_of(repo, thread) for thread in ended})
-    tally.weigh_again({finding_id_of(repo, thread): None for thread in threads - ended})
-    tally.requests_changed({number for number, *_ in merges ^ _merges(repo)})
+def dumps_of(repo: Repository) -> QuerySet[Artifact]:
+    """No table says which file a comment came from, so every file with no run is read again."""
+    return repo.artifacts.filter(state=Artifact.State.IMPORTED, runs=None, size__gt=0)
 
 
-def _merges(repo: Repository) -> set[tuple[Any, ...]]:
-    return set(repo.requests.values_list("number", "state", "head", "merge_commit", "merged_at"))
+class ThreadReplay(Replay):
+    def __init__(
+        self, repo: Repository, changed: Sequence[Artifact], reach: Reach, actor: str
+    ) -> None:
+        super().__init__(reach)
+        self.repo = repo
+        own = {upload.pk: (upload, read_again(upload).discussion) for upload in changed}
+        dumps = [dump for _, dump in own.values()]
+        self.taken = {comment.source_id for dump in dumps for comment in dump.comments}
+        listed_whole = repo.comments.filter(pull_request__in=[dump.complete_for for dump in dumps])
+        self.taken.update(listed_whole.values_list("source_id", flat=True))
+        self.requests: dict[int, list[tuple[Artifact, RequestRecord]]] = {
+            request.number: [] for dump in dumps for request in dump.requests
+        }
+        self.restored: dict[str, Comment] = {}
+        self._in_request: dict[int | None, set[str]] = defaultdict(set)
+        others = dumps_of(repo).exclude(pk__in=reach.gone).order_by("id")
+        for pk in list(others.values_list("pk", flat=True)) if self.taken or self.requests else ():
+            if pk in own:
+                self._restore(*own[pk])
+            elif artifact := repo.artifacts.filter(pk=pk).first():
+                self._restore(artifact, read_again(artifact).discussion)
 
+        self.stored: dict[str, list[str]] = defaultdict(list)
+        """The comments that are taken back, by the thread that they are stored in."""
+        for ids in chunks(self.taken):
+            stored = repo.comments.filter(source_id__in=ids)
+            for thread, source_id in stored.values_list("thread_id", "source_id"):
+                self.stored[thread].append(source_id)
+        self.given: dict[str, list[Comment]] = defaultdict(list)
+        for comment in self.restored.values():
+            self.given[comment.thread_id].append(comment)
+        self.threads = sorted({*reach.ids, *self.stored, *self.given})
+        ended = self.taken.intersection(self.threads) - self.restored.keys()
+        self.said = self._said([id for id in self.threads if id not in ended])
 
-def _dumps(repo: Repository, gone: Collection[int]) -> Iterator[tuple[Artifact, Discussion]]:
-    """No table says which file a comment came from, so every file with no run is read."""
-    stored = repo.artifacts.filter(state=Artifact.State.IMPORTED, runs=None, size__gt=0)
-    for pk in list(stored.exclude(pk__in=gone).order_by("id").values_list("pk", flat=True)):
-        artifact = repo.artifacts.get(pk=pk)
-        yield artifact, reading_of(artifact).discussion
+        self.tally = Tally((finding_id_of(repo, id) for id in self.threads), actor)
+        self.doomed = self.tally.before.keys() & {finding_id_of(repo, id) for id in ended}
+        merges = reach.merges or self._merges(self.requests)
+        self.reach = reach.model_copy(update={"ids": tuple(self.threads), "merges": merges})
+        self.size = len(self.taken) + len(self.requests) + len(self._of_requests(self.requests))
+        self.effects = self.tally.effects(
+            self.doomed,
+            len(self.tally.before) - len(self.doomed),
+            (said.row for said in self.said.values()),
+            comments_removed=sum(map(len, self.stored.values())) - len(self.restored),
+        )
 
+    def _restore(self, artifact: Artifact, dump: Discussion) -> None:
+        """Do in memory what importing this dump does, for the comments that are taken back."""
+        if requests := [request for request in dump.requests if request.number in self.requests]:
+            # The file's contents are let go, because there may be thousands of files.
+            arrival = Artifact(repo=self.repo, received_at=artifact.received_at)
+            for request in requests:
+                self.requests[request.number].append((arrival, request))
+        listed = discussions.comments_in(artifact, dump.model_copy(update={"complete_for": None}))
+        given = [comment for comment in listed if comment.source_id in self.taken]
+        if dump.complete_for:
+            unlisted = self._in_request[dump.complete_for] - {one.source_id for one in listed}
+            given += (
+                self.restored[id].record.model_copy(update={"deleted": True})
+                for id in unlisted
+                if self.restored[id].pull_request == dump.complete_for
+            )
+        known = (self.restored[one.source_id] for one in given if one.source_id in self.restored)
+        now = artifact.received_at
+        dated = (discussions.dated(comment, now) for comment in given)
+        for comment in discussions.changed_comments(self.repo, known, dated, now):
+            self.restored[comment.source_id] = comment
+            self._in_request[comment.pull_request].add(comment.source_id)
 
-def _forget_requests(repo: Repository, numbers: Collection[int]) -> None:
-    """A row that also holds a forge's progress stays, emptied."""
-    fields = RequestRecord.model_fields.keys() - {"number"}
-    blank = {name: getattr(PullRequest(), name) for name in fields}
-    for some in chunks(numbers):
-        stored = repo.requests.filter(number__in=some)
-        stored.filter(needs_refresh=False, refreshed_at=None).delete()
-        stored.update(**blank)
+    def _said(self, thread_ids: Sequence[str]) -> dict[str, Said]:
+        said: dict[str, Said] = {}
+        for ids in chunks(thread_ids):
+            comments = {id: list(self.given.get(id, ())) for id in ids}
+            for comment in self.repo.comments.filter(thread_id__in=ids):
+                if comment.source_id not in self.taken:
+                    comments[comment.thread_id].append(comment)
+            whole = {id: thread for id in ids if (thread := thread_from(comments[id]))}
+            said |= discussions.said_in(self.repo, whole, Problems())
+        return said
+
+    def works(self) -> list[Work]:
+        return [
+            Work(self.threads, self._write_threads),
+            Work(self.requests, self._write_requests),
+            Work(self._landing_elsewhere(), lambda ids: code.retract(ids, self.tally.actor)),
+        ]
+
+    def _write_threads(self, thread_ids: list[str]) -> None:
+        dropped = (id for thread in thread_ids for id in self.stored.get(thread, ()))
+        for ids in chunks(id for id in dropped if id not in self.restored):
+            self.repo.comments.filter(source_id__in=ids).delete()
+        discussions.save_comments(one for id in thread_ids for one in self.given.get(id, ()))
+        said = [self.said[id] for id in thread_ids if id in self.said]
+        save_findings(self.repo, [one.row for one in said])
+        evidence.record({one.row["id"]: one.proofs for one in said}, replacing=KEY_PREFIXES)
+        self.tally.weigh_again((one.row, [one.row["commit"]]) for one in said)
+
+    def _write_requests(self, numbers: list[int]) -> None:
+        """A row that also holds a forge's progress stays, emptied."""
+        fields = RequestRecord.model_fields.keys() - {"number"}
+        blank = {name: getattr(PullRequest(), name) for name in fields}
+        for some in chunks(numbers):
+            stored = self.repo.requests.filter(number__in=some)
+            stored.filter(needs_refresh=False, refreshed_at=None).delete()
+            stored.update(**blank)
+        for arrival, request in (pair for number in numbers for pair in self.requests[number]):
+            discussions.store_requests(arrival, [request])
+
+    def _merges(self, numbers: Collection[int]) -> dict[int, str]:
+        rows = self.repo.requests.values_list(
+            "number", "state", "head", "merge_commit", "merged_at"
+        )
+        found = {row[0]: row for some in chunks(numbers) for row in rows.filter(number__in=some)}
+        return {number: digest(found.get(number)) for number in numbers}
+
+    def _landing_elsewhere(self) -> Iterator[str]:
+        """The findings of pull requests that are now merged differently, or not known to be."""
+        before = self.reach.merges
+        yield from self._of_requests(
+            [n for n, now in self._merges(before).items() if now != before[n]]
+        )
+
+    def _of_requests(self, numbers: Collection[int]) -> list[str]:
+        ids = self.repo.findings.values_list("id", flat=True)
+        return [id for some in chunks(numbers) for id in ids.filter(pull_request__in=some)]

@@ -1,84 +1,107 @@
 """Remove an upload, or correct what it says was reviewed. The caller syncs afterwards."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Iterator, Mapping
+from contextlib import ExitStack, contextmanager, suppress
 
 from django.db import transaction
-from django.db.models import QuerySet
+from django.db.models import QuerySet, Sum
 from django.utils.translation import gettext as _
+from filelock import Timeout
 
 from reviews.domain.errors import UserError
-from reviews.domain.findings.uploads import Correction, Effects, UploadContext, upload_key
-from reviews.models import Artifact, AuditEntry
-from reviews.services import audit
+from reviews.domain.findings.uploads import Correction, Effects
+from reviews.domain.progress import Progress, silent
+from reviews.models import Amendment, Artifact, AuditEntry, Repository
+from reviews.services import audit, removal
 from reviews.services.clones import repository_lock
-from reviews.services.collect.amend import reports, threads
-from reviews.services.collect.amend.tally import Tally
-from reviews.services.collect.ingest import ingest
+from reviews.services.collect.amend.carrying import TooLong, carry_out, finish_amendments
+from reviews.services.collect.amend.plan import (
+    CORRECTED,
+    AmendmentPlan,
+    current_upload,
+    foreseen,
+    numbered,
+)
+from reviews.services.collect.amend.rereading import runs_of, with_their_fellows
+from reviews.services.collect.amend.threads import dumps_of
 from reviews.services.collect.plans.files import half_read
-from reviews.services.collect.plans.staging import discard_staged
-from reviews.services.cursors import forget
-from reviews.services.locks import import_lock, lock_rows
+from reviews.services.collect.plans.staging import staged_in
+from reviews.services.jobs import REBUILDING
+from reviews.services.locks import exclusively, import_lock, lock_rows
 
-_CORRECTED = "upload.correct"
+# A request reads no more than this again. Anything larger is left to a worker.
+REREAD_AT_ONCE_BYTES = 1024 * 1024
+# Long enough for the job that follows an upload to end, and too short to wait for a remote.
+PATIENCE_SECONDS = 1.0
 
 
 def preview_removal(upload: Artifact) -> Effects:
-    """What `remove_upload` would do. It is done and rolled back, so the counts are exact.
-
-    They depend on reading the other files of its runs and threads again, which takes writes. So
-    this lasts as long as the removal, and other writers wait for it.
-    """
-    with _alone(upload), transaction.atomic():
-        effects = _replay([_locked(upload)], [upload.pk], audit.OPERATOR)
-        transaction.set_rollback(True)
-    return effects
+    """What `remove_upload` would do now. This only reads, and waits for no lock."""
+    asked = _asking(upload, None, audit.OPERATOR)
+    if waiting := amendment_of(upload):
+        raise UserError(state_of(waiting))
+    return AmendmentPlan(asked).done.effects
 
 
-def remove_upload(upload: Artifact, actor: str = audit.OPERATOR) -> Effects:
-    """Delete the file with all that it alone contributed."""
-    with _amending(upload) as current:
-        effects = _replay([current], [upload.pk], actor)
-        audit.log(actor, "upload.remove", f"{_named(current)}: {effects}", upload.repo)
-    return effects
+def remove_upload(
+    upload: Artifact, actor: str = audit.OPERATOR, progress: Progress = silent
+) -> Effects:
+    """Delete the file with all that it alone contributed. This waits for a sync or an import."""
+    return _amend(_asking(upload, None, actor), progress).effects
 
 
-def correct_upload(upload: Artifact, changes: Mapping[str, object], actor: str) -> Correction:
+def correct_upload(
+    upload: Artifact, changes: Mapping[str, object], actor: str, progress: Progress = silent
+) -> Correction:
     """Change some of the `UploadContext` fields, and read the file again.
 
     If the same file was also uploaded with the right details, the two become the earlier one.
+    This waits for a sync or an import.
     """
-    with _amending(upload) as current:
-        before = current.context
-        after = UploadContext.from_values({**before.model_dump(), **changes})
-        if after == before:
-            return Correction(upload=current.pk, before=before, after=after)
-        copies = upload.repo.artifacts.filter(fingerprint=current.fingerprint, name=current.name)
-        twins = copies.filter(origin=Artifact.Origin.UPLOAD, **after.model_dump())
-        kept, *extra = sorted([current, *twins], key=_read_first)
-        for twin in extra:
-            Artifact.objects.filter(pk=twin.pk).update(key=f"replaced:{twin.pk}")
-        key = upload_key(kept.content, kept.name, after)
-        Artifact.objects.filter(pk=kept.pk).update(key=key, **after.model_dump())
-        kept.refresh_from_db(fields=list(UploadContext.model_fields))
-        effects = _replay([kept, *extra], [twin.pk for twin in extra], actor)
-        done = Correction(
-            upload=kept.pk, before=before, after=after, effects=effects, joined=bool(extra)
-        )
-        audit.log(actor, _CORRECTED, f"{_named(current)}: {done}", upload.repo)
-    return done
+    return _amend(_asking(upload, changes, actor), progress)
+
+
+def remove_soon(upload: Artifact, actor: str) -> Effects | None:
+    """Remove the upload if that is quick. None means that it is left to the job that follows."""
+    done = _amend_soon(_asking(upload, None, actor))
+    return None if done.waiting else done.effects
+
+
+def correct_soon(upload: Artifact, changes: Mapping[str, object], actor: str) -> Correction:
+    """Correct the upload if that is quick. Otherwise it is `waiting` for the job that follows."""
+    return _amend_soon(_asking(upload, changes, actor))
+
+
+def amendment_of(upload: Artifact) -> Amendment | None:
+    return Amendment.objects.defer("reach").filter(upload=upload).first()
+
+
+def state_of(waiting: Amendment) -> str:
+    if waiting.changes is None:
+        return _("Upload %d is being removed in the background.") % waiting.upload_id
+    return _("Upload %d is being corrected in the background.") % waiting.upload_id
+
+
+def refuse_if_amending(copies: QuerySet[Artifact], but: Amendment | None = None) -> None:
+    """What a change means depends on the file's other copies, so they change one at a time."""
+    for waiting in Amendment.objects.defer("reach").filter(upload__in=copies.values("pk")):
+        if not (but and (but.upload_id, but.changes) == (waiting.upload_id, waiting.changes)):
+            raise UserError(f"{state_of(waiting)} {_('Try again once that is finished.')}")
 
 
 def corrections_of(upload: Artifact) -> QuerySet[AuditEntry]:
     """What the audit log says of changes to this upload's details, newest first."""
-    logged = AuditEntry.objects.filter(repo=upload.repo_id, action=_CORRECTED)
-    return logged.filter(detail__startswith=_numbered(upload))
+    logged = AuditEntry.objects.filter(repo=upload.repo_id, action=CORRECTED)
+    return logged.filter(detail__startswith=numbered(upload))
 
 
 def outcome_of(done: Correction) -> str:
-    """A sentence or two about a correction that changed the upload."""
-    effects = done.effects
-    said = [_("Upload %(id)d was corrected: %(change)s.") % {"id": done.upload, "change": done}]
+    """A sentence or two about a correction that changes the upload."""
+    effects, about = done.effects, {"id": done.upload, "change": done}
+    if done.waiting:
+        return _("Upload %(id)d is being corrected in the background: %(change)s.") % about
+    said = [_("Upload %(id)d was corrected: %(change)s.") % about]
     if done.joined:
         said.append(_("It is now one with a copy that had these details."))
     moved = effects.findings_changed or effects.findings_added or effects.findings_merged
@@ -89,53 +112,79 @@ def outcome_of(done: Correction) -> str:
     return " ".join(said)
 
 
-@contextmanager
-def _amending(upload: Artifact) -> Iterator[Artifact]:
-    """No sync runs meanwhile, and the next one looks at the findings afresh."""
-    repo = upload.repo
-    with repository_lock(repo), _alone(upload), transaction.atomic():
-        yield _locked(upload)
+def _asking(upload: Artifact, changes: Mapping[str, object] | None, actor: str) -> Amendment:
+    removal.refuse_if_removing(upload.repo)
+    wanted = None if changes is None else dict(changes)
+    return Amendment(repo=upload.repo, upload_id=upload.pk, actor=actor, changes=wanted)
+
+
+def _changes_nothing(asked: Amendment, done: Correction) -> bool:
+    return asked.changes is not None and not done.changed
+
+
+def _amend(asked: Amendment, progress: Progress) -> Correction:
+    repo = asked.repo
+    with repository_lock(repo), import_lock(repo):
         repo.refresh_from_db(fields=["cursors"])
-        forget(repo, "code", "versions")
+        if REBUILDING in repo.cursors:
+            raise UserError(_("A rebuild of this repository was stopped. Sync it first."))
+        finish_amendments(repo, progress)
+        done = foreseen(current_upload(repo, asked.upload_id), asked)
+        return done if _changes_nothing(asked, done) else carry_out(asked, progress)
+
+
+def _amend_soon(asked: Amendment) -> Correction:
+    repo = asked.repo
+    upload, done = _checked(asked)
+    if _changes_nothing(asked, done) and not amendment_of(upload):
+        return done
+    if _is_small(upload):
+        with suppress(Timeout, TooLong), _locks_if_free(repo):
+            if _is_settled(repo):
+                done = foreseen(current_upload(repo, upload.pk), asked)
+                return done if _changes_nothing(asked, done) else carry_out(asked, may_last=False)
+    with transaction.atomic():
+        lock_rows(repo)
+        upload, done = _checked(asked)
+        wanted = {"repo": repo, "actor": asked.actor, "changes": asked.changes}
+        Amendment.objects.defer("reach").get_or_create(upload=upload, defaults=wanted)
+    return done.model_copy(update={"waiting": True})
+
+
+def _checked(asked: Amendment) -> tuple[Artifact, Correction]:
+    """Refuse now what a worker would refuse later."""
+    upload = current_upload(asked.repo, asked.upload_id)
+    refuse_if_amending(asked.repo.artifacts.filter(fingerprint=upload.fingerprint), but=asked)
+    return upload, foreseen(upload, asked)
+
+
+def _is_small(upload: Artifact) -> bool:
+    """Whether the files to read again are few enough for a request."""
+    files = upload.repo.artifacts.filter(pk__in=with_their_fellows([upload.pk]))
+    if upload.state == Artifact.State.IMPORTED and not runs_of([upload.pk]).exists():
+        files = dumps_of(upload.repo)
+    return (files.aggregate(bytes=Sum("size"))["bytes"] or 0) <= REREAD_AT_ONCE_BYTES
+
+
+def _is_settled(repo: Repository) -> bool:
+    """Whether no long work has to be finished first."""
+    repo.refresh_from_db(fields=["cursors"])
+    unfinished = repo.amendments, half_read(repo), staged_in(repo)
+    return REBUILDING not in repo.cursors and not any(rows.exists() for rows in unfinished)
 
 
 @contextmanager
-def _alone(upload: Artifact) -> Iterator[None]:
-    """No large import runs meanwhile, and none is left half written."""
-    with import_lock(upload.repo):
-        discard_staged(upload.repo)
-        for artifact in half_read(upload.repo).filter(pk=upload.pk):
-            ingest(artifact)
+def _locks_if_free(repo: Repository) -> Iterator[None]:
+    """The `repository_lock` and the `import_lock`, or filelock's `Timeout` after a moment."""
+    deadline = time.monotonic() + PATIENCE_SECONDS
+    with ExitStack() as held:
+        while True:
+            try:
+                held.enter_context(exclusively(repo.pk, may_wait=False))
+                break
+            except Timeout:
+                if time.monotonic() > deadline:
+                    raise
+                time.sleep(0.05)
+        held.enter_context(import_lock(repo, may_wait=False))
         yield
-
-
-def _locked(upload: Artifact) -> Artifact:
-    lock_rows(upload.repo)
-    current = upload.repo.artifacts.filter(pk=upload.pk).first()
-    if current is None:
-        raise UserError(_("This upload has been removed already."))
-    if current.origin != Artifact.Origin.UPLOAD:
-        raise UserError(_("Only an upload can be changed. This file came from git or the forge."))
-    return current
-
-
-def _replay(changed: Sequence[Artifact], gone: Collection[int], actor: str) -> Effects:
-    repo = changed[0].repo
-    tally = Tally(repo, actor)
-    if imported := [upload for upload in changed if upload.state == Artifact.State.IMPORTED]:
-        kind = reports if imported[0].runs.exists() else threads
-        kind.replay(repo, imported, gone, tally)
-    repo.artifacts.filter(pk__in=gone).delete()
-    return tally.effects()
-
-
-def _read_first(upload: Artifact) -> tuple[bool, int]:
-    return upload.state != Artifact.State.IMPORTED, upload.pk
-
-
-def _named(upload: Artifact) -> str:
-    return _numbered(upload) + upload.title
-
-
-def _numbered(upload: Artifact) -> str:
-    return f"upload {upload.pk}, "

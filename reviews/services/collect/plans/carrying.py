@@ -41,6 +41,7 @@ def carry_out(
     run with that import. Unless it `may_wait`, it raises `Busy` instead.
     """
     with suppress(Busy):
+        _raise_if_amending(repo)
         while size <= AT_ONCE and (size := (plan := make()).size) <= AT_ONCE:
             with suppress(Overtaken):
                 return write_at_once(repo, plan)
@@ -49,6 +50,7 @@ def carry_out(
             held.enter_context(import_lock(repo, may_wait))
         except Timeout as error:
             raise Busy from error
+        _raise_if_amending(repo)
         while True:
             discard_staged(repo)
             with suppress(Overtaken):
@@ -90,6 +92,12 @@ def _write_in_batches(plan: P, staging: Staging, progress: Progress) -> P:
     return plan
 
 
+def _raise_if_amending(repo: Repository) -> None:
+    """Nothing is matched with findings that a removal or a correction has left half changed."""
+    if repo.amendments.filter(begun=True).exists():
+        raise Busy
+
+
 def _drawn(works: Sequence[Work], most: int | None = None) -> list[Work]:
     """The first so many of all their items, made ready for one transaction."""
     drawn = []
@@ -110,5 +118,7 @@ def _turn(repo: Repository, plan: Plan, staging: Staging | None) -> Iterator[Non
     # Under a savepoint, each row costs SQLite more than the last, so large plans have none.
     with transaction.atomic(savepoint=staging is None and plan.size <= AT_ONCE):
         lock_rows(repo)
+        if staging is None:
+            _raise_if_amending(repo)
         with plan.guarded(staging):
             yield

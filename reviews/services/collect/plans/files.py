@@ -66,7 +66,9 @@ class FilePlan(Plan):
         self.reports.finish()
         artifact, reading = self.artifact, self.reading
         overruled = dict.fromkeys(
-            problem for draft in self.reports.drafts for problem in _overruled(artifact, draft.run)
+            problem
+            for draft in self.reports.drafts
+            for problem in overruled_in(artifact, draft.run)
         )
         unread = self.threads.problems.all()
         problems = *reading.problems, *unread, *islice(overruled, MAX_PROBLEMS_PER_FILE)
@@ -83,7 +85,7 @@ class FilePlan(Plan):
             raise NotWaiting
 
 
-def _overruled(upload: Artifact, run: Run) -> Iterator[Problem]:
+def overruled_in(upload: Artifact, run: Run) -> Iterator[Problem]:
     """Where another file about the same run has already said something else."""
     if upload.origin != Artifact.Origin.UPLOAD:
         return

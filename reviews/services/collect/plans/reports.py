@@ -10,7 +10,7 @@ from django.db.models import Count
 
 from reviews.domain.outcomes.verdicts import Proof
 from reviews.models import Artifact, Finding, FindingKey, Occurrence, Run, Subject, TraceEvent
-from reviews.models.bulk import JsonText, chunks, insert
+from reviews.models.bulk import chunks, insert
 from reviews.services.changes import announce
 from reviews.services.collect import summary
 from reviews.services.collect.anchor import GitView
@@ -106,20 +106,7 @@ class ReportPlan(Plan):
 
     def _rows(self, id: str) -> _Rows:
         seen = self.matching.seen[id]
-        occurrences = [
-            {
-                "run_id": one.run.id,
-                "key": one.key,
-                "finding_id": id,
-                "claim": JsonText(one.claim.model_dump_json(exclude_defaults=True)),
-                "rank": one.rank,
-                "suppressed": one.claim.suppressed,
-                "absent": one.claim.absent,
-                "path": one.place.path,
-                "code": one.place.code,
-            }
-            for one in seen
-        ]
+        occurrences = [one.row(id) for one in seen]
         # Of the runs that carry one statement, the first dates it.
         proofs = [proof for one in reversed(seen) for proof in statements_of(one.run, one.claim)]
         return _Rows(id, seen, summary.described(id, seen), occurrences, proofs)

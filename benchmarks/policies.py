@@ -63,7 +63,7 @@ def _answered(response: Any, words: str) -> str:
 def longest_transaction(work: Callable[[], object]) -> float:
     from django.db import connection
 
-    starts, spans, real = [], [0.0], connection.set_autocommit
+    starts, spans, real = list[float](), [0.0], connection.set_autocommit
 
     def noting(is_on: bool, *given: Any, **named: Any) -> None:
         real(is_on, *given, **named)

@@ -55,6 +55,7 @@ class Sieve:
                 _bare(mute.reviewer) if mute.reviewer else None,
             )
             self._mutes.setdefault(names, []).append((index, mute))
+        self._muted_rules = {rule for _, rule, _ in self._mutes}
         self.is_ignored = path_matcher(rules.ignore_files)
         self._by_kind = cache(self._kind_reason)
         self._checks = list(self._further_checks())
@@ -83,7 +84,10 @@ class Sieve:
     def _reason(self, finding: Facts) -> str:
         if finding.reviewer_kind == "human" or self.protects(finding):
             return ""
-        reason, by_path = self._by_kind(*finding[2:6])
+        # A history has thousands of rules, and all those that no mute names fare alike.
+        rule = finding.rule.casefold()
+        rule = rule if rule in self._muted_rules else ""
+        reason, by_path = self._by_kind(finding.reviewer, finding.category, finding.severity, rule)
         if reason:
             return reason
         if self.rules.ignore_files and self.is_ignored(finding.path):
@@ -105,7 +109,7 @@ class Sieve:
         self, reviewer: str, category: str, severity: str, rule: str
     ) -> tuple[str, list[tuple[Callable[[str], bool], str]]]:
         """What holds back all findings of this kind, else the mutes that depend on the path."""
-        keys = product((None, category), {"", rule.casefold()}, (None, _bare(reviewer)))
+        keys = product((None, category), {"", rule}, (None, _bare(reviewer)))
         mutes = [mute for _, mute in sorted(m for key in keys for m in self._mutes.get(key, ()))]
         if whole := next((mute for mute in mutes if not mute.paths), None):
             return f"mute: {whole}", []

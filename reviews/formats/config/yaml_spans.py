@@ -108,6 +108,7 @@ def _node(text: str, event: Any, stream: Iterator[Any], mark: int) -> Node:
 
     kind = Kind.MAPPING if isinstance(event, _MAPPING) else Kind.LIST
     node = Node(kind, start, start, event.anchor, is_flow=bool(event.flow_style))
+    inner: Any
     while not isinstance(inner := next(stream), _END):
         key, begin = "", inner.start_mark.index
         if kind is Kind.MAPPING:

@@ -32,7 +32,7 @@ class Layout(Record):
     @classmethod
     def between(cls, ours: str, theirs: str) -> "Layout":
         """What turns our text into theirs, which means the same."""
-        old, new, found = _ended(ours), _ended(theirs), []
+        old, new, found = _ended(ours), _ended(theirs), list[Respelling]()
         for tag, a, b, c, d in BoundedMatcher(old, new).get_opcodes():
             if tag == "equal" or len(found) == MAX_RESPELLINGS or b - a > MAX_RESPELLED_LINES:
                 continue

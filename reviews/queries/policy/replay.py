@@ -115,7 +115,8 @@ def replay(repo: Repository | None, rules: NoiseFilter) -> Iterator[tuple[Fate, 
     has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
     dismissed = _dismissed(repo) if has_cap else set()
     for rows in _batches(repo, has_cap):
-        facts = [Facts._make(row[4:]) for row in rows]
+        # `Facts._make` does the same, with a Python call for each row.
+        facts = [tuple.__new__(Facts, row[4:]) for row in rows]
         held_by = sieve.reasons(facts, {n for n, row in enumerate(rows) if row[0] in dismissed})
         alike: dict[tuple[Any, ...], list[str]] = {}
         for row, finding, rule in zip(rows, facts, held_by, strict=True):

@@ -40,7 +40,8 @@ def _control(field: forms.BoundField, name: str) -> str:
     rest = "".join(f' {key}="{escape(str(given))}"' for key, given in widget.attrs.items())
     rest += f' id="id_{name}"'
     if isinstance(widget, forms.Select):
-        options = _options(type(field.form), field.name, get_language())
+        kind: Any = type(field.form)
+        options = _options(kind, field.name, get_language())
         options = options.replace(f'<option value="{text}">', f'<option value="{text}" selected>')
         return f'<select name="{name}"{rest}>{options}</select>'
     if isinstance(widget, forms.Textarea):

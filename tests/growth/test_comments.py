@@ -9,11 +9,13 @@ from whoosh.lang.porter import stem as porter_stem
 from knowledge.search.analyzer import analyze
 from knowledge.search.parser import parse
 from knowledge.search.snippets import Highlighter
+from reviews.domain.findings.records import Claim
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.outcomes.gist import gist_of
 from reviews.domain.outcomes.stems import stem
 from reviews.domain.outcomes.threads import Thread, proofs
+from reviews.domain.review.consensus import merged
 from reviews.formats.bots.comment import read_comment
 from reviews.formats.commit_message import read_message
 from reviews.formats.git_notes import read_note
@@ -76,6 +78,13 @@ def test_a_thread_of_many_bot_replies_is_read_in_linear_time():
     assert_linear(lambda made: proofs(made, {}), replies, 300)
 
 
+def test_many_reviewers_of_one_line_are_merged_in_linear_time():
+    def claims(count):
+        return [Claim(message="It is odd", reviewer=str(n), path="a.py") for n in range(count)]
+
+    assert_linear(merged, claims, 250)
+
+
 @pytest.mark.parametrize("kind", AWKWARD)
 def test_awkward_markdown_is_shown_whole_for_a_bounded_cost(kind):
     text = AWKWARD[kind]
@@ -105,10 +114,10 @@ def test_the_rest_of_a_very_long_comment_is_plain_and_says_so():
 def test_a_page_has_one_allowance_for_all_its_comments(viewer_client):
     costly = "- *a*\n" * 400
     assert NOTE not in markup.markdown(costly)
-    finding = thread(comment(), *(reply(n, f"{costly}Reply {n}.") for n in range(2, 32)))
+    finding = thread(comment(), *(reply(n, f"{costly}Reply {n}.") for n in range(2, 14)))
     page = viewer_client.get(finding.get_absolute_url()).text
-    assert 1 <= page.count("<em>a</em>") // 400 == 30 - page.count(NOTE) <= 10
-    assert all(f"Reply {n}." in page for n in range(2, 32))
+    assert 1 <= page.count("<em>a</em>") // 400 == 12 - page.count(NOTE) <= 8
+    assert all(f"Reply {n}." in page for n in range(2, 14))
 
 
 @pytest.mark.parametrize(

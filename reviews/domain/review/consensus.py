@@ -13,6 +13,7 @@ SLACK_LINES = 2
 # Of the words of the shorter message. The same category is worth that much by itself.
 MIN_LIKENESS = 0.5
 COMPARED = 50
+COMPARED_IN_A_GROUP = 100
 
 
 class Said(Protocol):
@@ -61,7 +62,7 @@ def merged(claims: Sequence[Claim]) -> list[Claim]:
 
 def _fit(claim: Claim, group: Sequence[Claim]) -> float:
     """What one reviewer lists apart, and what two rules find, are separate problems."""
-    for other in group:
+    for other in group[:COMPARED_IN_A_GROUP]:
         if (
             other.reviewer == claim.reviewer
             or other.reviewer_kind == claim.reviewer_kind == ReviewerKind.TOOL

@@ -40,8 +40,16 @@ def counts(filters: ScopedFilter, *columns: str) -> Counter[tuple[Any, ...]]:
     return parts(filters, columns, filters.topics).counts(*columns)
 
 
-def parts(filters: ScopedFilter, columns: Collection[str], topics: Iterable[str]) -> Parts:
-    """Use the first of these topics whose cells hold the columns, and all that is filtered by."""
+def parts(
+    filters: ScopedFilter,
+    columns: Collection[str],
+    topics: Iterable[str],
+    among: Collection[Any] = (),
+) -> Parts:
+    """Use the first of these topics whose cells hold the columns, and all that is filtered by.
+
+    `among` has the ids of the only repositories in view whose cells are of interest.
+    """
     wanted = filters.by_column()
     # A name's filter also takes part of a name, which only the table can answer.
     is_exact = not any(isinstance(filters.filters[name], NameFilter) for name in filters.given)
@@ -54,8 +62,9 @@ def parts(filters: ScopedFilter, columns: Collection[str], topics: Iterable[str]
         return Parts([filters.qs])
 
     repo = filters.given.get("repo", "")
+    repos = Repository.objects.filter(name=repo) if repo else Repository.objects.all()
     least = Level(bool(repo) or REPO in columns, bool(first or last) or "week" in columns)
-    cells = _cells(topic, least, repo, first).filter(
+    cells = _cells(topic, least, among or repos.order_by().values("pk"), first).filter(
         **{f"{'key' if name == topic else name}__in": values for name, values in wanted.items()}
     )
     ends = [span for span in ((start, first), (last, end)) if span[0] != span[1]]
@@ -63,15 +72,11 @@ def parts(filters: ScopedFilter, columns: Collection[str], topics: Iterable[str]
     return Parts([filters.between(*span) for span in ends], cells, topic)
 
 
-def _cells(topic: str, least: Level, repo: str, first: datetime | None) -> Rows:
+def _cells(topic: str, least: Level, repos: Iterable[Any], first: datetime | None) -> Rows:
     """A topic's cells at its coarsest level that is fine enough."""
     level = min(one for one in LEVELS[topic] if one.covers(least))
     cells = Rollup.objects.filter(topic=topic)
-    if level.by_repo:
-        repos = Repository.objects.filter(name=repo) if repo else Repository.objects.all()
-        cells = cells.filter(scope__in=repos.order_by().values("pk"))
-    else:
-        cells = cells.filter(scope=ALL_REPOSITORIES)
+    cells = cells.filter(scope__in=repos) if level.by_repo else cells.filter(scope=ALL_REPOSITORIES)
     if not level.by_week:
         return cells.filter(week=ALL_TIME)
     if first and first.date() > ALL_TIME:

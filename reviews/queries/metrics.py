@@ -3,18 +3,17 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import datetime
+from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, F, Q, Sum, Value
-from django.db.models.functions import Coalesce, NullIf
+from django.db.models import Count, Q, Value
+from django.db.models.functions import NullIf
 from django.http import QueryDict
 
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.rates import Rate, Tally
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.spreadsheet import csv_lines
-from reviews.models import Occurrence, Run
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
 from reviews.queries.findings import FindingFilter
@@ -23,6 +22,7 @@ from reviews.queries.ranking import RANKED, Ranking
 HABITS_OVER = 50_000
 # More groups than this would make a query longer than SQLite accepts.
 MOST_RANKED = 400
+_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 # What rates can be grouped by, and its column. Each is also a filter of the same name.
 DIMENSIONS = {
     "category": "category",
@@ -113,7 +113,8 @@ class Selection:
         groups = groups if places or not start else ranking.places(0, 1)[1]
         chosen = {(place.repo_id, place.key): Tally(place.key, repo=place.repo) for place in places}
         for (repo_id, key, outcome, basis), count in ranking.verdicts(places).items():
-            self._add(chosen[repo_id, key], outcome, basis, count)
+            if tally := chosen.get((repo_id, key)):
+                self._add(tally, outcome, basis, count)
         return Excerpt(list(chosen.values()), groups)
 
     def _add(self, tally: Tally, outcome: str, basis: str, count: int) -> None:
@@ -167,7 +168,8 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     # Distinct counts cannot be rolled up, so a long history is cut to its newest findings.
     for oldest in rows.order_by("-first_seen").values_list("first_seen")[HABITS_OVER:][:1]:
         since = oldest[0]
-        rows = rows.filter(first_seen__gte=since)
+        # With only one bound, SQLite would read every finding in the order of its reviewers.
+        rows = rows.filter(first_seen__range=(since, _END_OF_TIME))
     sums: dict[str, list[int]] = defaultdict(lambda: [0] * 5)
     outside = Q(pull_request=None)
     for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(
@@ -178,12 +180,16 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     ):
         for index, count in enumerate(found):
             sums[reviewer][index] += count
-    metered = Occurrence.objects.filter(finding__in=rows.values("pk"), run__tokens_in__gt=0)
-    accepted = Count("finding", distinct=True, filter=Q(finding__outcome=Outcome.ACCEPTED))
-    for reviewer, count in metered.values_list("finding__reviewer").annotate(n=accepted):
-        runs = Run.objects.filter(id__in=metered.filter(finding__reviewer=reviewer).values("run"))
-        tokens = runs.aggregate(n=Sum(F("tokens_in") + Coalesce("tokens_out", 0)))["n"]
-        sums[reviewer][3:] = tokens, count
+    metered = rows.filter(occurrences__run__tokens_in__gt=0, occurrences__run__staged=False)
+    accepted = Count("pk", distinct=True, filter=Q(outcome=Outcome.ACCEPTED))
+    valued = dict(metered.values_list("reviewer").annotate(n=accepted))
+    for reviewer, count in valued.items():
+        sums[reviewer][4] = count
+    run = (f"occurrences__run__{column}" for column in ("id", "tokens_in", "tokens_out"))
+    for reviewer, _, read, written in (
+        metered.values_list("reviewer", *run).distinct() if valued else ()
+    ):
+        sums[reviewer][3] += read + (written or 0)
     return {
         reviewer: Habits(Rate(total - gists, total), changes, tokens, kept, since)
         for reviewer, (total, gists, changes, tokens, kept) in sums.items()

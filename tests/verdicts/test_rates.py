@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from reviews.domain.outcomes.rates import Rate, Tally
 from reviews.queries.metrics import Selection, rate_rows
-from tests.factories import make_finding
+from tests.factories import make_finding, make_run
 from tests.reports import issue, report, upload
 from tests.threads import comment, reply
 
@@ -109,3 +109,13 @@ def test_a_category_is_flagged_only_when_the_sample_supports_it(accepted, ignore
 def test_a_name_cannot_become_a_formula(viewer_client):
     make_finding(reviewer="=cmd()")
     assert "\n'=cmd()," in viewer_client.get("/rates?by=reviewer&csv=1").text
+
+
+def test_tokens_count_each_run_and_each_accepted_finding_once():
+    runs = [make_run(tokens_in=100, tokens_out=20), make_run(tokens_in=300), make_run()]
+    accepted = {"outcome": "accepted", "basis": "code"}
+    for fields, seen_in in (accepted, runs), (accepted, runs[:1]), ({}, runs), (accepted, runs[2:]):
+        finding = make_finding(**fields)
+        for run in seen_in:
+            finding.occurrences.create(run=run, key=finding.id, claim={})
+    assert rate_rows(Selection({}), "reviewer")[0]["tokens_per_accepted"] == 210

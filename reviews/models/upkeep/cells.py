@@ -114,7 +114,7 @@ _PULL_REQUEST = Topic(
         *(f"CASE WHEN {{r}}.pull_request IS NULL THEN {part} ELSE '' END" for part in _VERDICT),
         "COALESCE(CAST({r}.pull_request AS TEXT), '')",
     ),
-    (_REPO_WEEK,),
+    (_REPO_WEEK, _REPO),
 )
 _FINDING_TOPICS = (
     _by(Rollup.Topic.CATEGORY),

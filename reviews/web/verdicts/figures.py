@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 from datetime import date
+from functools import cached_property
 from typing import Any
 from urllib.parse import urlencode
 
@@ -41,6 +42,10 @@ class Group:
             return _("none")
         return label_of(key) if self.by in _WORDS else self.selection.name_of(self.tally, self.by)
 
+    @cached_property
+    def _list_url(self) -> str:
+        return reverse("findings")
+
     def link(self, **narrower: Sequence[str]) -> str:
         """The list of this row's findings. Empty if the page's own filters rule all of them out."""
         query = dict(self.selection.parameters.lists())
@@ -55,7 +60,7 @@ class Group:
             query[name] = [value for value in values if value in given]
             if values and not query[name]:
                 return ""
-        return f"{reverse('findings')}?{urlencode(query, doseq=True)}"
+        return f"{self._list_url}?{urlencode(query, doseq=True)}"
 
     def _with(self, *outcomes: str) -> str:
         return self.link(outcome=outcomes, basis=self.selection.bases)

@@ -114,7 +114,7 @@ def _fill(record: Numerous, fields: dict[str, Any]) -> None:
 @cache
 def _defaults(model: type[Record]) -> dict[str, Any]:
     """Copies of a plain object's dictionary share one table of keys (PEP 412)."""
-    plain = type("Plain", (), {})()
+    plain: object = type("Plain", (), {})()
     for name, field in model.model_fields.items():
         setattr(plain, name, field.default)
     return vars(plain)

@@ -1,9 +1,11 @@
 """Give a job a subject and a lane, and let a repository be removed a part at a time."""
 
+from typing import Any
+
 from django.db import migrations, models
 
 
-def forget_new_jobs(apps, schema_editor):
+def forget_new_jobs(apps: Any, schema_editor: Any) -> None:
     """The earlier release can neither run these jobs nor tell them apart."""
     is_new = ~models.Q(subject="") | models.Q(kind__in=["read", "remove"])
     apps.get_model("reviews", "Job").objects.filter(is_new).delete()

@@ -45,7 +45,7 @@ class Command(base.Command):
             self._announce(options["host"], listener.getsockname()[1])
         connection.close()
         # A program that calls this command keeps its own process.
-        if self._called_from_command_line:
+        if self._called_from_command_line:  # type: ignore[attr-defined]
             become_supervisor(children)
         supervise(children, self.warn)
 

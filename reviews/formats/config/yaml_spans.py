@@ -123,6 +123,7 @@ def _node(text: str, event: Any, stream: Iterator[Any], mark: int) -> Node:
         value = _node(text, inner, stream, mark)
         node.entries.append(Entry(key, begin, mark, value))
         node.end = value.end
-    if node.is_flow and inner.end_mark.index > inner.start_mark.index:
-        node.start, node.end = _past_padding(text, start), inner.end_mark.index
+    closing: Any = inner
+    if node.is_flow and closing.end_mark.index > closing.start_mark.index:
+        node.start, node.end = _past_padding(text, start), closing.end_mark.index
     return node

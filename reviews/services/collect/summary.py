@@ -126,7 +126,7 @@ def continued(
         return None
     is_latest = added["rank"] > stored["rank"]
     if is_latest:
-        is_settled = not stored["code"] or max(seen, key=lambda one: one.rank).place.code
+        is_settled = not stored["code"] or max(seen, key=lambda one: one.rank).place.code != ""
     else:
         is_settled = all(one.place.code in ("", stored["code"]) for one in seen)
     if not is_settled:

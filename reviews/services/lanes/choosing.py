@@ -24,12 +24,12 @@ def seat_next(seats: Seats, passed_over: Collection[int]) -> Seat | None:
     pending = Artifact.objects.filter(repo=OuterRef("repo"), state=Artifact.State.PENDING)
     large = pending.values("repo").annotate(bytes=Sum("size")).filter(bytes__gt=LARGE_BYTES)
     wanted = jobs.runnable().filter(_within_reach(seats), lane=seats.lane)
-    wanted = wanted.exclude(pk__in=passed_over).annotate(is_large=_READS_FILES & Exists(large))
+    wanted = wanted.exclude(pk__in=passed_over).select_related("repo")
+    sized = wanted.annotate(is_large=Q(_READS_FILES, Exists(large)))
     if not seats.has_room_for_large():
-        wanted = wanted.filter(is_large=False)
-    wanted = wanted.select_related("repo")
-    job = wanted.filter(kind=Job.Kind.READ).first() or wanted.first()
-    return seats.take(job, job.is_large) if job else None
+        sized = sized.filter(is_large=False)
+    job = sized.filter(kind=Job.Kind.READ).first() or sized.first()
+    return seats.take(job, job.is_large) if job else None  # type: ignore[attr-defined]
 
 
 def _within_reach(seats: Seats) -> Q:

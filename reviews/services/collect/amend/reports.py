@@ -139,7 +139,8 @@ class ReportReplay(Replay):
 
     def works(self) -> list[Work]:
         drafts = self.read.drafts.values()
-        plain, merging = [], []
+        plain: list[list[regroup.Group]] = []
+        merging: list[list[regroup.Group]] = []
         for cluster in regroup.clusters(sorted(self.groups, key=lambda group: group.id)):
             merges = any(id in self.merged for g in cluster for id in regroup.owners_of(g))
             (merging if merges else plain).append(cluster)

@@ -45,7 +45,7 @@ class ReportPlan(Plan):
         self.drafts = gather()
         self.rivals.watch(self.drafts)
         for draft in self.drafts:
-            self.matching.add(draft, artifact and artifact.received_at)
+            self.matching.add(draft, artifact.received_at if artifact else None)
             # A run that is looked at again stays due for that until `finish`.
             draft.run.stale = git.clone is None or artifact is None
         self.matching.forget_lookups()

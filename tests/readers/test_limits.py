@@ -16,7 +16,10 @@ from reviews.domain.findings.uploads import UploadContext, upload_key
 from reviews.formats import registry, source_file
 from reviews.formats.intake import encoding, json_size, scrubbing
 from reviews.formats.source_file import SourceFile, scrub
+from reviews.services.collect.uploads import import_file
 from reviews.services.forge import archives
+from reviews.services.repositories import ensure_repository
+from reviews.services.sync import rebuild_repository
 from tests.growth.steps import steps
 
 ISSUE = {"file": "a.py", "message": "m"}
@@ -228,3 +231,14 @@ def test_an_archive_of_too_many_files_is_not_listed(monkeypatch):
     monkeypatch.setattr(archives, "MAX_ENTRIES", 0)
     with pytest.raises(UnreadableFile, match="more than 0 files"):
         archives._unpacked(zipped(b"[]"))
+
+
+@pytest.mark.django_db
+def test_a_stored_file_outlives_a_rebuild_under_lower_limits(monkeypatch):
+    repo = ensure_repository("shop")
+    data = lines({"issues": [ISSUE]})
+    import_file(repo, data, "old.json", UploadContext())
+    monkeypatch.setattr(limits, "MAX_READING_BYTES", 10)
+    rebuild_repository(repo)
+    assert (repo.artifacts.get().state, repo.runs.get().occurrences.count()) == ("imported", 1)
+    assert import_file(repo, data + b" ", "new.json", UploadContext()).state == "failed"

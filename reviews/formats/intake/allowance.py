@@ -1,7 +1,9 @@
 """Count what one file holds while it is read, so that it is refused as soon as it is too much."""
 
 from collections import Counter
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
 from functools import cache
 from operator import itemgetter
 from typing import Any, NamedTuple, get_args, get_origin
@@ -15,13 +17,29 @@ _RECORD_BYTES = 450
 PARSED_BYTES = 1000
 _HEAVY_BYTES = 1400
 
+_is_waived = ContextVar("limits_are_waived", default=False)
+
+
+@contextmanager
+def waived() -> Iterator[None]:
+    """For a file that was accepted once, perhaps by a release whose limits were higher."""
+    token = _is_waived.set(True)
+    try:
+        yield
+    finally:
+        _is_waived.reset(token)
+
+
+def is_past(amount: int, most: int) -> bool:
+    return amount > most and not _is_waived.get()
+
 
 class Limit(NamedTuple):
     most: int
     of: str
 
     def check(self, count: int) -> None:
-        if count > self.most:
+        if is_past(count, self.most):
             raise UnreadableFile(f"The file has more than {self.most:,} {self.of}.")
 
 
@@ -36,13 +54,13 @@ _REPEATED = Limit(limits.MAX_KEPT_BYTES, "characters of text once its templates 
 
 
 def check_text(size: int) -> None:
-    if size > limits.MAX_TEXT_BYTES:
+    if is_past(size, limits.MAX_TEXT_BYTES):
         most = limits.MAX_TEXT_BYTES >> 20
         raise UnreadableFile(f"The file has a single string or line of more than {most} MiB.")
 
 
 def check_memory(size: int) -> None:
-    if size > limits.MAX_READING_BYTES:
+    if is_past(size, limits.MAX_READING_BYTES):
         raise UnreadableFile(
             f"The file holds too many values to read in {limits.MAX_READING_BYTES >> 20} MiB of "
             f"memory. Split it into smaller files, of at most {FINDINGS.most:,} findings each."
@@ -82,7 +100,7 @@ class Allowance:
             own = set(map(id, record.__dict__.values()))
             taken = (text for text in source.values() if id(text) in own and type(text) is str)
             self.held -= sum(map(str.__sizeof__, taken))
-        if self.kept > limits.MAX_KEPT_BYTES:
+        if is_past(self.kept, limits.MAX_KEPT_BYTES):
             raise UnreadableFile(
                 f"The file's findings, comments and steps take more than "
                 f"{limits.MAX_KEPT_BYTES >> 20} MiB of memory, counting a shared text each time "

@@ -7,7 +7,7 @@ from reviews.domain.fields import storable, storable_path
 from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord, RunStatus
 from reviews.domain.findings.taxonomy import severity_of
 from reviews.domain.limits import MAX_TEXT_BYTES
-from reviews.formats.intake.allowance import FINDINGS, STEPS, check_memory
+from reviews.formats.intake.allowance import FINDINGS, STEPS, check_memory, is_past
 from reviews.formats.parsing import Problems, clean_path
 from reviews.formats.source_file import SourceFile
 
@@ -35,7 +35,7 @@ def recognises(file: SourceFile) -> bool:
 
 
 def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
-    if len(file.data) > MAX_TEXT_BYTES:
+    if is_past(len(file.data), MAX_TEXT_BYTES):
         raise TooLarge(f"A report in Markdown has at most {MAX_TEXT_BYTES >> 20} MiB.")
     STEPS.check(file.data.count(b"\n### "))
     header, *parts = _SECTION.split(storable(file.text))

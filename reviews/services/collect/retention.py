@@ -1,7 +1,7 @@
 """Strip prompts, answers and tool output from old traces. Their findings and timelines stay."""
 
 import zlib
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from datetime import timedelta
 
 from django.conf import settings
@@ -12,6 +12,7 @@ from django.utils import timezone
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import EventKind, Reading, RunRecord
 from reviews.formats import registry
+from reviews.formats.intake.allowance import waived
 from reviews.models import Artifact, Subject, TraceEvent
 from reviews.models.bulk import chunks
 from reviews.services.batches import in_batches
@@ -25,7 +26,9 @@ _EMPTIED = {"body": "", "result": ""}
 def reading_of(artifact: Artifact) -> Reading:
     if artifact.is_stripped:
         return Reading.model_validate_json(artifact.content)
-    return registry.read(artifact.content, artifact.name)
+    # Only a file that has been read before has a format.
+    with waived() if artifact.format else nullcontext():
+        return registry.read(artifact.content, artifact.name)
 
 
 def strip_old_traces() -> None:

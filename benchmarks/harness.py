@@ -25,6 +25,8 @@ class Cost(NamedTuple):
     seconds: float
     megabytes: float
     """The peak resident size of the largest process."""
+    cpu: float = 0
+    """Seconds of processor time."""
 
 
 class Row(NamedTuple):
@@ -40,8 +42,17 @@ class Row(NamedTuple):
             f"{1000 * s:.0f} ms" if s < 1 else f"{s:.1f} s"
             for s in (self.seconds, self.its_seconds)
         )
-        said = f"{ratio:.1f}×" if ratio >= 0.5 else f"{ratio:.1%}"
+        said = f"{ratio:.1f}×" if ratio >= 0.75 else f"{ratio:.1%}"
         return [self.work, ours, self.beside, theirs, said]
+
+
+class MemoryRow(Row):
+    """Its two figures are megabytes."""
+
+    @property
+    def cells(self) -> list[str]:
+        work, ours, beside, theirs = self
+        return [work, f"{ours:.0f} MB", beside, f"{theirs:.0f} MB", f"{ours / theirs:.1f}×"]
 
 
 def timed(work: Callable[[], object]) -> float:
@@ -72,15 +83,16 @@ def _database_of(home: str, server: str) -> str:
     return urlsplit(server)._replace(path=f"/{name}").geturl()
 
 
-def cost_of(*command: str, env: dict[str, str] | None = None) -> Cost:
+def cost_of(*command: str, env: dict[str, str] | None = None, status: int = 0) -> Cost:
     started = time.perf_counter()
     process = subprocess.Popen(
         command, env=env, stdin=subprocess.DEVNULL, stdout=subprocess.DEVNULL
     )
-    _, status, usage = os.wait4(process.pid, 0)
-    if status:
-        raise SystemExit(f"{' '.join(command)} failed.")
-    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024)
+    _, ending, usage = os.wait4(process.pid, 0)
+    if (code := os.waitstatus_to_exitcode(ending)) != status:
+        raise SystemExit(f"{' '.join(command)} exited with {code}.")
+    cpu = usage.ru_utime + usage.ru_stime
+    return Cost(time.perf_counter() - started, usage.ru_maxrss / 1024, cpu)
 
 
 @contextmanager
@@ -107,7 +119,7 @@ def start_django(home: str = "") -> None:
 def print_table(head: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in head, ["---"] * len(head), *rows:
         print(f"| {' | '.join(map(str, row))} |")
-    print()
+    print(flush=True)
 
 
 def json_lines(path: Path) -> list[Any]:

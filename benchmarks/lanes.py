@@ -8,11 +8,10 @@ from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 
 import httpx
 
-from benchmarks.harness import OCR_WEB, Row, in_home, print_table, timed
+from benchmarks.harness import OCR_WEB, MemoryRow, Row, in_home, timed
 from benchmarks.history import Generator
 
 HANGING = 12
@@ -30,15 +29,6 @@ for number, source in enumerate(sys.argv[1:]):
     Repository.objects.create(name=f"silent-{number}", source=source, **synced)
 Repository.objects.create(name="shop")
 """
-
-
-class MemoryRow(Row):
-    """Its two figures are megabytes."""
-
-    @property
-    def cells(self) -> list[str]:
-        work, ours, beside, theirs = self
-        return [work, f"{ours:.0f} MB", beside, f"{theirs:.0f} MB", f"{ours / theirs:.1f}×"]
 
 
 def rows(scratch: str) -> Iterator[Row]:
@@ -111,8 +101,3 @@ def _wait_for(check: Callable[[], bool]) -> None:
         if time.monotonic() > ends:
             raise SystemExit("The server did not do its work in ten minutes.")
         time.sleep(0.05)
-
-
-if __name__ == "__main__":
-    with TemporaryDirectory(prefix="ocr-web-benchmark-") as folder:
-        print_table(["Work", "Takes", "Beside", "Takes", "Ratio"], [r.cells for r in rows(folder)])

@@ -9,10 +9,9 @@ from collections.abc import Callable, Iterator
 from html import unescape
 from itertools import count
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.harness import Row, in_home, print_table, start_django, timed
+from benchmarks.harness import Row, in_home, start_django, timed
 
 REPOSITORIES, ENTRIES, ROUNDS = 500, 500, 5
 Figures = dict[str, float]
@@ -157,15 +156,6 @@ def rows(scratch: str) -> Iterator[Row]:
         yield Row(work, long[name], f"with {ENTRIES // 10}", short[name])
 
 
-def main() -> None:
-    if sys.argv[1:]:
-        start_django()
-        print(json.dumps({"base": base, "editor": editor}[sys.argv[1]](int(sys.argv[2]))))
-        return
-    with TemporaryDirectory(prefix="ocr-web-benchmark-") as scratch:
-        table = [row.cells for row in rows(scratch)]
-    print_table(["Work", "Takes", "Beside", "Takes", "Ratio"], table)
-
-
 if __name__ == "__main__":
-    main()
+    start_django()
+    print(json.dumps({"base": base, "editor": editor}[sys.argv[1]](int(sys.argv[2]))))

@@ -8,10 +8,9 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from pathlib import Path
 from statistics import median
-from tempfile import TemporaryDirectory
 from typing import Any
 
-from benchmarks.harness import Row, in_home, print_table, start_django, timed
+from benchmarks.harness import Row, in_home, start_django, timed
 from benchmarks.history import Generator
 
 ROUNDS = 7
@@ -131,13 +130,3 @@ def _weigh(source: Path, lines: int) -> float:
     if repo.findings.filter(outcome="accepted").count() != FINDINGS:
         raise SystemExit("The edits were not all found.")
     return seconds
-
-
-def main() -> None:
-    with TemporaryDirectory(prefix="ocr-web-benchmark-") as scratch:
-        cells = [row.cells for row in rows(scratch)]
-    print_table(["Work", "Takes", "Beside", "Takes", "Ratio"], cells)
-
-
-if __name__ == "__main__":
-    main()

@@ -35,7 +35,14 @@ def uses():
             if re.search(r"(?m)^\s*(?:import re$|from re import)", source):
                 file = path.relative_to(ROOT)
                 module = import_module(".".join(file.with_suffix("").parts))
-                yield from uses_in(file.as_posix(), source, vars(module))
+                yield from map(_as_text, uses_in(file.as_posix(), source, vars(module)))
+
+
+def _as_text(use):
+    """A pattern for bytes takes the same steps as its Latin-1 twin for text."""
+    if isinstance(use.pattern, bytes):
+        return use._replace(pattern=use.pattern.decode("latin-1"), flags=use.flags | re.ASCII)
+    return use
 
 
 def uses_in(file, source, names):

@@ -14,8 +14,6 @@ _SPECIAL_GETS = {
     r"/healthz": "health",
     # This preview fetches a source that the machine has no clone of, and the source may hang.
     r"/publish": "fetch",
-    # This preview removes the upload and rolls that back, so it needs the write lock.
-    r"/sources/.+/-/files/\d+/remove": "write",
 }
 
 

@@ -12,7 +12,6 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from knowledge.queries.index import database_position, indexed_position
-from ocr_web.celery import app
 from reviews.domain.redaction import redact
 from reviews.models import Change, Connection, Job, Repository
 from reviews.models.upkeep import triggers
@@ -89,6 +88,9 @@ def _jobs_in(name: str, label: str, lanes: Sequence[str]) -> Check:
 
 
 def _broker() -> Check:
+    # Celery takes a quarter of a second to load, and commands that print links import this.
+    from ocr_web.celery import app
+
     try:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)

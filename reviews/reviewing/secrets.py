@@ -7,13 +7,15 @@ from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import cache
 from pathlib import Path
-from typing import NamedTuple
-
-from kingfisher_sdk import DetectionPolicy, Finding, Rules, ScanInput, Scanner
+from typing import TYPE_CHECKING, NamedTuple
 
 from reviews.domain.redaction import MARK
 from reviews.domain.review.change import ChangedFile, Hunk, Line
 from reviews.reviewing.guessed_secrets import is_secret
+
+# The scanner is large, and is loaded when a change is first scanned.
+if TYPE_CHECKING:
+    from kingfisher_sdk import Finding, Scanner
 
 _OWN_RULES = Path(__file__).with_name("secret_rules.yaml")
 _GUESSES = "ocr-web.guess.", "betterleaks.generic-credential-uri", "betterleaks.curl-auth"
@@ -34,8 +36,10 @@ class Secret(NamedTuple):
 
 
 @cache
-def _scanner() -> Scanner:
+def _scanner() -> "Scanner":
     """Compiling the rules takes seconds once on each machine. Threads may share the scanner."""
+    from kingfisher_sdk import DetectionPolicy, Rules, Scanner
+
     # The scanner would drop a waived secret, which must still be listed and kept from models.
     policy = DetectionPolicy(markup_context=False, inline_ignores=False)
     return Scanner(Rules([_OWN_RULES]), base64=False, policy=policy)
@@ -65,6 +69,8 @@ def _hidden(path: str, hunk: Hunk) -> Hunk:
 
 
 def _secrets(path: str, lines: Sequence[Line]) -> list[Secret]:
+    from kingfisher_sdk import ScanInput
+
     data = "".join(f"{line.raw}\n" for line in lines).encode()
     # Given a path, the scanner uses the rules for that kind of file, but skips vendored and
     # generated files. A provider's key is a secret there too.
@@ -78,11 +84,11 @@ def _secrets(path: str, lines: Sequence[Line]) -> list[Secret]:
     return secrets
 
 
-def _is_credible(found: Finding, line: str, path: str) -> bool:
+def _is_credible(found: "Finding", line: str, path: str) -> bool:
     if not found.visible or _BLANKED in found.secret.lower():
         return False
     return not _is_guess(found) or is_secret(found.secret, line, path)
 
 
-def _is_guess(found: Finding) -> bool:
+def _is_guess(found: "Finding") -> bool:
     return found.rule_id.startswith(_GUESSES)

@@ -13,8 +13,6 @@ from reviews.domain.redaction import redact
 from reviews.formats import registry
 from reviews.formats.source_file import scrub
 from reviews.gateways.files import read_bytes
-from reviews.gateways.git import changes
-from reviews.gateways.git.process import GitError
 from reviews.standalone.shared import project_root, warn
 
 
@@ -37,6 +35,9 @@ def read_runs(name: str) -> list[RunRecord]:
 
 @lru_cache(maxsize=1)
 def _tracked(root: Path) -> frozenset[str]:
+    from reviews.gateways.git import changes
+    from reviews.gateways.git.process import GitError
+
     try:
         return frozenset(changes.files_here() if (root / ".git").exists() else ())
     except GitError as error:
@@ -45,7 +46,10 @@ def _tracked(root: Path) -> frozenset[str]:
 
 
 def _placed(run: RunRecord, root: Path) -> RunRecord:
-    tracked = _tracked(root) if any(claim.path for claim in run.claims) else frozenset[str]()
+    # Usually every path names a file here as it stands, and git need not be started.
+    named = {(claim.path, claim.base) for claim in run.claims if claim.path}
+    is_plain = all(not base and _is_inside(root, path) for path, base in named)
+    tracked = frozenset[str]() if is_plain else _tracked(root)
     paths = [from_base(claim.path, claim.base, tracked, root.as_posix()) for claim in run.claims]
     # A file that is here but not yet in git must not be taken for a tracked one of the same name.
     new = {path for path in set(paths) - tracked if _is_inside(root, path)}

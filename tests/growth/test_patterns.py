@@ -9,6 +9,7 @@ from ocr_web import threads
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.links.tickets import Keys
 from reviews.domain.outcomes import replies
+from reviews.domain.outcomes.categories import _vocabulary
 from reviews.formats.bots import comment
 from reviews.formats.bots.known import BOTS
 from tests.growth.backtracking import Matcher
@@ -32,6 +33,7 @@ BUILT = {
         (r"\w[\w.-]*(?:/\.?[\w-][\w.-]*)+", 0, "fullmatch")
     ],
     "reviews/domain/links/tickets.py:Keys": [(Keys(["SHOP", "S"]).pattern.pattern, re.I)],
+    "reviews/domain/outcomes/categories.py:_Vocabulary": [(_vocabulary().chinese.pattern,)],
     # Its results are constants of the module, and are checked as those.
     "reviews/domain/outcomes/cues.py:_any": [],
     "reviews/domain/outcomes/replies.py:_clauses": [(pattern,) for pattern, _ in replies._PLAIN],

@@ -52,11 +52,10 @@ def test_the_gate_loads_no_server_and_builds_no_model_of_another_format(loaded):
     assert not models & {"Policy", "CommentRecord", "Receipt"}
 
 
-def test_a_search_loads_no_migration_and_builds_no_unused_model(loaded):
+def test_a_search_loads_no_migration_and_builds_no_model(loaded):
     first, _ = loaded("search", "word")
     assert "reviews.migrations.0001_initial" in first
     modules, models = loaded("search", "word")
     unused = {"reviews.migrations.0001_initial", "reviews.domain.outcomes.cues", "httpx", "git"}
     assert not modules & {*NEVER, *unused, "rest_framework.views"}
-    # This one is the default value of a policy's field.
-    assert models <= {"AlwaysKeep"}
+    assert not models

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from functools import lru_cache
+from functools import cache, lru_cache
 
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.outcomes.lexicon import LEXICON
@@ -33,20 +33,27 @@ def _term(entry: str) -> str:
     return " ".join(map(_stem, entry.split("_"))) if entry.isascii() else entry
 
 
-_TERMS = {
-    _term(entry): (category, weight)
-    for category, by_weight in LEXICON.items()
-    for weight, entries in by_weight.items()
-    for entry in entries.split()
-}
-_CHINESE = re.compile("|".join(sorted((t for t in _TERMS if not t.isascii()), key=len)[::-1]))
-_WORD_TERMS = {term for term in _TERMS if term.isascii() and " " not in term}
-_PHRASE_STARTS = {term.split()[0] for term in _TERMS if " " in term}
-# Under its first word: each phrase's second word, and the phrase.
-_PHRASES = {
-    first: [(term.split()[1], term) for term in _TERMS if term.startswith(f"{first} ")]
-    for first in _PHRASE_STARTS
-}
+class _Vocabulary:
+    def __init__(self) -> None:
+        self.terms = terms = {
+            _term(entry): (category, weight)
+            for category, by_weight in LEXICON.items()
+            for weight, entries in by_weight.items()
+            for entry in entries.split()
+        }
+        chinese = sorted((term for term in terms if not term.isascii()), key=len)
+        self.chinese = re.compile("|".join(reversed(chinese)))
+        self.words = {term for term in terms if term.isascii() and " " not in term}
+        self.phrases: dict[str, list[tuple[str, str]]] = {}
+        """Under its first word: each phrase's second word, and the phrase."""
+        for term in terms:
+            if " " in term:
+                first, second, *_ = term.split()
+                self.phrases.setdefault(first, []).append((second, term))
+
+
+# Made at first use, because most reports state their categories.
+_vocabulary = cache(_Vocabulary)
 
 
 def infer_category(message: str, path: str = "", rule: str = "") -> Category:
@@ -56,7 +63,7 @@ def infer_category(message: str, path: str = "", rule: str = "") -> Category:
     opening = _terms_in(text[:OPENING_CHARS]) if terms and len(text) > OPENING_CHARS else terms
     scores: dict[Category, float] = defaultdict(float)
     for term in sorted(terms):
-        category, weight = _TERMS[term]
+        category, weight = _vocabulary().terms[term]
         scores[category] += weight * (OPENING_WEIGHT if term in opening else 1)
     if path.lower().endswith((".md", ".mdx", ".rst", ".adoc")):
         scores[Category.DOCUMENTATION] += 4
@@ -74,11 +81,11 @@ def _keep_keywords(code: re.Match[str]) -> str:
 
 def _terms_in(text: str) -> set[str]:
     words = list(map(_stem, _WORD.findall(text)))
-    present = set(words)
-    found = present & _WORD_TERMS
+    present, known = set(words), _vocabulary()
+    found = present & known.words
     spaced = f" {' '.join(words)} "
-    for first in present & _PHRASE_STARTS:
-        for second, phrase in _PHRASES[first]:
+    for first in known.phrases.keys() & present:
+        for second, phrase in known.phrases[first]:
             if second in present and f" {phrase} " in spaced:
                 found.add(phrase)
-    return found if text.isascii() else found | set(_CHINESE.findall(text))
+    return found if text.isascii() else found | set(known.chinese.findall(text))

@@ -16,7 +16,7 @@ STARTERS: Data = {
 
 def known_modes(policy: Policy) -> dict[str, Mode]:
     """The starting points can be asked for by name in any policy."""
-    return {name: Mode(**mode) for name, mode in STARTERS.items()} | policy.modes
+    return {name: Mode.model_construct(**mode) for name, mode in STARTERS.items()} | policy.modes
 
 
 def named_mode(policy: Policy, name: str = "") -> Mode:

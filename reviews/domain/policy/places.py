@@ -20,7 +20,10 @@ Place = tuple[str, ...]
 Values = dict[Place, Any]
 
 _KEEP = ("noise_filter", "always_keep")
-_KEPT_BY_DEFAULT = NoiseFilter().always_keep.model_dump(mode="json")
+_KEPT_BY_DEFAULT = {
+    name: [word.value for word in words]
+    for name, words in NoiseFilter.model_fields["always_keep"].default
+}
 
 
 @dataclass(frozen=True)

@@ -72,7 +72,7 @@ class NoiseFilter(Part):
     allow_praise: bool = True
     max_comments_per_pr: Count | None = None
     max_nits: Count | None = None
-    always_keep: AlwaysKeep = AlwaysKeep(
+    always_keep: AlwaysKeep = AlwaysKeep.model_construct(
         severity=(Severity.CRITICAL,), category=(Category.SECURITY,)
     )
 

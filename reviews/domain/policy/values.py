@@ -14,7 +14,8 @@ from reviews.domain.findings.taxonomy import Category, Severity, category_of, se
 MAX_LIST_ITEMS = 500
 # Each edit checks all of a policy's patterns again, so there is room for those of a long one.
 _CHECKED = 8 * MAX_LIST_ITEMS
-ID_PATTERN = r"^[\w.:@/-]{1,64}$"
+# The length is checked apart, because pydantic takes 20 ms to build `\w{1,64}` for Unicode.
+ID_PATTERN = r"^[\w.:@/-]+$"
 
 
 @lru_cache(maxsize=2000)
@@ -100,7 +101,7 @@ def _said(text: str) -> str:
 
 Words = Annotated[Text, AfterValidator(_said)]
 Prose = Annotated[Text, AfterValidator(str.strip)]
-Id = Annotated[str, Field(pattern=ID_PATTERN), BeforeValidator(str)]
+Id = Annotated[str, Field(pattern=ID_PATTERN, max_length=64), BeforeValidator(str)]
 Regex = Annotated[Words, AfterValidator(_regex)]
 Glob = Annotated[Words, AfterValidator(_glob)]
 Level = Annotated[Severity, BeforeValidator(_severity)]

@@ -6,8 +6,6 @@ from datetime import datetime, timedelta
 from functools import partial
 from urllib.parse import urlsplit
 
-import jwt
-
 from reviews.gateways.forges.forge import Activity, CiArchive, Forge, Json, only, time_of
 from reviews.gateways.http import Http, RateLimited, ServiceError, reads_answers
 
@@ -50,6 +48,9 @@ class GitHub(Forge):
         if not self.app_id:
             return self.secret
         if (now := time.time()) >= self._token_ends:
+            # Only a GitHub App needs this, and it brings much of `cryptography` with it.
+            import jwt
+
             claims = {"iss": self.app_id, "iat": int(now) - 60, "exp": int(now) + 540}
             try:
                 signed = jwt.encode(claims, self.secret, "RS256")

@@ -80,7 +80,7 @@ def comments() -> bytes:
 
 
 def trace() -> bytes:
-    steps = _texts(200_000, 55, EMOJI)
+    steps = _texts(150_000, 55, EMOJI)
     return _lines(
         {"layout": "ocr-trace/1", "run_id": "1", "type": "text", "body": s} for s in steps
     )

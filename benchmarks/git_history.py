@@ -45,6 +45,8 @@ def rows(repository: str, scratch: str) -> Iterator[Row]:
     commits = int(subprocess.check_output([*git, "rev-list", "--count", "HEAD"]))
     work = f"First sync of {commits:,} commits, indexed ({max(a.megabytes for a in adds):.0f} MB)"
     yield Row(work, first, "`git log --name-only`", median(logs))
+    busy = median(cost.cpu for cost in adds)
+    yield Row("Its processor time, git's included", busy, "`git log --name-only`", median(logs))
     yield Row("The same", first, "PyDriller with file lists, scaled", commits * _drilling(source))
     later = subprocess.check_output([sys.executable, "-c", _NEXT_SYNCS, source], env=env).split()
     yield Row("Sync after one commit", median(map(float, later)), "the first sync", first)

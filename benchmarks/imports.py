@@ -19,7 +19,7 @@ from benchmarks.harness import OCR_WEB, Row, cost_of, in_home, timed
 from benchmarks.history import Generator
 from benchmarks.serving import seconds_for, serving
 
-ROUNDS = 3
+ROUNDS = 5
 READS = "/healthz", "/", "/findings", "/api/v1/findings?repo=shop", "/search?q=leak"
 PAUSE_SECONDS = 0.1
 _PLAIN_TABLES = """

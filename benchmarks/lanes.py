@@ -1,6 +1,5 @@
 """Measure a whole server: its memory when idle, and an upload's wait while remotes hang."""
 
-import re
 import socket
 import subprocess
 import time
@@ -13,6 +12,7 @@ import httpx
 
 from benchmarks.harness import OCR_WEB, MemoryRow, Row, in_home, timed
 from benchmarks.history import Generator
+from benchmarks.serving import started
 
 HANGING = 12
 UPLOADS = 5
@@ -60,20 +60,11 @@ def rows(scratch: str) -> Iterator[Row]:
 @contextmanager
 def _whole_server(env: dict[str, str]) -> Iterator[tuple[int, httpx.Client]]:
     token = subprocess.check_output([*OCR_WEB, "token", "create", "benchmark"], env=env, text=True)
-    headers = {"Authorization": f"Bearer {token.strip()}"}
-    command = *OCR_WEB, "serve", "--port", "0"
-    with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
-        try:
-            assert server.stdout
-            [address] = re.findall(r"http://\S+", server.stdout.readline())
-            with httpx.Client(
-                base_url=address, headers=headers, timeout=600, trust_env=False
-            ) as http:
-                http.get("/login").raise_for_status()
-                _wait_for(lambda: http.get("/api/v1/health").json()["checks"]["scheduler"]["ok"])
-                yield server.pid, http
-        finally:
-            server.terminate()
+    with started(env) as (pid, http):
+        http.headers["Authorization"] = f"Bearer {token.strip()}"
+        http.get("/login").raise_for_status()
+        _wait_for(lambda: http.get("/api/v1/health").json()["checks"]["scheduler"]["ok"])
+        yield pid, http
 
 
 def _megabytes(pid: int) -> list[float]:

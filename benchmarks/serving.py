@@ -24,17 +24,23 @@ def serving(
     env = in_home(home) | {"OCR_WEB_SEARCH": engine, "OCR_WEB_REQUESTS_PER_MINUTE": "0"}
     shell = OCR_WEB[0], "-m", "django", "shell", "--no-imports", "-c", _SESSION
     cookies = {"ocr_web_session": subprocess.check_output(shell, env=env, text=True).strip()}
-    command = *OCR_WEB, "serve", "--port", "0", *([] if with_worker else ["--only", "web"])
+    with started(env, *([] if with_worker else ["--only", "web"])) as (_, client):
+        client.cookies.update(cookies)
+        for path in "/", "/findings", "/search?q=warm":
+            seconds_for(client, path)
+        yield client
+
+
+@contextmanager
+def started(env: dict[str, str], *options: str) -> Iterator[tuple[int, httpx.Client]]:
+    """The process id of `serve`, and a client for it."""
+    command = *OCR_WEB, "serve", "--port", "0", *options
     with subprocess.Popen(command, env=env, stdout=subprocess.PIPE, text=True) as server:
         try:
             assert server.stdout
             [address] = re.findall(r"http://\S+", server.stdout.readline())
-            with httpx.Client(
-                base_url=address, cookies=cookies, timeout=600, trust_env=False
-            ) as client:
-                for path in "/", "/findings", "/search?q=warm":
-                    seconds_for(client, path)
-                yield client
+            with httpx.Client(base_url=address, timeout=600, trust_env=False) as client:
+                yield server.pid, client
         finally:
             server.terminate()
 

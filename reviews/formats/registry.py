@@ -9,7 +9,7 @@ from reviews.domain.errors import UnknownFormat, UnreadableFile
 from reviews.domain.findings.completion import FINISHED, unfinished
 from reviews.domain.findings.records import Reading, RunRecord, RunStatus
 from reviews.domain.findings.threads import Discussion
-from reviews.formats.intake.allowance import Allowance
+from reviews.formats.intake.allowance import FINDINGS, Allowance
 from reviews.formats.parsing import Problems
 from reviews.formats.reports import (
     agent_trace,
@@ -85,6 +85,8 @@ def read(data: bytes, name: str = "") -> Reading:
     if isinstance(runs, Discussion):
         return Reading(format=found.NAME, discussion=runs, problems=problems.all())
     count = sum(len(run.claims) for run in runs)
+    # Readers count as they go. This holds one that does not to the same limit.
+    FINDINGS.check(count)
     if problems.lost or is_damaged:
         status = unfinished(count > 0) if problems.lost else RunStatus.PARTIAL
         runs = [_with_gaps(run, status) for run in runs]

@@ -97,7 +97,12 @@ def diff() -> bytes:
 
 
 def long_messages() -> bytes:
-    texts = _texts(4, _ROOM // 4 - 100, EMOJI)
+    texts = _texts(4, _ROOM // 4 - 100)
+    return _json({"issues": [{"file": "a.py", "message": text} for text in texts]})
+
+
+def wide_messages() -> bytes:
+    texts = _texts(2, 7_700_000, EMOJI)
     return _json({"issues": [{"file": "a.py", "message": text} for text in texts]})
 
 
@@ -121,6 +126,7 @@ WITHIN_LIMITS: Files = {
     "agent.log": log,
     "annotated.diff": diff,
     "long-messages.json": long_messages,
+    "wide-messages.json": wide_messages,
 }
 PAST_LIMITS: Files = {
     "10 reports of 90,000 findings": many_reports,

@@ -16,11 +16,18 @@ class UploadSerializer(serializers.ModelSerializer[Artifact]):
     branch = NullWhenEmpty()
     reviewer = NullWhenEmpty()
     problems = ProblemSerializer(many=True)
+    waiting_for = serializers.SerializerMethodField(
+        help_text="`correction` or `removal` while a worker has one to finish, and otherwise null."
+    )
 
     class Meta:
         model = Artifact
         fields = ["id", "repo", "name", "state", "format", "findings", "problems", "received_at"]
-        fields += ["commit", "branch", "pull_request", "reviewer"]
+        fields += ["commit", "branch", "pull_request", "reviewer", "waiting_for"]
+
+    def get_waiting_for(self, upload: Artifact) -> str | None:
+        asked = getattr(upload, "amendment", None)
+        return asked and ("removal" if asked.changes is None else "correction")
 
 
 def _clearable() -> serializers.CharField:

@@ -1,7 +1,7 @@
 """What is searchable, as documents. The index and the results are both made from these."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from typing import Any
@@ -162,15 +162,14 @@ def traces(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
     for run in runs.prefetch_related("events").iterator(TRACES_AT_ONCE):
         steps = [(event.subject, event.body, event.result) for event in run.events.all()]
         texts = [run.summary, *run.warnings, *(text for _, *said in steps for text in said)]
-        # Prompts repeat their instructions and diffs at every step.
-        lines = dict.fromkeys(line for text in texts for line in text.split("\n") if line)
+        lines = (line for text in texts for line in text.split("\n") if line)
         if steps or run.warnings:
             yield Document(
                 kind="trace",
                 owner=run.repo_id,
                 id=run.id,
                 title=" · ".join(filter(None, [run.tool, run.model, run.branch, run.commit[:10]])),
-                body="\n".join(lines)[:MAX_TRACE_CHARS],
+                body=_opening(lines),
                 at=run.seen_at,
                 route=("run", run.id),
                 also=f"{run.commit} {run.key}",
@@ -179,6 +178,18 @@ def traces(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
                 ),
                 tags=[("reviewer", run.reviewer or run.tool), ("status", run.status)],
             )
+
+
+def _opening(lines: Iterable[str]) -> str:
+    """Each line once, because prompts repeat their instructions and diffs at every step."""
+    kept: dict[str, None] = {}
+    size = 0
+    for line in lines:
+        if line not in kept:
+            kept[line] = None
+            if (size := size + len(line) + 1) > MAX_TRACE_CHARS:
+                break
+    return "\n".join(kept)[:MAX_TRACE_CHARS]
 
 
 def decisions(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:

@@ -80,7 +80,9 @@ def _jobs_in(name: str, label: str, lanes: Sequence[str]) -> Check:
     if running.filter(lane=Job.Lane.BULK).exists():
         # Hundreds of bulk jobs may be queued at once, and it is enough that they are being done.
         late = late.exclude(lane=Job.Lane.BULK)
-    counts = {"waiting": waiting.count(), "running": running.count()}
+    # One that is behind another job of its repository waits too, though no worker could start it.
+    unfinished = Job.objects.filter(lane__in=lanes, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    counts = {"waiting": unfinished.exclude(pk__in=running).count(), "running": running.count()}
     detail = _("Waiting: %(waiting)d. Running: %(running)d.") % counts
     if is_late := late.exists():
         detail += " " + _("One has waited over five minutes. Start a worker, or add more.")

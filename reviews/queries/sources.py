@@ -22,6 +22,15 @@ class SourceState:
     troubled_files: int
 
 
+def job_of(repo: Repository) -> Job | None:
+    """The job that works on the repository's uploads, or else the next one that will."""
+    kinds = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC
+    active = repo.jobs.filter(kind__in=kinds, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    return min(
+        active, key=lambda j: (j.state != Job.State.RUNNING, j.kind != Job.Kind.READ), default=None
+    )
+
+
 def states_of(repos: Sequence[Repository]) -> list[SourceState]:
     active = Job.objects.filter(repo__in=repos, state__in=[Job.State.QUEUED, Job.State.RUNNING])
     # A running job sorts after a queued one, and so is the one shown.

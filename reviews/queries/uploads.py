@@ -8,7 +8,11 @@ from reviews.models import Artifact
 
 def all_uploads() -> QuerySet[Artifact]:
     uploads = Artifact.objects.filter(origin=Artifact.Origin.UPLOAD)
-    return uploads.select_related("repo").defer("compressed").order_by("-id")
+    return (
+        uploads.select_related("repo", "amendment")
+        .defer("compressed", "amendment__reach")
+        .order_by("-id")
+    )
 
 
 def find_upload(number: int) -> Artifact:

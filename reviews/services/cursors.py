@@ -1,15 +1,28 @@
 """Record how far a sync has read."""
 
+from collections.abc import Callable
+from typing import Any
+
+from django.db import transaction
+
 from reviews.models import Repository
+from reviews.services.locks import lock_rows
 
 
 def advance(repo: Repository, **positions: object) -> None:
-    """Call this after what was read has been committed, holding the repository's lock."""
-    repo.cursors = repo.cursors | positions
-    repo.save(update_fields=["cursors"])
+    """Call this after what was read has been committed."""
+    _change(repo, lambda stored: stored | positions)
 
 
 def forget(repo: Repository, *names: str) -> None:
-    """Have these parts of the next sync start over. Call this holding the repository's lock."""
-    repo.cursors = {name: at for name, at in repo.cursors.items() if name not in names}
-    repo.save(update_fields=["cursors"])
+    """Have these parts of the next sync start over."""
+    _change(repo, lambda stored: {name: at for name, at in stored.items() if name not in names})
+
+
+def _change(repo: Repository, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
+    """They are read again first, because a change to an upload may have reset one meanwhile."""
+    with transaction.atomic(savepoint=False):
+        lock_rows(repo)
+        row = Repository.objects.filter(pk=repo.pk)
+        repo.cursors = change(row.values_list("cursors", flat=True).first() or {})
+        repo.save(update_fields=["cursors"])

@@ -13,6 +13,8 @@ from reviews.models import Repository
 SCHEMA = 0
 # The first half of our advisory locks' keys: "ocrw".
 _OURS = 0x6F637277
+# No repository's id is as high as this.
+_FINDINGS = 2**30
 
 
 def lock_rows(repo: Repository) -> None:
@@ -43,10 +45,18 @@ def exclusively(number: int, may_wait: bool = True) -> Iterator[None]:
                 _execute("SELECT pg_advisory_unlock(%s, %s)", _OURS, number)
 
 
+def findings_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManager[None]:
+    """Held by each step of a sync that works on findings, and while an upload is changed.
+
+    Nobody holds it while git waits for the remote. Take it after `repository_lock`.
+    """
+    return exclusively(_FINDINGS + repo.pk, may_wait)
+
+
 def import_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManager[None]:
     """Held while many of a repository's findings are written or deleted, batch by batch.
 
-    Take it after `repository_lock` and before any transaction. Small uploads do not need it.
+    Take it after `findings_lock` and before any transaction. Small uploads do not need it.
     """
     return exclusively(-repo.pk, may_wait)
 

@@ -101,8 +101,15 @@ def _delete_everything(repo: Repository, progress: Progress) -> None:
     pk = repo.pk
     others = Mention.objects.exclude(repo=repo).values("key")
     tickets = Ticket.objects.filter(key__in=repo.mentions.values("key")).exclude(key__in=others)
-    for rows in tickets, *_tables_of(repo):
-        delete_rows(repo, rows, progress)
+    tables = [(rows, rows.count()) for rows in (tickets, *_tables_of(repo))]
+    before, whole = 0, sum(table[1] for table in tables)
+
+    def overall(step: str, done: int = 0, total: int = 0) -> None:
+        progress(step, min(before + done, whole), whole)
+
+    for rows, size in tables:
+        delete_rows(repo, rows, overall)
+        before += size
     for files in files_by_size(Artifact._base_manager.filter(repo=repo)):
         progress(DELETING)
         delete_rows(repo, files)

@@ -1,13 +1,16 @@
 """Bring a repository up to date with everything that it is connected to."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import ExitStack, contextmanager, nullcontext, suppress
 
 from django.db import transaction
 from django.utils import timezone
+from filelock import Timeout
 
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
 from reviews.gateways.git.clone import repair
+from reviews.gateways.waiting import waiting
 from reviews.models import Artifact, Repository, Subject
 from reviews.queries.clones import clone_path, existing_clone
 from reviews.services import outbox, removal
@@ -25,7 +28,7 @@ from reviews.services.history.future_dates import mend_future_dates
 from reviews.services.history.source import fetch_source, read_source
 from reviews.services.jobs import REBUILDING
 from reviews.services.links.mentions import note_mentions
-from reviews.services.locks import import_lock
+from reviews.services.locks import findings_lock, import_lock
 from reviews.services.policy.drift import measure_drift
 from reviews.services.policy.readback import attribute_versions, read_policy
 from reviews.services.verdicts.code import weigh_code
@@ -63,7 +66,7 @@ SYNC_STEPS: tuple[Step, ...] = (
 
 def sync_repository(repo: Repository, progress: Progress = silent) -> None:
     """A step that fails stops no other. Its error is recorded, and raised at the end."""
-    with repository_lock(repo):
+    with repository_lock(repo), ExitStack() as rebuilding:
         repo.refresh_from_db()
         removal.refuse_if_removing(repo)
         repo.last_attempt_at = timezone.now()
@@ -71,6 +74,7 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
         # First, so that a remote that hangs does not hold them up.
         refused = _run((finish_amendments,), repo, progress)
         if is_rebuild := REBUILDING in repo.cursors:
+            rebuilding.enter_context(_working_on_findings(repo))
             with import_lock(repo):
                 _clear_derived(repo, progress)
         errors = _run(SYNC_STEPS, repo, progress)
@@ -99,11 +103,32 @@ def process_imports(repo: Repository, progress: Progress = silent) -> None:
             Repository.objects.filter(pk=repo.pk).update(last_error="")
 
 
+def read_uploads(repo: Repository, progress: Progress = silent) -> None:
+    """Do what waits among the uploads, so far as that needs no other job to end first."""
+    ingest_pending(repo, progress)
+    if repo.amendments.exists():
+        with suppress(Timeout), findings_lock(repo, may_wait=False):
+            repo.refresh_from_db(fields=["cursors"])
+            finish_amendments(repo, progress)
+        ingest_pending(repo, progress)
+
+
+@contextmanager
+def _working_on_findings(repo: Repository) -> Iterator[None]:
+    with ExitStack() as held:
+        with waiting():
+            held.enter_context(findings_lock(repo))
+        if stored := Repository.objects.filter(pk=repo.pk).values("cursors").first():
+            repo.cursors = stored["cursors"]
+        yield
+
+
 def _run(steps: tuple[Step, ...], repo: Repository, progress: Progress) -> list[str]:
     errors = []
     for step in steps:
         try:
-            step(repo, progress)
+            with nullcontext() if step is _fetch else _working_on_findings(repo):
+                step(repo, progress)
         except UserError as error:
             errors.append(str(error))
         finally:

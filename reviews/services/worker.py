@@ -15,19 +15,18 @@ from reviews.domain.progress import Progress
 from reviews.models import Job, Repository
 from reviews.services import jobs, removal
 from reviews.services.changes import update_followers
-from reviews.services.collect.ingest import ingest_pending
 from reviews.services.experiments.running import run_pending
 from reviews.services.lanes.holding import holding
 from reviews.services.links.deliver import deliver_due
 from reviews.services.policy.publish import publish_pending
 from reviews.services.policy.spreading import reach
-from reviews.services.sync import Step, process_imports, sync_repository
+from reviews.services.sync import Step, process_imports, read_uploads, sync_repository
 
 log = logging.getLogger(__name__)
 
 WORK: dict[str, Step] = {
     Job.Kind.SYNC: sync_repository,
-    Job.Kind.READ: ingest_pending,
+    Job.Kind.READ: read_uploads,
     Job.Kind.REMOVE: removal.finish,
     Job.Kind.INGEST: process_imports,
     Job.Kind.PUBLISH: publish_pending,

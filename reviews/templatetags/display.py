@@ -15,8 +15,9 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from reviews.domain.outcomes.rates import Rate
+from reviews.models import Job
 from reviews.web import markup
-from reviews.web.labels import label_of, tone_of
+from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
 
 register = template.Library()
 register.filter("label", label_of)
@@ -137,3 +138,13 @@ def interval(value: Rate) -> str:
         'height="100%"/><rect x="{}" width="2%" height="100%"/></svg>',
         *(f"{share:.1%}" for share in (low, high - low, 0.98 * (value.value or 0))),
     )
+
+
+@register.filter
+def progress_of(job: Job) -> str:
+    step = _(job.step) if job.step else ""
+    if not job.total:
+        return step
+    if job.step in STEPS_IN_PERCENT:
+        return f"{step} {100 * job.done // job.total}%"
+    return f"{step} {job.done:,} / {job.total:,}"

@@ -113,7 +113,10 @@ JOB_STEPS = (
     _("Correcting an upload"),
     _("Reading threads"),
     _("Running an experiment"),
+    _("Storing findings"),
 )
+# These count rows of several kinds, so only the share that is done means anything to a person.
+STEPS_IN_PERCENT = {"Storing findings", "Removing an upload", "Correcting an upload", "Deleting"}
 
 
 def label_of(word: object) -> str:

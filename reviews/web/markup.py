@@ -43,6 +43,9 @@ def markdown(text: str, allowance: Allowance | None = None) -> SafeString:
     try:
         html = render(text[:MAX_MARKDOWN_CHARS], meter)
     except TooIntricate:
+        if meter.most < MAX_MARKDOWN_STEPS:
+            note = _("This is shown as plain text, because the page has too much to format.")
+            return _plain(text, note)
         return _plain(text, _("This is shown as plain text, because it has too much to format."))
     finally:
         allowance.markdown_steps -= min(meter.spent, meter.most)

@@ -24,6 +24,7 @@ def test_two_repositories_get_a_ticked_reviewer_once_after_going_back(page, git,
     expect(page.locator("#live")).to_contain_text("REVIEW.md")
     page.get_by_role("button", name="Publish").dblclick()
     expect(page.get_by_text("Publishing… 2 of the 2 repositories are left.")).to_be_visible()
+    expect(page.locator("#live").get_by_role("link", name="blog")).to_be_visible()
     work_until_idle()
     expect(page.get_by_text("v1 was pushed to ocr-web/policy")).to_have_count(2)
     assert (Publication.objects.count(), blog.git("rev-list", "--count", BRANCH)) == (3, "2")

@@ -116,7 +116,7 @@ def test_a_page_has_one_allowance_for_all_its_comments(viewer_client):
     assert NOTE not in markup.markdown(costly)
     finding = thread(comment(), *(reply(n, f"{costly}Reply {n}.") for n in range(2, 14)))
     page = viewer_client.get(finding.get_absolute_url()).text
-    assert 1 <= page.count("<em>a</em>") // 400 == 12 - page.count(NOTE) <= 8
+    assert 1 <= page.count("<em>a</em>") // 400 == 12 - page.count("page has too much to") <= 8
     assert all(f"Reply {n}." in page for n in range(2, 14))
 
 

@@ -9,14 +9,14 @@ from knowledge.services import indexing
 from reviews import tasks
 from reviews.domain.findings.uploads import UploadContext
 from reviews.gateways.waiting import waiting
-from reviews.models import Connection, Delivery, Job, Repository
+from reviews.models import Artifact, Connection, Delivery, Job, Repository
 from reviews.services import jobs, outbox, worker
 from reviews.services.collect import uploads
 from reviews.services.lanes import choosing, dispatcher
 from reviews.services.repositories import register
 from tests.factories import make_repo
 from tests.loopback import Loopback
-from tests.reports import issue, report
+from tests.reports import issue, report, upload
 from tests.servers import eventually
 
 
@@ -148,3 +148,15 @@ def test_a_repository_is_removed_while_its_remote_hangs(silent, admin_client):
     # Git is still waiting: it has not closed its end.
     silent.callers[0].recv(65536)
     assert not select.select(silent.callers, [], [], 0)[0]
+
+
+def test_uploads_are_corrected_and_removed_while_their_remote_hangs(silent, api):
+    repo = make_repo(source=f"{silent.url}/shop.git")
+    small = upload(report(issue())).id
+    large = upload(report(issue()) + " " * uploads.READ_AT_ONCE_BYTES, "large.json").id
+    jobs.enqueue(repo, Job.Kind.SYNC)
+    soon(lambda: silent.callers)
+    assert api.delete(f"/api/v1/uploads/{large}").status_code == 202
+    soon(lambda: not Artifact.objects.filter(pk=large).exists())
+    changed = api.patch(f"/api/v1/uploads/{small}", {"pull_request": 8}, "application/json")
+    assert (changed.status_code, repo.findings.get().pull_request) == (200, 8)

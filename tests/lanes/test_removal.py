@@ -118,3 +118,10 @@ def test_a_large_repository_is_left_to_a_worker_and_takes_nothing_new(
         with_findings(1)
     work_until_idle()
     assert not (Repository.objects.exists() or Finding.objects.exists() or Job.objects.exists())
+
+
+def test_the_page_of_a_repository_that_is_gone_moves_on(admin_client):
+    answer = admin_client.get("/sources/shop", headers={"HX-Request": "true"})
+    assert answer["HX-Redirect"] == "/sources"
+    assert "shop is no longer here" in admin_client.get("/sources").text
+    assert admin_client.get("/sources/shop").status_code == 404

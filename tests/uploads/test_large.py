@@ -19,10 +19,11 @@ from reviews.services.clones import repository_lock
 from reviews.services.collect import summary
 from reviews.services.collect.amend import carrying, uploads
 from reviews.services.collect.amend.uploads import correct_upload, preview_removal, remove_upload
+from reviews.services.collect.ingest import ingest
 from reviews.services.collect.plans import carrying as importing
 from reviews.services.collect.plans.staging import Hiding
-from reviews.services.collect.uploads import accept_upload
-from reviews.services.locks import import_lock
+from reviews.services.collect.uploads import accept_upload, store
+from reviews.services.locks import findings_lock, import_lock
 from reviews.services.sync import process_imports
 from reviews.services.verdicts.manual import set_verdict
 from reviews.services.worker import work_until_idle
@@ -36,6 +37,7 @@ from tests.collect.test_batches import (
     stored,
     undisturbed,
 )
+from tests.factories import make_repo
 from tests.reports import report, upload
 from tests.threads import reply
 
@@ -249,7 +251,7 @@ def test_an_upload_during_a_removal_is_stored_and_read_afterwards(between):
     assert history() == expected
 
 
-@pytest.mark.parametrize("obstacle", [repository_lock, import_lock, None])
+@pytest.mark.parametrize("obstacle", [findings_lock, import_lock, None])
 def test_a_request_that_would_have_to_wait_is_left_to_a_worker(api, monkeypatch, obstacle):
     monkeypatch.setattr(uploads, "PATIENCE_SECONDS", 0)
     texts = [report(*issues(n, 10 + n)) for n in range(3)]
@@ -290,3 +292,54 @@ def test_the_pages_say_that_a_removal_waits_and_the_scheduler_sees_to_it(between
     work_until_idle()
     assert not (Artifact.objects.exists() or Finding.with_staged.exists())
     assert AuditEntry.objects.get(action="upload.remove").actor == "admin"
+
+
+def unread():
+    return store(make_repo(), SEVEN.encode(), "large.json", UploadContext())
+
+
+def test_a_preview_from_before_the_file_was_read_is_shown_again(admin_client):
+    address = f"{(file := unread()).get_absolute_url()}/remove"
+    preview = admin_client.get(address).text
+    assert "has not been read yet" in preview
+    assert "No finding is affected" not in preview
+    assert '<input type="hidden" name="unread" value="1">' in preview
+    ingest(file)
+    again = admin_client.post(address, {"unread": "1"}, follow=True).text
+    assert "Findings deleted: 7." in again
+    assert Finding.objects.count() == 7
+
+
+def test_a_removal_stops_the_reading_of_its_file(between):
+    file = unread()
+
+    def ask(number):
+        Amendment.objects.get_or_create(repo=file.repo, upload=file, actor="bo")
+
+    with between(ask):
+        assert ingest(file).state == "pending"
+    assert not Finding.objects.exists()
+    process_imports(file.repo)
+    assert not (Artifact.objects.exists() or Finding.with_staged.exists())
+
+
+def test_the_page_and_the_api_follow_a_correction_to_its_end(between, admin_client, api):
+    pk = upload(SEVEN, "large.json").id
+    address, polling = large().get_absolute_url(), {"HX-Request": "true"}
+    page = admin_client.post(address, {"pull_request": "7"}, follow=True).text
+    assert "?watch=change" in page
+    assert 'name="pull_request"' not in page
+    assert api.get(f"/api/v1/uploads/{pk}").json()["waiting_for"] == "correction"
+    assert "HX-Refresh" not in admin_client.get(f"{address}?watch=change", headers=polling)
+    work_until_idle()
+    assert "HX-Refresh" in admin_client.get(f"{address}?watch=change", headers=polling)
+    after = api.get(f"/api/v1/uploads/{pk}").json()
+    assert (after["waiting_for"], after["pull_request"]) == (None, 7)
+
+
+def test_the_progress_of_a_removal_moves(between):
+    upload(SEVEN, "large.json")
+    said = []
+    remove_upload(large(), progress=lambda step, done=0, total=0: said.append((step, done)))
+    assert said[0] == ("Removing an upload", 0)
+    assert {("Deleting", 4), ("Deleting", 7)} <= set(said)

@@ -16,6 +16,8 @@ from reviews.domain.fields import Record
 _RECORD_BYTES = 450
 PARSED_BYTES = 1000
 _HEAVY_BYTES = 1400
+# Storing copies each record a few times, which matters for one of this size.
+_HUGE_BYTES, _COPIES = 1024 * 1024, 3
 
 _is_waived = ContextVar("limits_are_waived", default=False)
 
@@ -95,7 +97,8 @@ class Allowance:
 
         `source` is the parsed value that the record came from, whose texts it may have taken over.
         """
-        self.kept += (weight := _weight(record))
+        weight = _weight(record)
+        self.kept += weight * _COPIES if weight > _HUGE_BYTES else weight
         if weight > _HEAVY_BYTES and isinstance(source, dict):
             own = set(map(id, record.__dict__.values()))
             taken = (text for text in source.values() if id(text) in own and type(text) is str)

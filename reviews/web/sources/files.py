@@ -12,7 +12,9 @@ from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Artifact, Repository
 from reviews.queries.findings import all_findings
+from reviews.queries.sources import job_of
 from reviews.services.collect.amend.contents import finding_ids_in
+from reviews.services.collect.amend.plan import was_read
 from reviews.services.collect.amend.uploads import (
     amendment_of,
     correct_soon,
@@ -35,25 +37,43 @@ CORRECTIONS_SHOWN = 10
 @maintainers_post
 def detail(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
-    if not (file := _find(source, pk)):
+    file = _find(source, pk)
+    if "watch" in request.GET and (answer := _watched(request, file)):
+        return answer
+    if not file:
         return _gone(request, source)
     form = CorrectionForm(initial=file.context.model_dump())
     if request.method == "POST":
         form = CorrectionForm(request.POST, initial=file.context.model_dump())
         if form.is_valid() and (corrected := _correct(request, file, form)):
             return redirect(corrected)
-    waiting = amendment_of(file)
     copies = source.artifacts.filter(fingerprint=file.fingerprint).exclude(fingerprint="")
     context = {
-        "repo": source,
-        "file": file,
+        **_work_on(file),
         "form": form,
-        "waiting": waiting and state_of(waiting),
         "copies": copies.exclude(pk=pk).defer("compressed").order_by("-id")[:COPIES_SHOWN],
         "corrections": corrections_of(file)[:CORRECTIONS_SHOWN],
         **_paged(request, finding_ids_in(file)),
     }
     return render(request, "reviews/sources/file.html", context)
+
+
+def _work_on(file: Artifact) -> dict[str, object]:
+    asked = amendment_of(file)
+    is_busy = bool(asked) or file.state == Artifact.State.PENDING
+    work = {"waiting": asked and state_of(asked), "job": job_of(file.repo) if is_busy else None}
+    return {"repo": file.repo, "file": file, "is_busy": is_busy, **work}
+
+
+def _watched(request: HttpRequest, file: Artifact | None) -> HttpResponse | None:
+    """What the page polls for. Once a file is read, it takes parts of the whole page instead."""
+    work = _work_on(file) if file else {}
+    if work.get("is_busy"):
+        return render(request, "reviews/sources/file_work.html", work)
+    # A reload would lose what is being typed, but a page that waits for a change has no form.
+    if not file or request.GET["watch"] == "change":
+        return HttpResponse(headers={"HX-Refresh": "true"})
+    return None
 
 
 def _correct(request: HttpRequest, upload: Artifact, form: CorrectionForm) -> Artifact | None:
@@ -81,6 +101,9 @@ def remove(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
     with reporting_errors(request):
         if request.method != "POST":
             return _preview(request, upload)
+        if "unread" in request.POST and was_read(upload):
+            messages.warning(request, _("The file has been read since. Check what would go now."))
+            return redirect(request.path)
         effects = remove_soon(upload, actor_of(request))
         queue_follow_up(source)
         about = {"name": upload.title}
@@ -94,10 +117,14 @@ def remove(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
 
 def _preview(request: HttpRequest, upload: Artifact) -> HttpResponse:
     effects = preview_removal(upload)
+    is_unread = upload.state == Artifact.State.PENDING and not was_read(upload)
+    unread = _("This file has not been read yet. If you remove it, its findings never appear.")
+    said = [unread] if is_unread else wording.sentences_of(effects)
     context = {
+        "is_unread": is_unread,
         "repo": upload.repo,
         "question": _("Remove %(name)s?") % {"name": upload.title},
-        "effects": [*wording.sentences_of(effects), _("This cannot be undone.")],
+        "effects": [*said, _("This cannot be undone.")],
         "button": _("Remove the upload"),
         "cancel_url": upload.get_absolute_url(),
         **_paged(request, effects.removed_ids),

@@ -62,6 +62,10 @@ def add(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def detail(request: HttpRequest, repo: str) -> HttpResponse:
+    # The page polls while a repository is being deleted, and must not be left at that.
+    if "HX-Request" in request.headers and not Repository.objects.filter(name=repo).exists():
+        messages.info(request, _("%s is no longer here. It has been deleted.") % repo)
+        return HttpResponse(headers={"HX-Redirect": reverse("sources")})
     source = get_object_or_404(Repository, name=repo)
     files = source.artifacts.defer("compressed").order_by("-id")
     shown = request.GET.get("files", "")

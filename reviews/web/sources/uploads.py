@@ -75,7 +75,7 @@ def _tell_of_one(request: HttpRequest, source: Repository, receipt: Receipt) -> 
             messages.warning(request, f"{receipt.name}: {receipt.problems[0]}")
         return
     if receipt.state == Artifact.State.PENDING:
-        level, said = messages.INFO, [_("stored, and being read."), receipt.note]
+        level, said = messages.INFO, [_("stored. Its result is listed under Files."), receipt.note]
     elif receipt.duplicate:
         level, said = messages.INFO, [receipt.note]
     else:
@@ -91,7 +91,7 @@ def _tell_of_all(request: HttpRequest, receipts: Sequence[Receipt]) -> None:
         files = _("Files read: %d.") % len(read)
         messages.success(request, f"{files} {_findings_in(read)}")
     for text, some in (
-        (_("Files stored, and being read: %d."), waiting),
+        (_("Files stored, whose results are listed under Files: %d."), waiting),
         (
             _("Files uploaded before, which changed nothing: %d."),
             [r for r in receipts if r.duplicate],

@@ -24,6 +24,7 @@ from reviews.web.listing import PAGE_SIZE
 
 # Working out one repository's changes takes a dozen git calls, so a request shows only this many.
 PREVIEWS_AT_ONCE = 5
+NAMED_WHEN_LEFT = 10
 
 
 @require_safe
@@ -51,7 +52,9 @@ def page(request: HttpRequest) -> HttpResponse:
         messages.info(request, _("Choose the repositories to publish to."))
         return redirect("tuning")
     is_batch, rest = total > 1, repos.filter(name__gt=request.GET.get("after", ""))
-    pending = Publication.objects.filter(repo__in=repos, state=Publication.State.PENDING).count()
+    unfinished = Publication.objects.filter(repo__in=repos, state=Publication.State.PENDING)
+    left = repos.filter(pk__in=unfinished.values("repo"))
+    pending = left.count()
     # While many are being published, the page only counts them.
     shown = [] if is_batch and pending and "after" not in request.GET else rest[:PREVIEWS_AT_ONCE]
     for repo in shown:
@@ -65,6 +68,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "is_batch": is_batch,
         "total": total,
         "pending": pending,
+        "left": left if pending <= NAMED_WHEN_LEFT else [],
         "later": rest.count() - len(rows),
         "after": rows[-1]["at"].repo.name if rows else "",
         "names": request.GET.getlist("repo"),

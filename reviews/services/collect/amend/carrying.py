@@ -32,7 +32,7 @@ class TooLong(Exception):
 
 
 def finish_amendments(repo: Repository, progress: Progress = silent) -> None:
-    """Carry out those that wait, oldest first. Hold the `repository_lock` for this."""
+    """Carry out those that wait, oldest first. Hold the `findings_lock` for this."""
     stored = repo.amendments.order_by("-begun", "id")
     # Halfway through a rebuild, findings lack the occurrences that show who else reported them.
     if REBUILDING in repo.cursors:
@@ -50,8 +50,9 @@ def finish_amendments(repo: Repository, progress: Progress = silent) -> None:
 
 
 def carry_out(asked: Amendment, progress: Progress = silent, may_last: bool = True) -> Correction:
-    """Hold the `repository_lock` and the `import_lock`. The amendment need not be stored yet."""
+    """Hold the `findings_lock` and the `import_lock`. The amendment need not be stored yet."""
     repo = asked.repo
+    progress(_step_of(asked))
     if asked.reach is None:
         _settle_imports(asked, progress)
     while True:
@@ -114,7 +115,7 @@ def _write_at_once(plan: AmendmentPlan, files_read: int) -> None:
 
 def _write_in_batches(plan: AmendmentPlan, files_read: int, progress: Progress) -> None:
     asked, size, done = plan.asked, plan.replay.size, 0
-    step = "Removing an upload" if asked.changes is None else "Correcting an upload"
+    step = _step_of(asked)
 
     def write(work: Work, batch: list[Any]) -> None:
         nonlocal done
@@ -131,10 +132,13 @@ def _write_in_batches(plan: AmendmentPlan, files_read: int, progress: Progress) 
         asked.save()
     for work in works:
         in_batches(work.items, partial(write, work))
-    progress(step, min(done, size), size)
-    discard_staged(plan.repo, with_comments=False)
+    discard_staged(plan.repo, with_comments=False, progress=progress)
     with _turn(plan.repo):
         plan.finish()
+
+
+def _step_of(asked: Amendment) -> str:
+    return "Removing an upload" if asked.changes is None else "Correcting an upload"
 
 
 def _hiding(plan: AmendmentPlan) -> Hiding:

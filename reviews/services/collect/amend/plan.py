@@ -50,7 +50,7 @@ class AmendmentPlan:
             has_runs = bool(reach.files)
         else:
             gone = [self.upload] if asked.changes is None else self._correct()
-            changed = [one for one in [self._kept, *gone] if one and _was_read(one)]
+            changed = [one for one in [self._kept, *gone] if one and was_read(one)]
             reach = Reach(changed=[one.pk for one in changed], gone=[one.pk for one in gone])
             has_runs = any(one.runs.exists() for one in changed)
         kind = ReportReplay if has_runs else ThreadReplay
@@ -64,7 +64,7 @@ class AmendmentPlan:
             fingerprint=self.upload.fingerprint, name=self.upload.name, origin=self.upload.origin
         )
         twins = copies.filter(**details).exclude(pk=self.upload.pk)
-        first, *extra = sorted([self.upload, *twins], key=lambda one: (not _was_read(one), one.pk))
+        first, *extra = sorted([self.upload, *twins], key=lambda one: (not was_read(one), one.pk))
         self._kept = kept = self.repo.artifacts.get(pk=first.pk)
         for name, value in details.items():
             setattr(kept, name, value)
@@ -93,7 +93,7 @@ class AmendmentPlan:
         self.repo.artifacts.filter(pk__in=self.replay.reach.gone).only("pk").delete()
 
 
-def _was_read(upload: Artifact) -> bool:
+def was_read(upload: Artifact) -> bool:
     """One that is waiting has a format if it was read in part."""
     is_half_read = upload.state == Artifact.State.PENDING and bool(upload.format)
     return upload.state == Artifact.State.IMPORTED or is_half_read

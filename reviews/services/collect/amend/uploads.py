@@ -14,7 +14,6 @@ from reviews.domain.findings.uploads import Correction, Effects
 from reviews.domain.progress import Progress, silent
 from reviews.models import Amendment, Artifact, AuditEntry, Repository
 from reviews.services import audit, removal
-from reviews.services.clones import repository_lock
 from reviews.services.collect.amend.carrying import TooLong, carry_out, finish_amendments
 from reviews.services.collect.amend.plan import (
     CORRECTED,
@@ -28,7 +27,7 @@ from reviews.services.collect.amend.threads import dumps_of
 from reviews.services.collect.plans.files import half_read
 from reviews.services.collect.plans.staging import staged_in
 from reviews.services.jobs import REBUILDING
-from reviews.services.locks import exclusively, import_lock, lock_rows
+from reviews.services.locks import findings_lock, import_lock, lock_rows
 
 # A request reads no more than this again. Anything larger is left to a worker.
 REREAD_AT_ONCE_BYTES = 1024 * 1024
@@ -124,7 +123,7 @@ def _changes_nothing(asked: Amendment, done: Correction) -> bool:
 
 def _amend(asked: Amendment, progress: Progress) -> Correction:
     repo = asked.repo
-    with repository_lock(repo), import_lock(repo):
+    with findings_lock(repo), import_lock(repo):
         repo.refresh_from_db(fields=["cursors"])
         if REBUILDING in repo.cursors:
             raise UserError(_("A rebuild of this repository was stopped. Sync it first."))
@@ -175,12 +174,12 @@ def _is_settled(repo: Repository) -> bool:
 
 @contextmanager
 def _locks_if_free(repo: Repository) -> Iterator[None]:
-    """The `repository_lock` and the `import_lock`, or filelock's `Timeout` after a moment."""
+    """The `findings_lock` and the `import_lock`, or filelock's `Timeout` after a moment."""
     deadline = time.monotonic() + PATIENCE_SECONDS
     with ExitStack() as held:
         while True:
             try:
-                held.enter_context(exclusively(repo.pk, may_wait=False))
+                held.enter_context(findings_lock(repo, may_wait=False))
                 break
             except Timeout:
                 if time.monotonic() > deadline:

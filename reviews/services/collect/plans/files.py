@@ -10,7 +10,7 @@ from reviews.domain.findings.records import Problem, Reading
 from reviews.domain.limits import MAX_PROBLEMS_PER_FILE
 from reviews.models import Artifact, Repository, Run
 from reviews.services.collect.anchor import GitView
-from reviews.services.collect.plans.plan import Plan, Work
+from reviews.services.collect.plans.plan import Busy, Plan, Work
 from reviews.services.collect.plans.reports import ReportPlan
 from reviews.services.collect.plans.staging import Staging
 from reviews.services.collect.plans.threads import ThreadPlan
@@ -83,6 +83,11 @@ class FilePlan(Plan):
         same = Artifact.objects.filter(pk=self.artifact.pk, key=self.artifact.key)
         if not same.filter(state=Artifact.State.PENDING).exists():
             raise NotWaiting
+        # Nobody is shown the findings of a file whose removal has been asked for.
+        if same.filter(
+            format="", amendment__isnull=False, amendment__changes__isnull=True
+        ).exists():
+            raise Busy
 
 
 def overruled_in(upload: Artifact, run: Run) -> Iterator[Problem]:

@@ -3,10 +3,12 @@
 import json
 from collections import Counter
 from collections.abc import Collection, Sequence
+from functools import partial
 
 from django.db import connection
 from django.db.models import QuerySet
 
+from reviews.domain.progress import Progress, silent
 from reviews.models import (
     Change,
     ChangeCounter,
@@ -107,10 +109,14 @@ def staged_in(repo: Repository) -> QuerySet[StagedFinding]:
     return StagedFinding.objects.filter(artifact_id__in=repo.artifacts.values("id"))
 
 
-def discard_staged(repo: Repository, with_comments: bool = True) -> None:
+def discard_staged(
+    repo: Repository, with_comments: bool = True, progress: Progress = silent
+) -> None:
     """Delete what is hidden, such as what a stopped import left. Hold the `import_lock`."""
+    done = 0
 
-    def delete(finding_ids: list[str]) -> None:
+    def delete(total: int, finding_ids: list[str]) -> None:
+        nonlocal done
         for ids in chunks(finding_ids):
             findings = Finding.with_staged.filter(id__in=ids)
             if with_comments:
@@ -118,9 +124,12 @@ def discard_staged(repo: Repository, with_comments: bool = True) -> None:
                 repo.comments.filter(thread_id__in=threads).delete()
             findings.only("id").delete()
             StagedFinding.objects.filter(id__in=ids).delete()
+        done += len(finding_ids)
+        progress("Deleting", done, total)
 
     if StagedFinding.objects.exists():
-        in_batches(list(staged_in(repo).values_list("id", flat=True)), delete)
+        hidden = list(staged_in(repo).values_list("id", flat=True))
+        in_batches(hidden, partial(delete, len(hidden)))
     runs = Run.with_staged.filter(repo=repo, staged=True)
     if runs.exists():
         delete_in_batches(TraceEvent.objects.filter(run__in=runs))

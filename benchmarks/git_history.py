@@ -1,5 +1,6 @@
 """The rows of the speed table that need a real history."""
 
+import os
 import shutil
 import subprocess
 import sys
@@ -7,7 +8,7 @@ from collections.abc import Iterator
 from itertools import islice
 from statistics import median, quantiles
 
-from benchmarks.harness import OCR_WEB, Row, cost_of, in_home, timed
+from benchmarks.harness import OCR_WEB, POSTGRES, Row, cost_of, in_home, timed
 from benchmarks.serving import seconds_for, serving
 
 ROUNDS = 3
@@ -47,11 +48,14 @@ def rows(repository: str, scratch: str) -> Iterator[Row]:
     yield Row(work, first, "`git log --name-only`", median(logs))
     busy = median(cost.cpu for cost in adds)
     yield Row("Its processor time, git's included", busy, "`git log --name-only`", median(logs))
-    yield Row("The same", first, "PyDriller with file lists, scaled", commits * _drilling(source))
     later = subprocess.check_output([sys.executable, "-c", _NEXT_SYNCS, source], env=env).split()
     yield Row("Sync after one commit", median(map(float, later)), "the first sync", first)
-    yield from _searches(source, home)
-    yield _pages_during_a_sync(source, home)
+    yield _pages_during_a_sync(source, f"{scratch}/history-0")
+    # These compare tools, and the database makes little difference to them.
+    if POSTGRES not in os.environ:
+        drilled = commits * _drilling(source)
+        yield Row("The first sync", first, "PyDriller with file lists, scaled", drilled)
+        yield from _searches(source, home)
 
 
 def _drilling(source: str) -> float:

@@ -97,7 +97,8 @@ def corrections_of(upload: Artifact) -> QuerySet[AuditEntry]:
 
 def outcome_of(done: Correction) -> str:
     """A sentence or two about a correction that changes the upload."""
-    effects, about = done.effects, {"id": done.upload, "change": done}
+    change = " → ".join(said.label or _("no details") for said in (done.before, done.after))
+    effects, about = done.effects, {"id": done.upload, "change": change}
     if done.waiting:
         return _("Upload %(id)d is being corrected in the background: %(change)s.") % about
     said = [_("Upload %(id)d was corrected: %(change)s.") % about]

@@ -2,6 +2,7 @@ import os
 from pathlib import Path
 
 import pytest
+from django.db import connections
 from django.test import Client
 from hypothesis import settings as hypothesis_settings
 
@@ -9,6 +10,7 @@ from ocr_web.accounts.models import User
 from ocr_web.accounts.tokens import create_token
 from reviews.domain.access import Role
 from reviews.gateways import http
+from reviews.services import jobs
 from tests.forges.fakes import FakeGitHub, FakeGitLab
 from tests.links.fakes import FakeJira, FakeSentry
 from tests.loopback import FakeEndpoint
@@ -31,6 +33,17 @@ def home(settings, tmp_path):
 def no_pauses(monkeypatch):
     monkeypatch.setattr(http, "RETRY_SECONDS", (0, 0))
     monkeypatch.setenv("no_proxy", "127.0.0.1,localhost")
+
+
+@pytest.fixture(autouse=True)
+def lasting_leases(monkeypatch):
+    """The thread that renews a lease cannot see a job inside the test's own transaction."""
+    own, renew = connections["default"], jobs.renew
+
+    def renew_if_visible(job):
+        return any(block._from_testcase for block in own.atomic_blocks) or renew(job)
+
+    monkeypatch.setattr(jobs, "renew", renew_if_visible)
 
 
 def _serving(service):

@@ -116,7 +116,9 @@ def history(repo, uploads):
 def everything(repo):
     """All that a person can see, but for finding ids, which stay as they were first given."""
     indexing.catch_up()
-    findings = {row.pop("id"): repr(row) for row in repo.findings.values()}
+    # A rank holds a commit's row id, and PostgreSQL does not roll its sequences back.
+    rows = [row | {"rank": (row["rank"] or "")[24:]} for row in repo.findings.values()]
+    findings = {row.pop("id"): repr(row) for row in rows}
     hits = {word: search(word, limit=100).as_json()["results"] for word in WORDS}
     runs = repo.runs.annotate(finding=F("occurrences__finding")).values()
     return {

@@ -4,6 +4,7 @@ import os
 import shutil
 import subprocess
 import sys
+import time
 from collections.abc import Iterator
 from itertools import islice
 from statistics import median, quantiles
@@ -50,7 +51,7 @@ def rows(repository: str, scratch: str) -> Iterator[Row]:
     yield Row("Its processor time, git's included", busy, "`git log --name-only`", median(logs))
     later = subprocess.check_output([sys.executable, "-c", _NEXT_SYNCS, source], env=env).split()
     yield Row("Sync after one commit", median(map(float, later)), "the first sync", first)
-    yield _pages_during_a_sync(source, f"{scratch}/history-0")
+    yield from _second_sync(source, f"{scratch}/history-0", first)
     # These compare tools, and the database makes little difference to them.
     if POSTGRES not in os.environ:
         drilled = commits * _drilling(source)
@@ -89,15 +90,18 @@ def _searches(source: str, home: str) -> Iterator[Row]:
     yield Row("Building the index", builds["tantivy"], "the Whoosh engine", builds["whoosh"])
 
 
-def _pages_during_a_sync(source: str, home: str) -> Row:
+def _second_sync(source: str, home: str, first: float) -> Iterator[Row]:
     cost_of(sys.executable, "-m", "django", "follow", env=in_home(home))
     paths = ["/", "/commits", "/search?q=leak"]
     with serving(home) as client:
         idle = [seconds_for(client, path) for path in paths * 20]
         command = *OCR_WEB, "add", source, "--name", "again"
+        started = time.perf_counter()
         sync = subprocess.Popen(command, env=in_home(home), stdout=subprocess.DEVNULL)
         busy: list[float] = []
         while sync.poll() is None:
             busy += (seconds_for(client, path) for path in paths)
+        second = time.perf_counter() - started
     during, before = (quantiles(times, n=20)[-1] for times in (busy, idle))
-    return Row("Pages during a first sync, p95", during, "an idle server", before)
+    yield Row("Pages during a first sync, p95", during, "an idle server", before)
+    yield Row("That sync, of a second repository", second, "the first repository's", first)

@@ -36,7 +36,7 @@ def main() -> None:
         with TemporaryDirectory(prefix="ocr-web-benchmark-") as scratch:
             table = [row.cells for row in PARTS[name](scratch, options)]
         print_table([name.capitalize(), "Takes", "Beside", "Takes", "Ratio"], table)
-    print(f"The run took {(time.perf_counter() - started) / 60:.0f} minutes.")
+    print(f"The run took {(time.perf_counter() - started) / 60:.1f} minutes.")
 
 
 if __name__ == "__main__":

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 from django.db import connection, models
 from pydantic_core import to_json
 
+from reviews.models.upkeep.statistics import note_written
+
 T = TypeVar("T")
 ROWS_AT_ONCE = 2000
 _ROWS_IN_A_STATEMENT = 50
@@ -89,6 +91,8 @@ def _insert(
             f"{into} SELECT {', '.join(read)} FROM jsonb_array_elements(%s::jsonb) AS r {conflict}",
             [*defaults, to_json(list(zip(*texts, strict=True))).decode()],
         )
+    if "repo_id" in given:
+        note_written(model._meta.db_table, map(itemgetter("repo_id"), rows))
 
 
 def _grouped(rows: Iterable[tuple[Any, ...]], width: int) -> Iterator[tuple[int, list[list[Any]]]]:

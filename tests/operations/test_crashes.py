@@ -63,14 +63,19 @@ def steps(home):
     return {
         "sync": [post("repos/shop/sync"), wait],
         "upload": [*uploads, wait],
-        "index": [lambda _: shutil.rmtree(home / "index"), search],
+        # The index may be being written, and only a move takes it away in one step.
+        "index": [lambda _: (home / "index").rename(home / "lost"), search],
         "publish": [post("repos/shop/publications", json={"targets": ["claude"]}), wait, search],
         "batches": [large[0], wait, large[1], wait, search],
     }
 
 
-def play(stage, victim=None, after=0):
-    """What the run ends with, and how long each phase took."""
+def play(stage, victim=None, after=0, stored=0):
+    """What the run ends with, and how long each phase took.
+
+    The kill comes `after` seconds into the victim phase, counted from when the large files have
+    `stored` findings in the database.
+    """
     home, took = stage.root / "home", {}
     for folder in home, stage.git.path:
         shutil.rmtree(folder, ignore_errors=True)
@@ -86,12 +91,14 @@ def play(stage, victim=None, after=0):
             return server, http
 
         def kill():
+            eventually(lambda: sum(large_findings(home)) >= stored, pause=0.01)
+            time.sleep(after)
             for pid in server.pid, *children_of(server).values():
                 with suppress(ProcessLookupError):
                     os.kill(pid, signal.SIGKILL)
 
         server, http = start()
-        killer = threading.Timer(after, kill)
+        killer = threading.Thread(target=kill)
         for phase, todo in steps(home).items():
             began = time.monotonic()
             if phase == victim:
@@ -170,4 +177,8 @@ def stage(tmp_path_factory):
 @pytest.mark.parametrize("point", range(int(os.environ.get("CRASH_POINTS") or len(PHASES))))
 def test_a_killed_server_ends_with_the_same_data(stage, point):
     phase = PHASES[point % len(PHASES)]
-    assert play(stage, phase, Random(point).uniform(0, stage.took[phase]))[0] == stage.expected
+    after, stored = Random(point).uniform(0, stage.took[phase]), 0
+    if phase == "batches":
+        # Writing is a small part of this phase, so aim just after the first batch of either file.
+        after, stored = after / 20, (1, LARGE[0] + 1)[point % 2]
+    assert play(stage, phase, after, stored)[0] == stage.expected

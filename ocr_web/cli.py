@@ -41,6 +41,8 @@ COMMANDS = {
     "connect": ("reviews", "connect GitHub, GitLab, Jira or Sentry"),
     "token": ("ocr_web.accounts", "create, list, hand over and revoke API tokens"),
     "user": ("ocr_web.accounts", "invite people and reset passwords"),
+    "team": ("ocr_web.teams", "say who may see which repositories"),
+    "sign-on": ("ocr_web.sign_on", "link accounts, and get back in when the provider is down"),
     "backup": ("ocr_web", "write all the data to one file"),
     "restore": ("ocr_web", "load a backup, into SQLite or PostgreSQL"),
     "rebuild": ("reviews", "derive everything again from git and the stored files"),

@@ -50,6 +50,7 @@ INSTALLED_APPS = [
     "ocr_web",
     "ocr_web.accounts",
     "ocr_web.submissions",
+    "ocr_web.teams",
 ]
 
 MIDDLEWARE = [
@@ -58,6 +59,7 @@ MIDDLEWARE = [
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "ocr_web.middleware.log_requests",
     "ocr_web.middleware.limit_rate",
+    "ocr_web.teams.requests.ScopeRequests",
     "django.contrib.sessions.middleware.SessionMiddleware",
     "django.middleware.locale.LocaleMiddleware",
     "django.middleware.common.CommonMiddleware",

@@ -20,6 +20,9 @@ urlpatterns = [
     path("api/v1/", include("knowledge.api.urls")),
     re_path("^api/", views.no_such_route),
     path("", include("ocr_web.accounts.urls")),
+    path("", include("ocr_web.teams.urls")),
+    path("", include("ocr_web.sign_on.urls")),
+    path("", include("ocr_web.remote_agents.urls")),
     path("", include("reviews.web.urls")),
     path("", include("knowledge.web.urls")),
 ]

@@ -7,9 +7,10 @@ from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.policy import schema
 from reviews.models import Finding, Repository
+from reviews.scoping.rows import Scoped
 
 
-class Decision(models.Model):
+class Decision(Scoped):
     class Kind(models.TextChoices):
         SETTLED = "settled", _("Settled: do not raise it again")
         LOOK_FOR = "look_for", _("Agreed: look for it in every review")

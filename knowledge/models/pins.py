@@ -4,9 +4,10 @@ from django.db import models
 from django.utils import timezone
 
 from reviews.models import Repository
+from reviews.scoping.rows import Scoped
 
 
-class Pin(models.Model):
+class Pin(Scoped):
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="+")
     # Empty for the whole repository.
     folder = models.TextField(blank=True)

@@ -1,6 +1,6 @@
 """Who can get in. Tokens and links are stored only as digests."""
 
-from typing import ClassVar
+from typing import Any, ClassVar
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -10,14 +10,33 @@ from django.utils import timezone
 from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
-from reviews.domain.access import Grant, Role
+from reviews.domain.access import Grant, Repos, Role, grant_for
 from reviews.models import Repository
+from reviews.scoping import current
 
 ROLES = [
     (Role.VIEWER.value, _("viewer")),
     (Role.MAINTAINER.value, _("maintainer")),
     (Role.ADMIN.value, _("admin")),
 ]
+
+
+class Limitable(models.Model):
+    """A person, a token or an invitation, which can be limited to some repositories."""
+
+    # Kept apart from the list, so that deleting the last of them does not lift the limit.
+    is_limited = models.BooleanField(default=False)
+    repos = models.ManyToManyField(Repository, related_name="+", blank=True)
+
+    class Meta:
+        abstract = True
+
+    @property
+    def limit(self) -> Repos:
+        if not self.is_limited:
+            return None
+        with current.everything():
+            return frozenset(self.repos.values_list("pk", flat=True) if self.pk else ())
 
 
 class Users(BaseUserManager["User"]):
@@ -36,7 +55,7 @@ class Users(BaseUserManager["User"]):
         return self.filter(username__in=[name] if name in alike else alike).first()
 
 
-class User(AbstractBaseUser):
+class User(AbstractBaseUser, Limitable):
     username = models.CharField(
         _("user name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
@@ -48,6 +67,7 @@ class User(AbstractBaseUser):
 
     objects: ClassVar[Users] = Users()
     USERNAME_FIELD = "username"
+    _grant: tuple[object, Grant] | None = None
 
     class Meta:
         ordering = ["username"]
@@ -61,14 +81,31 @@ class User(AbstractBaseUser):
 
     @property
     def grant(self) -> Grant:
-        return Grant(self.username, Role(self.role) if self.is_active else None)
+        """Teams are read once for each instance, which a request loads anew."""
+        if not self.is_active or self.role == Role.ADMIN:
+            return Grant(self.username, Role.ADMIN if self.is_active else None)
+        own = self.username, self.role, self.is_limited
+        if not self._grant or self._grant[0] != own:
+            self._grant = own, self._read_grant()
+        return self._grant[1]
+
+    def _read_grant(self) -> Grant:
+        with current.everything():
+            repos = dict(Repository.objects.order_by().values_list("pk", "is_restricted"))
+        teams = self.memberships.values_list("team__repos", "team__role") if self.pk else ()
+        given = [(id, Role(role)) for id, role in teams if id]
+        return grant_for(self.username, Role(self.role), repos, given, self.limit)
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self._grant = None
+        super().refresh_from_db(*args, **kwargs)
 
     def get_session_auth_hash(self) -> str:
         """Django ends any session that was started under another value of this."""
         return super().get_session_auth_hash() + str(self.session_epoch or "")
 
 
-class Link(models.Model):
+class Link(Limitable):
     """Works once: it creates a person with a role, or sets a person's password."""
 
     class Kind(models.TextChoices):
@@ -87,7 +124,7 @@ class Link(models.Model):
         return f"{self.kind} {self.pk}"
 
 
-class Token(models.Model):
+class Token(Limitable):
     """Stands in for `request.user` in the API. It has a role, or one repository to upload to."""
 
     name = models.CharField(max_length=100)
@@ -119,7 +156,7 @@ class Token(models.Model):
         actor = f"token:{self.name}"
         if self.is_expired:
             return Grant(actor)
-        own = Grant(actor, Role(self.role) if self.role else None, self.repo_id)
+        own = Grant(actor, Role(self.role) if self.role else None, self.repo_id, self.limit)
         return own.within(self.created_by.grant) if self.created_by else own
 
     @property

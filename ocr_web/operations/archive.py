@@ -19,7 +19,7 @@ from reviews.domain.errors import UserError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-APPS = "reviews", "knowledge", "accounts"
+APPS = "reviews", "knowledge", "accounts", "teams"
 # The first is counted again after a restore, and the others matter for minutes or days.
 _LEFT_OUT = (
     "reviews.rollup",

@@ -13,6 +13,7 @@ from reviews.formats.intake import json_size
 from reviews.gateways import signatures
 from reviews.gateways.vault import unseal
 from reviews.models import Connection
+from reviews.scoping import current
 from reviews.services.forge import webhooks as forges
 from reviews.services.links import incidents
 
@@ -40,7 +41,9 @@ def receive(request: HttpRequest, pk: int) -> HttpResponse:
             return refused
         # This refuses a body that would take too much memory to parse.
         json_size.measure(body)
-        handle(connection, json.loads(body or "{}"))
+        # The signature shows that this is the admin's connection, which may name any repository.
+        with current.everything():
+            handle(connection, json.loads(body or "{}"))
     except (ValueError, RecursionError):
         return JsonResponse({"detail": "Set the webhook's content type to JSON."}, status=400)
     except UserError as error:

@@ -1,7 +1,11 @@
-"""Who may do what."""
+"""Who may do what, and in which repositories."""
 
+from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
 from enum import StrEnum
+
+Repos = frozenset[int] | None
+"""The ids of some repositories, or None for all of them, those added later included."""
 
 
 class Role(StrEnum):
@@ -11,6 +15,14 @@ class Role(StrEnum):
     MAINTAINER = "maintainer"
     ADMIN = "admin"
 
+    def covers(self, needed: "Role") -> bool:
+        order = list(Role)
+        return order.index(self) >= order.index(needed)
+
+
+def common(one: Repos, other: Repos) -> Repos:
+    return other if one is None else one if other is None else one & other
+
 
 @dataclass(frozen=True)
 class Grant:
@@ -18,17 +30,62 @@ class Grant:
 
     actor: str
     role: Role | None = None
+    """The highest role that they have anywhere."""
     upload_repo_id: int | None = None
+    reads: Repos = None
+    maintains: Repos = None
+    """Only counts with the maintainer role."""
 
     def allows(self, needed: Role) -> bool:
-        order = list(Role)
-        return self.role is not None and order.index(self.role) >= order.index(needed)
+        """Whether they have this role anywhere. `allows_in` says whether they have it in one."""
+        return self.role is not None and self.role.covers(needed)
+
+    def repos(self, needed: Role) -> Repos:
+        """Where they have this role."""
+        if not self.allows(needed):
+            return frozenset()
+        return self.reads if needed == Role.VIEWER else common(self.reads, self.maintains)
+
+    def allows_in(self, needed: Role, repo_id: int | None) -> bool:
+        """In one repository or, with None, in all of them."""
+        repos = self.repos(needed)
+        return repos is None or repo_id in repos
 
     def within(self, owner: "Grant") -> "Grant":
         """What is left of these rights when they may not go beyond the owner's."""
         role = self.role if self.role is None or owner.allows(self.role) else owner.role
-        uploads_to = self.upload_repo_id if owner.allows(Role.MAINTAINER) else None
-        return Grant(self.actor, role, uploads_to)
+        may_upload = owner.allows_in(Role.MAINTAINER, self.upload_repo_id)
+        return Grant(
+            self.actor,
+            role,
+            self.upload_repo_id if may_upload else None,
+            common(self.reads, owner.reads),
+            common(self.maintains, owner.maintains),
+        )
+
+
+def grant_for(
+    actor: str,
+    role: Role,
+    is_restricted: Mapping[int, bool],
+    from_teams: Iterable[tuple[int, Role]] = (),
+    limited_to: Collection[int] | None = None,
+) -> Grant:
+    """A person has their own role in the open repositories, and each team's role in the team's.
+
+    `is_restricted` lists every repository. A person who is limited to some has their own role in
+    those instead of the open ones.
+    """
+    is_open = (id for id, restricted in is_restricted.items() if not restricted)
+    roles = [*((id, role) for id in (is_open if limited_to is None else limited_to)), *from_teams]
+
+    def having(needed: Role) -> Repos:
+        ids = frozenset(id for id, held in roles if held.covers(needed))
+        has_all = ids >= is_restricted.keys() and bool(ids or role.covers(needed))
+        return None if has_all and limited_to is None else ids
+
+    highest = max([role, *(held for _, held in roles)], key=list(Role).index)
+    return Grant(actor, highest, reads=having(Role.VIEWER), maintains=having(Role.MAINTAINER))
 
 
 def grant_of(user: object) -> Grant:

@@ -5,6 +5,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.connections import is_atlassian_gateway
+from reviews.scoping.rows import Scoped
 
 
 class Connection(models.Model):
@@ -51,7 +52,7 @@ class Connection(models.Model):
         return self.options.get("site_url") or own
 
 
-class ForgeFault(models.Model):
+class ForgeFault(Scoped):
     """What a forge last failed to give for one repository, though it may serve the others."""
 
     class Part(models.TextChoices):

@@ -6,9 +6,10 @@ from django.utils import timezone
 
 from reviews.models.policies import PolicyVersion
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
 
 
-class Experiment(models.Model):
+class Experiment(Scoped):
     class State(models.TextChoices):
         PLANNED = "planned"
         RUNNING = "running"
@@ -43,7 +44,7 @@ class Experiment(models.Model):
         return [(self.first, self.first_mode), (self.second, self.second_mode)]
 
 
-class Sample(models.Model):
+class Sample(Scoped):
     """One past change in an experiment."""
 
     experiment = models.ForeignKey(Experiment, models.CASCADE, related_name="samples")
@@ -56,6 +57,8 @@ class Sample(models.Model):
     results = models.JSONField(null=True)
     # It failed before the experiment was last started, so it waits until the others have run.
     has_failed = models.BooleanField(default=False)
+
+    owners = ("experiment",)
 
     class Meta:
         ordering = ["id"]
@@ -73,7 +76,7 @@ class Sample(models.Model):
         return bool(self.results) and not self.error
 
 
-class Novelty(models.Model):
+class Novelty(Scoped):
     """What a side found that no past review had."""
 
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="novelties")
@@ -82,6 +85,8 @@ class Novelty(models.Model):
     claim = models.JSONField()
     outcome = models.CharField(max_length=16, default="open")
     decided_by = models.CharField(max_length=200, blank=True)
+
+    owners = ("sample",)
 
     class Meta:
         ordering = ["id"]
@@ -95,7 +100,7 @@ class Novelty(models.Model):
         return ":".join(str(part) for part in parts if part)
 
 
-class CachedReply(models.Model):
+class CachedReply(Scoped):
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="replies", db_index=False)
     key = models.CharField(max_length=32)
     # A dumped `reviewing.asking.Reply`.

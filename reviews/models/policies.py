@@ -6,9 +6,10 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
 
 
-class PolicyVersion(models.Model):
+class PolicyVersion(Scoped):
     """A snapshot of the whole policy, the base's part included. Its text never changes."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="policies")
@@ -40,7 +41,7 @@ class PolicyVersion(models.Model):
         return reverse("version", args=[self.pk])
 
 
-class Tuning(models.Model):
+class Tuning(Scoped):
     """Where one policy stands."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="+")
@@ -87,7 +88,7 @@ class Tuning(models.Model):
         return str(self.repo or "team")
 
 
-class Publication(models.Model):
+class Publication(Scoped):
     class State(models.TextChoices):
         PENDING = "pending"
         PUSHED = "pushed"

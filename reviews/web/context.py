@@ -14,6 +14,17 @@ from reviews.web.actions import page_address
 from reviews.web.navigation import SECTIONS, place_of
 
 _REPOSITORIES = "ocr_web.repositories"
+# The selector sends a team as a `repo` that starts so, which no repository's name does.
+TEAM_CHOICE = "team:"
+
+
+def team_named_in(request: HttpRequest) -> str:
+    """The team that `?team=` narrows a page or a list to. A repository is narrower still."""
+    tab = place_of(_page_of(request))[1]
+    is_one_record = bool(request.resolver_match and request.resolver_match.kwargs)
+    if request.method not in ("GET", "HEAD") or is_one_record or request.GET.get("repo"):
+        return ""
+    return "" if tab and not tab.takes_team else request.GET.get("team", "")
 
 
 def repositories_of(request: HttpRequest) -> dict[str, bool]:

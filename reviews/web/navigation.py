@@ -18,6 +18,8 @@ class Tab:
     is_scoped: bool = True
     """The repository and period narrow it in place."""
     for_admins: bool = False
+    takes_team: bool = True
+    """False where no repository means the team's base, or where nothing is narrowed."""
 
 
 @dataclass(frozen=True)
@@ -53,19 +55,26 @@ SECTIONS = (
         _("Tuning"),
         (
             Tab("tuning", _("Policies")),
-            Tab("suggestions", _("Suggestions")),
-            Tab("policy", _("Editor")),
-            Tab("versions", _("Versions"), "version"),
+            Tab("suggestions", _("Suggestions"), takes_team=False),
+            Tab("policy", _("Editor"), takes_team=False),
+            Tab("versions", _("Versions"), "version", takes_team=False),
             Tab("experiments", _("Experiments"), "experiment"),
-            Tab("publish", _("Publish")),
+            Tab("publish", _("Publish"), takes_team=False),
         ),
     ),
     Section(
         _("Sources"),
         (
-            Tab("sources", _("Repositories"), "source", is_scoped=False),
-            Tab("connections", _("Connections"), "connection", is_scoped=False, for_admins=True),
-            Tab("health", _("Health"), is_scoped=False),
+            Tab("sources", _("Repositories"), "source", is_scoped=False, takes_team=False),
+            Tab(
+                "connections",
+                _("Connections"),
+                "connection",
+                is_scoped=False,
+                for_admins=True,
+                takes_team=False,
+            ),
+            Tab("health", _("Health"), is_scoped=False, takes_team=False),
             Tab("audit", _("Audit log"), for_admins=True),
         ),
     ),

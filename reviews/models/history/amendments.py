@@ -3,9 +3,10 @@
 from django.db import models
 
 from reviews.models.sources import Artifact, Repository
+from reviews.scoping.rows import Scoped
 
 
-class Amendment(models.Model):
+class Amendment(Scoped):
     """A worker carries out each of these. The last transaction of that deletes the row."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="amendments")

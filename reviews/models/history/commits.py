@@ -3,9 +3,10 @@
 from django.db import models
 
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
 
 
-class Commit(models.Model):
+class Commit(Scoped):
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="commits", db_index=False)
     sha = models.CharField(max_length=64)
     author = models.TextField()
@@ -48,7 +49,7 @@ class Commit(models.Model):
         return self.sha[:10]
 
 
-class Rename(models.Model):
+class Rename(Scoped):
     """A file moved. Findings follow it."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="renames", db_index=False)
@@ -65,7 +66,7 @@ class Rename(models.Model):
         return f"{self.old_path} → {self.new_path}"
 
 
-class Note(models.Model):
+class Note(Scoped):
     """A git note on a commit, or one entry of a git-appraise review."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="notes", db_index=False)

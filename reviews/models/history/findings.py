@@ -12,6 +12,7 @@ from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models.columns import choices
 from reviews.models.history.runs import Run
 from reviews.models.sources import Repository
+from reviews.scoping.rows import InScope, Scoped
 
 # A list's order, then what it is filtered by, so that finding a page reads no row.
 _LISTED = ["-first_seen", "id", "outcome", "basis", "category", "severity"]
@@ -28,14 +29,14 @@ class _IsRevealed(models.Func):
     output_field = models.BooleanField()
 
 
-class _Revealed(models.Manager["Finding"]):
+class _Revealed(InScope["Finding"]):
     """Leaves out the findings that `StagedFinding` lists."""
 
     def get_queryset(self) -> models.QuerySet["Finding"]:
         return super().get_queryset().filter(_IsRevealed("id"))
 
 
-class Finding(models.Model):
+class Finding(Scoped):
     """One claim about the code, however many runs made it.
 
     The id is kept for good. The other columns sum up its occurrences and evidence, and mean what
@@ -106,8 +107,8 @@ class Finding(models.Model):
     # That of the occurrence that describes it. Null for a thread, or until it is next summed up.
     rank = models.CharField(max_length=100, null=True, blank=True)  # noqa: DJ001
 
-    objects = _Revealed()
-    with_staged: ClassVar[models.Manager["Finding"]] = models.Manager()
+    objects: ClassVar[InScope["Finding"]] = _Revealed()
+    with_staged: ClassVar[models.Manager["Finding"]] = InScope()
 
     class Meta:
         indexes = [
@@ -158,11 +159,13 @@ class Finding(models.Model):
         return bool(self.path and self.line_start)
 
 
-class FindingKey(models.Model):
+class FindingKey(Scoped):
     """A way to recognise a finding; see `domain.findings.identity`. Twins share a key."""
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="keys")
     key = models.CharField(max_length=34)
+
+    owners = ("finding",)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["key", "finding"], name="finding_key_once")]
@@ -171,7 +174,7 @@ class FindingKey(models.Model):
         return self.key
 
 
-class Occurrence(models.Model):
+class Occurrence(Scoped):
     """One time that a run made a finding."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="occurrences", db_index=False)
@@ -188,6 +191,8 @@ class Occurrence(models.Model):
     suppressed = models.BooleanField(default=False)
     absent = models.BooleanField(default=False)
 
+    owners = ("finding",)
+
     class Meta:
         constraints = [models.UniqueConstraint(fields=["run", "key"], name="occurrence_once")]
 
@@ -195,7 +200,7 @@ class Occurrence(models.Model):
         return f"{self.finding_id} in {self.run_id}"
 
 
-class Evidence(models.Model):
+class Evidence(Scoped):
     """One reason to believe an outcome. Rows are only ever added.
 
     For each key the newest row stands, unless it is a retraction.
@@ -214,6 +219,8 @@ class Evidence(models.Model):
     diff = models.TextField(blank=True)
     event_at = models.DateTimeField()
     recorded_at = models.DateTimeField(default=timezone.now)
+
+    owners = ("finding",)
 
     class Meta:
         ordering = ["id"]

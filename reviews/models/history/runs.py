@@ -7,14 +7,15 @@ from django.db import models
 from reviews.domain.findings.records import EventKind, RunStatus
 from reviews.models.columns import choices
 from reviews.models.sources import Artifact, Repository
+from reviews.scoping.rows import InScope, Scoped
 
 
-class _Revealed(models.Manager["Run"]):
+class _Revealed(InScope["Run"]):
     def get_queryset(self) -> models.QuerySet["Run"]:
         return super().get_queryset().filter(staged=False)
 
 
-class Run(models.Model):
+class Run(Scoped):
     """The columns mean what those of `domain.findings.records.RunRecord` mean."""
 
     id = models.CharField(primary_key=True, max_length=12)
@@ -55,8 +56,8 @@ class Run(models.Model):
     # Its file has not been written to its end yet; see `services.collect.plans.staging`.
     staged = models.BooleanField(default=False)
 
-    objects = _Revealed()
-    with_staged: ClassVar[models.Manager["Run"]] = models.Manager()
+    objects: ClassVar[InScope["Run"]] = _Revealed()
+    with_staged: ClassVar[models.Manager["Run"]] = InScope()
 
     class Meta:
         constraints = [
@@ -76,7 +77,7 @@ class Run(models.Model):
         return f"{self.tool} {self.id}"
 
 
-class TraceEvent(models.Model):
+class TraceEvent(Scoped):
     """A stored `domain.findings.records.Event`."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="events", db_index=False)
@@ -92,6 +93,8 @@ class TraceEvent(models.Model):
     tokens_in = models.PositiveIntegerField(null=True, blank=True)
     tokens_out = models.PositiveIntegerField(null=True, blank=True)
     duration_ms = models.PositiveIntegerField(null=True, blank=True)
+
+    owners = ("run",)
 
     class Meta:
         ordering = ["position"]

@@ -5,9 +5,10 @@ from django.db import models
 from reviews.domain.findings.threads import CommentRecord, RequestState
 from reviews.models.columns import choices
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
 
 
-class PullRequest(models.Model):
+class PullRequest(Scoped):
     """A stored `domain.findings.threads.RequestRecord`."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="requests", db_index=False)
@@ -36,7 +37,7 @@ class PullRequest(models.Model):
         return f"#{self.number}"
 
 
-class Comment(models.Model):
+class Comment(Scoped):
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="comments", db_index=False)
     source_id = models.CharField(max_length=200)
     thread_id = models.CharField(max_length=200)
@@ -61,7 +62,7 @@ class Comment(models.Model):
         return CommentRecord.model_validate(self.data)
 
 
-class Opinion(models.Model):
+class Opinion(Scoped):
     """A model's answer to one question, kept so that it is asked once."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="opinions", db_index=False)

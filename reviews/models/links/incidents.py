@@ -7,9 +7,10 @@ from reviews.domain.links.errors import Frame, Match
 from reviews.models.columns import choices
 from reviews.models.connections import Connection
 from reviews.models.history.findings import Finding
+from reviews.scoping.rows import Scoped, among
 
 
-class Incident(models.Model):
+class Incident(Scoped):
     """A stored `domain.links.errors.ErrorEvent`."""
 
     event_id = models.CharField(max_length=200, unique=True)
@@ -38,6 +39,24 @@ class Incident(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("incident", args=[self.pk])
 
+    @classmethod
+    def visible_if(cls, row: str, ids: str) -> str:
+        """An error's stack quotes code, and only its matches say whose code that is.
+
+        It belongs to each repository in which a match stands. With only weak or dismissed matches,
+        it takes all of their repositories to see it. With none, it takes every repository.
+        """
+        leads = (
+            "EXISTS (SELECT 1 FROM reviews_lead tie JOIN reviews_finding tied "
+            f"ON tied.id = tie.finding_id WHERE tie.incident_id = {row}.id AND {{}})"
+        ).format
+        ours = among("tied.repo_id", ids)
+        stands = (
+            f"(tie.state = '{Lead.State.CONFIRMED}' OR "
+            f"(tie.state = '{Lead.State.PROPOSED}' AND tie.\"match\" <> '{Match.FILE}'))"
+        )
+        return f"{leads(f'{ours} AND {stands}')} OR ({leads(ours)} AND NOT {leads(f'NOT {ours}')})"
+
     @property
     def is_stored(self) -> bool:
         return self.unsaved_leads is None
@@ -51,7 +70,7 @@ class Incident(models.Model):
         return [Frame(**frame) for frame in self.frames]
 
 
-class Lead(models.Model):
+class Lead(Scoped):
     """A finding that matches an error."""
 
     class State(models.TextChoices):
@@ -67,6 +86,8 @@ class Lead(models.Model):
     rank = models.PositiveIntegerField()
     state = models.CharField(max_length=10, choices=State, default=State.PROPOSED)
     decided_by = models.CharField(max_length=200, blank=True)
+
+    owners = ("finding",)
 
     class Meta:
         ordering = ["rank", "id"]

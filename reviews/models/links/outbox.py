@@ -8,9 +8,10 @@ from reviews.domain.errors import UserError
 from reviews.models.connections import Connection
 from reviews.models.history.findings import Finding
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
 
 
-class Delivery(models.Model):
+class Delivery(Scoped):
     class Kind(models.TextChoices):
         TICKET_READ = "ticket_read", _("read a ticket")
         TICKET_LINK = "ticket_link", _("link a ticket")
@@ -46,6 +47,8 @@ class Delivery(models.Model):
     unanswered_at = models.DateTimeField(null=True, blank=True)
     error = models.TextField(blank=True)
     result = models.TextField(blank=True)
+
+    owners = ("repo", "finding")
 
     class Meta:
         constraints = [

@@ -3,9 +3,10 @@
 from django.db import models
 
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped, among
 
 
-class Ticket(models.Model):
+class Ticket(Scoped):
     """What Jira last said."""
 
     key = models.CharField(primary_key=True, max_length=24)
@@ -15,6 +16,14 @@ class Ticket(models.Model):
 
     def __str__(self) -> str:
         return self.key
+
+    @classmethod
+    def visible_if(cls, row: str, ids: str) -> str:
+        """A ticket belongs to the repositories that mention it."""
+        return (
+            f'EXISTS (SELECT 1 FROM reviews_mention said WHERE said."key" = {row}."key" '
+            f"AND {among('said.repo_id', ids)})"
+        )
 
 
 class FormerProject(models.Model):
@@ -27,7 +36,7 @@ class FormerProject(models.Model):
         return self.key
 
 
-class Mention(models.Model):
+class Mention(Scoped):
     class Place(models.TextChoices):
         """Where the key is written, and what `ref` then holds."""
 

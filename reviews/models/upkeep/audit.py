@@ -4,9 +4,10 @@ from django.db import models
 from django.utils import timezone
 
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped, among
 
 
-class AuditEntry(models.Model):
+class AuditEntry(Scoped):
     at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=200)
     # Such as `verdict.set` or `token.revoke`.
@@ -19,3 +20,8 @@ class AuditEntry(models.Model):
 
     def __str__(self) -> str:
         return f"{self.actor} {self.action}"
+
+    @classmethod
+    def visible_if(cls, row: str, ids: str) -> str:
+        """An entry with no repository may name one that was removed, so it is not shared."""
+        return among(f"{row}.repo_id", ids)

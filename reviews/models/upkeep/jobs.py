@@ -5,9 +5,10 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
 
 
-class Job(models.Model):
+class Job(Scoped):
     class Kind(models.TextChoices):
         SYNC = "sync", _("sync")
         READ = "read", _("read uploads")

@@ -4,11 +4,13 @@ from datetime import date
 
 from django.db import models
 
+from reviews.scoping.rows import Scoped, among
+
 ALL_REPOSITORIES = 0
 ALL_TIME = date.min
 
 
-class Rollup(models.Model):
+class Rollup(Scoped):
     """How many findings or commits of one week are alike.
 
     Database triggers keep these exact, whatever writes the rows. `cells` says what is counted, and
@@ -45,3 +47,8 @@ class Rollup(models.Model):
 
     def __str__(self) -> str:
         return f"{self.week} {self.key}: {self.total}"
+
+    @classmethod
+    def visible_if(cls, row: str, ids: str) -> str:
+        """The cells of `ALL_REPOSITORIES` are only for those who see them all."""
+        return among(f"{row}.scope", ids)

@@ -1,0 +1,1 @@
+"""MCP over HTTP, for coding agents on other machines."""

@@ -1,0 +1,1 @@
+"""Log in through the company's provider: OpenID Connect, GitHub or GitLab."""

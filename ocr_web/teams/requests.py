@@ -1,0 +1,69 @@
+"""Give each request its scope: what its caller may read, narrowed to a team if it names one."""
+
+from collections.abc import Callable
+from typing import Any
+
+from django.http import Http404, HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.translation import gettext as _
+
+from reviews.domain.access import Repos, Role, grant_of
+from reviews.models import Repository
+from reviews.scoping import current
+from reviews.web.context import TEAM_CHOICE, team_named_in
+
+
+class _CallersScope:
+    """It is worked out when first needed, because the API learns its caller inside the view."""
+
+    def __init__(self, request: HttpRequest) -> None:
+        self._request = request
+        self._known: tuple[object, Repos] | None = None
+
+    def __call__(self) -> Repos:
+        caller = getattr(self._request, "user", None)
+        if not (caller and caller.is_authenticated):
+            raise current.NoScope(f"{self._request.method} read a repository's data for nobody.")
+        if not self._known or self._known[0] is not caller:
+            self._known = caller, self._repos_of(caller)
+        return self._known[1]
+
+    def _repos_of(self, caller: object) -> Repos:
+        grant = grant_of(caller)
+        if grant.upload_repo_id:
+            return frozenset([grant.upload_repo_id])
+        if not (team := team_named_in(self._request)):
+            return grant.repos(Role.VIEWER)
+        with current.limited_to(grant.repos(Role.VIEWER)):
+            ids = Repository.objects.filter(teams__name=team).values_list("pk", flat=True)
+            if not (found := frozenset(ids)):
+                raise Http404(_("There is no team named “%s” that has a repository.") % team)
+        return found
+
+
+class ScopeRequests:
+    """Comes before everything that reads the database, so that nothing runs without a scope."""
+
+    def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
+        self.get_response = get_response
+
+    def __call__(self, request: HttpRequest) -> HttpResponse:
+        with current.decided_by(_CallersScope(request)):
+            return self.get_response(request)
+
+    def process_view(
+        self, request: HttpRequest, view: Any, args: Any, kwargs: Any
+    ) -> HttpResponse | None:
+        """Answer the selector's choice of a team, and a page that names an unknown one."""
+        if not (getattr(view, "login_required", True) and request.user.is_authenticated):
+            return None
+        if (chosen := request.GET.get("repo", "")).startswith(TEAM_CHOICE):
+            query = request.GET.copy()
+            del query["repo"]
+            query["team"] = chosen.removeprefix(TEAM_CHOICE)
+            return HttpResponse(status=302, headers={"Location": f"?{query.urlencode()}"})
+        try:
+            current.visible()
+        except Http404 as unknown:
+            return render(request, "404.html", {"cause": unknown}, status=404)
+        return None

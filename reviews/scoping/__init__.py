@@ -1,0 +1,1 @@
+"""The one place that decides which repositories a query may read."""

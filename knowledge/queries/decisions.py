@@ -40,7 +40,7 @@ def decisions_for(repo: Repository, place: str = "") -> list[Decision]:
 
 def suggested_decisions(repo: str = "") -> list[Recurring]:
     """What one repository has turned down in several changes, and more often than it took it."""
-    settled = set(Decision.sources.through.objects.values_list("finding_id", flat=True))
+    settled = set(Decision.objects.values_list("sources", flat=True))
     suggestions = []
     for found in recurring(repo):
         for name in found.repos:

@@ -9,11 +9,13 @@ from posixpath import commonpath, dirname
 
 from knowledge.queries.index import Position, database_position
 from knowledge.search.grouping import group
+from reviews.domain.access import Repos
 from reviews.domain.outcomes.rates import JUDGED, Tally
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.tone import is_praise
 from reviews.models import Finding
 from reviews.queries.findings import FindingFilter, all_findings
+from reviews.scoping import current
 
 GROUPED = 5000
 REJECTED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
@@ -89,7 +91,7 @@ def recurring(repo: str = "", period: str = "") -> list[Recurring]:
 
 def alike(repo: str, folder: str, period: str = "") -> list[Recurring]:
     """Groups among the newest findings, the widest first."""
-    groups = _grouped(repo, folder, period, database_position())
+    groups = _grouped(repo, folder, period, database_position(), current.visible())
     wanted = [id for ids in groups for id in ids]
     rows = all_findings().defer("details").in_bulk(wanted)
     found = (Recurring([rows[id] for id in ids if id in rows]) for ids in groups)
@@ -97,7 +99,7 @@ def alike(repo: str, folder: str, period: str = "") -> list[Recurring]:
 
 
 @lru_cache(maxsize=32)
-def _grouped(repo: str, folder: str, period: str, _as_of: Position) -> list[list[str]]:
+def _grouped(repo: str, folder: str, period: str, _as_of: Position, _for: Repos) -> list[list[str]]:
     scope = FindingFilter({"repo": repo, "path": folder, "period": period, "counted": True})
     columns = scope.qs.values_list("id", "message", "rule", "reviewer_kind")[:GROUPED]
     by_rule: dict[str, list[str]] = {}

@@ -1,17 +1,21 @@
 """This machine's index: where it is, how far it has followed the database, and its entries."""
 
 import json
+from collections.abc import Callable
 from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
 from django.conf import settings
 
+from knowledge.models import TEAM
 from knowledge.queries.documents import Document
 from knowledge.search.analyzer import analyze
-from knowledge.search.engine import Engine, Entry, open_engine
+from knowledge.search.engine import Engine, Entry, Found, open_engine
 from knowledge.search.filters import tag
+from knowledge.search.query import Group, Node, Tags, Words
 from reviews.models import ChangeCounter, Repository
+from reviews.scoping import current
 
 # Raise this when the analyzer or the entries change, and every index is built again.
 LAYOUT = 4
@@ -50,13 +54,37 @@ def open_index() -> Engine:
     return open_engine(settings.SEARCH_ENGINE, index_folder(), create=indexed_position() is None)
 
 
-def reading_index() -> Engine:
+class IndexInScope:
+    """The index as if it only held the repositories in scope, and what all of them share."""
+
+    def __init__(self, whole: Engine) -> None:
+        self._whole, repos = whole, current.visible()
+        self._owners = None if repos is None else Tags(tuple(map(owner_tag, [TEAM, *repos])))
+
+    def search(self, query: Node, limit: int, newest_first: bool = False) -> Found:
+        scoped = Group(must=(query, self._owners)) if self._owners else query
+        return self._whole.search(scoped, limit, newest_first)
+
+    def frequencies(
+        self, prefix: str, wanted: Callable[[str], object] = lambda token: True
+    ) -> dict[str, int]:
+        """Within a scope each token takes a search, so ask only for those that are `wanted`."""
+        found = {t: count for t, count in self._whole.frequencies(prefix).items() if wanted(t)}
+        if self._owners:
+            found = {t: self._whole.count(Group(must=(Words((t,)), self._owners))) for t in found}
+        return {token: count for token, count in found.items() if count}
+
+    def holds(self, token: str) -> bool:
+        return bool(self.frequencies(token, token.__eq__))
+
+
+def reading_index() -> IndexInScope:
     """Kept open between searches, until the index is written again."""
     try:
         written = position_file().stat()
     except FileNotFoundError:
-        return open_index()
-    return _opened(index_folder(), indexed_position(), written.st_mtime_ns)
+        return IndexInScope(open_index())
+    return IndexInScope(_opened(index_folder(), indexed_position(), written.st_mtime_ns))
 
 
 @lru_cache(maxsize=1)

@@ -61,9 +61,9 @@ class PastCode:
 
 
 def example_ids(patterns: Sequence[Pattern]) -> dict[int, set[str]]:
-    links = Pattern.examples.through.objects.filter(pattern__in=patterns)
+    links = Finding.objects.filter(patterns__in=patterns)
     examples: dict[int, set[str]] = {pattern.pk: set() for pattern in patterns}
-    for pattern_id, finding_id in links.values_list("pattern_id", "finding_id"):
+    for pattern_id, finding_id in links.values_list("patterns", "id"):
         examples[pattern_id].add(finding_id)
     return examples
 

@@ -4,10 +4,9 @@ import re
 
 from whoosh.support.levenshtein import damerau_levenshtein
 
-from knowledge.queries.index import reading_index
+from knowledge.queries.index import IndexInScope, reading_index
 from knowledge.queries.results import results_for
 from knowledge.search.analyzer import tokens
-from knowledge.search.engine import Engine
 from knowledge.search.query import Words
 
 MAX_WORDS = 8
@@ -24,19 +23,26 @@ def respelled(text: str) -> str:
     return meant if meant != text else ""
 
 
-def _meant(index: Engine, word: str) -> str:
+def _meant(index: IndexInScope, word: str) -> str:
     [stem] = tokens(word)
-    if stem in index.frequencies(stem):
+    if index.holds(stem):
         return word
     most = 1 if len(stem) < 7 else 2
+
+    def distances(known: str) -> list[int]:
+        return [
+            distance
+            # A typo can keep a word from being stemmed, so its start is compared too.
+            for form in (stem, stem[: max(5, len(known))])
+            if len(known) > 2 and abs(len(known) - len(form)) <= most and len(stem) - len(known) < 6
+            if (distance := damerau_levenshtein(form, known, most)) <= most and distance
+        ]
+
     near = [
         (distance, -count, known)
         for start in dict.fromkeys([stem[:2], word[0].lower() + word[2]])
-        for known, count in index.frequencies(start).items()
-        # A typo can keep a word from being stemmed, so its start is compared too.
-        for form in (stem, stem[: max(5, len(known))])
-        if len(known) > 2 and abs(len(known) - len(form)) <= most and len(stem) - len(known) < 6
-        if (distance := damerau_levenshtein(form, known, most)) <= most and distance
+        for known, count in index.frequencies(start, distances).items()
+        for distance in distances(known)
     ]
     written = filter(None, (_as_written(known) for *_, known in sorted(set(near))[:4]))
     return min(written, key=lambda known: damerau_levenshtein(word.lower(), known), default=word)

@@ -32,6 +32,8 @@ class Engine(Protocol):
 
     def search(self, query: Node, limit: int, newest_first: bool = False) -> Found: ...
 
+    def count(self, query: Node) -> int: ...
+
     def frequencies(self, prefix: str) -> dict[str, int]:
         """The tokens that start so, with the number of documents that hold each."""
 

@@ -23,6 +23,13 @@ class Tag:
 
 
 @dataclass(frozen=True)
+class Tags:
+    """Any of these tags."""
+
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class TagPattern:
     """A regular expression for a whole tag, in the syntax that Python and Rust share."""
 
@@ -46,7 +53,7 @@ class Group:
     must_not: tuple["Node", ...] = ()
 
 
-Node = Words | Prefix | Tag | TagPattern | Days | Group
+Node = Words | Prefix | Tag | Tags | TagPattern | Days | Group
 
 
 def sought(node: Node) -> Iterator[Words | Prefix]:

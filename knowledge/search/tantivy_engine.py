@@ -8,7 +8,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from knowledge.search.engine import Entry, Found
-from knowledge.search.query import Days, Group, Node, Prefix, Tag, TagPattern, Words
+from knowledge.search.query import Days, Group, Node, Prefix, Tag, TagPattern, Tags, Words
 
 # A smaller heap is flushed more often, and the pieces must then be merged.
 _HEAP_BYTES = 128_000_000
@@ -70,6 +70,9 @@ class Index:
             *({b["key"]: b["doc_count"] for b in counts[name]["buckets"]} for name in _COUNTED),
         )
 
+    def count(self, query: Node) -> int:
+        return int(self.index.searcher().search(_translate(query), 1).count)
+
     def frequencies(self, prefix: str) -> dict[str, int]:
         return dict(self.index.searcher().terms_with_prefix("text", prefix))
 
@@ -85,6 +88,8 @@ def _translate(node: Node) -> Query:
             return Query.regex_query(SCHEMA, "text", f"{literal}.*")
         case Tag(text):
             return _unscored(Query.term_query(SCHEMA, "tags", text, index_option="basic"))
+        case Tags(texts):
+            return _unscored(Query.term_set_query(SCHEMA, "tags", texts))
         case TagPattern(pattern):
             return _unscored(Query.regex_query(SCHEMA, "tags", pattern))
         case Days(first, last):

@@ -8,7 +8,7 @@ from whoosh import fields, index, query, sorting
 from whoosh.analysis import SpaceSeparatedTokenizer
 
 from knowledge.search.engine import Entry, Found
-from knowledge.search.query import Days, Group, Node, Prefix, Tag, TagPattern, Words
+from knowledge.search.query import Days, Group, Node, Prefix, Tag, TagPattern, Tags, Words
 
 SCHEMA = fields.Schema(
     key=fields.ID(stored=True),
@@ -52,6 +52,10 @@ class Index:
             hits = [(hit["key"], 0 if newest_first else hit.score) for hit in results]
             return Found(hits, dict(results.groups("facet")), dict(results.groups("repo")))
 
+    def count(self, query: Node) -> int:
+        with self.index.searcher() as searcher:
+            return sum(1 for _ in searcher.docs_for_query(_translate(query)))
+
     def frequencies(self, prefix: str) -> dict[str, int]:
         with self.index.reader() as reader:
             found = reader.iter_prefix("text", prefix)
@@ -68,6 +72,8 @@ def _translate(node: Node) -> Any:
             return query.Prefix("text", text)
         case Tag(text):
             return _unscored(query.Term("tags", text))
+        case Tags(texts):
+            return _unscored(query.Or([query.Term("tags", text) for text in texts]))
         case TagPattern(pattern):
             return _unscored(query.Regex("tags", f"{pattern}$"))
         case Days(first, last):

@@ -24,6 +24,7 @@ from reviews.domain.progress import Progress, silent
 from reviews.models import Commit, Finding, Repository, Subject
 from reviews.models.bulk import chunks
 from reviews.queries.changes import changes_between
+from reviews.scoping import current
 
 log = logging.getLogger(__name__)
 
@@ -50,6 +51,7 @@ def is_current() -> bool:
     return index.indexed_position() == index.database_position()
 
 
+@current.everything()
 def catch_up(progress: Progress = silent) -> None:
     """Index whatever changed since the last call."""
     with _lock():
@@ -81,6 +83,7 @@ def discard() -> None:
         index.position_file().unlink(missing_ok=True)
 
 
+@current.everything()
 def freshen() -> bool:
     """Before a search: whether the index is now current. This never waits long."""
     if is_current():

@@ -17,6 +17,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.policy import schema
 from reviews.models import Finding, Repository, Subject
 from reviews.queries.findings import find_finding
+from reviews.scoping import current
 from reviews.services import audit
 from reviews.services.changes import announce
 from reviews.services.policy import drafts
@@ -45,6 +46,7 @@ def save(
     pattern: Pattern, given: schema.Pattern, actor: str, examples: Sequence[Finding] = ()
 ) -> Pattern:
     """Safe to call twice: a new pattern that repeats a stored one gives that one."""
+    current.demand_everything()
     rows = Pattern.objects.filter(pk=pattern.pk)
     with moving(moves_of(rows.first(), given), actor) as moves:
         moves += moves_of(stored := rows.first(), given)
@@ -70,6 +72,7 @@ def _store(
 
 
 def remove(pattern: Pattern, actor: str) -> None:
+    current.demand_everything()
     with moving(expected := [Move(slot_of(pattern), pattern.entry, None)], actor) as moves:
         moves += expected
         _changed(pattern, actor, "pattern.remove")
@@ -78,6 +81,7 @@ def remove(pattern: Pattern, actor: str) -> None:
 
 def import_text(text: str, actor: str, replace: bool = True) -> Imported:
     """A known id is updated, and keeps its examples. One bad pattern refuses the whole file."""
+    current.demand_everything()
     # Reading YAML is slow, so it is done before the database is locked.
     entries, changed = pattern_file.read(text), list[Pattern]()
     stored = Pattern.objects.in_bulk(field_name="key") if replace else {}

@@ -30,6 +30,7 @@ from reviews.domain.policy import schema
 from reviews.formats.source_file import decode
 from reviews.models import Finding
 from reviews.queries.findings import all_findings
+from reviews.scoping import current
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, reporting_errors, scoped_repository, url_for
 from reviews.web.changes.edits import LOADED, EditForm
@@ -192,6 +193,7 @@ def send(request: HttpRequest) -> HttpResponse:
 
 @requires(Role.MAINTAINER)
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
+    current.demand_everything()
     pattern = get_object_or_404(Pattern, pk=pk)
     slot = patterns.slot_of(pattern)
     if request.method != "POST":

@@ -15,6 +15,7 @@ from knowledge.queries.index import database_position, indexed_position
 from reviews.domain.redaction import redact
 from reviews.models import Change, Connection, Job, Repository
 from reviews.models.upkeep import triggers
+from reviews.scoping import current
 from reviews.services import jobs, outbox
 
 PATIENCE = timedelta(minutes=5)
@@ -36,7 +37,11 @@ def checks() -> Iterator[Check]:
     sources = failing_sources()
     detail = _("Repositories whose last sync failed: %d.") % len(sources)
     yield Check("sources", _("Sources"), not sources, len(sources), detail)
-    failed = outbox.given_up().count()
+    given_up = outbox.given_up()
+    if not current.sees_everything():
+        # One that names no repository may be about a hidden one's ticket or error.
+        given_up = given_up.exclude(repo=None, finding=None)
+    failed = given_up.count()
     failing = sum(c.is_failing for c in Connection.objects.prefetch_related("faults"))
     detail = _("Failing: %(failing)d. Deliveries given up on: %(failed)d.") % {
         "failing": failing,
@@ -107,6 +112,8 @@ def _index() -> Check:
     done = ours.seq if ours and (ours.epoch, ours.layout) == (target.epoch, target.layout) else 0
     recent = Change.objects.filter(seq=done + 1, created_at__gte=timezone.now() - PATIENCE)
     lag = max(0, target.seq - done)
+    if (repos := current.visible()) is not None:
+        lag = Change.objects.filter(seq__gt=done, repo_id__in=repos).count()
     detail = _("Changes that this machine has yet to index: %d.") % lag
     return Check("index", _("Index lag"), not lag or recent.exists(), lag, detail)
 

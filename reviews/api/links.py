@@ -12,12 +12,12 @@ from rest_framework.views import APIView
 
 from reviews.api.lookups import actor_of, finding_or_404, validated
 from reviews.api.permissions import CanMaintain, MaintainersWrite
-from reviews.domain.access import Role, grant_of
+from reviews.domain.access import grant_of
 from reviews.formats import sentry
 from reviews.models import Incident, Lead, Ticket
 from reviews.queries.links.tickets import Projects, reviews_of
 from reviews.serializers import CommitSerializer, FindingSerializer, IncidentSerializer
-from reviews.services.links import incidents, tickets
+from reviews.services.links import asking, incidents, tickets
 
 MAX_FINDINGS = 1000
 
@@ -48,20 +48,17 @@ class Incidents(generics.ListAPIView[Incident]):
 
         The error is stored only for a maintainer; `stored` says whether it was.
         """
-        keep, actor = grant_of(request.user).allows(Role.MAINTAINER), actor_of(request)
+        grant = grant_of(request.user)
         if reference := request.query_params.get("ref"):
-            incident = incidents.look_up_now(sentry.read_reference(reference), actor, keep)
+            incident = asking.about_reference_now(sentry.read_reference(reference), grant)
         else:
             body = request.stream.read(sentry.MAX_EVENT_BYTES + 1) if request.stream else b""
-            event = sentry.read_event(sentry.parse(body))
-            incident = (
-                incidents.investigate(event, actor=actor) if keep else incidents.consider(event)
-            )
+            incident = asking.about_event(sentry.read_event(sentry.parse(body)), grant)
         return Response(IncidentSerializer(incident).data)
 
 
 class IncidentDetail(generics.RetrieveDestroyAPIView[Incident]):
-    """One error. A maintainer can delete it, with its matches."""
+    """One error. A maintainer of every repository can delete it, with its matches."""
 
     queryset = Incident.objects.all()
     serializer_class = IncidentSerializer

@@ -1,10 +1,14 @@
-"""Role checks for the API. They also answer an unknown `?repo=` with 404, on every route."""
+"""Role checks for the API. A view then only reaches the repositories in which the role is held.
+
+They also answer an unknown `?repo=` or `?team=` with 404, on every route.
+"""
 
 from rest_framework.permissions import SAFE_METHODS, BasePermission
 from rest_framework.request import Request
 
 from reviews.api.lookups import repository_or_404
 from reviews.domain.access import Role, grant_of
+from reviews.scoping import current
 
 
 class CanView(BasePermission):
@@ -12,8 +16,13 @@ class CanView(BasePermission):
     message = "This token can only upload."
 
     def has_permission(self, request: Request, view: object) -> bool:
-        if not grant_of(request.user).allows(self.needed(request)):
+        grant, needed = grant_of(request.user), self.needed(request)
+        if not grant.allows(needed):
             return False
+        if needed != Role.VIEWER:
+            current.go_on_as(grant, needed)
+        # This refuses an unknown `?team=`.
+        current.visible()
         # Only a caller who may read learns which repositories exist.
         for name in filter(None, request.query_params.getlist("repo")):
             repository_or_404(name)

@@ -23,6 +23,7 @@ from reviews.domain.findings.uploads import SameFile, UploadContext
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.models import Artifact, Job, Repository
 from reviews.queries.uploads import all_uploads
+from reviews.scoping import current
 from reviews.services import jobs
 from reviews.services.collect.uploads import accept_upload
 from reviews.upload_serializers import UploadReceiptSerializer, UploadSerializer
@@ -69,6 +70,8 @@ class Uploads(APIView):
         own = Repository.objects.filter(id=grant.upload_repo_id or 0).values_list("name", flat=True)
         if not grant.allows(Role.MAINTAINER) and repo not in own:
             raise PermissionDenied("This needs the maintainer role, or this repository's CI token.")
+        if grant.role:
+            current.go_on_as(grant, Role.MAINTAINER)
         target = repository_or_404(repo)
         if request.content_type.startswith("multipart/"):
             raise UserError("Send the file itself as the body, as `curl --data-binary @FILE` does.")

@@ -12,6 +12,7 @@ from reviews.models.columns import week_of
 from reviews.models.upkeep.cells import LEVELS, Level
 from reviews.models.upkeep.rollups import ALL_REPOSITORIES, ALL_TIME
 from reviews.queries.filters import NameFilter, Rows, ScopedFilter
+from reviews.scoping import current
 
 REPO = "repo__name"
 _SHARED = {REPO, "week", "reviewer_kind", "counted", "outcome", "basis"}
@@ -63,7 +64,8 @@ def parts(
 
     repo = filters.given.get("repo", "")
     repos = Repository.objects.filter(name=repo) if repo else Repository.objects.all()
-    least = Level(bool(repo) or REPO in columns, bool(first or last) or "week" in columns)
+    is_by_repo = bool(repo) or REPO in columns or not current.sees_everything()
+    least = Level(is_by_repo, bool(first or last) or "week" in columns)
     cells = _cells(topic, least, among or repos.order_by().values("pk"), first).filter(
         **{f"{'key' if name == topic else name}__in": values for name, values in wanted.items()}
     )

@@ -59,6 +59,8 @@ class ScopedFilter(filters.FilterSet):
     """The rollups that count these rows."""
 
     repo = filters.CharFilter("repo__name", label=_("Repository"))
+    # The request's scope applies this one. It is listed so that links and the schema carry it.
+    team = filters.CharFilter(method=lambda rows, name, value: rows, label=_("Team"))
     period = filters.ChoiceFilter(choices=choices(Period), label=_("Period"))
     after = filters.DateFilter(label=_("On or after"))
     before = filters.DateFilter(label=_("Before"))

@@ -1,5 +1,6 @@
 """Select findings."""
 
+from contextlib import suppress
 from datetime import datetime
 
 import django_filters as filters
@@ -32,11 +33,10 @@ def triage_queue() -> QuerySet[Finding]:
 def find_finding(finding_id: str) -> Finding:
     """An id stays good after its finding turns out to be the same as another."""
     wanted = storable(finding_id.strip().lower())
-    rows = all_findings()
-    finding = rows.filter(id=wanted).first() or rows.filter(keys__key=alias_key(wanted)).first()
-    if finding is None:
-        raise UserError(f"There is no finding with the id {finding_id!r}.")
-    return finding
+    for selection in Q(id=wanted), Q(keys__key=alias_key(wanted)):
+        with suppress(Finding.DoesNotExist):
+            return all_findings().filter(selection)[:1].get()
+    raise UserError(f"There is no finding with the id {finding_id!r}.")
 
 
 class FindingFilter(ScopedFilter):

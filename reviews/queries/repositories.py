@@ -6,12 +6,12 @@ from reviews.models import Repository
 
 
 def find_repository(name: str) -> Repository:
-    repo = Repository.objects.filter(name=storable(name)).first()
-    if repo is None:
+    try:
+        return Repository.objects.get(name=storable(name))
+    except Repository.DoesNotExist:
         known = ", ".join(Repository.objects.values_list("name", flat=True)[:10])
         hint = f"Known: {known}." if known else "Add one with `ocr-web add`."
-        raise UserError(f"There is no repository named {name!r}. {hint}")
-    return repo
+        raise UserError(f"There is no repository named {name!r}. {hint}") from None
 
 
 def one_or_all(name: str | None) -> list[Repository]:

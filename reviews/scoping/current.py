@@ -62,20 +62,32 @@ def limited_to(ids: Iterable[int] | None) -> AbstractContextManager[None]:
     return decided_by(lambda: repos)
 
 
-def everything() -> AbstractContextManager[None]:
+@contextmanager
+def everything() -> Iterator[None]:
     """For work whose result is shared, such as the index. Never show what it reads to a caller."""
-    return _within(_EVERYTHING)
+    with _within(_EVERYTHING):
+        yield
 
 
 def acting_as(grant: Grant, role: Role) -> AbstractContextManager[None]:
     """Only the repositories in which the caller has this role."""
+    return _within(_scope_of(grant, role))
+
+
+def go_on_as(grant: Grant, role: Role) -> None:
+    """As `acting_as`, for the rest of the request. The API's checks cannot wrap their view."""
+    if _scope.get() is not _EVERYTHING:
+        _scope.set(_scope_of(grant, role))
+
+
+def _scope_of(grant: Grant, role: Role) -> _Scope:
     repos = grant.repos(role)
-    return _within(_Scope(lambda: repos, grant if repos != grant.repos(Role.VIEWER) else None))
+    return _Scope(lambda: repos, grant if repos != grant.repos(Role.VIEWER) else None)
 
 
 def demand_everything() -> None:
     """Call this before changing something that all repositories share."""
     if not sees_everything():
         raise PermissionDenied(
-            _("All repositories share this, so changing it needs the maintainer role in all.")
+            _("This concerns every repository, so it needs the maintainer role in all of them.")
         )

@@ -14,6 +14,7 @@ from django.utils.module_loading import import_string
 from reviews.domain.progress import Progress, silent
 from reviews.models import Change, ChangeCounter, Subject
 from reviews.models.bulk import chunks
+from reviews.scoping import current
 
 # A follower that is further behind than this starts again from the tables.
 KEPT_FOR = timedelta(days=7)
@@ -33,6 +34,7 @@ def announce(repo_id: int, subject: Subject, ids: Iterable[str] = ()) -> None:
         Change.objects.create(seq=counter.value, repo_id=repo_id, subject=subject, ids=changed)
 
 
+@current.everything()
 def update_followers(progress: Progress = silent) -> None:
     """Let each follower catch up. Settings name them, because this app cannot import them."""
     for follower in settings.CHANGE_FOLLOWERS:

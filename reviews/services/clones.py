@@ -11,6 +11,7 @@ from reviews.gateways.git.process import Remote
 from reviews.gateways.vault import unseal
 from reviews.gateways.waiting import waiting
 from reviews.models import Repository
+from reviews.scoping import current
 from reviews.services.locks import exclusively
 
 
@@ -27,6 +28,7 @@ def repository_lock(repo: Repository) -> Iterator[None]:
         yield
 
 
+@current.everything()
 def sweep(progress: Progress = silent) -> None:
     """Delete the clones of repositories that were removed, perhaps on another machine."""
     # Listed first, so that a clone made meanwhile is never taken for an orphan.

@@ -32,6 +32,7 @@ from reviews.models import (
 )
 from reviews.models.bulk import chunks
 from reviews.models.upkeep.rollups import ALL_REPOSITORIES
+from reviews.scoping import current
 from reviews.services import audit, jobs, sample
 from reviews.services.batches import in_batches
 from reviews.services.changes import ROWS_AT_ONCE, announce
@@ -87,6 +88,7 @@ def _is_small(repo: Repository) -> bool:
     return (repo.artifacts.aggregate(bytes=Sum("size"))["bytes"] or 0) <= BYTES_AT_ONCE
 
 
+@current.everything()
 def finish(repo: Repository, progress: Progress = silent) -> None:
     """Delete what is left of a repository. Safe to repeat, and to run beside a stopping sync."""
     with import_lock(repo):

@@ -13,6 +13,7 @@ from django.db import Error, connection
 from reviews.domain.errors import UserError, is_disk_full
 from reviews.domain.progress import Progress
 from reviews.models import Job, Repository
+from reviews.scoping import current
 from reviews.services import jobs, removal
 from reviews.services.changes import update_followers
 from reviews.services.experiments.running import run_pending
@@ -63,7 +64,8 @@ def run(job: Job, then_index: bool = True) -> bool:
 def _attempt(job: Job, progress: Progress, then_index: bool) -> str:
     try:
         try:
-            WORK[job.kind](job.repo, progress)
+            with current.limited_to([job.repo_id]):
+                WORK[job.kind](job.repo, progress)
         finally:
             if then_index:
                 update_followers(partial(_note_progress, job))

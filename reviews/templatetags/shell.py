@@ -3,7 +3,7 @@
 from django import template
 
 from reviews.models import Repository
-from reviews.web.context import Scope
+from reviews.web.context import Abilities, Scope
 
 register = template.Library()
 
@@ -12,3 +12,14 @@ register = template.Library()
 def scope_of(scope: Scope, repo: object) -> Scope:
     """A page about one repository keeps it in view, whatever its address says."""
     return scope.narrowed(repo.name) if isinstance(repo, Repository) else scope
+
+
+@register.filter
+def maintains(may: Abilities, repo_id: int) -> bool:
+    """For a control in a list that spans repositories."""
+    return may.maintained is None or repo_id in may.maintained
+
+
+@register.simple_tag
+def abilities_in(scope: Scope) -> Abilities:
+    return scope.abilities

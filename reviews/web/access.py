@@ -6,21 +6,30 @@ from typing import Concatenate, ParamSpec
 
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404
 from django.utils.translation import gettext as _
 
 from reviews.domain.access import Role, grant_of
+from reviews.models import Repository
+from reviews.scoping import current
 
 P = ParamSpec("P")
 View = Callable[Concatenate[HttpRequest, P], HttpResponse]
 
 
 def requires(role: Role) -> Callable[[View[P]], View[P]]:
+    """The view then only reaches the repositories in which the person has this role."""
+
     def decorate(view: View[P]) -> View[P]:
         @wraps(view)
         def guarded(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:
-            if not grant_of(request.user).allows(role):
+            if not (grant := grant_of(request.user)).allows(role):
                 raise PermissionDenied(_("This needs the %(role)s role.") % {"role": _(role)})
-            return view(request, *args, **kwargs)
+            with current.acting_as(grant, role):
+                if current.readable_only():
+                    for name in set(request.GET.getlist("repo")) - {""}:
+                        get_object_or_404(Repository, name=name)
+                return view(request, *args, **kwargs)
 
         return guarded
 

@@ -1,21 +1,26 @@
 """What the shell around every page shows: the sections, the scope, and what the user may do."""
 
 from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
 from urllib.parse import urlencode
 
 from django.http import HttpRequest
 from django.urls import reverse
 from django.utils.translation import gettext_lazy as _
 
-from reviews.domain.access import Role, grant_of
+from reviews.domain.access import Repos, Role, grant_of
 from reviews.domain.outcomes.periods import Period
 from reviews.models import Repository
+from reviews.scoping import current
 from reviews.web.actions import page_address
 from reviews.web.navigation import SECTIONS, place_of
 
 _REPOSITORIES = "ocr_web.repositories"
 # The selector sends a team as a `repo` that starts so, which no repository's name does.
 TEAM_CHOICE = "team:"
+# With no repository in view, these pages change the team's base.
+_ABOUT_THE_BASE = "suggestions", "policy", "versions"
 
 
 def team_named_in(request: HttpRequest) -> str:
@@ -27,15 +32,30 @@ def team_named_in(request: HttpRequest) -> str:
     return "" if tab and not tab.takes_team else request.GET.get("team", "")
 
 
-def repositories_of(request: HttpRequest) -> dict[str, bool]:
-    """Each name, and whether it is the sample's. They are read once for a request."""
+class _Listed(NamedTuple):
+    id: int
+    name: str
+    is_sample: bool
+    team: str | None
+
+
+def _listed(request: HttpRequest) -> list[_Listed]:
+    """All that the person may read, whatever the page is narrowed to. Read once for a request."""
     if _REPOSITORIES not in request.META:
-        request.META[_REPOSITORIES] = dict(Repository.objects.values_list("name", "is_sample"))
-    return dict(request.META[_REPOSITORIES])
+        with current.acting_as(grant_of(getattr(request, "user", None)), Role.VIEWER):
+            rows = Repository.objects.values_list("pk", "name", "is_sample", "teams__name")
+            request.META[_REPOSITORIES] = [*map(_Listed._make, rows)]
+    listed: list[_Listed] = request.META[_REPOSITORIES]
+    return listed
+
+
+def repositories_of(request: HttpRequest) -> dict[str, bool]:
+    """Each name, and whether it is the sample's."""
+    return {repo.name: repo.is_sample for repo in _listed(request)}
 
 
 class Scope:
-    """The repository and period in view. They live in the URL, and links carry them along."""
+    """The repository or team and the period in view. They live in the URL, and links carry them."""
 
     # All time is the default, so it needs no parameter.
     periods = (
@@ -52,6 +72,7 @@ class Scope:
         # Publish can be about several repositories, and then none of them is the one in view.
         self.several = len(names) if len(names) > 1 else 0
         self.repo = "" if self.several else request.GET.get("repo", "")
+        self.team = team_named_in(request)
         period = request.GET.get("period", "")
         self.period = period if period in dict(self.periods) else ""
 
@@ -65,12 +86,34 @@ class Scope:
         return repositories_of(self._request)
 
     @property
+    def teams(self) -> list[str]:
+        """Those that have a repository which the person may read."""
+        return sorted({repo.team for repo in _listed(self._request) if repo.team}, key=str.casefold)
+
+    @property
     def shows_sample(self) -> bool:
-        return self.repositories.get(self.repo, any(self.repositories.values()))
+        return any(
+            repo.is_sample and self.repo in ("", repo.name) and self.team in ("", repo.team)
+            for repo in _listed(self._request)
+        )
+
+    @cached_property
+    def abilities(self) -> "Abilities":
+        grant = grant_of(getattr(self._request, "user", None))
+        maintained = grant.repos(Role.MAINTAINER)
+        names = {self.repo} if self.repo else set(self._request.GET.getlist("repo")) - {""}
+        tab = place_of(_page_of(self._request))[1]
+        if maintained is None or not grant.allows(Role.MAINTAINER):
+            maintain = maintained is None
+        elif names:
+            maintain = all(r.id in maintained for r in _listed(self._request) if r.name in names)
+        else:
+            maintain = bool(maintained) and not (tab and tab.url_name in _ABOUT_THE_BASE)
+        return Abilities(maintain, grant.allows(Role.ADMIN), maintained)
 
     @property
     def parameters(self) -> dict[str, str]:
-        pairs = ("repo", self.repo), ("period", self.period)
+        pairs = ("repo", self.repo), ("team", self.team), ("period", self.period)
         return {name: value for name, value in pairs if value}
 
     @property
@@ -93,7 +136,7 @@ class Scope:
         return [
             (name, value)
             for name, values in self._request.GET.lists()
-            if name not in ("repo", "period", "page")
+            if name not in ("repo", "team", "period", "page")
             for value in values
         ]
 
@@ -103,21 +146,26 @@ class Abilities:
     """Decides which controls are drawn. Views check roles for themselves."""
 
     maintain: bool
+    """In the repository in view. With none in view, in any repository."""
     administer: bool
+    maintained: Repos = None
+
+    @property
+    def maintain_all(self) -> bool:
+        return self.maintained is None
 
 
 def site(request: HttpRequest) -> dict[str, object]:
-    # A request that is refused early has no user yet.
-    grant = grant_of(getattr(request, "user", None))
+    scope = Scope(request)
     section, tab = place_of(_page_of(request))
     return {
         "sections": SECTIONS,
         "current_section": section,
         "current_tab": tab,
-        "scope": Scope(request),
+        "scope": scope,
         "is_poll": _is_poll(request),
         "here": page_address(request),
-        "may": Abilities(grant.allows(Role.MAINTAINER), grant.allows(Role.ADMIN)),
+        "may": scope.abilities,
     }
 
 

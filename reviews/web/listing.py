@@ -12,7 +12,7 @@ from reviews.queries.filters import NameFilter, ScopedFilter
 from reviews.web.labels import label_of
 
 PAGE_SIZE = 50
-_SCOPE = "repo", "period"
+_SCOPE = "repo", "team", "period"
 
 
 class Chip(NamedTuple):

@@ -43,19 +43,17 @@ class Incident(Scoped):
     def visible_if(cls, row: str, ids: str) -> str:
         """An error's stack quotes code, and only its matches say whose code that is.
 
-        It belongs to each repository in which a match stands. With only weak or dismissed matches,
-        it takes all of their repositories to see it. With none, it takes every repository.
+        It belongs to each repository in which it has a strong or a confirmed match. With only weak
+        matches, it takes all of their repositories to see it. With none, it takes every repository.
         """
         leads = (
             "EXISTS (SELECT 1 FROM reviews_lead tie JOIN reviews_finding tied "
             f"ON tied.id = tie.finding_id WHERE tie.incident_id = {row}.id AND {{}})"
         ).format
         ours = among("tied.repo_id", ids)
-        stands = (
-            f"(tie.state = '{Lead.State.CONFIRMED}' OR "
-            f"(tie.state = '{Lead.State.PROPOSED}' AND tie.\"match\" <> '{Match.FILE}'))"
-        )
-        return f"{leads(f'{ours} AND {stands}')} OR ({leads(ours)} AND NOT {leads(f'NOT {ours}')})"
+        strong = f"(tie.state = '{Lead.State.CONFIRMED}' OR tie.\"match\" <> '{Match.FILE}')"
+        has_strong, has_other = leads(f"{ours} AND {strong}"), leads(f"NOT {ours}")
+        return f"({has_strong} OR ({leads(ours)} AND NOT {has_other}))"
 
     @property
     def is_stored(self) -> bool:
@@ -87,7 +85,7 @@ class Lead(Scoped):
     state = models.CharField(max_length=10, choices=State, default=State.PROPOSED)
     decided_by = models.CharField(max_length=200, blank=True)
 
-    owners = ("finding",)
+    owners = ("finding", "incident")
 
     class Meta:
         ordering = ["rank", "id"]

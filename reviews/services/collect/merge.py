@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from reviews.domain.findings.identity import alias_key
 from reviews.models import Finding, FindingKey, Repository, Subject
 from reviews.models.bulk import insert
+from reviews.scoping import current
 from reviews.services.changes import announce
 from reviews.services.verdicts.evidence import settle
 
@@ -29,8 +30,9 @@ def merge_orphans(repo: Repository, moved: Mapping[str, str]) -> None:
         announce(repo.pk, Subject.FINDING, [old_id, new_id])
 
 
+@current.everything()
 def _hand_over(old: Finding, new_id: str) -> None:
-    """Evidence, and whatever any app has attached to the finding."""
+    """Evidence, and whatever any app has attached, such as another repository's error."""
     for relation in Finding._meta.related_objects:
         rows = relation.related_model._default_manager.filter(**{relation.field.name: old})
         if relation.many_to_many:

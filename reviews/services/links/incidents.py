@@ -14,6 +14,7 @@ from reviews.domain.links.errors import ErrorEvent
 from reviews.formats.sentry import Reference, read_event
 from reviews.models import Connection, Delivery, Incident, Lead
 from reviews.queries.links.matching import matches
+from reviews.scoping import current
 from reviews.services import audit, outbox
 from reviews.services.connections import calling, sentry_client
 
@@ -84,6 +85,7 @@ def _store(event: ErrorEvent, connection: Connection | None, actor: str) -> Inci
 @transaction.atomic
 def remove(incident: Incident, actor: str) -> None:
     """Delete an error and its matches. The findings stay, and Sentry is not told."""
+    current.demand_everything()
     audit.log(actor, "error.remove", f"{incident.event_id} {incident.title}".strip())
     Delivery.objects.filter(kind=Kind.ERROR_READ, result=str(incident.pk)).delete()
     Delivery.objects.filter(kind=Kind.ERROR_LINK, payload__url=_address(incident)).delete()
@@ -94,8 +96,9 @@ def _address(incident: Incident) -> str:
     return settings.LINK_URL + incident.get_absolute_url()
 
 
+@current.everything()
 def match(incident: Incident) -> Incident:
-    """What people have confirmed or dismissed stays."""
+    """Against every repository, whoever asks. What people have confirmed or dismissed stays."""
     found = matches(incident)
     with transaction.atomic():
         incident.matched_at = timezone.now()

@@ -17,6 +17,7 @@ from reviews.gateways.http import ServiceError
 from reviews.gateways.trackers.jira import Issue, Jira
 from reviews.models import Commit, Delivery, Finding, Mention, Ticket
 from reviews.queries.links.tickets import Projects, reviews_of
+from reviews.scoping import current
 from reviews.services import audit, outbox
 from reviews.services.connections import calling_jira
 from reviews.services.locks import lock_rows
@@ -47,7 +48,9 @@ def refresh(key: str, projects: Projects) -> Delivery | None:
     return delivery
 
 
+@current.everything()
 def keep_linked(key: str, projects: Projects) -> None:
+    """A ticket has one link, which counts the findings of every repository, whoever asks."""
     if (jira := projects.home_of(key)) and jira.sealed_secret:
         reviews, url = reviews_of(key), settings.LINK_URL + reverse("ticket", args=[key])
         said = {

@@ -21,6 +21,7 @@ from reviews.queries.policy.drafts import Choices, Draft, draft_over, tuning_of
 from reviews.queries.policy.following import next_base
 from reviews.queries.policy.layers import Layers, StoredOwn
 from reviews.queries.policy.versions import newest, versions_of
+from reviews.scoping import current
 from reviews.services import audit
 
 T = TypeVar("T")
@@ -34,6 +35,8 @@ _TUNING_FIELDS = [field.attname for field in Tuning._meta.fields if not field.pr
 
 def locked_tuning(repo: Repository | None) -> Tuning:
     """Call this inside a transaction. All changes to one policy then happen one at a time."""
+    if repo is None:
+        current.demand_everything()
     return Tuning.objects.select_for_update().get_or_create(repo=repo)[0]
 
 
@@ -141,6 +144,8 @@ def _fields_of(tuning: Tuning) -> dict[str, Any]:
 
 def changing(repo: Repository | None, work: Callable[[PolicyChange], T]) -> T:
     """Do the work and write what it changed. It may run more than once, so it must not write."""
+    if repo is None:
+        current.demand_everything()
     for _attempt in range(MAX_ATTEMPTS):
         change = up_to_date(repo)
         try:

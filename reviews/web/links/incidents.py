@@ -15,9 +15,10 @@ from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.formats import sentry
 from reviews.models import Delivery, Incident, Lead
 from reviews.queries.links.incidents import caveats, commits_naming, incidents_in, leads_of, why
-from reviews.services.links import incidents
+from reviews.scoping import current
+from reviews.services.links import asking, incidents
 from reviews.web.access import requires
-from reviews.web.actions import actor_of
+from reviews.web.actions import actor_of, reporting_errors
 from reviews.web.changes.preview import preview
 from reviews.web.changes.repeats import repeatable
 from reviews.web.context import Scope
@@ -25,6 +26,7 @@ from reviews.web.labels import label_of
 from reviews.web.listing import PAGE_SIZE
 
 Kind = Delivery.Kind
+_LOOK_UPS, _LOOK_UPS_KEPT = "error_look_ups", 20
 
 
 @repeatable
@@ -38,6 +40,8 @@ def index(request: HttpRequest) -> HttpResponse:
             refusal = str(error)
         else:
             if isinstance(found, Delivery):
+                asked = [*request.session.get(_LOOK_UPS, ()), found.pk]
+                request.session[_LOOK_UPS] = asked[-_LOOK_UPS_KEPT:]
                 return redirect("incident-wait", found.pk)
             return _lead_to(request, found)
     flagged = request.GET.get("flagged", "")
@@ -48,16 +52,12 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "reviews/links/incidents.html", context)
 
 
-def _may_store(request: HttpRequest) -> bool:
-    return grant_of(request.user).allows(Role.MAINTAINER)
-
-
 def _ask(request: HttpRequest, pasted: str) -> Incident | Delivery:
-    keep, actor = _may_store(request), actor_of(request)
+    grant = grant_of(request.user)
     if not pasted.lstrip().startswith(("{", "```")):
-        return incidents.look_up(sentry.read_reference(pasted), actor, keep)
+        return asking.about_reference(sentry.read_reference(pasted), grant)
     event = sentry.read_event(sentry.parse(pasted.encode(errors="replace")))
-    return incidents.investigate(event, actor=actor) if keep else incidents.consider(event)
+    return asking.about_event(event, grant)
 
 
 def _lead_to(request: HttpRequest, incident: Incident) -> HttpResponse:
@@ -68,22 +68,26 @@ def _lead_to(request: HttpRequest, incident: Incident) -> HttpResponse:
 @require_safe
 def wait(request: HttpRequest, pk: int) -> HttpResponse:
     """A worker calls Sentry, so that an outage holds up no page."""
+    # A look-up belongs to no repository yet, so it is only for the person who asked.
+    if not (current.sees_everything() or pk in request.session.get(_LOOK_UPS, ())):
+        raise Http404
     delivery = get_object_or_404(Delivery, pk=pk, kind__in=[Kind.ERROR_READ, Kind.ERROR_ASK])
     if delivery.state != Delivery.State.DONE:
         return render(request, "reviews/links/waiting.html", {"delivery": delivery})
     if "HX-Request" in request.headers:
         return HttpResponse(headers={"HX-Refresh": "true"})
-    if not (incident := incidents.answer_to(delivery)):
-        raise Http404
-    return _lead_to(request, incident)
+    with reporting_errors(request):
+        if not (incident := asking.answer_to(delivery, grant_of(request.user))):
+            raise Http404
+        return _lead_to(request, incident)
+    return redirect("incidents")
 
 
 @repeatable
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     incident = get_object_or_404(Incident, pk=pk)
     if request.method == "POST":
-        look_again = incidents.match if _may_store(request) else incidents.reconsider
-        return _lead_to(request, look_again(incident))
+        return _lead_to(request, asking.again(incident, grant_of(request.user)))
     return _show(request, incident)
 
 
@@ -96,7 +100,8 @@ def _show(request: HttpRequest, incident: Incident) -> HttpResponse:
         "best": next((lead for lead in leads if lead.is_standing), None),
         "leads": [(lead, lead.finding, why(lead)) for lead in leads],
         "commits": commits_naming(incident.event_id),
-        "link": links.last(),
+        # An answer that is not stored may be about an issue that belongs to a hidden repository.
+        "link": links.last() if incident.pk or current.sees_everything() else None,
     }
     return render(request, "reviews/links/incident.html", context)
 
@@ -124,6 +129,7 @@ def decide(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Role.MAINTAINER)
 @require_http_methods(["GET", "HEAD", "POST"])
 def remove(request: HttpRequest, pk: int) -> HttpResponse:
+    current.demand_everything()
     incident = get_object_or_404(Incident, pk=pk)
     named = {"name": str(incident)}
     if request.method == "POST":

@@ -1,6 +1,7 @@
 """Jira tickets, with their reviews."""
 
 from django.contrib import messages
+from django.core.exceptions import PermissionDenied
 from django.core.paginator import Paginator
 from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
@@ -9,8 +10,9 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
-from reviews.models import Delivery, Ticket
+from reviews.models import Delivery, Mention, Ticket
 from reviews.queries.links.tickets import Projects, mentioned, reviews_of
+from reviews.scoping import current
 from reviews.services import outbox
 from reviews.services.links import tickets
 from reviews.web.access import maintainers_post, requires
@@ -41,7 +43,12 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
         raise Http404
     kinds = Kind.TICKET_READ, Kind.TICKET_LINK, Kind.TICKET_MOVE
     deliveries = Delivery.objects.filter(kind__in=kinds, subject=key)
+    # What Jira says of a ticket is for the repositories that mention it.
+    is_theirs = current.sees_everything() or Mention.objects.filter(key=key).exists()
+    deliveries = deliveries if is_theirs else deliveries.none()
     if request.method == "POST":
+        if not is_theirs:
+            raise PermissionDenied(_("No repository that you maintain mentions this ticket."))
         tickets.keep_linked(key, projects)
         unsent = Q(kind=Kind.TICKET_LINK) | Q(state=Delivery.State.FAILED)
         outbox.again(deliveries.filter(unsent, connection__isnull=False))
@@ -51,7 +58,7 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
         "key": key,
         "jira": projects.home_of(key),
         "jira_url": projects.url_of(key),
-        "reading": tickets.refresh(key, projects),
+        "reading": tickets.refresh(key, projects) if is_theirs else None,
         "ticket": Ticket.objects.filter(key=key).first(),
         "reviews": reviews,
         "page": Paginator(reviews.findings, PAGE_SIZE).get_page(request.GET.get("page")),

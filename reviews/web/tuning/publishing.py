@@ -39,7 +39,9 @@ def index(request: HttpRequest) -> HttpResponse:
 
 def _chosen(request: HttpRequest) -> QuerySet[Repository]:
     if "all" in request.GET:
-        return Repository.objects.exclude(source="")
+        repos = Repository.objects.exclude(source="")
+        maintained = Scope(request).abilities.maintained
+        return repos.filter(pk__in=maintained) if maintained else repos
     return Repository.objects.filter(name__in=request.GET.getlist("repo"))
 
 

@@ -8,16 +8,18 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
-from reviews.domain.access import Role
+from reviews.domain.access import Role, common
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.verdicts import Outcome, is_unread_reply, outcome_of
 from reviews.models import Finding
 from reviews.queries.evidence import standing_evidence
 from reviews.queries.findings import FindingFilter, all_findings, find_finding, triage_queue
+from reviews.scoping import current
 from reviews.services.verdicts import manual
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, back, reporting_errors
 from reviews.web.changes.undo import offer_action, offer_undo
+from reviews.web.context import Scope
 from reviews.web.listing import list_context
 from reviews.web.verdicts import categories, steps, wording
 
@@ -29,8 +31,17 @@ MAX_CHOSEN = 500
 @never_cache
 @require_safe
 def queue(request: HttpRequest) -> HttpResponse:
+    """A maintainer's queue has only what they can decide, so that no key press is refused."""
+    may, in_view = Scope(request).abilities, current.visible()
+    theirs = common(in_view, may.maintained) if may.maintain else in_view
+    with current.limited_to(theirs):
+        return _queue(request, is_partial=theirs != in_view and not Scope(request).repo)
+
+
+def _queue(request: HttpRequest, is_partial: bool) -> HttpResponse:
     filters = FindingFilter(request.GET, triage_queue())
     context = list_context(request, filters, "category", "severity", "kind", "reviewer", "path")
+    context["is_partial"] = is_partial
     findings = list(context["page"])
     standing = standing_evidence([finding.id for finding in findings])
     context["rows"] = [(f, list(filter(is_unread_reply, standing[f.id]))) for f in findings]

@@ -18,6 +18,9 @@ _SPECIAL_GETS = {
 
 
 def pool_for(method: str, path: str) -> str:
+    # Agents send their questions by POST, and every tool only reads.
+    if path == "/mcp":
+        return "read"
     if method not in ("GET", "HEAD", "OPTIONS"):
         return "write"
     return next((pool for at, pool in _SPECIAL_GETS.items() if re.fullmatch(at, path)), "read")

@@ -11,6 +11,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
 from django.views.decorators.http import require_safe
 
+from ocr_web.remote_agents.errors import rpc_error
 from ocr_web.submissions.refusals import broken_limit
 
 
@@ -18,7 +19,13 @@ def _is_api(request: HttpRequest) -> bool:
     return request.path.startswith("/api/")
 
 
+def _is_mcp(request: HttpRequest) -> bool:
+    return request.path == "/mcp"
+
+
 def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    if _is_mcp(request):
+        return rpc_error(message, status)
     if _is_api(request):
         return JsonResponse({"detail": message}, status=status)
     return HttpResponse(message, status=status, content_type="text/plain; charset=utf-8")
@@ -55,6 +62,6 @@ def bad_request(request: HttpRequest, exception: Exception) -> HttpResponse:
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    if _is_api(request):
+    if _is_api(request) or _is_mcp(request):
         return refusal(request, _("The server failed. Its log says why."), 500)
     return defaults.server_error(request)

@@ -1,3 +1,5 @@
-from django.urls import URLPattern
+from django.urls import path
 
-urlpatterns: list[URLPattern] = []
+from ocr_web.remote_agents import views
+
+urlpatterns = [path("mcp", views.mcp, name="mcp")]

@@ -45,7 +45,7 @@ def test_a_token_reads_no_more_than_its_owner():
     owner = User.objects.create(username="bo", role=Role.VIEWER)
     assert names(bearing(create_token("bo's", Role.VIEWER, owner))) == ["shop"]
     assert names(bearing(create_token("nobody's"))) == ["bank", "shop"]
-    assert names(bearing(limited_token())) == []
+    assert post(bearing(limited_token())).status_code == 401
 
 
 def test_a_session_beside_the_token_does_not_widen_it(admin_client):

@@ -13,6 +13,9 @@ import environ
 from django.core.exceptions import ImproperlyConfigured
 from platformdirs import user_data_path
 
+from ocr_web.sign_on import providers
+from ocr_web.sign_on.providers import Provider
+
 PREFIX = "OCR_WEB_"
 MIN_KEY_CHARS = 32
 
@@ -91,6 +94,25 @@ def _web_address(url: str) -> str:
     return url
 
 
+def _provider_address(url: str) -> str:
+    """The client secret is sent there, and what comes back says who may log in."""
+    parts = urlsplit(_web_address(url))
+    if not providers.is_protected(url):
+        raise ValueError("must start with https://, unless it is on this machine")
+    if parts.query or parts.fragment or parts.username or "/.well-known/" in parts.path:
+        raise ValueError("must be the provider's own address, such as https://id.example.com")
+    if len(url) > providers.MAX_URL_CHARS:
+        raise ValueError(f"must have at most {providers.MAX_URL_CHARS} characters")
+    return url.rstrip("/")
+
+
+def _scopes(text: str) -> tuple[str, ...]:
+    scopes = tuple(text.replace(",", " ").split())
+    if "openid" not in scopes:
+        raise ValueError("must include openid")
+    return scopes
+
+
 def _needs(module: str, extra: str) -> None:
     if not find_spec(module):
         raise ValueError(f"needs a driver: install ocr-web[{extra}]")
@@ -142,6 +164,37 @@ class Environment:
     reviewers: str = _variable("OCR_WEB_REVIEWERS", str, "")
     database: dict[str, Any] | None = _variable("DATABASE_URL", _database, None)
     broker_url: str = _variable("CELERY_BROKER_URL", _broker, "")
+    oidc_issuer: str = _variable("OCR_WEB_OIDC_ISSUER", _provider_address, "")
+    oidc_client_id: str = _variable("OCR_WEB_OIDC_CLIENT_ID", str, "")
+    oidc_client_secret: str = _variable("OCR_WEB_OIDC_CLIENT_SECRET", str, "")
+    oidc_name: str = _variable("OCR_WEB_OIDC_NAME", str, "")
+    oidc_scopes: tuple[str, ...] = _variable("OCR_WEB_OIDC_SCOPES", _scopes, ())
+    oidc_groups_claim: str = _variable("OCR_WEB_OIDC_GROUPS_CLAIM", str, "groups")
+    github_url: str = _variable("OCR_WEB_GITHUB_URL", _provider_address, providers.GITHUB_COM)
+    github_client_id: str = _variable("OCR_WEB_GITHUB_CLIENT_ID", str, "")
+    github_client_secret: str = _variable("OCR_WEB_GITHUB_CLIENT_SECRET", str, "")
+    gitlab_url: str = _variable("OCR_WEB_GITLAB_URL", _provider_address, providers.GITLAB_COM)
+    gitlab_client_id: str = _variable("OCR_WEB_GITLAB_CLIENT_ID", str, "")
+    gitlab_client_secret: str = _variable("OCR_WEB_GITLAB_CLIENT_SECRET", str, "")
+
+    def sign_on_providers(self) -> dict[str, Provider]:
+        """By kind, in the order of their buttons."""
+        oidc = Provider(
+            providers.OIDC,
+            self.oidc_name or urlsplit(self.oidc_issuer).hostname or "",
+            self.oidc_issuer,
+            self.oidc_client_id,
+            self.oidc_client_secret,
+            self.oidc_scopes,
+            self.oidc_groups_claim,
+        )
+        github = self.github_url, self.github_client_id, self.github_client_secret
+        gitlab = self.gitlab_url, self.gitlab_client_id, self.gitlab_client_secret
+        forges = (
+            Provider(providers.GITHUB, "GitHub", *github),
+            Provider(providers.GITLAB, "GitLab", *gitlab),
+        )
+        return {provider.kind: provider for provider in (oidc, *forges) if provider.client_id}
 
 
 VARIABLES: list[str] = [setting.metadata["name"] for setting in fields(Environment)]
@@ -160,7 +213,18 @@ def read_environment(given: Mapping[str, str]) -> Environment:
                 raise ImproperlyConfigured(f"{name} {error}.") from None
     if "judge_url" in values and "judge_model" not in values:
         raise ImproperlyConfigured("OCR_WEB_JUDGE_URL needs OCR_WEB_JUDGE_MODEL.")
+    _reject_half_providers(values)
     return Environment(**values)
+
+
+def _reject_half_providers(values: Mapping[str, object]) -> None:
+    for kind in providers.KINDS:
+        needed = ["issuer"] * (kind == providers.OIDC) + ["client_id", "client_secret"]
+        given = [name for name in values if name.startswith(f"{kind}_")]
+        missing = [f"{kind}_{name}" for name in needed if f"{kind}_{name}" not in values]
+        if given and missing:
+            first, *others = (PREFIX + name.upper() for name in (given[0], *missing))
+            raise ImproperlyConfigured(f"{first} needs {' and '.join(others)}.")
 
 
 def _reject_typos(given: Mapping[str, str]) -> None:

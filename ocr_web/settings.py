@@ -43,6 +43,8 @@ INSTALLED_APPS = [
     "django.contrib.messages",
     "django.contrib.sessions",
     "django.contrib.staticfiles",
+    "allauth.account",
+    "allauth.socialaccount",
     "django_filters",
     "rest_framework",
     "reviews",
@@ -51,6 +53,7 @@ INSTALLED_APPS = [
     "ocr_web.accounts",
     "ocr_web.submissions",
     "ocr_web.teams",
+    "ocr_web.sign_on",
 ]
 
 MIDDLEWARE = [
@@ -69,6 +72,7 @@ MIDDLEWARE = [
     "ocr_web.middleware.LoginRequired",
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
+    "allauth.account.middleware.AccountMiddleware",
     "ocr_web.middleware.ExplainOutages",
     "ocr_web.middleware.KnownRepository",
     "ocr_web.submissions.once.ActOnce",
@@ -175,6 +179,15 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": f"{_VALIDATION}.UserAttributeSimilarityValidator"},
     {"NAME": f"{_VALIDATION}.CommonPasswordValidator"},
 ]
+
+# Sign-on
+
+SIGN_ON_PROVIDERS = _given.sign_on_providers()
+# allauth talks to the providers and holds the links. None of its pages is routed.
+ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+SOCIALACCOUNT_QUERY_EMAIL = True
+SOCIALACCOUNT_REQUESTS_TIMEOUT = 5
+SOCIALACCOUNT_STORE_TOKENS = False
 
 # API
 

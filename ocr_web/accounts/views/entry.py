@@ -1,7 +1,8 @@
 """Get in, and keep a password."""
 
-from typing import Any
+from typing import Any, cast
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login
 from django.contrib.auth import views as auth
@@ -9,7 +10,7 @@ from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.forms import SetPasswordForm
 from django.core.exceptions import NON_FIELD_ERRORS
 from django.db import IntegrityError
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect, render
 from django.urls import reverse_lazy
 from django.utils.translation import gettext as _
@@ -17,6 +18,9 @@ from django.views.decorators.cache import never_cache
 
 from ocr_web.accounts import people, throttle
 from ocr_web.accounts.forms import JoinForm, LoginForm, NewPasswordForm, address_of
+from ocr_web.accounts.models import User
+from ocr_web.sign_on.groups import apply_rules
+from ocr_web.sign_on.ways_in import passwords_are_on
 from reviews.domain.errors import UserError
 
 
@@ -25,7 +29,22 @@ class Login(auth.LoginView):
     form_class = LoginForm
 
     def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
-        return super().get_context_data(**kwargs, has_admin=people.admins().exists())
+        return super().get_context_data(
+            **kwargs,
+            has_admin=people.admins().exists(),
+            providers=settings.SIGN_ON_PROVIDERS.values(),
+            passwords_are_on=passwords_are_on(),
+        )
+
+    def post(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponse:
+        if passwords_are_on():
+            return super().post(request, *args, **kwargs)
+        # The form is not read, so the answer cannot tell whether the password was right.
+        return self.render_to_response(self.get_context_data(form=None), status=403)
+
+    def form_valid(self, form: Any) -> HttpResponse:
+        apply_rules(form.get_user())
+        return super().form_valid(form)
 
     def form_invalid(self, form: Any) -> HttpResponse:
         response = super().form_invalid(form)
@@ -40,6 +59,16 @@ class ChangePassword(auth.PasswordChangeView):
     form_class = NewPasswordForm
     success_url = reverse_lazy("password")
 
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        """A password that someone gave themselves would outlast their login at the provider."""
+        are_on = passwords_are_on()
+        if are_on and cast(User, request.user).has_usable_password():
+            return super().dispatch(request, *args, **kwargs)
+        status = 200 if request.method in ("GET", "HEAD") else 403
+        return render(
+            request, "accounts/password.html", {"passwords_are_on": are_on}, status=status
+        )
+
     def form_valid(self, form: Any) -> HttpResponse:
         response = super().form_valid(form)
         messages.success(self.request, _("Password changed. Your other sessions have ended."))
@@ -53,6 +82,11 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
     link = people.find_link(secret)
     if link is None:
         return _link_gone(request)
+    providers = [] if link.user else list(settings.SIGN_ON_PROVIDERS.values())
+    context = {"link": link, "providers": providers, "invitation": secret}
+    if not passwords_are_on():
+        status = 200 if providers and request.method != "POST" else 403
+        return render(request, "accounts/join.html", context, status=status)
     data = request.POST if request.method == "POST" else None
     form = SetPasswordForm(link.user, data) if link.user else JoinForm(data)
     if form.is_valid():
@@ -65,9 +99,10 @@ def join(request: HttpRequest, secret: str) -> HttpResponse:
             form.add_error(None, _("That user name is taken."))
         else:
             throttle.forgive(user.username, address_of(request))
+            apply_rules(user)
             login(request, user)
             return redirect("/")
-    return render(request, "accounts/join.html", {"form": form, "link": link})
+    return render(request, "accounts/join.html", context | {"form": form})
 
 
 def _link_gone(request: HttpRequest) -> HttpResponse:

@@ -1,0 +1,123 @@
+"""allauth's OAuth 2 clients, set up for one provider.
+
+They are made here and not found through allauth's registry, which would make every command import
+them. GitLab is an OpenID provider, which gives its groups with no access to its API.
+"""
+
+from collections.abc import Mapping
+from functools import cached_property
+from typing import Any
+
+from allauth.socialaccount.models import SocialApp, SocialLogin
+from allauth.socialaccount.providers.github.provider import GitHubProvider
+from allauth.socialaccount.providers.github.views import GitHubOAuth2Adapter
+from allauth.socialaccount.providers.oauth2.views import OAuth2Adapter
+from allauth.socialaccount.providers.openid_connect.provider import OpenIDConnectProvider
+from allauth.socialaccount.providers.openid_connect.views import OpenIDConnectOAuth2Adapter
+from django.conf import settings
+from django.http import HttpRequest
+from django.urls import reverse
+
+from ocr_web.sign_on import claims
+from ocr_web.sign_on.providers import GITHUB, GITHUB_COM, Provider, is_protected
+from ocr_web.sign_on.records import Identity
+from reviews.gateways.http import Http
+from reviews.web.actions import public_url
+
+_ENDPOINTS = "authorization_endpoint", "token_endpoint", "userinfo_endpoint"
+
+
+class Client(OAuth2Adapter):
+    provider_class: Any
+
+    def __init__(self, request: HttpRequest, provider: Provider) -> None:
+        OAuth2Adapter.__init__(self, request)
+        self.configured = provider
+        self.app = SocialApp(
+            provider=self.provider_class.id,
+            provider_id=provider.id,
+            name=provider.name,
+            client_id=provider.client_id,
+            secret=provider.secret,
+            settings={"server_url": provider.url, "oauth_pkce_enabled": True},
+        )
+
+    def get_provider(self) -> Any:
+        provider = self.provider_class(self.request, self.app)
+        provider.get_oauth2_adapter = lambda request: self
+        return provider
+
+    def get_callback_url(self, request: HttpRequest, app: SocialApp) -> str:
+        return callback_url(request, self.configured.kind)
+
+    def scopes(self) -> list[str]:
+        raise NotImplementedError
+
+    def identity_of(self, login: SocialLogin, access_token: str, nonce: str) -> Identity:
+        raise NotImplementedError
+
+
+class _OpenID(Client, OpenIDConnectOAuth2Adapter):
+    provider_class = OpenIDConnectProvider
+
+    @cached_property
+    def openid_config(self) -> Mapping[str, Any]:
+        """allauth trusts an ID token because it comes over TLS, but checks neither of these."""
+        config: Mapping[str, Any] = super().openid_config
+        if config["issuer"].rstrip("/") != self.configured.url:
+            raise ValueError(f"it calls itself {config['issuer']}, not {self.configured.url}")
+        for name in _ENDPOINTS:
+            if not is_protected(config[name]):
+                raise ValueError(f"its {name} does not use HTTPS")
+        return config
+
+    def scopes(self) -> list[str]:
+        """`groups` is not a standard scope, and some providers refuse one that they do not know."""
+        has_groups = "groups" in self.openid_config.get("scopes_supported", ())
+        usual = ["openid", "profile", "email", *["groups"] * has_groups]
+        return list(self.configured.scopes or usual)
+
+    def identity_of(self, login: SocialLogin, access_token: str, nonce: str) -> Identity:
+        answers = login.account.extra_data
+        if answers["id_token"].get("nonce") != nonce:
+            raise ValueError("the ID token was made for another login")
+        return claims.from_openid(self.configured, answers["id_token"], answers["userinfo"])
+
+
+class _GitHub(Client, GitHubOAuth2Adapter):
+    provider_class = GitHubProvider
+
+    def __init__(self, request: HttpRequest, provider: Provider) -> None:
+        super().__init__(request, provider)
+        self.api_url = github_api(provider.url)
+        self.authorize_url = f"{provider.url}/login/oauth/authorize"
+        self.access_token_url = f"{provider.url}/login/oauth/access_token"
+        self.profile_url, self.emails_url = f"{self.api_url}/user", f"{self.api_url}/user/emails"
+
+    def scopes(self) -> list[str]:
+        return ["user:email", "read:org"]
+
+    def identity_of(self, login: SocialLogin, access_token: str, nonce: str) -> Identity:
+        headers = {"Authorization": f"Bearer {access_token}"}
+        timeout = settings.SOCIALACCOUNT_REQUESTS_TIMEOUT
+        with Http(self.configured.name, self.api_url, headers.copy, timeout) as api:
+            # A person is waiting, so a call that timed out is not tried again.
+            api.patience = 1
+            organisations, teams = api.items("/user/orgs"), api.items("/user/teams")
+        emails = [address.email for address in login.email_addresses if address.verified]
+        user = login.account.extra_data
+        return claims.from_github(self.configured, user, emails, organisations, teams)
+
+
+def callback_url(request: HttpRequest, kind: str) -> str:
+    return public_url(request, reverse("sign-on-callback", args=[kind]))
+
+
+def github_api(url: str) -> str:
+    if url == GITHUB_COM or url.endswith(".ghe.com"):
+        return url.replace("://", "://api.", 1)
+    return f"{url}/api/v3"
+
+
+def client_for(request: HttpRequest, provider: Provider) -> Client:
+    return (_GitHub if provider.kind == GITHUB else _OpenID)(request, provider)

@@ -1,0 +1,92 @@
+"""Link a provider's login to an account that exists. Only its owner or an admin can."""
+
+from dataclasses import replace
+
+from allauth.socialaccount.models import SocialAccount
+from django.db import IntegrityError, transaction
+from django.db.models import F
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from ocr_web.accounts import people
+from ocr_web.accounts.models import User
+from ocr_web.sign_on import turned_away
+from ocr_web.sign_on.groups import apply_rules
+from ocr_web.sign_on.models import GroupRule
+from ocr_web.sign_on.providers import Provider
+from ocr_web.sign_on.records import Identity, Login, login_of, logins
+from ocr_web.sign_on.ways_in import can_get_in, is_admitted, lock_changes
+from reviews.domain.errors import UserError
+from reviews.services import audit
+
+
+@transaction.atomic
+def link_own(user: User, identity: Identity) -> None:
+    """The owner has just proved the identity at the provider."""
+    lock_changes()
+    # Whoever is here by a domain or a group must not outlast it through a private login.
+    is_vouched = all(login.is_vouched for login in logins(user=user))
+    if not (is_vouched or is_admitted(identity)):
+        raise UserError(_("That login has no allowed domain or group, so it was not linked."))
+    _link(Login(user, identity, is_vouched, timezone.now()), user)
+    apply_rules(user)
+
+
+@transaction.atomic
+def link_for(user: User, identity: Identity, by: User | None = None) -> None:
+    """An admin's word. The groups are read when the person logs in."""
+    lock_changes()
+    _link(Login(user, replace(identity, groups=()), is_vouched=True), by)
+
+
+def _link(login: Login, by: User | None) -> None:
+    user, identity = login.user, login.identity
+    if (taken := login_of(identity)) and taken.user != user:
+        raise UserError(_("That login is linked to another account. An admin can unlink it."))
+    if logins(user=user, provider=identity.provider):
+        said = _("%(name)s has a login at %(provider)s already.")
+        raise UserError(said % {"name": user.username, "provider": identity.provider_name})
+    login.save()
+    turned_away.forget(identity)
+    audit.log(people.actor_name(by), "sign_on.link", f"{user.username}: {identity}")
+
+
+@transaction.atomic
+def unlink(login: Login, by: User | None = None) -> None:
+    lock_changes()
+    user = login.user
+    # Unlinking one that does not work takes nothing away, but the owner may rely on their session.
+    matters = user.is_active and (by == user or can_get_in(user))
+    login.delete()
+    if matters and not can_get_in(user):
+        if by == user:
+            raise UserError(_("This is your only way to log in, so it stays linked."))
+        said = _(
+            "%s has no other way to log in, so it stays linked. "
+            "To unlink it all the same, deactivate them first."
+        )
+        raise UserError(said % user.username)
+    audit.log(people.actor_name(by), "sign_on.unlink", f"{user.username}: {login.identity}")
+    if by != user:
+        # The login may have been someone else's.
+        User.objects.filter(pk=user.pk).update(session_epoch=F("session_epoch") + 1)
+    apply_rules(user)
+
+
+@transaction.atomic
+def move(old_url: str, provider: Provider) -> int:
+    """The operator says that this is the same server at a new address. Counts the logins."""
+    lock_changes()
+    old = replace(provider, url=old_url.rstrip("/")).id
+    tables = SocialAccount.objects, GroupRule.objects
+    if not any(rows.filter(provider=old).exists() for rows in tables):
+        raise UserError(f"No {provider.kind} login or rule is stored for {old_url}.")
+    if old == provider.id:
+        raise UserError(f"{provider.name} is at {old_url} still. Change its setting first.")
+    try:
+        moved, _rules = [rows.filter(provider=old).update(provider=provider.id) for rows in tables]
+    except IntegrityError:
+        said = f"Nothing was moved, because one of the logins or rules is at {provider.url} too."
+        raise UserError(said) from None
+    audit.log(audit.OPERATOR, "sign_on.move", f"{old_url} to {provider.url}")
+    return int(moved)

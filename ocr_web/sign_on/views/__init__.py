@@ -1,0 +1,1 @@
+"""The pages: getting in, a person's own logins, and the admin's choices."""

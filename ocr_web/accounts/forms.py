@@ -10,12 +10,14 @@ from django.contrib.auth.forms import (
     UsernameField,
 )
 from django.http import HttpRequest
+from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from ocr_web.accounts import people, throttle
 from ocr_web.accounts.models import ROLES, User
+from ocr_web.accounts.picker import Option, Picker, repo_option
 from ocr_web.accounts.tokens import MAX_DAYS, MAX_NAME_CHARS
-from reviews.domain.access import Role
+from reviews.domain.access import Grant, Role
 from reviews.models import Repository
 
 
@@ -66,6 +68,31 @@ class RoleForm(forms.Form):
     role = forms.TypedChoiceField(label=_("Role"), choices=ROLES, coerce=Role)
 
 
+class _Names(forms.SelectMultiple):
+    def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
+        """A script may send one name, or a blank for none."""
+        given = super().value_from_datadict(data, files, name) or []
+        return [one for one in ([given] if isinstance(given, str) else given) if one]
+
+
+def _repositories() -> "forms.ModelMultipleChoiceField[Repository]":
+    return forms.ModelMultipleChoiceField(
+        Repository.objects.all(),
+        to_field_name="name",
+        widget=_Names,
+        required=False,
+        error_messages={"invalid_choice": _("There is no repository named “%(value)s”.")},
+    )
+
+
+class InviteForm(RoleForm):
+    repo = _repositories()
+
+    def picker(self) -> Picker[Repository]:
+        options = [repo_option(repo, repo.name) for repo in Repository.objects.all()]
+        return Picker("repo", options, self["repo"].value() or ())
+
+
 class TokenForm(forms.Form):
     UPLOAD = "upload"
 
@@ -74,18 +101,11 @@ class TokenForm(forms.Form):
         label=_("Access"),
         choices=[
             (UPLOAD, _("Upload to one repository")),
-            (Role.VIEWER.value, _("Read everything")),
-            (Role.MAINTAINER.value, _("Maintain everything")),
+            (Role.VIEWER.value, _("Read")),
+            (Role.MAINTAINER.value, _("Read and maintain")),
         ],
     )
-    repo = forms.ModelChoiceField(
-        Repository.objects.all(),
-        to_field_name="name",
-        empty_label=_("not set"),
-        required=False,
-        label=_("Repository"),
-        help_text=_("Only for a token that uploads."),
-    )
+    repo = _repositories()
     days = forms.IntegerField(
         label=_("Expires after, in days"),
         min_value=1,
@@ -94,14 +114,30 @@ class TokenForm(forms.Form):
         help_text=_("Leave it blank for a token that does not expire."),
     )
 
+    def offer_what_is_in(self, grant: Grant) -> None:
+        if grant.repos(Role.MAINTAINER) == frozenset():
+            access: Any = self.fields["access"]
+            access.choices = [choice for choice in access.choices if choice[0] == Role.VIEWER]
+
+    def picker(self, grant: Grant) -> Picker[Repository]:
+        """Someone who maintains only some of their repositories is told which."""
+        note = "" if grant.repos(Role.MAINTAINER) == frozenset() else gettext("read only")
+        options = [
+            Option(r, r.name, r.name, "" if grant.allows_in(Role.MAINTAINER, r.pk) else note)
+            for r in Repository.objects.all()
+        ]
+        return Picker("repo", options, self["repo"].value() or ())
+
     def clean(self) -> None:
-        uploads = self.cleaned_data.get("access") == self.UPLOAD
-        if self.errors or uploads == bool(self.cleaned_data["repo"]):
-            return
-        if uploads:
-            self.add_error("repo", _("Choose the repository that this token uploads to."))
-        else:
-            self.add_error("repo", _("Only an upload token can be limited to one repository."))
+        if self._uploads and not self.has_error("repo") and len(self.cleaned_data["repo"]) != 1:
+            self.add_error("repo", _("Choose the one repository that this token uploads to."))
+
+    @property
+    def _uploads(self) -> bool:
+        return self.cleaned_data.get("access") == self.UPLOAD
 
     def scope(self) -> Role | Repository:
-        return self.cleaned_data["repo"] or Role(self.cleaned_data["access"])
+        return self.cleaned_data["repo"][0] if self._uploads else Role(self.cleaned_data["access"])
+
+    def limit(self) -> list[Repository] | None:
+        return None if self._uploads else list(self.cleaned_data["repo"]) or None

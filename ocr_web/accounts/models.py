@@ -1,6 +1,8 @@
 """Who can get in. Tokens and links are stored only as digests."""
 
-from typing import Any, ClassVar
+from collections import defaultdict
+from collections.abc import Collection, Iterable
+from typing import Any, ClassVar, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -11,6 +13,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.access import Grant, Repos, Role, grant_for
+from reviews.domain.limits import MAX_NAME_CHARS
 from reviews.models import Repository
 from reviews.scoping import current
 
@@ -28,15 +31,46 @@ class Limitable(models.Model):
     is_limited = models.BooleanField(default=False)
     repos = models.ManyToManyField(Repository, related_name="+", blank=True)
 
+    _limit: Repos = None
+
     class Meta:
         abstract = True
 
     @property
     def limit(self) -> Repos:
-        if not self.is_limited:
-            return None
+        """It is read once for each instance."""
+        if self.is_limited and self._limit is None:
+            self.read_limits([self])
+        return self._limit if self.is_limited else None
+
+    @classmethod
+    def read_limits(cls, rows: Iterable[Self]) -> None:
+        """One query for a whole list."""
+        limited, ids = [row for row in rows if row.is_limited], defaultdict(set)
+        stored: Any = cls._default_manager.filter(pk__in=[row.pk for row in limited if row.pk])
+        for pk, repo_id in stored.order_by().values_list("pk", "repos"):
+            ids[pk].add(repo_id)
+        for row in limited:
+            row._limit = frozenset(ids[row.pk] - {None})
+
+    def save_limit(self, limit: Repos) -> None:
+        self.is_limited = limit is not None
+        self.save(update_fields=["is_limited"])
         with current.everything():
-            return frozenset(self.repos.values_list("pk", flat=True) if self.pk else ())
+            self.repos.set(limit or ())
+        self._forget()
+
+    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+        self._forget()
+        super().refresh_from_db(*args, **kwargs)
+
+    def _forget(self) -> None:
+        self._limit = None
+
+
+def _restrictions() -> dict[int, bool]:
+    with current.everything():
+        return dict(Repository.objects.order_by().values_list("pk", "is_restricted"))
 
 
 class Users(BaseUserManager["User"]):
@@ -79,26 +113,48 @@ class User(AbstractBaseUser, Limitable):
             )
         ]
 
+    def __str__(self) -> str:
+        return self.username
+
     @property
     def grant(self) -> Grant:
         """Teams are read once for each instance, which a request loads anew."""
         if not self.is_active or self.role == Role.ADMIN:
             return Grant(self.username, Role.ADMIN if self.is_active else None)
-        own = self.username, self.role, self.is_limited
-        if not self._grant or self._grant[0] != own:
-            self._grant = own, self._read_grant()
+        if not self._grant or self._grant[0] != self._own:
+            teams = self.memberships.values_list("team__repos", "team__role") if self.pk else ()
+            return self._keep_grant(_restrictions(), [(id, Role(role)) for id, role in teams if id])
         return self._grant[1]
 
-    def _read_grant(self) -> Grant:
+    @classmethod
+    def read_grants(cls, people: Collection["User"]) -> None:
+        """A few queries for a whole list."""
+        cls.read_limits(people)
+        restrictions, of_team = _restrictions(), defaultdict(list)
+        given: dict[int, list[tuple[int, Role]]] = defaultdict(list)
         with current.everything():
-            repos = dict(Repository.objects.order_by().values_list("pk", "is_restricted"))
-        teams = self.memberships.values_list("team__repos", "team__role") if self.pk else ()
-        given = [(id, Role(role)) for id, role in teams if id]
-        return grant_for(self.username, Role(self.role), repos, given, self.limit)
+            held = Repository.objects.filter(teams__isnull=False).order_by()
+            for team, id, role in held.values_list("teams", "pk", "teams__role"):
+                of_team[team].append((id, Role(role)))
+        members = cls.objects.filter(pk__in={person.pk for person in people}).order_by()
+        for pk, team in members.values_list("pk", "memberships__team"):
+            given[pk] += of_team[team]
+        for person in people:
+            if person.is_active and person.role != Role.ADMIN:
+                person._keep_grant(restrictions, given[person.pk])
 
-    def refresh_from_db(self, *args: Any, **kwargs: Any) -> None:
+    @property
+    def _own(self) -> object:
+        return self.username, self.role, self.is_limited
+
+    def _keep_grant(self, restrictions: dict[int, bool], given: list[tuple[int, Role]]) -> Grant:
+        grant = grant_for(self.username, Role(self.role), restrictions, given, self.limit)
+        self._grant = self._own, grant
+        return grant
+
+    def _forget(self) -> None:
+        super()._forget()
         self._grant = None
-        super().refresh_from_db(*args, **kwargs)
 
     def get_session_auth_hash(self) -> str:
         """Django ends any session that was started under another value of this."""
@@ -153,11 +209,17 @@ class Token(Limitable):
     @property
     def grant(self) -> Grant:
         """Never more than its owner may do now."""
-        actor = f"token:{self.name}"
         if self.is_expired:
-            return Grant(actor)
-        own = Grant(actor, Role(self.role) if self.role else None, self.repo_id, self.limit)
+            return Grant(self._actor)
+        own = Grant(self._actor, Role(self.role) if self.role else None, self.repo_id, self.limit)
         return own.within(self.created_by.grant) if self.created_by else own
+
+    @property
+    def _actor(self) -> str:
+        """Anyone can name a token, so theirs must not pass for another's in the audit log."""
+        owner = self.created_by
+        whose = f" ({owner.username})" if owner and owner.role != Role.ADMIN else ""
+        return f"token:{self.name}"[: MAX_NAME_CHARS - len(whose)] + whose
 
     @property
     def is_expired(self) -> bool:
@@ -172,6 +234,9 @@ class Token(Limitable):
             return gettext("The token's owner is deactivated.")
         if self.repo_id and not self.grant.upload_repo_id:
             return gettext("The token's owner may no longer upload.")
+        # One answer for a repository that is hidden and one that was deleted.
+        if self.is_limited and not self.grant.repos(Role.VIEWER):
+            return gettext("The token can no longer reach any of its repositories.")
         return ""
 
 

@@ -1,5 +1,6 @@
 """Invite people, change what they may do, and let them back in."""
 
+from collections.abc import Collection
 from datetime import timedelta
 
 from django.db import transaction
@@ -12,6 +13,7 @@ from ocr_web.accounts.digests import digest_of, new_secret
 from ocr_web.accounts.models import Link, User
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
+from reviews.models import Repository
 from reviews.services import audit
 
 INVITE_LASTS = timedelta(days=7)
@@ -20,6 +22,12 @@ RESET_LASTS = timedelta(days=1)
 
 def actor_name(user: User | None) -> str:
     return user.username if user else audit.OPERATOR
+
+
+def limit_in_log(repos: Collection[Repository] | None) -> str:
+    if repos is None:
+        return ""
+    return f", limited to {', '.join(sorted(repo.name for repo in repos)) or 'no repository'}"
 
 
 def admins() -> QuerySet[User]:
@@ -41,9 +49,20 @@ def first_admin_link() -> str | None:
     return _issue(Link(kind=Link.Kind.FIRST_ADMIN, role=Role.ADMIN), INVITE_LASTS)
 
 
-def invite_link(role: Role, created_by: User | None = None) -> str:
-    audit.log(actor_name(created_by), "person.invite", role)
-    return _issue(Link(kind=Link.Kind.INVITE, role=role, created_by=created_by), INVITE_LASTS)
+@transaction.atomic
+def invite_link(
+    role: Role, created_by: User | None = None, repos: Collection[Repository] | None = None
+) -> str:
+    """With `repos`, the new person has the role in those instead of the open repositories."""
+    _check_limit(role, repos)
+    audit.log(actor_name(created_by), "person.invite", role + limit_in_log(repos))
+    link = Link(kind=Link.Kind.INVITE, role=role, created_by=created_by)
+    return _issue(link, INVITE_LASTS, repos)
+
+
+def _check_limit(role: Role, repos: Collection[Repository] | None) -> None:
+    if role == Role.ADMIN and repos is not None:
+        raise UserError(_("An admin sees every repository, and cannot be limited."))
 
 
 @transaction.atomic
@@ -55,17 +74,20 @@ def reset_link(user: User, created_by: User | None = None) -> str:
     return _issue(Link(kind=Link.Kind.RESET, user=user, created_by=created_by), RESET_LASTS)
 
 
-def _issue(link: Link, lasts: timedelta) -> str:
+def _issue(link: Link, lasts: timedelta, repos: Collection[Repository] | None = None) -> str:
     Link.objects.filter(expires_at__lte=timezone.now()).delete()
     secret = new_secret()
     link.digest, link.expires_at = digest_of(secret), timezone.now() + lasts
     link.save()
+    if repos is not None:
+        link.save_limit(frozenset(repo.pk for repo in repos))
     return reverse("join", args=[secret])
 
 
 @transaction.atomic
 def redeem(link: Link, user: User) -> None:
     """Save the new person, or the new password. Of two requests that race, one deletes the row."""
+    limit = link.limit
     if not Link.objects.filter(pk=link.pk).delete()[0]:
         raise UserError(_("This link was already used."))
     if link.kind == Link.Kind.RESET:
@@ -73,7 +95,9 @@ def redeem(link: Link, user: User) -> None:
         return
     user.role = link.role
     user.save()
-    audit.log(user.username, "person.join", user.role)
+    if limit is not None:
+        user.save_limit(limit)
+    audit.log(user.username, "person.join", user.role + ("" if limit is None else ", limited"))
     if user.role == Role.ADMIN:
         Link.objects.filter(kind=Link.Kind.FIRST_ADMIN).delete()
 
@@ -103,6 +127,7 @@ def find_person(name: str) -> User:
 
 @transaction.atomic
 def change_access(user: User, *, role: Role, is_active: bool, by: User | None = None) -> None:
+    """An admin's limit is kept and ignored, so that stepping down never gives more than before."""
     stays_admin = is_active and role == Role.ADMIN
     # Locked, so that two admins cannot remove each other at the same moment.
     if not stays_admin and list(admins().select_for_update()) == [user]:
@@ -118,3 +143,12 @@ def change_access(user: User, *, role: Role, is_active: bool, by: User | None = 
         Link.objects.filter(created_by=user).delete()
     # Whoever holds an earlier reset link must not gain the new rights.
     Link.objects.filter(user=user).delete()
+
+
+@transaction.atomic
+def change_limit(user: User, repos: Collection[Repository] | None, by: User | None = None) -> None:
+    """None lifts the limit. With no repository at all, the person only has their teams."""
+    _check_limit(Role(user.role), repos)
+    user.save_limit(None if repos is None else frozenset(repo.pk for repo in repos))
+    detail = user.username + (limit_in_log(repos) or ", no longer limited")
+    audit.log(actor_name(by), "person.limit", detail)

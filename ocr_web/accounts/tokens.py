@@ -1,14 +1,17 @@
 """Create, recognise, hand over and revoke API tokens."""
 
+from collections.abc import Collection, Iterable
 from datetime import timedelta
 
 from django.db import transaction
+from django.db.models import QuerySet, prefetch_related_objects
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from ocr_web.accounts.digests import digest_of, new_secret
 from ocr_web.accounts.models import Token, User
-from ocr_web.accounts.people import actor_name
+from ocr_web.accounts.people import actor_name, limit_in_log
+from ocr_web.accounts.wording import listed
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
@@ -23,43 +26,80 @@ MAX_DAYS = 3650
 USE_PRECISION = timedelta(minutes=5)
 
 
+@transaction.atomic
 def create_token(
     name: str,
     scope: Role | Repository = Role.MAINTAINER,
     created_by: User | None = None,
     days: int | None = None,
     owner: User | None = None,
+    repos: Collection[Repository] | None = None,
 ) -> str:
     """The secret, which cannot be shown again. With a repository, it can only upload there.
 
     It expires after `days`, if given, and belongs to whoever made it unless `owner` is given.
+    With a role and `repos`, it reaches no other repository.
     """
     name = name.strip()
     if not (0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
         raise UserError(_("A token's name has 1 to %d printable characters.") % MAX_NAME_CHARS)
     if days is not None and not 0 < days <= MAX_DAYS:
         raise UserError(_("A token lasts 1 to %d days, or does not expire.") % MAX_DAYS)
+    if repos is not None and (not repos or scope not in (Role.VIEWER, Role.MAINTAINER)):
+        raise UserError(_("A limited token reads or maintains at least one repository."))
     role, repo = (scope.value, None) if isinstance(scope, Role) else ("", scope)
     secret = PREFIX + new_secret()
     token = Token(name=name, digest=digest_of(secret), role=role, repo=repo)
     token.expires_at = timezone.now() + timedelta(days=days) if days else None
     token.created_by = owner or created_by
-    _check_owner(token)
+    _check_owner(token, repos or ())
     token.save()
-    audit.log(actor_name(created_by), "token.create", f"{name} ({role or 'upload'})", repo)
+    if repos:
+        token.save_limit(frozenset(one.pk for one in repos))
+    detail = f"{name} ({role or 'upload'}){limit_in_log(repos)}"
+    audit.log(actor_name(created_by), "token.create", detail, repo)
     return secret
 
 
-def _check_owner(token: Token) -> None:
-    owner, needed = token.created_by, Role(token.role or Role.MAINTAINER)
-    if owner and not owner.grant.allows(needed):
+def _check_owner(token: Token, limit: Collection[Repository] = ()) -> None:
+    """The owner must see each of its repositories, and have its role in at least one."""
+    if not (owner := token.created_by):
+        return
+    grant, needed = owner.grant, Role(token.role or Role.MAINTAINER)
+    repos = [token.repo] if token.repo else list(limit)
+    if not grant.allows(needed):
         said = _("%(name)s cannot own this token, which needs an active %(role)s.")
-        raise UserError(said % {"name": owner.username, "role": _(needed)})
+    elif unseen := [repo for repo in repos if not grant.allows_in(Role.VIEWER, repo.pk)]:
+        said, repos = (
+            _("%(name)s cannot own this token, because they cannot see %(repos)s."),
+            unseen,
+        )
+    elif repos and not any(grant.allows_in(needed, repo.pk) for repo in repos):
+        said = _("%(name)s cannot own this token, because they may only read %(repos)s.")
+    else:
+        return
+    names = listed(repo.name for repo in repos)
+    raise UserError(said % {"name": owner.username, "role": _(needed), "repos": names})
+
+
+def tokens_for(person: User) -> QuerySet[Token]:
+    """Those that this person may see and revoke."""
+    tokens = Token.objects.all()
+    return tokens if person.grant.allows(Role.ADMIN) else tokens.filter(created_by=person)
+
+
+def with_grants(tokens: Iterable[Token]) -> list[Token]:
+    """Read at once all that these tokens' grants rest on, so that a list needs no more queries."""
+    found = list(tokens)
+    prefetch_related_objects(found, "created_by")
+    Token.read_limits(found)
+    User.read_grants({token.created_by for token in found if token.created_by})
+    return found
 
 
 def stopped_ci_tokens() -> list[Token]:
     """Upload tokens that would work again if someone took them over."""
-    tokens = Token.objects.exclude(repo=None).select_related("repo", "created_by")
+    tokens = with_grants(Token.objects.exclude(repo=None).select_related("repo"))
     return [token for token in tokens if token.why_stopped and not token.is_expired]
 
 
@@ -87,7 +127,9 @@ def use_token(secret: str) -> Token | None:
 
 
 def find_token(name_or_id: str) -> Token:
-    found = [t for t in Token.objects.all() if name_or_id.strip() in (t.name, f"id:{t.pk}")]
+    """An id comes first, so that a token which is named like one cannot get in its way."""
+    tokens, wanted = Token.objects.all(), name_or_id.strip()
+    found = [t for t in tokens if f"id:{t.pk}" == wanted] or [t for t in tokens if t.name == wanted]
     if not found:
         raise UserError(f"There is no token {name_or_id!r}. `ocr-web token list` shows them all.")
     if len(found) > 1:

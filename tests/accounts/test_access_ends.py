@@ -2,6 +2,7 @@
 
 import re
 from datetime import timedelta
+from html import unescape
 
 import pytest
 from django.test import Client
@@ -64,7 +65,7 @@ def test_a_token_does_no_more_than_its_demoted_owner(admin_client, bo):
     assert api.get("/api/v1/findings").status_code == 200
     assert save_policy(api).status_code == 403
     assert "may no longer upload" in upload(ci).json()["detail"]
-    assert "Limited to its owner's role, viewer." in admin_client.get("/tokens").text
+    assert "Limited to its owner's role, viewer." in unescape(admin_client.get("/tokens").text)
 
 
 def test_deactivation_lists_ci_tokens_and_an_admin_takes_one_over(admin_client, bo):

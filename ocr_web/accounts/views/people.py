@@ -1,37 +1,50 @@
 """The admin's page of people."""
 
+from collections import defaultdict
+from collections.abc import Sequence
 from typing import cast
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
+from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from ocr_web.accounts import people
-from ocr_web.accounts.forms import RoleForm
+from ocr_web.accounts.forms import InviteForm, RoleForm
 from ocr_web.accounts.models import ROLES, Link, User
 from ocr_web.accounts.tokens import stopped_ci_tokens
+from ocr_web.accounts.views.guards import for_admins
+from ocr_web.accounts.wording import limit_names, matches, repository_names
 from reviews.domain.access import Role
-from reviews.web.access import requires
-from reviews.web.actions import public_url, reporting_errors
+from reviews.domain.errors import UserError
+from reviews.web.actions import back, public_url, reporting_errors
 from reviews.web.changes.preview import preview
 from reviews.web.changes.undo import offer_undo
 
+PER_PAGE = 50
 
-@requires(Role.ADMIN)
-@never_cache
+
+@for_admins
 def index(request: HttpRequest) -> HttpResponse:
-    if request.method == "POST":
-        return _page(request, people.invite_link(_role(request), cast(User, request.user)))
-    return _page(request)
+    if request.method != "POST":
+        return _page(request)
+    role, form = _role(request), InviteForm(request.POST)
+    if form.is_valid():
+        repos = list(form.cleaned_data["repo"]) or None
+        try:
+            path = people.invite_link(role, cast(User, request.user), repos)
+        except UserError as error:
+            form.add_error("repo", str(error))
+        else:
+            return _page(request, path, invited_to=[repo.name for repo in repos or ()])
+    return _page(request, form=form)
 
 
-@requires(Role.ADMIN)
-@never_cache
+@for_admins
 @require_http_methods(["GET", "POST"])
 def reset(request: HttpRequest, pk: int) -> HttpResponse:
     """The answer is a page, so its address may be opened again."""
@@ -39,24 +52,24 @@ def reset(request: HttpRequest, pk: int) -> HttpResponse:
         person = get_object_or_404(User, pk=pk)
         with reporting_errors(request):
             return _page(request, people.reset_link(person, cast(User, request.user)), person)
-    return redirect("people")
+    return redirect(reverse("people", query=request.GET))
 
 
-@requires(Role.ADMIN)
+@for_admins
 @require_POST
 def set_role(request: HttpRequest, pk: int) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     return _change(request, person, _role(request), person.is_active)
 
 
-@requires(Role.ADMIN)
+@for_admins
 @require_POST
 def set_active(request: HttpRequest, pk: int, is_active: bool) -> HttpResponse:
     person = get_object_or_404(User, pk=pk)
     return _change(request, person, Role(person.role), is_active)
 
 
-@requires(Role.ADMIN)
+@for_admins
 @require_http_methods(["GET", "POST"])
 def cancel_link(request: HttpRequest, pk: int) -> HttpResponse:
     link = Link.objects.filter(pk=pk).first()
@@ -86,16 +99,17 @@ def _change(request: HttpRequest, person: User, role: Role, is_active: bool) -> 
     was_role, was_active = person.role, person.is_active
     if (was_role, was_active) == (role, is_active):
         messages.info(request, _("%s had that access already.") % person.username)
-        return redirect("people")
+        return back(request, "people")
     with reporting_errors(request):
         people.change_access(person, role=role, is_active=is_active, by=cast(User, request.user))
+        said = f"{_access_of(person, was_active)} {_limit_of(person, was_role)}".strip()
         if person == request.user:
-            messages.success(request, _access_of(person, was_active))
+            messages.success(request, said)
             return redirect("/")
         route = "role" if was_active == is_active else "activate" if was_active else "deactivate"
         undo = reverse(f"person-{route}", args=[person.pk])
-        offer_undo(request, _access_of(person, was_active), undo, role=was_role)
-    return redirect("people")
+        offer_undo(request, said, undo, role=was_role)
+    return back(request, "people")
 
 
 def _access_of(person: User, was_active: bool) -> str:
@@ -110,14 +124,51 @@ def _access_of(person: User, was_active: bool) -> str:
     return said % {"name": person.username, "role": person.get_role_display()}
 
 
-def _page(request: HttpRequest, path: str = "", reset_for: User | None = None) -> HttpResponse:
+def _limit_of(person: User, was_role: str) -> str:
+    if not person.is_limited or (was_role == Role.ADMIN) == (person.role == Role.ADMIN):
+        return ""
+    if person.role == Role.ADMIN:
+        return _("They see every repository. Their limit is paused while they are an admin.")
+    return _("Their earlier limit applies again.")
+
+
+def _page(
+    request: HttpRequest,
+    path: str = "",
+    reset_for: User | None = None,
+    form: InviteForm | None = None,
+    invited_to: Sequence[str] = (),
+) -> HttpResponse:
     """A new link is shown in this answer alone, since only its digest is stored."""
+    everyone = User.objects.order_by("-is_active", "username")
+    teams: dict[int, list[tuple[int, str]]] = defaultdict(list)
+    members = User.objects.filter(memberships__isnull=False).order_by("memberships__team__name")
+    for pk, team, name in members.values_list("pk", "memberships__team", "memberships__team__name"):
+        teams[pk].append((team, name))
+    find = request.GET.get("find", "")
+    found = [one for one in everyone if matches(find, *_words_for(one, teams[one.pk]))]
+    page = Paginator(found, PER_PAGE).get_page(request.GET.get("page"))
+    links = list(people.live_links().select_related("user").order_by("-id"))
+    User.read_limits(page)
+    Link.read_limits(links)
+    names, form = repository_names(), form or InviteForm()
     context = {
-        "people": User.objects.order_by("-is_active", "username"),
-        "links": people.live_links().select_related("user", "created_by").order_by("id"),
+        "page": page,
+        "people": [(person, teams[person.pk], limit_names(person, names)) for person in page],
+        "links": [(link, limit_names(link, names)) for link in links],
+        "find": find,
         "roles": ROLES,
+        "form": form,
+        "picker": form.picker(),
         "new_link": path and public_url(request, path),
+        "invited_to": invited_to,
         "reset_for": reset_for,
         "stopped": stopped_ci_tokens(),
     }
     return render(request, "accounts/people.html", context)
+
+
+def _words_for(person: User, teams: list[tuple[int, str]]) -> list[str]:
+    """What the filter looks in."""
+    words = [person.username, person.get_role_display(), *(name for _pk, name in teams)]
+    return words + [_("limited")] * person.is_limited + [_("deactivated")] * (not person.is_active)

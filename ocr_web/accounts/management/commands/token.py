@@ -1,9 +1,18 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import transaction
+
+from ocr_web.accounts.management.arguments import (
+    add_names,
+    limit_cells,
+    names_in,
+    repositories_named,
+)
 from ocr_web.accounts.models import Token
 from ocr_web.accounts.people import find_person
-from ocr_web.accounts.tokens import create_token, find_token, hand_over, revoke_token
+from ocr_web.accounts.tokens import create_token, find_token, hand_over, revoke_token, with_grants
+from ocr_web.accounts.wording import repository_names
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.management import base
@@ -16,11 +25,12 @@ class Command(base.Command):
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         create = actions.add_parser("create", help="print a new maintainer token")
-        create.add_argument("name", metavar="NAME")
+        # Optional only here, because `--repo` takes a name that comes after it.
+        create.add_argument("name", metavar="NAME", nargs="?", help="required")
         narrower = create.add_mutually_exclusive_group()
         narrower.add_argument("--upload-only", action="store_true", help="a CI token for --repo")
         narrower.add_argument("--read-only", action="store_true", help="a viewer's token")
-        create.add_argument("--repo", metavar="NAME", help="created if it is new")
+        add_names(create, "--repo", "limit it to these; with --upload-only, one, created if new")
         create.add_argument("--owner", metavar="PERSON", help="it never does more than they may")
         create.add_argument("--days", type=int, metavar="N", help="it expires after N days")
         passing = actions.add_parser("hand-over", help="give a CI token a new owner")
@@ -31,26 +41,44 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> None:
         if options["action"] == "create":
-            if options["upload_only"] != bool(options["repo"]):
-                raise UserError("--upload-only and --repo go together.")
-            role = Role.VIEWER if options["read_only"] else Role.MAINTAINER
-            owner = find_person(options["owner"]) if options.get("owner") else None
-            scope = ensure_repository(options["repo"]) if options["repo"] else role
-            self.stdout.write(
-                create_token(options["name"], scope, None, options.get("days"), owner)
-            )
+            self.stdout.write(_create(options))
         elif options["action"] == "hand-over":
             hand_over(find_token(options["name"]), find_person(options["owner"]))
         elif options["action"] == "revoke":
             revoke_token(options["name"])
         else:
-            for token in Token.objects.select_related("repo", "created_by"):
+            names = repository_names()
+            for token in with_grants(Token.objects.select_related("repo")):
                 self.print_row(
                     f"id:{token.pk}",
                     token.name,
-                    token.grant.role or token.role or f"uploads to {token.repo}",
+                    _role_now(token) or f"uploads to {token.repo}",
                     f"owned by {token.created_by}" if token.created_by else "no owner",
                     f"made {token.created_at:%Y-%m-%d}",
                     f"expires {token.expires_at:%Y-%m-%d}" if token.expires_at else "no expiry",
                     token.why_stopped or "works",
+                    *limit_cells(token, names),
                 )
+
+
+@transaction.atomic
+def _create(options: dict[str, Any]) -> str:
+    name, repos = options["name"], names_in(options, "repo")
+    if name is None and options["upload_only"] and len(repos) == 2:
+        name = repos.pop()
+    if name is None:
+        raise UserError("Give the token a name, before --repo: token create NAME.")
+    owner = find_person(options["owner"]) if options.get("owner") else None
+    if options["upload_only"]:
+        if len(repos) != 1:
+            raise UserError("--upload-only needs --repo with one name.")
+        return create_token(name, ensure_repository(repos[0]), None, options.get("days"), owner)
+    role = Role.VIEWER if options["read_only"] else Role.MAINTAINER
+    limit = repositories_named(repos) or None
+    return create_token(name, role, None, options.get("days"), owner, limit)
+
+
+def _role_now(token: Token) -> str:
+    grant = token.grant
+    maintains_none = grant.role and grant.repos(Role.MAINTAINER) == frozenset()
+    return Role.VIEWER if maintains_none else grant.role or token.role

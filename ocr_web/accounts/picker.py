@@ -1,0 +1,84 @@
+"""A long list of checkboxes, whose ticks are applied as differences.
+
+The page sends what was ticked when it was drawn. So a save only adds and removes what this person
+changed, and keeps what someone else changed in the meantime.
+"""
+
+import json
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from typing import Generic, TypeVar
+
+from django.http import QueryDict
+from django.utils.translation import gettext as _
+
+from reviews.models import Repository
+
+T = TypeVar("T")
+
+
+@dataclass(frozen=True)
+class Option(Generic[T]):
+    item: T
+    value: str
+    label: str
+    note: str = ""
+    is_locked: bool = False
+    """It is shown, and no save changes it."""
+
+
+def repo_option(repo: Repository, value: str = "") -> Option[Repository]:
+    note = _("restricted") if repo.is_restricted else _("open")
+    return Option(repo, value or str(repo.pk), repo.name, note)
+
+
+class Picker(Generic[T]):
+    """`accounts/picker.html` draws it. `stored` holds the values that are chosen now."""
+
+    def __init__(
+        self,
+        name: str,
+        options: Sequence[Option[T]],
+        stored: Iterable[object] = (),
+        data: QueryDict | None = None,
+    ) -> None:
+        self.name, self._options = name, options
+        self._stored = self._ticked = {str(value) for value in stored}
+        if data is not None:
+            free = {option.value for option in options if not option.is_locked}
+            sent, loaded = set(data.getlist(name)) & free, self._loaded_in(data) & free
+            self._ticked = (self._stored | (sent - loaded)) - (loaded - sent)
+
+    def _loaded_in(self, data: QueryDict) -> set[str]:
+        """Empty for a script's request, which then only adds."""
+        with suppress(ValueError, TypeError, RecursionError):
+            return set(json.loads(data.get(f"{self.name}_loaded", "")))
+        return set()
+
+    def _items(self, values: set[str]) -> list[T]:
+        return [option.item for option in self._options if option.value in values]
+
+    @property
+    def chosen(self) -> list[T]:
+        return self._items(self._ticked)
+
+    @property
+    def added(self) -> list[T]:
+        return self._items(self._ticked - self._stored)
+
+    @property
+    def removed(self) -> list[T]:
+        return self._items(self._stored - self._ticked)
+
+    @property
+    def loaded(self) -> str:
+        """A locked box is never sent, and must not look unticked if it is unlocked meanwhile."""
+        free = (option.value for option in self._options if not option.is_locked)
+        return json.dumps([value for value in free if value in self._stored])
+
+    @property
+    def rows(self) -> list[tuple[Option[T], bool]]:
+        """Each option and whether it is ticked. Those that are come first."""
+        rows = ((option, option.value in self._ticked) for option in self._options)
+        return sorted(rows, key=lambda row: (not row[1], row[0].label.casefold()))

@@ -1,7 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import transaction
+
 from reviews.management.syncing import SyncingCommand
+from reviews.models import Repository
+from reviews.services import audit
 from reviews.services.repositories import register
 
 
@@ -20,14 +24,23 @@ class Command(SyncingCommand):
         parser.add_argument(
             "--token-env", metavar="VARIABLE", help="the variable that holds an HTTPS token"
         )
+        parser.add_argument(
+            "--restricted", action="store_true", help="only admins and its teams may see it"
+        )
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
-        repo = register(
-            options["source"],
-            options["name"],
-            self.secret_from(options["token_env"]),
-            branches=options["branch"] or [],
-            globs=options["glob"] or [],
-        )
+        # One transaction, so that nobody sees it open before it is restricted.
+        with transaction.atomic():
+            repo = register(
+                options["source"],
+                options["name"],
+                self.secret_from(options["token_env"]),
+                branches=options["branch"] or [],
+                globs=options["glob"] or [],
+            )
+            still_open = Repository.objects.filter(pk=repo.pk, is_restricted=False)
+            if options.get("restricted") and still_open.update(is_restricted=True):
+                repo.is_restricted = True
+                audit.log(self.actor, "source.restrict", repo.name, repo)
         self.sync_all([repo], options["json"])

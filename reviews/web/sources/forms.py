@@ -22,6 +22,11 @@ class AddForm(forms.Form):
         label=_("Name"), required=False, help_text=_("By default, the last part of the path.")
     )
     token = secret_field(_("Token"), _TOKEN_HELP)
+    restricted = forms.BooleanField(
+        label=_("Restricted"),
+        required=False,
+        help_text=_("Only admins and the teams that you give it to will see it."),
+    )
 
 
 class SettingsForm(EditForm):

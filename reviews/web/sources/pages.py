@@ -14,7 +14,7 @@ from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Artifact, Job, Repository
 from reviews.queries.sources import TROUBLED, states_of
-from reviews.services import jobs, removal, repositories
+from reviews.services import audit, jobs, removal, repositories
 from reviews.services.locks import lock_rows
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url
@@ -24,6 +24,7 @@ from reviews.web.sources.connection_forms import ForgeForm
 from reviews.web.sources.forms import AddForm, SettingsForm
 
 FILES_PER_PAGE = 20
+MOST_UNFILTERED = 8
 
 
 @require_safe
@@ -32,9 +33,11 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def _listed(request: HttpRequest, form: AddForm | None = None) -> HttpResponse:
-    states = states_of(list(Repository.objects.all()))
+    repos, find = list(Repository.objects.all()), request.GET.get("find", "").strip()
+    states = states_of([repo for repo in repos if find.casefold() in repo.name.casefold()])
     context = {"states": states, "busy": any(s.job for s in states), "form": form or AddForm()}
-    context["has_sample"] = any(state.repo.is_sample for state in states)
+    context["has_sample"] = any(repo.is_sample for repo in repos)
+    context |= {"find": find, "has_filter": bool(find) or len(repos) > MOST_UNFILTERED}
     return render(request, "reviews/sources/list.html", context)
 
 
@@ -43,19 +46,27 @@ def _listed(request: HttpRequest, form: AddForm | None = None) -> HttpResponse:
 def add(request: HttpRequest) -> HttpResponse:
     form = AddForm(request.POST)
     if form.is_valid():
-        given, asked_at = form.cleaned_data, timezone.now()
+        given, asked_at = dict(form.cleaned_data), timezone.now()
+        is_restricted = given.pop("restricted")
         try:
-            if given["name"] and not given["source"]:
-                repo = repositories.ensure_repository(given["name"])
-            else:
-                repo = repositories.register(**given, actor=actor_of(request))
+            # One transaction, so that nobody sees it open before it is restricted.
+            with transaction.atomic():
+                if is_for_uploads := given["name"] and not given["source"]:
+                    repo = repositories.ensure_repository(given["name"])
+                else:
+                    repo = repositories.register(**given, actor=actor_of(request))
+                still_open = Repository.objects.filter(pk=repo.pk, is_restricted=False)
+                if is_restricted and still_open.update(is_restricted=True):
+                    audit.log(actor_of(request), "source.restrict", repo.name, repo)
+            if not is_for_uploads:
                 jobs.enqueue(repo, Job.Kind.SYNC)
         except UserError as error:
             form.add_error(None, str(error))
         else:
             is_new = repo.created_at >= asked_at
             said = _("%(name)s was added.") if is_new else _("%(name)s was here already.")
-            messages.success(request, said % {"name": repo.name})
+            more = " " + _("It is restricted to its teams.") if is_restricted else ""
+            messages.success(request, said % {"name": repo.name} + more)
             return redirect(repo)
     return _listed(request, form)
 

@@ -57,13 +57,17 @@ _FILL = (
 _BACK_TEST = "from benchmarks.sizes import time_back_test; print(*time_back_test())"
 
 
+def generate(home: str, findings: int) -> None:
+    subprocess.run([sys.executable, "-c", _FILL, str(findings)], env=in_home(home), check=True)
+
+
 def rows(scratch: str, findings: int) -> Iterator[Row]:
     small, large = f"{scratch}/small", f"{scratch}/large"
     for home, size in (small, findings // 10), (large, findings):
-        subprocess.run([sys.executable, "-c", _FILL, str(size)], env=in_home(home), check=True)
+        generate(home, size)
     with serving(small) as few, serving(large) as many:
         for name, paths in PAGES.items():
-            ours, beside = _p95s([(many, paths), (few, paths)])
+            ours, beside = p95s([(many, paths), (few, paths)])
             yield Row(f"{name}, p95, at {findings:,}", ours, f"at {findings // 10:,}", beside)
         yield from rates(many, findings)
     said = subprocess.check_output([sys.executable, "-c", _BACK_TEST], env=in_home(small))
@@ -74,12 +78,12 @@ def rows(scratch: str, findings: int) -> Iterator[Row]:
 def rates(client: httpx.Client, findings: int) -> Iterator[Row]:
     for by in DIMENSIONS:
         paths = [f"/rates?by={by}&{scope}" for scope in SCOPES]
-        ours, beside = _p95s([(client, paths), (client, PAGES["Overview"])])
+        ours, beside = p95s([(client, paths), (client, PAGES["Overview"])])
         work = f"Rates by {by.replace('_', ' ')}, p95, at {findings:,}"
         yield Row(work, ours, "the overview", beside)
 
 
-def _p95s(sides: list[tuple[httpx.Client, list[str]]]) -> list[float]:
+def p95s(sides: list[tuple[httpx.Client, list[str]]]) -> list[float]:
     """The sides take turns, so that a slow minute of the machine slows both."""
     times: list[list[float]] = [[] for _ in sides]
     for index in [*range(len(sides[0][1]))] * ROUNDS:

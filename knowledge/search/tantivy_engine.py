@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable, Sequence
 from pathlib import Path
+from typing import Any
 
 import tantivy
 from tantivy import Occur, Query
@@ -71,7 +72,8 @@ class Index:
         )
 
     def count(self, query: Node) -> int:
-        return int(self.index.searcher().search(_translate(query), 1).count)
+        found: Any = self.index.searcher().search(_translate(query), 1)
+        return int(found.count)
 
     def frequencies(self, prefix: str) -> dict[str, int]:
         return dict(self.index.searcher().terms_with_prefix("text", prefix))

@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from typing import Any
 
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse, HttpResponseRedirect
 from django.shortcuts import render
 from django.utils.translation import gettext as _
 
@@ -61,7 +61,7 @@ class ScopeRequests:
             query = request.GET.copy()
             del query["repo"]
             query["team"] = chosen.removeprefix(TEAM_CHOICE)
-            return HttpResponse(status=302, headers={"Location": f"?{query.urlencode()}"})
+            return HttpResponseRedirect(f"{request.path}?{query.urlencode()}")
         try:
             current.visible()
         except Http404 as unknown:

@@ -12,9 +12,12 @@ from reviews.models.columns import week_of
 from reviews.models.upkeep.cells import LEVELS, Level
 from reviews.models.upkeep.rollups import ALL_REPOSITORIES, ALL_TIME
 from reviews.queries.filters import NameFilter, Rows, ScopedFilter
+from reviews.queries.sparse import read_in_bulk
 from reviews.scoping import current
 
 REPO = "repo__name"
+# The filters that a repository's index of findings answers without reading a row.
+_INDEXED = {"reviewer_kind", "counted", "outcome", "basis", "category", "severity"}
 _SHARED = {REPO, "week", "reviewer_kind", "counted", "outcome", "basis"}
 
 
@@ -47,25 +50,26 @@ def parts(
     topics: Iterable[str],
     among: Collection[Any] = (),
 ) -> Parts:
-    """Use the first of these topics whose cells hold the columns, and all that is filtered by.
+    """Of the topics whose cells hold the columns and all that is filtered by, use the coarsest.
 
     `among` has the ids of the only repositories in view whose cells are of interest.
     """
     wanted = filters.by_column()
     # A name's filter also takes part of a name, which only the table can answer.
     is_exact = not any(isinstance(filters.filters[name], NameFilter) for name in filters.given)
-    topic = next((t for t in topics if {t, *_SHARED}.issuperset([*wanted, *columns])), "")
+    usable = [t for t in topics if {t, *_SHARED}.issuperset([*wanted, *columns])]
     start, end = filters.span
     # The whole weeks in the span. Its ragged ends are short, and are read from the table.
     first = start and _monday(start + timedelta(weeks=1, microseconds=-1))
     last = end and _monday(end)
-    if not (topic and is_exact) or (first and last and first >= last):
+    if not (usable and is_exact) or (first and last and first >= last):
         return Parts([filters.qs])
 
     repo = filters.given.get("repo", "")
     repos = Repository.objects.filter(name=repo) if repo else Repository.objects.all()
     is_by_repo = bool(repo) or REPO in columns or not current.sees_everything()
     least = Level(is_by_repo, bool(first or last) or "week" in columns)
+    topic = min(usable, key=lambda one: _level_of(one, least))
     cells = _cells(topic, least, among or repos.order_by().values("pk"), first).filter(
         **{f"{'key' if name == topic else name}__in": values for name, values in wanted.items()}
     )
@@ -74,9 +78,13 @@ def parts(
     return Parts([filters.between(*span) for span in ends], cells, topic)
 
 
+def _level_of(topic: str, least: Level) -> Level:
+    return min(one for one in LEVELS[topic] if one.covers(least))
+
+
 def _cells(topic: str, least: Level, repos: Iterable[Any], first: datetime | None) -> Rows:
     """A topic's cells at its coarsest level that is fine enough."""
-    level = min(one for one in LEVELS[topic] if one.covers(least))
+    level = _level_of(topic, least)
     cells = Rollup.objects.filter(topic=topic)
     cells = cells.filter(scope__in=repos) if level.by_repo else cells.filter(scope=ALL_REPOSITORIES)
     if not level.by_week:
@@ -119,6 +127,11 @@ class Listed:
         return counts(self.filters).total()
 
     def __getitem__(self, page: slice) -> list[Any]:
-        keys = list(self.filters.qs.values_list("pk", flat=True)[page])
+        found = self.filters.qs
+        # The triage queue, which has no topics, has an order and an index of its own.
+        is_indexed = self.filters.topics and self.filters.by_column().keys() <= _INDEXED
+        if is_indexed and "repo" not in self.filters.given:
+            found = read_in_bulk(found)
+        keys = list(found.values_list("pk", flat=True)[page])
         rows = self.filters.queryset.order_by().in_bulk(keys)
         return [rows[key] for key in keys if key in rows]

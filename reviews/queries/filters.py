@@ -16,6 +16,7 @@ from reviews.domain.outcomes.periods import Period
 from reviews.domain.spelling import folded
 from reviews.models.columns import choices, week_of
 from reviews.queries import caseless
+from reviews.queries.sparse import read_in_bulk
 
 Rows = QuerySet[Any]
 _DAYS = "after", "before", "week"
@@ -110,8 +111,8 @@ class ScopedFilter(filters.FilterSet):
     def names_for(self, name: str) -> list[str]:
         """What to suggest for a filter: the names in the newest rows of the repository in view."""
         rows = self.everything()
-        if repo := self.given.get("repo"):
-            rows = rows.filter(repo__name=repo)
+        repo = self.given.get("repo")
+        rows = rows.filter(repo__name=repo) if repo else read_in_bulk(rows)
         names = rows.values_list(self.filters[name].field_name, flat=True)[:SUGGESTED_FROM]
         return sorted(set(names) - {""}, key=str.casefold)
 

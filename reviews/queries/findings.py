@@ -41,7 +41,7 @@ def find_finding(finding_id: str) -> Finding:
 
 class FindingFilter(ScopedFilter):
     time_field = "first_seen"
-    topics = ("severity", "category", "reviewer", "model", "rule", "directory")
+    topics = ("verdict", "severity", "category", "reviewer", "model", "rule", "directory")
 
     category = filters.MultipleChoiceFilter(
         choices=choices(Category), distinct=False, label=_("Category")

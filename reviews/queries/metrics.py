@@ -18,6 +18,7 @@ from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
 from reviews.queries.findings import FindingFilter
 from reviews.queries.ranking import RANKED, Ranking
+from reviews.queries.sparse import read_in_bulk
 
 HABITS_OVER = 50_000
 # More groups than this would make a query longer than SQLite accepts.
@@ -164,7 +165,7 @@ NO_HABITS = Habits(Rate(0, 0), 0, 0, 0)
 
 def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     """Leaves out a reviewer who has nothing among the newest `HABITS_OVER` findings."""
-    rows, since = selection.rows, None
+    rows, since = read_in_bulk(selection.rows), None
     # Distinct counts cannot be rolled up, so a long history is cut to its newest findings.
     for oldest in rows.order_by("-first_seen").values_list("first_seen")[HABITS_OVER:][:1]:
         since = oldest[0]

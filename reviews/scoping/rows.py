@@ -35,7 +35,7 @@ class _IsVisible(models.Func):
     def as_sql(self, compiler: Any, connection: Any, *args: Any, **kwargs: Any) -> Any:
         if (repos := current.visible()) is None:
             raise FullResultSet
-        row = compiler.quote_name_unless_alias(self.get_source_expressions()[0].alias)  # type: ignore[union-attr]
+        row = compiler.quote_name_unless_alias(self.get_source_expressions()[0].alias)
         # No row has the id -1, and SQL has no empty list.
         ids = ", ".join(str(int(id)) for id in sorted(repos) or [-1])
         return f"({self.model.visible_if(row, ids)})", ()

@@ -17,11 +17,13 @@ from tests.operations.scenes import fill
 pytestmark = pytest.mark.django_db
 METHODS = "get", "post", "put", "patch", "delete"
 REFUSED = 401, 403
-OPEN = r"/(healthz|login|logout|language|join/.*)"
-ADMINS = r"/(people|tokens|connections|audit|sample|publish/allow|sources/-/).*"
-ADMINS += r"|/sources/.*/-/(settings|forge|remove)"
+OPEN = r"/(healthz|login(/.*)?|logout|language|join/.*)"
+ADMINS = r"/(people|teams|sign-on|connections|audit|sample|publish/allow|sources/-/).*"
+ADMINS += r"|/tokens/.*/take-over|/sources/.*/-/(settings|forge|remove)"
 # These answer a question, and change nothing that the team has decided.
 VIEWERS_POST = r"/password|/errors(/\d+)?|/api/v1/(incidents|policy/backtest|patterns/trial)"
+# These change only the caller's own account.
+VIEWERS_POST += r"|/mcp|/tokens(/\d+/revoke)?|/logins.*"
 ROWS = {
     "decisions": Decision,
     "patterns": Pattern,
@@ -69,7 +71,7 @@ def answers(make_client, paths):
                 answer = getattr(make_client(), method)(f"{path}?repo=shop")
                 transaction.set_rollback(True)
             assert answer.status_code < 500, (method, path)
-            is_sent_away = answer.get("Location", "").startswith("/login")
+            is_sent_away = re.match(r"/login\b", answer.get("Location", ""))
             yield method, path, 401 if is_sent_away else answer.status_code
 
 
@@ -112,7 +114,7 @@ def test_a_viewer_only_reads(caller):
 
 @pytest.mark.parametrize("role", [Role.MAINTAINER, Role.ADMIN])
 def test_only_an_admin_administers(role):
-    paths = [path for path in addresses() if not re.fullmatch(f"{OPEN}|.*/hooks/.*", path)]
+    paths = [path for path in addresses() if not re.fullmatch(f"{OPEN}|.*/hooks/.*|/mcp", path)]
     refused = {path for _, path, status in answers(person(role), paths) if status in REFUSED}
     reserved = {path for path in paths if re.fullmatch(ADMINS, path)}
     assert refused == (set() if role == Role.ADMIN else reserved)

@@ -113,14 +113,14 @@ class Finding(Scoped):
     class Meta:
         indexes = [
             models.Index(fields=["repo", *_LISTED, "path"], name="finding_list_of_repo"),
-            models.Index(fields=[*_LISTED, "week", "rule"], name="finding_list"),
+            models.Index(fields=[*_LISTED, "week", "rule", "repo"], name="finding_list"),
             models.Index(
                 fields=["-unread_reply", *_LISTED, "repo"],
                 condition=models.Q(outcome="open"),
                 name="finding_triage",
             ),
             models.Index(
-                fields=["reviewer", *(name for name in _LISTED if name != "reviewer")],
+                fields=["reviewer", *(name for name in _LISTED if name != "reviewer"), "repo"],
                 name="finding_list_of_reviewer",
             ),
             models.Index(fields=["repo", "path"]),

@@ -119,19 +119,21 @@ _PULL_REQUEST = Topic(
 _FINDING_TOPICS = (
     _by(Rollup.Topic.CATEGORY),
     _by(Rollup.Topic.SEVERITY),
-    _by(Rollup.Topic.REVIEWER, (_REPO_WEEK, _WEEK)),
-    _by(Rollup.Topic.MODEL, (_REPO_WEEK, _WEEK)),
+    _by(Rollup.Topic.REVIEWER, (_REPO_WEEK, _REPO, _WEEK)),
+    _by(Rollup.Topic.MODEL, (_REPO_WEEK, _REPO, _WEEK)),
     _by(Rollup.Topic.RULE),
     _by(Rollup.Topic.DIRECTORY, (_REPO_WEEK, _REPO)),
     _PULL_REQUEST,
 )
+# A trend over some of the repositories sums each one's weeks. These are the fewest cells for it.
+_VERDICT_ALONE = Topic(Rollup.Topic.VERDICT, (*_KIND, *_VERDICT, "CAST('' AS TEXT)"), (_REPO_WEEK,))
 FINDINGS = Counted(
     "reviews_finding",
     (
         *("repo_id", "week", "reviewer_kind", "suppressed", "absent", "outcome", "basis"),
         *(str(topic.name) for topic in _FINDING_TOPICS),
     ),
-    _FINDING_TOPICS,
+    (*_FINDING_TOPICS, _VERDICT_ALONE),
     hidden_by="reviews_stagedfinding",
 )
 COMMITS = Counted(

@@ -45,13 +45,13 @@ def answer_to(delivery: Delivery, grant: Grant) -> Incident | None:
 
 
 def again(incident: Incident, grant: Grant) -> Incident:
-    """Match a stored error anew. The result is stored if the caller maintains its repository."""
-    return (incidents.match if _maintains(incident, grant) else incidents.reconsider)(incident)
-
-
-def _maintains(incident: Incident, grant: Grant) -> bool:
+    """Match a stored error anew. The result is stored for the repositories that they maintain."""
+    stored = Incident.objects.filter(pk=incident.pk)
     with current.acting_as(grant, Role.MAINTAINER):
-        return Incident.objects.filter(pk=incident.pk).exists()
+        is_theirs = stored.exists()
+        if is_theirs:
+            incidents.match(incident)
+    return incident if is_theirs and stored.exists() else incidents.reconsider(incident)
 
 
 def _shown(found: Incident, grant: Grant) -> Incident:
@@ -72,8 +72,8 @@ def _kept_if_theirs(answer: Incident, grant: Grant) -> Incident:
         stored = Incident.objects.get(pk=answer.pk)
         is_same = (stored.frames, stored.commit) == (answer.frames, answer.commit)
         return again(stored, grant) if is_same else answer
-    repos = {lead.finding.repo_id for lead in answer.unsaved_leads or ()}
-    if not any(grant.allows_in(Role.MAINTAINER, id) for id in repos):
+    strong = (lead for lead in answer.unsaved_leads or () if not lead.is_weak)
+    if not any(grant.allows_in(Role.MAINTAINER, lead.finding.repo_id) for lead in strong):
         return answer
     stored = copy(answer)
     stored.unsaved_leads = None
@@ -82,8 +82,7 @@ def _kept_if_theirs(answer: Incident, grant: Grant) -> Incident:
             stored.save()
     except IntegrityError:
         return answer
-    if _maintains(incidents.match(stored), grant):
-        return stored
-    # Among all repositories, it turned out to be another one's.
-    stored.delete()
-    return answer
+    with current.everything():
+        incidents.match(stored)
+    # A hidden repository with a closer path would otherwise push the caller's own matches out.
+    return incidents.match(stored)

@@ -96,14 +96,15 @@ def _address(incident: Incident) -> str:
     return settings.LINK_URL + incident.get_absolute_url()
 
 
-@current.everything()
 def match(incident: Incident) -> Incident:
-    """Against every repository, whoever asks. What people have confirmed or dismissed stays."""
-    found = matches(incident)
-    with transaction.atomic():
+    """Only matches in the scope change. What people have confirmed or dismissed stays."""
+    found, repos = matches(incident), current.visible()
+    # A new error is in nobody's scope until its matches are written.
+    with transaction.atomic(), current.everything():
         incident.matched_at = timezone.now()
         incident.save(update_fields=["matched_at"])
         stale = incident.leads.exclude(finding__in=[entry.finding for entry in found])
+        stale = stale if repos is None else stale.filter(finding__repo__in=repos)
         stale.filter(state=Lead.State.PROPOSED).delete()
         for rank, entry in enumerate(found):
             values = {"match": entry.match, "place": entry.place, "rank": rank}

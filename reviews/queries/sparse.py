@@ -1,0 +1,39 @@
+"""Choose the index for a query that may pass over many findings before it has enough."""
+
+from typing import Any
+
+from django.core.cache import cache
+from django.db.models import QuerySet, Sum
+
+from reviews.domain.findings.identity import short_id
+from reviews.models import Finding, Rollup
+from reviews.models.upkeep.rollups import ALL_REPOSITORIES, ALL_TIME
+from reviews.scoping import current
+
+# Sorting a row costs about ten times as much as passing over one in an index.
+SPARSE = 0.1
+SHARE_LASTS_SECONDS = 300
+
+
+def read_in_bulk(rows: QuerySet[Any]) -> QuerySet[Any]:
+    """The same rows, which a small scope finds by its repositories' index and then sorts.
+
+    Otherwise the database walks all findings in order of time, and passes over the hidden ones.
+    """
+    if rows.model is Finding and (repos := current.visible()) and _share_of(repos) < SPARSE:
+        return rows.filter(repo__in=repos)
+    return rows
+
+
+def _share_of(repos: frozenset[int]) -> float:
+    """Of all findings. It only chooses a plan, so it need not be fresh."""
+    key = f"share:{short_id(*sorted(repos))}"
+    if (share := cache.get(key)) is None:
+        with current.everything():
+            cells = Rollup.objects.filter(topic=Rollup.Topic.SEVERITY, week=ALL_TIME)
+            own, whole = (
+                cells.filter(scope__in=scopes).aggregate(n=Sum("total"))["n"] or 0
+                for scopes in (repos, [ALL_REPOSITORIES])
+            )
+        cache.set(key, share := own / max(whole, 1), SHARE_LASTS_SECONDS)
+    return float(share)

@@ -185,6 +185,7 @@ AUTH_PASSWORD_VALIDATORS = [
 SIGN_ON_PROVIDERS = _given.sign_on_providers()
 # allauth talks to the providers and holds the links. None of its pages is routed.
 ACCOUNT_USER_MODEL_EMAIL_FIELD = None
+SOCIALACCOUNT_ADAPTER = "ocr_web.sign_on.adapter.Adapter"
 SOCIALACCOUNT_QUERY_EMAIL = True
 SOCIALACCOUNT_REQUESTS_TIMEOUT = 5
 SOCIALACCOUNT_STORE_TOKENS = False

@@ -22,9 +22,9 @@ class OptionsForm(EditForm):
         required=False,
         max_length=5000,
         help_text=_(
-            "Anyone with a verified e-mail address in one of these can log in, such as "
-            "example.com. Separate them with commas. With none, only members of a group that a "
-            "rule names can. People whom an admin invited or linked need neither."
+            "Such as example.com, separated by commas. Anyone with a verified e-mail address in "
+            "one of them can log in. With no domain, only members of the groups that the rules "
+            "name can. People whom an admin invited or linked need no domain or group."
         ),
     )
     default_role = forms.TypedChoiceField(

@@ -27,7 +27,9 @@ def apply_rules(user: User) -> None:
 
     A person with a second way in could otherwise keep a lost group by avoiding its provider.
     """
-    user.refresh_from_db(from_queryset=User.objects.select_for_update())
+    # Not the password: a session that begins with an old one must not outlive its change.
+    access = ["role", "is_active", "session_epoch"]
+    user.refresh_from_db(fields=access, from_queryset=User.objects.select_for_update())
     since = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)
     rules = [
         rule

@@ -53,6 +53,8 @@ class Return:
 
 def begin(request: HttpRequest, provider: Provider, purpose: Purpose) -> str:
     """The address at the provider to send the person to."""
+    # The state is kept in a session, so each login that is begun and abandoned leaves one.
+    request.session.clear_expired()
     client = client_for(request, provider)
     with _explaining(provider):
         answer = client.get_provider().redirect(

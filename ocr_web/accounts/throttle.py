@@ -1,11 +1,12 @@
 """Slow down password guessing.
 
-Limits are per address, so that a stranger's guesses cannot lock a person out.
+Limits are per address, so that a stranger's guesses cannot lock a person out. allauth's
+limits are for an address or for a name, never the pair, and live in a cache of each process.
 """
 
 from datetime import timedelta
 
-from django.db import transaction
+from django.db import connection, transaction
 from django.utils import timezone
 from django.utils.crypto import salted_hmac
 
@@ -19,6 +20,12 @@ PER_ADDRESS = 50
 @transaction.atomic
 def admit(username: str, address: str) -> bool:
     """Count an attempt before its password is checked, so that parallel guesses count too."""
+    if connection.vendor == "postgresql":
+        # Guesses would otherwise all read the same count. SQLite's writers take turns anyway.
+        with connection.cursor() as cursor:
+            cursor.execute(
+                "SELECT pg_advisory_xact_lock(hashtext('login'), hashtext(%s))", [address]
+            )
     LoginAttempt.objects.filter(at__lt=timezone.now() - WINDOW).delete()
     name = _digest(username)
     earlier = list(

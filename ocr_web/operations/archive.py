@@ -19,14 +19,23 @@ from reviews.domain.errors import UserError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-APPS = "reviews", "knowledge", "accounts", "teams"
-# The first is counted again after a restore, and the others matter for minutes or days.
-_LEFT_OUT = (
-    "reviews.rollup",
-    "reviews.change",
-    "reviews.heartbeat",
-    "accounts.loginattempt",
-)
+APPS = "reviews", "knowledge", "accounts", "teams", "sign_on", "account", "socialaccount"
+# What no backup holds, and why: a whole app, or one of its tables.
+LEFT_OUT = {
+    "reviews.rollup": "It is counted again after a restore.",
+    "reviews.change": "Every index starts anew after a restore.",
+    "reviews.heartbeat": "It matters for minutes.",
+    "accounts.loginattempt": "It matters for minutes.",
+    "sign_on.loginlink": "It matters for an hour.",
+    "sign_on.turnedaway": "It matters for days, and names people who have no account.",
+    "submissions": "Receipts and held forms belong to sessions.",
+    "sessions": "A restore logs everyone out.",
+    "socialaccount.socialapp": "It stays empty, because providers come from the settings.",
+    "socialaccount.socialtoken": "It stays empty, because no provider's token is kept.",
+    "account": "allauth's e-mail addresses stay empty.",
+    "auth": "Django's groups and permissions are not used.",
+    "contenttypes": "Migrating fills it.",
+}
 
 
 class Table(BaseModel):
@@ -54,7 +63,11 @@ def our_models(apps: Apps) -> dict[str, type[Model]]:
 
 
 def kept_models(apps: Apps) -> dict[str, type[Model]]:
-    return {label: model for label, model in our_models(apps).items() if label not in _LEFT_OUT}
+    return {label: model for label, model in our_models(apps).items() if not why_left_out(label)}
+
+
+def why_left_out(label: str) -> str:
+    return LEFT_OUT.get(label) or LEFT_OUT.get(label.partition(".")[0], "")
 
 
 def member_of(label: str) -> str:

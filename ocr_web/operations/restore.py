@@ -13,6 +13,7 @@ from django.core.exceptions import FieldDoesNotExist, ValidationError
 from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
+from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
@@ -32,10 +33,10 @@ _NOT_DATA = "accounts.link", "reviews.changecounter"
 
 def restore(path: Path, replace: bool = False, progress: Progress = silent) -> list[str]:
     """Gives what the operator should know. A bad file changes nothing."""
-    notes = []
+    notes, safe = [], None
     with archive.opened(path) as (source, manifest), exclusively(SCHEMA):
-        executor = MigrationExecutor(connection)
-        if not all(node in executor.loader.graph for node in manifest.migrations):
+        graph = MigrationLoader(None).graph
+        if not all(node in graph for node in manifest.migrations):
             raise UserError(f"{path} was made by ocr-web {manifest.version}. Upgrade to it first.")
         if _holds_data():
             if not replace:
@@ -46,15 +47,13 @@ def restore(path: Path, replace: bool = False, progress: Progress = silent) -> l
             back_up(safe, progress)
             notes.append(f"What was here before is in {safe}.")
         try:
-            executor.migrate(manifest.migrations)
-            schema = executor.loader.project_state(manifest.migrations).apps
-            _load(source, manifest, archive.our_models(schema), progress)
-        except (LookupError, ValueError, TypeError, FieldDoesNotExist, ValidationError) as error:
-            raise UserError(f"{path} is damaged: {error}") from error
-        except (IntegrityError, DataError) as error:
-            raise UserError(f"{path} does not fit this database: {error}") from error
-        finally:
-            ensure_schema()
+            _put(path, source, manifest, progress)
+        except BaseException:
+            # Going back to an older schema dropped the newer data, such as who may see what.
+            if safe and _is_older(manifest):
+                with archive.opened(safe) as before:
+                    _put(safe, *before, progress)
+            raise
         # Every machine's index then starts anew, and no one stays logged in as someone else.
         ChangeCounter.objects.update(epoch=uuid4())
         Session.objects.all().delete()
@@ -66,6 +65,25 @@ def restore(path: Path, replace: bool = False, progress: Progress = silent) -> l
             "folder's secret_key file, or set OCR_WEB_SECRET_KEY to it, or enter them again."
         )
     return notes
+
+
+def _is_older(manifest: archive.Manifest) -> bool:
+    return not set(manifest.migrations) <= set(MigrationLoader(None).graph.leaf_nodes())
+
+
+def _put(path: Path, source: ZipFile, manifest: archive.Manifest, progress: Progress) -> None:
+    """Load the rows into the schema that they were taken from, and then bring it up to date."""
+    executor = MigrationExecutor(connection)
+    try:
+        executor.migrate(manifest.migrations)
+        schema = executor.loader.project_state(manifest.migrations).apps
+        _load(source, manifest, archive.our_models(schema), progress)
+    except (LookupError, ValueError, TypeError, FieldDoesNotExist, ValidationError) as error:
+        raise UserError(f"{path} is damaged: {error}") from error
+    except (IntegrityError, DataError) as error:
+        raise UserError(f"{path} does not fit this database: {error}") from error
+    finally:
+        ensure_schema()
 
 
 def _holds_data() -> bool:
@@ -88,7 +106,11 @@ def _load(
 ) -> None:
     # `ensure_schema` puts them back and counts all the rows at once, which is much quicker.
     triggers.drop(connection)
-    tables = [model._meta.db_table for model in models.values()]
+    # An app that is newer than the backup is emptied too, or its rows would name other people.
+    ours = {
+        model._meta.db_table for model in (*models.values(), *archive.our_models(apps).values())
+    }
+    tables = sorted(ours.intersection(connection.introspection.table_names()))
     connection.ops.execute_sql_flush(connection.ops.sql_flush(no_style(), tables))
     for done, (label, table) in enumerate(manifest.tables.items()):
         progress("Restoring", done, len(manifest.tables))

@@ -8,9 +8,8 @@ from django.shortcuts import render
 from django.utils.translation import gettext as _
 
 from reviews.domain.access import Repos, Role, grant_of
-from reviews.models import Repository
 from reviews.scoping import current
-from reviews.web.context import TEAM_CHOICE, team_named_in
+from reviews.web.context import TEAM_CHOICE, repositories_of_team, team_named_in
 
 
 class _CallersScope:
@@ -34,10 +33,8 @@ class _CallersScope:
             return frozenset([grant.upload_repo_id])
         if not (team := team_named_in(self._request)):
             return grant.repos(Role.VIEWER)
-        with current.limited_to(grant.repos(Role.VIEWER)):
-            ids = Repository.objects.filter(teams__name=team).values_list("pk", flat=True)
-            if not (found := frozenset(ids)):
-                raise Http404(_("There is no team named “%s” that has a repository.") % team)
+        if not (found := repositories_of_team(self._request, team)):
+            raise Http404(_("There is no team named “%s” whose repositories you can read.") % team)
         return found
 
 

@@ -42,11 +42,23 @@ class _Listed(NamedTuple):
 def _listed(request: HttpRequest) -> list[_Listed]:
     """All that the person may read, whatever the page is narrowed to. Read once for a request."""
     if _REPOSITORIES not in request.META:
-        with current.acting_as(grant_of(getattr(request, "user", None)), Role.VIEWER):
+        grant = grant_of(getattr(request, "user", None))
+        with current.everything():
             rows = Repository.objects.values_list("pk", "name", "is_sample", "teams__name")
-            request.META[_REPOSITORIES] = [*map(_Listed._make, rows)]
+            known = [*map(_Listed._make, rows)] if grant.role else []
+        partial = {repo.team for repo in known if not grant.allows_in(Role.VIEWER, repo.id)}
+        request.META[_REPOSITORIES] = [
+            repo._replace(team=None) if repo.team in partial else repo
+            for repo in known
+            if grant.allows_in(Role.VIEWER, repo.id)
+        ]
     listed: list[_Listed] = request.META[_REPOSITORIES]
     return listed
+
+
+def repositories_of_team(request: HttpRequest, team: str) -> frozenset[int]:
+    """Empty unless the caller may read them all, so that a team's figures are never partial."""
+    return frozenset(repo.id for repo in _listed(request) if repo.team == team)
 
 
 def repositories_of(request: HttpRequest) -> dict[str, bool]:
@@ -87,7 +99,7 @@ class Scope:
 
     @property
     def teams(self) -> list[str]:
-        """Those that have a repository which the person may read."""
+        """Those whose repositories the person may all read."""
         return sorted({repo.team for repo in _listed(self._request) if repo.team}, key=str.casefold)
 
     @property

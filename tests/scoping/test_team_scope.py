@@ -59,10 +59,12 @@ def test_the_selector_offers_the_team_and_links_carry_it(viewer_client):
     assert listed.paginator.count == whole.tally.acceptance.count == 22
 
 
-def test_a_team_shows_only_the_repositories_that_the_caller_may_read(payments):
+def test_a_team_is_a_scope_only_for_those_who_read_all_of_it(payments):
     Repository.objects.filter(name="ledger").update(is_restricted=True)
-    page = person("ann").get("/findings", {"team": payments.name})
-    assert page.context["page"].paginator.count == 3
+    outsider, member = person("ann"), person("bo", "viewer", payments)
+    assert "Bill" not in outsider.get("/").text
+    assert outsider.get("/findings", {"team": payments.name}).status_code == 404
+    assert member.get("/findings", {"team": payments.name}).context["page"].paginator.count == 33
 
 
 def test_an_unknown_team_is_an_error_and_not_all_repositories(viewer_client):

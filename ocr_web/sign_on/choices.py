@@ -31,7 +31,7 @@ def save_options(
             raise UserError(
                 _(
                     "Nothing was saved, because you could not log in without a password. "
-                    "Link a login of your own under Logins first."
+                    "Link a login of your own under Your logins first."
                 )
             )
 

@@ -11,6 +11,7 @@ from django.utils.translation import gettext as _
 
 from ocr_web.accounts.digests import digest_of, new_secret
 from ocr_web.accounts.models import Link, User
+from ocr_web.sign_on.ways_in import passwords_are_on
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
@@ -69,6 +70,8 @@ def _check_limit(role: Role, repos: Collection[Repository] | None) -> None:
 def reset_link(user: User, created_by: User | None = None) -> str:
     if not user.is_active:
         raise UserError(_("%(name)s is deactivated.") % {"name": user.username})
+    if not passwords_are_on():
+        raise UserError(_("Passwords are switched off, so a reset link would not work."))
     Link.objects.filter(user=user).delete()
     audit.log(actor_name(created_by), "person.reset", user.username)
     return _issue(Link(kind=Link.Kind.RESET, user=user, created_by=created_by), RESET_LASTS)

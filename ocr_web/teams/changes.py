@@ -13,7 +13,7 @@ from ocr_web.teams.models import Membership, Team
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
-from reviews.services import audit
+from reviews.services import audit, repositories
 
 MAX_NAME_CHARS = 100
 
@@ -130,15 +130,7 @@ def delete_team(team: Team, by: User | None = None) -> None:
     team.delete()
 
 
-@transaction.atomic
 def set_restricted(
     repos: Iterable[Repository], is_restricted: bool, by: User | None = None
 ) -> list[Repository]:
-    """Gives those that were not so already."""
-    chosen = Repository.objects.filter(pk__in=[repo.pk for repo in repos])
-    changed = list(chosen.exclude(is_restricted=is_restricted).select_for_update(no_key=True))
-    chosen.update(is_restricted=is_restricted)
-    for repo in changed:
-        action = "source.restrict" if is_restricted else "source.open"
-        audit.log(actor_name(by), action, repo.name, repo)
-    return changed
+    return repositories.set_restricted(repos, is_restricted, actor_name(by))

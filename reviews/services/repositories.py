@@ -1,7 +1,7 @@
 """Register, configure and remove repositories."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from pathlib import Path
 from urllib.parse import urlsplit
@@ -85,6 +85,20 @@ def configure(
         ]
     )
     audit.log(actor, "source.configure", moved + found.location, repo)
+
+
+@transaction.atomic
+def set_restricted(
+    repos: Iterable[Repository], is_restricted: bool, actor: str = audit.OPERATOR
+) -> list[Repository]:
+    """Gives those that were not so already."""
+    chosen = Repository.objects.filter(pk__in=[repo.pk for repo in repos])
+    changed = list(chosen.exclude(is_restricted=is_restricted).select_for_update(no_key=True))
+    chosen.update(is_restricted=is_restricted)
+    for repo in changed:
+        action = "source.restrict" if is_restricted else "source.open"
+        audit.log(actor, action, repo.name, repo)
+    return changed
 
 
 def source_of(text: str) -> Source:

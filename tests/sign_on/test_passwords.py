@@ -17,6 +17,7 @@ from ocr_web.sign_on.choices import add_rule
 from ocr_web.sign_on.models import GroupRule, LoginLink, Options
 from ocr_web.sign_on.records import Identity
 from reviews.domain.access import Role
+from reviews.domain.errors import UserError
 from reviews.models import AuditEntry
 from tests.servers import serving
 from tests.sign_on.steps import address_in, choose, link, log_in, person, user_of
@@ -43,6 +44,8 @@ def test_with_passwords_off_none_is_checked_set_or_changed(oidc, bo, client):
 
     new = dict.fromkeys(["password1", "password2", "new_password1", "new_password2"], "x1y2z3-long")
     new |= {"username": "cy", "old_password": PASSWORD}
+    with pytest.raises(UserError, match="switched off"):
+        people.reset_link(bo)
     assert "cannot set one" in client.get(reset).text
     assert [client.post(path, new).status_code for path in (reset, invitation)] == [403, 403]
     client.force_login(bo)

@@ -40,10 +40,10 @@ def test_a_reload_shows_the_same_secret_and_makes_no_other(
     admin_client, path, fields, shown, model
 ):
     path, form = path.format(me=admin_client.user.pk), drawn(admin_client) | fields
-    [first] = re.findall(shown, admin_client.post(path, form).text)
+    [first] = set(re.findall(shown, admin_client.post(path, form).text))
     made = list(model.objects.values())
     admin_client.post("/sample/remove", drawn(admin_client))
-    assert re.findall(shown, admin_client.post(path, form).text) == [first]
+    assert set(re.findall(shown, admin_client.post(path, form).text)) == {first}
     assert list(model.objects.values()) == made
     assert first.removeprefix("/join/") not in str(tables())
 

@@ -68,13 +68,14 @@ def test_a_held_form_can_be_discarded_and_no_other_browser_gets_it(bo, admin_cli
 
 
 def test_a_held_form_that_is_refused_stays_held(bo):
-    page = log_in(bo, sent_after_the_session_ended(bo)).text
+    invitation, referer = drawn(bo) | {"role": "viewer"}, {"Referer": "http://testserver/people"}
+    bo.session.flush()
+    page = log_in(bo, bo.post("/people", invitation, headers=referer).url).text
     number = re.search(r'name="send_held_form" value="(\d+)"', page)[1]
-    form = drawn(bo) | {"send_held_form": number}
     User.objects.update(role="viewer")
-    assert bo.post("/tokens", form).status_code == 403
+    assert bo.post("/people", drawn(bo) | {"send_held_form": number}).status_code == 403
     User.objects.update(role="admin")
-    assert "ocrw_" in press(bo, page, "send")
+    assert "/join/" in bo.post("/people", drawn(bo) | {"send_held_form": number}).text
 
 
 def test_a_form_from_before_a_login_in_another_tab_is_kept(bo):

@@ -4,9 +4,7 @@ from typing import Any
 from django.db import transaction
 
 from reviews.management.syncing import SyncingCommand
-from reviews.models import Repository
-from reviews.services import audit
-from reviews.services.repositories import register
+from reviews.services.repositories import register, set_restricted
 
 
 class Command(SyncingCommand):
@@ -39,8 +37,6 @@ class Command(SyncingCommand):
                 branches=options["branch"] or [],
                 globs=options["glob"] or [],
             )
-            still_open = Repository.objects.filter(pk=repo.pk, is_restricted=False)
-            if options.get("restricted") and still_open.update(is_restricted=True):
-                repo.is_restricted = True
-                audit.log(self.actor, "source.restrict", repo.name, repo)
+            if options.get("restricted"):
+                set_restricted([repo], True)
         self.sync_all([repo], options["json"])

@@ -14,7 +14,7 @@ from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Artifact, Job, Repository
 from reviews.queries.sources import TROUBLED, states_of
-from reviews.services import audit, jobs, removal, repositories
+from reviews.services import jobs, removal, repositories
 from reviews.services.locks import lock_rows
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url
@@ -55,9 +55,8 @@ def add(request: HttpRequest) -> HttpResponse:
                     repo = repositories.ensure_repository(given["name"])
                 else:
                     repo = repositories.register(**given, actor=actor_of(request))
-                still_open = Repository.objects.filter(pk=repo.pk, is_restricted=False)
-                if is_restricted and still_open.update(is_restricted=True):
-                    audit.log(actor_of(request), "source.restrict", repo.name, repo)
+                if is_restricted:
+                    repositories.set_restricted([repo], True, actor_of(request))
             if not is_for_uploads:
                 jobs.enqueue(repo, Job.Kind.SYNC)
         except UserError as error:

@@ -72,8 +72,9 @@ def test_a_held_form_that_is_refused_stays_held(bo):
     bo.session.flush()
     page = log_in(bo, bo.post("/people", invitation, headers=referer).url).text
     number = re.search(r'name="send_held_form" value="(\d+)"', page)[1]
+    form = drawn(bo) | {"send_held_form": number}
     User.objects.update(role="viewer")
-    assert bo.post("/people", drawn(bo) | {"send_held_form": number}).status_code == 403
+    assert bo.post("/people", form).status_code == 403
     User.objects.update(role="admin")
     assert "/join/" in bo.post("/people", drawn(bo) | {"send_held_form": number}).text
 

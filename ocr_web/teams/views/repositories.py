@@ -83,7 +83,8 @@ def _change_many(request: HttpRequest) -> None:
         before, ids = OPEN if access == RESTRICTED else RESTRICTED, [str(r.pk) for r in changed]
         offer_undo(request, " ".join(said), reverse("teams-repositories"), access=before, repos=ids)
     else:
-        messages.info(request, _("Nothing was changed, because they had that access already."))
+        unchanged = _("Nothing was changed, because those repositories had that access already.")
+        messages.info(request, unchanged)
 
 
 @for_admins

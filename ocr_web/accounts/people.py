@@ -71,7 +71,11 @@ def reset_link(user: User, created_by: User | None = None) -> str:
     if not user.is_active:
         raise UserError(_("%(name)s is deactivated.") % {"name": user.username})
     if not passwords_are_on():
-        raise UserError(_("Passwords are switched off, so a reset link would not work."))
+        said = _(
+            "Passwords are switched off, so a reset link would not work. "
+            "On the server, `ocr-web sign-on login-link NAME` lets a person in once."
+        )
+        raise UserError(said)
     Link.objects.filter(user=user).delete()
     audit.log(actor_name(created_by), "person.reset", user.username)
     return _issue(Link(kind=Link.Kind.RESET, user=user, created_by=created_by), RESET_LASTS)

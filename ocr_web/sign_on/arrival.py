@@ -12,7 +12,7 @@ from ocr_web.accounts import people
 from ocr_web.accounts.models import Link, User
 from ocr_web.sign_on import turned_away
 from ocr_web.sign_on.groups import apply_rules
-from ocr_web.sign_on.models import Options
+from ocr_web.sign_on.models import GroupRule, Options
 from ocr_web.sign_on.records import Identity, Login, login_of, logins
 from ocr_web.sign_on.ways_in import is_admitted
 from reviews.domain.errors import UserError
@@ -100,7 +100,10 @@ def _free_name(identity: Identity) -> str:
 
 
 def _not_admitted(identity: Identity) -> UserError:
-    if not Options.current().domains:
+    domains = Options.current().domains
+    if not domains and not GroupRule.objects.filter(provider=identity.provider).exists():
+        said = _("No domain or group at %s has been given access yet. Ask an admin.")
+    elif not domains:
         said = _("None of your groups at %s has access here. Ask an admin.")
     elif identity.emails:
         said = _("Your e-mail address at %s is not in an allowed domain. Ask an admin.")

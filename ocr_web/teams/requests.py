@@ -62,5 +62,5 @@ class ScopeRequests:
         try:
             current.visible()
         except Http404 as unknown:
-            return render(request, "404.html", {"cause": unknown}, status=404)
+            return render(request, "teams/unknown.html", {"cause": unknown}, status=404)
         return None

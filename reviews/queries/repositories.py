@@ -1,15 +1,21 @@
 """Look repositories up."""
 
+from contextlib import nullcontext
+
+from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
 from reviews.models import Repository
+from reviews.scoping import current
 
 
 def find_repository(name: str) -> Repository:
     try:
         return Repository.objects.get(name=storable(name))
     except Repository.DoesNotExist:
-        known = ", ".join(Repository.objects.values_list("name", flat=True)[:10])
+        reader = current.readable_only()
+        with current.acting_as(reader, Role.VIEWER) if reader else nullcontext():
+            known = ", ".join(Repository.objects.values_list("name", flat=True)[:10])
         hint = f"Known: {known}." if known else "Add one with `ocr-web add`."
         raise UserError(f"There is no repository named {name!r}. {hint}") from None
 

@@ -85,6 +85,8 @@ class Scope:
         self.several = len(names) if len(names) > 1 else 0
         self.repo = "" if self.several else request.GET.get("repo", "")
         self.team = team_named_in(request)
+        # A page that no team narrows still passes the team on to the next one.
+        self._team_passed_on = request.GET.get("team", "")
         period = request.GET.get("period", "")
         self.period = period if period in dict(self.periods) else ""
 
@@ -96,6 +98,12 @@ class Scope:
     @property
     def repositories(self) -> dict[str, bool]:
         return repositories_of(self._request)
+
+    @property
+    def in_view(self) -> list[str]:
+        """The names of the team's repositories or, with no team, of all."""
+        listed = _listed(self._request)
+        return list(dict.fromkeys(repo.name for repo in listed if self.team in ("", repo.team)))
 
     @property
     def teams(self) -> list[str]:
@@ -119,13 +127,16 @@ class Scope:
             maintain = maintained is None
         elif names:
             maintain = all(r.id in maintained for r in _listed(self._request) if r.name in names)
+        elif self.team:
+            maintain = bool(maintained & repositories_of_team(self._request, self.team))
         else:
             maintain = bool(maintained) and not (tab and tab.url_name in _ABOUT_THE_BASE)
         return Abilities(maintain, grant.allows(Role.ADMIN), maintained)
 
     @property
     def parameters(self) -> dict[str, str]:
-        pairs = ("repo", self.repo), ("team", self.team), ("period", self.period)
+        team = "" if self.repo else self._team_passed_on
+        pairs = ("repo", self.repo), ("team", team), ("period", self.period)
         return {name: value for name, value in pairs if value}
 
     @property

@@ -18,7 +18,7 @@ function showProgress(which) {
   Object.assign(byId("progress"), {
     hidden: false,
     textContent: byId("state").dataset[which],
-    className: which === "failed" ? "notice danger" : "muted",
+    className: which === "saving" ? "muted" : "notice danger",
   });
 }
 
@@ -34,7 +34,7 @@ async function save(button) {
   const html = (await answer?.text().catch(() => "")) ?? "";
   const fresh = new DOMParser().parseFromString(html, "text/html").getElementById("workbench");
   if (!fresh) {
-    showProgress("failed");
+    showProgress([403, 404].includes(answer?.status) ? "refused" : "failed");
     return false;
   }
   sent = upTo;

@@ -142,3 +142,15 @@ def test_without_scripts_another_sheet_saves_first(open_page, admin_client, repo
     expect(page.get_by_label(".ocr/policy.yaml")).to_have_value(re.compile("- nit"))
     page.get_by_label("What changed, and why").press("Enter")
     expect(page.get_by_label("What changed, and why")).to_have_value("Why")
+
+
+def test_the_editor_says_when_a_save_is_refused(colleague, maintainer_client, repo, console_errors):
+    colleague.goto("/policy?repo=shop")
+    maintainer_client.user.role = "viewer"
+    maintainer_client.user.save()
+    field = colleague.get_by_label("Deny phrases")
+    type_into(field, "nit")
+    expect(colleague.locator("#state")).to_contain_text("the server refused it")
+    expect(field).to_have_value("nit")
+    assert console_errors and all("403" in error for error in console_errors)
+    console_errors.clear()

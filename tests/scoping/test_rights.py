@@ -3,6 +3,7 @@
 import json
 
 import pytest
+from django.core.management import call_command
 
 from knowledge.models import Pattern
 from reviews.domain.access import Grant, Role, grant_for
@@ -82,6 +83,9 @@ def test_the_triage_queue_holds_only_what_the_maintainer_can_decide(world):
     assert "leaves out" in queue
     reading = member.get("/triage?repo=shop").text
     assert "Uploaded pelican" in reading and "leaves out" not in reading
+    for scope in "repo=shop", "team=pelicans":
+        page = member.get(f"/triage?{scope}").text
+        assert "Uploaded pelican" in page and "You can read these findings" in page
 
 
 SHARED_CHANGES = [
@@ -129,3 +133,10 @@ def test_a_report_that_names_a_hidden_findings_id_does_not_reach_it(world):
     outsider = bearer("outsider", repos=[shop.repo])
     sent = outsider.post("/api/v1/repos/shop/uploads", text, "application/json")
     assert (sent.json()["new_findings"], scenes.rows_of(vault.repo)) == (1, before)
+
+
+def test_an_import_can_restrict_the_repository_that_it_creates(tmp_path):
+    (file := tmp_path / "report.json").write_text(report(issue()))
+    call_command("import", str(file), "--repo", "new", "--restricted")
+    assert Finding.objects.get().repo.is_restricted
+    assert person("ann").get("/api/v1/findings").json()["results"] == []

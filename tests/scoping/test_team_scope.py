@@ -71,3 +71,11 @@ def test_an_unknown_team_is_an_error_and_not_all_repositories(viewer_client):
     page = viewer_client.get("/rates?team=nobody")
     assert (page.status_code, "no team named “nobody”" in page.text) == (404, True)
     assert bearer("t").get("/api/v1/search?q=leak&team=nobody").status_code == 404
+
+
+def test_the_team_stays_chosen_across_pages_and_narrows_the_guides(viewer_client):
+    sources = viewer_client.get("/sources", {"team": "Pay & Bill"}).text
+    assert 'href="/findings?team=Pay+%26+Bill"' in sources
+    guides = viewer_client.get("/guide", {"team": "Pay & Bill"}).text
+    assert "/guide?repo=cards" in guides.replace("team=Pay+%26+Bill&amp;", "")
+    assert "repo=shop" not in guides

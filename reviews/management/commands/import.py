@@ -3,6 +3,8 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from django.db import transaction
+
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import Receipt, SameFile, UploadContext
@@ -11,7 +13,7 @@ from reviews.management import base
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Artifact, Repository
 from reviews.services.collect.uploads import import_file
-from reviews.services.repositories import ensure_repository
+from reviews.services.repositories import ensure_repository, set_restricted
 
 State = Artifact.State
 
@@ -22,6 +24,9 @@ class Command(SyncingCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, a folder, or -")
         parser.add_argument("--repo", required=True, metavar="NAME", help="created if it is new")
+        parser.add_argument(
+            "--restricted", action="store_true", help="only admins and its teams may see it"
+        )
         self.add_context_flags(parser)
         parser.add_argument(
             "--same-file",
@@ -35,7 +40,10 @@ class Command(SyncingCommand):
         context = UploadContext.from_values(options)
         same_file = SameFile.named(options["same_file"])
         files = [found for path in options["paths"] for found in _files(path)]
-        repo = ensure_repository(options["repo"])
+        with transaction.atomic():
+            repo = ensure_repository(options["repo"])
+            if options.get("restricted"):
+                set_restricted([repo], True)
         receipts: list[Receipt] = []
         failures: list[str] = []
         with self.changing_data() as progress:

@@ -45,7 +45,7 @@ class Wish(NamedTuple):
 def _check_source(repo: Repository) -> None:
     if not repo.source:
         raise UserError(
-            f"{repo.name} has no git source to publish to. Give it one in its settings."
+            f"{repo.name} has no git source to publish to. An admin can add one in its settings."
         )
 
 

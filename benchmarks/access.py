@@ -12,6 +12,8 @@ from benchmarks.serving import seconds_for, serving
 from benchmarks.sizes import DIMENSIONS, FILTERS, QUERIES, SCOPES, generate, p95s
 
 SEEN = 20
+# A shorter list is repeated, or its 95th percentile would be its one slowest request.
+LEAST_PATHS = 12
 # The repositories are numbered by size, so a team with the first ones has most of the findings.
 TEAMS = {
     "the 20 largest": range(1, SEEN + 1),
@@ -46,7 +48,8 @@ def compared(home: str) -> Iterator[Row]:
                 for name, paths in PAGES.items():
                     for client in member, admin:
                         seconds_for(client, paths[0])
-                    ours, beside = p95s([(member, paths), (admin, paths)])
+                    asked = paths * -(-LEAST_PATHS // len(paths))
+                    ours, beside = p95s([(member, asked), (admin, asked)])
                     yield Row(f"{name}, p95, with {team}", ours, "an admin's", beside)
 
 

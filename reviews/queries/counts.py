@@ -70,6 +70,8 @@ def parts(
     is_by_repo = bool(repo) or REPO in columns or not current.sees_everything()
     least = Level(is_by_repo, bool(first or last) or "week" in columns)
     topic = min(usable, key=lambda one: _level_of(one, least))
+    # Given a subquery for a scope's repositories, PostgreSQL would read every repository's cells.
+    among = among or (() if repo else current.visible() or ())
     cells = _cells(topic, least, among or repos.order_by().values("pk"), first).filter(
         **{f"{'key' if name == topic else name}__in": values for name, values in wanted.items()}
     )

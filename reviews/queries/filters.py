@@ -16,7 +16,7 @@ from reviews.domain.outcomes.periods import Period
 from reviews.domain.spelling import folded
 from reviews.models.columns import choices, week_of
 from reviews.queries import caseless
-from reviews.queries.sparse import read_in_bulk
+from reviews.queries.sparse import SPARSE, is_sparse, read_in_bulk
 
 Rows = QuerySet[Any]
 _DAYS = "after", "before", "week"
@@ -110,10 +110,13 @@ class ScopedFilter(filters.FilterSet):
 
     def names_for(self, name: str) -> list[str]:
         """What to suggest for a filter: the names in the newest rows of the repository in view."""
-        rows = self.everything()
-        repo = self.given.get("repo")
-        rows = rows.filter(repo__name=repo) if repo else read_in_bulk(rows)
-        names = rows.values_list(self.filters[name].field_name, flat=True)[:SUGGESTED_FROM]
+        rows, most = self.everything(), SUGGESTED_FROM
+        if repo := self.given.get("repo"):
+            rows = rows.filter(repo__name=repo)
+        elif is_sparse(rows):
+            # These reach at least as far back as the usual number does for everyone's findings.
+            rows, most = read_in_bulk(rows), int(SUGGESTED_FROM * SPARSE)
+        names = rows.values_list(self.filters[name].field_name, flat=True)[:most]
         return sorted(set(names) - {""}, key=str.casefold)
 
     def by_column(self) -> dict[str, list[Any]]:

@@ -20,9 +20,13 @@ def read_in_bulk(rows: QuerySet[Any]) -> QuerySet[Any]:
 
     Otherwise the database walks all findings in order of time, and passes over the hidden ones.
     """
-    if rows.model is Finding and (repos := current.visible()) and _share_of(repos) < SPARSE:
-        return rows.filter(repo__in=repos)
-    return rows
+    return rows.filter(repo__in=current.visible()) if is_sparse(rows) else rows
+
+
+def is_sparse(rows: QuerySet[Any]) -> bool:
+    """Whether these are findings, and the scope holds few of all that there are."""
+    repos = current.visible() if rows.model is Finding else None
+    return bool(repos and _share_of(repos) < SPARSE)
 
 
 def _share_of(repos: frozenset[int]) -> float:

@@ -114,7 +114,7 @@ class ScopedFilter(filters.FilterSet):
         if repo := self.given.get("repo"):
             rows = rows.filter(repo__name=repo)
         elif is_sparse(rows):
-            # These reach at least as far back as the usual number does for everyone's findings.
+            # A scope this small has fewer findings than that among the newest of all.
             rows, most = read_in_bulk(rows), int(SUGGESTED_FROM * SPARSE)
         names = rows.values_list(self.filters[name].field_name, flat=True)[:most]
         return sorted(set(names) - {""}, key=str.casefold)

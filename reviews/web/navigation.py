@@ -75,7 +75,7 @@ SECTIONS = (
                 takes_team=False,
             ),
             Tab("health", _("Health"), is_scoped=False, takes_team=False),
-            Tab("audit", _("Audit log"), for_admins=True),
+            Tab("audit", _("Audit log"), for_admins=True, takes_team=False),
         ),
     ),
 )

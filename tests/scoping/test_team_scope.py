@@ -79,3 +79,9 @@ def test_the_team_stays_chosen_across_pages_and_narrows_the_guides(viewer_client
     guides = viewer_client.get("/guide", {"team": "Pay & Bill"}).text
     assert "/guide?repo=cards" in guides.replace("team=Pay+%26+Bill&amp;", "")
     assert "repo=shop" not in guides
+
+
+@pytest.mark.parametrize("path", ["/audit", "/sources", "/policy"])
+def test_a_page_that_no_team_narrows_does_not_show_one_as_chosen(admin_client, path):
+    page = admin_client.get(path, {"team": "Pay & Bill"}).text
+    assert '<option value="team:Pay &amp; Bill">' in page

@@ -10,7 +10,7 @@ from django.contrib.auth.forms import (
     UsernameField,
 )
 from django.http import HttpRequest
-from django.utils.translation import gettext
+from django.utils.translation import gettext, pgettext_lazy
 from django.utils.translation import gettext_lazy as _
 
 from ocr_web.accounts import people, throttle
@@ -101,7 +101,7 @@ class TokenForm(forms.Form):
         label=_("Access"),
         choices=[
             (UPLOAD, _("Upload to one repository")),
-            (Role.VIEWER.value, _("Read")),
+            (Role.VIEWER.value, pgettext_lazy("access", "Read")),
             (Role.MAINTAINER.value, _("Read and maintain")),
         ],
     )

@@ -12,6 +12,7 @@ from typing import Generic, TypeVar
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 
 from reviews.models import Repository
 
@@ -29,7 +30,7 @@ class Option(Generic[T]):
 
 
 def repo_option(repo: Repository, value: str = "") -> Option[Repository]:
-    note = _("restricted") if repo.is_restricted else _("open")
+    note = _("restricted") if repo.is_restricted else pgettext("access", "open")
     return Option(repo, value or str(repo.pk), repo.name, note)
 
 

@@ -10,6 +10,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.utils.translation import pgettext
 from django.views.decorators.http import require_http_methods
 
 from ocr_web.accounts import people
@@ -51,7 +52,11 @@ def index(request: HttpRequest) -> HttpResponse:
         "rows": rows,
         "find": find,
         "state": state,
-        "states": [(OPEN, _("open")), (RESTRICTED, _("restricted")), (TEAMLESS, _("in no team"))],
+        "states": [
+            (OPEN, pgettext("access", "open")),
+            (RESTRICTED, _("restricted")),
+            (TEAMLESS, _("in no team")),
+        ],
         "of": of,
         "teams": sorted(roster.teams.values(), key=lambda team: team.name.casefold()),
         "ticks_all": request.GET.get("tick") == "all",

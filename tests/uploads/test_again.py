@@ -141,8 +141,15 @@ def test_a_repeat_that_states_less_than_any_of_several_copies_changes_nothing(
     assert (places(), Artifact.objects.count()) == (before, 3)
 
 
-def test_ci_jobs_of_two_pull_requests_with_one_commit_keep_their_findings(send, viewer_client):
-    snippets = re.findall(r"/uploads\?(.*?)\"", unescape(viewer_client.get("/sources/shop").text))
+def test_only_people_who_may_upload_see_the_ci_snippets(send, viewer_client, maintainer_client):
+    assert "Upload from CI" in maintainer_client.get("/sources/shop").text
+    page = viewer_client.get("/sources/shop")
+    assert page.status_code == 200 and "Upload from CI" not in page.text
+
+
+def test_ci_jobs_of_two_pull_requests_with_one_commit_keep_their_findings(send, maintainer_client):
+    page = unescape(maintainer_client.get("/sources/shop").text)
+    snippets = re.findall(r"/uploads\?(.*?)\"", page)
     assert len(snippets) == 2
     for snippet in snippets:
         for number in 7, 8:

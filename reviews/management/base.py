@@ -11,6 +11,7 @@ from typing import Any, TextIO, cast
 from django.core.management.base import BaseCommand, CommandError, OutputWrapper
 from django.core.serializers.json import DjangoJSONEncoder
 from django.db import DatabaseError
+from django.utils import timezone
 
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
@@ -57,6 +58,7 @@ class Command(BaseCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         self.stdout = _Output(cast(TextIO, self.stdout))
         self.stderr = _Output(cast(TextIO, self.stderr))
+        self.began_at = timezone.now()
         try:
             ensure_schema()
             self.run(**options)

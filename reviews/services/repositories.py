@@ -20,9 +20,23 @@ from reviews.services import audit, removal
 
 def ensure_repository(name: str) -> Repository:
     """The repository of that name, created with no git source if it is new."""
-    repo = Repository.objects.get_or_create(name=checked_name(name))[0]
+    name = checked_name(name)
+    if not Repository.objects.filter(name=name).exists():
+        _refuse_a_restricted_twin(name)
+    repo = Repository.objects.get_or_create(name=name)[0]
     removal.refuse_if_removing(repo)
     return repo
+
+
+def _refuse_a_restricted_twin(name: str) -> None:
+    """The new repository would be open, and would get data that was meant for the other."""
+    for known in Repository.objects.filter(is_restricted=True).values_list("name", flat=True):
+        if known != name and known.casefold() == name.casefold():
+            said = _(
+                "%(name)s differs only in letter case from %(known)s, which is restricted. "
+                "Use that spelling, or choose another name."
+            )
+            raise UserError(said % {"name": name, "known": known})
 
 
 @transaction.atomic

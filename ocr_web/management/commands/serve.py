@@ -11,6 +11,7 @@ from ocr_web.home import remember_address
 from ocr_web.supervisor import Child, become_supervisor, supervise
 from reviews.domain.errors import UserError
 from reviews.management import base
+from reviews.management.new_repository import warn_if_new_and_open
 from reviews.models import Job
 from reviews.services import jobs
 from reviews.services.repositories import register
@@ -39,7 +40,8 @@ class Command(base.Command):
         children = [Child(background[0], arguments=tuple(background[1:]))] if background else []
         listener = _listen(options["host"], options["port"]) if "web" in roles else None
         for source in options["sources"]:
-            jobs.enqueue(register(source), Job.Kind.SYNC)
+            jobs.enqueue(repo := register(source), Job.Kind.SYNC)
+            warn_if_new_and_open(self, repo)
         if listener:
             children.insert(0, Child("web", (listener.fileno(),)))
             self._announce(options["host"], listener.getsockname()[1])

@@ -3,6 +3,7 @@ from typing import Any
 
 from django.db import transaction
 
+from reviews.management.new_repository import warn_if_new_and_open
 from reviews.management.syncing import SyncingCommand
 from reviews.services.repositories import register, set_restricted
 
@@ -37,6 +38,8 @@ class Command(SyncingCommand):
                 branches=options["branch"] or [],
                 globs=options["glob"] or [],
             )
-            if options.get("restricted"):
-                set_restricted([repo], True)
+            was_open = options.get("restricted") and set_restricted([repo], True)
+        if was_open:
+            self.warn(f"{repo.name} is now restricted to its teams.")
+        warn_if_new_and_open(self, repo)
         self.sync_all([repo], options["json"])

@@ -3,6 +3,7 @@ from typing import Any
 
 from reviews.domain.connections import DEFAULT_URLS, checked_url
 from reviews.domain.errors import UserError
+from reviews.management.new_repository import warn_if_new_and_open
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Connection, Repository
 from reviews.services import connections
@@ -66,6 +67,7 @@ class Command(SyncingCommand):
                 deliver_due()
             return
         repo = ensure_repository(options["repo"])
+        warn_if_new_and_open(self, repo)
         artifacts = options["artifact"] or repo.ci_artifacts
         project = options["project"] or repo.project
         connections.attach(repo, connection, project, artifacts, self.actor)

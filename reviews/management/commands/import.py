@@ -10,6 +10,7 @@ from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import Receipt, SameFile, UploadContext
 from reviews.gateways.files import read_bytes
 from reviews.management import base
+from reviews.management.new_repository import warn_if_new_and_open
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Artifact, Repository
 from reviews.services.collect.uploads import import_file
@@ -42,8 +43,10 @@ class Command(SyncingCommand):
         files = [found for path in options["paths"] for found in _files(path)]
         with transaction.atomic():
             repo = ensure_repository(options["repo"])
-            if options.get("restricted"):
-                set_restricted([repo], True)
+            was_open = options.get("restricted") and set_restricted([repo], True)
+        if was_open:
+            self.warn(f"{repo.name} is now restricted to its teams.")
+        warn_if_new_and_open(self, repo)
         receipts: list[Receipt] = []
         failures: list[str] = []
         with self.changing_data() as progress:

@@ -16,6 +16,7 @@ from ocr_web.accounts.wording import repository_names
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.management import base
+from reviews.management.new_repository import warn_if_new_and_open
 from reviews.services.repositories import ensure_repository
 
 
@@ -41,7 +42,7 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> None:
         if options["action"] == "create":
-            self.stdout.write(_create(options))
+            self.stdout.write(_create(self, options))
         elif options["action"] == "hand-over":
             hand_over(find_token(options["name"]), find_person(options["owner"]))
         elif options["action"] == "revoke":
@@ -62,7 +63,7 @@ class Command(base.Command):
 
 
 @transaction.atomic
-def _create(options: dict[str, Any]) -> str:
+def _create(command: base.Command, options: dict[str, Any]) -> str:
     name, repos = options["name"], names_in(options, "repo")
     if name is None and options["upload_only"] and len(repos) == 2:
         name = repos.pop()
@@ -72,7 +73,10 @@ def _create(options: dict[str, Any]) -> str:
     if options["upload_only"]:
         if len(repos) != 1:
             raise UserError("--upload-only needs --repo with one name.")
-        return create_token(name, ensure_repository(repos[0]), None, options.get("days"), owner)
+        repo = ensure_repository(repos[0])
+        secret = create_token(name, repo, None, options.get("days"), owner)
+        warn_if_new_and_open(command, repo)
+        return secret
     role = Role.VIEWER if options["read_only"] else Role.MAINTAINER
     limit = repositories_named(repos) or None
     return create_token(name, role, None, options.get("days"), owner, limit)

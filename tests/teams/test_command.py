@@ -75,3 +75,18 @@ def test_it_runs_as_a_process(cli):
     cli("team", "create", "研发")
     assert [team["name"] for team in json.loads(cli("team", "list", "--json").stdout)] == ["研发"]
     assert cli("team", "create", "研发", status=2).stderr.count("\n") == 1
+
+
+def test_each_change_says_what_it_did():
+    make_person("ann"), make_repo("shop")
+    steps = {
+        "create pay --person ann": "Created pay, which gives the viewer role.\nAdded ann to pay.",
+        "add pay --person ann --repo shop": "Added shop to pay.",
+        "restrict shop": "shop is now restricted to its teams.",
+        "role pay maintainer": "pay gives the maintainer role.",
+        "rename pay web": "pay is now named web.",
+        "remove web --person ann --repo shop": "Removed ann, shop from web.",
+        "open shop": "shop is now open to everyone who logs in.",
+    }
+    assert {step: run("team", *step.split())[0] for step in steps} == steps
+    assert run("team", "open", "shop")[0] == "shop was open already."

@@ -74,32 +74,47 @@ class Command(base.Command):
             raise UserError(f"Say what to {action}, with --person or --repo.")
         if action == "create":
             team = changes.create_team(options["name"], Role(options["role"]))
+            self.print_row(f"Created {team}, which gives the {team.role} role.")
         else:
             team = changes.find_team(options["name"])
         by_sign_on = team.memberships.filter(by_sign_on=True, user__in=people)
         for name in by_sign_on.values_list("user__username", flat=True):
-            self.warn(f"{name} joined {team} through sign-on, so their next login decides again.")
+            self.warn(
+                f"{name} joined {team} through sign-on. "
+                "After their next login, they are in it only if a group rule puts them there."
+            )
         if action in ("create", "add"):
-            changes.change_members(team, add=people)
-            changes.change_repos(team, add=repos)
+            joined = changes.change_members(team, add=people).added
+            if added := [*joined, *changes.change_repos(team, add=repos).added]:
+                self.print_row(f"Added {', '.join(added)} to {team}.")
             if still_open := [repo.name for repo in repos if not repo.is_restricted]:
                 names = ", ".join(still_open)
                 self.warn(f"Everyone can still see {names}. See `ocr-web team restrict`.")
         elif action == "remove":
             left = changes.change_members(team, remove=people).removed
             taken = changes.change_repos(team, remove=repos).removed
+            if left or taken:
+                self.print_row(f"Removed {', '.join([*left, *taken])} from {team}.")
             absent = [one for one in people if one.username not in left]
             for one in *absent, *(repo for repo in repos if repo.name not in taken):
                 self.warn(f"{one} was not in {team}.")
         elif action == "role":
             changes.change_team(team, role=Role(options["role"]))
+            self.print_row(f"{team} gives the {team.role} role.")
         elif action == "rename":
+            old_name = team.name
             changes.change_team(team, name=options["new_name"])
+            self.print_row(f"{old_name} is now named {team}.")
         else:
             self._delete(team, options["dry_run"])
 
     def _restrict(self, repos: list[Repository], is_restricted: bool) -> None:
         changed = changes.set_restricted(repos, is_restricted)
+        state = "restricted" if is_restricted else "open"
+        to_whom = "its teams" if is_restricted else "everyone who logs in"
+        for repo in repos:
+            said = f"is now {state} to {to_whom}" if repo in changed else f"was {state} already"
+            self.print_row(f"{repo} {said}.")
         if is_restricted:
             for repo in Repository.objects.filter(pk__in=[r.pk for r in changed], teams=None):
                 self.warn(f"No team has {repo} yet. See `ocr-web team add`.")

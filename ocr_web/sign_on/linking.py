@@ -51,14 +51,11 @@ def _link(login: Login, by: User | None) -> None:
     audit.log(people.actor_name(by), "sign_on.link", f"{user.username}: {identity}")
 
 
-@transaction.atomic
-def unlink(login: Login, by: User | None = None) -> None:
-    lock_changes()
+def refuse_if_only_way_in(login: Login, by: User | None) -> None:
     user = login.user
     # Unlinking one that does not work takes nothing away, but the owner may rely on their session.
     matters = user.is_active and (by == user or can_get_in(user))
-    login.delete()
-    if matters and not can_get_in(user):
+    if matters and not can_get_in(user, without=login):
         if by == user:
             raise UserError(_("This is your only way to log in, so it stays linked."))
         said = _(
@@ -66,6 +63,14 @@ def unlink(login: Login, by: User | None = None) -> None:
             "To unlink it all the same, deactivate them first."
         )
         raise UserError(said % user.username)
+
+
+@transaction.atomic
+def unlink(login: Login, by: User | None = None) -> None:
+    lock_changes()
+    refuse_if_only_way_in(login, by)
+    user = login.user
+    login.delete()
     audit.log(people.actor_name(by), "sign_on.unlink", f"{user.username}: {login.identity}")
     if by != user:
         # The login may have been someone else's.

@@ -32,7 +32,7 @@ class Way(NamedTuple):
             return _("team %(team)s (%(role)s)") % {"team": self.team.name, "role": _(self.role)}
         if self.reason == Reason.ADMIN:
             return _("admins see everything")
-        return _("it is open") if self.reason == Reason.OPEN else _("listed in their limit")
+        return _("it is open") if self.reason == Reason.OPEN else _("an admin chose it for them")
 
 
 class Reach(NamedTuple):

@@ -119,7 +119,7 @@ def test_a_persons_page_says_what_they_reach_and_why(admin_client, repos):
     make_team("pay", "maintainer", [bo], repos[1:])
     page = words(admin_client.get(f"/people/{bo.pk}"))
     assert "They can see 2 of 3 repositories." in page
-    assert "shop maintainer listed in their limit, team pay (maintainer)" in page
+    assert "shop maintainer an admin chose it for them, team pay (maintainer)" in page
 
 
 def test_a_team_from_sign_on_is_only_left_on_purpose(admin_client):
@@ -137,3 +137,7 @@ def test_the_list_is_filtered_by_team_and_stays_so_after_a_change(admin_client):
     make_team("pay", people=[bo])
     answer = Form(admin_client, "/people?find=pay", f"/people/{bo.pk}/role").send(role="maintainer")
     assert "bo now has the maintainer role." in words(answer) and "cyrus" not in words(answer)
+
+
+def test_an_invitation_with_nothing_ticked_says_that_it_has_no_limit(admin_client):
+    assert "The invitation has no limit" in admin_client.post("/people", {"role": "viewer"}).text

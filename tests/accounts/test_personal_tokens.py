@@ -184,3 +184,8 @@ def test_a_mistake_in_the_command_creates_nothing(line, message):
 @pytest.mark.parametrize(("access", "is_filled_in"), [("viewer", True), ("upload", False)])
 def test_only_a_token_that_reads_goes_into_the_snippets_for_agents(ann, access, is_filled_in):
     assert ("Bearer ocrw_" in create(ann, access, "vault").text) == is_filled_in
+
+
+def test_a_new_token_suits_an_agent_unless_a_repositorys_page_led_here(admin_client):
+    chosen = [admin_client.get(f"/tokens{query}").context["form"] for query in ("", "?repo=shop")]
+    assert [form["access"].value() for form in chosen] == ["viewer", "upload"]

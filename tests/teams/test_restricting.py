@@ -32,7 +32,7 @@ def test_one_save_restricts_a_repository_and_gives_it_to_a_team(admin_client):
     team = make_team("web", people=[ann])
     form = Form(admin_client, f"{MANY}/acme/shop").tick("teams", team)
     page = words(form.send(access="restricted"))
-    assert "You restricted acme/shop. It was given to web." in page
+    assert "You restricted acme/shop. It was added to these teams: web." in page
     assert "2 people can see it." in page
     assert (repos_of(ann), repos_of(bo)) == (["acme/shop"], [])
     assert logged("source") == [("admin", "source.restrict", "acme/shop")]
@@ -57,7 +57,7 @@ def test_the_page_names_everyone_and_every_token_that_reaches_it(admin_client):
     people.invite_link(Role.VIEWER, repos=[vault])
     page = words(admin_client.get(f"{MANY}/vault"))
     assert "3 people can see it. 1 unused invitation also lists it." in page
-    assert "ann maintainer team pay (maintainer) guest viewer listed in their limit" in page
+    assert "ann maintainer team pay (maintainer) guest viewer an admin chose it for them" in page
     assert "have no owner, and still read it: script People" in page
     assert "3 tokens can reach it" in page and "ci command line uploads" in page
     assert "anns ann reads" in page

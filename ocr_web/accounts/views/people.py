@@ -19,6 +19,7 @@ from ocr_web.accounts.models import ROLES, Link, User
 from ocr_web.accounts.tokens import stopped_ci_tokens
 from ocr_web.accounts.views.guards import for_admins
 from ocr_web.accounts.wording import limit_names, matches, repository_names
+from ocr_web.sign_on.ways_in import passwords_are_on
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.web.actions import back, public_url, reporting_errors
@@ -163,6 +164,7 @@ def _page(
         "new_link": path and public_url(request, path),
         "invited_to": invited_to,
         "reset_for": reset_for,
+        "passwords_are_on": passwords_are_on(),
         "stopped": stopped_ci_tokens(),
     }
     return render(request, "accounts/people.html", context)

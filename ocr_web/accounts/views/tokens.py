@@ -56,9 +56,9 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def _form(request: HttpRequest, data: QueryDict | None = None) -> TokenForm:
-    """A repository's page links here to make its CI token. Other people mostly want to read."""
+    """A repository's page links here to make its CI token. Other visitors mostly want to read."""
     grant, repos = cast(User, request.user).grant, request.GET.getlist("repo")
-    access = TokenForm.UPLOAD if repos or grant.allows(Role.ADMIN) else Role.VIEWER
+    access = TokenForm.UPLOAD if repos else Role.VIEWER
     form = TokenForm(data, initial={"repo": repos, "access": access})
     form.offer_what_is_in(grant)
     return form

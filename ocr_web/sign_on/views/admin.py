@@ -1,5 +1,6 @@
 """The admin's page: the providers, who is let in, the group rules, and people's logins."""
 
+from collections import Counter
 from typing import cast
 
 from django.conf import settings
@@ -17,8 +18,9 @@ from ocr_web.sign_on.clients import callback_url
 from ocr_web.sign_on.forms import OptionsForm, RuleForm
 from ocr_web.sign_on.models import GroupRule, Options
 from ocr_web.sign_on.providers import KINDS
-from ocr_web.sign_on.records import configured, logins, provider_name
+from ocr_web.sign_on.records import Identity, configured, logins, provider_name
 from ocr_web.sign_on.views.own import unlinking
+from ocr_web.sign_on.ways_in import refused_among
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.web.access import requires
@@ -118,20 +120,26 @@ def _options_form(request: HttpRequest | None = None) -> OptionsForm:
     return OptionsForm(request.POST if request else None, initial=initial)
 
 
+def _rule_rows(seen: list[Identity]) -> list[dict[str, object]]:
+    members = Counter((one.provider, group) for one in seen for group in set(one.groups))
+    spellings = {(provider, group.casefold()): group for provider, group in members}
+    return [
+        {
+            "rule": rule,
+            "provider": provider_name(rule.provider),
+            "members": members[rule.provider, rule.group],
+            "spelling": spellings.get((rule.provider, rule.group.casefold())),
+        }
+        for rule in GroupRule.objects.select_related("team")
+    ]
+
+
 def _page(
     request: HttpRequest, options_form: OptionsForm | None = None, rule_form: RuleForm | None = None
 ) -> HttpResponse:
     linked, providers = logins(), settings.SIGN_ON_PROVIDERS.values()
     away = [(row, turned_away.identity_of(row)) for row in turned_away.recent()]
-    members = [(one.identity.provider, set(one.identity.groups)) for one in linked]
-    rules = [
-        {
-            "rule": rule,
-            "provider": provider_name(rule.provider),
-            "members": sum(at == rule.provider and rule.group in its for at, its in members),
-        }
-        for rule in GroupRule.objects.select_related("team")
-    ]
+    members, refused = [one.identity for one in linked], refused_among(linked)
     with_login = {one.user.pk for one in linked if one.identity.is_configured}
     active = User.objects.filter(is_active=True).values_list("pk", flat=True)
     context = {
@@ -139,10 +147,12 @@ def _page(
         "options_form": options_form or _options_form(),
         "providers": [(provider, callback_url(request, provider.kind)) for provider in providers],
         "possible": [(name, callback_url(request, kind)) for kind, name in KINDS.items()],
-        "rules": rules,
+        "rules": _rule_rows([*members, *(identity for _row, identity in away)]),
+        "refused": {one.pk for one in refused},
+        "refused_names": list(dict.fromkeys(one.user.username for one in refused)),
         "rule_form": rule_form or RuleForm(),
         # Anyone can name a group at a public provider, so only people's own are suggested.
-        "seen_groups": sorted({group for _at, its in members for group in its}),
+        "seen_groups": sorted({group for one in members for group in one.groups}),
         "page": Paginator(linked, SHOWN_LOGINS).get_page(request.GET.get("page")),
         "turned_away": away,
         "without_login": len(set(active) - with_login),

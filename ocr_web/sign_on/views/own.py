@@ -17,6 +17,7 @@ from ocr_web.sign_on.handshake import Purpose
 from ocr_web.sign_on.records import Login, logins
 from ocr_web.sign_on.views.entry import leave_for, provider_or_404
 from ocr_web.sign_on.ways_in import passwords_are_on
+from reviews.domain.errors import UserError
 from reviews.web.actions import reporting_errors
 from reviews.web.changes.preview import preview
 from reviews.web.changes.repeats import repeatable
@@ -63,6 +64,11 @@ def unlinking(request: HttpRequest, found: list[Login], page: str) -> HttpRespon
             linking.unlink(login, by)
             said = _("The login at %(provider)s is no longer linked to %(name)s.")
             messages.success(request, said % names)
+        return redirect(page)
+    try:
+        linking.refuse_if_only_way_in(login, by)
+    except UserError as error:
+        messages.error(request, str(error))
         return redirect(page)
     effects = [
         _("It no longer opens this account."),

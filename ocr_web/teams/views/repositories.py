@@ -155,6 +155,6 @@ def _save(request: HttpRequest, repo: Repository, is_restricted: bool, teams: Pi
         changes.change_repos(team, add=[repo], by=admin)
     for team in teams.removed:
         changes.change_repos(team, remove=[repo], by=admin)
-    said += naming(_("It was given to %s."), teams.added)
-    said += naming(_("It was taken from %s."), teams.removed)
+    said += naming(_("It was added to these teams: %s."), teams.added)
+    said += naming(_("It was removed from these teams: %s."), teams.removed)
     report(request, said)

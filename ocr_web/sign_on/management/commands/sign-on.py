@@ -7,6 +7,7 @@ from ocr_web.accounts import people
 from ocr_web.sign_on import choices, linking, login_links, turned_away
 from ocr_web.sign_on.providers import KINDS, Provider
 from ocr_web.sign_on.records import MAX_SUBJECT_CHARS, Identity, logins
+from ocr_web.sign_on.ways_in import refused_among
 from reviews.domain.errors import UserError
 from reviews.management import base
 
@@ -66,13 +67,16 @@ class Command(base.Command):
 
     def _list(self, as_json: bool) -> None:
         rows: list[tuple[str | None, Identity]]
-        rows = [(login.user.username, login.identity) for login in logins()]
+        linked = logins()
+        refused = {login.identity for login in refused_among(linked)}
+        rows = [(login.user.username, login.identity) for login in linked]
         rows += [(None, turned_away.identity_of(row)) for row in turned_away.recent()]
         if as_json:
-            self.print_json([_as_json(*row) for row in rows])
+            self.print_json([_as_json(*row) | {"refused": row[1] in refused} for row in rows])
             return
         for person, identity in rows:
-            self.print_row(person or "(turned away)", identity, ", ".join(identity.groups))
+            mark = ["(refused)"] if identity in refused else []
+            self.print_row(person or "(turned away)", identity, ", ".join(identity.groups), *mark)
 
 
 def _provider(kind: str) -> Provider:

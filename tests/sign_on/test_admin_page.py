@@ -10,8 +10,6 @@ from reviews.domain.access import Role
 from tests.sign_on.steps import choose, log_in, person, user_of
 from tests.teams.company import run, words
 
-WARNING = "1 linked login has no allowed domain or group, so it is refused: ada"
-
 
 def test_it_names_those_whom_a_new_domain_shuts_out(oidc, admin_client):
     add_rule(oidc.provider, "pay", Role.VIEWER)
@@ -20,7 +18,7 @@ def test_it_names_those_whom_a_new_domain_shuts_out(oidc, admin_client):
     assert "refused" not in words(admin_client.get("/sign-on"))
 
     choose(domains=["partner.test"])
-    assert WARNING in words(admin_client.get("/sign-on"))
+    assert "in an allowed domain, so it is refused: ada" in words(admin_client.get("/sign-on"))
     assert not user_of(log_in(oidc, person(groups=["pay"])))
     assert [row.endswith("(refused)") for row in run("sign-on", "list")[0].split("\n")] == [1, 0]
     assert [row["refused"] for row in json.loads(run("sign-on", "list", "--json")[0])] == [1, 0]
@@ -30,7 +28,9 @@ def test_it_names_those_whose_rule_is_gone_unless_they_are_deactivated(oidc, adm
     add_rule(oidc.provider, "pay", Role.VIEWER)
     log_in(oidc, person(groups=["pay"]))
     GroupRule.objects.all().delete()
-    assert WARNING in words(admin_client.get("/sign-on"))
+    assert "no group that a rule names, so it is refused: ada" in words(
+        admin_client.get("/sign-on")
+    )
     User.objects.filter(username="ada").update(is_active=False)
     assert "refused" not in words(admin_client.get("/sign-on"))
 

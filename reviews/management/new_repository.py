@@ -1,4 +1,4 @@
-"""Say when a command has created an open repository, since a mistyped name does that too."""
+"""Warn when a command creates an open repository, because its name may be a typing mistake."""
 
 from difflib import get_close_matches
 

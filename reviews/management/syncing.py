@@ -1,17 +1,20 @@
 """What the commands that bring history in, or change it, share."""
 
 from argparse import ArgumentParser
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
+from django.db import transaction
 from django.db.models import Max
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Problem
 from reviews.domain.progress import Progress
 from reviews.management import base
+from reviews.management.new_repository import warn_if_new_and_open
 from reviews.models import Artifact, Repository
 from reviews.services.links.deliver import deliver_due
+from reviews.services.repositories import set_restricted
 from reviews.services.sync import Step, process_imports, sync_repository
 
 
@@ -27,6 +30,19 @@ class SyncingCommand(base.Command):
             help="the pull or merge request that was reviewed",
         )
         parser.add_argument("--reviewer", help="for findings that name none")
+
+    def target_repository(
+        self, find_or_create: Callable[[], Repository], restrict: bool = False
+    ) -> Repository:
+        """Find or create the repository, restrict it if asked, and say who can now see it."""
+        # One transaction, so that nobody sees it open before it is restricted.
+        with transaction.atomic():
+            repo = find_or_create()
+            was_open = restrict and set_restricted([repo], True)
+        if was_open:
+            self.warn(f"{repo.name} is now restricted to its teams.")
+        warn_if_new_and_open(self, repo)
+        return repo
 
     def follow_up(self, repo: Repository, progress: Progress) -> None:
         """Finish the work that changed uploads leave. They stay changed if that fails."""

@@ -1,11 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from django.db import transaction
-
-from reviews.management.new_repository import warn_if_new_and_open
 from reviews.management.syncing import SyncingCommand
-from reviews.services.repositories import register, set_restricted
+from reviews.services.repositories import register
 
 
 class Command(SyncingCommand):
@@ -29,17 +26,14 @@ class Command(SyncingCommand):
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
-        # One transaction, so that nobody sees it open before it is restricted.
-        with transaction.atomic():
-            repo = register(
+        repo = self.target_repository(
+            lambda: register(
                 options["source"],
                 options["name"],
                 self.secret_from(options["token_env"]),
                 branches=options["branch"] or [],
                 globs=options["glob"] or [],
-            )
-            was_open = options.get("restricted") and set_restricted([repo], True)
-        if was_open:
-            self.warn(f"{repo.name} is now restricted to its teams.")
-        warn_if_new_and_open(self, repo)
+            ),
+            options.get("restricted", False),
+        )
         self.sync_all([repo], options["json"])

@@ -3,7 +3,6 @@ from typing import Any
 
 from reviews.domain.connections import DEFAULT_URLS, checked_url
 from reviews.domain.errors import UserError
-from reviews.management.new_repository import warn_if_new_and_open
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Connection, Repository
 from reviews.services import connections
@@ -66,8 +65,7 @@ class Command(SyncingCommand):
                     process_imports(repo, progress)
                 deliver_due()
             return
-        repo = ensure_repository(options["repo"])
-        warn_if_new_and_open(self, repo)
+        repo = self.target_repository(lambda: ensure_repository(options["repo"]))
         artifacts = options["artifact"] or repo.ci_artifacts
         project = options["project"] or repo.project
         connections.attach(repo, connection, project, artifacts, self.actor)

@@ -3,18 +3,15 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from django.db import transaction
-
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import Receipt, SameFile, UploadContext
 from reviews.gateways.files import read_bytes
 from reviews.management import base
-from reviews.management.new_repository import warn_if_new_and_open
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Artifact, Repository
 from reviews.services.collect.uploads import import_file
-from reviews.services.repositories import ensure_repository, set_restricted
+from reviews.services.repositories import ensure_repository
 
 State = Artifact.State
 
@@ -41,12 +38,9 @@ class Command(SyncingCommand):
         context = UploadContext.from_values(options)
         same_file = SameFile.named(options["same_file"])
         files = [found for path in options["paths"] for found in _files(path)]
-        with transaction.atomic():
-            repo = ensure_repository(options["repo"])
-            was_open = options.get("restricted") and set_restricted([repo], True)
-        if was_open:
-            self.warn(f"{repo.name} is now restricted to its teams.")
-        warn_if_new_and_open(self, repo)
+        repo = self.target_repository(
+            lambda: ensure_repository(options["repo"]), options.get("restricted", False)
+        )
         receipts: list[Receipt] = []
         failures: list[str] = []
         with self.changing_data() as progress:

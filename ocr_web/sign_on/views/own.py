@@ -17,7 +17,6 @@ from ocr_web.sign_on.handshake import Purpose
 from ocr_web.sign_on.records import Login, logins
 from ocr_web.sign_on.views.entry import leave_for, provider_or_404
 from ocr_web.sign_on.ways_in import passwords_are_on
-from reviews.domain.errors import UserError
 from reviews.web.actions import reporting_errors
 from reviews.web.changes.preview import preview
 from reviews.web.changes.repeats import repeatable
@@ -53,28 +52,30 @@ def unlink(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def unlinking(request: HttpRequest, found: list[Login], page: str) -> HttpResponse:
-    """The question, and on a POST the deed. The admin's page shares it."""
+    """A GET asks for confirmation, and a POST unlinks. The admin's page uses this too."""
     if not found:
         messages.info(request, _("That login is not linked."))
         return redirect(page)
     login, by = found[0], cast(User, request.user)
     names = {"provider": login.identity.provider_name, "name": login.user.username}
-    if request.method == "POST":
-        with reporting_errors(request):
-            linking.unlink(login, by)
-            said = _("The login at %(provider)s is no longer linked to %(name)s.")
-            messages.success(request, said % names)
-        return redirect(page)
-    try:
-        linking.refuse_if_only_way_in(login, by)
-    except UserError as error:
-        messages.error(request, str(error))
-        return redirect(page)
+    with reporting_errors(request):
+        if request.method != "POST":
+            linking.refuse_if_only_way_in(login, by)
+            return _confirmation(request, names, ends_sessions=login.user != by, page=page)
+        linking.unlink(login, by)
+        said = _("The login at %(provider)s is no longer linked to %(name)s.")
+        messages.success(request, said % names)
+    return redirect(page)
+
+
+def _confirmation(
+    request: HttpRequest, names: dict[str, str], ends_sessions: bool, page: str
+) -> HttpResponse:
     effects = [
         _("It no longer opens this account."),
         _("The teams and the role that its groups gave are taken away."),
     ]
-    if login.user != by:
+    if ends_sessions:
         effects.append(_("The sessions of %(name)s end.") % names)
     question = _("Unlink the login at %(provider)s from %(name)s?") % names
     return preview(request, question, effects, _("Unlink"), reverse(page))

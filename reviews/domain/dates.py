@@ -1,9 +1,11 @@
 """How far a date that comes from outside is trusted."""
 
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 
 # Two machines' clocks may differ by this much without either being wrong.
 CLOCK_SKEW = timedelta(minutes=10)
+UNDATED = datetime(1970, 1, 5, tzinfo=UTC)
+"""The date of a comment whose dump gives none. It falls into no period but "all time"."""
 
 
 def believed(stated: datetime, known_at: datetime) -> datetime:

@@ -7,7 +7,7 @@ from reviews.models.history.commits import Commit, Note, Rename
 from reviews.models.history.findings import Evidence, Finding, FindingKey, Occurrence
 from reviews.models.history.runs import Run, TraceEvent
 from reviews.models.history.staging import StagedFinding
-from reviews.models.history.threads import Comment, Opinion, PullRequest
+from reviews.models.history.threads import Comment, Opinion, Posting, PullRequest
 from reviews.models.links.incidents import Incident, Lead
 from reviews.models.links.outbox import Delivery
 from reviews.models.links.tickets import Mention, Ticket
@@ -17,6 +17,7 @@ from reviews.models.upkeep.audit import AuditEntry
 from reviews.models.upkeep.changes import Change, ChangeCounter, Subject
 from reviews.models.upkeep.jobs import Job
 from reviews.models.upkeep.rollups import Rollup
+from reviews.reviewers.models import Reviewer
 
 __all__ = [
     "Amendment",
@@ -42,10 +43,12 @@ __all__ = [
     "Occurrence",
     "Opinion",
     "PolicyVersion",
+    "Posting",
     "Publication",
     "PullRequest",
     "Rename",
     "Repository",
+    "Reviewer",
     "Rollup",
     "Run",
     "Sample",

@@ -5,12 +5,40 @@ from enum import StrEnum
 from reviews.domain.fields import Count, FilePath, Name, Numerous, Ordinal, Record, Text, Time
 
 
+class Placement(StrEnum):
+    """Where a reviewer said it."""
+
+    INLINE = "inline"
+    BODY = "body"
+    REPORT = "report"
+
+
+class CommentKind(StrEnum):
+    INLINE = "inline"
+    """A comment in a review thread."""
+    REVIEW = "review"
+    """The body of a review."""
+    CONVERSATION = "conversation"
+    """A comment on the whole pull request."""
+    ENTRY = "entry"
+    """One finding out of a review body or a conversation comment."""
+    ANNOTATION = "annotation"
+    """What a check says about some lines."""
+
+
+POSTS = CommentKind.REVIEW, CommentKind.CONVERSATION
+"""A post is not a finding itself. It may hold several, which are its entries."""
+
+_PLACEMENTS = {CommentKind.INLINE: Placement.INLINE, CommentKind.ANNOTATION: Placement.REPORT}
+
+
 class CommentRecord(Numerous):
-    """A thread's first comment is a finding. What a source does not say is left None or empty."""
+    """Something said on a pull request. What a source does not say is left None or empty."""
 
     source_id: Name
     thread_id: Name
-    """The `source_id` of the thread's first comment."""
+    """The `source_id` of the thread's first comment. Outside a thread, its own."""
+    kind: CommentKind = CommentKind.INLINE
     position: Count = 0
     """Orders the replies of a dump that has no times."""
     author: Name = ""
@@ -36,6 +64,30 @@ class CommentRecord(Numerous):
     thumbs_up: Count | None = None
     thumbs_down: Count | None = None
     """The author's own thumbs are left out."""
+
+    review_state: Name = ""
+    """Of a review: `approved`, `changes_requested`, `commented` or `dismissed`."""
+    layout: Name = ""
+    """Of a post: the layout that it was understood as."""
+    read_in_part: bool = False
+    """Of a post: it announces more findings than could be read from it."""
+
+    post_id: Name = ""
+    """Of an entry: the `source_id` of its post. The next four are as in `bodies.Entry`."""
+    path_digest: Name = ""
+    labels: tuple[Name, ...] = ()
+    is_repeat: bool = False
+    mark: Text = ""
+    marker: Name = ""
+    """The reviewer that the layout of the post belongs to, whichever login posted it."""
+
+    @property
+    def opens_finding(self) -> bool:
+        return self.source_id == self.thread_id and self.kind not in POSTS
+
+    @property
+    def placement(self) -> Placement:
+        return _PLACEMENTS.get(self.kind, Placement.BODY)
 
 
 class RequestState(StrEnum):

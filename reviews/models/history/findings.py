@@ -7,6 +7,7 @@ from django.urls import reverse
 from django.utils import timezone
 
 from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
+from reviews.domain.findings.threads import Placement
 from reviews.domain.findings.titles import below_title, title_of
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models.columns import choices
@@ -45,8 +46,13 @@ class Finding(Scoped):
 
     id = models.CharField(primary_key=True, max_length=12)
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="findings", db_index=False)
-    # The provider's comment id.
+    # The provider's id for the comment that first raised it.
     source_id = models.CharField(max_length=200, blank=True)
+    placement = models.CharField(max_length=8, choices=choices(Placement), default="report")
+    # Every comment that raised it has been deleted on the forge.
+    deleted = models.BooleanField(default=False)
+    # Who the source says that it came from. The next two follow from it; see `reviewers`.
+    account = models.CharField(max_length=200, blank=True, default="")
     reviewer = models.CharField(max_length=200)
     reviewer_kind = models.CharField(max_length=8, choices=choices(ReviewerKind))
     model = models.CharField(max_length=200, blank=True)

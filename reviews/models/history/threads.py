@@ -2,8 +2,9 @@
 
 from django.db import models
 
-from reviews.domain.findings.threads import CommentRecord, RequestState
+from reviews.domain.findings.threads import CommentKind, CommentRecord, Placement, RequestState
 from reviews.models.columns import choices
+from reviews.models.history.findings import Finding
 from reviews.models.sources import Repository
 from reviews.scoping.rows import Scoped
 
@@ -44,14 +45,19 @@ class Comment(Scoped):
     pull_request = models.PositiveIntegerField(null=True, blank=True)
     # A dumped `domain.findings.threads.CommentRecord`, without its defaults.
     data = models.JSONField()
-    # When it was written, or when it arrived if the source does not say.
+    # When it was written, or `domain.dates.UNDATED`.
     seen_at = models.DateTimeField()
+    kind = models.CharField(max_length=12, choices=choices(CommentKind), default="inline")
+    author = models.CharField(max_length=200, blank=True, default="")
+    # A reviewer's post in a layout that is not understood, so it may hold findings.
+    unread = models.BooleanField(default=False)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "source_id"], name="comment_once")]
         indexes = [
             models.Index(fields=["repo", "thread_id"]),
             models.Index(fields=["repo", "pull_request"]),
+            models.Index(fields=["repo"], condition=models.Q(unread=True), name="comment_unread"),
         ]
 
     def __str__(self) -> str:
@@ -60,6 +66,38 @@ class Comment(Scoped):
     @property
     def record(self) -> CommentRecord:
         return CommentRecord.model_validate(self.data)
+
+
+class Posting(Scoped):
+    """One time that a finding was raised on the forge: a thread, an entry or an annotation.
+
+    The columns after `finding` mean what those of `domain.findings.repeats.Raised` mean.
+    """
+
+    repo = models.ForeignKey(Repository, models.CASCADE, related_name="postings", db_index=False)
+    finding = models.ForeignKey(Finding, models.CASCADE, related_name="postings")
+    thread_id = models.CharField(max_length=200)
+    post_id = models.CharField(max_length=200, blank=True)
+    placement = models.CharField(max_length=8, choices=choices(Placement))
+    pull_request = models.PositiveIntegerField(null=True, blank=True)
+    reviewer = models.CharField(max_length=200)
+    by_person = models.BooleanField(default=False)
+    posted_at = models.DateTimeField()
+    commit = models.CharField(max_length=200, blank=True)
+    path = models.TextField(blank=True)
+    line_start = models.PositiveIntegerField(null=True, blank=True)
+    line_end = models.PositiveIntegerField(null=True, blank=True)
+    words = models.CharField(max_length=32)
+    title = models.TextField(blank=True)
+    code = models.CharField(max_length=32, blank=True)
+    is_repeat = models.BooleanField(default=False)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repo", "thread_id"], name="posting_once")]
+        indexes = [models.Index(fields=["repo", "pull_request"])]
+
+    def __str__(self) -> str:
+        return self.thread_id
 
 
 class Opinion(Scoped):

@@ -13,6 +13,7 @@ class Subject(models.TextChoices):
     NOTE = "note"  # SHAs of the commits whose notes changed
     FINDING = "finding"  # finding ids
     RUN = "run"  # run ids
+    REQUEST = "request"  # numbers of the pull requests whose description or posts changed
     DECISION = "decision"  # row ids, as for the next two
     PATTERN = "pattern"
     PIN = "pin"

@@ -117,3 +117,7 @@ class Discussion(Record):
     requests: tuple[RequestRecord, ...] = ()
     complete_for: Ordinal = None
     """A pull request whose comments are all here, so that any others were deleted."""
+    complete_kinds: tuple[CommentKind, ...] = (CommentKind.INLINE,)
+    """The kinds of comment that this holds for."""
+    paths: tuple[FilePath, ...] = ()
+    """The files that the pull requests changed, which some reviewers link to by a hash alone."""

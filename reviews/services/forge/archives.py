@@ -28,6 +28,7 @@ OVERLAP = timedelta(days=1)
 MAX_MEMBERS = 200
 # Of any kind. Listing one takes about 500 bytes.
 MAX_ENTRIES = 100_000
+_ZIP_MARK = b"PK"
 _ENTRY_MARK = b"PK\1\2"
 # zipfile unpacks the other methods with no bound on the result.
 _METHODS = zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED
@@ -60,7 +61,12 @@ def _collect(repo: Repository, archive: CiArchive, key: str) -> None:
     files, number = {}, None
     try:
         data, number = archive.load()
-        files = _unpacked(data)
+        if data.startswith(_ZIP_MARK):
+            files = _unpacked(data)
+        else:
+            # GitHub hands out an artifact that was uploaded with `archive: false` as it is.
+            receipt.name, receipt.format = receipt.name.removesuffix(".zip"), ""
+            files = {archive.name: data} if data else {}
     except (ServiceError, UnreadableFile) as error:
         if isinstance(error, ServiceError) and error.status not in (404, 410, 413):
             raise

@@ -14,7 +14,8 @@ from reviews.domain.findings.taxonomy import (
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.code import hunk_sides
 from reviews.formats.bots import markup
-from reviews.formats.bots.known import bot_of, kind_of
+from reviews.formats.bots.known import bot_of
+from reviews.formats.bots.speakers import speaker_of
 
 MAX_LABELLED_CHARS = 5000
 MAX_LABEL_CHARS = 300
@@ -44,6 +45,7 @@ _CONFIDENCE = re.compile(r'metadata:\s*\{[^{}]*?"confidence": ?(\d\d?)|\*\*Confi
 class Said:
     claim: Claim
     mark: str
+    account: str = ""
 
 
 def visible_text(body: str) -> str:
@@ -55,9 +57,11 @@ def _without_footer(text: str) -> str:
 
 
 def read_comment(comment: CommentRecord) -> Said:
-    bot, kind = bot_of(comment.author), kind_of(comment.author, comment.is_bot)
+    speaker = speaker_of(comment)
+    kind = speaker.kind
+    bot = None if kind == ReviewerKind.HUMAN else bot_of(speaker.name)
     parts = markup.split(comment.body)
-    text, labels = _without_footer(parts.visible), list[str]()
+    text, labels = _without_footer(parts.visible), list(comment.labels)
     head = comment.body[:MAX_LABELLED_CHARS]
     if bot and bot.labels and (found := re.search(bot.labels, head, re.MULTILINE)):
         labels += (_words(group[:MAX_LABEL_CHARS]) for group in found.groups() if group)
@@ -74,7 +78,7 @@ def read_comment(comment: CommentRecord) -> Said:
     fallback = "Suggested change" if parts.replacement else parts.folded[:500] or "(no text)"
     claim = Claim(
         message=text or fallback,
-        reviewer=comment.author or "ghost",
+        reviewer=speaker.name,
         reviewer_kind=kind,
         path=comment.path,
         line_start=comment.line_start,
@@ -89,7 +93,7 @@ def read_comment(comment: CommentRecord) -> Said:
         details=parts.folded,
         url=comment.url,
     )
-    return Said(claim, marks[-1] if marks else "")
+    return Said(claim, comment.mark or (marks[-1] if marks else ""), speaker.account)
 
 
 def _words(label: str) -> str:

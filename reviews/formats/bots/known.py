@@ -1,4 +1,4 @@
-"""The bots whose comments carry labels. Emoji arrive garbled, so words are matched."""
+"""The bots and tools that are known by login. Emoji arrive garbled, so words are matched."""
 
 import re
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ class Bot:
     heading: str = ""
     """A pattern for labels that are left in the visible text, and are not part of the message."""
     thumbs_attached: bool = False
+    marker: str = ""
+    """What it is called in its layout and its signs, where it has those."""
 
 
 BOTS = (
@@ -25,60 +27,111 @@ BOTS = (
         r"coderabbit(?:ai)?",
         labels=r"\A\s*_([^\n|]+)_ *(?:\| *_([^\n|]+)_ *)?(?:\| *_([^\n|]+)_)?",
         heading=r"\A_[^\n]+_ *$",
+        marker="coderabbit",
     ),
-    Bot("Copilot", r"copilot(?:-pull-request-reviewer)?"),
+    Bot("Copilot", r"copilot(?:-pull-request-reviewer)?", marker="copilot"),
     Bot(
-        "gemini-code-assist[bot]", r"gemini-code-assist", r"!\[([\w-]+)\]\S* *(?:!\[(\w+)\]\S* *)?"
+        "gemini-code-assist[bot]",
+        r"gemini-code-assist",
+        labels=r"!\[([\w-]+)\]\S* *(?:!\[(\w+)\]\S* *)?",
+        marker="gemini",
     ),
     Bot(
         "cursor[bot]",
         r"cursor|(?:cursor-)?bugbot",
-        labels=r"^\*\*(\w+) Severity\*\*",
+        labels=r"^(?:<!-- )?\*\*(\w+) Severity\*\*",
         heading=r"^\*\*\w+ Severity\*\*",
+        marker="cursor",
     ),
-    Bot("chatgpt-codex-connector[bot]", r"chatgpt-codex-connector", r"!\[(P\d) Badge\]"),
-    Bot("greptile-apps[bot]", r"greptile(?:-apps)?", r'<img[^<>]*alt="(P\d)"'),
-    Bot("cubic-dev-ai[bot]", r"cubic-dev-ai"),
+    Bot(
+        "chatgpt-codex-connector[bot]",
+        r"chatgpt-codex-connector",
+        labels=r"!\[(P\d) Badge\]",
+        marker="codex",
+    ),
+    Bot("greptile-apps[bot]", r"greptile(?:-apps)?", r'<img[^<>]*alt="(P\d)"', marker="greptile"),
+    Bot("cubic-dev-ai[bot]", r"cubic-dev-ai", marker="cubic"),
     Bot(
         "",
         r"qodo[\w-]*|codiumai[\w-]*|pr-agent[\w-]*",
         labels=r'<img[^<>]*alt="([^"]+)"(?:(?s:.{0,600}?)<code>([^<]+)</code>(?: '
         r"*<code>([^<]+)<)?)?",
+        marker="pr-agent",
     ),
-    Bot("claude[bot]", r"claude(?:-code)?", thumbs_attached=True),
+    Bot("claude[bot]", r"claude(?:-code)?", thumbs_attached=True, marker="claude"),
     Bot("", r"diffray-bot", r"^\*\*Category:\*\* (\w+)", r"^\*\*(?:Agent|Category|Description):.*"),
+    Bot("", r"sourcery-?ai", marker="sourcery"),
+    Bot("", r"codeant-ai[\w-]*", marker="codeant"),
+    Bot("", r"ellipsis-dev", marker="ellipsis"),
+    Bot("", r"devin-ai-integration", marker="devin"),
+    Bot("", r"google-labs-jules", marker="jules"),
     Bot(
         "",
-        r"ellipsis-dev|sourcery-ai|graphite-app|recurseml|seer-by-sentry|korbit-ai|codeant-ai"
-        r"|devin-ai-integration|amazon-q-developer|gitlab-?duo|augmentcode|[\w-]+-ai-review\w*",
+        r"graphite-app|recurseml|seer-by-sentry|korbit-ai|amazon-q-developer|gitlab-?duo"
+        r"|augmentcode|[\w-]+-ai-review\w*",
     ),
 )
 
-_TOOLS = re.compile(
+# `gh` and GraphQL drop the `[bot]` of these.
+_APPS = re.compile(
+    r"github-actions|qodo-(?:code-review|merge(?:-pro)?)|sourcery-ai|codeant-ai|ellipsis-dev"
+    r"|devin-ai-integration|google-labs-jules"
+)
+# Without `[bot]`, each is also the login of a person.
+_PEOPLE_TOO = frozenset({"claude", "claude-code", "cursor", "bugbot"})
+_LINTERS = re.compile(
     r"(?:deepsource|codescene|sonar(?:cloud|qube)|codacy|codeclimate|codecov|semgrep|snyk|qlty"
     r"|reviewdog|dependabot|renovate|houndci|datadog|aikido|gitguardian|socket-security"
-    r"|github-(?:advanced-security|code-quality|actions))[\w-]*"
+    r"|github-(?:advanced-security|code-quality))[\w-]*"
 )
-_MACHINE = re.compile(r"\[bot\]$|[-_]bot(?:$|[_\d])")
+_SERVICES = re.compile(
+    r"vercel|netlify|cloudflare-workers-and-pages|coveralls|codspeed-hq|changeset-bot|pkg-pr-new"
+    r"|cla-?assistant|google-cla|linux-foundation-easycla|mergify|stale|pre-commit-ci|linear"
+    r"|azure-pipelines|circleci-app|travis-ci|nx-cloud|supabase|railway-app|k8s-ci-robot"
+)
+_PIPELINES = re.compile(r"(?:github|gitea|forgejo)-actions[\w-]*")
+_MACHINE = re.compile(r"[-_]bot(?:$|[_\d])|^service[-_]account[-_]")
 
 
 def _bare(login: str) -> str:
     return login.lower().removesuffix("[bot]")
 
 
-def bot_of(login: str) -> Bot | None:
+def bot_of(login: str, is_bot: bool | None = None) -> Bot | None:
+    """`is_bot` is what the source says of the account, and None when it does not say."""
+    if is_bot is False and login.lower() in _PEOPLE_TOO:
+        return None
     return next((bot for bot in BOTS if re.fullmatch(bot.logins, _bare(login))), None)
 
 
-def usual_login(login: str) -> str:
+def bot_marked(marker: str) -> Bot | None:
+    return next((bot for bot in BOTS if marker and bot.marker == marker), None)
+
+
+def usual_login(login: str, is_bot: bool | None = None) -> str:
     """One name for a bot, whichever API spelled it."""
-    bot = bot_of(login)
-    return (bot and bot.name) or login
+    bot = bot_of(login, is_bot)
+    return (bot and bot.name) or (f"{login}[bot]" if _APPS.fullmatch(login) else login)
 
 
-def kind_of(login: str, is_bot: bool = False) -> ReviewerKind:
+def kind_of(login: str, is_bot: bool | None = None) -> ReviewerKind:
     """A bot that is not known to be a plain tool is taken for an AI reviewer."""
-    if _TOOLS.fullmatch(_bare(login)):
+    if _LINTERS.fullmatch(_bare(login)) or _PIPELINES.fullmatch(_bare(login)):
         return ReviewerKind.TOOL
-    is_machine = is_bot or bot_of(login) or _MACHINE.search(login.lower())
-    return ReviewerKind.AI if is_machine else ReviewerKind.HUMAN
+    is_machine = is_bot or login.lower().endswith("[bot]") or _MACHINE.search(login.lower())
+    return ReviewerKind.AI if is_machine or bot_of(login, is_bot) else ReviewerKind.HUMAN
+
+
+def is_plain_tool(login: str) -> bool:
+    """A linter or a CI service, whose posts hold no findings of an AI reviewer."""
+    return bool(_LINTERS.fullmatch(_bare(login)) or _SERVICES.fullmatch(_bare(login)))
+
+
+def is_shared(login: str, is_bot: bool | None = None) -> bool:
+    """Any reviewer may post under a pipeline's login, a service account or a person's token."""
+    if bot_of(login, is_bot) or _LINTERS.fullmatch(_bare(login)):
+        return False
+    if _PIPELINES.fullmatch(_bare(login)):
+        return True
+    is_app = login.lower().endswith("[bot]") or (is_bot and not _MACHINE.search(login.lower()))
+    return not is_app

@@ -16,8 +16,10 @@ from reviews.formats.parsing import Problems
 M = TypeVar("M", bound=BaseModel)
 
 
-def author_fields(login: str, is_bot: bool) -> dict[str, Any]:
-    return {"author": usual_login(login), "is_bot": kind_of(login, is_bot) != ReviewerKind.HUMAN}
+def author_fields(login: str, is_bot: bool | None) -> dict[str, Any]:
+    """`is_bot` is None when the source does not say what kind of account it is."""
+    is_machine = kind_of(login, is_bot) != ReviewerKind.HUMAN
+    return {"author": usual_login(login, is_bot), "is_bot": is_machine}
 
 
 def thumbs_from_totals(author: str, up: int | None, down: int | None) -> dict[str, int | None]:

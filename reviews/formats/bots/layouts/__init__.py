@@ -1,0 +1,1 @@
+"""How each bot lays out the findings that it writes in a review body or in the conversation."""

@@ -1,0 +1,83 @@
+"""What a layout is, and how its entries are put together."""
+
+import re
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from reviews.domain.findings.bodies import Body, Entry
+from reviews.formats.bots.layouts.places import Place
+from reviews.formats.bots.pieces import Piece
+
+SUMMARY = Body("summary")
+"""It describes the change or the review, and holds no findings."""
+NOTICE = Body("notice")
+"""It is about the bot: its progress, its quota, or its answer in a chat."""
+UNREAD = Body()
+
+_TAG = re.compile(r"</?(?:a|b|i|s|em|strong|del|ins|img|picture|source|h\d|su[bp]|br)\b[^<>]*+>")
+_WORD = re.compile(r"[A-Za-z][A-Za-z,'-]*+|&")
+
+
+@dataclass(frozen=True)
+class Layout:
+    marker: str
+    """The reviewer that writes it, as in `known.Bot.marker`."""
+    opening: re.Pattern[str]
+    """How its posts start. This is what tells them from others under a shared login."""
+    read: Callable[[Piece], Body]
+
+
+def entry(
+    text: str,
+    section: str,
+    place: Place | None = None,
+    labels: Iterable[str] = (),
+    *,
+    is_repeat: bool = False,
+    mark: str = "",
+) -> Entry:
+    place = place or Place()
+    return Entry(
+        text=_trimmed(text),
+        section=section,
+        path=place.path,
+        path_digest=place.digest,
+        line_start=place.start,
+        line_end=place.end,
+        commit=place.commit,
+        labels=tuple(dict.fromkeys(filter(None, labels))),
+        is_repeat=is_repeat,
+        mark=mark,
+    )
+
+
+def found(layout: str, entries: Iterable[Entry], announced: int = 0) -> Body:
+    said = tuple(one for one in entries if one.text)
+    return Body(layout, entries=said, read_in_part=announced > len(said))
+
+
+def _trimmed(text: str) -> str:
+    """Without the rule that parts it from the next entry."""
+    rest, _, last = text.strip().rpartition("\n")
+    return rest.rstrip() if last in ("---", "___", "***") else text.strip()
+
+
+def titled(title: str, *paragraphs: str) -> str:
+    title = one_line(title).strip("* ")
+    return "\n\n".join(filter(None, [title and f"**{title}**", *map(str.strip, paragraphs)]))
+
+
+def folded(summary: str, text: str) -> str:
+    text = text.strip("\n")
+    return text.strip() and f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
+
+
+def one_line(html: str) -> str:
+    """Without its links, images and emphasis. Code stays code."""
+    return " ".join(_TAG.sub("", html).split())
+
+
+def words(label: str) -> str:
+    """A heading or a label without its emoji, however they were garbled."""
+    parts = one_line(label.replace("&nbsp;", " ").replace("&amp;", "&")).strip("*_ ").split()
+    return " ".join(filter(_WORD.fullmatch, parts))

@@ -1,0 +1,134 @@
+"""Find the structure of a comment without being misled by the code that it shows."""
+
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from itertools import pairwise
+
+HIDDEN = "\0"
+
+_FENCE = re.compile(r"^([ \t]*+)(`{3,}+|~{3,}+)([^`\n]*+)$", re.MULTILINE)
+_CODE_SPAN = re.compile(r"`[^`\n]++`")
+_QUOTE = re.compile(r"(?:^ {0,3}>[^\n]*+\n?)++", re.MULTILINE)
+_QUOTE_SIGN = re.compile(r"^ {0,3}> ?", re.MULTILINE)
+_FOLD_TAG = re.compile(r"<(/?)details\b[^<>]*+>")
+_SUMMARY = re.compile(r"\s*+<summary\b[^<>]*+>")
+
+
+@dataclass(frozen=True, slots=True)
+class Piece:
+    """Some of a comment. Patterns are matched in `bare`, and words are taken from `text`."""
+
+    text: str
+    bare: str
+    """As long as `text`, with code blocks and the tags in code spans hidden."""
+
+    def __getitem__(self, span: slice) -> "Piece":
+        return Piece(self.text[span], self.bare[span])
+
+    def group(self, found: re.Match[str], group: int | str) -> str:
+        return self.text[found.start(group) : found.end(group)]
+
+    def before(self, pattern: re.Pattern[str]) -> "Piece":
+        found = pattern.search(self.bare)
+        return self[: found.start()] if found else self
+
+    def after_each(self, pattern: re.Pattern[str]) -> Iterator[tuple[re.Match[str], "Piece"]]:
+        """Each match, with what lies between it and the next."""
+        for found, following in pairwise([*pattern.finditer(self.bare), None]):
+            if found:
+                yield found, self[found.end() : following.start() if following else None]
+
+    def folds(self) -> Iterator["Fold"]:
+        """The outermost `<details>`. A stray end is passed over, and the last may lack its end."""
+        depth = start = inside = 0
+        for tag in _FOLD_TAG.finditer(self.bare):
+            if not tag[1]:
+                if not depth:
+                    start, inside = tag.span()
+                depth += 1
+            elif depth:
+                depth -= 1
+                if not depth:
+                    yield _fold(self[inside : tag.start()], start, tag.end())
+        if depth:
+            yield _fold(self[inside:], start, len(self.text))
+
+    def with_folds_hidden(self) -> "Piece":
+        kept, position = [], 0
+        for fold in self.folds():
+            kept += self.bare[position : fold.start], HIDDEN * (fold.end - fold.start)
+            position = fold.end
+        return Piece(self.text, "".join(kept) + self.bare[position:])
+
+    def with_folded_quotes_opened(self) -> "Piece":
+        """Bots indent their folds by quoting them. Other quotes stay as they are."""
+        kept, position = [], 0
+        for quote in _QUOTE.finditer(self.bare):
+            if _FOLD_TAG.search(quote[0]):
+                kept += (
+                    self.text[position : quote.start()],
+                    _QUOTE_SIGN.sub("", self.group(quote, 0)),
+                )
+                position = quote.end()
+        return piece_of("".join(kept) + self.text[position:]) if kept else self
+
+
+@dataclass(frozen=True, slots=True)
+class Fold:
+    summary: Piece
+    inside: Piece
+    start: int
+    end: int
+
+
+def _fold(whole: Piece, start: int, end: int) -> Fold:
+    opened = _SUMMARY.match(whole.bare)
+    closed = whole.bare.find("</summary>")
+    if not opened or closed < 0:
+        return Fold(whole[:0], whole, start, end)
+    return Fold(whole[opened.end() : closed], whole[closed + len("</summary>") :], start, end)
+
+
+def piece_of(body: str) -> Piece:
+    text = body.replace("\r\n", "\n").lstrip("\ufeff")
+    kept, position = [], 0
+    for start, end in _code_blocks(text):
+        kept += text[position:start], HIDDEN * (end - start)
+        position = end
+    bare = "".join(kept) + text[position:]
+    return Piece(text, _CODE_SPAN.sub(lambda span: span[0].replace("<", HIDDEN), bare))
+
+
+def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
+    """A fence that is never closed hides nothing, since a bot cuts long code short."""
+    fences = list(_FENCE.finditer(text))
+    longest = {"`": 0, "~": 0}
+    can_close = []
+    for fence in reversed(fences):
+        sign = fence[2][0]
+        can_close.append(longest[sign] >= len(fence[2]))
+        if not fence[3].strip():
+            longest[sign] = max(longest[sign], len(fence[2]))
+    opened = None
+    for fence, is_opening in zip(fences, reversed(can_close), strict=True):
+        if not opened:
+            opened = fence if is_opening else None
+        elif _closes(opened, fence):
+            yield opened.start(), fence.end()
+            opened = None
+
+
+def _closes(opened: re.Match[str], fence: re.Match[str]) -> bool:
+    """In a diff of a Markdown file, a fence that is indented is one of the file's lines."""
+    slack = 0 if opened.string.startswith("diff", opened.start(3)) else 3
+    return (
+        fence[2][0] == opened.string[opened.start(2)]
+        and _width(fence, 2) >= _width(opened, 2)
+        and _width(fence, 1) <= _width(opened, 1) + slack
+        and not fence[3].strip()
+    )
+
+
+def _width(found: re.Match[str], group: int) -> int:
+    return found.end(group) - found.start(group)

@@ -1,0 +1,82 @@
+"""Who said it: the login, or the reviewer that posted under a login that it shares."""
+
+import re
+from dataclasses import dataclass
+
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.threads import POSTS, CommentKind, CommentRecord
+from reviews.domain.limits import MAX_NAME_CHARS
+from reviews.formats.bots.known import bot_marked, bot_of, is_shared, kind_of
+from reviews.formats.bots.layouts.registry import layout_opening
+from reviews.formats.bots.pieces import piece_of
+
+NO_AUTHOR = "ghost"
+
+# Each group is named for a marker. A sign starts a line, so one in a quote does not count.
+_SURE = re.compile(
+    r"^(?:(?P<ocr><!-- ocr-(?:summary|review-run|[0-9]{1,20}-))"
+    r"|(?P<coderabbit><!-- This is an auto-generated (?:comment|reply) by CodeRabbit)"
+    r"|(?P<cursor><!-- BUGBOT_(?:BUG_ID|REVIEW))"
+    r"|(?P<devin><!-- devin-review-comment)"
+    r"|(?P<pr_agent><!-- pr-agent[:-]))",
+    re.MULTILINE,
+)
+_IMPORTANCE = re.compile(r", importance: [0-9]{1,2}\]$", re.MULTILINE)
+_WEAK = re.compile(
+    r"\s*+(?:(?P<ocr>!?\[[a-z]{1,20} · (?:critical|high|medium|low)\])"
+    r"|(?P<coderabbit>_[^_\n]{0,16}(?:Potential issue|Refactor suggestion|Verification agent)_"
+    r"|_[^_\n]{1,60}_ \| _[^_\n]{0,16}(?:Critical|Major|Minor|Trivial)_)"
+    r"|(?P<gemini>!\[[\w-]{1,30}\]\(https://www\.gstatic\.com/codereviewagent/)"
+    r"|(?P<codex>\*\*<sub><sub>!\[P[0-9] Badge\])"
+    r'|(?P<cubic><!-- metadata:\{"confidence")'
+    r'|(?P<greptile>(?:<a href="#">)?<img alt="P[0-9]" src="https://greptile)'
+    r'|(?P<pr_agent><img src="[^"]{0,200}"[^<>]{0,40} alt="(?:Action required|Remediation rec)))'
+)
+_FOOTER = re.compile(
+    r"^(?:(?P<greptile><details><summary>Prompt To Fix With AI)"
+    r"|(?P<copilot>Copilot uses AI\. Check for mistakes))",
+    re.MULTILINE,
+)
+
+
+@dataclass(frozen=True, slots=True)
+class Speaker:
+    account: str
+    """The login, or `LOGIN/MARKER` for one of the reviewers that share it."""
+    name: str
+    kind: ReviewerKind
+
+
+def speaker_of(comment: CommentRecord) -> Speaker:
+    login = comment.author or NO_AUTHOR
+    if comment.kind == CommentKind.ANNOTATION:
+        return Speaker(login, login, ReviewerKind.AI if bot_of(login) else ReviewerKind.TOOL)
+    if is_shared(login, comment.is_bot):
+        bare = piece_of(comment.body).bare
+        if marker := comment.marker or _sure_marker(comment, bare):
+            account = f"{login[: max(0, MAX_NAME_CHARS - len(marker) - 1)]}/{marker}"
+            return Speaker(account, _name(marker), ReviewerKind.AI)
+        sign = _WEAK.match(bare) or (_FOOTER.search(bare) if login == NO_AUTHOR else None)
+        if sign:
+            return Speaker(login, _name(_marker(sign)), ReviewerKind.AI)
+    return Speaker(login, login, kind_of(login, comment.is_bot))
+
+
+def _sure_marker(comment: CommentRecord, bare: str) -> str:
+    if comment.kind in POSTS:
+        layout = layout_opening(comment.body)
+        return layout.marker if layout else ""
+    if bare.startswith("**Suggestion:**") and _IMPORTANCE.search(bare):
+        return "pr-agent"
+    sign = _SURE.search(bare)
+    return _marker(sign) if sign else ""
+
+
+def _marker(sign: re.Match[str]) -> str:
+    return (sign.lastgroup or "").replace("_", "-")
+
+
+def _name(marker: str) -> str:
+    """The name that it has under its own login, so that its findings are counted together."""
+    bot = bot_marked(marker)
+    return (bot and bot.name) or marker

@@ -4,6 +4,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from reviews.domain.dates import if_dated
 from reviews.domain.outcomes.verdicts import Basis
 from reviews.models import (
     Commit,
@@ -29,6 +30,15 @@ class NullWhenEmpty(serializers.CharField):
         return super().get_attribute(instance) or None
 
 
+class NullWhenUndated(serializers.DateTimeField):
+    def __init__(self, **options: Any) -> None:
+        options.setdefault("help_text", "Null when the source gave no date.")
+        super().__init__(read_only=True, allow_null=True, **options)
+
+    def get_attribute(self, instance: Any) -> Any:
+        return if_dated(super().get_attribute(instance))
+
+
 def _strings() -> serializers.ListField:
     return serializers.ListField(child=serializers.CharField())
 
@@ -49,6 +59,8 @@ class FindingSerializer(serializers.ModelSerializer[Finding]):
     path = NullWhenEmpty()
     commit = NullWhenEmpty()
     basis = NullWhenEmpty(help_text=f"One of: {', '.join(Basis)}. Null while the finding is open.")
+    first_seen = NullWhenUndated()
+    last_seen = NullWhenUndated()
 
     class Meta:
         model = Finding

@@ -17,11 +17,13 @@ from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Evidence
 from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows
-from reviews.serializers import FindingSerializer
+from reviews.serializers import FindingSerializer, NullWhenUndated
 from reviews.services.verdicts import manual
 
 
 class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
+    event_at = NullWhenUndated()
+
     class Meta:
         model = Evidence
         exclude = ["id", "finding"]
@@ -50,7 +52,7 @@ class Metrics(APIView):
         description="Rate rows. Takes the filters of /findings; `kind` is `ai` unless given.",
         parameters=[
             OpenApiParameter("by", enum=list(DIMENSIONS), default="category"),
-            *map(OpenApiParameter, ["repo", "kind", "basis", "period"]),
+            *map(OpenApiParameter, ["repo", "kind", "basis", "placement", "period"]),
             PagingSerializer,
         ],
         responses=dict,

@@ -11,3 +11,7 @@ UNDATED = datetime(1970, 1, 5, tzinfo=UTC)
 def believed(stated: datetime, known_at: datetime) -> datetime:
     """Nothing happens after we have heard of it, so a later date gives way to that moment."""
     return known_at if stated > known_at + CLOCK_SKEW else stated
+
+
+def if_dated(moment: datetime | None) -> datetime | None:
+    return None if moment == UNDATED else moment

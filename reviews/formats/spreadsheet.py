@@ -4,6 +4,7 @@ import csv
 import io
 import re
 from collections.abc import Iterable, Iterator, Mapping
+from itertools import chain, islice
 from typing import Any
 
 _STARTS_A_FORMULA = "=", "+", "-", "@", "\t", "\n"
@@ -20,10 +21,11 @@ def csv_lines(
     """
     # Without the mark, Excel reads UTF-8 as the local code page.
     yield "\ufeff"
-    flat = list(map(_flat, rows))
-    if header := flat[0] if flat else _flat(blank or {}):
+    flat = map(_flat, rows)
+    first = list(islice(flat, 1))
+    if header := first[0] if first else _flat(blank or {}):
         yield _line(header)
-    yield from (_line(row.values()) for row in flat)
+    yield from (_line(row.values()) for row in chain(first, flat))
 
 
 def _line(cells: Iterable[object]) -> str:

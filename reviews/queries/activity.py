@@ -1,11 +1,12 @@
 """How much was found and committed."""
 
 from collections import Counter
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from datetime import date, timedelta
 from typing import Any
 
+from reviews.domain.dates import UNDATED
 from reviews.domain.findings.taxonomy import Severity
 from reviews.queries.commits import CommitFilter
 from reviews.queries.counts import counts
@@ -26,6 +27,7 @@ class Activity:
     future_findings: int = 0
     future_commits: int = 0
     """Those dated past the horizon, which are in the totals but in none of the weeks."""
+    undated_findings: int = 0
 
 
 def activity(scope: Mapping[str, Any]) -> Activity:
@@ -42,17 +44,18 @@ def activity(scope: Mapping[str, Any]) -> Activity:
         weeks=[(week, found[week], made[week]) for week in recent_weeks([*found, *made])],
         future_findings=sum(count for week, count in found.items() if week >= end),
         future_commits=sum(count for week, count in made.items() if week >= end),
+        undated_findings=found[UNDATED.date()],
     )
 
 
-def recent_weeks(weeks: list[date]) -> list[date]:
+def recent_weeks(weeks: Sequence[date | None]) -> list[date]:
     """Every week from the first of these to the last that is not in the future, up to a year."""
     end = horizon().date()
-    weeks = [week for week in weeks if week < end]
-    if not weeks:
+    dated = [week for week in weeks if week and week != UNDATED.date() and week < end]
+    if not dated:
         return []
-    count = min((max(weeks) - min(weeks)).days // 7 + 1, MAX_WEEKS)
-    return [max(weeks) - timedelta(weeks=back) for back in reversed(range(count))]
+    count = min((max(dated) - min(dated)).days // 7 + 1, MAX_WEEKS)
+    return [max(dated) - timedelta(weeks=back) for back in reversed(range(count))]
 
 
 def _by(filters: ScopedFilter, column: str) -> Counter[Any]:

@@ -1,24 +1,39 @@
 """Select findings."""
 
 from contextlib import suppress
-from datetime import datetime
+from datetime import datetime, timedelta
+from functools import cached_property
 
 import django_filters as filters
-from django.db.models import Q, QuerySet, Window
-from django.db.models.functions import RowNumber
+from django.db.models import (
+    Case,
+    Count,
+    F,
+    IntegerField,
+    OuterRef,
+    Q,
+    QuerySet,
+    Subquery,
+    When,
+    Window,
+)
+from django.db.models.functions import Coalesce, Greatest, RowNumber
 from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.dates import UNDATED
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
 from reviews.domain.findings.identity import alias_key
 from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
+from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.verdicts import Basis, Outcome
-from reviews.models import Finding, Occurrence
+from reviews.models import Finding, Occurrence, Posting
 from reviews.models.columns import choices
 from reviews.queries.filters import NameFilter, NumberFilter, Rows, ScopedFilter
 
 OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request", "reviewer"
 COUNTED = Q(suppressed=False, absent=False)
+_FIRST_DATED_WEEK = UNDATED + timedelta(weeks=1)
 
 
 def all_findings() -> QuerySet[Finding]:
@@ -26,8 +41,19 @@ def all_findings() -> QuerySet[Finding]:
 
 
 def triage_queue() -> QuerySet[Finding]:
-    waiting = all_findings().filter(COUNTED, outcome=Outcome.OPEN)
+    waiting = all_findings().filter(COUNTED, outcome=Outcome.OPEN, deleted=False)
     return waiting.order_by("-unread_reply", "-first_seen", "id")
+
+
+def times_raised() -> Case:
+    """`times_seen`, except that a report and the comment that was posted from it are one time."""
+    postings = Posting.objects.filter(finding=OuterRef("pk")).order_by().values("finding")
+    posted = Coalesce(Subquery(postings.annotate(n=Count("*")).values("n")), 0)
+    return Case(
+        When(Q(times_seen=1) | Q(source_id=""), then=F("times_seen")),
+        default=Greatest(posted, F("times_seen") - posted),
+        output_field=IntegerField(),
+    )
 
 
 def find_finding(finding_id: str) -> Finding:
@@ -41,7 +67,10 @@ def find_finding(finding_id: str) -> Finding:
 
 class FindingFilter(ScopedFilter):
     time_field = "first_seen"
-    topics = ("verdict", "severity", "category", "reviewer", "model", "rule", "directory")
+    topics = (
+        *("verdict", "severity", "category", "reviewer"),
+        *("model", "rule", "directory", "placement"),
+    )
 
     category = filters.MultipleChoiceFilter(
         choices=choices(Category), distinct=False, label=_("Category")
@@ -55,6 +84,9 @@ class FindingFilter(ScopedFilter):
     basis = filters.MultipleChoiceFilter(choices=choices(Basis), distinct=False, label=_("Basis"))
     kind = filters.MultipleChoiceFilter(
         "reviewer_kind", choices=choices(ReviewerKind), distinct=False, label=_("Kind of reviewer")
+    )
+    placement = filters.MultipleChoiceFilter(
+        choices=choices(Placement), distinct=False, label=_("Placement")
     )
     reviewer = NameFilter(label=_("Reviewer"))
     model = filters.CharFilter(label=_("Model"))
@@ -73,6 +105,9 @@ class FindingFilter(ScopedFilter):
         label=_("With no"),
     )
     suppressed = filters.BooleanFilter(label=_("Held back"))
+    deleted = filters.BooleanFilter(label=_("Deleted on the forge"))
+    undated = filters.BooleanFilter(method="with_no_date", label=_("Has no date"))
+    raised_again = filters.BooleanFilter(method="more_than_once", label=_("Raised more than once"))
     counted = filters.BooleanFilter(method="in_rates", label=_("Counted in rates"))
     since = filters.IsoDateTimeFilter("first_seen", "gte", label=_("First seen since"))
     # It compares the rows that all the other filters leave, so `between` applies it last.
@@ -86,6 +121,18 @@ class FindingFilter(ScopedFilter):
 
     def everything(self) -> Rows:
         return all_findings()
+
+    @cached_property
+    def span(self) -> tuple[datetime | None, datetime | None]:
+        """An undated finding is not known to be before any day."""
+        start, end = super().span
+        return start or (end and min(end, _FIRST_DATED_WEEK)), end
+
+    def undated_left_out(self) -> int:
+        """How many findings the other filters select, but the period hides for lack of a date."""
+        if not self.span[0] or self.span[0] <= UNDATED:
+            return 0
+        return self.between(UNDATED, _FIRST_DATED_WEEK).count()
 
     def between(
         self, start: datetime | None, end: datetime | None, rows: Rows | None = None
@@ -104,6 +151,13 @@ class FindingFilter(ScopedFilter):
 
     def in_rates(self, rows: Rows, name: str, value: bool) -> Rows:
         return rows.filter(COUNTED if value else ~COUNTED)
+
+    def with_no_date(self, rows: Rows, name: str, value: bool) -> Rows:
+        return rows.filter(first_seen=UNDATED) if value else rows.exclude(first_seen=UNDATED)
+
+    def more_than_once(self, rows: Rows, name: str, value: bool) -> Rows:
+        again = rows.alias(times=times_raised()).filter(times_seen__gt=1, times__gt=1)
+        return again if value else rows.exclude(pk__in=again.values("pk"))
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(Q(path=value) | Q(path__startswith=value.rstrip("/") + "/"))

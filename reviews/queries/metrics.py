@@ -6,17 +6,18 @@ from dataclasses import dataclass
 from datetime import UTC, datetime
 from typing import Any, NamedTuple
 
-from django.db.models import Count, Q, Value
+from django.db.models import Count, Q, Sum, Value
 from django.db.models.functions import NullIf
 from django.http import QueryDict
 
+from reviews.domain.dates import UNDATED
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.rates import Rate, Tally
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.spreadsheet import csv_lines
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
-from reviews.queries.findings import FindingFilter
+from reviews.queries.findings import FindingFilter, times_raised
 from reviews.queries.ranking import RANKED, Ranking
 from reviews.queries.sparse import read_in_bulk
 
@@ -30,6 +31,7 @@ DIMENSIONS = {
     "severity": "severity",
     "reviewer": "reviewer",
     "kind": "reviewer_kind",
+    "placement": "placement",
     "model": "model",
     "rule": "rule",
     "repo": "repo__name",
@@ -94,7 +96,7 @@ class Selection:
         apart = [REPO] if by in WITHIN_REPOSITORY else []
         found = counts(self.filters, DIMENSIONS[by], "outcome", "basis", *apart)
         for (value, outcome, basis, *repos), count in found.items():
-            key = None if value == "" else value
+            key = None if value in ("", UNDATED.date()) else value
             repo = repos[0] if repos and key is not None else None
             if (repo, key) not in groups:
                 groups[repo, key] = Tally(key, repo=repo)
@@ -136,16 +138,23 @@ class Selection:
 @dataclass(frozen=True)
 class Habits:
     repeats: Rate
-    """Findings that say what the reviewer has already said in that repository."""
+    """Of all the times that the reviewer raised something, those when it had said it before."""
     changes: int
     tokens: int
     accepted_with_tokens: int
     since: datetime | None = None
     """Where a long history was cut."""
+    raised_again: int = 0
+    """The repeats that are further occurrences of a finding, such as reposts after a push."""
+
+    @property
+    def alike(self) -> int:
+        """The other repeats: findings that say what an earlier one in their repository says."""
+        return self.repeats.count - self.raised_again
 
     @property
     def per_change(self) -> float | None:
-        return self.repeats.total / self.changes if self.changes else None
+        return (self.repeats.total - self.raised_again) / self.changes if self.changes else None
 
     @property
     def tokens_per_accepted(self) -> int | None:
@@ -157,6 +166,7 @@ class Habits:
             "repeat_rate_interval": self.repeats.interval,
             "comments_per_change": self.per_change,
             "tokens_per_accepted": self.tokens_per_accepted,
+            "raised_again": self.raised_again if self.repeats.total else None,
         }
 
 
@@ -171,10 +181,11 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
         since = oldest[0]
         # With only one bound, SQLite would read every finding in the order of its reviewers.
         rows = rows.filter(first_seen__range=(since, _END_OF_TIME))
-    sums: dict[str, list[int]] = defaultdict(lambda: [0] * 5)
+    sums: dict[str, list[int]] = defaultdict(lambda: [0] * 6)
     outside = Q(pull_request=None)
     for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(
         total=Count("pk"),
+        raised=Sum(times_raised()),
         gists=Count("gist", distinct=True),
         changes=Count("pull_request", distinct=True)
         + Count(NullIf("commit", Value("")), distinct=True, filter=outside),
@@ -185,15 +196,15 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     accepted = Count("pk", distinct=True, filter=Q(outcome=Outcome.ACCEPTED))
     valued = dict(metered.values_list("reviewer").annotate(n=accepted))
     for reviewer, count in valued.items():
-        sums[reviewer][4] = count
+        sums[reviewer][5] = count
     run = (f"occurrences__run__{column}" for column in ("id", "tokens_in", "tokens_out"))
     for reviewer, _, read, written in (
         metered.values_list("reviewer", *run).distinct() if valued else ()
     ):
-        sums[reviewer][3] += read + (written or 0)
+        sums[reviewer][4] += read + (written or 0)
     return {
-        reviewer: Habits(Rate(total - gists, total), changes, tokens, kept, since)
-        for reviewer, (total, gists, changes, tokens, kept) in sums.items()
+        reviewer: Habits(Rate(raised - gists, raised), changes, tokens, kept, since, raised - total)
+        for reviewer, (total, raised, gists, changes, tokens, kept) in sums.items()
     }
 
 

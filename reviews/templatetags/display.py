@@ -14,6 +14,7 @@ from django.utils.safestring import SafeString, mark_safe
 from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
+from reviews.domain.dates import UNDATED, if_dated
 from reviews.domain.outcomes.rates import Rate
 from reviews.models import Job
 from reviews.web import markup
@@ -22,6 +23,7 @@ from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
 register = template.Library()
 register.filter("label", label_of)
 register.filter("tone", tone_of)
+register.filter("if_dated", if_dated)
 register.filter("markdown", markup.markdown)
 
 
@@ -39,6 +41,8 @@ def with_code(title: str) -> SafeString:
 def age(moment: datetime | None) -> str:
     if moment is None:
         return "–"
+    if moment == UNDATED:
+        return format_html("<span>{}</span>", _("no date"))
     passed = timezone.now() - moment
     if abs(passed) < timedelta(minutes=1):
         shown = _("just now")

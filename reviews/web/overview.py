@@ -60,6 +60,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "activity": totals,
         "kind": kinds[0] if len(kinds) == 1 else "",
         "has_findings": totals.findings or counts(FindingFilter(scope.parameters)).total(),
+        "undated": selection.filters.undated_left_out(),
         "horizon": horizon().date(),
         "first_syncs": first_syncs,
         "volume_chart": _volume(totals),

@@ -22,7 +22,7 @@ from tests.operations.scenes import fill
 pytestmark = pytest.mark.django_db
 
 
-BY = "reviewer", "model", "rule", "directory", "pull_request"
+BY = "placement", "reviewer", "model", "rule", "directory", "pull_request"
 
 
 def write_at_random(pick):
@@ -37,6 +37,7 @@ def write_at_random(pick):
         "reviewer_kind": ["ai", "human"],
         "suppressed": [False, False, True],
         "absent": [False, False, True],
+        "placement": ["inline", "body", "report"],
         "reviewer": ["ocr", "ocr-two"],
         "model": ["", "m"],
         "rule": ["", "R1", "r" * 200],
@@ -74,6 +75,7 @@ def test_rollups_agree_with_the_rows_after_any_writes():
         narrower = [{}, {"kind": ["ai"], "counted": "true"}, {"counted": "false"}]
         narrower += [{"severity": ["low"], "outcome": ["open"]}, {"category": ["bug"]}]
         narrower += [{}, {}, {"reviewer": "two"}, {"rule": "R1"}, {"directory": "src"}]
+        narrower += [{"placement": ["body", "report"]}]
         by = pick(["week", "category", *BY]), pick(["basis", "basis", "week", REPO])
         for filters, columns in (
             (FindingFilter(scope | pick(narrower)), tuple(dict.fromkeys(by))),
@@ -89,12 +91,12 @@ def test_a_page_of_rates_is_that_part_of_the_whole_list():
     narrower += [{"pull_request": 9}, {"directory": "src"}, {"without": "pull_request"}]
     for _ in range(150):
         selection = Selection(any_scope(pick, days) | pick(narrower))
-        by, start, most = pick(BY[2:]), pick([0, 0, 2, 50]), pick([3, 50])
+        by, start, most = pick(BY[3:]), pick([0, 0, 2, 50]), pick([3, 50])
         found, whole = selection.some_tallies(by, start, most), selection.tallies(by)
         assert (found.tallies, found.groups) == (whole[start : start + most], len(whole))
 
 
-@pytest.mark.parametrize("by", BY[:4])
+@pytest.mark.parametrize("by", BY[:5])
 @pytest.mark.parametrize("scope", [{}, {"repo": "shop"}, {"after": "2026-03-02"}])
 def test_these_rates_read_no_finding(by, scope):
     make_finding(model="m", rule="r", directory="shop")

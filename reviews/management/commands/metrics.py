@@ -3,6 +3,7 @@ from typing import Any
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.periods import Period
 from reviews.domain.outcomes.verdicts import Basis
 from reviews.management import base
@@ -27,6 +28,12 @@ class Command(base.Command):
         parser.add_argument("--kind", action="append", choices=kinds, help="default: ai")
         parser.add_argument(
             "--basis", action="append", choices=[*map(str, Basis)], help="believe only these"
+        )
+        parser.add_argument(
+            "--placement",
+            action="append",
+            choices=[*map(str, Placement)],
+            help="only findings that were raised there",
         )
         parser.add_argument("--period", choices=[*map(str, Period)], help="default: all time")
         parser.add_argument("--after", metavar="DATE", help="on or after this UTC day")

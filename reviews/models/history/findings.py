@@ -121,7 +121,7 @@ class Finding(Scoped):
             models.Index(fields=["repo", *_LISTED, "path"], name="finding_list_of_repo"),
             models.Index(fields=[*_LISTED, "week", "rule", "repo"], name="finding_list"),
             models.Index(
-                fields=["-unread_reply", *_LISTED, "repo"],
+                fields=["-unread_reply", *_LISTED, "repo", "deleted"],
                 condition=models.Q(outcome="open"),
                 name="finding_triage",
             ),

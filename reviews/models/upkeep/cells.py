@@ -123,6 +123,7 @@ _FINDING_TOPICS = (
     _by(Rollup.Topic.MODEL, (_REPO_WEEK, _REPO, _WEEK)),
     _by(Rollup.Topic.RULE),
     _by(Rollup.Topic.DIRECTORY, (_REPO_WEEK, _REPO)),
+    _by(Rollup.Topic.PLACEMENT, (_REPO_WEEK, _REPO)),
     _PULL_REQUEST,
 )
 # A trend over some of the repositories sums each one's weeks. These are the fewest cells for it.

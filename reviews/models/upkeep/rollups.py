@@ -28,6 +28,7 @@ class Rollup(Scoped):
         RULE = "rule"
         DIRECTORY = "directory"
         PULL_REQUEST = "pull_request"
+        PLACEMENT = "placement"
         VERDICT = "verdict"  # leaves `key` blank
         STATUS = "status"  # of commits, which leave the other columns blank
 

@@ -18,14 +18,18 @@ from reviews.web.actions import actor_of
 from reviews.web.listing import list_context
 from reviews.web.verdicts.steps import queue_before
 
-OFFERED = "outcome", "category", "severity", "kind", "basis", "reviewer", "path", "rule"
+OFFERED = (
+    *("outcome", "category", "severity", "kind", "placement", "basis"),
+    *("reviewer", "path", "rule"),
+)
 
 
 # After a verdict, Back must show it. The browser therefore reads these pages again.
 @never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    context = list_context(request, FindingFilter(request.GET), *OFFERED)
+    filters = FindingFilter(request.GET)
+    context = list_context(request, filters, *OFFERED) | {"undated": filters.undated_left_out()}
     return render(request, "reviews/findings/list.html", context)
 
 

@@ -16,7 +16,7 @@ from reviews.queries.activity import recent_weeks
 from reviews.queries.metrics import Selection
 from reviews.web.labels import label_of
 
-_WORDS = "category", "severity", "kind"
+_WORDS = "category", "severity", "kind", "placement"
 
 
 @dataclass(frozen=True)
@@ -39,7 +39,7 @@ class Group:
     def name(self) -> str:
         key = self.tally.key
         if key is None:
-            return _("none")
+            return _("no date") if self.by == "week" else _("none")
         return label_of(key) if self.by in _WORDS else self.selection.name_of(self.tally, self.by)
 
     @cached_property
@@ -49,7 +49,9 @@ class Group:
     def link(self, **narrower: Sequence[str]) -> str:
         """The list of this row's findings. Empty if the page's own filters rule all of them out."""
         query = dict(self.selection.parameters.lists())
-        if self.by and self.tally.key is None:
+        if self.by == "week" and self.tally.key is None:
+            query["undated"] = ["true"]
+        elif self.by and self.tally.key is None:
             query["without"] = [*query.get("without", ()), self.by]
         elif self.by:
             query[self.by] = [str(self.tally.key)]

@@ -23,7 +23,7 @@ from reviews.queries.metrics import (
 from reviews.web.listing import PAGE_SIZE, filter_context
 from reviews.web.verdicts.figures import Group
 
-OFFERED = "basis", "category", "severity", "reviewer", "path"
+OFFERED = "basis", "category", "severity", "placement", "reviewer", "path"
 
 
 @never_cache
@@ -48,6 +48,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "page": rows,
         "habits": [_with_habits(row, habits) for row in rows if habits],
         "habits_over": HABITS_OVER,
+        "undated": selection.filters.undated_left_out(),
     }
     filters = filter_context(request, FindingFilter(given), *OFFERED)
     return render(request, "reviews/rates/page.html", context | shown | filters)
@@ -64,7 +65,11 @@ def _page_of(selection: Selection, by: str, asked: str) -> "Page[Any]":
     return rows
 
 
-def _with_habits(row: Group, habits: dict[str, Habits]) -> tuple[Group, Habits, str]:
-    """A reviewer's row, its habits, and the address of its repeats."""
+def _with_habits(row: Group, habits: dict[str, Habits]) -> tuple[Group, Habits, str, str]:
+    """A reviewer's row, its habits, and the addresses of its two kinds of repeat."""
     own = habits.get(row.tally.key or "", NO_HABITS)
-    return row, own, row.link(repeat=["true"], since=[own.since.isoformat()] if own.since else [])
+    since = [own.since.isoformat()] if own.since else []
+    alike, again = (
+        row.link(since=since, **{name: ["true"]}) for name in ("repeat", "raised_again")
+    )
+    return row, own, alike, again

@@ -40,8 +40,9 @@ def queue(request: HttpRequest) -> HttpResponse:
 
 def _queue(request: HttpRequest, is_partial: bool) -> HttpResponse:
     filters = FindingFilter(request.GET, triage_queue())
-    context = list_context(request, filters, "category", "severity", "kind", "reviewer", "path")
-    context["is_partial"] = is_partial
+    offered = "category", "severity", "kind", "placement", "reviewer", "path"
+    context = list_context(request, filters, *offered)
+    context |= {"is_partial": is_partial, "undated": filters.undated_left_out()}
     findings = list(context["page"])
     standing = standing_evidence([finding.id for finding in findings])
     context["rows"] = [(f, list(filter(is_unread_reply, standing[f.id]))) for f in findings]

@@ -29,6 +29,7 @@ COMMANDS = {
     "commits": ("reviews", "list commits"),
     "metrics": ("reviews", "print acceptance and false-positive rates"),
     "verdict": ("reviews", "record what became of a finding"),
+    "reviewer": ("reviews", "list who reviews, and correct a login's kind or name"),
     "policy": ("reviews", "save, back-test and publish a policy"),
     "gate": (STANDALONE, "filter a report by the policy, in CI"),
     "review": (STANDALONE, "review a change under the policy"),

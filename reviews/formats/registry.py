@@ -25,6 +25,7 @@ from reviews.formats.reports import (
 )
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import github_graphql, github_rest, gitlab
+from reviews.formats.threads.posts import with_entries
 
 
 class Format(Protocol):
@@ -83,7 +84,8 @@ def read(data: bytes, name: str = "") -> Reading:
     problems.add_unlisted(file.unlisted_damage if is_damaged else 0)
     runs = found.read(file, problems)
     if isinstance(runs, Discussion):
-        return Reading(format=found.NAME, discussion=runs, problems=problems.all())
+        discussion = with_entries(runs, problems)
+        return Reading(format=found.NAME, discussion=discussion, problems=problems.all())
     count = sum(len(run.claims) for run in runs)
     # Readers count as they go. This holds one that does not to the same limit.
     FINDINGS.check(count)

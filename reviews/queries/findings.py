@@ -89,6 +89,7 @@ class FindingFilter(ScopedFilter):
         choices=choices(Placement), distinct=False, label=_("Placement")
     )
     reviewer = NameFilter(label=_("Reviewer"))
+    account = filters.CharFilter(lookup_expr="iexact", label=_("Posted by"))
     model = filters.CharFilter(label=_("Model"))
     rule = filters.CharFilter(label=_("Rule"))
     path = filters.CharFilter(method="under_path", label=_("File or folder"))

@@ -4,9 +4,12 @@ from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from reviews.domain.findings.repeats import Raised, turn_of
+from reviews.domain.findings.threads import POSTS
 from reviews.domain.outcomes.threads import Thread
 from reviews.formats.bots.comment import visible_text
-from reviews.models import Comment, Finding, Repository
+from reviews.models import Comment, Finding, Posting, Repository
+from reviews.models.bulk import chunks
 
 
 def threads_of(repo: Repository, thread_ids: Iterable[str]) -> dict[str, Thread]:
@@ -22,9 +25,9 @@ def threads_in(repo_ids: Iterable[int], thread_ids: Iterable[str]) -> dict[tuple
 
 
 def thread_from(comments: Sequence[Comment]) -> Thread | None:
-    """The comments of one thread, in order. None when its first comment is not among them."""
+    """The comments of one thread, in order. None for a post, or with no first comment."""
     first = next((c for c in comments if c.source_id == c.thread_id), None)
-    if first is None:
+    if first is None or first.kind in POSTS:
         return None
     others = [comment.record for comment in comments if comment is not first]
     others.sort(
@@ -43,7 +46,36 @@ def thread_from(comments: Sequence[Comment]) -> Thread | None:
     return Thread(first.record, replies, first.seen_at)
 
 
+def all_threads_of(finding: Finding) -> list[Thread]:
+    """Each thread, entry or annotation that raised it. The one that speaks for it comes first."""
+    return _threads_by_finding([finding]).get(finding.id, [])
+
+
+def discussions_of(findings: Iterable[Finding]) -> dict[str, Thread]:
+    """For each finding that was posted, its first thread with the replies of all of them."""
+    return {
+        id: replace(threads[0], replies=[reply for one in threads for reply in one.replies])
+        for id, threads in _threads_by_finding(findings).items()
+    }
+
+
 def thread_of(finding: Finding) -> Thread | None:
-    found = threads_of(finding.repo, [finding.source_id]) if finding.source_id else {}
-    thread = found.get(finding.source_id)
-    return thread and replace(thread, replies=[reply for reply in thread.replies if reply.body])
+    return discussions_of([finding]).get(finding.id)
+
+
+def _threads_by_finding(findings: Iterable[Finding]) -> dict[str, list[Thread]]:
+    found: dict[str, list[Thread]] = defaultdict(list)
+    for some in chunks(finding for finding in findings if finding.source_id):
+        # A finding from an earlier release has no postings until its next sync.
+        owners = {(finding.repo_id, finding.source_id): finding.id for finding in some}
+        postings = Posting.objects.filter(finding__in=[finding.id for finding in some])
+        rows = postings.values_list("repo", "finding", *Raised._fields)
+        for repo, id, thread_id, *_ in sorted(rows, key=lambda row: turn_of(Raised(*row[2:]))):
+            owners[repo, thread_id] = id
+        repos, threads = {repo for repo, _ in owners}, {}
+        for thread_ids in chunks({thread_id for _, thread_id in owners}):
+            threads |= threads_in(repos, thread_ids)
+        for key, id in owners.items():
+            if thread := threads.get(key):
+                found[id].append(replace(thread, replies=[r for r in thread.replies if r.body]))
+    return found

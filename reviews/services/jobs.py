@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from reviews.models import Amendment, Artifact, Job, Publication, Repository
+from reviews.models import Amendment, Artifact, Comment, Job, Publication, Repository
 from reviews.models.upkeep.jobs import Heartbeat
 from reviews.services.batches import delete_in_batches
 from reviews.services.lanes.holding import holding
@@ -29,6 +29,8 @@ HEARTBEAT_EVERY = timedelta(seconds=15)
 HEARTBEAT_PATIENCE = timedelta(minutes=1)
 # The cursor that is set while a rebuild deletes what it will derive again.
 REBUILDING = "rebuilding"
+# The cursor that is set once the stored threads have been read by this release's rules.
+THREADS_READ = "threads_read"
 
 _QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH
 # These hold the repository's lock, so one of them runs at a time.
@@ -206,6 +208,8 @@ def schedule_leftovers() -> None:
         for repo in unattended.filter(id__in=waiting):
             enqueue(repo, kind)
     _schedule(Job.Kind.INGEST, unattended.filter(id__in=Amendment.objects.values("repo")))
+    posted = Exists(Comment.objects.filter(repo=OuterRef("pk")))
+    _schedule(Job.Kind.INGEST, unattended.filter(posted).exclude(cursors__has_key=THREADS_READ))
     # If the command that began a rebuild is still running, this sync waits for it.
     _schedule(Job.Kind.SYNC, unattended.filter(cursors__has_key=REBUILDING))
     begun = Repository.objects.filter(removing_since__isnull=False)

@@ -74,6 +74,7 @@ SECTIONS = (
                 for_admins=True,
                 takes_team=False,
             ),
+            Tab("reviewers", _("Reviewers"), "reviewer", takes_team=False),
             Tab("health", _("Health"), is_scoped=False, takes_team=False),
             Tab("audit", _("Audit log"), for_admins=True, takes_team=False),
         ),

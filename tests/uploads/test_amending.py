@@ -131,7 +131,7 @@ def test_a_verdict_read_from_the_wrong_commit_goes_with_the_correction(git, api)
 def test_removing_a_dump_restores_what_the_earlier_one_said(api):
     finding = thread(comment(), reply(2, "Fixed"))
     request = {"number": 7, "state": "closed", "title": "Totals", "head": {}, "base": {}}
-    listed = {"pull_request": request, "review_comments": [comment(), comment(5)]}
+    listed = {"pull_request": request, "review_comments": [comment(), comment(5, "Rename a")]}
     upload(json.dumps({"pull_request_number": 7} | listed))
     assert verdict(finding) == ("open", "") and PullRequest.objects.exists()
     effects = remove(api, newest())

@@ -1,5 +1,6 @@
 """What review threads and pull requests are read into, whichever forge they come from."""
 
+from collections.abc import Container
 from enum import StrEnum
 
 from reviews.domain.fields import Count, FilePath, Name, Numerous, Ordinal, Record, Text, Time
@@ -30,6 +31,17 @@ POSTS = CommentKind.REVIEW, CommentKind.CONVERSATION
 """A post is not a finding itself. It may hold several, which are its entries."""
 
 _PLACEMENTS = {CommentKind.INLINE: Placement.INLINE, CommentKind.ANNOTATION: Placement.REPORT}
+_PREFIXES = {CommentKind.REVIEW: "review:", CommentKind.CONVERSATION: "note:"}
+
+
+def post_id_of(kind: CommentKind, own_id: str) -> str:
+    """A forge may number reviews, conversation comments and line comments separately."""
+    return _PREFIXES[kind] + own_id
+
+
+def kind_of_post(post_id: str) -> CommentKind:
+    is_review = post_id.startswith(_PREFIXES[CommentKind.REVIEW])
+    return CommentKind.REVIEW if is_review else CommentKind.CONVERSATION
 
 
 class CommentRecord(Numerous):
@@ -121,3 +133,11 @@ class Discussion(Record):
     """The kinds of comment that this holds for."""
     paths: tuple[FilePath, ...] = ()
     """The files that the pull requests changed, which some reviewers link to by a hash alone."""
+
+    def shows_deleted(self, stored: CommentRecord, listed: Container[str]) -> bool:
+        """For a comment on the request `complete_for`. `listed` has this dump's comment ids.
+
+        An entry that was edited out of its post was still raised, so it goes only with the post.
+        """
+        kind = kind_of_post(stored.post_id) if stored.post_id else stored.kind
+        return kind in self.complete_kinds and (stored.post_id or stored.source_id) not in listed

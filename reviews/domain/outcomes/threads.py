@@ -11,6 +11,8 @@ from reviews.domain.outcomes.replies import MAX_REASON_CHARS, Reading, read_repl
 from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof
 
 KEY_PREFIXES = "reply:", "thumb:", "mark:"
+THREADLESS_KEYS = "thumb:", "mark:edit"
+"""These keys name no comment, so every thread has the same ones."""
 MODEL = "model:"
 """Starts the actor of evidence that is a model's reading of a reply."""
 
@@ -31,6 +33,11 @@ class Thread:
 
     def is_own(self, reply: CommentRecord) -> bool:
         return bool(reply.author) and reply.author.casefold() == self.first.author.casefold()
+
+
+def key_in_thread(key: str, thread_id: str) -> str:
+    """For evidence from a thread that repeats another, whose own evidence keeps the plain key."""
+    return f"{key}@{thread_id}"
 
 
 def proofs(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> list[Proof]:

@@ -90,6 +90,7 @@ _SERVICES = re.compile(
     r"|azure-pipelines|circleci-app|travis-ci|nx-cloud|supabase|railway-app|k8s-ci-robot"
 )
 _PIPELINES = re.compile(r"(?:github|gitea|forgejo)-actions[\w-]*")
+_CI_ACCOUNT = re.compile(r"(?:project|group)_\d+_bot|service[-_]account[-_]")
 _MACHINE = re.compile(r"[-_]bot(?:$|[_\d])|^service[-_]account[-_]")
 
 
@@ -125,6 +126,11 @@ def kind_of(login: str, is_bot: bool | None = None) -> ReviewerKind:
 def is_plain_tool(login: str) -> bool:
     """A linter or a CI service, whose posts hold no findings of an AI reviewer."""
     return bool(_LINTERS.fullmatch(_bare(login)) or _SERVICES.fullmatch(_bare(login)))
+
+
+def is_pipeline(login: str) -> bool:
+    """The login that a CI job posts under, which says nothing about the reviewer that it ran."""
+    return bool(_PIPELINES.fullmatch(_bare(login)) or _CI_ACCOUNT.match(login.lower()))
 
 
 def is_shared(login: str, is_bot: bool | None = None) -> bool:

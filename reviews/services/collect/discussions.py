@@ -1,29 +1,31 @@
-"""Store pull requests and comments. A thread's first comment becomes a finding."""
+"""Store pull requests and comments. What they say is read in `postings`."""
 
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Iterable, Sequence
 from datetime import datetime
-from typing import Any, NamedTuple, TypeVar
+from typing import Any, TypeVar
 
-from reviews.domain.dates import believed
-from reviews.domain.findings.identity import short_id
-from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
-from reviews.domain.outcomes.threads import KEY_PREFIXES, Thread, proofs
-from reviews.domain.outcomes.verdicts import Proof
-from reviews.domain.policy.noise import change_of
-from reviews.formats.bots.comment import read_comment
+from reviews.domain.dates import UNDATED, believed
+from reviews.domain.findings.accounts import Roster
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.threads import (
+    POSTS,
+    CommentKind,
+    CommentRecord,
+    Discussion,
+    RequestRecord,
+    RequestState,
+)
+from reviews.formats.bots.known import is_plain_tool
 from reviews.formats.parsing import Problems
-from reviews.models import Artifact, Comment, Finding, PullRequest, Repository
+from reviews.models import Artifact, Comment, PullRequest, Repository, Subject
 from reviews.models.bulk import chunks, insert
-from reviews.queries.threads import threads_of
-from reviews.services.collect.summary import finding_row, save_findings
-from reviews.services.verdicts import evidence
+from reviews.reviewers.roster import current_roster
+from reviews.services.changes import announce
+from reviews.services.collect.postings.reading import finding_id_of as finding_id_of
+from reviews.services.collect.postings.writing import read_threads as read_threads
 
 R = TypeVar("R", CommentRecord, RequestRecord)
-
-
-def finding_id_of(repo: Repository, thread_id: str) -> str:
-    return short_id(repo.name, "comment", thread_id)
+_COLUMNS = {"source_id", "thread_id", "pull_request", "kind", "author"}
 
 
 def store_discussion(
@@ -31,11 +33,11 @@ def store_discussion(
 ) -> tuple[int, int]:
     """Store a dump inside the caller's transaction. Gives its findings, and how many are new."""
     store_requests(artifact, discussion.requests)
-    found = {c.thread_id for c in discussion.comments if c.source_id == c.thread_id}
+    found = {c.thread_id for c in discussion.comments if c.opens_finding}
     changed = store_comments(artifact, comments_in(artifact, discussion))
     problems = problems or Problems()
     new = read_threads(artifact.repo, changed, problems)
-    return max(0, len(found) - problems.lost), new
+    return max(0, len(found) - problems.lost), max(0, new)
 
 
 def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecord]:
@@ -49,7 +51,8 @@ def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecor
     if discussion.complete_for:
         listed = {comment.source_id for comment in comments}
         stored = artifact.repo.comments.filter(pull_request=discussion.complete_for)
-        gone = (comment.record for comment in stored if comment.source_id not in listed)
+        unlisted = (comment.record for comment in stored if comment.source_id not in listed)
+        gone = (comment for comment in unlisted if discussion.shows_deleted(comment, listed))
         comments += (comment.model_copy(update={"deleted": True}) for comment in gone)
     return comments
 
@@ -59,7 +62,7 @@ def store_comments(artifact: Artifact, comments: Iterable[CommentRecord]) -> set
     changed: set[str] = set()
     for some in chunks(dated(comment, artifact.received_at) for comment in comments):
         stored = artifact.repo.comments.filter(source_id__in=[c.source_id for c in some])
-        save_comments(rows := changed_comments(artifact.repo, stored, some, artifact.received_at))
+        save_comments(rows := changed_comments(artifact.repo, stored, some))
         changed.update(comment.thread_id for comment in rows)
     return changed
 
@@ -75,52 +78,8 @@ def dated(record: R, known_at: datetime) -> R:
     return record.model_copy(update=dates)
 
 
-class Said(NamedTuple):
-    """What a thread says: its finding's row, and the evidence for its verdict."""
-
-    row: dict[str, Any]
-    proofs: list[Proof]
-
-
-def read_threads(
-    repo: Repository, thread_ids: Iterable[str], problems: Problems | None = None
-) -> int:
-    """Make the findings and evidence of these threads anew. Returns how many are new."""
-    new = 0
-    for ids in chunks(sorted(thread_ids)):
-        said = said_in(repo, threads_of(repo, ids), problems or Problems()).values()
-        given = {one.row["id"]: one.proofs for one in said}
-        new += len(given) - Finding.objects.filter(id__in=given).count()
-        save_findings(repo, [one.row for one in said])
-        evidence.record(given, replacing=KEY_PREFIXES)
-    return new
-
-
-def said_in(repo: Repository, threads: Mapping[str, Thread], problems: Problems) -> dict[str, Said]:
-    """By thread id, leaving out those that cannot be read. Writes nothing."""
-    keys = [t.opinion_key(reply) for t in threads.values() for reply in t.replies]
-    opinions = {
-        opinion.key: (opinion.model, opinion.answer)
-        for some in chunks(keys)
-        for opinion in repo.opinions.filter(key__in=some).exclude(answer="")
-    }
-    found = {}
-    for thread_id, thread in threads.items():
-        with problems.guard(f"comment {thread.first.source_id}"):
-            id, first, said = (
-                finding_id_of(repo, thread_id),
-                thread.first,
-                read_comment(thread.first),
-            )
-            row = finding_row(said.claim, thread.opened_at, thread.opened_at)
-            row |= first.model_dump(include={"source_id", "commit", "pull_request"})
-            row |= {"id": id, "change": change_of(first.pull_request, first.commit, id)}
-            found[thread_id] = Said(row, proofs(replace(thread, mark=said.mark), opinions))
-    return found
-
-
 def changed_comments(
-    repo: Repository, stored: Iterable[Comment], given: Iterable[CommentRecord], now: datetime
+    repo: Repository, stored: Iterable[Comment], given: Iterable[CommentRecord]
 ) -> list[Comment]:
     """The unsaved rows of those of the `given` comments that add to the `stored` ones."""
     known = {comment.source_id: comment for comment in stored}
@@ -130,19 +89,47 @@ def changed_comments(
         before = row and row.record
         merged = _merged(before, record) if before else record
         if merged != before:
-            known[record.source_id] = changed[record.source_id] = Comment(
-                repo_id=repo.pk,
-                data=merged.model_dump(mode="json", exclude_defaults=True),
-                seen_at=merged.created_at or (row.seen_at if row else now),
-                **merged.model_dump(include={"source_id", "thread_id", "pull_request"}),
-            )
+            known[record.source_id] = changed[record.source_id] = row_of(repo, merged)
     return list(changed.values())
 
 
+def row_of(repo: Repository, record: CommentRecord) -> Comment:
+    return Comment(
+        repo_id=repo.pk,
+        data=record.model_dump(mode="json", exclude_defaults=True),
+        seen_at=record.created_at or record.updated_at or UNDATED,
+        **record.model_dump(include=_COLUMNS),
+    )
+
+
 def save_comments(comments: Iterable[Comment]) -> None:
-    columns = "repo_id", "source_id", "thread_id", "pull_request", "data", "seen_at"
-    rows = ({name: getattr(comment, name) for name in columns} for comment in comments)
+    """They are all of one repository."""
+    given = list(comments)
+    posts = [comment for comment in given if comment.kind in POSTS]
+    roster = current_roster() if posts else Roster()
+    for post in posts:
+        post.unread = is_unread(post.record, roster)
+    columns = "repo_id", "data", "seen_at", "unread", *sorted(_COLUMNS)
+    rows = ({name: getattr(comment, name) for name in columns} for comment in given)
     insert(Comment, rows, replace_on=["repo_id", "source_id"])
+    if posts:
+        announce_requests(posts[0].repo_id, (post.pull_request for post in posts))
+
+
+def announce_requests(repo_id: int, numbers: Iterable[int | None]) -> None:
+    """0 stands for the posts that name no pull request."""
+    announce(repo_id, Subject.REQUEST, (str(number or 0) for number in numbers))
+
+
+def is_unread(post: CommentRecord, roster: Roster) -> bool:
+    """Whether a reviewer's post may hold findings that were not read out of it."""
+    if post.deleted or not post.body.strip():
+        return False
+    if post.layout:
+        return post.read_in_part
+    if stated := roster.kind_of(post.author):
+        return stated == ReviewerKind.AI
+    return post.is_bot and not is_plain_tool(post.author)
 
 
 def _merged(stored: CommentRecord, given: CommentRecord) -> CommentRecord:
@@ -155,6 +142,11 @@ def _merged(stored: CommentRecord, given: CommentRecord) -> CommentRecord:
     fields |= newer.model_dump(exclude_defaults=True)
     # A comment dated in the future is dated by its arrival, and only the first arrival counts.
     fields["created_at"] = min(filter(None, [older.created_at, newer.created_at]), default=None)
+    if newer.kind == CommentKind.ENTRY:
+        # An entry's id changes with its content, so a later edit of its post was not about it.
+        fields["updated_at"] = older.updated_at or newer.updated_at
+    if newer.kind in POSTS:
+        fields |= newer.model_dump(include={"body", "layout", "marker", "read_in_part"})
     return CommentRecord(**fields | {"deleted": newer.deleted})
 
 
@@ -164,12 +156,17 @@ def _edited(record: CommentRecord | RequestRecord | PullRequest) -> float:
 
 def _store_requests(repo: Repository, given: Sequence[RequestRecord]) -> None:
     known = {r.number: r for r in repo.requests.filter(number__in=[r.number for r in given])}
+    changed = set()
     for record in given:
         request = known.setdefault(record.number, PullRequest(repo=repo, number=record.number))
         # A merge is final, whatever the dates say.
         was_merged, is_merged = (r.state == RequestState.MERGED for r in (request, record))
         if (is_merged, _edited(record)) >= (was_merged, _edited(request)):
             fields = record.model_dump(exclude_defaults=True)
+            if request.pk and all(getattr(request, k) == value for k, value in fields.items()):
+                continue
             for name, value in fields.items():
                 setattr(request, name, value)
             request.save(update_fields=fields if request.pk else None)
+            changed.add(record.number)
+    announce_requests(repo.pk, changed)

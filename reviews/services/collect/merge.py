@@ -4,7 +4,7 @@ from collections.abc import Mapping
 
 from reviews.domain.findings.identity import alias_key
 from reviews.models import Finding, FindingKey, Repository, Subject
-from reviews.models.bulk import insert
+from reviews.models.bulk import chunks, insert
 from reviews.scoping import current
 from reviews.services.changes import announce
 from reviews.services.verdicts.evidence import settle
@@ -12,31 +12,39 @@ from reviews.services.verdicts.evidence import settle
 
 def merge_orphans(repo: Repository, moved: Mapping[str, str]) -> None:
     """`moved` says where findings lost an occurrence to. Those with none left follow it there."""
-    for old_id, new_id in moved.items():
-        old = Finding.objects.filter(id=old_id, occurrences=None).first()
-        if old is None:
-            continue
-        keys = [alias_key(old_id), *old.keys.values_list("key", flat=True)]
-        insert(FindingKey, [{"finding_id": new_id, "key": key} for key in keys])
-        _hand_over(old, new_id)
-        if old.category_manual:
-            Finding.objects.filter(id=new_id, category_manual="").update(
-                category=old.category_manual,
-                category_manual=old.category_manual,
-                category_inferred=False,
+    for ids in chunks(moved):
+        orphans = Finding.objects.filter(id__in=ids, occurrences=None).values_list("id", flat=True)
+        absorb(repo, {id: moved[id] for id in orphans})
+
+
+def absorb(repo: Repository, heirs: Mapping[str, str]) -> None:
+    """Delete each of these findings. Its heir gets its ids, evidence and links."""
+    for ids in chunks(heirs):
+        old = Finding.objects.filter(id__in=ids)
+        held = FindingKey.objects.filter(finding__in=ids).values_list("finding", "key")
+        keys = [*((id, alias_key(id)) for id in ids), *held]
+        insert(FindingKey, [{"finding_id": heirs[id], "key": key} for id, key in keys])
+        _hand_over({id: heirs[id] for id in ids})
+        for id, category in old.exclude(category_manual="").values_list("id", "category_manual"):
+            Finding.objects.filter(id=heirs[id], category_manual="").update(
+                category=category, category_manual=category, category_inferred=False
             )
-        old.delete()
-        settle([new_id])
-        announce(repo.pk, Subject.FINDING, [old_id, new_id])
+        old.only("id").delete()
+        settle({heirs[id] for id in ids})
+        announce(repo.pk, Subject.FINDING, [*ids, *(heirs[id] for id in ids)])
 
 
 @current.everything()
-def _hand_over(old: Finding, new_id: str) -> None:
+def _hand_over(heirs: Mapping[str, str]) -> None:
     """Evidence, and whatever any app has attached, such as another repository's error."""
     for relation in Finding._meta.related_objects:
-        rows = relation.related_model._default_manager.filter(**{relation.field.name: old})
-        if relation.many_to_many:
-            for row in rows:
-                getattr(row, relation.field.name).add(new_id)
-        elif relation.related_model is not FindingKey:
-            rows.update(**{relation.field.name: new_id})
+        table, name = relation.related_model._default_manager, relation.field.name
+        if relation.related_model is FindingKey:
+            continue
+        for id in set(table.filter(**{f"{name}__in": heirs}).values_list(name, flat=True)):
+            rows = table.filter(**{name: id})
+            if relation.many_to_many:
+                for row in rows:
+                    getattr(row, name).add(heirs[id])
+            else:
+                rows.update(**{name: heirs[id]})

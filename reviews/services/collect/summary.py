@@ -6,14 +6,17 @@ from typing import Any, NamedTuple
 
 from django.db.models import Count, F, Max, Min, Q
 
+from reviews.domain.findings.accounts import Named, Roster
 from reviews.domain.findings.records import Claim, reviewer_of
 from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.outcomes.gist import gist_of
 from reviews.domain.policy.noise import change_of
 from reviews.models import Finding, Occurrence, Repository, Run, Subject
 from reviews.models.bulk import chunks, insert
 from reviews.models.columns import week_of
+from reviews.reviewers.roster import current_roster
 from reviews.services.changes import announce
 from reviews.services.collect.anchor import Place
 from reviews.services.collect.matching import Seen
@@ -48,10 +51,17 @@ def save_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
 
 def insert_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
     """For new findings, which no person or judge has given a category. Nothing is announced."""
+    roster = current_roster() if rows else Roster()
     for row in rows:
+        if roster.stated and "account" in row:
+            guess = Named(row["reviewer"], row["reviewer_kind"])
+            row["reviewer"], row["reviewer_kind"] = roster.named(row["account"], guess)
         row["repo_id"], row["judge_asked"] = repo.pk, False
         row["directory"] = "/".join(row["path"].split("/")[:-1][:2])
-        row["code_checked"] = not (row["commit"] and row["path"] and row["line_start"])
+        # The commit that a post was about can be worked out from its pull request.
+        is_posted = row.get("placement") == Placement.BODY and row["pull_request"]
+        is_anchored = (row["commit"] or is_posted) and row["path"] and row["line_start"]
+        row["code_checked"] = not is_anchored
     insert(Finding, rows, replace_on=["id"])
 
 
@@ -147,7 +157,7 @@ def _row(finding_id: str, claim: Claim, place: Place, run: Run, totals: _Totals)
     return finding_row(claim, totals.first, totals.last) | {
         "id": finding_id,
         "rank": totals.latest,
-        "reviewer": reviewer_of(claim, run),
+        **dict.fromkeys(["account", "reviewer"], reviewer_of(claim, run)),
         "model": claim.model or (run.model if claim.reviewer_kind == ReviewerKind.AI else ""),
         "path": place.path,
         "code": place.code or totals.any_code,

@@ -11,7 +11,7 @@ from reviews.models.bulk import chunks, insert
 from reviews.queries.changes import changes_between
 from reviews.queries.clones import existing_clone
 from reviews.queries.links.tickets import Projects, creations, keys_about, mentioned
-from reviews.queries.threads import threads_of
+from reviews.queries.threads import discussions_of
 from reviews.services.batches import delete_in_batches, in_batches
 from reviews.services.cursors import advance
 from reviews.services.links import tickets
@@ -79,16 +79,16 @@ class _Scan:
 
     def findings(self, ids: list[str]) -> None:
         rows = list(self.repo.findings.filter(id__in=ids).defer("code", "details"))
-        threads = threads_of(self.repo, [row.source_id for row in rows if row.source_id])
+        threads = discussions_of(rows)
         replies = {id: [reply.body for reply in thread.replies] for id, thread in threads.items()}
         written = [
-            (f.id, f.first_seen, (f.message, f.branch, *replies.get(f.source_id, ()))) for f in rows
+            (f.id, f.first_seen, (f.message, f.branch, *replies.get(f.id, ()))) for f in rows
         ]
         self._replace(Place.FINDING, written, ids)
         self.touched |= keys_about(self.repo.pk, rows)
 
     def requests_and_branches(self) -> None:
-        """Neither is in the change sequence, so all are read each time."""
+        """Branches are not in the change sequence, and requests are few, so all are read."""
         columns = "number", "updated_at", "title", "description", "branch"
         rows = self.repo.requests.values_list(*columns).iterator()
         self._replace(Place.REQUEST, ((number, at, texts) for number, at, *texts in rows))

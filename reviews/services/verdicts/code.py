@@ -3,13 +3,15 @@
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
+from datetime import datetime
 from pathlib import Path
 from typing import Any
 
 from django.conf import settings
-from django.db.models import Count, Max
+from django.db.models import Count, Max, Q
 
 from reviews.domain.findings.identity import digest
+from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.verdicts import Basis, Proof
 from reviews.domain.progress import Progress
 from reviews.gateways.git import objects
@@ -38,8 +40,9 @@ def weigh_code(repo: Repository, progress: Progress) -> None:
     merges = Merges(repo, clone, tip)
     numbers = {row.pull_request for row in waiting if row.pull_request}
     landings = merges.of_requests(numbers) if numbers else {}
-    present = objects.look_up(clone, {row.commit for row in waiting}, "commit")
+    present = objects.look_up(clone, {row.commit for row in waiting if row.commit}, "commit")
     waits: dict[tuple[str, object], Landing | None] = {}
+    heads: dict[tuple[Landing, datetime], str] = {}
     batches: dict[tuple[str, Landing], list[str]] = defaultdict(list)
     for row in waiting:
         landing = landings.get(row.pull_request or 0)
@@ -47,12 +50,17 @@ def weigh_code(repo: Repository, progress: Progress) -> None:
             if (key := (row.commit, row.first_seen)) not in waits:
                 waits[key] = merges.after_the_wait(present[row.commit].sha, row.first_seen)
             landing = waits[key]
-        if landing:
+        if landing and not row.commit:
+            if (posted := (landing, row.first_seen)) not in heads:
+                heads[posted] = merges.head_as_of(*posted)
+            batches[heads[posted], landing].append(row.id)
+        elif landing:
             batches[row.commit, landing].append(row.id)
-    failure = None
+    failure, in_git = None, set(heads.values())
     for done, ((commit, landing), ids) in enumerate(batches.items()):
         progress("Comparing code", done, len(batches))
-        sha = present[commit].sha if commit in present else _fetched(repo, clone, commit)
+        sha = present[commit].sha if commit in present else commit if commit in in_git else ""
+        sha = sha or _fetched(repo, clone, commit)
         try:
             for some in chunks(ids):
                 _judge(repo, clone, sha, landing, some)
@@ -78,7 +86,8 @@ def retract(finding_ids: Iterable[str], actor: str) -> None:
     for ids in chunks(finding_ids):
         evidence.record({id: [] for id in ids}, (KEY,), actor)
         comparable = Finding.objects.filter(id__in=ids, line_start__isnull=False)
-        comparable.exclude(commit="").exclude(path="").update(code_checked=False)
+        is_posted = Q(placement=Placement.BODY, pull_request__isnull=False)
+        comparable.filter(~Q(commit="") | is_posted).exclude(path="").update(code_checked=False)
 
 
 def _waiting(repo: Repository) -> Any:
@@ -110,7 +119,7 @@ def _judge(repo: Repository, clone: Path, commit: str, landing: Landing, ids: li
     for finding in findings:
         found = comparison.judge(finding, comments.get(finding.source_id))
         if found:
-            reason = f"{found.reason} {_compared(finding.commit)}{landing.end[:7]})"
+            reason = f"{found.reason} {_compared(finding.commit or commit)}{landing.end[:7]})"
             proof = Proof(KEY, Basis.CODE, found.outcome, landing.at, "git", reason, "", found.diff)
             proofs[finding.id] = [proof]
 

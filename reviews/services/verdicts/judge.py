@@ -14,7 +14,7 @@ from reviews.domain.progress import Progress
 from reviews.gateways.chat import Endpoint
 from reviews.models import Finding, Repository, Subject
 from reviews.queries.evidence import standing_evidence
-from reviews.queries.threads import thread_of
+from reviews.queries.threads import all_threads_of
 from reviews.services.changes import announce
 from reviews.services.collect.discussions import read_threads
 from reviews.services.locks import lock_rows
@@ -47,8 +47,8 @@ def ask_judge(repo: Repository, progress: Progress) -> None:
 
 def _ask_about(finding: Finding, judge: Endpoint) -> None:
     repo, comment = finding.repo, finding.message[:MAX_QUOTED_CHARS]
-    thread = thread_of(finding) if finding.unread_reply else None
-    if thread:
+    threads = all_threads_of(finding) if finding.unread_reply else []
+    for thread in threads:
         unread = {item.key for item in standing_evidence([finding.id])[finding.id]}
         for reply in thread.replies:
             if f"reply:{reply.source_id}" in unread:
@@ -64,7 +64,7 @@ def _ask_about(finding: Finding, judge: Endpoint) -> None:
         if category:
             row.filter(category_inferred=True).update(category=category, category_judged=category)
             announce(repo.pk, Subject.FINDING, [finding.id])
-        read_threads(repo, [finding.source_id] if thread else [])
+        read_threads(repo, [thread.first.thread_id for thread in threads])
         row.update(judge_asked=True)
 
 

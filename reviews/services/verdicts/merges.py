@@ -87,6 +87,13 @@ class Merges:
                 landings[number] = landing
         return landings
 
+    def head_as_of(self, landing: Landing, moment: datetime) -> str:
+        """Where the pull request stood when a post was written. Empty if git cannot say."""
+        head = graph.as_of(self.clone, landing.end, moment)
+        # After a rebase, the only commits that are so old are those of the base branch.
+        is_of_base = head and graph.merge_base(self.clone, head, landing.base) == head
+        return "" if is_of_base else head
+
     def _landing(self, request: PullRequest, head: str, merge: str) -> Landing | None:
         known = merge or head
         position = self._landed_at(known) if known else None

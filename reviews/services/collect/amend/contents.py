@@ -1,6 +1,7 @@
 """Find the findings that a stored file holds."""
 
 from reviews.models import Artifact, Occurrence
+from reviews.models.bulk import chunks
 from reviews.services.collect.discussions import finding_id_of
 from reviews.services.collect.retention import reading_of
 
@@ -14,5 +15,7 @@ def finding_ids_in(artifact: Artifact) -> list[str]:
     if ids := [id for (id,) in in_runs]:
         return list(dict.fromkeys(ids))
     comments = reading_of(artifact).discussion.comments
-    firsts = (comment.thread_id for comment in comments if comment.source_id == comment.thread_id)
-    return list(dict.fromkeys(finding_id_of(artifact.repo, thread) for thread in firsts))
+    firsts = [comment.thread_id for comment in comments if comment.opens_finding]
+    postings = artifact.repo.postings.values_list("thread_id", "finding")
+    owners = {t: id for some in chunks(firsts) for t, id in postings.filter(thread_id__in=some)}
+    return list(dict.fromkeys(owners.get(t) or finding_id_of(artifact.repo, t) for t in firsts))

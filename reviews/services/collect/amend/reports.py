@@ -24,6 +24,7 @@ from reviews.services.collect.anchor import GitView, Place
 from reviews.services.collect.matching import REPORT_KEY, statements_of, when_of
 from reviews.services.collect.merge import merge_orphans
 from reviews.services.collect.plans.plan import Work
+from reviews.services.collect.postings.reports import rejoin, requests_about
 from reviews.services.collect.runs import Draft, row_of
 from reviews.services.verdicts import evidence
 
@@ -31,6 +32,7 @@ from reviews.services.verdicts import evidence
 _RUNS_AT_ONCE = 200
 # Merging two findings takes a dozen statements, so a transaction does no more than this.
 _MERGES_AT_ONCE = 20
+_OF_CLAIMS = Q(key__startswith=CODE_KEY) | Q(key__startswith=MESSAGE_KEY)
 
 
 class _Taken(NamedTuple):
@@ -70,18 +72,26 @@ class ReportReplay(Replay):
         owners = ((id, group.id) for group in groups for id in regroup.owners_of(group))
         self.merged = {id: heir for id, heir in owners if id not in self.rows}
         seen = self.tally.before.keys()
-        self.doomed = (self.held.keys() & seen) - self.rows.keys() - self.merged.keys()
+        unreported = (self.held.keys() & seen) - self.rows.keys() - self.merged.keys()
+        self.posted = self._requests_of(seen)
+        self.only_posted = unreported & self.posted.keys()
+        self.doomed = unreported - self.only_posted
         self.reach = reach.model_copy(update={"files": tuple(files), "ids": tuple(scope)})
         self.size = len(scope) + len(again) + len(self.old_runs) + len(self.old_steps)
         self.size += sum(1 + len(draft.events) for draft in self.read.drafts.values())
         self.effects = self.tally.effects(
             self.doomed,
-            len(self.rows.keys() & seen),
+            len(self.rows.keys() & seen) + len(self.only_posted),
             self.rows.values(),
             findings_merged=len(self.merged),
             findings_added=len(self.rows.keys() - seen),
             runs_removed=max(len(self.old_runs) - len(self.read.drafts), 0),
         )
+
+    def _requests_of(self, finding_ids: Iterable[str]) -> dict[str, int | None]:
+        """Those of the findings that were also posted as comments, each with its pull request."""
+        postings = self.repo.postings.values_list("finding", "pull_request")
+        return {id: n for ids in chunks(finding_ids) for id, n in postings.filter(finding__in=ids)}
 
     def _note_occurrences(self, files: Iterable[int]) -> None:
         """Those of the runs that are taken back, in the order of arrival."""
@@ -148,6 +158,8 @@ class ReportReplay(Replay):
             Work(islice(drafts, _RUNS_AT_ONCE, None), self._write_runs),
             Work(plain, self._write_findings),
             *(Work(some, self._write_findings) for some in chunks(merging, _MERGES_AT_ONCE)),
+            Work(sorted(self.only_posted), self._leave_to_threads),
+            Work(self._requests_to_rejoin(), partial(rejoin, self.repo)),
             Work(self.old_steps, _delete_steps),
             Work((row for one in drafts for row in one.event_rows()), partial(insert, TraceEvent)),
             Work(self._described(self.read.files), _write_files),
@@ -167,9 +179,8 @@ class ReportReplay(Replay):
         groups = [group for cluster in clusters for group in cluster]
         owners = {id for group in groups for id in regroup.owners_of(group)}
         summary.save_findings(self.repo, [self.rows[group.id] for group in groups])
-        replaced = Q(key__startswith=CODE_KEY) | Q(key__startswith=MESSAGE_KEY)
         for ids in chunks(owners):
-            FindingKey.objects.filter(replaced, finding_id__in=ids).delete()
+            FindingKey.objects.filter(_OF_CLAIMS, finding_id__in=ids).delete()
         insert(FindingKey, ({"finding_id": g.id, "key": key} for g in groups for key in g.keys))
         for pks in chunks(pk for id in owners for pk in self.held.get(id, ())):
             Occurrence.objects.filter(pk__in=pks).delete()
@@ -186,6 +197,17 @@ class ReportReplay(Replay):
         self.tally.weigh_again(
             (self.rows[g.id], {one.seen.run.commit for one in g.made}) for g in groups
         )
+
+    def _leave_to_threads(self, finding_ids: list[str]) -> None:
+        for pks in chunks(pk for id in finding_ids for pk in self.held[id]):
+            Occurrence.objects.filter(pk__in=pks).delete()
+        for ids in chunks(finding_ids):
+            FindingKey.objects.filter(_OF_CLAIMS, finding_id__in=ids).delete()
+        evidence.record({id: [] for id in finding_ids}, (REPORT_KEY,), self.tally.actor)
+
+    def _requests_to_rejoin(self) -> Iterator[int | None]:
+        runs = (draft.run for draft in self.read.drafts.values())
+        yield from {*self.posted.values(), *requests_about(self.repo, runs)}
 
     def _described(self, files: Sequence[File]) -> Iterator[tuple[int, dict[str, Any]]]:
         if not files:

@@ -26,22 +26,22 @@ class _Anchor(NamedTuple):
 class _Details(NamedTuple):
     anchor: _Anchor
     branch: str
-    reviewer: str
+    account: str
 
     def after(self, row: Mapping[str, Any]) -> "_Details":
         """What they are once this row of the finding has been saved."""
         anchor = _Anchor(*(row[name] for name in _Anchor._fields))
-        return _Details(anchor, row.get("branch", self.branch), row["reviewer"])
+        return _Details(anchor, row.get("branch", self.branch), row["account"])
 
 
 class Tally:
     def __init__(self, finding_ids: Iterable[str], actor: str) -> None:
         self.actor = actor
-        rows = Finding.objects.values_list("id", "branch", "reviewer", *_Anchor._fields)
+        rows = Finding.objects.values_list("id", "branch", "account", *_Anchor._fields)
         self.before = {
-            id: _Details(_Anchor(*anchor), branch, reviewer)
+            id: _Details(_Anchor(*anchor), branch, account)
             for ids in chunks(sorted(finding_ids))
-            for id, branch, reviewer, *anchor in rows.filter(id__in=ids)
+            for id, branch, account, *anchor in rows.filter(id__in=ids)
         }
         """Those of the findings that people can see."""
 

@@ -6,8 +6,7 @@ from collections.abc import Collection, Iterator, Sequence
 from django.db.models import QuerySet
 
 from reviews.domain.findings.identity import digest
-from reviews.domain.findings.threads import Discussion, RequestRecord
-from reviews.domain.outcomes.threads import KEY_PREFIXES
+from reviews.domain.findings.threads import POSTS, Discussion, RequestRecord
 from reviews.formats.parsing import Problems
 from reviews.models import Artifact, Comment, PullRequest, Repository
 from reviews.models.bulk import chunks
@@ -16,10 +15,11 @@ from reviews.services.collect import discussions
 from reviews.services.collect.amend.replay import Reach, Replay
 from reviews.services.collect.amend.rereading import read_again
 from reviews.services.collect.amend.tally import Tally
-from reviews.services.collect.discussions import Said, finding_id_of
 from reviews.services.collect.plans.plan import Work
-from reviews.services.collect.summary import save_findings
-from reviews.services.verdicts import code, evidence
+from reviews.services.collect.postings.describing import reported_among
+from reviews.services.collect.postings.reading import Said, finding_id_of, said_in
+from reviews.services.collect.postings.writing import write_threads
+from reviews.services.verdicts import code
 
 
 def dumps_of(repo: Repository) -> QuerySet[Artifact]:
@@ -63,8 +63,9 @@ class ThreadReplay(Replay):
         ended = self.taken.intersection(self.threads) - self.restored.keys()
         self.said = self._said([id for id in self.threads if id not in ended])
 
-        self.tally = Tally((finding_id_of(repo, id) for id in self.threads), actor)
-        self.doomed = self.tally.before.keys() & {finding_id_of(repo, id) for id in ended}
+        self.ended, owners = ended, self._owners(self.threads)
+        self.tally = Tally(set(owners.values()), actor)
+        self.doomed = self._left_with_nothing(self.tally.before.keys() & {owners[t] for t in ended})
         merges = reach.merges or self._merges(self.requests)
         self.reach = reach.model_copy(update={"ids": tuple(self.threads), "merges": merges})
         self.size = len(self.taken) + len(self.requests) + len(self._of_requests(self.requests))
@@ -74,6 +75,23 @@ class ThreadReplay(Replay):
             (said.row for said in self.said.values()),
             comments_removed=sum(map(len, self.stored.values())) - len(self.restored),
         )
+
+    def _owners(self, thread_ids: Sequence[str]) -> dict[str, str]:
+        postings = self.repo.postings.values_list("thread_id", "finding")
+        owners = {id: finding_id_of(self.repo, id) for id in thread_ids}
+        for ids in chunks(thread_ids):
+            owners.update(postings.filter(thread_id__in=ids))
+        return owners
+
+    def _left_with_nothing(self, finding_ids: set[str]) -> set[str]:
+        """Another thread or a report may have raised the same finding."""
+        for ids in chunks(sorted(finding_ids)):
+            postings = self.repo.postings.filter(finding__in=ids)
+            finding_ids -= reported_among(ids)
+            finding_ids -= {
+                id for id, t in postings.values_list("finding", "thread_id") if t not in self.ended
+            }
+        return finding_ids
 
     def _restore(self, artifact: Artifact, dump: Discussion) -> None:
         """Do in memory what importing this dump does, for the comments that are taken back."""
@@ -85,16 +103,19 @@ class ThreadReplay(Replay):
         listed = discussions.comments_in(artifact, dump.model_copy(update={"complete_for": None}))
         given = [comment for comment in listed if comment.source_id in self.taken]
         if dump.complete_for:
-            unlisted = self._in_request[dump.complete_for] - {one.source_id for one in listed}
+            ids = {one.source_id for one in listed}
+            unlisted = (
+                self.restored[id].record for id in self._in_request[dump.complete_for] - ids
+            )
             given += (
-                self.restored[id].record.model_copy(update={"deleted": True})
-                for id in unlisted
-                if self.restored[id].pull_request == dump.complete_for
+                one.model_copy(update={"deleted": True})
+                for one in unlisted
+                if one.pull_request == dump.complete_for and dump.shows_deleted(one, ids)
             )
         known = (self.restored[one.source_id] for one in given if one.source_id in self.restored)
         now = artifact.received_at
         dated = (discussions.dated(comment, now) for comment in given)
-        for comment in discussions.changed_comments(self.repo, known, dated, now):
+        for comment in discussions.changed_comments(self.repo, known, dated):
             self.restored[comment.source_id] = comment
             self._in_request[comment.pull_request].add(comment.source_id)
 
@@ -106,7 +127,7 @@ class ThreadReplay(Replay):
                 if comment.source_id not in self.taken:
                     comments[comment.thread_id].append(comment)
             whole = {id: thread for id in ids if (thread := thread_from(comments[id]))}
-            said |= discussions.said_in(self.repo, whole, Problems())
+            said |= said_in(self.repo, whole, Problems())
         return said
 
     def works(self) -> list[Work]:
@@ -117,14 +138,16 @@ class ThreadReplay(Replay):
         ]
 
     def _write_threads(self, thread_ids: list[str]) -> None:
-        dropped = (id for thread in thread_ids for id in self.stored.get(thread, ()))
-        for ids in chunks(id for id in dropped if id not in self.restored):
-            self.repo.comments.filter(source_id__in=ids).delete()
+        dropped = [id for thread in thread_ids for id in self.stored.get(thread, ())]
+        for ids in chunks(dropped):
+            stored = self.repo.comments.filter(source_id__in=ids)
+            numbers = stored.filter(kind__in=POSTS).values_list("pull_request", flat=True)
+            discussions.announce_requests(self.repo.pk, numbers)
+            stored.filter(source_id__in=[id for id in ids if id not in self.restored]).delete()
         discussions.save_comments(one for id in thread_ids for one in self.given.get(id, ()))
-        said = [self.said[id] for id in thread_ids if id in self.said]
-        save_findings(self.repo, [one.row for one in said])
-        evidence.record({one.row["id"]: one.proofs for one in said}, replacing=KEY_PREFIXES)
-        self.tally.weigh_again((one.row, [one.row["commit"]]) for one in said)
+        said = {id: self.said[id] for id in thread_ids if id in self.said}
+        write_threads(self.repo, said, self.ended.intersection(thread_ids))
+        self.tally.weigh_again((one.row, [one.row["commit"]]) for one in said.values())
 
     def _write_requests(self, numbers: list[int]) -> None:
         """A row that also holds a forge's progress stays, emptied."""
@@ -134,6 +157,7 @@ class ThreadReplay(Replay):
             stored = self.repo.requests.filter(number__in=some)
             stored.filter(needs_refresh=False, refreshed_at=None).delete()
             stored.update(**blank)
+        discussions.announce_requests(self.repo.pk, numbers)
         for arrival, request in (pair for number in numbers for pair in self.requests[number]):
             discussions.store_requests(arrival, [request])
 

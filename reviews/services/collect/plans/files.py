@@ -41,7 +41,7 @@ class FilePlan(Plan):
 
     @property
     def new(self) -> int:
-        return self.threads.new + self.reports.new
+        return max(0, self.threads.new + self.reports.new)
 
     @contextmanager
     def guarded(self, staging: Staging | None) -> Iterator[None]:

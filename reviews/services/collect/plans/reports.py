@@ -19,6 +19,7 @@ from reviews.services.collect.merge import merge_orphans
 from reviews.services.collect.plans.plan import Overtaken, Plan, Work
 from reviews.services.collect.plans.rivals import Rivals
 from reviews.services.collect.plans.staging import Staging
+from reviews.services.collect.postings.reports import rejoin, requests_about
 from reviews.services.collect.runs import Draft, row_of
 from reviews.services.verdicts import evidence
 
@@ -82,7 +83,13 @@ class ReportPlan(Plan):
             Work(stored, self._update_runs),
             Work(map(self._rows, ids), self._update_findings),
             _events_of(stored),
+            # One item, so that the threads are looked up in the transaction that joins them.
+            Work([self.drafts] if self.matching.seen else [], self._rejoin),
         ]
+
+    def _rejoin(self, batch: list[list[Draft]]) -> None:
+        numbers = requests_about(self.repo, (draft.run for draft in batch[0]))
+        self.new += rejoin(self.repo, numbers)
 
     def finish(self) -> None:
         # A sync marks the runs that a rename concerns, and could not see all of these.

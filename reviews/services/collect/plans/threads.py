@@ -1,24 +1,22 @@
 """Plan the comments, findings and evidence that a dump of review threads adds."""
 
 from collections import Counter, defaultdict
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
-from typing import Any
 
 from reviews.domain.findings.threads import CommentRecord, Discussion
-from reviews.domain.outcomes.threads import KEY_PREFIXES
 from reviews.formats.parsing import Problems
-from reviews.models import Artifact, Comment, Finding, Repository, StagedFinding
+from reviews.models import Artifact, Comment, Finding, StagedFinding
 from reviews.models.bulk import chunks
 from reviews.queries.threads import thread_from
 from reviews.services.collect import discussions
-from reviews.services.collect.discussions import finding_id_of
 from reviews.services.collect.plans.plan import Busy, Plan, Work
 from reviews.services.collect.plans.staging import Staging
-from reviews.services.collect.summary import insert_findings, save_findings
-from reviews.services.verdicts import evidence
+from reviews.services.collect.postings.grouping import regroup, unsettled
+from reviews.services.collect.postings.reading import Said, finding_id_of, said_in
+from reviews.services.collect.postings.writing import add_threads, write_threads
 
 
 @dataclass(slots=True)
@@ -27,7 +25,7 @@ class _Thread:
     stored: dict[str, Comment]
     """Its comments as they were read, by `source_id`."""
     changed: list[Comment] = field(default_factory=list)
-    said: discussions.Said | None = None
+    said: Said | None = None
     """None when it cannot be read ahead, such as a reply with no first comment or a bad record."""
 
 
@@ -37,7 +35,7 @@ class ThreadPlan(Plan):
     def __init__(self, artifact: Artifact, discussion: Discussion) -> None:
         self.repo, self.artifact, self.requests = artifact.repo, artifact, discussion.requests
         self.problems, self.new = Problems(), 0
-        self._firsts = {c.thread_id for c in discussion.comments if c.source_id == c.thread_id}
+        self._firsts = {c.thread_id for c in discussion.comments if c.opens_finding}
         self._given: dict[str, list[CommentRecord]] = defaultdict(list)
         for comment in discussions.comments_in(artifact, discussion):
             self._given[comment.thread_id].append(comment)
@@ -49,7 +47,11 @@ class ThreadPlan(Plan):
 
     @property
     def found(self) -> int:
-        return max(0, len(self._firsts) - self.problems.lost)
+        """How many findings the file raises. Ask once it has been written."""
+        postings = self.repo.postings.values_list("finding", flat=True)
+        return len(
+            {id for ids in chunks(self._firsts) for id in postings.filter(thread_id__in=ids)}
+        )
 
     @contextmanager
     def guarded(self, staging: Staging | None) -> Iterator[None]:
@@ -68,7 +70,13 @@ class ThreadPlan(Plan):
     def updates(self, staging: Staging | None) -> list[Work]:
         changed = (thread for thread in self._planned(sorted(self._known)) if thread.changed)
         requests = partial(discussions.store_requests, self.artifact)
-        return [Work(changed, self._update), Work(self.requests, requests)]
+        # Hidden threads were added one by one, though some of them may repeat others.
+        numbers = {comment.pull_request for thread in self._given.values() for comment in thread}
+        repeats = Work(unsettled(self.repo, numbers if staging else ()), self._regroup)
+        return [repeats, Work(changed, self._update), Work(self.requests, requests)]
+
+    def _regroup(self, pull_requests: list[int | None]) -> None:
+        self.new += regroup(self.repo, pull_requests)
 
     def _new_among(self, ids: Sequence[str]) -> Iterator[_Thread]:
         """The others are left for `updates`."""
@@ -90,7 +98,7 @@ class ThreadPlan(Plan):
                     discussions.dated(c, self.artifact.received_at) for c in self._given[thread.id]
                 )
                 thread.changed = discussions.changed_comments(
-                    self.repo, thread.stored.values(), given, self.artifact.received_at
+                    self.repo, thread.stored.values(), given
                 )
                 comments = (thread.stored | {c.source_id: c for c in thread.changed}).values()
                 stays = all(
@@ -99,7 +107,7 @@ class ThreadPlan(Plan):
                 )
                 if thread.changed and stays and (read := thread_from(list(comments))):
                     whole[thread.id] = read
-            said = discussions.said_in(self.repo, whole, Problems())
+            said = said_in(self.repo, whole, Problems())
             for thread in threads:
                 thread.said = said.get(thread.id)
             yield from threads
@@ -124,24 +132,27 @@ class ThreadPlan(Plan):
     def _with_a_finding(self, thread_ids: Sequence[str]) -> set[str]:
         threads = {finding_id_of(self.repo, id): id for id in thread_ids}
         found = Finding.objects.values_list("id", flat=True)
-        return {threads[id] for ids in chunks(threads) for id in found.filter(id__in=ids)}
+        own = {threads[id] for ids in chunks(threads) for id in found.filter(id__in=ids)}
+        postings = self.repo.postings.values_list("thread_id", flat=True)
+        return own.union(*(postings.filter(thread_id__in=ids) for ids in chunks(thread_ids)))
 
     def _add(self, staging: Staging, batch: list[_Thread]) -> None:
         current, others = self._split(batch)
         self._known += (thread.id for thread in others)
         staging.hide([said.row["id"] for said in current.values()])
-        self._write(batch, current, insert_findings)
+        _save_comments(batch, current)
+        add_threads(self.repo, current.values())
         self.new += len(current)
 
     def _update(self, batch: list[_Thread]) -> None:
         current, others = self._split(batch)
-        self.new += len(current) - len(self._with_a_finding(list(current)))
-        self._write(batch, current, save_findings)
+        _save_comments(batch, current)
+        self.new += write_threads(self.repo, current)
         given = (comment for thread in others for comment in self._given[thread.id])
         changed = discussions.store_comments(self.artifact, given)
         self.new += discussions.read_threads(self.repo, changed, self.problems)
 
-    def _split(self, batch: list[_Thread]) -> tuple[dict[str, discussions.Said], list[_Thread]]:
+    def _split(self, batch: list[_Thread]) -> tuple[dict[str, Said], list[_Thread]]:
         """What was read ahead and still holds, and the threads for which nothing does."""
         now = self._stored([thread.id for thread in batch])
         current = {
@@ -151,17 +162,9 @@ class ThreadPlan(Plan):
         }
         return current, [thread for thread in batch if thread.id not in current]
 
-    def _write(
-        self,
-        batch: list[_Thread],
-        current: dict[str, discussions.Said],
-        save: Callable[[Repository, list[dict[str, Any]]], None],
-    ) -> None:
-        changed = (c for thread in batch if thread.id in current for c in thread.changed)
-        discussions.save_comments(changed)
-        save(self.repo, [said.row for said in current.values()])
-        proofs = {said.row["id"]: said.proofs for said in current.values()}
-        evidence.record(proofs, replacing=KEY_PREFIXES)
+
+def _save_comments(batch: list[_Thread], current: dict[str, Said]) -> None:
+    discussions.save_comments(c for thread in batch if thread.id in current for c in thread.changed)
 
 
 def _contents(comments: dict[str, Comment]) -> dict[str, object]:

@@ -1,0 +1,36 @@
+"""Which kind of reviewer an account is, and what it is called, once maintainers have had their say.
+
+An account is who a source says that a comment or a claim came from: a login, a report's reviewer,
+or `LOGIN/MARKER` for one of several reviewers that post under one login.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import NamedTuple
+
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.limits import MAX_NAME_CHARS
+
+
+def account_key(account: str) -> str:
+    """Forges ignore the case of a login."""
+    return account.strip().casefold()[:MAX_NAME_CHARS]
+
+
+class Named(NamedTuple):
+    name: str
+    kind: ReviewerKind
+
+
+@dataclass(frozen=True)
+class Roster:
+    stated: Mapping[str, Named] = field(default_factory=dict)
+    """By `account_key`. An empty name keeps the source's own."""
+
+    def named(self, account: str, guess: Named) -> Named:
+        stated = self.stated.get(account_key(account)) if self.stated else None
+        return Named(stated.name or guess.name, stated.kind) if stated else guess
+
+    def kind_of(self, account: str) -> ReviewerKind | None:
+        stated = self.stated.get(account_key(account)) if self.stated else None
+        return stated.kind if stated else None

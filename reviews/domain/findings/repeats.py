@@ -1,0 +1,212 @@
+"""When several comments, or a comment and a report, raise one finding.
+
+Only comments by one reviewer about one file of one pull request can be the same, and a person's
+never are. The answer depends on the comments alone, never on the order in which they arrived.
+"""
+
+import re
+from bisect import bisect_left, insort
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass, field
+from datetime import datetime
+from functools import lru_cache
+from typing import NamedTuple
+
+from reviews.domain.findings.accounts import account_key
+from reviews.domain.findings.identity import digest
+from reviews.domain.findings.threads import Placement
+
+# Bounds the work for each comment, however many a file has.
+_NEIGHBOURS = 20
+# How far a push may move a finding that comes back in other words.
+_NEAR_LINES = 30
+# The share of two titles' words that must be common to both.
+_REWORDED = 0.6
+# A reviewer that says "I have raised this before" needs less to show which one it means.
+_RESTATED = 0.25
+_WORD = re.compile(r"[\u3040-\u9fff](?=[\u3040-\u9fff])|[^\W_\u3040-\u9fff]{3,}")
+
+
+def words_of(message: str) -> str:
+    return digest(" ".join(message.split()))
+
+
+def code_of(code: str) -> str:
+    return digest(bare) if (bare := "".join(code.split())) else ""
+
+
+class Raised(NamedTuple):
+    """One thread, entry or annotation, reduced to what identifies it."""
+
+    thread_id: str
+    post_id: str
+    placement: str
+    pull_request: int | None
+    reviewer: str
+    by_person: bool
+    posted_at: datetime
+    commit: str
+    path: str
+    line_start: int | None
+    line_end: int | None
+    words: str
+    title: str
+    code: str
+    is_repeat: bool
+
+
+class Reported(NamedTuple):
+    """A finding that a report made."""
+
+    id: str
+    reviewer: str
+    pull_request: int | None
+    commit: str
+    path: str
+    line_start: int | None
+    line_end: int | None
+    title: str
+
+
+def turn_of(one: Raised) -> tuple[object, ...]:
+    """The first in this order speaks for its finding."""
+    is_body = one.placement == Placement.BODY
+    return one.is_repeat, one.posted_at, is_body, len(one.thread_id), one.thread_id
+
+
+@dataclass(slots=True)
+class Group:
+    members: list[Raised]
+    """The first speaks for them all."""
+    reported: str = ""
+    """The id of the report's finding that they repeat, if any."""
+    _rounds: dict[object, set[tuple[int | None, int | None]]] = field(default_factory=dict)
+
+    def add(self, one: Raised) -> None:
+        self.members.append(one)
+        self._rounds.setdefault(_round(one), set()).add((one.line_start, one.line_end))
+
+    def places_in_round_of(self, one: Raised) -> set[tuple[int | None, int | None]]:
+        return self._rounds.get(_round(one), set())
+
+
+def grouped(raised: Iterable[Raised]) -> list[Group]:
+    files: dict[object, _File] = defaultdict(_File)
+    for one in sorted(raised, key=turn_of):
+        # Threads of an unknown pull request may well be on different ones.
+        is_alone = one.by_person or not (one.pull_request or one.placement == Placement.BODY)
+        scope = one.pull_request, account_key(one.reviewer), one.path
+        files[one.thread_id if is_alone else scope].add(one)
+    return [group for file in files.values() for group in file.groups]
+
+
+def _round(one: Raised) -> object:
+    """Comments of one round are made on the same code, so other lines mean another finding."""
+    if one.placement == Placement.BODY and (one.is_repeat or not one.commit):
+        return one.post_id, one.posted_at
+    return one.commit
+
+
+class _File:
+    """What one reviewer has raised about one file."""
+
+    def __init__(self) -> None:
+        self.groups: list[Group] = []
+        self._by_line: list[tuple[int, int, Raised]] = []
+        self._by_title: dict[str, list[tuple[int, int, Raised]]] = defaultdict(list)
+        self._group_of: dict[str, Group] = {}
+
+    def add(self, one: Raised) -> None:
+        line, alike = one.line_start or 0, self._by_title[one.title]
+        rated = [
+            (likeness, -_distance(one, other), -turn, other)
+            for _, turn, other in (*_around(alike, line), *_around(self._by_line, line))
+            if (likeness := self._likeness(one, other))
+        ]
+        if rated:
+            group = self._group_of[max(rated)[-1].thread_id]
+        else:
+            self.groups.append(group := Group([]))
+        group.add(one)
+        place = line, len(self._group_of), one
+        self._group_of[one.thread_id] = group
+        insort(self._by_line, place)
+        insort(alike, place)
+
+    def _likeness(self, one: Raised, other: Raised) -> float:
+        """0 when they are different findings."""
+        places = self._group_of[other.thread_id].places_in_round_of(one)
+        if places and (one.line_start, one.line_end) not in places:
+            return 0
+        differs_in_code = bool(one.code and other.code) and one.code != other.code
+        if one.words == other.words:
+            return 0 if differs_in_code else 3
+        shared, distance = _shared(one.title, other.title), _distance(one, other)
+        if one.is_repeat:
+            is_same_place = bool(one.line_start and other.line_start) and distance == 0
+            return shared + is_same_place / 5 if shared >= _RESTATED or is_same_place else 0
+        if Placement.BODY not in (one.placement, other.placement):
+            # A thread has replies of its own, so only the same title on the same code will do.
+            is_same = one.title == other.title and one.code and not differs_in_code and not places
+            return 2 if is_same and other.code else 0
+        if one.title == other.title:
+            return 2
+        return shared if shared >= _REWORDED and distance <= _NEAR_LINES and not places else 0
+
+
+def _around(places: Sequence[tuple[int, int, Raised]], line: int) -> list[tuple[int, int, Raised]]:
+    at = bisect_left(places, (line + 1,))
+    return list(places[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
+
+
+def _distance(one: Raised | Reported, other: Raised | Reported) -> int:
+    """How many lines lie between them. 0 when they overlap."""
+    starts = one.line_start or 0, other.line_start or 0
+    return max(0, max(starts) - min(one.line_end or starts[0], other.line_end or starts[1]))
+
+
+@lru_cache(maxsize=4096)
+def _stems(title: str) -> frozenset[str]:
+    """Chinese and Japanese have no spaces, so pairs of characters stand in for their words."""
+    text = title.casefold()
+    return frozenset(
+        found[0][:6] if len(found[0]) > 1 else text[found.start() : found.start() + 2]
+        for found in _WORD.finditer(text)
+    )
+
+
+def _shared(title: str, other: str) -> float:
+    mine, theirs = _stems(title), _stems(other)
+    return 2 * len(mine & theirs) / (len(mine) + len(theirs) or 1)
+
+
+def join_reports(
+    groups: Iterable[Group], reported: Iterable[Reported], is_pipeline: Callable[[str], bool]
+) -> None:
+    """Tell each group which report's finding it is the posted form of. None is used twice.
+
+    `is_pipeline` says whether a name is a login that posts for whichever reviewer ran.
+    """
+    free: dict[tuple[object, str, str], list[Reported]] = defaultdict(list)
+    for finding in sorted(reported, key=lambda one: (one.line_start or 0, one.id)):
+        free[finding.pull_request or finding.commit, finding.path, finding.title].append(finding)
+    for group in sorted(groups, key=lambda group: turn_of(group.members[0])) if free else ():
+        found = (
+            (_distance(one, finding), finding.id, finding, alike)
+            for one in group.members
+            if not one.by_person
+            for change in filter(None, [one.pull_request, one.commit])
+            for alike in [free.get((change, one.path, one.title), [])]
+            for finding in _nearest(alike, one)
+            if account_key(one.reviewer) == account_key(finding.reviewer)
+            or (is_pipeline(one.reviewer) and _distance(one, finding) == 0)
+        )
+        if best := min(found, key=lambda match: match[:2], default=None):
+            _, group.reported, finding, alike = best
+            alike.remove(finding)
+
+
+def _nearest(alike: Sequence[Reported], one: Raised) -> Sequence[Reported]:
+    at = bisect_left(alike, one.line_start or 0, key=lambda finding: finding.line_start or 0)
+    return alike[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS]

@@ -1,0 +1,1 @@
+"""Turn threads into findings. Each is a posting, and several postings may be one finding."""

@@ -39,7 +39,7 @@ COMMANDS = {
     "patterns": ("knowledge", "import and export the pattern library"),
     "mcp": ("knowledge", "serve the knowledge base to coding agents"),
     "incident": ("reviews", "list the findings that match a Sentry error"),
-    "connect": ("reviews", "connect GitHub, GitLab, Jira or Sentry"),
+    "connect": ("reviews", "connect GitHub, GitLab, Gitea, Jira or Sentry"),
     "token": ("ocr_web.accounts", "create, list, hand over and revoke API tokens"),
     "user": ("ocr_web.accounts", "invite people and reset passwords"),
     "team": ("ocr_web.teams", "say who may see which repositories"),

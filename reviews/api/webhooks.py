@@ -9,6 +9,7 @@ from django.views.decorators.http import require_POST
 
 from reviews.domain.errors import UserError
 from reviews.domain.limits import MAX_FILE_BYTES
+from reviews.forges.registry import FORGES
 from reviews.formats.intake import json_size
 from reviews.gateways import signatures
 from reviews.gateways.vault import unseal
@@ -19,8 +20,7 @@ from reviews.services.links import incidents
 
 Kind = Connection.Kind
 RECEIVERS = {
-    Kind.GITHUB.value: (signatures.from_github, forges.receive),
-    Kind.GITLAB.value: (signatures.from_gitlab, forges.receive),
+    **{kind: (spec.is_signed, forges.receive) for kind, spec in FORGES.items()},
     Kind.SENTRY.value: (signatures.from_sentry, incidents.receive),
 }
 

@@ -79,9 +79,14 @@ def is_atlassian_gateway(url: str) -> bool:
 
 
 def checked_project(text: str, kind: str) -> str:
+    """The released form of `ForgeSpec.checked_project`."""
+    return project_path(text, has_subgroups=kind != "github")
+
+
+def project_path(text: str, has_subgroups: bool) -> str:
     """`owner/name`, also out of a web or clone address."""
     path = re.sub(r"^\w+://[^/]+|^[^/]+:", "", text.strip()).strip("/").removesuffix(".git")
-    more = "" if kind == "github" else "+"
+    more = "+" if has_subgroups else ""
     if not re.fullmatch(rf"\w[\w.-]*(?:/\.?[\w-][\w.-]*){more}", path):
         raise UserError("Name the project on the forge, such as acme/shop.")
     return path

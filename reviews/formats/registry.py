@@ -3,12 +3,13 @@
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
-from typing import Protocol
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile
 from reviews.domain.findings.completion import FINISHED, unfinished
 from reviews.domain.findings.records import Reading, RunRecord, RunStatus
 from reviews.domain.findings.threads import Discussion
+from reviews.forges.registry import READERS
+from reviews.formats.format import Format
 from reviews.formats.intake.allowance import FINDINGS, Allowance
 from reviews.formats.parsing import Problems
 from reviews.formats.reports import (
@@ -24,16 +25,7 @@ from reviews.formats.reports import (
     text_log,
 )
 from reviews.formats.source_file import SourceFile
-from reviews.formats.threads import github_graphql, github_rest, gitlab
 from reviews.formats.threads.posts import with_entries
-
-
-class Format(Protocol):
-    NAME: str
-
-    def recognises(self, file: SourceFile) -> bool: ...
-    def read(self, file: SourceFile, problems: Problems) -> list[RunRecord] | Discussion: ...
-
 
 # The first that recognises a file reads it, so the most particular come first.
 FORMATS: tuple[Format, ...] = (
@@ -43,18 +35,14 @@ FORMATS: tuple[Format, ...] = (
     ocr_report,
     rdjson,
     code_quality,
-    github_graphql,
-    github_rest,
-    gitlab,
+    *READERS,
     native,
     dsh_review,
     annotated_diff,
     text_log,
 )
 # The names of the formats that hold a review's result, which is what the gate can judge.
-REPORTS = {format.NAME for format in FORMATS} - {
-    format.NAME for format in (github_graphql, github_rest, gitlab, text_log)
-}
+REPORTS = {format.NAME for format in FORMATS} - {format.NAME for format in (*READERS, text_log)}
 
 
 def may_be_empty(name: str) -> bool:

@@ -103,21 +103,25 @@ class Http:
         params = {"per_page": 100} | params
         while True:
             response = self.send("GET", path, None, params)
-            data = self.parsed(response)
-            items = data.get(key) if key and isinstance(data, dict) else data
-            if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
-                raise self.unexpected()
-            yield items
+            yield (items := self.listed(response, key))
             following: dict[str, Any] = {}
             # Sentry always names a next page, and says whether it has anything.
             if (link := response.links.get("next")) and link.get("results") != "false":
                 # Only its query: behind a proxy a service often names another host.
-                following = dict(httpx.URL(link["url"]).params)
+                query = httpx.URL(link["url"]).params
+                following = {name: query.get_list(name) for name in query}
             elif number := response.headers.get("X-Next-Page"):
                 following = {"page": number}
-            if not items or params | following == params:
+            if not items or httpx.QueryParams(params | following) == httpx.QueryParams(params):
                 return
             params |= following
+
+    def listed(self, response: httpx.Response, key: str = "") -> list[dict[str, Any]]:
+        data = self.parsed(response)
+        items = data.get(key) if key and isinstance(data, dict) else data
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            raise self.unexpected()
+        return items
 
     def items(self, path: str, key: str = "", **params: Any) -> list[dict[str, Any]]:
         return [item for page in self.pages(path, key, **params) for item in page]

@@ -1,22 +1,35 @@
 """The services that an admin has configured."""
 
+from typing import TYPE_CHECKING
+
 from django.db import models
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.connections import is_atlassian_gateway
+from reviews.forges.registry import FORGES
 from reviews.scoping.rows import Scoped
+
+if TYPE_CHECKING:
+    from django_stubs_ext import StrOrPromise
+
+
+def kinds() -> list[tuple[str, "StrOrPromise"]]:
+    """Each kind with its label. As a function, it lets a forge be added with no migration."""
+    forges = [(spec.kind, spec.label) for spec in FORGES.values()]
+    return [*forges, *(pair for pair in Connection.Kind.choices if pair[0] not in FORGES)]
 
 
 class Connection(models.Model):
     class Kind(models.TextChoices):
         GITHUB = "github", "GitHub"
         GITLAB = "gitlab", "GitLab"
+        GITEA = "gitea", "Gitea"
         JIRA = "jira", "Jira"
         SENTRY = "sentry", "Sentry"
         ALERTS = "alerts", _("Admin alerts")
 
-    kind = models.CharField(max_length=10, choices=Kind)
+    kind = models.CharField(max_length=10, choices=kinds)
     name = models.CharField(max_length=200, unique=True)
     base_url = models.TextField()
     sealed_secret = models.TextField(blank=True)

@@ -13,11 +13,10 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from pydantic import ValidationError
 
-from reviews.domain.connections import DEFAULT_URLS, OPTIONS, checked_project, checked_url
+from reviews.domain.connections import DEFAULT_URLS, OPTIONS, checked_url
 from reviews.domain.errors import UserError
-from reviews.gateways.forges.forge import Forge
-from reviews.gateways.forges.github import GitHub
-from reviews.gateways.forges.gitlab import GitLab
+from reviews.forges import registry
+from reviews.forges.client import Forge
 from reviews.gateways.http import SHAPE_ERRORS, Http, RateLimited, ServiceError
 from reviews.gateways.trackers.jira import Jira
 from reviews.gateways.trackers.sentry import Sentry
@@ -30,7 +29,7 @@ from reviews.services.links import projects
 
 log = logging.getLogger(__name__)
 Kind = Connection.Kind
-FORGES = Kind.GITHUB, Kind.GITLAB
+FORGES = tuple(registry.FORGES)
 H = TypeVar("H", bound=Http)
 # A test is answered while the person waits, so it reads only this many repositories.
 MAX_TESTED = 20
@@ -41,6 +40,11 @@ _EXPECTED = {
     "app_id": gettext_lazy("The App ID has only letters, digits and dots."),
     "installation_id": gettext_lazy("The installation ID is a number."),
 }
+
+
+def default_url(kind: str) -> str:
+    """Empty for a service that everyone runs at an address of their own."""
+    return registry.FORGES[kind].default_url if kind in FORGES else DEFAULT_URLS.get(kind, "")
 
 
 def drops_token(connection: Connection, url: str) -> bool:
@@ -64,7 +68,7 @@ def save(
     options: Mapping[str, Any] | None = None,
 ) -> Connection:
     """What is left empty stays as it is, but no stored secret goes to another host."""
-    address = checked_url(url or connection.base_url or DEFAULT_URLS.get(connection.kind, ""))
+    address = checked_url(url or connection.base_url or default_url(connection.kind))
     values = _checked_options(connection, options or {})
     if connection.kind == Kind.JIRA:
         rule = "approved_status", "dry_run"
@@ -106,7 +110,8 @@ def save(
 
 
 def _checked_options(connection: Connection, changes: Mapping[str, Any]) -> dict[str, Any]:
-    shape = OPTIONS[connection.kind]
+    kind = connection.kind
+    shape = registry.FORGES[kind].options if kind in FORGES else OPTIONS[kind]
     try:
         return shape.model_validate(connection.options | dict(changes)).model_dump()
     except ValidationError as error:
@@ -132,7 +137,9 @@ def remove(connection: Connection, actor: str) -> None:
 def project_for(repo: Repository, forge: Connection, given: str = "") -> str:
     """The project's path on the forge. By default it follows from the repository's URL."""
     is_remote = not repo.source.startswith("/")
-    return checked_project(given or (repo.source if is_remote else "") or repo.name, forge.kind)
+    named = given or (repo.source if is_remote else "") or repo.name
+    # A forge may be served under a path, which is no part of a project's name.
+    return registry.FORGES[forge.kind].checked_project(named.removeprefix(f"{forge.base_url}/"))
 
 
 @transaction.atomic
@@ -241,7 +248,7 @@ def _note_site(connection: Connection, url: str) -> None:
 def forge_client(connection: Connection) -> Forge:
     if connection.kind not in FORGES:
         raise ServiceError(f"{connection.name} is not a forge.", 400)
-    client = GitHub if connection.kind == Kind.GITHUB else GitLab
+    client = registry.FORGES[connection.kind].client
     return client(connection.base_url, unseal(connection.sealed_secret), **connection.options)
 
 

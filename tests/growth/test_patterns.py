@@ -29,7 +29,7 @@ SHORT_TEXT = {
 # These are put together as the program runs, so what they come to is written out here.
 BUILT = {
     "ocr_web/threads.py:pool_for": [(path, 0, "fullmatch") for path in threads._SPECIAL_GETS],
-    "reviews/domain/connections.py:checked_project": [
+    "reviews/domain/connections.py:project_path": [
         (r"\w[\w.-]*(?:/\.?[\w-][\w.-]*)+", 0, "fullmatch")
     ],
     "reviews/domain/links/tickets.py:Keys": [(Keys(["SHOP", "S"]).pattern.pattern, re.I)],

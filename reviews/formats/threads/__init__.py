@@ -1,1 +1,1 @@
-"""Review comments and pull requests, as forges and their dumps give them."""
+"""What the readers in `reviews.forges` share, and their released paths."""

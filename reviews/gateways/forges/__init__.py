@@ -1,1 +1,1 @@
-"""GitHub and GitLab."""
+"""The released paths of the clients in `reviews.forges`."""

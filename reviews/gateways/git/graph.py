@@ -10,21 +10,23 @@ from reviews.gateways.git.process import GitError, Remote, run
 _REQUEST_REFS = "refs/pull/", "refs/merge-requests/"
 
 
-def fetch_request_heads(clone: Path, remote: Remote, numbers: Collection[int]) -> dict[int, str]:
+def fetch_request_heads(
+    clone: Path, remote: Remote, numbers: Collection[int], prefixes: Collection[str] = _REQUEST_REFS
+) -> dict[int, str]:
     """The last commit of each of these pull requests, where the source keeps one."""
-    patterns = [f"{prefix}*/head" for prefix in _REQUEST_REFS]
+    patterns = [f"{prefix}*/head" for prefix in prefixes]
     listing = run(None, "ls-remote", "--", remote.location, *patterns, remote=remote)
     offered = {ref: sha for sha, ref in (line.split("\t") for line in listing.split("\n") if line)}
     wanted = {
         ref: number
         for number in numbers
-        for prefix in _REQUEST_REFS
+        for prefix in prefixes
         if (ref := f"{prefix}{number}/head") in offered
     }
-    held = clones.refs(clone, *_REQUEST_REFS)
+    held = clones.refs(clone, *prefixes)
     if missing := [f"+{ref}:{ref}" for ref in wanted if held.get(ref) != offered[ref]]:
         clones.fetch(clone, remote, missing)
-        held = clones.refs(clone, *_REQUEST_REFS)
+        held = clones.refs(clone, *prefixes)
     return {number: held[ref] for ref, number in wanted.items()}
 
 

@@ -1,10 +1,11 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from reviews.domain.connections import DEFAULT_URLS, checked_url
+from reviews.domain.connections import checked_url
 from reviews.domain.errors import UserError
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Connection, Repository
+from reviews.models.connections import kinds
 from reviews.services import connections
 from reviews.services.forge import origins
 from reviews.services.links.deliver import deliver_due
@@ -16,7 +17,7 @@ class Command(SyncingCommand):
     help = "Add or change a connection to a service. With --repo, read that project's threads."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("kind", choices=Connection.Kind.values)
+        parser.add_argument("kind", choices=[kind for kind, _ in kinds()])
         parser.add_argument("--name", help="default: the kind")
         parser.add_argument("--url", default="", help="default: the hosted service")
         parser.add_argument(
@@ -42,7 +43,7 @@ class Command(SyncingCommand):
     def run(self, **options: Any) -> None:
         kind, name = options["kind"], options["name"] or options["kind"]
         if options["repo"] and kind not in connections.FORGES:
-            raise UserError("--repo goes with github or gitlab.")
+            raise UserError(f"--repo goes with a forge: {', '.join(connections.FORGES)}.")
         known = Connection.objects.filter(kind=kind, name=name).first()
         connection = known or Connection(kind=kind, name=name)
         for effect in (effects := _effects(connection, options)):
@@ -81,7 +82,7 @@ def _effects(connection: Connection, options: dict[str, Any]) -> list[str]:
             "Give one for the new host with --token-env."
         )
     if repo := Repository.objects.filter(name=(options["repo"] or "").strip()).first():
-        url = options["url"] or connection.base_url or DEFAULT_URLS[connection.kind]
+        url = options["url"] or connection.base_url or connections.default_url(connection.kind)
         forge = Connection(kind=connection.kind, base_url=checked_url(url))
         project = connections.project_for(repo, forge, options["project"] or repo.project)
         effects += origins.effects(repo, forge, project)

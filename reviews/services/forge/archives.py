@@ -13,7 +13,7 @@ from reviews.domain.findings.records import Problem
 from reviews.domain.findings.uploads import UploadContext
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.progress import Progress
-from reviews.gateways.forges.forge import CiArchive
+from reviews.forges.client import CiArchive
 from reviews.gateways.http import ServiceError
 from reviews.models import Artifact, Repository
 from reviews.models.connections import ForgeFault

@@ -10,7 +10,7 @@ from django.utils import timezone
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.uploads import UploadContext
 from reviews.domain.progress import Progress
-from reviews.gateways.forges.forge import Activity, Forge
+from reviews.forges.client import Activity, Forge
 from reviews.gateways.http import ServiceError
 from reviews.models import Artifact, PullRequest, Repository
 from reviews.models.bulk import chunks, insert
@@ -42,6 +42,20 @@ def sync_threads(repo: Repository, progress: Progress) -> None:
         for done, request in enumerate(due):
             progress("Reading threads", done, len(due))
             _refresh(repo, forge, request)
+
+
+def refresh_request(repo: Repository, number: int) -> None:
+    """Fetch one request's state and all that was said on it, with no listing.
+
+    Like a step of a sync, this is called with the repository's locks held.
+    """
+    if not repo.forge:
+        return
+    origins.arrive(repo)
+    with reading_forge(repo, ForgeFault.Part.THREADS) as forge:
+        _keep(repo, [forge.request(repo.project, number)], f"pull request #{number}")
+        mark(repo, [number])
+        _refresh(repo, forge, repo.requests.get(number=number))
 
 
 def mark(repo: Repository, numbers: Iterable[int]) -> None:
@@ -76,7 +90,7 @@ def _due_again(repo: Repository) -> Iterable[PullRequest]:
 def _refresh(repo: Repository, forge: Forge, request: PullRequest) -> None:
     row, started = PullRequest.objects.filter(pk=request.pk), timezone.now()
     try:
-        threads = forge.threads(repo.project, request.number, request.url)
+        threads = forge.threads(repo.project, request.number, request.url, request.head)
     except ServiceError as error:
         # A deleted request must not hold up the others.
         if error.status not in (404, 410):

@@ -3,21 +3,15 @@
 from django.db import transaction
 from django.utils import timezone
 
-from reviews.domain.fields import Name, Ordinal
-from reviews.formats.parsing import Loose, Problems, at
+from reviews.forges.registry import FORGES
 from reviews.models import Connection, Job
 from reviews.services import jobs
 from reviews.services.forge.threads import REPOLL_AFTER, mark
 
 
-class _Hook(Loose):
-    project: Name = at("repository.full_name", "project.path_with_namespace", default="")
-    number: Ordinal = at("pull_request.number", "merge_request.iid", default=None)
-
-
 @transaction.atomic
 def receive(connection: Connection, payload: object) -> None:
-    hook = Problems().parse(_Hook, payload, "") or _Hook()
+    hook = FORGES[connection.kind].event({}, payload)
     for repo in connection.repositories.filter(project__iexact=hook.project):
         if hook.number:
             mark(repo, [hook.number])

@@ -11,6 +11,7 @@ from django.utils import timezone
 
 from reviews.domain.dates import CLOCK_SKEW
 from reviews.domain.findings.threads import RequestState
+from reviews.forges.registry import REQUEST_REFS
 from reviews.gateways.git import graph, objects
 from reviews.models import PullRequest, Repository
 from reviews.models.bulk import chunks
@@ -75,7 +76,7 @@ class Merges:
             for number, sha in commits.values_list("pull_request", "sha"):
                 if number and self._landed_at(sha) is not None:
                     named[number] = sha
-        heads = graph.fetch_request_heads(self.clone, remote_of(self.repo), numbers)
+        heads = graph.fetch_request_heads(self.clone, remote_of(self.repo), numbers, REQUEST_REFS)
         stated = (sha for r in requests.values() for sha in (r.head, r.merge_commit) if sha)
         present = {n: o.sha for n, o in objects.look_up(self.clone, stated, "commit").items()}
         landings = {}

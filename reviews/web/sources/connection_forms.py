@@ -7,8 +7,9 @@ from django import forms
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.findings.identity import digest
+from reviews.forges.registry import FORGES
+from reviews.forges.spec import ForgeSpec
 from reviews.models import Connection
-from reviews.services.connections import FORGES
 from reviews.web.changes.edits import LOADED, EditForm
 from reviews.web.fields import Lines, line, secret_field
 
@@ -54,15 +55,16 @@ class ConnectionForm(ConfirmingForm):
                 self.add_error(name, _("This was not saved. Enter it again."))
 
 
-class GitHubForm(ConnectionForm):
-    secret = forms.CharField(
-        label=_("Token, or an App's private key"),
-        required=False,
-        help_text=_KEPT,
-        widget=forms.Textarea(attrs={"rows": 2, "autocomplete": "off", "spellcheck": "false"}),
-    )
-    app_id = line(_("App ID"), _("Only for a GitHub App."))
-    installation_id = line(_("Installation ID"), _("Only for a GitHub App."))
+def _forge_form(spec: ForgeSpec) -> type[ConnectionForm]:
+    fields = {one.name: line(_(one.label), one.help and _(one.help)) for one in spec.fields}
+    if spec.key_label:
+        fields["secret"] = forms.CharField(
+            label=_(spec.key_label),
+            required=False,
+            help_text=_KEPT,
+            widget=forms.Textarea(attrs={"rows": 2, "autocomplete": "off", "spellcheck": "false"}),
+        )
+    return type(f"{spec.label}Form", (ConnectionForm,), fields)
 
 
 class JiraForm(ConnectionForm):
@@ -107,12 +109,12 @@ class AlertsForm(ConnectionForm):
 
 
 FORMS: dict[str, type[ConnectionForm]] = {
-    Connection.Kind.GITHUB: GitHubForm,
-    Connection.Kind.GITLAB: ConnectionForm,
+    **{kind: _forge_form(spec) for kind, spec in FORGES.items()},
     Connection.Kind.JIRA: JiraForm,
     Connection.Kind.SENTRY: SentryForm,
     Connection.Kind.ALERTS: AlertsForm,
 }
+GitHubForm = FORMS[Connection.Kind.GITHUB]
 
 
 class ForgeForm(ConfirmingForm):

@@ -14,9 +14,9 @@ from django.utils.translation import ngettext
 from django.views.decorators.http import require_http_methods, require_POST, require_safe
 
 from reviews.domain.access import Role
-from reviews.domain.connections import DEFAULT_URLS
 from reviews.domain.errors import UserError
 from reviews.models import Connection, Job, Repository
+from reviews.models.connections import kinds
 from reviews.services import audit, connections, jobs, outbox
 from reviews.services.forge import origins
 from reviews.web.access import requires
@@ -35,7 +35,7 @@ def index(request: HttpRequest) -> HttpResponse:
     waiting = outbox.undelivered().select_related("connection", "finding").order_by("-id")
     context = {
         "connections": Connection.objects.prefetch_related("repositories", "faults__repo"),
-        "kinds": [Kind(kind) for kind in FORMS],
+        "kinds": kinds(),
         "page": Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page")),
         "has_errors": waiting.exclude(error="").exists(),
         "has_given_up": outbox.given_up().exists(),
@@ -95,7 +95,7 @@ def _connection(rows: QuerySet[Connection], pk: int, kind: str) -> Connection:
 
 
 def _form_for(found: Connection, data: QueryDict | None = None) -> ConnectionForm:
-    initial = {"name": found.name, "url": found.base_url or DEFAULT_URLS.get(found.kind)}
+    initial = {"name": found.name, "url": found.base_url or connections.default_url(found.kind)}
     return FORMS[found.kind](data, initial=initial | found.options)
 
 

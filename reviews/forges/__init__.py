@@ -1,0 +1,1 @@
+"""One folder for each forge. The rest of the product reaches them through `registry`."""

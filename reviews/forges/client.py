@@ -1,0 +1,157 @@
+"""What a forge must do. Its answers stay raw: they are stored, and its reader reads them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Collection, Iterable, Iterator
+from dataclasses import dataclass
+from datetime import UTC, datetime
+from typing import Any
+from urllib.parse import quote
+
+from reviews.domain.connections import project_path
+from reviews.gateways.http import Http, ServiceError
+
+Json = dict[str, Any]
+
+
+@dataclass(frozen=True)
+class Activity:
+    """One page of what changed."""
+
+    requests: list[Json]
+    touched: set[int]
+    """Requests that changed in some way."""
+    commented: set[int]
+    """Requests that are known to have comments."""
+    reached: datetime | None
+    """Everything up to this time has now been listed."""
+
+
+@dataclass(frozen=True)
+class CiArchive:
+    id: int
+    name: str
+    commit: str
+    branch: str
+    load: Callable[[], tuple[bytes, int | None]]
+    """Gives the zip file, and the pull request that it was made for."""
+
+
+@dataclass(frozen=True)
+class Project:
+    project: str
+    """Its path, such as `acme/shop`."""
+    clone_url: str
+    """On the host that the admin configured, whichever host the forge calls itself."""
+    archived: bool = False
+    fork: bool = False
+    private: bool = False
+    empty: bool = False
+
+
+class Forge(Http, ABC):
+    secret = ""
+    web_url = ""
+
+    def token(self) -> str:
+        """What the API and git are called with at this moment."""
+        return self.secret
+
+    @abstractmethod
+    def check(self, project: str = "") -> str:
+        """Prove that the credentials work, in a few words."""
+
+    def check_requests(self, project: str) -> None:
+        """Prove that the pull requests can be listed, which takes more than seeing the project."""
+        next(self.requests_since(project, datetime.now(UTC)))
+
+    def projects(self, owner: str = "") -> list[Project]:
+        """Those of an organisation, a group with its subgroups, or a user.
+
+        With no owner, all that the token's user is a member of, or that an App is installed on.
+        """
+        raise ServiceError(f"{self.service} cannot list projects.", 400)
+
+    def request(self, project: str, number: int) -> Json:
+        """One request, as `requests_since` gives it."""
+        raise ServiceError(f"{self.service} cannot give a single request.", 400)
+
+    @abstractmethod
+    def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]: ...
+
+    def comments_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
+        """For a forge on which editing a comment does not touch its request."""
+        return iter(())
+
+    def conversation_since(self, project: str, since: datetime) -> Iterator[Activity]:
+        """The same, for comments on a whole request."""
+        return iter(())
+
+    @abstractmethod
+    def threads(self, project: str, number: int, url: str, head: str = "") -> Json:
+        """All that was said on one request. `head` is its last commit, if that is known."""
+
+    @abstractmethod
+    def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
+        """The unexpired CI artifacts with these names, whether their jobs passed or not."""
+
+    @abstractmethod
+    def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
+        """Open a request for the branch, or update the open one. Returns its address."""
+
+    def project(self, path: str, **facts: bool) -> Project:
+        path = project_path(path, has_subgroups=True)
+        return Project(path, f"{self.web_url}/{path}.git", **facts)
+
+    def owned_by(self, owner: str, as_group: str, as_user: str, **params: Any) -> list[Json]:
+        """A name does not show whether it is a group's or a user's, so both paths are tried."""
+        name = quote(owner.strip("/. "), safe="")
+        try:
+            return self.items(as_group.format(name), **params)
+        except ServiceError as error:
+            if error.status != 404:
+                raise
+        return self.items(as_user.format(name))
+
+    def if_there(self, path: str) -> Any:
+        """The answer, or None for something that was deleted a moment ago."""
+        try:
+            return self.call("GET", path)
+        except ServiceError as error:
+            if error.status != 404:
+                raise
+        return None
+
+
+def newer_than(
+    since: datetime | None, pages: Iterable[list[Json]]
+) -> Iterator[tuple[list[Json], datetime | None]]:
+    """The changed part of each page of a list that starts with the latest change.
+
+    In that order, an item that changes meanwhile hides no other. The time that has been reached
+    comes last, with no items.
+    """
+    newest = None
+    for page in pages:
+        fresh = [item for item in page if not since or time_of(item) >= since]
+        newest = newest or max(map(time_of, fresh), default=None)
+        yield fresh, None
+        if len(fresh) < len(page):
+            break
+    yield [], newest
+
+
+def stamp(time: datetime | None) -> str | None:
+    return time and f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+
+
+def with_login(item: Json, *keys: str) -> Json:
+    """These keys, and of its user no more than who that is."""
+    return only(item, *keys) | {"user": only(item.get("user") or {}, "login", "type")}
+
+
+def time_of(item: Json, key: str = "updated_at") -> datetime:
+    return datetime.fromisoformat(item[key]).astimezone(UTC)
+
+
+def only(item: Json, *keys: str) -> Json:
+    return {key: item[key] for key in keys if key in item}

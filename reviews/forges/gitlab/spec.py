@@ -1,0 +1,32 @@
+"""GitLab's spec."""
+
+from typing import TYPE_CHECKING
+
+from reviews.domain.connections import DEFAULT_URLS
+from reviews.forges.gitlab import reader, webhooks
+from reviews.forges.spec import Ability, ForgeSpec
+from reviews.gateways.signatures import from_gitlab
+
+if TYPE_CHECKING:
+    from reviews.forges.client import Forge
+
+
+def _client(url: str, secret: str) -> "Forge":
+    from reviews.forges.gitlab.client import GitLab
+
+    return GitLab(url, secret)
+
+
+GITLAB = ForgeSpec(
+    kind="gitlab",
+    label="GitLab",
+    default_url=DEFAULT_URLS["gitlab"],
+    client=_client,
+    readers=(reader,),
+    is_signed=from_gitlab,
+    event=webhooks.event,
+    request_refs="refs/merge-requests/",
+    git_user="oauth2",
+    has_subgroups=True,
+    abilities=frozenset({Ability.CI_ARTIFACTS}),
+)

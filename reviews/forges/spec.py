@@ -1,0 +1,89 @@
+"""What the product needs to know about a forge. Each forge's folder exports one `ForgeSpec`."""
+
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import TYPE_CHECKING
+
+from reviews.domain.connections import project_path
+from reviews.domain.fields import Name, Ordinal, Record
+from reviews.formats.format import Format
+
+if TYPE_CHECKING:
+    from reviews.forges.client import Forge
+
+Headers = Mapping[str, str]
+
+
+def gettext_noop(text: str) -> str:
+    """Mark a text for translation. The page that shows it translates it."""
+    return text
+
+
+class Ability(StrEnum):
+    """What only some forges offer."""
+
+    CI_ARTIFACTS = "ci_artifacts"
+    ANNOTATIONS = "annotations"
+    APP = "app"
+
+
+class HookEvent(Record):
+    """Where a webhook says to look. What it does not say is left empty."""
+
+    delivery: Name = ""
+    """The same when the forge sends the event again."""
+    name: Name = ""
+    """The forge's own word for the event, such as `issue_comment`."""
+    project: Name = ""
+    number: Ordinal = None
+    """Of the pull request. A push, or a comment on an issue, has none."""
+
+
+@dataclass(frozen=True)
+class FormField:
+    """The input for one field of the options record."""
+
+    name: str
+    label: str
+    help: str = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class ForgeSpec:
+    kind: str
+    """Stored with each connection, in at most 10 characters."""
+    label: str
+    default_url: str = ""
+    """Of the hosted service, if most people use that."""
+    options: type[Record] = Record
+    client: Callable[..., "Forge"]
+    """Takes the address, the secret, and the options by name.
+
+    It imports the client when it is called, because commands that only read files load specs too.
+    """
+    readers: Sequence[Format]
+    is_signed: Callable[[str, Headers, bytes], bool]
+    """Takes the webhook's secret, the headers and the raw body."""
+    event: Callable[[Headers, object], HookEvent]
+    """Takes the headers and the parsed body, which may have any shape."""
+    fields: Sequence[FormField] = ()
+    key_label: str = ""
+    """The label of the secret's input, if the secret may be a key of several lines."""
+    request_refs: str
+    """A request's last commit is at this prefix, its number and `/head`."""
+    git_user: str
+    """The user name that goes with a token in git over HTTP."""
+    has_subgroups: bool = False
+    """Whether a project's name may have more parts than `owner/name`."""
+    abilities: frozenset[Ability] = frozenset()
+
+    def head_ref(self, number: int) -> str:
+        return f"{self.request_refs}{number}/head"
+
+    def git_login(self, token: str) -> str:
+        """As `gateways.git.process.Remote` takes it."""
+        return token and f"{self.git_user}:{token}"
+
+    def checked_project(self, text: str) -> str:
+        return project_path(text, self.has_subgroups)

@@ -1,0 +1,15 @@
+"""What a module that reads one format offers."""
+
+from typing import Protocol
+
+from reviews.domain.findings.records import RunRecord
+from reviews.domain.findings.threads import Discussion
+from reviews.formats.parsing import Problems
+from reviews.formats.source_file import SourceFile
+
+
+class Format(Protocol):
+    NAME: str
+
+    def recognises(self, file: SourceFile) -> bool: ...
+    def read(self, file: SourceFile, problems: Problems) -> list[RunRecord] | Discussion: ...

@@ -37,7 +37,7 @@ BUILT = {
     # Its results are constants of the module, and are checked as those.
     "reviews/domain/outcomes/cues.py:_any": [],
     "reviews/domain/outcomes/replies.py:_clauses": [(pattern,) for pattern, _ in replies._PLAIN],
-    "reviews/formats/bots/comment.py:read_comment": [
+    "reviews/formats/bots/comment.py:_without_bots_labels": [
         (pattern, re.M) for bot in BOTS for pattern in (bot.labels, bot.heading)
     ],
     "reviews/formats/bots/known.py:bot_of": [(bot.logins, 0, "fullmatch") for bot in BOTS],

@@ -46,6 +46,7 @@ _RANKS = {severity: rank for rank, severity in enumerate(reversed(Severity))}
 _CATEGORY_WORDS = {
     Category.SECURITY: "vulnerability, security vulnerability, secret, secrets, 安全, 安全性",
     Category.BUG: "bugs, bug risk, correctness, functional correctness, logic, defect, "
+    "possible bug, logic error, "
     "code defect, error prone, errorprone, reliability, syntax, data integrity, stability, 缺陷, "
     "逻辑, 正确性, 错误",
     Category.NULL_SAFETY: "null, null pointer, nullability, null check, npe, 空值, 空指针",
@@ -60,11 +61,14 @@ _CATEGORY_WORDS = {
     Category.OTHER: "其他",
 }
 
+# PR-Agent scores importance up to 10. Its own table calls 9 high and 7 medium.
 _SEVERITY_WORDS = {
     Severity.CRITICAL: "blocking, blocker, p0, fatal, 严重, 阻塞, 致命",
-    Severity.HIGH: "major, error, important, action required, p1, 高",
-    Severity.MEDIUM: "should fix, moderate, warning, warn, remediation recommended, p2, 中",
-    Severity.LOW: "nit, nitpick, minor, trivial, info, note, suggestion, p3, 低",
+    Severity.HIGH: "major, error, important, action required, p1, 高, importance 9, importance 10",
+    Severity.MEDIUM: "should fix, moderate, warning, warn, remediation recommended, p2, 中, "
+    "review recommended, importance 7, importance 8",
+    Severity.LOW: "nit, nitpick, minor, trivial, info, note, suggestion, p3, 低, informational, "
+    "advisory, advisory comments, " + ", ".join(f"importance {score}" for score in range(7)),
 }
 
 

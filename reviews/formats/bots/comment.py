@@ -14,11 +14,19 @@ from reviews.domain.findings.taxonomy import (
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.code import hunk_sides
 from reviews.formats.bots import markup
-from reviews.formats.bots.known import bot_of
+from reviews.formats.bots.known import Bot, bot_of
+from reviews.formats.bots.labels import (
+    MAX_LABEL_CHARS,
+    first_line,
+    in_badges,
+    in_fields,
+    is_label,
+    of_suggestion,
+)
+from reviews.formats.bots.pieces import piece_of
 from reviews.formats.bots.speakers import speaker_of
 
 MAX_LABELLED_CHARS = 5000
-MAX_LABEL_CHARS = 300
 UNPLACED_CODE_LINES = 4
 
 # `[nitpick]`, `**[Critical]**`, `🔴 **Important** -`, `logic:`, `**issue (security):**`
@@ -35,7 +43,7 @@ _MARK = re.compile(
 _FOOTER = re.compile(
     r"^[^\n]{0,40}(?:React with|Rate it|Is this helpful\?|Was this helpful|Spotted by \[|Review ID:"
     r"|This comment matches your|Copilot uses AI|Did we get this right\?|Fix in (?:Cursor"
-    r"|Web))[^\n]*$",
+    r"|Web)|If this suggestion doesn't match your)[^\n]*$",
     re.MULTILINE,
 )
 _CONFIDENCE = re.compile(r'metadata:\s*\{[^{}]*?"confidence": ?(\d\d?)|\*\*Confidence:\*\* (\d+)%')
@@ -58,28 +66,31 @@ def _without_footer(text: str) -> str:
 
 def read_comment(comment: CommentRecord) -> Said:
     speaker = speaker_of(comment)
-    kind = speaker.kind
-    bot = None if kind == ReviewerKind.HUMAN else bot_of(speaker.name)
+    is_person = speaker.kind == ReviewerKind.HUMAN
     parts = markup.split(comment.body)
     text, labels = _without_footer(parts.visible), list(comment.labels)
     head = comment.body[:MAX_LABELLED_CHARS]
-    if bot and bot.labels and (found := re.search(bot.labels, head, re.MULTILINE)):
-        labels += (_words(group[:MAX_LABEL_CHARS]) for group in found.groups() if group)
-    if bot and bot.heading:
-        text = re.sub(bot.heading, "", text, flags=re.MULTILINE).strip()
-    marks = [] if kind == ReviewerKind.HUMAN else _MARK.findall(text)
-    text = _without_tags(_MARK.sub("", text).strip() if marks else text, labels)
+    marks = []
+    if not is_person:
+        text = _without_bots_labels(text, head, bot_of(speaker.name), labels)
+        if marks := _MARK.findall(text):
+            text = _MARK.sub("", text).strip()
+        if parts.replacement:
+            text = text.removesuffix("**Suggestion:**").rstrip()
+    text = _without_tags(text, labels)
 
     severity = min(labels, key=_how_sure_a_severity, default="")
     severity = severity if severity_of(severity) != Severity.UNKNOWN else ""
     named = [(label, category) for label in labels if (category := _category(label))]
+    # Qodo calls most findings a bug, and then says of what kind.
+    named.sort(key=lambda pair: pair[0] == "Bug")
     stated, category = named[0] if named else (next(iter(labels), ""), None)
     text = re.sub(r"\n{3,}", "\n\n", re.sub(r"\A\*\* +", "**", text))
     fallback = "Suggested change" if parts.replacement else parts.folded[:500] or "(no text)"
     claim = Claim(
         message=text or fallback,
         reviewer=speaker.name,
-        reviewer_kind=kind,
+        reviewer_kind=speaker.kind,
         path=comment.path,
         line_start=comment.line_start,
         line_end=comment.line_end,
@@ -96,6 +107,26 @@ def read_comment(comment: CommentRecord) -> Said:
     return Said(claim, comment.mark or (marks[-1] if marks else ""), speaker.account)
 
 
+def _without_bots_labels(text: str, head: str, bot: Bot | None, labels: list[str]) -> str:
+    """Adds to `labels` what this bot is known to write, and then what any bot may."""
+    if bot and bot.labels and (found := re.search(bot.labels, head, re.MULTILINE)):
+        labels += (_words(group[:MAX_LABEL_CHARS]) for group in found.groups() if group)
+    if bot and bot.heading:
+        text = re.sub(bot.heading, "", text, flags=re.MULTILINE).strip()
+    for read in first_line, of_suggestion:
+        more, rest = read(text)
+        if more and rest.strip() and (read is of_suggestion or any(map(_means_something, more))):
+            labels += more
+            text = rest.strip()
+    said = piece_of(head)
+    labels += in_badges(said.with_folds_hidden()) + in_fields(said)
+    return text
+
+
+def _means_something(label: str) -> bool:
+    return is_label(label) or bool(_category(label))
+
+
 def _words(label: str) -> str:
     return " ".join(
         re.findall(r"[A-Za-z][\w&'-]*|&", re.sub(r":[\w+-]+:|\(.*\)|\S*[^\0-\x7f]\S*", "", label))
@@ -108,15 +139,16 @@ def _category(label: str) -> Category | None:
 
 
 def _how_sure_a_severity(label: str) -> int:
-    """`Nitpick` is a kind of comment, and yields to a severity beside it."""
-    return 2 if severity_of(label) == Severity.UNKNOWN else int(label.lower() == "nitpick")
+    """`Nitpick` and `Suggestion` are kinds of comment, and yield to a severity beside them."""
+    is_kind = label.lower() in ("nitpick", "suggestion")
+    return 2 if severity_of(label) == Severity.UNKNOWN else int(is_kind)
 
 
 def _without_tags(text: str, labels: list[str]) -> str:
     for _ in range(3):
         tag = _TAG.match(text)
-        words = [word.strip() for word in re.split(r"[(),/|:]", tag[1] or tag[2])] if tag else []
-        known = [w for w in words if category_of(w) or severity_of(w) != Severity.UNKNOWN]
+        words = [word.strip() for word in re.split(r"[(),/|:·]", tag[1] or tag[2])] if tag else []
+        known = [w for w in words if is_label(w)]
         if not tag or not known or not text[tag.end() :].strip():
             break
         labels += known

@@ -14,7 +14,7 @@ _RUNS = {
 }
 _TAG = re.compile(
     r"</?(?:a|b|i|p|br|hr|em|strong|su[bp]|img|picture|source|div|span|summary|h\d|ins|ul|li|pre"
-    r"|code|blockquote|table|t[rdh]|[a-z]+_[a-z_]+)(?:\s[^<>]*)?/?>"
+    r"|code|blockquote|d[ld]|table|t[rdh]|[a-z]+_[a-z_]+)(?:\s[^<>]*)?/?>"
     r"|!\[[^\[\]\n]*\]\([^()\n]*\)"
 )
 # No character has so long a number, and Python refuses to convert thousands of digits.

@@ -54,6 +54,15 @@ class Piece:
         if depth:
             yield _fold(self[inside:], start, len(self.text))
 
+    def until_closed(self) -> "Piece":
+        """Up to the end of the fold that it starts in."""
+        depth = 0
+        for tag in _FOLD_TAG.finditer(self.bare):
+            depth += -1 if tag[1] else 1
+            if depth < 0:
+                return self[: tag.start()]
+        return self
+
     def with_folds_hidden(self) -> "Piece":
         kept, position = [], 0
         for fold in self.folds():

@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
 from reviews.domain.findings.bodies import Body, Entry
+from reviews.formats.bots.labels import one_line
 from reviews.formats.bots.layouts.places import Place
 from reviews.formats.bots.pieces import Piece
 
@@ -13,9 +14,6 @@ SUMMARY = Body("summary")
 NOTICE = Body("notice")
 """It is about the bot: its progress, its quota, or its answer in a chat."""
 UNREAD = Body()
-
-_TAG = re.compile(r"</?(?:a|b|i|s|em|strong|del|ins|img|picture|source|h\d|su[bp]|br)\b[^<>]*+>")
-_WORD = re.compile(r"[A-Za-z][A-Za-z,'-]*+|&")
 
 
 @dataclass(frozen=True)
@@ -70,14 +68,3 @@ def titled(title: str, *paragraphs: str) -> str:
 def folded(summary: str, text: str) -> str:
     text = text.strip("\n")
     return text.strip() and f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"
-
-
-def one_line(html: str) -> str:
-    """Without its links, images and emphasis. Code stays code."""
-    return " ".join(_TAG.sub("", html).split())
-
-
-def words(label: str) -> str:
-    """A heading or a label without its emoji, however they were garbled."""
-    parts = one_line(label.replace("&nbsp;", " ").replace("&amp;", "&")).strip("*_ ").split()
-    return " ".join(filter(_WORD.fullmatch, parts))

@@ -10,6 +10,8 @@ _LINES = re.compile(r"[LR]?([0-9]{1,10})(?:C[0-9]{1,6})?(?: ?[-–:] ?[LR]?(-?[0
 _IN_DIFF = re.compile(r"diff-([0-9a-f]{64})")
 _FILE = re.compile(r"/(?:blob|src/(?:branch|commit))/([^/]++)/")
 _SHA = re.compile(r"[0-9a-f]{7,64}")
+# A link does not show where a branch's name ends and the path starts. These seldom stand alone.
+_BRANCH_FOLDERS = re.compile(r"feat(?:ures?)?|(?:bug|hot)?fix|release|chore|refactor|docs|task")
 # GitHub lets a long path wrap by putting these in it.
 _UNSEEN = dict.fromkeys(map(ord, "\u200b\u2060\0"))
 
@@ -51,5 +53,16 @@ def linked(url: str) -> Place | None:
     address = address.partition("?")[0]
     if not (file := _FILE.search(address)):
         return None
-    place = printed(unquote(address[file.end() :]).rstrip("/"), anchor)
+    path = unquote(address[file.end() :]).rstrip("/")
+    if _BRANCH_FOLDERS.fullmatch(file[1]) and "/" in path:
+        path = path.partition("/")[2]
+    place = printed(path, anchor)
     return place.at(file[1] if _SHA.fullmatch(file[1]) else "")
+
+
+def without_branch(body: str, branch: str) -> str:
+    """Links through a branch, with its name made one word, so that `linked` finds their paths."""
+    one_word = branch.replace("/", "%2F")
+    for route in "/blob/", "/src/branch/":
+        body = body.replace(f"{route}{branch}/", f"{route}{one_word}/")
+    return body

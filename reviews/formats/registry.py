@@ -25,6 +25,7 @@ from reviews.formats.reports import (
     text_log,
 )
 from reviews.formats.source_file import SourceFile
+from reviews.formats.threads import saved_post
 from reviews.formats.threads.posts import with_entries
 
 # The first that recognises a file reads it, so the most particular come first.
@@ -40,9 +41,12 @@ FORMATS: tuple[Format, ...] = (
     dsh_review,
     annotated_diff,
     text_log,
+    saved_post,
 )
 # The names of the formats that hold a review's result, which is what the gate can judge.
-REPORTS = {format.NAME for format in FORMATS} - {format.NAME for format in (*READERS, text_log)}
+REPORTS = {format.NAME for format in FORMATS} - {
+    format.NAME for format in (*READERS, text_log, saved_post)
+}
 
 
 def may_be_empty(name: str) -> bool:

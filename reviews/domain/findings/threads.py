@@ -112,7 +112,7 @@ class RequestRecord(Numerous):
     """A pull or merge request."""
 
     number: Count
-    state: RequestState
+    state: RequestState | None = None
     title: Text = ""
     description: Text = ""
     author: Name = ""

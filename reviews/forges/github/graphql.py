@@ -1,4 +1,7 @@
-"""GitHub's GraphQL `reviewThreads`, with whichever fields the query asked for."""
+"""GitHub's GraphQL pull requests, with whichever fields the query asked for.
+
+`gh pr view --json` and `gh pr list --json` give the same fields, with plain lists for connections.
+"""
 
 import re
 from collections.abc import Iterator
@@ -8,13 +11,37 @@ from pydantic import BeforeValidator
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.identity import digest
-from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
+from reviews.domain.findings.threads import (
+    CommentKind,
+    CommentRecord,
+    Discussion,
+    RequestRecord,
+    RequestState,
+)
+from reviews.forges.github import posts
 from reviews.formats.intake.allowance import FINDINGS, RECORDS
-from reviews.formats.parsing import Location, Loose, Many, Problems, Sha, at, objects_in
+from reviews.formats.parsing import (
+    Location,
+    Loose,
+    Many,
+    Problems,
+    Sha,
+    any_has,
+    at,
+    objects_in,
+    word_of,
+)
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
 NAME = "github-graphql"
+
+_POSTS = {
+    "comments": CommentKind.CONVERSATION,
+    "reviews": CommentKind.REVIEW,
+    "latestReviews": CommentKind.REVIEW,
+}
+_NAMES = b"reviewThreads", b"isResolved", b'"author"', b'"headRefName"', b'"mergedAt"'
 
 
 def _nodes(connection: Any) -> list[Any]:
@@ -65,6 +92,8 @@ class _Request(Loose):
     number: Ordinal = None
     state: Name = ""
     title: Text = ""
+    description: Text = at("body", default="")
+    author: Name = at("author.login", default="")
     url: Text = ""
     branch: Name = at("headRefName", default="")
     head: Sha = at("headRefOid", default="")
@@ -73,12 +102,26 @@ class _Request(Loose):
     updated_at: Time | None = at("updatedAt", default=None)
 
 
+def _is_post(item: Any) -> bool:
+    """Only this API has an `author` with a `login`."""
+    is_ours = any_has([item], "author", "body") and "path" not in item and "diffHunk" not in item
+    return is_ours and (any_has([item["author"]], "login") or "authorAssociation" in item)
+
+
+def _is_request(value: dict[str, Any]) -> bool:
+    is_named = "number" in value and ("headRefName" in value or "mergedAt" in value)
+    has_posts = any(_is_post(item) for name in _POSTS for item in _nodes(value.get(name)))
+    return "reviewThreads" in value or is_named or has_posts
+
+
 def _holders(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
-    """The objects that have `reviewThreads`, under whatever aliases or `jq` left around them."""
-    if isinstance(value, dict) and "reviewThreads" in value:
-        yield value
-    elif isinstance(value, dict) and "comments" in value and "isResolved" in value:
+    """The pull requests, or parts of them, under whatever aliases or `jq` left around them."""
+    if isinstance(value, dict) and "comments" in value and "isResolved" in value:
         yield {"reviewThreads": [value]}
+    elif isinstance(value, dict) and _is_request(value):
+        yield value
+    elif _is_post(value) and (kind := posts.kind_of_post(value)):
+        yield {"reviews" if kind == CommentKind.REVIEW else "comments": [value]}
     elif isinstance(value, dict | list) and depth < 8:
         for inner in value.values() if isinstance(value, dict) else value:
             if inner and isinstance(inner, dict | list):
@@ -86,28 +129,41 @@ def _holders(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
 
 
 def recognises(file: SourceFile) -> bool:
-    is_named = b"reviewThreads" in file.data or b"isResolved" in file.data
-    return is_named and any(_holders(file.items()))
+    return any(name in file.data for name in _NAMES) and any(_holders(file.items()))
 
 
 def read(file: SourceFile, problems: Problems) -> Discussion:
     comments: list[CommentRecord] = []
-    requests = []
+    requests, paths = [], list[str]()
     for holder in _holders(file.items()):
         problems.allowance.count(RECORDS)
         request = problems.parse(_Request, holder, "pullRequest") or _Request()
-        threads = _nodes(holder["reviewThreads"])
+        number = request.number or _number_in(holder, request)
+        threads = _nodes(holder.get("reviewThreads"))
         problems.allowance.count(FINDINGS, len(threads))
         for index, data in enumerate(threads):
             if thread := problems.parse(_Thread, data, place := f"reviewThreads[{index}]"):
-                found = _comments(thread, request.number, f"{place}.comments", problems)
+                found = _comments(thread, number, f"{place}.comments", problems)
                 comments += common.kept(found, problems)
-        state = "merged" if request.merged_at else request.state.lower()
-        if request.number and state in list(RequestState):
+        for name, kind in _POSTS.items():
+            # These repeat some of the reviews, without their ids.
+            if name != "latestReviews" or "reviews" not in holder:
+                comments += posts.posts(_nodes(holder.get(name)), kind, number, name, problems)
+        paths += common.paths_in(_nodes(holder.get("files")))
+        word = "merged" if request.merged_at else request.state.lower()
+        state = word if word in list(RequestState) else None
+        if number and (state or request.title or request.description):
             with problems.guard("pullRequest"):
-                requests.append(RequestRecord(**request.model_dump() | {"state": state}))
+                said = request.model_dump() | {"state": state, "number": number}
+                requests.append(RequestRecord(**said))
                 problems.allowance.keep(requests[-1])
-    return Discussion(comments=tuple(comments), requests=tuple(requests))
+    return Discussion(comments=tuple(comments), requests=tuple(requests), paths=tuple(paths))
+
+
+def _number_in(holder: dict[str, Any], request: _Request) -> int | None:
+    """`gh` gives a review no address, but the comments beside it have one."""
+    urls = (word_of(item.get("url")) for item in objects_in(_nodes(holder.get("comments"))))
+    return common.request_number(request.url, next(urls, ""))
 
 
 def _own_id(comment: _Comment) -> str:
@@ -151,6 +207,6 @@ def _comments(
                 created_at=comment.created_at,
                 updated_at=comment.updated_at,
                 diff_hunk=comment.diff_hunk,
-                **common.author_fields(comment.login, comment.author_type == "Bot"),
+                **common.author_fields(comment.login, common.is_bot_type(comment.author_type)),
                 **common.thumbs_from_totals(comment.login, up, down),
             )

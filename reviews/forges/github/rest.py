@@ -1,15 +1,25 @@
-"""GitHub's REST answers for review comments and pull requests, and its webhook payloads.
+"""GitHub's REST answers about pull requests and all that is said on them, and webhook payloads.
 
 A sync stores `{"pull_request_number": N, "review_comments": [...]}`, with each comment's
-`reactors` and `resolved` added from the routes that have them.
+`reactors` and `resolved` added from the routes that have them. Beside those it stores `reviews`,
+`issue_comments`, `check_runs` with their `annotations`, and `files`.
 """
 
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
-from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
+from reviews.domain.findings.threads import (
+    POSTS,
+    CommentKind,
+    CommentRecord,
+    Discussion,
+    RequestRecord,
+    RequestState,
+)
+from reviews.forges.github import checks, posts
 from reviews.formats.intake.allowance import FINDINGS
 from reviews.formats.parsing import (
     Location,
@@ -26,6 +36,14 @@ from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
 NAME = "github-rest"
+
+# The lists in a snapshot. One that is there is complete.
+_LISTS = {
+    "review_comments": CommentKind.INLINE,
+    "reviews": CommentKind.REVIEW,
+    "issue_comments": CommentKind.CONVERSATION,
+}
+_WRAPPERS = {*_LISTS, "check_runs", "action"}
 
 
 class _Reaction(Loose):
@@ -85,23 +103,23 @@ def _is_request(item: dict[str, Any]) -> bool:
 
 
 def _unwrapped(item: Any) -> Iterable[Any]:
-    """The comments and pull requests in one item of a file."""
+    """The comments, posts, checks and pull requests in one item of a file."""
     if isinstance(item, list):
         return item
-    if not isinstance(item, dict) or not {"review_comments", "action"} & item.keys():
-        return [item]
-    if _is_request(item):
+    if not isinstance(item, dict) or _WRAPPERS.isdisjoint(item):
         return [item]
     thread = item.get("thread") if isinstance(item.get("thread"), dict) else {}
-    listed = item.get("review_comments") or (thread or {}).get("comments") or [item.get("comment")]
+    lists = [item.get(name) for name in (*_LISTS, "check_runs")]
+    if _is_request(item):
+        return chain([item], *(listed for listed in lists if isinstance(listed, list)))
+    lists += (thread or {}).get("comments"), [item.get("comment"), item.get("review")]
     state = {
         "deleted": {"deleted": True},
         "resolved": {"resolved": True},
         "unresolved": {"resolved": False},
     }.get(word_of(item.get("action")), {})
-    comments = (
-        c | state if state else c for c in objects_in(listed if isinstance(listed, list) else [])
-    )
+    listed = objects_in(chain(*(one for one in lists if isinstance(one, list))))
+    comments = (c | state if state else c for c in listed)
     return chain(comments, objects_in([item.get("pull_request")]))
 
 
@@ -111,21 +129,57 @@ def _items(file: SourceFile) -> Iterator[Any]:
 
 def recognises(file: SourceFile) -> bool:
     is_snapshot = any_has([file.first], "pull_request_number", "review_comments")
-    return is_snapshot or any(_is_comment(i) or _is_request(i) for i in objects_in(_items(file)))
+    return is_snapshot or any(
+        _is_comment(item)
+        or _is_request(item)
+        or checks.is_check(item)
+        or ("user" in item and posts.kind_of_post(item))
+        for item in objects_in(_items(file))
+    )
 
 
 def read(file: SourceFile, problems: Problems) -> Discussion:
     FINDINGS.check(sum(1 for _ in islice(_items(file), FINDINGS.most + 1)))
-    requests = (item for item in objects_in(_items(file)) if _is_request(item))
-    others = (item for item in _items(file) if not (isinstance(item, dict) and _is_request(item)))
-    comments = list(problems.build(_Comment, others, "", _comment))
+    snapshot = file.first if isinstance(file.first, dict) else {}
+    number = common.checked_number(snapshot.get("pull_request_number"))
+    items = _by_kind(file, snapshot)
+    comments = list(problems.build(_Comment, items[CommentKind.INLINE], "", _comment))
     _join_threads(comments)
-    number = file.first.get("pull_request_number") if isinstance(file.first, dict) else None
+    for name, kind in _LISTS.items():
+        comments += posts.posts(items[kind], kind, number, name, problems) if kind in POSTS else ()
+    for index, item in enumerate(items[CommentKind.ANNOTATION]):
+        comments += checks.annotations(item, number, f"check_runs[{index}]", problems)
+    files = snapshot.get("files")
     return Discussion(
         comments=tuple(comments),
-        requests=tuple(problems.build(_Request, requests, "", _request)),
+        requests=tuple(problems.build(_Request, items[None], "", _request)),
         complete_for=common.complete_for(number, problems),
+        complete_kinds=tuple(
+            k for name, k in _LISTS.items() if isinstance(snapshot.get(name), list)
+        ),
+        paths=common.paths_in(files if isinstance(files, list) else ()),
     )
+
+
+def _by_kind(file: SourceFile, snapshot: dict[str, Any]) -> dict[CommentKind | None, list[Any]]:
+    """Pull requests are under None. What is of no known kind is reported as a bad comment."""
+    stated = {
+        id(item): kind
+        for name, kind in _LISTS.items()
+        if kind in POSTS and isinstance(snapshot.get(name), list)
+        for item in snapshot[name]
+    }
+    items: dict[CommentKind | None, list[Any]] = defaultdict(list)
+    for item in _items(file):
+        if isinstance(item, dict) and _is_request(item):
+            items[None].append(item)
+        elif isinstance(item, dict) and (checks.is_check(item) or "head_sha" in item):
+            items[CommentKind.ANNOTATION].append(item)
+        else:
+            items[stated.get(id(item)) or posts.kind_of_post(item) or CommentKind.INLINE].append(
+                item
+            )
+    return items
 
 
 def _join_threads(comments: list[CommentRecord]) -> None:
@@ -165,7 +219,7 @@ def _comment(comment: _Comment) -> CommentRecord:
         **comment.model_dump(
             include={"body", "created_at", "updated_at", "path", "resolved", "deleted"}
         ),
-        **common.author_fields(comment.login, comment.user_type == "Bot"),
+        **common.author_fields(comment.login, common.is_bot_type(comment.user_type)),
         **thumbs,
     )
 

@@ -1,14 +1,23 @@
 """GitLab's discussions, notes and merge requests.
 
 A sync stores `{"merge_request_iid": N, "web_url": ..., "discussions": [...]}`, with the
-`award_emoji` of each thread's first note added.
+`award_emoji` of each thread's first note added. `with_lone_notes` says that the notes on the whole
+request are all there too.
 """
 
 from collections.abc import Iterator
 from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
-from reviews.domain.findings.threads import CommentRecord, Discussion, RequestRecord, RequestState
+from reviews.domain.findings.threads import (
+    CommentKind,
+    CommentRecord,
+    Discussion,
+    RequestRecord,
+    RequestState,
+    post_id_of,
+)
+from reviews.formats.bots.layouts.registry import layout_opening
 from reviews.formats.intake.allowance import FINDINGS
 from reviews.formats.parsing import (
     Location,
@@ -26,6 +35,7 @@ from reviews.formats.threads import common
 NAME = "gitlab"
 
 _STATES = {"merged": RequestState.MERGED, "closed": RequestState.CLOSED}
+_ALL_NOTES = CommentKind.INLINE, CommentKind.CONVERSATION
 
 
 class _Award(Loose):
@@ -41,7 +51,7 @@ class _Note(Loose):
     id: Name
     body: Text
     login: Name = at("author.username", default="")
-    is_bot: bool = at("author.bot", default=False)
+    is_bot: bool | None = at("author.bot", default=None)
     created_at: Time | None = None
     updated_at: Time | None = None
     noteable_iid: Ordinal = None
@@ -58,6 +68,7 @@ class _Note(Loose):
 
 class _Thread(Loose):
     notes: list[Any]
+    individual_note: bool = False
 
 
 class _Request(Loose):
@@ -98,7 +109,7 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     number = common.checked_number(snapshot.get("merge_request_iid"))
     problems.allowance.count(FINDINGS, sum(not _is_request(item) for item in items))
     threads = [
-        {"notes": [item]} if any_has([item], "body") else item
+        _thread_of(item) if any_has([item], "body") else item
         for item in items
         if not _is_request(item)
     ]
@@ -112,7 +123,13 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
         comments=tuple(comments),
         requests=tuple(problems.build(_Request, filter(_is_request, items), "", _request)),
         complete_for=common.complete_for(number, problems),
+        complete_kinds=_ALL_NOTES if snapshot.get("with_lone_notes") else (CommentKind.INLINE,),
     )
+
+
+def _thread_of(note: dict[str, Any]) -> dict[str, Any]:
+    """The route for notes gives no threads. A note that is in none has no type."""
+    return {"notes": [note], "individual_note": not note.get("type") and not note.get("position")}
 
 
 def _request(request: _Request) -> RequestRecord:
@@ -125,28 +142,38 @@ def _comments(
 ) -> Iterator[CommentRecord]:
     said = [note for note in thread.notes if not (isinstance(note, dict) and note.get("system"))]
     notes = common.thread_comments(_Note, said, place, problems)
+    first = notes[0][1] if notes else None
+    # A reply turns a lone note into a thread, and a reviewer's summary is still no finding then.
+    is_post = first and not first.path and (thread.individual_note or layout_opening(first.body))
     for position, note in notes:
-        end = note.line or note.old_line
-        start = note.range_start if note.line and note.range_end == note.line else None
-        awards = [(award.login, award.name) for award in note.award_emoji or []]
         with problems.guard(f"{place}[{position}]"):
-            yield CommentRecord(
-                source_id=note.id,
-                thread_id=notes[0][1].id,
-                position=position,
-                url=url and f"{url}#note_{note.id}",
-                pull_request=number or note.noteable_iid,
-                line_start=end and min(start or end, end),
-                line_end=end,
-                on_old_side=bool(note.old_line and not note.line),
-                suggestion_applied=any(suggestion.applied for suggestion in note.suggestions),
-                **note.model_dump(
-                    include={"body", "created_at", "updated_at", "resolved", "path", "commit"}
-                ),
+            said = {
+                "url": url and f"{url}#note_{note.id}",
+                "pull_request": number or note.noteable_iid,
+                **note.model_dump(include={"body", "created_at", "updated_at"}),
                 **common.author_fields(note.login, note.is_bot),
-                **(
-                    {}
-                    if note.award_emoji is None
-                    else common.thumbs_from_people(note.login, awards)
-                ),
-            )
+            }
+            if is_post:
+                id = post_id_of(CommentKind.CONVERSATION, note.id)
+                yield CommentRecord(
+                    source_id=id, thread_id=id, kind=CommentKind.CONVERSATION, **said
+                )
+            else:
+                yield _in_thread(note, said | {"thread_id": notes[0][1].id, "position": position})
+
+
+def _in_thread(note: _Note, said: dict[str, Any]) -> CommentRecord:
+    end = note.line or note.old_line
+    start = note.range_start if note.line and note.range_end == note.line else None
+    if note.award_emoji is not None:
+        awards = [(award.login, award.name) for award in note.award_emoji]
+        said |= common.thumbs_from_people(note.login, awards)
+    return CommentRecord(
+        source_id=note.id,
+        line_start=end and min(start or end, end),
+        line_end=end,
+        on_old_side=bool(note.old_line and not note.line),
+        suggestion_applied=any(suggestion.applied for suggestion in note.suggestions),
+        **note.model_dump(include={"resolved", "path", "commit"}),
+        **said,
+    )

@@ -6,6 +6,7 @@ from typing import Any, TypeVar
 
 from pydantic import BaseModel
 
+from reviews.domain.fields import storable_path
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.limits import MAX_NUMBER
@@ -20,6 +21,11 @@ def author_fields(login: str, is_bot: bool | None) -> dict[str, Any]:
     """`is_bot` is None when the source does not say what kind of account it is."""
     is_machine = kind_of(login, is_bot) != ReviewerKind.HUMAN
     return {"author": usual_login(login, is_bot), "is_bot": is_machine}
+
+
+def is_bot_type(account_type: str) -> bool | None:
+    """For GitHub's `User` or `Bot`, which `gh` and many trimmed dumps leave out."""
+    return account_type == "Bot" if account_type else None
 
 
 def thumbs_from_totals(author: str, up: int | None, down: int | None) -> dict[str, int | None]:
@@ -42,6 +48,14 @@ def kept(comments: Iterable[CommentRecord], problems: Problems) -> Iterator[Comm
     for comment in comments:
         problems.allowance.keep(comment)
         yield comment
+
+
+def paths_in(files: Iterable[Any]) -> tuple[str, ...]:
+    """Of a pull request's changed files, as names or as either API's objects."""
+    names = (
+        one.get("path") or one.get("filename") if isinstance(one, dict) else one for one in files
+    )
+    return tuple(storable_path(name) for name in names if isinstance(name, str))
 
 
 def request_number(*urls: str) -> int | None:

@@ -14,6 +14,7 @@ class PullRequest(Scoped):
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="requests", db_index=False)
     number = models.PositiveIntegerField()
+    # Empty when no source has said.
     state = models.CharField(max_length=8, choices=choices(RequestState), default="open")
     title = models.TextField(blank=True)
     description = models.TextField(blank=True)

@@ -42,12 +42,7 @@ def store_discussion(
 
 def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecord]:
     """The file's comments, and the stored ones that it shows to have been deleted."""
-    comments = [
-        comment.model_copy(update={"pull_request": artifact.pull_request})
-        if artifact.pull_request and not comment.pull_request
-        else comment
-        for comment in discussion.comments
-    ]
+    comments = [_as_uploaded(artifact, comment) for comment in discussion.comments]
     if discussion.complete_for:
         listed = {comment.source_id for comment in comments}
         stored = artifact.repo.comments.filter(pull_request=discussion.complete_for)
@@ -55,6 +50,19 @@ def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecor
         gone = (comment for comment in unlisted if discussion.shows_deleted(comment, listed))
         comments += (comment.model_copy(update={"deleted": True}) for comment in gone)
     return comments
+
+
+def _as_uploaded(artifact: Artifact, comment: CommentRecord) -> CommentRecord:
+    """What the upload states fills in what the dump leaves out."""
+    stated: dict[str, Any] = {}
+    if artifact.pull_request and not comment.pull_request:
+        stated["pull_request"] = artifact.pull_request
+    if artifact.reviewer and not comment.author and comment.source_id == comment.thread_id:
+        stated |= {"author": artifact.reviewer, "is_bot": True}
+    is_unplaced = comment.kind in (CommentKind.ENTRY, CommentKind.ANNOTATION) and not comment.commit
+    if is_unplaced and artifact.origin == Artifact.Origin.UPLOAD and artifact.commit:
+        stated["commit"] = artifact.commit
+    return comment.model_copy(update=stated) if stated else comment
 
 
 def store_comments(artifact: Artifact, comments: Iterable[CommentRecord]) -> set[str]:
@@ -158,7 +166,8 @@ def _store_requests(repo: Repository, given: Sequence[RequestRecord]) -> None:
     known = {r.number: r for r in repo.requests.filter(number__in=[r.number for r in given])}
     changed = set()
     for record in given:
-        request = known.setdefault(record.number, PullRequest(repo=repo, number=record.number))
+        unknown = PullRequest(repo=repo, number=record.number, state="")
+        request = known.setdefault(record.number, unknown)
         # A merge is final, whatever the dates say.
         was_merged, is_merged = (r.state == RequestState.MERGED for r in (request, record))
         if (is_merged, _edited(record)) >= (was_merged, _edited(request)):

@@ -2,6 +2,8 @@
 
 from celery import shared_task
 
+from reviews.inbox import working as inbox
+from reviews.organisations import following
 from reviews.services import changes, jobs, outbox
 from reviews.services.collect.retention import strip_old_traces
 from reviews.services.lanes import dispatcher
@@ -23,7 +25,8 @@ def tick() -> None:
     jobs.schedule_syncs()
     jobs.schedule_leftovers()
     spreading.schedule_leftovers()
-    if jobs.runnable().exists() or outbox.due().exists():
+    inbox.schedule_leftovers()
+    if jobs.runnable().exists() or outbox.due().exists() or following.due().exists():
         jobs.wake_worker()
 
 
@@ -31,5 +34,6 @@ def tick() -> None:
 def tidy() -> None:
     jobs.prune()
     outbox.prune()
+    inbox.prune()
     changes.prune()
     strip_old_traces()

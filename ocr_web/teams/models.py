@@ -7,7 +7,7 @@ from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.access import Role
-from reviews.models import Repository
+from reviews.models import Organisation, Repository
 
 ROLES = [(Role.VIEWER.value, _("viewer")), (Role.MAINTAINER.value, _("maintainer"))]
 
@@ -16,6 +16,8 @@ class Team(models.Model):
     name = models.CharField(max_length=100)
     role = models.CharField(max_length=12, choices=ROLES, default=Role.VIEWER.value)
     repos = models.ManyToManyField(Repository, related_name="teams", blank=True)
+    # The team gets each repository that is added from these.
+    organisations = models.ManyToManyField(Organisation, related_name="teams", blank=True)
     created_at = models.DateTimeField(default=timezone.now)
 
     class Meta:

@@ -13,6 +13,7 @@ from reviews.forges.registry import FORGES
 from reviews.formats.intake import json_size
 from reviews.gateways import signatures
 from reviews.gateways.vault import unseal
+from reviews.inbox.receiving import accept
 from reviews.models import Connection
 from reviews.scoping import current
 from reviews.services.forge import webhooks as forges
@@ -43,7 +44,11 @@ def receive(request: HttpRequest, pk: int) -> HttpResponse:
         json_size.measure(body)
         # The signature shows that this is the admin's connection, which may name any repository.
         with current.everything():
-            handle(connection, json.loads(body or "{}"))
+            payload = json.loads(body or "{}")
+            if connection.kind in FORGES:
+                accept(connection, request.headers, payload, body)
+            else:
+                handle(connection, payload)
     except (ValueError, RecursionError):
         return JsonResponse({"detail": "Set the webhook's content type to JSON."}, status=400)
     except UserError as error:

@@ -46,6 +46,8 @@ class Project:
     fork: bool = False
     private: bool = False
     empty: bool = False
+    id: str = ""
+    """The forge's own, which stays the same when the project is renamed."""
 
 
 class Forge(Http, ABC):
@@ -98,9 +100,9 @@ class Forge(Http, ABC):
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
         """Open a request for the branch, or update the open one. Returns its address."""
 
-    def project(self, path: str, **facts: bool) -> Project:
+    def project(self, path: str, id: object = None, **facts: bool) -> Project:
         path = project_path(path, has_subgroups=True)
-        return Project(path, f"{self.web_url}/{path}.git", **facts)
+        return Project(path, f"{self.web_url}/{path}.git", id=str(id or path), **facts)
 
     def owned_by(self, owner: str, as_group: str, as_user: str, **params: Any) -> list[Json]:
         """A name does not show whether it is a group's or a user's, so both paths are tried."""

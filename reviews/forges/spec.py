@@ -35,6 +35,8 @@ class HookEvent(Record):
     """The same when the forge sends the event again."""
     name: Name = ""
     """The forge's own word for the event, such as `issue_comment`."""
+    action: Name = ""
+    """Its word for what happened, such as `opened`."""
     project: Name = ""
     number: Ordinal = None
     """Of the pull request. A push, or a comment on an issue, has none."""
@@ -67,6 +69,11 @@ class ForgeSpec:
     """Takes the webhook's secret, the headers and the raw body."""
     event: Callable[[Headers, object], HookEvent]
     """Takes the headers and the parsed body, which may have any shape."""
+    push_events: Sequence[str] = ("push",)
+    ci_events: Sequence[str] = ()
+    """The events after which there may be new CI artifacts."""
+    access_events: Sequence[str] = ()
+    """The events that say that the credentials reach other projects than before."""
     fields: Sequence[FormField] = ()
     key_label: str = ""
     """The label of the secret's input, if the secret may be a key of several lines."""

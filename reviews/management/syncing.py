@@ -52,11 +52,18 @@ class SyncingCommand(base.Command):
             self.warn(f"The change is saved, but the sync after it failed: {error}")
 
     def sync_all(
-        self, repos: Sequence[Repository], as_json: bool, sync: Step = sync_repository
+        self,
+        repos: Sequence[Repository],
+        as_json: bool,
+        sync: Step = sync_repository,
+        failed: Sequence[str] = (),
     ) -> None:
-        """One repository's failure does not keep the others from being read."""
+        """One repository's failure does not keep the others from being read.
+
+        `failed` is what went wrong before, which is reported with the rest.
+        """
         newest = Artifact.objects.aggregate(id=Max("id"))["id"] or 0
-        failures = []
+        failures = list(failed)
         with self.changing_data() as progress:
             for repo in repos:
                 try:

@@ -1,5 +1,6 @@
 """The tables. Models hold data and constraints; services do the writing."""
 
+from reviews.inbox.models import WebhookEvent
 from reviews.models.connections import Connection
 from reviews.models.experiments import CachedReply, Experiment, Novelty, Sample
 from reviews.models.history.amendments import Amendment
@@ -17,6 +18,7 @@ from reviews.models.upkeep.audit import AuditEntry
 from reviews.models.upkeep.changes import Change, ChangeCounter, Subject
 from reviews.models.upkeep.jobs import Job
 from reviews.models.upkeep.rollups import Rollup
+from reviews.organisations.models import KnownProject, Organisation
 from reviews.reviewers.models import Reviewer
 
 __all__ = [
@@ -36,12 +38,14 @@ __all__ = [
     "FindingKey",
     "Incident",
     "Job",
+    "KnownProject",
     "Lead",
     "Mention",
     "Note",
     "Novelty",
     "Occurrence",
     "Opinion",
+    "Organisation",
     "PolicyVersion",
     "Posting",
     "Publication",
@@ -57,4 +61,5 @@ __all__ = [
     "Ticket",
     "TraceEvent",
     "Tuning",
+    "WebhookEvent",
 ]

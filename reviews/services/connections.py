@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
+from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -250,6 +251,32 @@ def forge_client(connection: Connection) -> Forge:
         raise ServiceError(f"{connection.name} is not a forge.", 400)
     client = registry.FORGES[connection.kind].client
     return client(connection.base_url, unseal(connection.sealed_secret), **connection.options)
+
+
+def web_url(connection: Connection) -> str:
+    """Where the forge serves pages and git. An admin may have given its API's address."""
+    return _web_url(connection.kind, connection.base_url)
+
+
+@lru_cache
+def _web_url(kind: str, base_url: str) -> str:
+    with registry.FORGES[kind].client(base_url, "") as forge:
+        return forge.web_url
+
+
+def shares_host(repo: Repository) -> bool:
+    """Whether the repository's git source has the scheme, host and port of its forge."""
+    forge = repo.forge
+    return bool(forge and forge.kind in FORGES and _host(repo.source) == _host(web_url(forge)))
+
+
+def git_login(repo: Repository) -> str:
+    """The credentials of the repository's connection, if its git source is on that forge."""
+    if not (repo.forge and repo.forge.sealed_secret and shares_host(repo)):
+        return ""
+    # Not through `calling`: a pause that the API asked for does not hold for git.
+    with forge_client(repo.forge) as forge:
+        return registry.FORGES[repo.forge.kind].git_login(forge.token())
 
 
 def jira_client(connection: Connection) -> Jira:

@@ -32,9 +32,9 @@ REBUILDING = "rebuilding"
 # The cursor that is set once the stored threads have been read by this release's rules.
 THREADS_READ = "threads_read"
 
-_QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH
+_QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
 # These hold the repository's lock, so one of them runs at a time.
-_LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH
+_LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
 
 
 def enqueue(
@@ -102,7 +102,8 @@ def unresolved() -> QuerySet[Job]:
     later = Job.objects.filter(repo=OuterRef("repo"), pk__gt=OuterRef("pk"))
     same = later.filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
     # A sync imports too, and one from the command line leaves no job behind.
-    synced = Q(kind__in=[Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.READ], repo__last_error="")
+    covered = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.READ, Job.Kind.WEBHOOK
+    synced = Q(kind__in=covered, repo__last_error="")
     synced &= Q(repo__last_synced_at__gt=F("finished_at"))
     is_past = Exists(same.exclude(finished_at=None)) | synced
     past = Job.objects.filter(is_past, state=Job.State.FAILED)

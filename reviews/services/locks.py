@@ -15,6 +15,8 @@ SCHEMA = 0
 _OURS = 0x6F637277
 # No repository's id is as high as this.
 _FINDINGS = 2**30
+# Held while repositories are added from an organisation.
+ORGANISATIONS = 2**31 - 1
 
 
 def lock_rows(repo: Repository) -> None:

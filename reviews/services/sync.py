@@ -66,6 +66,10 @@ SYNC_STEPS: tuple[Step, ...] = (
     *(weigh_code, read_policy, measure_drift, attribute_versions),
     *(read_verdict_trailers, ask_judge, note_mentions),
 )
+# The parts of a sync that a webhook can ask for.
+AFTER_THREADS: tuple[Step, ...] = (ask_judge, note_mentions)
+CODE_STEPS = tuple(step for step in SYNC_STEPS if step not in (sync_archives, sync_threads))
+ARTIFACT_STEPS: tuple[Step, ...] = (sync_archives, *LOCAL_STEPS)
 
 
 def sync_repository(repo: Repository, progress: Progress = silent) -> None:
@@ -93,6 +97,17 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
     if repo.last_error:
         outbox.alert("sync_failed", repo, repo.last_error, repo)
         raise UserError(repo.last_error)
+
+
+def sync_part(repo: Repository, steps: tuple[Step, ...], progress: Progress = silent) -> None:
+    """Only these steps. The repository does not count as synced afterwards."""
+    with repository_lock(repo):
+        repo.refresh_from_db()
+        removal.refuse_if_removing(repo)
+        if REBUILDING in repo.cursors:
+            sync_repository(repo, progress)
+        if errors := _run(steps, repo, progress):
+            raise UserError(" ".join(errors))
 
 
 def process_imports(repo: Repository, progress: Progress = silent) -> None:

@@ -12,7 +12,9 @@ from django.db import Error, connection
 
 from reviews.domain.errors import UserError, is_disk_full
 from reviews.domain.progress import Progress
+from reviews.inbox.working import work_off
 from reviews.models import Job, Repository
+from reviews.organisations import following
 from reviews.scoping import current
 from reviews.services import jobs, removal
 from reviews.services.changes import update_followers
@@ -33,11 +35,14 @@ WORK: dict[str, Step] = {
     Job.Kind.PUBLISH: publish_pending,
     Job.Kind.EXPERIMENT: run_pending,
     Job.Kind.FOLLOW: reach,
+    Job.Kind.WEBHOOK: work_off,
 }
 
 
 def work_until_idle() -> None:
     """Run every job in this thread, one after another. A server's worker uses lanes instead."""
+    for organisation in following.due():
+        following.look_if_due(organisation.pk)
     passed_over: list[int] = []
     while job := jobs.runnable().exclude(pk__in=passed_over).first():
         if not run(job):

@@ -130,7 +130,7 @@ def test_an_artifact_is_copied_once_and_its_host_gets_no_token(github):
     assert repo.artifacts.get(state="failed").name == "review/2.zip"
 
 
-def test_only_a_signed_webhook_asks_for_a_sync(github, client):
+def test_only_a_signed_webhook_asks_for_work(github, client):
     repo = connect(github)
     body = json.dumps({"repository": {"full_name": "Acme/Shop"}, "pull_request": {"number": 7}})
 
@@ -142,7 +142,7 @@ def test_only_a_signed_webhook_asks_for_a_sync(github, client):
 
     assert (send(b"guess"), Job.objects.count()) == (401, 0)
     assert (send(b"hook-secret"), send(b"hook-secret"), Job.objects.count()) == (202, 202, 1)
-    assert repo.requests.get().needs_refresh
+    assert repo.events.get().number == 7
 
 
 def test_an_admin_adds_and_tests_a_connection(github, admin_client):

@@ -69,6 +69,7 @@ def plant(name, word, number, jira):
     repo.replies.create(key="k", reply={"text": word})
     repo.requests.update_or_create(defaults={"title": word}, number=7)
     repo.forge_faults.create(connection=jira, part="threads", error=word)
+    repo.events.create(connection=jira, delivery=word, project=word, work="none", state="done")
     file = repo.artifacts.order_by("id").first()
     repo.amendments.create(upload=file, actor=word, changes={"branch": word})
 

@@ -59,7 +59,14 @@ class Gitea(Forge):
             else self.items("/user/repos")
         )
         return [
-            self.project(r["full_name"], **only(r, "archived", "fork", "private", "empty"))
+            self.project(
+                r["full_name"],
+                r.get("id"),
+                # In an organisation that is not public, `private` may be false all the same.
+                private=bool(r.get("private"))
+                or (r.get("owner") or {}).get("visibility", "public") != "public",
+                **only(r, "archived", "fork", "empty"),
+            )
             for r in found
         ]
 

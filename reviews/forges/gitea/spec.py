@@ -18,7 +18,7 @@ def _client(url: str, secret: str) -> "Forge":
 
 GITEA = ForgeSpec(
     kind="gitea",
-    label="Gitea",
+    label="Gitea / Forgejo",
     client=_client,
     readers=(reader,),
     # It signs each delivery in GitHub's way as well as in its own.

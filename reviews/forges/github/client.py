@@ -46,6 +46,21 @@ def _web_url(api: str) -> str:
     return api.removesuffix("/api/v3") if is_server else api.replace("://api.", "://", 1)
 
 
+def app_headers(app_id: str, private_key: str) -> dict[str, str]:
+    """For calls that an App makes as itself, and not as one of its installations."""
+    # Only a GitHub App needs this, and it brings much of `cryptography` with it.
+    import jwt
+
+    now = int(time.time())
+    try:
+        signed = jwt.encode(
+            {"iss": app_id, "iat": now - 60, "exp": now + 540}, private_key, "RS256"
+        )
+    except (ValueError, TypeError, jwt.PyJWTError):
+        raise ServiceError("The App's private key is not a PEM file.", 401) from None
+    return _HEADERS | {"Authorization": f"Bearer {signed}"}
+
+
 class GitHub(Forge):
     def __init__(self, base_url: str, secret: str, app_id: str = "", installation_id: str = ""):
         """`secret` is a token, or the App's private key."""
@@ -64,15 +79,7 @@ class GitHub(Forge):
         if not self.app_id:
             return self.secret
         if (now := time.time()) >= self._token_ends:
-            # Only a GitHub App needs this, and it brings much of `cryptography` with it.
-            import jwt
-
-            claims = {"iss": self.app_id, "iat": int(now) - 60, "exp": int(now) + 540}
-            try:
-                signed = jwt.encode(claims, self.secret, "RS256")
-            except (ValueError, TypeError, jwt.PyJWTError):
-                raise ServiceError("The App's private key is not a PEM file.", 401) from None
-            headers = _HEADERS | {"Authorization": f"Bearer {signed}"}
+            headers = app_headers(self.app_id, self.secret)
             with Http("GitHub", self.base_url, lambda: headers) as app:
                 path = f"/app/installations/{self.installation_id}/access_tokens"
                 self._token, self._token_ends = (
@@ -108,7 +115,10 @@ class GitHub(Forge):
             found = self.owned_by(owner, "/orgs/{}/repos", "/users/{}/repos")
         return [
             self.project(
-                r["full_name"], empty=r.get("size") == 0, **only(r, "archived", "fork", "private")
+                r["full_name"],
+                r.get("id"),
+                empty=r.get("size") == 0,
+                **only(r, "archived", "fork", "private"),
             )
             for r in found
         ]

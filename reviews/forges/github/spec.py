@@ -28,6 +28,8 @@ GITHUB = ForgeSpec(
     readers=(graphql, rest),
     is_signed=from_github,
     event=webhooks.event,
+    ci_events=("workflow_run",),
+    access_events=("installation", "installation_repositories"),
     fields=(
         FormField("app_id", gettext_noop("App ID"), _APP_ONLY),
         FormField("installation_id", gettext_noop("Installation ID"), _APP_ONLY),

@@ -8,6 +8,7 @@ from reviews.formats.parsing import Loose, Problems, at
 
 
 class _Payload(Loose):
+    action: Name = at("action", default="")
     project: Name = at("repository.full_name", default="")
     # For a fork's commit, a check names no pull request.
     number: Ordinal = at(
@@ -26,6 +27,7 @@ def event(headers: Headers, payload: object) -> HookEvent:
     return HookEvent(
         delivery=headers.get("X-GitHub-Delivery", ""),
         name=headers.get("X-GitHub-Event", ""),
+        action=said.action,
         project=said.project,
         number=said.number or (None if said.request_of_issue is None else said.issue),
     )

@@ -55,6 +55,7 @@ class GitLab(Forge):
         return [
             self.project(
                 p["path_with_namespace"],
+                p.get("id"),
                 archived=bool(p.get("archived")),
                 fork=bool(p.get("forked_from_project")),
                 private=p.get("visibility") != "public",

@@ -1,6 +1,7 @@
 """Run git: no prompts, no inherited repository, safe transports only, and a time limit."""
 
 import os
+import re
 import signal
 import subprocess
 import threading
@@ -18,6 +19,7 @@ from reviews.domain.sources import TRANSPORTS
 from reviews.gateways.waiting import waiting
 
 TIME_LIMIT_SECONDS = 3600
+_REFUSED = re.compile(r"wants a valid token|returned error: (?:30\d|40[13])|' not found")
 
 # A hook or `git rebase -x` sets these, and they would turn our commands on the user's repository.
 _INHERITED = (
@@ -57,6 +59,8 @@ class GitError(UserError):
 class Remote:
     location: str
     token: str = field(default="", repr=False)
+    is_borrowed: bool = False
+    """The token was given for the API. If git is refused with it, it is tried without."""
 
     @property
     def config(self) -> dict[str, str]:
@@ -139,6 +143,20 @@ def stream(
 
 def run(git_dir: Path | None, *args: str, errors: str = "replace", **options: Any) -> str:
     """Takes the options of `stream`."""
+    try:
+        return _output(git_dir, args, errors, options)
+    except GitError as error:
+        remote = options.get("remote")
+        if remote and remote.is_borrowed and _REFUSED.search(str(error)):
+            # The repository may be public, or this machine may have credentials of its own.
+            with suppress(GitError):
+                return _output(git_dir, args, errors, options | {"remote": Remote(remote.location)})
+        raise
+
+
+def _output(
+    git_dir: Path | None, args: tuple[str, ...], errors: str, options: dict[str, Any]
+) -> str:
     calling = waiting() if options.get("remote") else nullcontext()
     with calling, stream(git_dir, *args, **options) as output:
         return output.read().decode(errors=errors)

@@ -1,11 +1,14 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from django.db import transaction
+
 from reviews.domain.connections import checked_url
 from reviews.domain.errors import UserError
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Connection, Repository
 from reviews.models.connections import kinds
+from reviews.organisations import command as organisations
 from reviews.services import connections
 from reviews.services.forge import origins
 from reviews.services.links.deliver import deliver_due
@@ -14,7 +17,10 @@ from reviews.services.sync import process_imports
 
 
 class Command(SyncingCommand):
-    help = "Add or change a connection to a service. With --repo, read that project's threads."
+    help = (
+        "Add or change a connection to a service. With --repo, read that project's threads. "
+        "With --org, add all the repositories of an organisation or group."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=[kind for kind, _ in kinds()])
@@ -34,31 +40,36 @@ class Command(SyncingCommand):
         parser.add_argument("--repo", metavar="NAME", help="created if it is new")
         parser.add_argument("--project", default="", help="owner/name; default: from the git URL")
         parser.add_argument(
-            "--artifact", action="append", metavar="NAME", help="a CI artifact or job with reports"
+            "--artifact",
+            action="append",
+            metavar="GLOB",
+            help="a CI artifact or job with reports, by name or pattern; repeatable",
         )
         parser.add_argument(
-            "--dry-run", action="store_true", help="say what would be lost, and change nothing"
+            "--dry-run", action="store_true", help="say what would be added or lost; change nothing"
         )
+        organisations.add_arguments(parser)
 
     def run(self, **options: Any) -> None:
         kind, name = options["kind"], options["name"] or options["kind"]
         if options["repo"] and kind not in connections.FORGES:
             raise UserError(f"--repo goes with a forge: {', '.join(connections.FORGES)}.")
+        organisations.check_arguments(options)
         known = Connection.objects.filter(kind=kind, name=name).first()
         connection = known or Connection(kind=kind, name=name)
         for effect in (effects := _effects(connection, options)):
             self.warn(effect)
+        if options.get("org"):
+            with transaction.atomic():
+                self._save(connection, options)
+                # A dry run lists with the new address and token, which then stay only in memory.
+                transaction.set_rollback(bool(options.get("dry_run")))
+            organisations.run(self, connection, options)
+            return
         if options.get("dry_run"):
             self.print_row("Nothing was changed." if effects else "This would lose nothing.")
             return
-        connections.save(
-            connection,
-            self.actor,
-            url=options["url"],
-            secret=self.secret_from(options["token_env"]),
-            webhook_secret=self.secret_from(options["webhook_secret_env"]),
-            options=dict(pair.partition("=")[::2] for pair in options["set"] or []),
-        )
+        self._save(connection, options)
         if not options["repo"]:
             self.print_row(connections.check(connection))
             with self.changing_data() as progress:
@@ -71,6 +82,16 @@ class Command(SyncingCommand):
         project = options["project"] or repo.project
         connections.attach(repo, connection, project, artifacts, self.actor)
         self.sync_all([repo], as_json=False)
+
+    def _save(self, connection: Connection, options: dict[str, Any]) -> None:
+        connections.save(
+            connection,
+            self.actor,
+            url=options["url"],
+            secret=self.secret_from(options["token_env"]),
+            webhook_secret=self.secret_from(options["webhook_secret_env"]),
+            options=dict(pair.partition("=")[::2] for pair in options["set"] or []),
+        )
 
 
 def _effects(connection: Connection, options: dict[str, Any]) -> list[str]:

@@ -1,7 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from reviews.domain.errors import UserError
 from reviews.management.syncing import SyncingCommand
+from reviews.models import Organisation
+from reviews.organisations import following, wording
 from reviews.queries.repositories import one_or_all
 
 
@@ -13,4 +16,19 @@ class Command(SyncingCommand):
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
-        self.sync_all(one_or_all(options["name"]), options["json"])
+        failures = [] if options["name"] else self._look_for_new_repositories()
+        self.sync_all(one_or_all(options["name"]), options["json"], failed=failures)
+
+    def _look_for_new_repositories(self) -> list[str]:
+        """Gives the failures, which keep no repository from being synced."""
+        failures = []
+        for organisation in Organisation.objects.select_related("connection"):
+            try:
+                plan = following.look_again(organisation, queue_syncs=False)
+            except UserError as error:
+                failures.append(f"{organisation}: {error}")
+                continue
+            for entry in plan:
+                if entry.changes_something:
+                    self.warn(wording.line(entry, is_done=True))
+        return failures

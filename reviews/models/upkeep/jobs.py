@@ -17,6 +17,7 @@ class Job(Scoped):
         PUBLISH = "publish", _("publish")
         EXPERIMENT = "experiment", _("experiment")
         FOLLOW = "follow", _("follow the team's base")
+        WEBHOOK = "webhook", _("webhook events")
 
     class Lane(models.TextChoices):
         """Each lane has its own share of a worker, so none waits for another."""

@@ -14,6 +14,7 @@ from django.db import connection
 
 from reviews.gateways.waiting import watched_by
 from reviews.models import Job
+from reviews.organisations import following
 from reviews.services import outbox, worker
 from reviews.services.changes import update_followers
 from reviews.services.lanes.choosing import seat_next
@@ -33,6 +34,7 @@ class Dispatcher:
         self._is_stopping = False
         self._retry_at: dict[int, float] = {}
         self._delivering: set[int] = set()
+        self._looking: set[int] = set()
         self._threads: list[threading.Thread] = []
 
     def start(self) -> None:
@@ -69,6 +71,7 @@ class Dispatcher:
                 if is_news or not unseen:
                     unseen = self._lanes
                     self._start_deliveries()
+                    self._start_looking()
                 unseen = [seats for seats in unseen if not self._fill(seats)]
             except Exception as error:
                 log.warning("No job can be started yet: %s", error)
@@ -121,6 +124,19 @@ class Dispatcher:
             # A call may have been queued just as this thread found none.
             if is_up:
                 self.wake()
+
+    def _start_looking(self) -> None:
+        """For new repositories. This belongs to no repository, so it cannot be a job."""
+        for connection_id in {one.connection_id for one in following.due()} - self._looking:
+            self._looking.add(connection_id)
+            self._spawn(partial(self._look, connection_id))
+
+    def _look(self, connection_id: int) -> None:
+        try:
+            for organisation in following.due().filter(connection=connection_id):
+                following.look_if_due(organisation.pk)
+        finally:
+            self._looking.discard(connection_id)
 
     def _follow(self) -> None:
         while self._changed.wait() and not self._is_stopping:

@@ -128,5 +128,8 @@ class ForgeForm(ConfirmingForm):
     ci_artifacts = Lines(
         label=_("CI artifacts to read"),
         required=False,
-        help_text=_("GitHub artifact names or GitLab job names, one to a line."),
+        help_text=_(
+            "GitHub artifacts or GitLab jobs, one to a line. A pattern such as "
+            "ocr-review-result-* works too."
+        ),
     )

@@ -15,10 +15,11 @@ from django.views.decorators.http import require_http_methods, require_POST, req
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
+from reviews.forges.registry import FORGES
 from reviews.models import Connection, Job, Repository
 from reviews.models.connections import kinds
 from reviews.services import audit, connections, jobs, outbox
-from reviews.services.forge import origins
+from reviews.services.forge import github_app, origins
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url, reporting_errors
 from reviews.web.changes.preview import preview
@@ -26,6 +27,7 @@ from reviews.web.listing import PAGE_SIZE
 from reviews.web.sources.connection_forms import FORMS, ConnectionForm, ForgeForm
 
 Kind = Connection.Kind
+EVENTS_SHOWN = 20
 _shows_then_acts = require_http_methods(["GET", "HEAD", "POST"])
 
 
@@ -36,6 +38,7 @@ def index(request: HttpRequest) -> HttpResponse:
     context = {
         "connections": Connection.objects.prefetch_related("repositories", "faults__repo"),
         "kinds": kinds(),
+        "forges": FORGES,
         "page": Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page")),
         "has_errors": waiting.exclude(error="").exists(),
         "has_given_up": outbox.given_up().exists(),
@@ -123,6 +126,11 @@ def _edit_page(request: HttpRequest, found: Connection, form: ConnectionForm) ->
     has_hook = found.pk and "webhook_secret" in form.fields
     hook = public_url(request, reverse("webhook", args=[found.pk])) if has_hook else ""
     context = {"connection": found, "form": form, "webhook_url": hook}
+    if found.pk and found.kind in FORGES:
+        events = found.events.select_related("repo").order_by("-id")[:EVENTS_SHOWN]
+        context |= {"is_forge": True, "events": events}
+    if found.kind == Kind.GITHUB:
+        context["offers_app"] = not found.pk or github_app.is_unused(found)
     return render(request, "reviews/connections/edit.html", context)
 
 
@@ -154,6 +162,12 @@ def _removal_effects(found: Connection) -> Iterator[str]:
     if names := ", ".join(repo.name for repo in found.repositories.all()):
         yield _("Pull requests and CI artifacts are no longer read for: %s.") % names
         yield _("The findings, threads and verdicts that it collected stay.")
+    if any(
+        not repo.sealed_token and connections.shares_host(repo) for repo in found.repositories.all()
+    ):
+        yield _("Private repositories that have no token of their own can no longer be fetched.")
+    if names := ", ".join(one.name for one in found.organisations.all()):
+        yield _("New repositories are no longer added from: %s.") % names
     if found.kind == Kind.JIRA:
         yield _("Tickets are no longer read, created, linked or moved.")
         yield _("Findings keep their tickets and links, and none can be filed a second time.")

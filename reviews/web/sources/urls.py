@@ -1,6 +1,7 @@
 from django.urls import path
 
-from reviews.web.sources import connections, files, uploads
+from reviews.organisations import views as organisations
+from reviews.web.sources import connection_app, connections, files, uploads
 from reviews.web.sources import pages as sources
 
 # A repository's name may hold slashes, so it comes last, or before `/-/`, which no name holds.
@@ -10,6 +11,18 @@ urlpatterns = [
     path("connections/<int:pk>", connections.edit, name="connection"),
     path("connections/<int:pk>/test", connections.test, name="connection-test"),
     path("connections/<int:pk>/remove", connections.remove, name="connection-remove"),
+    path("connections/<int:pk>/organisation", organisations.page, name="connection-organisation"),
+    path(
+        "connections/<int:pk>/organisation/stop",
+        organisations.stop,
+        name="connection-organisation-stop",
+    ),
+    path("connections/github-app", connection_app.start, name="connection-app"),
+    path("connections/github-app/created", connection_app.created, name="connection-app-created"),
+    path("connections/<int:pk>/install", connection_app.install, name="connection-app-install"),
+    path(
+        "connections/<int:pk>/installed", connection_app.installed, name="connection-app-installed"
+    ),
     path("connections/retry", connections.retry, name="connection-retry"),
     path("sources", sources.index, name="sources"),
     path("sources/-/start", uploads.start, name="source-start"),

@@ -1,0 +1,1 @@
+"""Keep each webhook delivery of a forge once, and fetch only what it concerns."""

@@ -1,0 +1,1 @@
+"""Add all the repositories of an organisation or group, and pick up new ones."""

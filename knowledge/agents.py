@@ -38,7 +38,9 @@ _INSTRUCTIONS = (
 
 
 def search(query: str, repo: str = "", limit: int = 10) -> Json:
-    """Search past findings, decisions, patterns and commits, with outcomes and people's reasons.
+    """Search findings, pull requests and their conversations, decisions, patterns and commits.
+
+    A finding comes with its outcome and people's reasons.
 
     Takes plain words, and filters such as path:src/api, outcome:false_positive or kind:decision.
     """

@@ -31,7 +31,7 @@ class SearchResult(serializers.Serializer[Any]):
     snippet = serializers.CharField(help_text="Plain text.")
     snippet_html = serializers.CharField(help_text="Escaped, with matches in `<mark>`.")
     url = serializers.CharField()
-    date = serializers.DateTimeField()
+    date = serializers.DateTimeField(allow_null=True, help_text="Null when the source gave none.")
 
 
 class SearchResponse(serializers.Serializer[Any]):

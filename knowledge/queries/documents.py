@@ -1,14 +1,15 @@
 """What is searchable, as documents. The index and the results are both made from these."""
 
 from collections import defaultdict
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from datetime import datetime
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Any
 
 from django.db.models import QuerySet
 
 from knowledge.models import TEAM, Decision, Pattern, Pin
+from knowledge.queries import conversations
+from knowledge.queries.document import Document as Document
+from knowledge.queries.document import Loader, Owners
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.findings.titles import title_of
 from reviews.domain.outcomes.rates import JUDGED
@@ -21,32 +22,6 @@ _FINDING_COLUMNS = (
     *("id", "repo_id", "source_id", "first_seen", "commit", "path", "line_start", "code", "rule"),
     *("message", "suggestion", "category", "severity", "reviewer", "outcome", "basis", "reason"),
 )
-
-
-@dataclass(slots=True)
-class Document:
-    kind: str
-    owner: int
-    """Its repository's id."""
-    id: str
-    title: str
-    body: str
-    at: datetime
-    route: tuple[str, ...]
-    """The name and the arguments of its page's URL."""
-    also: str = ""
-    """Searched, but shown only when nothing else matched."""
-    paths: Sequence[str] = ()
-    tags: Sequence[tuple[str, str]] = ()
-    facts: dict[str, Any] = field(default_factory=dict)
-    """Further fields of a search result."""
-    title_is_excerpt: bool = False
-    """The title is just how the body starts, so its words must not count twice."""
-
-
-Owners = Mapping[int, Repository]
-Loader = Callable[[Owners, Sequence[str] | None], Iterator[Document]]
-"""Loads these repositories' documents with these ids, or all of them."""
 
 
 def _narrowed(rows: QuerySet[Any], column: str, ids: Sequence[str] | None) -> QuerySet[Any]:
@@ -256,4 +231,7 @@ LOADERS: dict[str, Loader] = {
     Subject.NOTE: notes,
     Subject.FINDING: findings,
     Subject.RUN: traces,
+    Subject.REQUEST: conversations.whole_requests,
 }
+BY_OWN_ID = LOADERS | {Subject.REQUEST: conversations.named}
+"""A change names a whole pull request, but a hit names one of its documents."""

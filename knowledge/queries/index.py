@@ -13,12 +13,13 @@ from knowledge.queries.documents import Document
 from knowledge.search.analyzer import analyze
 from knowledge.search.engine import Engine, Entry, Found, open_engine
 from knowledge.search.filters import tag
-from knowledge.search.query import Group, Node, Tags, Words
+from knowledge.search.query import NO_DAY, Group, Node, Tags, Words
+from reviews.domain.dates import UNDATED
 from reviews.models import ChangeCounter, Repository
 from reviews.scoping import current
 
 # Raise this when the analyzer or the entries change, and every index is built again.
-LAYOUT = 4
+LAYOUT = 5
 FACETS = "kind", "category", "severity", "outcome"
 
 _tag = lru_cache(maxsize=50_000)(tag)
@@ -113,5 +114,5 @@ def entry_of(subject: str, repo: Repository, document: Document) -> Entry:
         tags=" ".join(tags),
         facet="|".join(facet),
         repo=repo.name,
-        day=document.at.toordinal(),
+        day=NO_DAY if document.at == UNDATED else document.at.toordinal(),
     )

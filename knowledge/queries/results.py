@@ -7,20 +7,23 @@ from dataclasses import dataclass
 from django.urls import reverse
 
 from knowledge.models import Decision
-from knowledge.queries.documents import LOADERS, Document, owners
+from knowledge.queries.documents import BY_OWN_ID, Document, owners
 from knowledge.queries.index import FACETS, key_of, reading_index
 from knowledge.search.engine import Found
 from knowledge.search.query import Node, sought
 from knowledge.search.snippets import Highlighter, Snippet
 from reviews.domain.findings.titles import below_title
 from reviews.domain.outcomes.rates import JUDGED
-from reviews.models import Finding, Repository
+from reviews.models import Comment, Finding, Repository, Subject
+from reviews.pull_requests.posts import UNNUMBERED
 
 # The best hits by BM25 are put in order again, by what kind of text each is.
 RERANKED = 100
 _WEIGHTS = {"run": 0.5, "commit": 0.65, "decision": 1.6, "pin": 1.3}
 _WITH_A_REASON = 1.1
 _SUPERSEDED = 0.5
+_UNREAD_POST = 0.5
+_DESCRIPTION = 0.8
 
 
 @dataclass(frozen=True)
@@ -35,7 +38,7 @@ class Result:
     @property
     def url(self) -> str:
         name, *arguments = self.document.route
-        return reverse(name, args=arguments)
+        return self.document.address or reverse(name, args=arguments)
 
 
 @dataclass(frozen=True)
@@ -70,12 +73,28 @@ def _reranked(hits: list[tuple[str, float]]) -> list[tuple[str, float]]:
     if ids["decision"]:
         outdated = Decision.objects.filter(id__in=ids["decision"]).exclude(superseded_by=None)
         weights |= {("decision", str(id)): _SUPERSEDED for (id,) in outdated.values_list("id")}
+    of_requests = _weights_in_requests([key for key, _ in hits if key.startswith("request:")])
 
     def order(hit: tuple[str, float]) -> tuple[float, str]:
         subject, _, id = hit[0].split(":", 2)
-        return -hit[1] * weights.get((subject, id), _WEIGHTS.get(subject, 1)), hit[0]
+        weight = of_requests.get(hit[0]) or weights.get((subject, id), _WEIGHTS.get(subject, 1))
+        return -hit[1] * weight, hit[0]
 
     return sorted(hits, key=order)
+
+
+def _weights_in_requests(keys: list[str]) -> dict[str, float]:
+    """By key. People's posts keep their score."""
+    weights = {key: _DESCRIPTION for key in keys if "/" not in key}
+    if posts := [key.split(":", 2) for key in keys if "/" in key]:
+        rows = Comment.objects.filter(
+            repo__in={int(owner) for _, owner, _ in posts},
+            source_id__in=[id.partition("/")[2] for *_, id in posts],
+            unread=True,
+        )
+        for owner, number, id in rows.values_list("repo", "pull_request", "source_id"):
+            weights[key_of(Subject.REQUEST, owner, f"{number or UNNUMBERED}/{id}")] = _UNREAD_POST
+    return weights
 
 
 def _dressed(keys: list[str], query: Node) -> list[Result]:
@@ -83,7 +102,7 @@ def _dressed(keys: list[str], query: Node) -> list[Result]:
     repos = owners({int(owner) for _, owner, _ in parts})
     loaded = {
         key_of(subject, document.owner, document.id): document
-        for subject, load in LOADERS.items()
+        for subject, load in BY_OWN_ID.items()
         if (ids := [id for of, _, id in parts if of == subject])
         for document in load(repos, ids)
         if document.owner in repos

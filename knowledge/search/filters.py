@@ -3,7 +3,7 @@
 import re
 from datetime import date
 
-from knowledge.search.query import Days, Node, Tag, TagPattern
+from knowledge.search.query import NO_DAY, Days, Node, Tag, TagPattern
 from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import Severity, category_of, severity_of
 
@@ -21,7 +21,7 @@ def tag(name: str, value: str) -> str:
 def filter_of(name: str, value: str) -> Node:
     if name in ("after", "before"):
         day = _day(name, value)
-        return Days(first=day) if name == "after" else Days(last=day - 1)
+        return Days(first=day) if name == "after" else Days(first=NO_DAY + 1, last=day - 1)
     if name in PARTIAL:
         return TagPattern(f"{name}=.*{_pattern(value.removeprefix('@'))}.*")
     if name == "path":
@@ -36,7 +36,7 @@ def _usual_word(name: str, value: str) -> str:
     if name == "severity" and severity_of(value) != Severity.UNKNOWN:
         return severity_of(value)
     if name == "kind":
-        return value.lower().removesuffix("s")
+        return value.lower().removesuffix("s").replace("-", "_")
     return value.replace("-", "_").replace("'", "") if name == "outcome" else value
 
 

@@ -3,6 +3,9 @@
 from collections.abc import Iterator
 from dataclasses import dataclass
 
+NO_DAY = 0
+"""The day of a document that has no date. No filter by date selects it."""
+
 
 @dataclass(frozen=True)
 class Words:

@@ -16,13 +16,16 @@ from filelock import BaseFileLock, FileLock, Timeout
 
 from knowledge.models import TEAM
 from knowledge.queries import index
+from knowledge.queries.conversations import PART_OF, part_of
 from knowledge.queries.documents import LOADERS, owners
 from knowledge.search.engine import Entry
+from knowledge.search.filters import tag
 from knowledge.search.query import Days, Group, Prefix
 from reviews.domain.errors import is_disk_full
 from reviews.domain.progress import Progress, silent
-from reviews.models import Commit, Finding, Repository, Subject
+from reviews.models import Commit, Finding, PullRequest, Repository, Subject
 from reviews.models.bulk import chunks
+from reviews.pull_requests.posts import all_posts, numbered
 from reviews.queries.changes import changes_between
 from reviews.scoping import current
 
@@ -40,6 +43,12 @@ class _Backlog:
 
     def size(self) -> int:
         rows = sum(model.objects.filter(repo__in=self.whole).count() for model in (Commit, Finding))
+        for parts in all_posts(), PullRequest.objects.all():
+            rows += parts.filter(repo__in=self.whole).count()
+        for (repo_id, subject), ids in self.ids.items():
+            # With more requests than that, the backlog is large whatever their posts.
+            if subject == Subject.REQUEST and len(ids) <= SMALL_BACKLOG:
+                rows += all_posts().filter(numbered([*map(int, ids)]), repo=repo_id).count()
         return rows + sum(map(len, self.ids.values()))
 
 
@@ -133,6 +142,13 @@ def _apply(backlog: _Backlog, target: index.Position, progress: Progress) -> Non
         for id in ids
     ]
     tags = [index.owner_tag(repo_id) for repo_id in backlog.whole]
+    # A pull request has a document for each post, and some of those may be gone.
+    tags += [
+        tag(PART_OF, part_of(repo_id, number))
+        for (repo_id, subject), numbers in backlog.ids.items()
+        if subject == Subject.REQUEST
+        for number in numbers
+    ]
     index.open_index().write(keys, tags, _entries(backlog, progress))
     draft = index.position_file().with_suffix(".new")
     draft.write_text(json.dumps(target))

@@ -15,8 +15,9 @@ from knowledge.queries.spelling import respelled
 from knowledge.search.filters import tag
 from knowledge.search.grouping import features, is_akin
 from knowledge.search.parser import parse
-from knowledge.search.query import Days, Group, Node, Tag, Words
+from knowledge.search.query import NO_DAY, Days, Group, Node, Tag, Words
 from knowledge.services import indexing
+from reviews.domain.dates import if_dated
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.periods import Period
 from reviews.models import Finding
@@ -58,9 +59,7 @@ def search(
 ) -> Answer:
     if limit < 1 or offset < 0 or offset + limit > MAX_DEPTH:
         raise UserError(f"A search gives between 1 and {MAX_DEPTH:,} results.")
-    scope: list[Node] = []
-    if repo:
-        scope.append(Group(should=(Tag(owner_tag(find_repository(repo).pk)), Tag(owner_tag(TEAM)))))
+    scope = _within(repo)
     if period.length:
         scope.append(Days(first=(timezone.now() - period.length).toordinal()))
     query = parse(text)
@@ -68,6 +67,19 @@ def search(
         return Answer(Results())
     answer = run(Group(must=(query, *scope)), limit, offset)
     return replace(answer, meant=respelled(text)) if spelling and indexed_position() else answer
+
+
+def undated_matches(text: str, repo: str = "") -> int:
+    """How many results a search has that any period would hide, because they have no date."""
+    if not (query := parse(text)):
+        return 0
+    return run(Group(must=(query, *_within(repo), Days(NO_DAY, NO_DAY))), 1).found.count
+
+
+def _within(repo: str) -> list[Node]:
+    if not repo:
+        return []
+    return [Group(should=(Tag(owner_tag(find_repository(repo).pk)), Tag(owner_tag(TEAM))))]
 
 
 def as_typed(text: str, repo: str = "", limit: int = 6) -> Answer:
@@ -120,6 +132,6 @@ def _as_json(result: Result) -> dict[str, Any]:
         "snippet": result.snippet.text,
         "snippet_html": result.snippet.html,
         "url": result.url,
-        "date": document.at,
+        "date": if_dated(document.at),
         **document.facts,
     }

@@ -32,6 +32,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "text": text,
         "answer": answer,
         "page": shown,
+        "undated": searching.undated_matches(text, scope.repo) if period.length else 0,
         "facets": [
             (name, [(value, count, _toggled(text, name, value)) for value, count in counts[:8]])
             for name, counts in answer.found.facets

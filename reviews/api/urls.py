@@ -1,6 +1,7 @@
 from django.urls import path
 
 from reviews.api import experiments, history, links, policy, sources, uploads, verdicts, webhooks
+from reviews.pull_requests import api as pull_requests
 
 urlpatterns = [
     path("repos", history.RepositoryList.as_view()),
@@ -25,6 +26,8 @@ urlpatterns = [
     path("findings/<slug:id>/ticket", links.CreateTicket.as_view()),
     path("repos/<path:repo>/experiments", experiments.Experiments.as_view()),
     path("experiments/<int:pk>", experiments.ExperimentDetail.as_view()),
+    path("repos/<path:repo>/pulls", pull_requests.PullRequests.as_view()),
+    path("repos/<path:repo>/pulls/<int:number>", pull_requests.PullRequestDetail.as_view()),
     path("commits", history.CommitList.as_view()),
     path("runs", history.RunList.as_view()),
     path("runs/<slug:id>/events", history.EventList.as_view()),

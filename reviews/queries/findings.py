@@ -96,6 +96,7 @@ class FindingFilter(ScopedFilter):
     commit = filters.CharFilter(method="at_commit", label=_("Commit"))
     pull_request = NumberFilter(label=_("Pull request"))
     run = filters.CharFilter(method="in_run", label=_("Run"))
+    post = filters.CharFilter(method="in_post", label=_("Read from the post"))
     directory = filters.CharFilter(label=_("Directory"))
     policy_version = NumberFilter(label=_("Policy version"))
     gist = filters.CharFilter(label=_("Says the same as"))
@@ -169,3 +170,6 @@ class FindingFilter(ScopedFilter):
 
     def in_run(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(id__in=Occurrence.objects.filter(run_id=value).values("finding"))
+
+    def in_post(self, rows: Rows, name: str, value: str) -> Rows:
+        return rows.filter(id__in=Posting.objects.filter(post_id=value).values("finding"))

@@ -80,6 +80,7 @@ LABELS = {
     "category": (_("category"), ""),
     "severity": (_("severity"), ""),
     "merged": (_("merged"), ""),
+    "changes_requested": (_("changes requested"), "warning"),
     "closed": (_("closed"), ""),
     "reviewer": (_("reviewer"), ""),
     "model": (_("model"), ""),

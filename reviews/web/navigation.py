@@ -36,6 +36,7 @@ SECTIONS = (
             Tab("findings", _("All findings"), "finding"),
             Tab("triage", _("Triage")),
             Tab("rates", _("Rates")),
+            Tab("pulls", _("Pull requests"), "pull"),
             Tab("commits", _("Commits"), "commit"),
             Tab("runs", _("Runs"), "run"),
             Tab("incidents", _("Errors"), "incident"),

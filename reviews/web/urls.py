@@ -11,6 +11,7 @@ urlpatterns = [
     path("commits/<path:repo>/<slug:sha>", commits.detail, name="commit"),
     path("runs", runs.index, name="runs"),
     path("runs/<slug:run_id>", runs.detail, name="run"),
+    path("", include("reviews.pull_requests.urls")),
     path("", include("reviews.web.verdicts.urls")),
     path("", include("reviews.reviewers.pages")),
     path("", include("reviews.web.tuning.urls")),

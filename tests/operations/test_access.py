@@ -55,7 +55,7 @@ def addresses(text="A leak"):
     repo = fill(text=text)
     finding, run = repo.findings.exclude(source_id="").get().pk, repo.runs.filter(key="r1").get().pk
     named = {"repo": "shop", "sha": repo.commits.get().sha, "key": "SHOP-1", "kind": "jira"}
-    named |= {"finding_id": finding, "run_id": run, "secret": "x"}
+    named |= {"finding_id": finding, "run_id": run, "secret": "x", "number": 7}
     for route in routes(get_resolver().url_patterns):
         before = re.search(r"(\w+)/<(?:\w+:)?pk>", route)
         row = before and before[1] in ROWS and ROWS[before[1]].objects.order_by("pk").last()

@@ -25,6 +25,7 @@ from reviews.services.policy import drafts
 from reviews.services.policy.versions import set_policy
 from reviews.services.verdicts.manual import set_verdict
 from tests.factories import make_commit, make_finding, make_note, make_repo
+from tests.pull_requests.rows import bot_post, make_post, make_posting, make_request
 from tests.reports import agent_trace, issue, report, upload
 from tests.threads import comment, reply, thread
 
@@ -67,7 +68,10 @@ def plant(name, word, number, jira):
     repo.misdated.create(sha=commit.sha)
     repo.opinions.create(key="k", model=word, answer=word)
     repo.replies.create(key="k", reply={"text": word})
-    repo.requests.update_or_create(defaults={"title": word}, number=7)
+    make_request(7, repo, title=word, description=text)
+    make_post(text, repo=repo, author=word)
+    unread = bot_post(text, repo=repo, unread=True, source_id="note:1")
+    make_posting(found[4], unread, pull_request=7, title=word)
     repo.forge_faults.create(connection=jira, part="threads", error=word)
     repo.events.create(connection=jira, delivery=word, project=word, work="none", state="done")
     file = repo.artifacts.order_by("id").first()

@@ -28,7 +28,7 @@ VARYING = re.compile(
 def addresses(place):
     """Each route, with this repository's records for its parameters."""
     named = {"repo": place.repo.name, "sha": place.sha, "key": place.key}
-    named |= {"finding_id": place.finding.id, "run_id": place.run.id}
+    named |= {"finding_id": place.finding.id, "run_id": place.run.id, "number": 7}
     for route in routes(get_resolver().url_patterns):
         if "^" in route or LEAVING.fullmatch(route):
             continue
@@ -42,6 +42,10 @@ def addresses(place):
         for values in product(*(choices.get(name, named.values()) for name in names)):
             given = dict(zip(names, values, strict=True))
             yield PARAMETER.sub(lambda name, v=given: quote(str(v[name[1]])), route), bool(names)
+
+
+def about_one(path):
+    return [{}, {"post": "note:1"}] if "/pulls/" in path else [{}]
 
 
 def queries_for(path, hidden):
@@ -76,7 +80,7 @@ def requests(shown, hidden):
         for path, has_parameters in addresses(place):
             if place is shown and not has_parameters:
                 continue
-            for query in [{}] if has_parameters else queries_for(path, hidden):
+            for query in about_one(path) if has_parameters else queries_for(path, hidden):
                 yield "GET", f"{path}?{urlencode(query)}", None
             if place is hidden:
                 yield from writes_to(path, hidden)

@@ -6,7 +6,7 @@ from reviews.management import base
 
 
 class Command(base.Command):
-    help = "Search commits, findings, discussions and traces."
+    help = "Search commits, findings, pull requests, discussions and traces."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -31,7 +31,9 @@ class Command(base.Command):
             return
         for result in answer.found.results:
             document = result.document
-            self.print_row(f"{document.kind:10}", document.id[:12], result.repo, result.title.text)
+            number = document.facts.get("pull_request")
+            name = f"#{number}" if number else document.id[:12]
+            self.print_row(f"{document.kind:10}", name, result.repo, result.title.text)
             if result.snippet.text != result.title.text:
                 self.print_row(" " * 10, result.snippet.text)
             if result.reason.text:

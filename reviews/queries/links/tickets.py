@@ -85,7 +85,8 @@ def reviews_of(key: str) -> Reviews:
         wanted = Q(sha__in=named[Place.COMMIT]) | Q(pull_request__in=numbers)
         commits += (own := list(all_commits().filter(wanted, repo=repo_id)))
         numbers |= {commit.pull_request for commit in own if commit.pull_request}
-        requests += PullRequest.objects.filter(repo=repo_id, number__in=numbers).exclude(title="")
+        pulls = PullRequest.objects.select_related("repo").filter(repo=repo_id, number__in=numbers)
+        requests += pulls.exclude(title="")
         inside = Q(commit__in=[commit.sha for commit in own]) | Q(pull_request__in=numbers)
         about |= Q(repo=repo_id) & (inside | Q(id__in=named[Place.FINDING]))
     commits.sort(key=lambda commit: (commit.committed_at, commit.pk), reverse=True)

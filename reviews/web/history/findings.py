@@ -6,14 +6,17 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
+from reviews.domain.findings.records import Claim
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.outcomes.verdicts import Basis, deciding
 from reviews.models import Delivery, Finding
+from reviews.pull_requests.raisings import raisings_of
 from reviews.queries.evidence import standing_evidence
 from reviews.queries.findings import FindingFilter, find_finding
 from reviews.queries.links.incidents import standing_leads
 from reviews.queries.links.tickets import Projects, keys_about
 from reviews.queries.threads import thread_of
+from reviews.services.collect.anchor import GitView
 from reviews.web.actions import actor_of
 from reviews.web.listing import list_context
 from reviews.web.verdicts.steps import queue_before
@@ -46,6 +49,7 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
     finding = finding_or_404(finding_id)
     standing = standing_evidence([finding.id])[finding.id]
     own = (e for e in standing if (e.basis, e.actor) == (Basis.MANUAL, actor_of(request)))
+    raisings = raisings_of(finding)
     context = {
         "finding": finding,
         "repo": finding.repo,
@@ -57,10 +61,28 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
         "categories": list(Category),
         "pull_request": finding.repo.requests.filter(number=finding.pull_request or 0).first(),
         "occurrences": finding.occurrences.select_related("run").order_by("-rank")[:20],
+        "runs": finding.occurrences.count(),
+        "raisings": raisings,
+        "times_posted": finding.postings.count(),
+        "post_url": next((one.post_url for one in raisings if one.post_url), ""),
+        "code": finding.code or _code_in_git(finding),
         "evidence": finding.evidence.order_by("-id"),
         "has_commit": finding.repo.commits.filter(sha=finding.commit).exists(),
     }
     return render(request, "reviews/findings/detail.html", context | _links(finding))
+
+
+def _code_in_git(finding: Finding) -> str:
+    """A post quotes no diff, and the clone may have got its commit only after the import."""
+    if not (finding.anchored and finding.commit):
+        return ""
+    claim = Claim(
+        message=finding.id,
+        path=finding.path,
+        line_start=finding.line_start,
+        line_end=finding.line_end,
+    )
+    return GitView(finding.repo).places([claim], finding.commit)[0].code
 
 
 def _links(finding: Finding) -> dict[str, object]:

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Artifact, Job, Repository
+from reviews.pull_requests.posts import unread_posts
 from reviews.queries.sources import TROUBLED, states_of
 from reviews.services import jobs, removal, repositories
 from reviews.services.locks import lock_rows
@@ -87,6 +88,7 @@ def detail(request: HttpRequest, repo: str) -> HttpResponse:
         "repo": source,
         "state": states_of([source])[0],
         "shown": shown,
+        "unread_posts": unread_posts().filter(repo=source).count(),
         "page": Paginator(chosen, FILES_PER_PAGE).get_page(request.GET.get("page")),
         "upload_url": public_url(request, reverse("api-uploads", args=[source.name])),
     }

@@ -72,6 +72,13 @@ class Group:
         return self.link()
 
     @property
+    def page_url(self) -> str:
+        """The page of what the row stands for: a pull request has its own."""
+        if self.by == "pull_request" and self.tally.repo and self.tally.key:
+            return reverse("pull", args=[self.tally.repo, self.tally.key])
+        return self.url
+
+    @property
     def acceptance(self) -> Figure:
         return Figure(self.tally.acceptance, self._with(Outcome.ACCEPTED), self._with(*DECIDED))
 

@@ -1,0 +1,1 @@
+"""A pull request as a whole: its description, findings, conversation and outcome."""

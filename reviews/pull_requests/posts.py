@@ -1,0 +1,107 @@
+"""Read posts: the bodies of reviews, and the comments in a pull request's conversation."""
+
+from collections import Counter
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+from datetime import datetime
+from urllib.parse import urlencode
+
+from django.db.models import Count, Q, QuerySet
+from django.urls import reverse
+
+from reviews.domain.findings.identity import short_id
+from reviews.domain.findings.threads import POSTS, CommentRecord
+from reviews.models import Comment, Posting, Repository
+
+UNNUMBERED = 0
+"""Stands for the pull request of posts whose dump does not say which it is."""
+# A record is stored without its defaults, so a key is there only when it has something to say.
+_DELETED = Q(data__has_key="deleted")
+_DECISIONS = "approved", "changes_requested", "dismissed"
+
+
+@dataclass(frozen=True)
+class Post:
+    record: CommentRecord
+    at: datetime
+    is_unread: bool = False
+    findings: int = 0
+    """How many findings were read from it, new ones and repeats alike."""
+    repeats: int = 0
+    """Those of them that it lists as raised before."""
+
+    @classmethod
+    def of(cls, row: Comment, findings: int = 0, repeats: int = 0) -> "Post":
+        return cls(row.record, row.seen_at, row.unread, findings, repeats)
+
+    @property
+    def is_by_machine(self) -> bool:
+        return self.is_unread or self.record.is_bot or bool(self.record.layout)
+
+    @property
+    def body(self) -> str:
+        """What was deleted on the forge is not shown."""
+        return "" if self.record.deleted else self.record.body
+
+    @property
+    def decision(self) -> str:
+        """The state of a review that did more than comment."""
+        return self.record.review_state if self.record.review_state in _DECISIONS else ""
+
+    @property
+    def anchor(self) -> str:
+        return anchor_of(self.record.source_id)
+
+
+def anchor_of(source_id: str) -> str:
+    return f"post-{short_id(source_id)}"
+
+
+def address_of(repo: str, number: int | None, source_id: str = "") -> str:
+    """A pull request's page or, with a post's id, that post's place on it."""
+    page = reverse("pull", args=[repo, number or UNNUMBERED])
+    return f"{page}?{urlencode({'post': source_id})}#{anchor_of(source_id)}" if source_id else page
+
+
+def numbered(numbers: Collection[int]) -> Q:
+    """Selects the rows of these pull requests, in any table with a `pull_request` column."""
+    known = Q(pull_request__in=[number for number in numbers if number != UNNUMBERED])
+    return known | Q(pull_request=None) if UNNUMBERED in numbers else known
+
+
+def all_posts() -> QuerySet[Comment]:
+    return Comment.objects.filter(kind__in=POSTS)
+
+
+def standing_posts() -> QuerySet[Comment]:
+    return all_posts().exclude(_DELETED)
+
+
+def unread_posts() -> QuerySet[Comment]:
+    return standing_posts().filter(unread=True)
+
+
+def conversation_of(repo: Repository, number: int) -> list[str]:
+    """The ids of its posts, in order. GitHub wraps each reply in an empty review, left out here."""
+    said = Q(data__has_key="body") | Q(data__review_state__in=_DECISIONS)
+    rows = all_posts().filter(numbered([number]), said, repo=repo)
+    places = rows.values_list("seen_at", "data__position", "source_id")
+    # Posts with no date keep the order of their dump, and then that of their ids.
+    in_order = sorted((at, position or 0, len(id), id) for at, position, id in places)
+    return [id for *_, id in in_order]
+
+
+def posts_named(repo: Repository, number: int, ids: Sequence[str] | None = None) -> dict[str, Post]:
+    """By id: these posts of a pull request, or all of them."""
+    rows = all_posts().filter(numbered([number]), repo=repo)
+    entries = Posting.objects.filter(numbered([number]), repo=repo).exclude(post_id="")
+    if ids is not None:
+        rows, entries = rows.filter(source_id__in=ids), entries.filter(post_id__in=ids)
+    found: Counter[str] = Counter()
+    again: Counter[str] = Counter()
+    for id, count, repeats in entries.values_list("post_id").annotate(
+        n=Count("finding", distinct=True),
+        repeats=Count("finding", distinct=True, filter=Q(is_repeat=True)),
+    ):
+        found[id], again[id] = count, repeats
+    return {row.source_id: Post.of(row, found[row.source_id], again[row.source_id]) for row in rows}

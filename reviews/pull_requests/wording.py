@@ -1,0 +1,45 @@
+"""The sentences that say how a pull request ended."""
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from reviews.domain.findings.threads import RequestState
+from reviews.pull_requests.posts import UNNUMBERED
+from reviews.pull_requests.summaries import Summary
+
+
+def outcome_of(summary: Summary) -> str:
+    return f"{state_of(summary)} {findings_of(summary)}"
+
+
+def state_of(summary: Summary) -> str:
+    if summary.number == UNNUMBERED:
+        return _("The files that held these posts do not say which pull requests they are on.")
+    if summary.state == RequestState.MERGED and (at := summary.request.merged_at):
+        return _("This pull request was merged on %s.") % f"{at:%Y-%m-%d}"
+    return {
+        RequestState.MERGED: _("This pull request was merged."),
+        RequestState.CLOSED: _("This pull request was closed without being merged."),
+        RequestState.OPEN: _("This pull request was open when it was last read."),
+        None: _("It is not known whether this pull request was merged."),
+    }[summary.state]
+
+
+def findings_of(summary: Summary) -> str:
+    tally = summary.tally
+    if not tally.findings:
+        return _("No findings are counted for it.")
+    phrases = {
+        "accepted": _("%s accepted"),
+        "false_positive": _("%s called wrong"),
+        "wont_fix": _("%s declined"),
+        "ignored": _("%s ignored"),
+        "open": _("%s with no verdict"),
+    }
+    fates = (phrases[outcome] % f"{n:,}" for outcome, n in tally.outcomes.items() if n)
+    said = ngettext(
+        "Reviewers raised %(n)s finding: %(fates)s.",
+        "Reviewers raised %(n)s findings: %(fates)s.",
+        tally.findings,
+    )
+    return said % {"n": f"{tally.findings:,}", "fates": ", ".join(fates)}

@@ -20,6 +20,7 @@ from reviews.formats.commit_message import read_message
 from reviews.formats.config import policy_file
 from reviews.formats.git_notes import read_note
 from tests import reports, threads
+from tests.layouts.posts import POSTS, entries_read
 
 pytestmark = pytest.mark.django_db
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS") or 60)
@@ -130,3 +131,14 @@ def test_damaged_input_is_read_or_refused_clearly(number):
     for _ in range(ROUNDS):
         with suppress(UserError):
             parse(mangled(sound, random))
+
+
+@pytest.mark.parametrize("name", POSTS)
+def test_a_damaged_post_is_never_refused(name):
+    (author, sound), random = POSTS[name], Random(name)
+    assert entries_read(sound, author)
+    lines = sound.splitlines(keepends=True)
+    for _ in range(ROUNDS):
+        some = [random.choice(lines) if random.random() < 0.15 else line for line in lines]
+        for text in mangled(sound, random), "".join(some), sound[: random.randrange(len(sound))]:
+            entries_read(text, random.choice([author, "github-actions[bot]"]))

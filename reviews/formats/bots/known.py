@@ -56,7 +56,7 @@ BOTS = (
         r"qodo[\w-]*|codiumai[\w-]*|pr-agent[\w-]*",
         labels=r'<img[^<>]*alt="([^"]+)"(?:(?s:.{0,600}?)<code>([^<]+)</code>(?: '
         r"*<code>([^<]+)<)?)?",
-        heading=r"\A\d{1,3}\\?\. +|(?<=\S)(?: `[^\w`\s]{1,4} [\w ]{1,30}`){1,4}$",
+        heading=r"\A\d{1,3}\\?\. +|(?<=\S)(?: `[^\0-\x7f]{1,6} [\w ]{1,30}`){1,4}$",
         marker="pr-agent",
     ),
     Bot("claude[bot]", r"claude(?:-code)?", thumbs_attached=True, marker="claude"),

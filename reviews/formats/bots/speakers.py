@@ -51,25 +51,33 @@ def speaker_of(comment: CommentRecord) -> Speaker:
     login = comment.author or NO_AUTHOR
     if comment.kind == CommentKind.ANNOTATION:
         return Speaker(login, login, ReviewerKind.AI if bot_of(login) else ReviewerKind.TOOL)
-    if is_shared(login, comment.is_bot):
-        bare = piece_of(comment.body).bare
-        if marker := comment.marker or _sure_marker(comment, bare):
-            account = f"{login[: max(0, MAX_NAME_CHARS - len(marker) - 1)]}/{marker}"
-            return Speaker(account, _name(marker), ReviewerKind.AI)
-        sign = _WEAK.match(bare) or (_FOOTER.search(bare) if login == NO_AUTHOR else None)
-        if sign:
-            return Speaker(login, _name(_marker(sign)), ReviewerKind.AI)
-    return Speaker(login, login, kind_of(login, comment.is_bot))
+    kind = kind_of(login, comment.is_bot)
+    marker = comment.marker or _sure_marker(comment)
+    guess = "" if marker else _weak_marker(comment, kind)
+    if not (marker or guess) or not is_shared(login, comment.is_bot):
+        return Speaker(login, login, kind)
+    account = f"{login[: MAX_NAME_CHARS - len(marker) - 1]}/{marker}" if marker else login
+    return Speaker(account, _name(marker or guess), ReviewerKind.AI)
 
 
-def _sure_marker(comment: CommentRecord, bare: str) -> str:
+def _sure_marker(comment: CommentRecord) -> str:
+    body = comment.body
     if comment.kind in POSTS:
-        layout = layout_opening(comment.body)
+        layout = layout_opening(body)
         return layout.marker if layout else ""
-    if bare.startswith("**Suggestion:**") and _IMPORTANCE.search(bare):
+    if body.startswith("**Suggestion:**") and _IMPORTANCE.search(body):
         return "pr-agent"
-    sign = _SURE.search(bare)
+    sign = "<!--" in body and _SURE.search(piece_of(body).bare)
     return _marker(sign) if sign else ""
+
+
+def _weak_marker(comment: CommentRecord, kind: ReviewerKind) -> str:
+    """People paste what the hosted bots say. Only ocr is run with a person's token and no sign."""
+    sign = _WEAK.match(comment.body)
+    if not comment.author:
+        sign = sign or _FOOTER.search(piece_of(comment.body).bare)
+    marker = _marker(sign) if sign else ""
+    return "" if comment.author and kind == ReviewerKind.HUMAN and marker != "ocr" else marker
 
 
 def _marker(sign: re.Match[str]) -> str:

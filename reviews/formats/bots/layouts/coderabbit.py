@@ -19,6 +19,7 @@ _OPENING = re.compile(
     r"\A(?:\*\*Actionable comments posted: |<!-- coderabbit-"
     r"|<!-- This is an auto-generated (?:comment|reply)[^\n]{0,60}?(?i:coderabbit)"
     r"|> \[!CAUTION\]\s*+> (?:Some comments are outside the diff|Inline review comments failed)"
+    r"|> \[!NOTE\]\s*+> Due to the large number of review comments"
     r"|<details>\s*+<summary>[^<\n]{0,20}(?:Nitpick|Duplicate|Outside diff range) comments \()"
 )
 _REPLY = re.compile(r"^<!-- This is an auto-generated reply by CodeRabbit", re.MULTILINE)
@@ -43,6 +44,7 @@ _HEAD = re.compile(
     re.MULTILINE,
 )
 _OWN_PLACE = re.compile(r"`([^`\n]++)`:? *+\n")
+_BETWEEN_ENTRIES = "</blockquote></details>", "\n---\n\n`"
 _LOOSE_FOLD = re.compile(
     r"<details>(?!\s*+<summary>[^<\n]*+</summary><blockquote>)|(?<!</blockquote>)</details>"
 )
@@ -68,10 +70,14 @@ def read(post: Piece) -> Body:
 
 
 def _best_reading(post: Piece) -> list[_Section]:
-    """A model writes the entries, and may leave a fold or a fence open. The counts show that."""
+    """A model writes the entries, and may leave a fold or a fence open.
+
+    The post is then read again by its frame alone, and the printed counts say which is right.
+    """
     best = list(_sections(post))
-    adds_up = all(section.announced == len(section.entries) for section in best)
-    if adds_up and post.bare.count("<details") == post.bare.count("</details>"):
+    is_balanced = post.bare.count("<details") == post.bare.count("</details>")
+    ran_over = any(post.text.count(sign) != post.bare.count(sign) for sign in _BETWEEN_ENTRIES)
+    if is_balanced and not ran_over:
         return best
     for bare in post.bare, post.text:
         frame = _LOOSE_FOLD.sub(lambda tag: HIDDEN * len(tag[0]), bare)

@@ -20,7 +20,8 @@ from reviews.formats.bots.pieces import HIDDEN, Piece
 
 _OPENING = re.compile(
     r"\A(?:<!-- ccr-overview|Copilot reviewed [0-9]{1,6} out of"
-    r"|## Pull [Rr]equest [Oo]verview\b(?s:.*?)\nCopilot reviewed [0-9])"
+    r"|## Pull [Rr]equest [Oo]verview\b(?s:.*?)"
+    r"(?:\nCopilot reviewed [0-9]|<summary>Comments suppressed due to low))"
 )
 _SECTION = re.compile(
     r"(?:<summary[^<>]{0,80}>(?:<strong>|<b>)?|^#{2,4} )(?:([0-9]{1,6}) )?"
@@ -31,7 +32,9 @@ _SECTION = re.compile(
 _SECTION_END = re.compile(
     r"^(?:#{2,3} |- \*\*(?:Files reviewed|Comments generated|Review effort))", re.MULTILINE
 )
-_HEAD = re.compile(r"^\*\*(?:([^\n]+)\*\*\s*?\n[*-] |Previously missed \()", re.MULTILINE)
+_HEAD = re.compile(
+    r"^\*\*(?:([^\n]+:[0-9-]{1,21})\*\* {0,4}\n{1,2}(?:[*-] )?|Previously missed \()", re.MULTILINE
+)
 _PLACE = re.compile(r"\s*+`([^`\n]++)` *+\n")
 _SUMMARY = re.compile(
     r"^(?:#{2,3} (?:Pull request overview|Copilot review overview|PR overview|Reviewed Changes)"

@@ -13,6 +13,7 @@ from reviews.domain.findings.titles import title_of
 from reviews.formats.bots import markup
 from reviews.models import Comment, PullRequest
 from reviews.pull_requests.posts import UNNUMBERED, Post, address_of, numbered, standing_posts
+from reviews.reviewers.roster import current_roster
 
 PART_OF = "request"
 """The tag by which all of one pull request's documents are replaced together."""
@@ -67,8 +68,10 @@ def _descriptions(repos: Owners, rows: QuerySet[PullRequest]) -> Iterator[Docume
 def _posts(repos: Owners, rows: QuerySet[Comment]) -> Iterator[Document]:
     """A bot's post that was understood is a summary, or its findings are documents already."""
     wanted = Q(unread=True) | ~Q(data__has_key="layout")
+    roster = current_roster()
     for row in rows.filter(wanted, repo__in=repos).iterator(_POSTS_AT_ONCE):
-        post, repo, number = Post.of(row), repos[row.repo_id], row.pull_request or UNNUMBERED
+        post = Post.of(row, roster)
+        repo, number = repos[row.repo_id], row.pull_request or UNNUMBERED
         if post.is_by_machine and not post.is_unread:
             continue
         shown, folded = _texts(post.body)

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from typing import Any
+from typing import Any, cast
 
 from django.db.models import QuerySet
 
@@ -73,22 +73,21 @@ def notes(repos: Owners, shas: Sequence[str] | None) -> Iterator[Document]:
 
 def findings(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
     # Loading the rules for replies would slow a search, which has nothing to index.
-    from reviews.queries.threads import threads_in
+    from reviews.queries.threads import discussions_of
 
     # Plain rows load several times faster than models, and every imported finding passes here.
     rows = Finding.objects.values_list(*_FINDING_COLUMNS, named=True)
     # Given both conditions, SQLite would scan the repositories.
     rows = rows.filter(repo__in=repos) if ids is None else rows.filter(id__in=ids)
     for some in chunks(rows.iterator()):
-        in_threads = [finding.source_id for finding in some if finding.source_id]
-        threads = threads_in(repos, in_threads) if in_threads else {}
+        threads = discussions_of(cast(list[Finding], some))
         for finding in some:
-            thread = threads.get((finding.repo_id, finding.source_id))
+            thread = threads.get(finding.id)
             yield _finding(finding, thread.replies if thread else ())
 
 
 def _finding(finding: Any, replies: Sequence[CommentRecord]) -> Document:
-    """A finding and its thread are one document. What bots reply is left out of its text."""
+    """A finding and its threads are one document. What bots reply is left out of its text."""
     facts = {
         "category": finding.category,
         "severity": finding.severity,

@@ -16,6 +16,7 @@ from reviews.models import Repository
 from reviews.pull_requests import posts, summaries, wording
 from reviews.pull_requests.posts import UNNUMBERED, Post
 from reviews.pull_requests.summaries import Summary
+from reviews.reviewers.roster import current_roster
 from reviews.web.context import Scope
 from reviews.web.listing import PAGE_SIZE
 
@@ -101,9 +102,10 @@ def unread(request: HttpRequest) -> HttpResponse:
     if name := Scope(request).repo:
         rows = rows.filter(repo__name=name)
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    listed = []
+    listed, roster = [], current_roster()
     for row in page:
-        post, url = Post.of(row), posts.address_of(row.repo.name, row.pull_request, row.source_id)
+        post = Post.of(row, roster)
+        url = posts.address_of(row.repo.name, row.pull_request, row.source_id)
         title = title_of(visible_text(post.body[:_TITLED_FROM_CHARS]))
         listed.append(_Unread(post, row.repo.name, title, url))
     return render(request, "reviews/pull_requests/unread.html", {"page": page, "listed": listed})

@@ -9,9 +9,12 @@ from urllib.parse import urlencode
 from django.db.models import Count, Q, QuerySet
 from django.urls import reverse
 
+from reviews.domain.findings.accounts import Roster
 from reviews.domain.findings.identity import short_id
+from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import POSTS, CommentRecord
 from reviews.models import Comment, Posting, Repository
+from reviews.reviewers.roster import current_roster
 
 UNNUMBERED = 0
 """Stands for the pull request of posts whose dump does not say which it is."""
@@ -24,19 +27,20 @@ _DECISIONS = "approved", "changes_requested", "dismissed"
 class Post:
     record: CommentRecord
     at: datetime
-    is_unread: bool = False
+    is_by_machine: bool
+    is_unread: bool
     findings: int = 0
     """How many findings were read from it, new ones and repeats alike."""
     repeats: int = 0
     """Those of them that it lists as raised before."""
 
     @classmethod
-    def of(cls, row: Comment, findings: int = 0, repeats: int = 0) -> "Post":
-        return cls(row.record, row.seen_at, row.unread, findings, repeats)
-
-    @property
-    def is_by_machine(self) -> bool:
-        return self.is_unread or self.record.is_bot or bool(self.record.layout)
+    def of(cls, row: Comment, roster: Roster, findings: int = 0, repeats: int = 0) -> "Post":
+        """A bot's layout gives it away even under a person's login."""
+        record, stated = row.record, roster.kind_of(row.author)
+        is_bot = stated != ReviewerKind.HUMAN if stated else record.is_bot
+        is_by_machine = is_bot or row.unread or bool(record.layout)
+        return cls(record, row.seen_at, is_by_machine, row.unread, findings, repeats)
 
     @property
     def body(self) -> str:
@@ -104,4 +108,8 @@ def posts_named(repo: Repository, number: int, ids: Sequence[str] | None = None)
         repeats=Count("finding", distinct=True, filter=Q(is_repeat=True)),
     ):
         found[id], again[id] = count, repeats
-    return {row.source_id: Post.of(row, found[row.source_id], again[row.source_id]) for row in rows}
+    roster = current_roster()
+    return {
+        row.source_id: Post.of(row, roster, found[row.source_id], again[row.source_id])
+        for row in rows
+    }

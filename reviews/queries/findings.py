@@ -6,18 +6,11 @@ from functools import cached_property
 
 import django_filters as filters
 from django.db.models import (
-    Case,
-    Count,
-    F,
-    IntegerField,
-    OuterRef,
     Q,
     QuerySet,
-    Subquery,
-    When,
     Window,
 )
-from django.db.models.functions import Coalesce, Greatest, RowNumber
+from django.db.models.functions import RowNumber
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.dates import UNDATED
@@ -43,17 +36,6 @@ def all_findings() -> QuerySet[Finding]:
 def triage_queue() -> QuerySet[Finding]:
     waiting = all_findings().filter(COUNTED, outcome=Outcome.OPEN, deleted=False)
     return waiting.order_by("-unread_reply", "-first_seen", "id")
-
-
-def times_raised() -> Case:
-    """`times_seen`, except that a report and the comment that was posted from it are one time."""
-    postings = Posting.objects.filter(finding=OuterRef("pk")).order_by().values("finding")
-    posted = Coalesce(Subquery(postings.annotate(n=Count("*")).values("n")), 0)
-    return Case(
-        When(Q(times_seen=1) | Q(source_id=""), then=F("times_seen")),
-        default=Greatest(posted, F("times_seen") - posted),
-        output_field=IntegerField(),
-    )
 
 
 def find_finding(finding_id: str) -> Finding:
@@ -158,8 +140,7 @@ class FindingFilter(ScopedFilter):
         return rows.filter(first_seen=UNDATED) if value else rows.exclude(first_seen=UNDATED)
 
     def more_than_once(self, rows: Rows, name: str, value: bool) -> Rows:
-        again = rows.alias(times=times_raised()).filter(times_seen__gt=1, times__gt=1)
-        return again if value else rows.exclude(pk__in=again.values("pk"))
+        return rows.filter(times_seen__gt=1) if value else rows.filter(times_seen__lte=1)
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(Q(path=value) | Q(path__startswith=value.rstrip("/") + "/"))

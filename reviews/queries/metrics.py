@@ -17,7 +17,7 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.spreadsheet import csv_lines
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
-from reviews.queries.findings import FindingFilter, times_raised
+from reviews.queries.findings import FindingFilter
 from reviews.queries.ranking import RANKED, Ranking
 from reviews.queries.sparse import read_in_bulk
 
@@ -185,7 +185,7 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     outside = Q(pull_request=None)
     for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(
         total=Count("pk"),
-        raised=Sum(times_raised()),
+        raised=Sum("times_seen"),
         gists=Count("gist", distinct=True),
         changes=Count("pull_request", distinct=True)
         + Count(NullIf("commit", Value("")), distinct=True, filter=outside),

@@ -9,7 +9,7 @@ import pytest
 
 from knowledge import agents
 from tests.factories import make_finding
-from tests.pull_requests.rows import make_posting, printed, words_of
+from tests.pull_requests.rows import printed, words_of
 
 pytestmark = pytest.mark.django_db
 
@@ -44,17 +44,13 @@ def test_rates_are_split_and_narrowed_by_placement(placed, api, viewer_client):
     assert list(viewer_client.get(url).context["page"]) == [placed]
 
 
-def posted(times, runs=0, **fields):
-    finding = make_finding(source_id="1", times_seen=times + runs, pull_request=7, **fields)
-    for _ in range(times):
-        make_posting(finding)
-    return finding
-
-
 def test_a_finding_that_is_raised_again_is_a_repeat_each_time(api, viewer_client):
-    reposted, in_two_runs = posted(4, gist="a"), make_finding(gist="b", times_seen=2)
-    posted(1, gist="c")
-    posted(1, gist="c")
+    reposted, in_two_runs = (
+        make_finding(gist=gist, times_seen=times, pull_request=7)
+        for gist, times in (("a", 4), ("b", 2))
+    )
+    for _ in range(2):
+        make_finding(gist="c", pull_request=7)
     [row] = api.get("/api/v1/metrics?by=reviewer").json()["results"]
     assert (row["findings"], row["raised_again"], row["repeat_rate"]) == (4, 4, 5 / 8)
     assert row["comments_per_change"] == 4
@@ -63,13 +59,6 @@ def test_a_finding_that_is_raised_again_is_a_repeat_each_time(api, viewer_client
     assert "raised again: 4 · like an earlier finding: 1" in words_of(page)
     url = unescape(re.search(r'href="([^"]*raised_again[^"]*)"', page.text)[1])
     assert set(viewer_client.get(url).context["page"]) == {reposted, in_two_runs}
-
-
-def test_a_report_and_the_comment_posted_from_it_are_no_repeat(api):
-    posted(1, runs=1)
-    assert api.get("/api/v1/metrics?by=reviewer").json()["results"][0]["repeat_rate"] == 0
-    for asked, count in ("true", 0), ("false", 1):
-        assert len(api.get(f"/api/v1/findings?raised_again={asked}").json()["results"]) == count
 
 
 def test_a_deleted_finding_has_a_badge_and_leaves_the_triage_queue(viewer_client):

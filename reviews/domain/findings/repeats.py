@@ -21,10 +21,13 @@ from reviews.domain.findings.threads import Placement
 _NEIGHBOURS = 20
 # How far a push may move a finding that comes back in other words.
 _NEAR_LINES = 30
+# And one that comes back under the same title.
+_FAR_LINES = 150
 # The share of two titles' words that must be common to both.
 _REWORDED = 0.6
 # A reviewer that says "I have raised this before" needs less to show which one it means.
 _RESTATED = 0.25
+_NAME = re.compile(r"`([^`]+)`")
 _WORD = re.compile(r"[\u3040-\u9fff](?=[\u3040-\u9fff])|[^\W_\u3040-\u9fff]{3,}")
 
 
@@ -135,24 +138,53 @@ class _File:
         insort(alike, place)
 
     def _likeness(self, one: Raised, other: Raised) -> float:
-        """0 when they are different findings."""
+        """0 when they are different findings. Otherwise, higher is surer."""
         places = self._group_of[other.thread_id].places_in_round_of(one)
         if places and (one.line_start, one.line_end) not in places:
             return 0
-        differs_in_code = bool(one.code and other.code) and one.code != other.code
+        is_body = Placement.BODY in (one.placement, other.placement)
+        is_same_code = bool(one.code) and one.code == other.code
         if one.words == other.words:
-            return 0 if differs_in_code else 3
-        shared, distance = _shared(one.title, other.title), _distance(one, other)
-        if one.is_repeat:
-            is_same_place = bool(one.line_start and other.line_start) and distance == 0
-            return shared + is_same_place / 5 if shared >= _RESTATED or is_same_place else 0
-        if Placement.BODY not in (one.placement, other.placement):
+            # With neither lines nor code, two threads of one round may be about any two places.
+            is_placed = is_body or is_same_code or one.line_start or not places
+            return 4 if is_placed and (is_same_code or not (one.code and other.code)) else 0
+        if not is_body:
             # A thread has replies of its own, so only the same title on the same code will do.
-            is_same = one.title == other.title and one.code and not differs_in_code and not places
-            return 2 if is_same and other.code else 0
-        if one.title == other.title:
-            return 2
-        return shared if shared >= _REWORDED and distance <= _NEAR_LINES and not places else 0
+            return 3 if one.title == other.title and is_same_code and not places else 0
+        shared, distance = _shared(one.title, other.title), _distance(one, other)
+        if one.title == other.title and (one.is_repeat or distance <= _FAR_LINES):
+            return 3
+        if one.is_repeat:
+            return _restating(one, other, shared)
+        is_reworded = shared >= _REWORDED and distance <= _NEAR_LINES and not places
+        return shared if is_reworded and not _name_other_things(one.title, other.title) else 0
+
+
+def _restating(repeat: Raised, other: Raised, shared: float) -> float:
+    """The reviewer has said that this is no new finding, so the only question is which it means."""
+    if repeat.post_id == other.post_id or (
+        other.posted_at > repeat.posted_at and shared < _REWORDED
+    ):
+        return 0
+    is_same_place = _is_same_place(repeat, other)
+    if shared >= _RESTATED or is_same_place:
+        return 1 + shared + is_same_place / 4
+    # Where the threads are known, the original is among them. Where not, it may be missing.
+    return 1 / (2 + _distance(repeat, other)) if other.placement == Placement.INLINE else 0
+
+
+def _is_same_place(one: Raised, other: Raised) -> bool:
+    if not (one.line_start and other.line_start):
+        return False
+    mine, theirs = (range(r.line_start or 0, (r.line_end or 0) + 1) for r in (one, other))
+    common = min(mine.stop, theirs.stop) - max(mine.start, theirs.start)
+    shorter, longer = sorted([len(mine), len(theirs)])
+    return 2 * common >= max(shorter, 1) and longer - shorter <= _NEAR_LINES
+
+
+def _name_other_things(title: str, other: str) -> bool:
+    mine, theirs = set(_NAME.findall(title)), set(_NAME.findall(other))
+    return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
 def _around(places: Sequence[tuple[int, int, Raised]], line: int) -> list[tuple[int, int, Raised]]:

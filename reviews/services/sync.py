@@ -28,7 +28,7 @@ from reviews.services.forge.archives import sync_archives
 from reviews.services.forge.threads import sync_threads
 from reviews.services.history.future_dates import mend_future_dates
 from reviews.services.history.source import fetch_source, read_source
-from reviews.services.jobs import REBUILDING
+from reviews.services.jobs import REBUILDING, REREADING
 from reviews.services.links.mentions import note_mentions
 from reviews.services.locks import findings_lock, import_lock
 from reviews.services.policy.drift import measure_drift
@@ -181,4 +181,5 @@ def _clear_derived(repo: Repository, progress: Progress) -> None:
         files.update(state=Artifact.State.PENDING, problems=[])
     with transaction.atomic():
         forget(repo, *(name for name in repo.cursors if not name.startswith(("source", "forge"))))
+        advance(repo, **{REREADING: True})
         announce(repo.pk, Subject.REPOSITORY)

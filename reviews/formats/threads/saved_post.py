@@ -19,8 +19,6 @@ def recognises(file: SourceFile) -> bool:
 def read(file: SourceFile, problems: Problems) -> Discussion:
     check_text(len(file.data))
     id = post_id_of(CommentKind.CONVERSATION, short_id(*file.text.split()))
-    post = CommentRecord(
-        source_id=id, thread_id=id, kind=CommentKind.CONVERSATION, is_bot=True, body=file.text
-    )
+    post = CommentRecord(source_id=id, thread_id=id, kind=CommentKind.CONVERSATION, body=file.text)
     problems.allowance.keep(post)
     return Discussion(comments=(post,))

@@ -27,12 +27,18 @@ from reviews.services.collect.merge import absorb
 from reviews.services.collect.postings.describing import describe, reported_among
 from reviews.services.collect.postings.reading import finding_id_of, said_in
 from reviews.services.collect.summary import save_findings
+from reviews.services.jobs import REBUILDING, REREADING
 from reviews.services.verdicts import code
 
 
 def regroup(repo: Repository, pull_requests: Iterable[int | None]) -> int:
     """Call this inside a transaction. Returns how many more findings there are, or fewer."""
-    return sum(_regroup(repo, some) for some in chunks(set(pull_requests), 200))
+    numbers = set(pull_requests)
+    # Halfway through a rebuild, threads and runs are missing. Its last step regroups them all.
+    rebuilt = Repository.objects.filter(pk=repo.pk, cursors__has_any_keys=[REBUILDING, REREADING])
+    if not numbers or rebuilt.exists():
+        return 0
+    return sum(_regroup(repo, some) for some in chunks(numbers, 200))
 
 
 def unsettled(repo: Repository, pull_requests: Iterable[int | None]) -> Iterator[int | None]:

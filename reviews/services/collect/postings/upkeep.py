@@ -19,18 +19,20 @@ from reviews.services.changes import announce
 from reviews.services.collect import discussions
 from reviews.services.collect.amend.threads import dumps_of
 from reviews.services.collect.ingest import ingest_pending
+from reviews.services.collect.postings.grouping import regroup, unsettled
 from reviews.services.collect.postings.writing import read_threads, write_threads
 from reviews.services.collect.retention import reading_of
-from reviews.services.cursors import advance
-from reviews.services.jobs import THREADS_READ
+from reviews.services.cursors import advance, forget
+from reviews.services.jobs import REREADING, THREADS_READ
 from reviews.services.locks import lock_rows
 
+_WAITING = Artifact.State.PENDING
 _PATHS_SOUGHT = "paths_sought"
 
 
 def read_stored_threads(repo: Repository, progress: Progress) -> None:
     """Runs once after an upgrade from a release that read no posts, and after each rebuild."""
-    if repo.cursors.get(THREADS_READ):
+    if repo.cursors.get(THREADS_READ) or repo.artifacts.filter(state=_WAITING).exists():
         return
     posted = Posting.objects.filter(repo=repo, thread_id=OuterRef("source_id"))
     unposted = repo.findings.filter(absent=False).exclude(source_id="").exclude(Exists(posted))
@@ -38,12 +40,21 @@ def read_stored_threads(repo: Repository, progress: Progress) -> None:
         progress("Reading stored threads again")
         _fill_in_columns(repo)
         for pk in _dumps_with_posts(repo):
-            repo.artifacts.filter(pk=pk).update(state=Artifact.State.PENDING)
+            repo.artifacts.filter(pk=pk).update(state=_WAITING)
         ingest_pending(repo, progress)
     in_batches(_no_longer_findings(repo), partial(_withdraw, repo))
+    if REREADING in repo.cursors:
+        forget(repo, REREADING)
     threads = list(unposted.order_by("pull_request").values_list("source_id", flat=True))
     in_batches(threads, partial(read_again, repo))
+    numbers = repo.postings.values_list("pull_request", flat=True).distinct()
+    in_batches(unsettled(repo, numbers), partial(_regroup, repo))
     advance(repo, **{THREADS_READ: True})
+
+
+def _regroup(repo: Repository, pull_requests: list[int | None]) -> None:
+    lock_rows(repo)
+    regroup(repo, pull_requests)
 
 
 def read_again(repo: Repository, thread_ids: Sequence[str]) -> None:

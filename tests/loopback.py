@@ -16,6 +16,8 @@ class Request:
     query: dict
     headers: object
     body: bytes
+    pairs: tuple = ()
+    """The query, with every value of a repeated key."""
 
     @property
     def json(self):
@@ -41,8 +43,9 @@ class Loopback:
             def answer(self):
                 url = urlsplit(self.path)
                 body = self.rfile.read(int(self.headers.get("Content-Length", 0)))
-                query = dict(parse_qsl(url.query))
-                reply = service.reply(Request(self.command, url.path, query, self.headers, body))
+                pairs = tuple(parse_qsl(url.query))
+                request = Request(self.command, url.path, dict(pairs), self.headers, body, pairs)
+                reply = service.reply(request)
                 data = reply.body
                 data = data if isinstance(data, bytes) else json.dumps(data).encode()
                 with suppress(ConnectionError):
@@ -91,11 +94,18 @@ class Loopback:
                 return fault[1]
         if refused := self.refusal(request):
             return refused
-        for pattern, route in self.routes.items():
+        return self.routed(request, self.routes) or self.unscripted(request)
+
+    def unscripted(self, request):
+        return Reply({"message": "Not Found"}, 404)
+
+    def routed(self, request, routes):
+        line = f"{request.method} {request.path}"
+        for pattern, route in routes.items():
             if found := re.fullmatch(pattern, line):
                 value = route(request, *found.groups()) if callable(route) else route
                 return value if isinstance(value, Reply) else Reply(value)
-        return Reply({"message": "Not Found"}, 404)
+        return None
 
     def paged(self, request, items, key="", size=2):
         page = int(request.query.get("page", 1))

@@ -4,6 +4,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
 from datetime import UTC, datetime
+from fnmatch import fnmatchcase
 from typing import Any
 from urllib.parse import quote
 
@@ -94,7 +95,7 @@ class Forge(Http, ABC):
 
     @abstractmethod
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
-        """The unexpired CI artifacts with these names, whether their jobs passed or not."""
+        """The unexpired CI artifacts that match these names, whether their jobs passed or not."""
 
     @abstractmethod
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
@@ -114,14 +115,14 @@ class Forge(Http, ABC):
                 raise
         return self.items(as_user.format(name))
 
-    def if_there(self, path: str) -> Any:
-        """The answer, or None for something that was deleted a moment ago."""
+    def items_if_there(self, path: str) -> list[Json]:
+        """A list that belongs to a comment, which may have been deleted a moment ago."""
         try:
-            return self.call("GET", path)
+            return self.items(path)
         except ServiceError as error:
             if error.status != 404:
                 raise
-        return None
+        return []
 
 
 def newer_than(
@@ -140,6 +141,15 @@ def newer_than(
         if len(fresh) < len(page):
             break
     yield [], newest
+
+
+def is_glob(name: str) -> bool:
+    return "*" in name or "?" in name
+
+
+def is_named(name: str, names: Collection[str]) -> bool:
+    """Only `*` and `?` are wild, because the names of GitLab's matrix jobs have brackets."""
+    return any(fnmatchcase(name, wanted.replace("[", "[[]")) for wanted in names)
 
 
 def stamp(time: datetime | None) -> str | None:

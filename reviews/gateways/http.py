@@ -27,6 +27,8 @@ TIMEOUT_SECONDS = 30.0
 RETRY_SECONDS = (0.5, 2.0)
 # A service that wants more patience than this is left until later.
 LONGEST_WAIT_SECONDS = 10
+# For a rate limit that names no time.
+USUAL_WAIT_SECONDS = 60
 MAX_REDIRECTS = 3
 # What code raises when a value has another shape than it expects.
 SHAPE_ERRORS = LookupError, TypeError, ValueError, AttributeError
@@ -202,9 +204,16 @@ class Http:
             response.status_code, headers=response.headers, content=bytes(content)
         )
 
+    def is_limited(self, response: httpx.Response) -> bool:
+        """For a service that reports a spent rate limit in an answer that looks successful."""
+        return False
+
     def _checked(self, response: httpx.Response) -> httpx.Response:
         status = response.status_code
         if response.is_success:
+            if self.is_limited(response):
+                seconds = _wait_named(response.headers)
+                raise RateLimited(self.service, USUAL_WAIT_SECONDS if seconds is None else seconds)
             return response
         if (seconds := _wait_asked(response)) is not None:
             raise RateLimited(self.service, seconds)
@@ -249,9 +258,15 @@ def _origin(url: httpx.URL) -> tuple[str, str, int | None]:
 
 
 def _wait_asked(response: httpx.Response) -> float | None:
-    headers, status = response.headers, response.status_code
-    if status not in (403, 429, 503):
+    if (status := response.status_code) not in (403, 429, 503):
         return None
+    if (seconds := _wait_named(response.headers)) is not None:
+        return seconds
+    is_limit = status == 429 or (status == 403 and "rate limit" in response.text)
+    return USUAL_WAIT_SECONDS if is_limit else None
+
+
+def _wait_named(headers: httpx.Headers) -> float | None:
     if (after := headers.get("Retry-After", "")).isdecimal():
         return float(after[:9])
     with suppress(ValueError):
@@ -260,4 +275,4 @@ def _wait_asked(response: httpx.Response) -> float | None:
         reset = headers.get(f"{prefix}-Reset", "")
         if headers.get(f"{prefix}-Remaining") == "0" and reset.isdecimal():
             return max(1, int(reset[:12]) - time.time())
-    return 60 if status == 429 or (status == 403 and "rate limit" in response.text) else None
+    return None

@@ -3,6 +3,7 @@ import io
 import time
 import zipfile
 from base64 import b64encode
+from datetime import timedelta
 
 import pytest
 from django.utils import timezone
@@ -34,17 +35,19 @@ def test_discussions_are_paged_and_read(gitlab):
         {"notes": [note(1, "Leak"), note(2, "Won't fix, out of scope.", "alice")]},
         {"notes": [note(3, "Typo", suggestions=[{"applied": True}])]},
         {"notes": [note(4, "Slow", resolved=True), note(5, "changed this line", system=True)]},
-        {"individual_note": True, "notes": [note(6, "Summary")]},
+        {"individual_note": True, "notes": [note(6, "Summary", position=None)]},
     ]
     sync_repository(repo := connect(gitlab))
     outcomes = dict(Finding.objects.values_list("message", "outcome"))
     assert outcomes == {"Leak": "wont_fix", "Typo": "accepted", "Slow": "open"}
 
-    gitlab.awards = [{"name": "thumbsdown", "user": {"username": "alice"}}]
+    gitlab.thumb_down(4, "alice")
+    repo.requests.update(state="open", refreshed_at=timezone.now() - timedelta(hours=2))
     sync_repository(repo)
-    assert gitlab.sent("merge_requests$")[-1].query["updated_after"] == "2026-01-05T16:28:00Z"
+    assert gitlab.sent("merge_requests$")[-1].query["updated_after"] == "2026-01-05T16:30:01Z"
     assert Finding.objects.get(message="Slow").outcome == "false_positive"
-    gitlab.awards = []
+    gitlab.awards.clear()
+    repo.requests.update(refreshed_at=timezone.now() - timedelta(hours=2))
     sync_repository(repo)
     assert Finding.objects.get(message="Slow").outcome == "open"
 

@@ -1,4 +1,4 @@
-"""A real Gitea on loopback, as an OpenID provider."""
+"""A real Gitea on loopback, as an OpenID provider and as a forge."""
 
 import os
 import pwd
@@ -27,6 +27,8 @@ DB_TYPE = sqlite3
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
+[webhook]
+ALLOWED_HOST_LIST = loopback
 [cron.update_checker]
 ENABLED = false
 """

@@ -36,11 +36,16 @@ class Gitea(Forge):
         super().__init__("Gitea", f"{self.web_url}/api/v1", lambda: headers)
 
     def pages(self, path: str, key: str = "", **params: object) -> Iterator[list[Json]]:
-        """Some lists name no next page, but all give their total. The server caps `limit`."""
+        """Some lists name no next page, but only their total. A list with neither comes whole.
+
+        The server caps `limit`.
+        """
         seen = 0
         for number in count(1):
             response = self.send("GET", path, None, params | {"page": number, "limit": 50})
-            yield (items := self.listed(response, key))
+            # Some empty lists come as null.
+            items = [] if response.content.strip() == b"null" else self.listed(response, key)
+            yield items
             seen += len(items)
             if not items or seen >= int(response.headers.get("X-Total-Count", 0)):
                 return
@@ -110,8 +115,7 @@ class Gitea(Forge):
         }
 
     def _line_comment(self, root: str, comment: Json) -> Json:
-        # With no reactions, the answer is null.
-        given = self.if_there(f"{root}/issues/comments/{comment['id']}/reactions") or []
+        given = self.items_if_there(f"{root}/issues/comments/{comment['id']}/reactions")
         return with_login(comment, *_COMMENT_KEYS, *_PLACE_KEYS) | {
             "resolved": bool(comment["resolver"]),
             "reactions": [with_login(reaction, "content") for reaction in given],

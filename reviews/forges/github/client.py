@@ -1,5 +1,6 @@
 """Call GitHub, with a token or as a GitHub App."""
 
+import re
 import time
 from collections.abc import Collection, Iterator
 from datetime import datetime, timedelta
@@ -12,24 +13,26 @@ from reviews.forges.client import (
     Forge,
     Json,
     Project,
+    is_glob,
+    is_named,
     newer_than,
     only,
     stamp,
     time_of,
+    with_login,
 )
-from reviews.gateways.http import Http, RateLimited, ServiceError, reads_answers
+from reviews.forges.github.outline import Graph, Outline
+from reviews.gateways.http import Http, ServiceError, reads_answers
 
 _HEADERS = {"Accept": "application/vnd.github+json", "X-GitHub-Api-Version": "2022-11-28"}
 _REQUEST_KEYS = (
     *("number", "state", "title", "body", "html_url"),
     *("merge_commit_sha", "merged_at", "updated_at"),
 )
-# REST has no resolved flag.
-_RESOLUTION = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
-  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
-    reviewThreads(first: 100, after: $after) {
-      pageInfo { hasNextPage endCursor }
-      nodes { isResolved comments(first: 1) { nodes { url } } } } } } }"""
+_POST_KEYS = "id", "node_id", "body", "html_url", "author_association"
+_REVIEW_KEYS = *_POST_KEYS, "state", "commit_id", "submitted_at", "pull_request_url"
+_NOTE_KEYS = *_POST_KEYS, "created_at", "updated_at", "issue_url", "reactions"
+_RUN_KEYS = "id", "name", "head_sha", "html_url", "started_at", "completed_at"
 # An installation's token lasts an hour.
 _TOKEN_SECONDS = 50 * 60
 
@@ -68,7 +71,8 @@ class GitHub(Forge):
         self.secret, self.app_id, self.installation_id = secret, app_id, installation_id
         self.web_url = _web_url(self.base_url)
         self._token, self._token_ends = "", 0.0
-        self.graph = Http("GitHub", self.base_url.removesuffix("/v3"), self._headers)
+        self.graph = Graph("GitHub", self.base_url.removesuffix("/v3"), self._headers)
+        self._without_checks: set[str] = set()
 
     def __exit__(self, *_: object) -> None:
         self.graph.client.close()
@@ -132,16 +136,32 @@ class GitHub(Forge):
         # This list has no `since`.
         order = {"state": "all", "sort": "updated", "direction": "desc"}
         for fresh, reached in newer_than(since, self.pages(f"/repos/{project}/pulls", "", **order)):
-            yield Activity([*map(_trimmed, fresh)], {r["number"] for r in fresh}, set(), reached)
+            # Nor does it say which requests have reviews or comments, so any may.
+            numbers = {request["number"] for request in fresh}
+            yield Activity([*map(_trimmed, fresh)], numbers, numbers, reached)
 
     @reads_answers
     def comments_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
+        yield from self._changed(f"/repos/{project}/pulls/comments", "pull_request_url", since)
+
+    @reads_answers
+    def conversation_since(self, project: str, since: datetime) -> Iterator[Activity]:
+        try:
+            # Only the address of its page tells a request's comment from an issue's.
+            yield from self._changed(f"/repos/{project}/issues/comments", "html_url", since)
+        except ServiceError as error:
+            # With issues switched off, edits are found when a request is looked at again.
+            if error.status not in (403, 404, 410):
+                raise
+
+    def _changed(self, path: str, address: str, since: datetime | None) -> Iterator[Activity]:
         # Asking again from the last time, not for the next page, skips nothing when edits
         # reorder the list.
         while True:
             order = {"sort": "updated", "direction": "asc", "since": stamp(since)}
-            for page in self.pages(f"/repos/{project}/pulls/comments", "", **order):
-                numbers = {int(item["pull_request_url"].rsplit("/", 1)[1]) for item in page}
+            for page in self.pages(path, "", **order):
+                found = (re.search(r"/pulls?/(\d{1,9})(?:#|$)", item[address]) for item in page)
+                numbers = {int(number[1]) for number in found if number}
                 last = time_of(page[-1]) if page else None
                 yield Activity([], numbers, numbers, last)
                 if last and len(page) == 100 and (not since or last - since > timedelta(seconds=1)):
@@ -152,57 +172,77 @@ class GitHub(Forge):
 
     @reads_answers
     def threads(self, project: str, number: int, url: str, head: str = "") -> Json:
-        comments = self.items(f"/repos/{project}/pulls/{number}/comments")
-        resolved = self._resolution(project, number) if comments else {}
-        for comment in comments:
-            comment.pop("_links", None)
-            comment["user"] = only(comment.get("user") or {}, "login", "type")
-            totals = comment.get("reactions") or {}
-            if not comment.get("in_reply_to_id"):
-                comment["resolved"] = resolved.get(str(comment["id"]))
-                if totals.get("+1") or totals.get("-1"):
-                    given = self.items(f"/repos/{project}/pulls/comments/{comment['id']}/reactions")
-                    comment["reactors"] = [
-                        {"content": r["content"], "user": only(r.get("user") or {}, "login")}
-                        for r in given
-                    ]
-        return {"pull_request_number": number, "review_comments": comments}
+        root, path = f"/repos/{project}", f"/repos/{project}/pulls/{number}"
+        # GraphQL takes no call without a token.
+        known = self.graph.outline(project, number) if self.secret else Outline()
+        comments = self.items(f"{path}/comments") if known.has_threads else []
+        reviews = self.items(f"{path}/reviews") if known.has_reviews else []
+        notes = self.items(f"{root}/issues/{number}/comments") if known.has_conversation else []
+        snapshot: Json = {
+            "pull_request_number": number,
+            "review_comments": [self._line_comment(root, one, known) for one in comments],
+            "reviews": [with_login(r, *_REVIEW_KEYS) for r in reviews if r["state"] != "PENDING"],
+            "issue_comments": [with_login(note, *_NOTE_KEYS) for note in notes],
+        }
+        if any("#diff-" in (post.get("body") or "") for post in (*reviews, *notes)):
+            snapshot["files"] = self._files(path)
+        if runs := self._annotated_runs(root, known.head or head):
+            snapshot["check_runs"] = runs
+        return snapshot
 
-    def _resolution(self, project: str, number: int) -> dict[str, bool]:
-        """It decides no verdict, so a token that may not use GraphQL does without."""
-        owner, name = project.split("/")
-        variables: Json = {"owner": owner, "name": name, "number": number, "after": None}
-        resolved: dict[str, bool] = {}
-        while self.secret:
-            try:
-                answer = self.graph.call(
-                    "POST", "/graphql", {"query": _RESOLUTION, "variables": variables}
-                )
-                threads = answer["data"]["repository"]["pullRequest"]["reviewThreads"]
-            except RateLimited:
+    def _line_comment(self, root: str, comment: Json, known: Outline) -> Json:
+        comment = with_login(comment, *(key for key in comment if key != "_links"))
+        if not comment.get("in_reply_to_id"):
+            comment["resolved"] = known.resolved.get(str(comment["id"]))
+            totals = comment.get("reactions") or {}
+            if totals.get("+1") or totals.get("-1"):
+                given = self.items_if_there(f"{root}/pulls/comments/{comment['id']}/reactions")
+                comment["reactors"] = [with_login(reaction, "content") for reaction in given]
+        return comment
+
+    def _files(self, request: str) -> list[str]:
+        try:
+            return [file["filename"] for page in self.pages(f"{request}/files") for file in page]
+        except ServiceError as error:
+            # The diff is too large to be listed. That costs some paths, and no finding.
+            if error.status not in (413, 422):
                 raise
-            except (ServiceError, KeyError, TypeError):
-                break
-            for thread in threads["nodes"]:
-                for first in thread["comments"]["nodes"]:
-                    resolved[first["url"].rpartition("_r")[2]] = thread["isResolved"]
-            if not threads["pageInfo"]["hasNextPage"]:
-                break
-            variables["after"] = threads["pageInfo"]["endCursor"]
-        return resolved
+        return []
+
+    def _annotated_runs(self, root: str, head: str) -> list[Json]:
+        """A token without the Checks permission does without, and is not tried twice."""
+        if not head or root in self._without_checks:
+            return []
+        try:
+            return [
+                only(run, *_RUN_KEYS)
+                | {"app": only(run.get("app") or {}, "slug")}
+                | {"annotations": self.items(f"{root}/check-runs/{run['id']}/annotations")}
+                for run in self.items(f"{root}/commits/{head}/check-runs", "check_runs")
+                if run["output"]["annotations_count"]
+            ]
+        except ServiceError as error:
+            if error.status == 403:
+                self._without_checks.add(root)
+            # The other two mean that the commit is gone.
+            elif error.status not in (404, 422):
+                raise
+        return []
 
     @reads_answers
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
-        found = []
-        for name in names:
-            for page in self.pages(f"/repos/{project}/actions/artifacts", "artifacts", name=name):
-                fresh = [a for a in page if not a["expired"] and time_of(a, "created_at") >= since]
-                for item in fresh:
-                    run = item.get("workflow_run") or {}
-                    where = run.get("head_sha") or "", run.get("head_branch") or ""
-                    load = partial(self._archive, project, item["id"], run)
-                    found.append(CiArchive(item["id"], name, *where, load))
-                if not fresh:
+        found, path = [], f"/repos/{project}/actions/artifacts"
+        # GitHub filters only by a whole name.
+        for name in [None] if any(map(is_glob, names)) else dict.fromkeys(names):
+            for page in self.pages(path, "artifacts", name=name):
+                recent = [item for item in page if time_of(item, "created_at") >= since]
+                for item in recent:
+                    if not item["expired"] and (name or is_named(item["name"], names)):
+                        run = item.get("workflow_run") or {}
+                        where = run.get("head_sha") or "", run.get("head_branch") or ""
+                        load = partial(self._archive, project, item["id"], run)
+                        found.append(CiArchive(item["id"], name or item["name"], *where, load))
+                if not recent:
                     break
         return found
 

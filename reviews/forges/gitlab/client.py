@@ -12,6 +12,7 @@ from reviews.forges.client import (
     Forge,
     Json,
     Project,
+    is_named,
     newer_than,
     only,
     stamp,
@@ -79,19 +80,21 @@ class GitLab(Forge):
     @reads_answers
     def threads(self, project: str, number: int, url: str, head: str = "") -> Json:
         path = f"{_root(project)}/merge_requests/{number}"
-        # A lone note on the whole request is a summary or a remark, not a review thread.
-        threads = [
-            thread
-            for thread in self.items(f"{path}/discussions")
-            if thread["notes"] and not thread.get("individual_note")
+        threads = []
+        for thread in self.items(f"{path}/discussions"):
+            if notes := [note for note in thread["notes"] if not note.get("system")]:
+                # A lone note is not itself a finding, so a thumb on it would judge nothing.
+                if not thread.get("individual_note"):
+                    notes[0]["award_emoji"] = self._awards(f"{path}/notes/{notes[0]['id']}")
+                threads.append(thread)
+        about = {"merge_request_iid": number, "web_url": url, "with_lone_notes": True}
+        return about | {"discussions": threads}
+
+    def _awards(self, note: str) -> list[Json]:
+        return [
+            {"name": award["name"], "user": only(award.get("user") or {}, "username")}
+            for award in self.items_if_there(f"{note}/award_emoji")
         ]
-        for thread in threads:
-            first = thread["notes"][0]
-            first["award_emoji"] = [
-                {"name": award["name"], "user": only(award.get("user") or {}, "username")}
-                for award in self.items(f"{path}/notes/{first['id']}/award_emoji")
-            ]
-        return {"merge_request_iid": number, "web_url": url, "discussions": threads}
 
     @reads_answers
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
@@ -100,7 +103,7 @@ class GitLab(Forge):
         for page in self.pages(f"{_root(project)}/jobs", "", **{"scope[]": ["success", "failed"]}):
             fresh = [job for job in page if time_of(job, "created_at") >= since]
             for job in fresh:
-                if job["name"] in names and job.get("artifacts_file"):
+                if is_named(job["name"], names) and job.get("artifacts_file"):
                     load = partial(self._archive, project, job)
                     found.append(
                         CiArchive(job["id"], job["name"], job["commit"]["id"], job["ref"], load)

@@ -1,0 +1,79 @@
+"""Ask GitHub's GraphQL API what a pull request holds, so that REST is asked only for that."""
+
+from dataclasses import dataclass, field
+
+import httpx
+
+from reviews.forges.client import Json
+from reviews.gateways.http import SHAPE_ERRORS, Http, RateLimited, ServiceError
+
+_QUERY = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    headRefOid
+    reviews(first: 1) { totalCount }
+    comments(first: 1) { totalCount }
+    reviewThreads(first: 100, after: $after) {
+      pageInfo { hasNextPage endCursor }
+      nodes { isResolved comments(first: 1) { nodes { url } } } } } } }"""
+
+
+@dataclass(frozen=True)
+class Outline:
+    """With no arguments, it stands for a request that may hold anything."""
+
+    head: str = ""
+    has_threads: bool = True
+    has_reviews: bool = True
+    has_conversation: bool = True
+    resolved: dict[str, bool] = field(default_factory=dict)
+    """By the id of each thread's first comment. REST has no such flag."""
+
+
+class Graph(Http):
+    is_refused = False
+
+    def is_limited(self, response: httpx.Response) -> bool:
+        """GraphQL reports a spent limit with status 200. The last call it allows has no error."""
+        answer = self.parsed(response)
+        errors = answer.get("errors") if isinstance(answer, dict) else None
+        return any(
+            str(error.get("type")).startswith("RATE_LIMIT")
+            or "rate limit" in str(error.get("message"))
+            for error in errors or ()
+        )
+
+    def outline(self, project: str, number: int) -> Outline:
+        """Resolution decides no verdict, so a token that may not use GraphQL does without."""
+        try:
+            return Outline() if self.is_refused else self._outline(project, number)
+        except RateLimited:
+            raise
+        except ServiceError as error:
+            self.is_refused = not error.is_passing
+        except SHAPE_ERRORS:
+            # An error comes with status 200, and with null in place of what was asked for.
+            pass
+        return Outline()
+
+    def _outline(self, project: str, number: int) -> Outline:
+        owner, name = project.split("/")
+        variables: Json = {"owner": owner, "name": name, "number": number, "after": None}
+        resolved, has_threads = {}, False
+        while True:
+            answer = self.call("POST", "/graphql", {"query": _QUERY, "variables": variables})
+            request = answer["data"]["repository"]["pullRequest"]
+            threads, page = request["reviewThreads"]["nodes"], request["reviewThreads"]["pageInfo"]
+            for thread in threads:
+                has_threads = True
+                for first in thread["comments"]["nodes"]:
+                    resolved[first["url"].rpartition("_r")[2]] = thread["isResolved"]
+            if not page["hasNextPage"] or page["endCursor"] == variables["after"]:
+                break
+            variables["after"] = page["endCursor"]
+        return Outline(
+            head=request["headRefOid"],
+            has_threads=has_threads,
+            has_reviews=request["reviews"]["totalCount"] > 0,
+            has_conversation=request["comments"]["totalCount"] > 0,
+            resolved=resolved,
+        )

@@ -16,6 +16,7 @@ from reviews.models import Repository
 from reviews.pull_requests import posts, summaries, wording
 from reviews.pull_requests.posts import UNNUMBERED, Post
 from reviews.pull_requests.summaries import Summary
+from reviews.pull_requests.unfolding import unfolded
 from reviews.reviewers.roster import current_roster
 from reviews.web.context import Scope
 from reviews.web.listing import PAGE_SIZE
@@ -68,6 +69,7 @@ def detail(request: HttpRequest, repo: str, number: int) -> HttpResponse:
         "repo": source,
         "summary": summary,
         "outcome": wording.outcome_of(summary),
+        "description": unfolded(summary.request.description),
         "findings_url": _findings_url(summary),
         "page": page,
         "posts": [loaded[id] for id in page if id in loaded],
@@ -92,7 +94,7 @@ def post_text(request: HttpRequest, repo: str, number: int) -> HttpResponse:
     source, id = _repository_with(repo, number), request.GET.get("post", "")
     if not (post := posts.posts_named(source, number, [id]).get(id)):
         raise Http404
-    return render(request, "reviews/pull_requests/text.html", {"text": post.body})
+    return render(request, "reviews/pull_requests/text.html", {"text": post.text})
 
 
 @never_cache

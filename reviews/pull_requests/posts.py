@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from datetime import datetime
+from functools import cached_property
 from urllib.parse import urlencode
 
 from django.db.models import Count, Q, QuerySet
@@ -14,6 +15,7 @@ from reviews.domain.findings.identity import short_id
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import POSTS, CommentRecord
 from reviews.models import Comment, Posting, Repository
+from reviews.pull_requests.unfolding import unfolded
 from reviews.reviewers.roster import current_roster
 
 UNNUMBERED = 0
@@ -46,6 +48,11 @@ class Post:
     def body(self) -> str:
         """What was deleted on the forge is not shown."""
         return "" if self.record.deleted else self.record.body
+
+    @cached_property
+    def text(self) -> str:
+        """The body as a page shows it."""
+        return unfolded(self.body)
 
     @property
     def decision(self) -> str:

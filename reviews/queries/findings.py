@@ -5,11 +5,7 @@ from datetime import datetime, timedelta
 from functools import cached_property
 
 import django_filters as filters
-from django.db.models import (
-    Q,
-    QuerySet,
-    Window,
-)
+from django.db.models import Exists, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.utils.translation import gettext_lazy as _
 
@@ -36,6 +32,12 @@ def all_findings() -> QuerySet[Finding]:
 def triage_queue() -> QuerySet[Finding]:
     waiting = all_findings().filter(COUNTED, outcome=Outcome.OPEN, deleted=False)
     return waiting.order_by("-unread_reply", "-first_seen", "id")
+
+
+def only_repeated() -> Q:
+    """Findings that a review body lists as duplicates, and whose first time was never read."""
+    first = Posting.objects.filter(finding=OuterRef("pk"), thread_id=OuterRef("source_id"))
+    return Q(Q(placement=Placement.BODY), Exists(first.filter(is_repeat=True)), rank=None)
 
 
 def find_finding(finding_id: str) -> Finding:
@@ -126,7 +128,8 @@ class FindingFilter(ScopedFilter):
             return chosen
         alike = ["reviewer", "repo_id", "gist"]
         turn = Window(RowNumber(), partition_by=alike, order_by=["first_seen", "id"])
-        later = Q(pk__in=chosen.order_by().annotate(turn=turn).filter(turn__gt=1).values("pk"))
+        fresh = chosen.order_by().filter(~only_repeated())
+        later = Q(pk__in=fresh.annotate(turn=turn).filter(turn__gt=1).values("pk"))
         return chosen.filter(later if self.given["repeat"] else ~later)
 
     def lacking(self, rows: Rows, name: str, value: str | list[str]) -> Rows:
@@ -140,7 +143,8 @@ class FindingFilter(ScopedFilter):
         return rows.filter(first_seen=UNDATED) if value else rows.exclude(first_seen=UNDATED)
 
     def more_than_once(self, rows: Rows, name: str, value: bool) -> Rows:
-        return rows.filter(times_seen__gt=1) if value else rows.filter(times_seen__lte=1)
+        again = Q(times_seen__gt=1) | only_repeated()
+        return rows.filter(again if value else ~again)
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(Q(path=value) | Q(path__startswith=value.rstrip("/") + "/"))

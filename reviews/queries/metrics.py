@@ -17,7 +17,7 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.spreadsheet import csv_lines
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
-from reviews.queries.findings import FindingFilter
+from reviews.queries.findings import FindingFilter, only_repeated
 from reviews.queries.ranking import RANKED, Ranking
 from reviews.queries.sparse import read_in_bulk
 
@@ -146,6 +146,7 @@ class Habits:
     """Where a long history was cut."""
     raised_again: int = 0
     """The repeats that are further occurrences of a finding, such as reposts after a push."""
+    findings: int = 0
 
     @property
     def alike(self) -> int:
@@ -154,7 +155,7 @@ class Habits:
 
     @property
     def per_change(self) -> float | None:
-        return (self.repeats.total - self.raised_again) / self.changes if self.changes else None
+        return (self.findings or self.repeats.total) / self.changes if self.changes else None
 
     @property
     def tokens_per_accepted(self) -> int | None:
@@ -181,12 +182,13 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
         since = oldest[0]
         # With only one bound, SQLite would read every finding in the order of its reviewers.
         rows = rows.filter(first_seen__range=(since, _END_OF_TIME))
-    sums: dict[str, list[int]] = defaultdict(lambda: [0] * 6)
+    sums: dict[str, list[int]] = defaultdict(lambda: [0] * 7)
     outside = Q(pull_request=None)
     for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(
         total=Count("pk"),
         raised=Sum("times_seen"),
-        gists=Count("gist", distinct=True),
+        fresh=Count("pk", filter=~only_repeated()),
+        gists=Count("gist", distinct=True, filter=~only_repeated()),
         changes=Count("pull_request", distinct=True)
         + Count(NullIf("commit", Value("")), distinct=True, filter=outside),
     ):
@@ -196,15 +198,17 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     accepted = Count("pk", distinct=True, filter=Q(outcome=Outcome.ACCEPTED))
     valued = dict(metered.values_list("reviewer").annotate(n=accepted))
     for reviewer, count in valued.items():
-        sums[reviewer][5] = count
+        sums[reviewer][6] = count
     run = (f"occurrences__run__{column}" for column in ("id", "tokens_in", "tokens_out"))
     for reviewer, _, read, written in (
         metered.values_list("reviewer", *run).distinct() if valued else ()
     ):
-        sums[reviewer][4] += read + (written or 0)
+        sums[reviewer][5] += read + (written or 0)
     return {
-        reviewer: Habits(Rate(raised - gists, raised), changes, tokens, kept, since, raised - total)
-        for reviewer, (total, raised, gists, changes, tokens, kept) in sums.items()
+        reviewer: Habits(
+            Rate(raised - gists, raised), changes, tokens, kept, since, raised - fresh, total
+        )
+        for reviewer, (total, raised, fresh, gists, changes, tokens, kept) in sums.items()
     }
 
 

@@ -11,7 +11,9 @@ from django.test.utils import CaptureQueriesContext
 from reviews.domain.dates import UNDATED
 from reviews.pull_requests.pages import FINDINGS_FOR_EACH, POSTS_PER_PAGE
 from reviews.pull_requests.posts import address_of
+from reviews.pull_requests.unfolding import unfolded
 from tests.factories import WHEN, make_commit, make_finding, make_repo, make_run
+from tests.growth.steps import assert_linear
 from tests.pull_requests.rows import bot_post, make_post, make_posting, make_request, words_of
 
 pytestmark = pytest.mark.django_db
@@ -205,3 +207,20 @@ def test_the_source_counts_its_unread_posts_and_lists_them(viewer_client):
     page = viewer_client.get(link(viewer_client.get(source), "3 posts by reviewers were not"))
     assert set(page.context["page"]) == unread
     assert "Odd 1" in words_of(viewer_client.get(link(page, "Odd 1")))
+
+
+def test_a_posts_html_is_read_and_its_code_is_left_alone(viewer_client):
+    body = (
+        "<!-- state -->Before\r\n<details><summary>Log</summary>Inside</details>\r\n"
+        "<table>\r\n    <tr><td>One</td><td>Two</td></tr></table>\r\n\r\nUse `<br>` after\r\n"
+        "```suggestion\r\n<details><!-- kept -->\r\n```\r\nEnd"
+    )
+    make_request(description=body)
+    make_post(body)
+    said = "Before Log Inside One Two Use <br> after <details><!-- kept --> End"
+    assert unescape(words_of(viewer_client.get(PAGE))).count(said) == 2
+
+
+@pytest.mark.parametrize("piece", ["<details>", "<td ", "`", "```\n", "> ~~~\n", "<!--", " <p>\n"])
+def test_unfolding_a_post_takes_work_in_step_with_its_size(piece):
+    assert_linear(unfolded, piece.__mul__, 200)

@@ -9,7 +9,7 @@ import pytest
 
 from knowledge import agents
 from tests.factories import make_finding
-from tests.pull_requests.rows import printed, words_of
+from tests.pull_requests.rows import make_posting, printed, words_of
 
 pytestmark = pytest.mark.django_db
 
@@ -67,3 +67,16 @@ def test_a_deleted_finding_has_a_badge_and_leaves_the_triage_queue(viewer_client
     make_finding(deleted=True)
     assert "deleted on the forge" in words_of(viewer_client.get("/findings"))
     assert list(viewer_client.get("/triage").context["page"]) == [kept]
+
+
+def test_a_duplicate_is_a_repeat_even_if_its_first_time_was_never_read(api):
+    found = [make_finding(placement="body", source_id=str(n), pull_request=7) for n in range(3)]
+    for finding in found:
+        make_posting(finding, thread_id=finding.source_id, is_repeat=finding is found[0])
+    [row] = api.get("/api/v1/metrics?by=reviewer").json()["results"]
+    assert (row["raised_again"], row["repeat_rate"], row["comments_per_change"]) == (1, 2 / 3, 3)
+    again, alike = (
+        [one["id"] for one in api.get(f"/api/v1/findings?{name}=true").json()["results"]]
+        for name in ("raised_again", "repeat")
+    )
+    assert (again, alike) == ([found[0].id], [max(found[1].id, found[2].id)])

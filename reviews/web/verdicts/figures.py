@@ -73,10 +73,10 @@ class Group:
 
     @property
     def page_url(self) -> str:
-        """The page of what the row stands for: a pull request has its own."""
+        """The page of the pull request that the row stands for, if it stands for one."""
         if self.by == "pull_request" and self.tally.repo and self.tally.key:
             return reverse("pull", args=[self.tally.repo, self.tally.key])
-        return self.url
+        return ""
 
     @property
     def acceptance(self) -> Figure:

@@ -53,8 +53,9 @@ class Row:
         digest = sha256(self.path.encode()).hexdigest()
         if first.path != self.path and first.path_digest != digest:
             return f"path {first.path or first.path_digest!r}, not {self.path!r}"
-        numbers = [int(number) for number in self.lines.split("-") if number] or [None]
-        if (first.line_start, first.line_end) != (numbers[0], numbers[-1]):
+        numbers = [int(number) for number in self.lines.split("-") if number]
+        lines = min(numbers, default=None), max(numbers, default=None)
+        if (first.line_start, first.line_end) != lines:
             return f"lines {first.line_start}-{first.line_end}, not {self.lines!r}"
         return ""
 

@@ -45,6 +45,7 @@ BUILT = {
     "reviews/formats/config/yaml_writing.py:Manner": [
         (r"(?m)^( *)\w.*:\n(?=(?: *(?:#.*)?\n)*+\1( *)- )",)
     ],
+    "reviews/organisations/plan.py:path_on": [(r"https?://git\.example/(.+)", 0, "fullmatch")],
     "reviews/services/verdicts/judge.py:_opinion": [(r"\bfalse[ _-]positive\b",)],
 }
 

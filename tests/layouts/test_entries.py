@@ -146,6 +146,12 @@ def test_qodo_marks_what_was_resolved_and_not_what_was_dismissed():
     ]
 
 
+def test_a_finding_that_qodo_carries_over_keeps_the_commit_of_its_evidence():
+    evidence = f"></details>\n[a]({REPO}/blob/{OLD}/src/cart.py/#L1-L2)"
+    body = posts.QODO.replace("> </details>", evidence, 1)
+    assert [entry.commit for entry in split(body).entries[:2]] == [OLD, NEW]
+
+
 def test_codeant_is_told_from_qodo_under_the_same_heading():
     assert places("codeant") == [(CART, 4, 6), (CART, 8, 8)]
     assert claims("codeant")[0] == ("**Rounding**\n\nCents are lost.", "unknown", None)

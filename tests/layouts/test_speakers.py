@@ -108,6 +108,7 @@ def test_badges_and_tags_are_read_for_any_bot(body, severity, category):
     [
         ("**Bug:** It leaks.\n<sub>Severity: HIGH</sub>", "high"),
         ("**Suggestion:** It leaks. [type error]\n\n**Severity Level:** Major ⚠️", "high"),
+        ("<sub>:red_circle: HIGH RISK</sub>\n\nIt leaks.", "high"),
         ("It leaks.\n```yaml\nseverity: high\n```", "unknown"),
     ],
 )

@@ -141,6 +141,8 @@ def test_impossible_lines_and_paths_are_left_out():
         ("gemini-code-assist[bot]", "## Code Review\n\nIt looks sound.", "summary"),
         ("gemini-code-assist[bot]", "Hello @ann, I have reviewed this already.", "notice"),
         ("chatgpt-codex-connector[bot]", "You have reached your usage limits.", "notice"),
+        ("greptile-apps[bot]", "<!-- greptile-status -->\nToo many files.", "notice"),
+        ("github-actions[bot]", "Failed to generate code suggestions for PR", "notice"),
         ("korbit-ai[bot]", "Your trial has ended. Upgrade to go on.", "notice"),
         ("ellipsis-dev[bot]", "> Reviewed everything up to abc\n> 1. Draft comment", "summary"),
         ("gemini-code-assist[bot]", "Hello @ann,\n\n1. The lock is never released.", ""),

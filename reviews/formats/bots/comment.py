@@ -18,12 +18,10 @@ from reviews.formats.bots.known import Bot, bot_of
 from reviews.formats.bots.labels import (
     MAX_LABEL_CHARS,
     first_line,
-    in_badges,
-    in_fields,
+    in_badges_and_fields,
     is_label,
     of_suggestion,
 )
-from reviews.formats.bots.pieces import piece_of
 from reviews.formats.bots.speakers import speaker_of
 
 MAX_LABELLED_CHARS = 5000
@@ -118,8 +116,7 @@ def _without_bots_labels(text: str, head: str, bot: Bot | None, labels: list[str
         if more and rest.strip() and (read is of_suggestion or any(map(_means_something, more))):
             labels += more
             text = rest.strip()
-    said = piece_of(head)
-    labels += in_badges(said.with_folds_hidden()) + in_fields(said)
+    labels += in_badges_and_fields(head)
     return text
 
 

@@ -76,14 +76,14 @@ BOTS = (
 # `gh` and GraphQL drop the `[bot]` of these.
 _APPS = re.compile(
     r"github-actions|qodo-(?:code-review|merge(?:-pro)?)|sourcery-ai|codeant-ai|ellipsis-dev"
-    r"|devin-ai-integration|google-labs-jules"
+    r"|devin-ai-integration|google-labs-jules|amazon-q-developer|graphite-app|korbit-ai"
 )
 # Without `[bot]`, each is also the login of a person.
 _PEOPLE_TOO = frozenset({"claude", "claude-code", "cursor", "bugbot"})
 _LINTERS = re.compile(
     r"(?:deepsource|codescene|sonar(?:cloud|qube)|codacy|codeclimate|codecov|semgrep|snyk|qlty"
     r"|reviewdog|dependabot|renovate|houndci|datadog|aikido|gitguardian|socket-security"
-    r"|github-(?:advanced-security|code-quality))[\w-]*"
+    r"|codefactor|github-(?:advanced-security|code-quality))[\w-]*"
 )
 _SERVICES = re.compile(
     r"vercel|netlify|cloudflare-workers-and-pages|coveralls|codspeed-hq|changeset-bot|pkg-pr-new"

@@ -4,7 +4,7 @@ import re
 from urllib.parse import unquote
 
 from reviews.domain.findings.taxonomy import Severity, category_of, severity_of
-from reviews.formats.bots.pieces import Piece
+from reviews.formats.bots.pieces import Piece, piece_of
 
 MAX_LABEL_CHARS = 300
 
@@ -22,7 +22,8 @@ _FIELD = re.compile(
     r"(?:^[-* ]{0,4}|<(?:sub|b|strong|summary)>|\| )\*{0,2}"
     r"(?:Severity(?: Level)?|Priority|Category)"
     r"(?:\*\*|</b>|</strong>)?[:：](?:\*\*|</b>|</strong>)?([^\n<|(]{1,40})"
-    r"|^(?:<!-- )?\*\*(\w{1,12}) (?:Severity|Priority)\*\*",
+    r"|^(?:<!-- )?\*\*(\w{1,12}) (?:Severity|Priority)\*\*"
+    r"|\A<sub>(?:\S{1,20} )?(\w{1,12}) risk</sub>",
     re.MULTILINE | re.IGNORECASE,
 )
 _EMPHASISED = re.compile(r"_[^_]++_|\*\*[^*]++\*\*")
@@ -70,8 +71,13 @@ def _named_in(address: str) -> list[str]:
     return [name.replace("-", " ")] if "severity" in name or "priority" in name else []
 
 
-def in_fields(said: Piece) -> list[str]:
-    return _known([field[1] or field[2] for field in _FIELD.finditer(said.bare)])
+def in_badges_and_fields(text: str) -> list[str]:
+    """A field may be folded, but an image in a fold is part of an analysis."""
+    lower = text.lower()
+    labels = in_badges(piece_of(text).with_folds_hidden()) if "![" in text or "<img" in text else []
+    if any(word in lower for word in ("severity", "priority", "category", "risk<")):
+        labels += _known(["".join(field) for field in _FIELD.findall(piece_of(text).bare)])
+    return labels
 
 
 def _known(candidates: list[str]) -> list[str]:

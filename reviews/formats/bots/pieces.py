@@ -64,7 +64,7 @@ class Piece:
         return self
 
     def with_folds_hidden(self) -> "Piece":
-        kept, position = [], 0
+        kept, position = list[str](), 0
         for fold in self.folds():
             kept += self.bare[position : fold.start], HIDDEN * (fold.end - fold.start)
             position = fold.end
@@ -72,7 +72,7 @@ class Piece:
 
     def with_folded_quotes_opened(self) -> "Piece":
         """Bots indent their folds by quoting them. Other quotes stay as they are."""
-        kept, position = [], 0
+        kept, position = list[str](), 0
         for quote in _QUOTE.finditer(self.bare):
             if _FOLD_TAG.search(quote[0]):
                 kept += (
@@ -101,7 +101,7 @@ def _fold(whole: Piece, start: int, end: int) -> Fold:
 
 def piece_of(body: str) -> Piece:
     text = body.replace("\r\n", "\n").lstrip("\ufeff")
-    kept, position = [], 0
+    kept, position = list[str](), 0
     for start, end in _code_blocks(text):
         kept += text[position:start], HIDDEN * (end - start)
         position = end

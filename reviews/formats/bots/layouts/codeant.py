@@ -17,7 +17,7 @@ _SUGGESTIONS = re.compile(r"^## PR Code Suggestions", re.MULTILINE)
 _GUIDE = re.compile(r"^## (?:Nitpicks|Pull Request Feedback|PR Reviewer Guide)", re.MULTILINE)
 _NOTICE = re.compile(
     r"\A\s*+(?:CodeAnt AI (?:is |finished |Incremental review)|### Thanks for using CodeAnt"
-    r"|## [^\n]{0,12}CodeAnt AI[^\n]{0,12}Review Status|## Sequence Diagram)"
+    r"|## [^\n]{0,12}CodeAnt AI[^\n]{0,12}Review Status|## \**+Sequence Diagram)"
 )
 
 

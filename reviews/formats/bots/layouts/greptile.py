@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from reviews.domain.findings.bodies import Body, Entry
 from reviews.formats.bots.labels import in_badges
-from reviews.formats.bots.layouts.layout import SUMMARY, UNREAD, Layout, entry, found
+from reviews.formats.bots.layouts.layout import NOTICE, SUMMARY, UNREAD, Layout, entry, found
 from reviews.formats.bots.layouts.places import Place, linked, printed
 from reviews.formats.bots.pieces import Piece
 
@@ -33,6 +33,7 @@ _SUMMARY = re.compile(
     r"|Confidence Score: [0-5]/5",
     re.MULTILINE,
 )
+_NOTICE = re.compile(r"\s*+(?:<!-- greptile-status|Want your agent to iterate on Greptile)")
 _FREE_FINDINGS = re.compile(
     r"^(?:#{2,4} |<h[234]>|\*\*)(?!No )[^\n]{0,30}\b(?:issues|concerns|problems)\b[^\n]{0,20}$",
     re.MULTILINE | re.IGNORECASE,
@@ -47,6 +48,8 @@ def read(post: Piece) -> Body:
         entries += _entries(heading[1], after.before(_SECTION_END))
     if announced:
         return found("greptile-comments", entries, announced)
+    if _NOTICE.match(post.bare):
+        return NOTICE
     is_summary = _SUMMARY.search(post.bare) and not _FREE_FINDINGS.search(post.bare)
     return SUMMARY if is_summary else UNREAD
 

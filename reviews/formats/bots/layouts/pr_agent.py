@@ -10,6 +10,7 @@ from reviews.formats.bots.pieces import Piece
 _OPENING = re.compile(
     r"\A(?:#{1,3} (?:Incremental )?PR (?:Reviewer Guide|Code Suggestions|Compliance Guide)"
     r"|## (?:PR Agent Walkthrough|Generating PR code suggestions)"
+    r"|Failed to generate code suggestions for PR\s*+\Z"
     r"|<h[23]>(?:Code Review|PR Summary|Review Summary) by Qodo"
     r"|(?:#[^\n]*+\s*+)?<!-- pr-agent[:-]"
     r"|\*\*\[(?:Persistent (?:review|suggestions)|PR Description)\]\("

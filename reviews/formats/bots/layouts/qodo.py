@@ -23,8 +23,9 @@ _COUNT = re.compile(
     r"(?:Bugs|Rule violations|Requirement gaps|Skill insights|UX issues) \(([0-9]{1,6})\)</code>"
 )
 _CODE_LINK = re.compile(
-    r"^ ?<code>\[([^\n]+)\[([LR]?[0-9]{1,10}[-LR0-9]{0,12})\]\]\((\S*+)", re.MULTILINE
+    r"^ ?<code>\[([^\n]+)\[([LR]?[0-9]{1,10}[-LR0-9]{0,12})\]\]\(", re.MULTILINE
 )
+_PERMALINK = re.compile(r"/blob/([0-9a-f]{40})/")
 _NOTHING = re.compile(r"no issues found|Check back in a few minutes|went wrong", re.IGNORECASE)
 
 
@@ -84,7 +85,10 @@ def _finding(heading: str, inside: Piece, severity: list[str], commit: str) -> E
     is_settled = "Resolved" in tags or ("<s>" in heading and "Dismissed" not in tags)
     place = Place()
     if link := _CODE_LINK.search(inside.bare):
-        place = printed(link[1], link[2]).at((linked(link[3]) or place).commit)
+        place = printed(link[1], link[2])
+    # A finding stays in the post as later rounds come, and its evidence names its own commit.
+    if evidence := _PERMALINK.search(inside.bare):
+        place = place.at(evidence[1])
     said, rest = "", []
     for fold in inside.folds():
         if words(fold.summary.text) == "Description":

@@ -72,7 +72,7 @@ def _threads_by_finding(findings: Iterable[Finding]) -> dict[str, list[Thread]]:
         rows = postings.values_list("repo", "finding", *Raised._fields)
         for repo, id, thread_id, *_ in sorted(rows, key=lambda row: turn_of(Raised(*row[2:]))):
             owners[repo, thread_id] = id
-        repos, threads = {repo for repo, _ in owners}, {}
+        repos, threads = {repo for repo, _ in owners}, dict[tuple[int, str], Thread]()
         for thread_ids in chunks({thread_id for _, thread_id in owners}):
             threads |= threads_in(repos, thread_ids)
         for key, id in owners.items():

@@ -140,14 +140,14 @@ def _request(request: _Request) -> RequestRecord:
 def _comments(
     thread: _Thread, number: int | None, url: str, place: str, problems: Problems
 ) -> Iterator[CommentRecord]:
-    said = [note for note in thread.notes if not (isinstance(note, dict) and note.get("system"))]
-    notes = common.thread_comments(_Note, said, place, problems)
+    written = [n for n in thread.notes if not (isinstance(n, dict) and n.get("system"))]
+    notes = common.thread_comments(_Note, written, place, problems)
     first = notes[0][1] if notes else None
     # A reply turns a lone note into a thread, and a reviewer's summary is still no finding then.
     is_post = first and not first.path and (thread.individual_note or layout_opening(first.body))
     for position, note in notes:
         with problems.guard(f"{place}[{position}]"):
-            said = {
+            said: dict[str, Any] = {
                 "url": url and f"{url}#note_{note.id}",
                 "pull_request": number or note.noteable_iid,
                 **note.model_dump(include={"body", "created_at", "updated_at"}),

@@ -30,15 +30,25 @@ from reviews.services.collect.summary import save_findings
 from reviews.services.jobs import REBUILDING, REREADING
 from reviews.services.verdicts import code
 
+# So many fit in one query.
+_FEW_PATHS = 500
 
-def regroup(repo: Repository, pull_requests: Iterable[int | None]) -> int:
-    """Call this inside a transaction. Returns how many more findings there are, or fewer."""
+
+def regroup(
+    repo: Repository, pull_requests: Iterable[int | None], paths: Collection[str] = ()
+) -> int:
+    """Call this inside a transaction. Returns how many more findings there are, or fewer.
+
+    `paths` may name the only files whose postings have changed.
+    """
     numbers = set(pull_requests)
     # Halfway through a rebuild, threads and runs are missing. Its last step regroups them all.
     rebuilt = Repository.objects.filter(pk=repo.pk, cursors__has_any_keys=[REBUILDING, REREADING])
     if not numbers or rebuilt.exists():
         return 0
-    return sum(_regroup(repo, some) for some in chunks(numbers, 200))
+    narrowed = Q(path__in=paths) if 0 < len(paths) <= _FEW_PATHS else Q()
+    postings = (postings_of(repo, some).filter(narrowed) for some in chunks(numbers, 200))
+    return sum(_carry_out(repo, _moves(repo, some)) for some in postings)
 
 
 def unsettled(repo: Repository, pull_requests: Iterable[int | None]) -> Iterator[int | None]:
@@ -70,8 +80,7 @@ def _moves(repo: Repository, postings: QuerySet[Posting]) -> list[_Move]:
     ]
 
 
-def _regroup(repo: Repository, numbers: Sequence[int | None]) -> int:
-    moves = _moves(repo, postings_of(repo, numbers))
+def _carry_out(repo: Repository, moves: Sequence[_Move]) -> int:
     moved = {move.thread_id: move.to for move in moves}
     if not moved:
         return 0

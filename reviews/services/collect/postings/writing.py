@@ -28,12 +28,14 @@ def read_threads(
 
 def write_threads(repo: Repository, said: Mapping[str, Said], gone: Collection[str] = ()) -> int:
     """The threads that are `gone` stop counting. Returns how many more findings there are."""
-    owners, numbers = {}, {one.raised.pull_request for one in said.values()}
+    owners, places = {}, {(one.raised.pull_request, one.raised.path) for one in said.values()}
     for some in chunks([*said, *gone]):
         stored = repo.postings.filter(thread_id__in=some)
-        for thread, id, number in stored.values_list("thread_id", "finding", "pull_request"):
-            owners[thread] = id
-            numbers.add(number)
+        for posting in stored.values_list(
+            "thread_id", "finding", "pull_request", "path", named=True
+        ):
+            owners[posting.thread_id] = posting.finding
+            places.add((posting.pull_request, posting.path))
     shared = _with_several_postings(owners.values())
     shared.update(id for t, id in owners.items() if t not in said or id != said[t].row["id"])
     alone = [one for thread, one in said.items() if owners.get(thread) not in shared]
@@ -46,7 +48,8 @@ def write_threads(repo: Repository, said: Mapping[str, Said], gone: Collection[s
     _save_postings(repo, said.values(), owners)
     evidence.record({one.row["id"]: one.proofs for one in alone}, replacing=KEY_PREFIXES)
     describe(repo, shared)
-    return len(alone) - known + regroup(repo, numbers)
+    numbers, paths = {number for number, _ in places}, {path for _, path in places}
+    return len(alone) - known + regroup(repo, numbers, paths)
 
 
 def add_threads(repo: Repository, said: Collection[Said]) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 
-from reviews.forges.client import Project
 from reviews.models import Connection, Job, KnownProject, Organisation, Repository
 from reviews.organisations.plan import Entry, Outcome, host_of, path_on
 from reviews.services import audit, connections, jobs, repositories
@@ -37,7 +36,7 @@ def _write(organisation: Organisation, actor: str, queue_syncs: bool, entries: l
         elif entry.changes_something:
             here = Repository.objects.select_for_update(no_key=True).filter(removing_since=None)
             for repo in here.filter(name=entry.name):
-                _point_at(repo, connection, entry.project, actor)
+                _point_at(repo, connection, entry, actor)
                 changed.append(repo)
         KnownProject.objects.update_or_create(
             {"path": entry.project.project, "connection": connection},
@@ -49,7 +48,8 @@ def _write(organisation: Organisation, actor: str, queue_syncs: bool, entries: l
 
 def _add(organisation: Organisation, entry: Entry, actor: str) -> Repository:
     connection, path = organisation.connection, entry.project.project
-    repo = repositories.register(entry.project.clone_url, entry.name, actor=actor)
+    repo = Repository.objects.create(name=entry.name, source=entry.project.clone_url)
+    audit.log(actor, "source.add", repo.source, repo)
     connections.attach(repo, connection, path, organisation.ci_artifacts, actor)
     if entry.is_restricted:
         repositories.set_restricted([repo], True, actor)
@@ -59,16 +59,17 @@ def _add(organisation: Organisation, entry: Entry, actor: str) -> Repository:
     return repo
 
 
-def _point_at(repo: Repository, connection: Connection, project: Project, actor: str) -> None:
+def _point_at(repo: Repository, connection: Connection, entry: Entry, actor: str) -> None:
     """A source on another host, such as a mirror, stays as it is. So does the way to reach one."""
-    path = project.project
-    source, old = repo.source or project.clone_url, path_on(connection, repo.source)
+    path = entry.project.project
+    source, old = repo.source or entry.project.clone_url, path_on(connection, repo.source)
     if old and old != path.lower():
         source = f"{source[: source.lower().rindex(old)]}{path}.git"
     if source != repo.source:
         audit.log(actor, "source.configure", " → ".join(filter(None, [repo.source, source])), repo)
         repo.source = source
         repo.save(update_fields=["source"])
-    is_same_host = repo.forge and host_of(repo.forge) == host_of(connection)
-    forge = repo.forge if is_same_host else connection
-    connections.attach(repo, forge, path, repo.ci_artifacts, actor)
+    if entry.outcome == Outcome.CONNECT or (
+        repo.forge and host_of(repo.forge) == host_of(connection)
+    ):
+        connections.attach(repo, repo.forge or connection, path, repo.ci_artifacts, actor)

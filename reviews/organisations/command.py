@@ -5,6 +5,8 @@ from dataclasses import replace
 from typing import Any
 
 from reviews.domain.errors import UserError
+from reviews.forges.registry import FORGES
+from reviews.forges.spec import Ability
 from reviews.management.syncing import SyncingCommand
 from reviews.models import Connection, Repository
 from reviews.organisations import following, wording
@@ -42,8 +44,10 @@ def check_arguments(options: dict[str, Any]) -> None:
             if options.get(flag) is not None:
                 raise UserError(f"--{flag} goes with --org.")
         return
-    if options["kind"] not in connections.FORGES:
-        raise UserError("--org goes with a forge, such as github.")
+    if not (spec := FORGES.get(options["kind"])):
+        raise UserError(f"--org goes with a forge: {', '.join(FORGES)}.")
+    if options["artifact"] and Ability.CI_ARTIFACTS not in spec.abilities:
+        raise UserError(f"CI artifacts are not read from {spec.label}. Upload the reports instead.")
     if options["repo"] or options["project"]:
         raise UserError("Give either --org or --repo and --project.")
     checked_owner(options["org"])
@@ -84,6 +88,8 @@ def run(command: SyncingCommand, connection: Connection, options: dict[str, Any]
         command.print_row(wording.line(entry, is_real))
     command.print_row(wording.totals(plan, is_real))
     command.print_row(wording.who_sees(choices))
+    if doubt := wording.doubt(organisation, plan):
+        command.warn(doubt)
     if is_real:
         names = {entry.name for entry in plan}
         command.sync_all([r for r in Repository.objects.all() if r.name in names], as_json=False)

@@ -3,6 +3,7 @@
 import logging
 from collections.abc import Sequence
 from datetime import timedelta
+from typing import Any
 
 from django.apps import apps
 from django.db import transaction
@@ -23,7 +24,7 @@ log = logging.getLogger(__name__)
 LOOK_EVERY = timedelta(minutes=15)
 
 
-def teams() -> QuerySet:  # type: ignore[type-arg]
+def teams() -> QuerySet[Any]:
     """Teams belong to the site, which this app cannot import."""
     return apps.get_model("teams", "Team").objects.all()  # type: ignore[no-any-return]
 

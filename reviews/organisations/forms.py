@@ -6,6 +6,8 @@ from typing import Any
 from django import forms
 from django.utils.translation import gettext_lazy as _
 
+from reviews.forges.registry import FORGES
+from reviews.forges.spec import Ability
 from reviews.organisations.choices import Access, Choices
 from reviews.organisations.following import teams
 from reviews.web.changes.edits import EditForm
@@ -36,9 +38,11 @@ class ChoicesForm(EditForm):
         help_text=_("Names or patterns, one to a line. Each new repository gets them."),
     )
 
-    def __init__(self, data: Any, stored: Choices) -> None:
+    def __init__(self, data: Any, stored: Choices, kind: str) -> None:
         initial = {k: list(v) if isinstance(v, tuple) else v for k, v in asdict(stored).items()}
         super().__init__(data, initial=initial)
+        if Ability.CI_ARTIFACTS not in FORGES[kind].abilities:
+            del self.fields["ci_artifacts"]
         if offered := list(teams().values_list("pk", "name")):
             self.fields["team_ids"].choices = offered  # type: ignore[attr-defined]
         else:

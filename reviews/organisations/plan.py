@@ -62,6 +62,25 @@ def path_on(connection: Connection, source: str) -> str:
     return ssh[2] if ssh and ssh[1] == home.hostname else ""
 
 
+def _path_of(connection: Connection, repo: Repository) -> str:
+    if repo.forge and host_of(repo.forge) == host_of(connection):
+        return repo.project.lower()
+    return path_on(connection, repo.source)
+
+
+def unlisted(connection: Connection, owner: str, plan: Sequence[Entry]) -> list[str]:
+    """The names of repositories whose project the organisation does not list."""
+    listed, inside = {entry.name for entry in plan}, f"{owner.lower()}/"
+    paths = {entry.project.project.lower() for entry in plan}
+    return [
+        repo.name
+        for repo in Repository.objects.filter(removing_since=None).select_related("forge")
+        if (path := _path_of(connection, repo)).startswith(inside)
+        and repo.name not in listed
+        and path not in paths
+    ]
+
+
 def make_plan(
     connection: Connection, owner: str, choices: Choices, projects: Sequence[Project]
 ) -> list[Entry]:
@@ -82,7 +101,7 @@ class _Planner:
         self.by_path: dict[str, Repository] = {}
         for repo in sorted(repos, key=lambda repo: not repo.forge_id):
             if not repo.removing_since:
-                self.by_path.setdefault(self._path_of(repo), repo)
+                self.by_path.setdefault(_path_of(self.connection, repo), repo)
         host = host_of(connection)
         rows = list(KnownProject.objects.filter(Q(host=host) | Q(connection=connection.pk or 0)))
         self.known = {row.forge_id: row.path.lower() for row in rows if row.host == host}
@@ -93,12 +112,7 @@ class _Planner:
         }
         self.renamed = self._renamed(projects)
         for repo in self.renamed.values():
-            del self.by_path[self._path_of(repo)]
-
-    def _path_of(self, repo: Repository) -> str:
-        if repo.forge and host_of(repo.forge) == host_of(self.connection):
-            return repo.project.lower()
-        return path_on(self.connection, repo.source)
+            del self.by_path[_path_of(self.connection, repo)]
 
     def _renamed(self, projects: Sequence[Project]) -> dict[str, Repository]:
         """By the project's id. Where the new path has a repository of its own, both stay."""
@@ -113,7 +127,7 @@ class _Planner:
 
     def entry_for(self, project: Project) -> Entry:
         if repo := self.renamed.get(project.id):
-            note = _("It was renamed from %s.") % self._path_of(repo)
+            note = _("It was renamed from %s.") % _path_of(self.connection, repo)
             return Entry(project, Outcome.RENAME, repo.name, repo.is_restricted, note, repo)
         refusal = self._refusal(project)
         if repo := self.by_path.get(project.project.lower()):

@@ -39,14 +39,16 @@ def page(request: HttpRequest, pk: int) -> HttpResponse:
         messages.error(request, str(error))
         return redirect("connection", pk)
     is_sent = request.method == "POST"
-    form = ChoicesForm(request.POST if is_sent else None, organisation.choices)
+    form = ChoicesForm(
+        request.POST if is_sent else None, organisation.choices, organisation.connection.kind
+    )
     context: dict[str, Any] = {"organisation": organisation, "form": form}
     try:
         if not is_sent or form.is_valid():
             choices = form.chosen() if is_sent else organisation.choices
             projects = following.projects_of(organisation)
             plan = following.preview(organisation, choices, projects)
-            context |= _shown(choices, plan)
+            context |= _shown(choices, plan) | {"doubt": wording.doubt(organisation, plan)}
             # What is saved is what was shown, so a change since then is previewed first.
             if request.POST.get("agreed") == context["agreement"]:
                 done = following.follow(organisation, choices, projects, actor_of(request))

@@ -5,9 +5,10 @@ from collections.abc import Sequence
 
 from django.utils.translation import gettext as _
 
+from reviews.models import Organisation
 from reviews.organisations.choices import Access, Choices
 from reviews.organisations.following import teams
-from reviews.organisations.plan import Entry, Outcome
+from reviews.organisations.plan import Entry, Outcome, unlisted
 
 
 def totals(plan: Sequence[Entry], is_done: bool) -> str:
@@ -26,6 +27,18 @@ def who_sees(choices: Choices) -> str:
     if choices.access == Access.OPEN:
         return said
     return f"{said} " + _("No team gets them, so only admins see the restricted ones.")
+
+
+def doubt(organisation: Organisation, plan: Sequence[Entry]) -> str:
+    """A project that was renamed before its id was known cannot be told from a new one."""
+    if not any(entry.outcome == Outcome.ADD for entry in plan):
+        return ""
+    names = ", ".join(unlisted(organisation.connection, organisation.name, plan))
+    said = _(
+        "The forge does not list the project of: %s. If one was renamed, give its repository the "
+        "new project, so that it is not here twice."
+    )
+    return names and said % names
 
 
 def line(entry: Entry, is_done: bool) -> str:

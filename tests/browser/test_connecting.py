@@ -31,6 +31,10 @@ def test_an_admin_creates_an_app_installs_it_and_adds_the_organisation(page, hub
     page.get_by_label("Address").fill(hub.url)
     page.get_by_label("GitHub can reach this server").set_checked(with_webhook)
     button(page, "Create the App on GitHub").dblclick()
+    button(page, "Create GitHub App").wait_for()
+    page.go_back()
+    expect(page.get_by_label("Organisation")).to_have_value("acme")
+    button(page, "Create the App on GitHub").click()
     button(page, "Create GitHub App").click()
     button(page, "Install").click()
 
@@ -58,7 +62,7 @@ def test_on_a_phone_the_filter_is_changed_twice_and_following_is_stopped(phone, 
     expect(phone.get_by_text("check this one")).to_be_visible()
     button(phone, "Add and follow").click()
 
-    phone.locator("#organisations").get_by_role("link", name="acme").click()
+    phone.locator("#organisations").get_by_role("link", name="Change the filter").click()
     phone.get_by_label("Include").fill("shop\nblog")
     button(phone, "Preview").click()
     button(phone, "Save").click()

@@ -5,6 +5,7 @@ from base64 import b64encode
 
 import pytest
 
+from reviews.models import Connection
 from tests.servers import eventually, serving
 from tests.sign_on.gitea import running_gitea
 
@@ -35,6 +36,7 @@ def test_an_organisation_is_added_and_followed_through_a_rename_and_a_removal(gi
     create(gitea, "acme", "shop")
     create(gitea, "acme", "vault", private=True)
     create(gitea, "acme", "empty", auto_init=False)
+    gitea.call("PATCH", "repos/acme/shop", has_pull_requests=False, has_issues=False)
     create(gitea, "acme", "old")
     gitea.call("PATCH", "repos/acme/old", archived=True)
     gitea.call("POST", "user/repos", name="theirs", auto_init=True)
@@ -94,3 +96,16 @@ def test_webhooks_bring_a_new_repository_a_comment_and_code_evidence(gitea, cli,
         eventually(lambda: gitea.api.post(f"{root}/pulls/1/merge", json={"Do": "merge"}).is_success)
         eventually(lambda: rows("findings")[0]["outcome"] == "accepted")
         assert rows("findings")[0]["basis"] == "code"
+
+
+def test_the_page_previews_an_organisation(gitea, admin_client):
+    gitea.call("POST", "orgs", username="paged")
+    create(gitea, "paged", "site")
+    assert "+ Gitea / Forgejo" in admin_client.get("/connections").text
+    admin_client.post(
+        "/connections/new/gitea", {"name": "g", "url": gitea.url, "secret": gitea.token}
+    )
+    page = admin_client.get(
+        f"/connections/{Connection.objects.get().pk}/organisation?org=paged"
+    ).text
+    assert "To add: 1." in page and "CI artifacts" not in page

@@ -7,6 +7,8 @@ from io import StringIO
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connection as database
+from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from ocr_web.teams.changes import create_team
@@ -173,6 +175,52 @@ def test_a_renamed_project_keeps_its_repository_though_another_takes_its_path(hu
     look()
     assert projects() == {"shop": "acme/legacy", "acme/shop": "acme/shop"}
     assert Repository.objects.get(name="shop").source == f"{hub.url}/acme/legacy.git"
+
+
+def test_a_rename_leaves_a_repository_without_the_connection_that_an_admin_took_away(hub):
+    shop = hub.add("shop", with_commit=True)
+    follow(hub.connect())
+    connections.attach(Repository.objects.get(), None, "", [], "tests")
+    hub.rename(shop, "store")
+    look()
+    repo = Repository.objects.get()
+    assert (repo.forge, repo.source) == (None, f"{hub.url}/acme/store.git")
+
+
+def test_a_rename_from_before_the_first_look_is_warned_about(hub, run):
+    hub.add("store")
+    repositories.register(f"{hub.url}/acme/shop.git")
+    repositories.register(f"{hub.url}/other/blog.git")
+    assert "does not list the project of: shop. If" in run("--org", "acme", "--dry-run")
+
+
+def test_a_gitlab_groups_projects_are_named_by_their_path_inside_it(gitlab):
+    paths = {"acme/web": "public", "acme/pay/web": "internal", "acme/labs/toy": "public"}
+    gitlab.routes = {
+        "GET /api/v4/groups/acme/projects": [
+            {"id": id, "path_with_namespace": path, "visibility": visibility}
+            for id, (path, visibility) in enumerate(paths.items(), 1)
+        ]
+    }
+    connection = connections.save(Connection(kind="gitlab"), "tests", url=gitlab.url, secret="good")
+    follow(connection, exclude=("labs/*",))
+    assert list(Repository.objects.values_list("name", "project", "is_restricted")) == [
+        ("pay/web", "acme/pay/web", True),
+        ("web", "acme/web", False),
+    ]
+
+
+def test_twice_the_repositories_take_twice_the_queries(hub):
+    def queries(count):
+        for number in range(count):
+            hub.add(f"r{count}-{number}", private=True)
+        with CaptureQueriesContext(database) as ran:
+            follow(connection)
+        return len(ran)
+
+    connection = hub.connect()
+    assert queries(20) * 2 >= queries(40)
+    assert queries(0) < 30
 
 
 def test_a_forge_cannot_name_another_host_to_clone(hub):

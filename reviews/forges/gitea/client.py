@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterator
 from datetime import datetime
 from itertools import count
+from typing import Any
 
 from reviews.forges.client import (
     Activity,
@@ -81,7 +82,7 @@ class Gitea(Forge):
 
     @reads_answers
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
-        pages = self.pages(f"/repos/{project}/pulls", state="all", sort="recentupdate")
+        pages = self._about_requests(project, "pulls", state="all", sort="recentupdate")
         for fresh, reached in newer_than(since, pages):
             # `review_comments` counts reviews. It is left out when there are none.
             spoken = {r["number"] for r in fresh if r.get("comments") or r.get("review_comments")}
@@ -90,10 +91,22 @@ class Gitea(Forge):
     @reads_answers
     def conversation_since(self, project: str, since: datetime) -> Iterator[Activity]:
         # The list is in the order of creation, so no time is reached before its end.
-        said = self.items(f"/repos/{project}/issues/comments", since=stamp(since))
+        pages = self._about_requests(project, "issues/comments", since=stamp(since))
+        said = [comment for page in pages for comment in page]
         urls = filter(None, (comment["pull_request_url"] for comment in said))
         numbers = {int(url.rsplit("/", 1)[1]) for url in urls}
         yield Activity([], numbers, numbers, max(map(time_of, said), default=None))
+
+    def _about_requests(self, project: str, path: str, **params: Any) -> Iterator[list[Json]]:
+        """An empty repository, a mirror and one with pull requests switched off all answer 404."""
+        try:
+            yield from self.pages(f"/repos/{project}/{path}", **params)
+        except ServiceError as error:
+            repo = (error.status == 404 and self.if_there(f"/repos/{project}")) or {}
+            if not (repo.get("empty") or repo.get("mirror")) and repo.get(
+                "has_pull_requests", True
+            ):
+                raise
 
     @reads_answers
     def threads(self, project: str, number: int, url: str, head: str = "") -> Json:

@@ -10,7 +10,9 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from django.utils import timezone
 
 from reviews.domain.errors import UserError
+from reviews.forges.github.client import GitHub
 from reviews.models import Connection, Finding, Job
+from reviews.services.forge.threads import refresh_request
 from reviews.services.sync import rebuild_repository, sync_repository
 from tests.forges.fakes import connect, pull
 from tests.loopback import Loopback, Reply
@@ -154,3 +156,53 @@ def test_an_admin_adds_and_tests_a_connection(github, admin_client):
     assert "good" not in admin_client.get(f"/connections/{pk}").text
     admin_client.post(f"/connections/{pk}", {"name": "gh", "url": "https://other.example"})
     assert Connection.objects.get().sealed_secret == ""
+
+
+def test_annotations_are_fetched_and_a_token_without_checks_does_without(github):
+    first, _ = github.open(), github.open()
+    github.comment(first, "Overflow", github.bot)
+    run = {"name": "lint", "head_sha": "b" * 40, "app": {"slug": "reviewdog"}}
+    github.find(first)["head"]["sha"] = run["head_sha"]
+    github.check_runs = [run | {"id": n, "output": {"annotations_count": n}} for n in (0, 3)]
+    said = {"path": "cart.py", "annotation_level": "warning", "message": "Unused"}
+    github.annotations[3] = [said | {"start_line": n, "message": f"Unused {n}"} for n in (1, 2, 3)]
+    github.fail("check-runs", 403, times=1)
+    sync_repository(repo := connect(github))
+    assert (repo.findings.count(), len(github.sent("check-runs"))) == (1, 1)
+    refresh_request(repo, first)
+    assert repo.findings.filter(placement="report", pull_request=first).count() == 3
+
+
+def test_a_token_that_may_not_use_graphql_reads_all_but_resolution(github):
+    for number in github.open(), github.open():
+        github.comment(number, "Overflow", github.bot)
+        github.review(number, "Only a draft", "alice", state="PENDING")
+        github.review(number, "Looks good.", "bo", state="APPROVED")
+    github.fail("graphql", 403, times=5)
+    sync_repository(repo := connect(github))
+    kinds = sorted(repo.comments.values_list("kind", flat=True))
+    assert (kinds, len(github.sent("graphql"))) == (["inline"] * 2 + ["review"] * 2, 1)
+
+
+def test_files_are_listed_only_for_a_body_that_links_to_the_diff(github):
+    github.files = [{"filename": name} for name in ("a.py", "b.py", "c.py")]
+    github.say(github.open(), "Plain.", github.bot)
+    github.say(github.open(), f"[here](/acme/shop/pull/2/files#diff-{'0' * 64}R3)", github.bot)
+    with GitHub(github.url, "good") as client:
+        files = [client.threads("acme/shop", number, "").get("files") for number in (1, 2)]
+    assert files == [None, ["a.py", "b.py", "c.py"]]
+
+
+def test_a_comment_on_an_issue_is_no_request(github):
+    github.open()
+    sync_repository(repo := connect(github))
+    about = dict.fromkeys(["html_url", "issue_url"], "https://github.example/acme/pull/issues/9")
+    github.notes.append(about | {"id": 1, "updated_at": github.tick()})
+    sync_repository(repo)
+    assert [request.number for request in repo.requests.all()] == [1]
+
+
+def test_a_users_own_private_repositories_are_listed(github):
+    github.add_project("alice/diary", private=True)
+    with GitHub(github.url, "good") as client:
+        assert [project.project for project in client.projects("Alice")] == ["alice/diary"]

@@ -8,6 +8,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
+from reviews.forges.gitlab.client import GitLab
 from reviews.gateways.signatures import from_gitlab
 from reviews.models import Finding
 from reviews.services.sync import sync_repository
@@ -74,3 +75,10 @@ def test_a_signed_webhook_must_be_recent(age, is_good):
         "Webhook-Signature": f"v1,{signature}",
     }
     assert from_gitlab("whsec_" + b64encode(b"key").decode(), headers, b"{}") is is_good
+
+
+def test_a_group_is_listed_with_its_subgroups(gitlab):
+    for path in "acme/api", "acme/web/shop", "acme/web/old/blog":
+        gitlab.add_project(path)
+    with GitLab(gitlab.url, "good") as client:
+        assert [len(client.projects(group)) for group in ("acme", "acme/web")] == [3, 2]

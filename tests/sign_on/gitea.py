@@ -27,6 +27,8 @@ DB_TYPE = sqlite3
 [security]
 INSTALL_LOCK = true
 PASSWORD_HASH_ALGO = pbkdf2_v1
+[api]
+MAX_RESPONSE_ITEMS = 5
 [webhook]
 ALLOWED_HOST_LIST = loopback
 [cron.update_checker]

@@ -116,7 +116,7 @@ class Gitea(Forge):
             if review["state"] not in _UNSAID:
                 has_any = review["comments_count"]
                 said = self.call("GET", f"{path}/{review['id']}/comments") if has_any else []
-                comments = [self._line_comment(root, comment) for comment in said]
+                comments = [self._line_comment(root, review, comment) for comment in said]
                 comments.sort(key=lambda comment: comment["id"])
                 reviews.append(with_login(review, *_REVIEW_KEYS) | {"comments": comments})
         # This list comes whole.
@@ -127,8 +127,11 @@ class Gitea(Forge):
             "conversation": [with_login(comment, *_COMMENT_KEYS) for comment in conversation],
         }
 
-    def _line_comment(self, root: str, comment: Json) -> Json:
-        given = self.items_if_there(f"{root}/issues/comments/{comment['id']}/reactions")
+    def _line_comment(self, root: str, review: Json, comment: Json) -> Json:
+        # What others add to a review is a reply, and a thumb on that judges nothing.
+        is_reply = with_login(comment) != with_login(review)
+        path = f"{root}/issues/comments/{comment['id']}/reactions"
+        given = [] if is_reply else self.items_if_there(path)
         return with_login(comment, *_COMMENT_KEYS, *_PLACE_KEYS) | {
             "resolved": bool(comment["resolver"]),
             "reactions": [with_login(reaction, "content") for reaction in given],

@@ -153,7 +153,7 @@ def is_named(name: str, names: Collection[str]) -> bool:
 
 
 def stamp(time: datetime | None) -> str | None:
-    return time and f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}"
+    return f"{time.astimezone(UTC):%Y-%m-%dT%H:%M:%SZ}" if time else None
 
 
 def with_login(item: Json, *keys: str) -> Json:

@@ -85,9 +85,6 @@ class ForgeSpec:
     """Whether a project's name may have more parts than `owner/name`."""
     abilities: frozenset[Ability] = frozenset()
 
-    def head_ref(self, number: int) -> str:
-        return f"{self.request_refs}{number}/head"
-
     def git_login(self, token: str) -> str:
         """As `gateways.git.process.Remote` takes it."""
         return token and f"{self.git_user}:{token}"

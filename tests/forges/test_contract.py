@@ -10,6 +10,7 @@ from django.utils import timezone
 
 from reviews.domain.errors import UserError
 from reviews.forges.registry import FORGES
+from reviews.forges.spec import Ability
 from reviews.gateways.http import ServiceError
 from reviews.inbox.working import work_off
 from reviews.models import Finding, WebhookEvent
@@ -179,6 +180,15 @@ def test_a_connection_is_tested_and_a_wrong_token_is_named(forge):
         connections.check(connection)
 
 
+def test_a_forge_that_has_no_ci_artifacts_says_so(forge):
+    with client_of(forge) as client:
+        if Ability.CI_ARTIFACTS in FORGES[forge.kind].abilities:
+            assert client.archives(forge.project, ["review"], timezone.now()) == []
+        else:
+            with pytest.raises(UserError, match="Upload the report"):
+                client.archives(forge.project, ["review"], timezone.now())
+
+
 def test_proposing_twice_leaves_one_request(forge):
     forge.merge(forge.open())
     if forge.kind == "gitea":
@@ -201,7 +211,7 @@ def test_gitea_tells_replies_from_further_findings_and_keeps_their_ids(gitea):
     gitea.comment(number, "It can overflow", bot)
     third = gitea.comment(number, "The variable b is not defined", bot)
     gitea.answer(number, third, "False positive.", "bo")
-    gitea.review(number, "", "alice", [(1, "Only a draft")], event="PENDING")
+    gitea.review(number, "Draft", "alice", [(1, "Only a draft")], event="PENDING")
     synced(gitea, repo)
     after = dict(Finding.objects.values_list("source_id", "pk"))
     assert after == before | {str(third): after[str(third)]}

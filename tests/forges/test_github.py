@@ -12,7 +12,7 @@ from django.utils import timezone
 from reviews.domain.errors import UserError
 from reviews.forges.github.client import GitHub
 from reviews.models import Connection, Finding, Job
-from reviews.services.forge.threads import refresh_request
+from reviews.services.forge.threads import REPOLL_AFTER, refresh_request
 from reviews.services.sync import rebuild_repository, sync_repository
 from tests.forges.fakes import connect, pull
 from tests.loopback import Loopback, Reply
@@ -206,3 +206,12 @@ def test_a_users_own_private_repositories_are_listed(github):
     github.add_project("alice/diary", private=True)
     with GitHub(github.url, "good") as client:
         assert [project.project for project in client.projects("Alice")] == ["alice/diary"]
+
+
+def test_an_edited_review_body_is_found_when_the_request_is_looked_at_again(github):
+    github.review(github.open(), "Looks good.", "bo")
+    sync_repository(repo := connect(github))
+    github.reviews[0]["body"] = "Looks good, but for the total."
+    repo.requests.update(refreshed_at=timezone.now() - REPOLL_AFTER)
+    sync_repository(repo)
+    assert repo.comments.get().record.body == "Looks good, but for the total."

@@ -1,12 +1,15 @@
 """What each forge's spec says of webhooks, projects and Gitea's replies."""
 
 import json
+from contextlib import suppress
+from random import Random
 
 import pytest
 
 from reviews.domain.errors import UserError
 from reviews.forges.registry import FORGES
 from reviews.formats import registry
+from tests.formats.test_fuzzing import ROUNDS, imported, mangled
 from tests.growth.steps import assert_linear
 
 HUB = {"repository": {"full_name": "acme/shop"}}
@@ -90,6 +93,18 @@ def test_giteas_comments_on_one_line_are_sorted_into_threads(reviews, threads):
         found = "".join(comment.thread_id for comment in comments if comment.kind == "inline")
         assert threads.startswith(found)
     assert found == threads
+
+
+@pytest.mark.django_db
+@pytest.mark.parametrize("seed", range(2))
+def test_damaged_input_from_gitea_is_read_or_refused(seed):
+    request = {"number": 1, "head": {"label": "b", "sha": "a" * 40}, "merge_base": "", "user": {}}
+    snapshot = gitea_snapshot(("a-bot", "Summary", "a-bot: x", "al: no"), alone("al", "Fixed"))
+    text, random = [json.dumps([request]), snapshot.decode()][seed], Random(seed)
+    assert imported(text)
+    for _ in range(ROUNDS):
+        with suppress(UserError):
+            imported(mangled(text, random))
 
 
 def test_sorting_giteas_comments_into_threads_is_linear():

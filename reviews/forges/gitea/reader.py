@@ -14,6 +14,7 @@ from reviews.domain.findings.threads import (
     Discussion,
     RequestRecord,
     RequestState,
+    post_id_of,
 )
 from reviews.forges.gitea.replies import Said, thread_ids
 from reviews.formats.intake.allowance import FINDINGS, PARSED_BYTES
@@ -24,8 +25,6 @@ from reviews.formats.threads import common
 NAME = "gitea"
 
 _STATES = {"APPROVED": "approved", "REQUEST_CHANGES": "changes_requested"}
-# The accounts that the forges' own CI posts as. No other account is marked as a machine.
-_CI_LOGINS = "gitea-actions", "forgejo-actions"
 
 
 class _Reaction(Loose):
@@ -46,7 +45,8 @@ class _Post(Loose):
     def shared_fields(self) -> dict[str, Any]:
         login = self.original_author or self.account
         said = self.model_dump(include={"body", "url", "created_at", "updated_at"})
-        return said | common.author_fields(login, login in _CI_LOGINS)
+        # Gitea does not say which accounts are machines.
+        return said | common.author_fields(login, None)
 
 
 class _Review(_Post):
@@ -99,9 +99,11 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     snapshot = problems.parse(_Snapshot, file.first, "") or _Snapshot(reviews=[], conversation=[])
     reviews = _parsed(_Review, snapshot.reviews, "reviews", problems)
     notes = _parsed(_Post, snapshot.conversation, "conversation", problems)
+    # An empty review that takes no side only carries line comments.
+    spoken = [review for review in reviews if review.body.strip() or review.state in _STATES]
     said = (
         *common.kept(_line_comments(reviews, number, problems), problems),
-        *common.kept((_review(one, number) for one in reviews if one.body.strip()), problems),
+        *common.kept((_review(one, number) for one in spoken), problems),
         *common.kept((_note(note, number) for note in notes), problems),
     )
     return Discussion(
@@ -128,8 +130,8 @@ def _request(request: _Request) -> RequestRecord:
 
 def _review(review: _Review, number: int | None) -> CommentRecord:
     return CommentRecord(
-        source_id=f"review:{review.id}",
-        thread_id=f"review:{review.id}",
+        source_id=(id := post_id_of(CommentKind.REVIEW, review.id)),
+        thread_id=id,
         kind=CommentKind.REVIEW,
         pull_request=number,
         commit=review.commit_id,
@@ -140,8 +142,8 @@ def _review(review: _Review, number: int | None) -> CommentRecord:
 
 def _note(note: _Post, number: int | None) -> CommentRecord:
     return CommentRecord(
-        source_id=f"note:{note.id}",
-        thread_id=f"note:{note.id}",
+        source_id=(id := post_id_of(CommentKind.CONVERSATION, note.id)),
+        thread_id=id,
         kind=CommentKind.CONVERSATION,
         pull_request=number,
         **note.shared_fields(),

@@ -67,7 +67,7 @@ class Remote:
         """A token travels in the environment: never in an argument, a file or a redirect."""
         if not self.token or not self.location.startswith(("https://", "http://")):
             return {}
-        # GitHub and GitLab take any user name with a token. Other hosts need `user:token`.
+        # GitHub, GitLab and Gitea take any user name with a token. Other hosts need `user:token`.
         login = self.token if ":" in self.token else f"x-access-token:{self.token}"
         return {
             "http.extraHeader": f"Authorization: Basic {b64encode(login.encode()).decode()}",

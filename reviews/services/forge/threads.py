@@ -61,6 +61,7 @@ def refresh_request(repo: Repository, number: int) -> None:
     if not repo.forge:
         return
     origins.arrive(repo)
+    loss: ServiceError | None
     with reading_forge(repo, ForgeFault.Part.THREADS) as forge:
         try:
             request = forge.request(repo.project, number)
@@ -68,13 +69,14 @@ def refresh_request(repo: Repository, number: int) -> None:
             # For a request that is not known, it may be the whole project that cannot be read.
             if error.status not in _LOST or not repo.requests.filter(number=number).exists():
                 raise
-            unread.note(repo, number, loss := error)
+            unread.note(repo, number, error)
+            loss = error
         else:
             _keep(repo, [request], f"pull request #{number}")
             mark(repo, [number])
-            if not (loss := _refresh(repo, forge, repo.requests.get(number=number))):
-                return
-    raise UserError(unread.summary({number: loss}))
+            loss = _refresh(repo, forge, repo.requests.get(number=number))
+    if loss:
+        raise UserError(unread.summary({number: loss}))
 
 
 def mark(repo: Repository, numbers: Iterable[int]) -> None:

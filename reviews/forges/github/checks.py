@@ -12,7 +12,7 @@ from reviews.formats.bots.known import is_pipeline
 from reviews.formats.parsing import Location, Loose, Many, Message, Problems, Sha, any_has, at
 from reviews.formats.threads import common
 
-_SEVERITIES = {"failure": "error", "warning": "warning", "notice": "note"}
+_SEVERITIES = {"failure": "error", "notice": "note"}
 # Actions reports its own troubles, such as a step's exit code, against this path.
 _RUNNER = ".github"
 
@@ -81,5 +81,5 @@ def _record(run: _Run, number: int | None, said: _Annotation) -> CommentRecord:
         commit=commit,
         line_start=start,
         line_end=end,
-        labels=tuple(filter(None, [_SEVERITIES.get(said.annotation_level)])),
+        labels=(_SEVERITIES.get(level, level),) if (level := said.annotation_level.lower()) else (),
     )

@@ -200,3 +200,15 @@ def test_every_real_post_is_read_and_both_of_its_ids_agree(samples):
         as_gh = json.dumps({"reviews": [gh_review(one["node_id"], "Text") for one in said]})
         found = registry.read(as_gh.encode()).discussion.comments
         assert [one.source_id for one in found] == [f"review:{one['id']}" for one in said]
+
+
+def test_an_undated_finding_waits_from_its_commit_before_it_counts_as_ignored(git):
+    sha = git.commit("Add the total", {"cart.py": CART})
+    undated = {"created_at": None, "updated_at": None, "pull_request_url": ""}
+    dump(comment(original_commit_id=sha, original_line=9, **undated))
+    git.commit("Other work", {"other.py": "x = 1\n"}, days=1)
+    git.sync()
+    assert verdict(Finding.objects.get()) == OPEN
+    git.commit("Later work", {"other.py": "x = 2\n"}, days=30)
+    git.sync()
+    assert verdict(Finding.objects.get()) == IGNORED

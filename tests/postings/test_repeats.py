@@ -83,6 +83,11 @@ def test_twins_that_are_both_reposted_stay_two():
     assert listed("line_start", "times_seen") == [(3, 2), (30, 2)]
 
 
+def test_an_undated_copy_does_not_take_a_findings_date_away():
+    dump(pushed(1), pushed(2, created_at=None, updated_at=None))
+    assert [(at.year, times) for at, times in listed("first_seen", "times_seen")] == [(2026, 2)]
+
+
 def test_thumbs_on_two_postings_both_stand():
     up, down = ({"reactions": {"+1": n, "-1": 1 - n}} for n in (1, 0))
     dump(pushed(1, **up), pushed(2, **down))

@@ -9,7 +9,7 @@ from pathlib import Path
 from django.conf import settings
 from django.utils import timezone
 
-from reviews.domain.dates import CLOCK_SKEW
+from reviews.domain.dates import CLOCK_SKEW, UNDATED
 from reviews.domain.findings.threads import RequestState
 from reviews.forges.registry import REQUEST_REFS
 from reviews.gateways.git import graph, objects
@@ -60,6 +60,8 @@ class Merges:
 
     def after_the_wait(self, commit: str, found_at: datetime) -> Landing | None:
         """The first commit past the wait, so that the answer never depends on when we look."""
+        if found_at == UNDATED and (landed := self._landed_at(commit)) is not None:
+            found_at = self._time(landed)
         due = (found_at + timedelta(days=settings.CODE_WAIT_DAYS)).timestamp()
         start = self._landed_at(commit) if self._mainline[-1][0] >= due else None
         if start is None:

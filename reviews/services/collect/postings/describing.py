@@ -55,7 +55,7 @@ def _said_of(repo: Repository, finding_ids: Sequence[str]) -> dict[str, list[Sai
 
 
 def _together(said: Sequence[Said]) -> dict[str, Any]:
-    first_seen = min(one.row["first_seen"] for one in said)
+    first_seen = min({one.row["first_seen"] for one in said} - {UNDATED}, default=UNDATED)
     return said[0].row | {
         "first_seen": first_seen,
         "week": week_of(first_seen),

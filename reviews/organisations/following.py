@@ -26,7 +26,7 @@ LOOK_EVERY = timedelta(minutes=15)
 
 def teams() -> QuerySet[Any]:
     """Teams belong to the site, which this app cannot import."""
-    return apps.get_model("teams", "Team").objects.all()  # type: ignore[no-any-return]
+    return apps.get_model("teams", "Team").objects.all()
 
 
 def organisation_of(connection: Connection, name: str) -> Organisation:

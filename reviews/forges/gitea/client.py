@@ -102,10 +102,10 @@ class Gitea(Forge):
         try:
             yield from self.pages(f"/repos/{project}/{path}", **params)
         except ServiceError as error:
-            repo = (error.status == 404 and self.if_there(f"/repos/{project}")) or {}
-            if not (repo.get("empty") or repo.get("mirror")) and repo.get(
-                "has_pull_requests", True
-            ):
+            if error.status != 404:
+                raise
+            repo = self.call("GET", f"/repos/{project}")
+            if repo["has_pull_requests"] and not (repo["empty"] or repo["mirror"]):
                 raise
 
     @reads_answers

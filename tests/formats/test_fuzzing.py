@@ -21,6 +21,7 @@ from reviews.formats.config import policy_file
 from reviews.formats.git_notes import read_note
 from tests import reports, threads
 from tests.layouts.posts import POSTS, entries_read
+from tests.postings.posts import annotation, check, gh_review, nitpicks, note, review
 
 pytestmark = pytest.mark.django_db
 ROUNDS = int(os.environ.get("FUZZ_ROUNDS") or 60)
@@ -61,6 +62,7 @@ def imported(text):
 PLACE = {"path": "a.py", "range": {"start": {"line": 1}}, "lines": {"begin": 1}}
 SAID = {"id": 1, "databaseId": 1, "body": "Leak", "author": {"login": "a", "username": "a"}}
 FRAME = {"filename": "a.py", "lineno": 3, "in_app": True, "context_line": "x"}
+NITPICKS = nitpicks(("3-4", "Name the sum."))
 FILES = [
     reports.report(reports.issue(confidence=0.5, code="x"), commit="a" * 40),
     reports.ocr_report([reports.ocr_comment(1)]),
@@ -76,6 +78,18 @@ FILES = [
     json.dumps(
         [{"id": "d", "notes": [SAID | {"type": "DiffNote", "position": {"new_path": "a"}}]}]
     ),
+    json.dumps(
+        {
+            "pull_request_number": 7,
+            "reviews": [review(1, NITPICKS)],
+            "issue_comments": [note(2, "Why?")],
+            "check_runs": [check("a", annotation())],
+            "files": ["cart.py"],
+        }
+    ),
+    json.dumps({"number": 7, "title": "T", "reviews": [gh_review("PRR_a", NITPICKS)], "files": []}),
+    json.dumps([{"id": "d", "individual_note": True, "notes": [SAID | {"body": NITPICKS}]}]),
+    NITPICKS,
 ]
 PARSERS = [
     *((imported, text) for text in FILES),

@@ -9,6 +9,7 @@ from reviews.domain import redaction
 from reviews.formats import registry
 from reviews.formats.source_file import scrub
 from tests.growth.steps import assert_linear
+from tests.postings.posts import annotation, check, gh_review, nitpicks, review
 
 
 def words(count):
@@ -55,11 +56,28 @@ def markdown_findings(size):
     return f"## 评审范围\n### `codex`（ok）\n{found}"
 
 
+def posts_of_a_request(size):
+    reviews = [review(n, nitpicks(("1-2", word))) for n, word in enumerate(words(size), 1)]
+    runs = [check("a", *map(annotation, words(size)))]
+    lists = {"reviews": reviews, "check_runs": runs, "files": words(size)}
+    return json.dumps({"pull_request_number": 7} | lists)
+
+
+def requests_from_gh(size):
+    said = ({"reviews": [gh_review(word, word)], "files": [{"path": word}]} for word in words(size))
+    return json.dumps([{"number": n} | one for n, one in enumerate(said, 1)])
+
+
+def equal_entries_of_a_saved_body(size):
+    return nitpicks(*[("1-2", "Name the sum.")] * size)
+
+
 @pytest.mark.parametrize(
     "make",
     [
         *(tags_of_a_rule, roots_of_a_run, bad_records, damaged_lines, secrets),
         *(tags_of_a_comment, markdown_findings),
+        *(posts_of_a_request, requests_from_gh, equal_entries_of_a_saved_body),
     ],
 )
 def test_reading_is_linear(make):

@@ -33,7 +33,7 @@ def judged(github):
     """A finding whose verdict rests on a reply in acme/shop. acme/web has a #7 too."""
     github.pulls, github.comments = [pull(7)], [comment(), reply(2, "False positive.")]
     github.routes["GET /api/v3/repos/acme/web/pulls"] = [pull(7)]
-    github.routes["GET /api/v3/repos/acme/web/pulls/.*comments"] = [comment(50)]
+    github.routes["GET /api/v3/repos/acme/web/pulls/.*comments"] = [comment(50, "Close the file")]
     sync_repository(connect(github))
     return Finding.objects.get()
 

@@ -56,6 +56,21 @@ def note(id, body, by="alice", pull=7, **fields):
     } | fields
 
 
+def gh_review(id, body, login="coderabbitai"):
+    said = {"body": body, "submittedAt": "2026-01-05T11:01:00Z", "state": "COMMENTED"}
+    return {"id": id, "author": {"login": login}, "commit": {"oid": "a" * 40}} | said
+
+
+def annotation(message="'os' is unused", path="cart.py"):
+    place = {"path": path, "start_line": 2, "end_line": 2}
+    return place | {"annotation_level": "warning", "title": "F401", "message": message}
+
+
+def check(sha, *annotations):
+    named = {"id": 1, "name": "lint", "app": {"slug": "github-actions"}, "head_sha": sha * 40}
+    return named | {"completed_at": "2026-01-05T10:00:00Z", "annotations": annotations}
+
+
 def dump(*items, **context):
     receipt = upload(json.dumps(items[0] if len(items) == 1 else items), "dump.json", **context)
     assert receipt.state == "imported" and not receipt.problems, receipt

@@ -3,6 +3,7 @@
 import csv
 import hashlib
 import json
+import re
 from base64 import urlsafe_b64encode
 
 import pytest
@@ -10,7 +11,17 @@ import pytest
 from reviews.domain.dates import UNDATED
 from reviews.formats import registry
 from reviews.models import Comment, Finding, PullRequest
-from tests.postings.posts import RABBIT, dump, listed, nitpicks, note, review
+from tests.postings.posts import (
+    RABBIT,
+    annotation,
+    check,
+    dump,
+    gh_review,
+    listed,
+    nitpicks,
+    note,
+    review,
+)
 from tests.reports import upload
 from tests.threads import comment, verdict
 from tests.verdicts.test_code import ACCEPTED, CART, FIXED, HEAD, IGNORED, OPEN, TAIL, land
@@ -23,11 +34,6 @@ TWO = nitpicks(("3-4", "Name the sum."), ("9-9", "Drop the unused import."))
 def node_id(number):
     packed = b"\x93\x00\xce\x40\x10\xce\xbd\xce" + number.to_bytes(4)
     return "PRR_" + urlsafe_b64encode(packed).decode().rstrip("=")
-
-
-def gh_review(id, body, login="coderabbitai"):
-    said = {"body": body, "submittedAt": "2026-01-05T11:01:00Z", "state": "COMMENTED"}
-    return {"id": id, "author": {"login": login}, "commit": {"oid": "a" * 40}} | said
 
 
 def test_a_review_body_is_split_and_is_no_finding_itself():
@@ -100,16 +106,6 @@ def test_a_snapshot_marks_what_it_lacks_as_deleted_but_only_of_the_kinds_that_it
     assert sorted(listed("placement", "deleted")) == [("body", 0), ("body", 0), ("inline", 1)]
     dump({"pull_request_number": 7, "review_comments": [comment(1)], "reviews": []})
     assert sorted(listed("placement", "deleted")) == [("body", 1), ("body", 1), ("inline", 0)]
-
-
-def annotation(message="'os' is unused", path="cart.py"):
-    place = {"path": path, "start_line": 2, "end_line": 2}
-    return place | {"annotation_level": "warning", "title": "F401", "message": message}
-
-
-def check(sha, *annotations):
-    named = {"id": 1, "name": "lint", "app": {"slug": "github-actions"}, "head_sha": sha * 40}
-    return named | {"completed_at": "2026-01-05T10:00:00Z", "annotations": annotations}
 
 
 def test_a_checks_annotation_is_one_finding_however_many_pushes_repeat_it():
@@ -212,3 +208,14 @@ def test_an_undated_finding_waits_from_its_commit_before_it_counts_as_ignored(gi
     git.commit("Later work", {"other.py": "x = 2\n"}, days=30)
     git.sync()
     assert verdict(Finding.objects.get()) == IGNORED
+
+
+def test_a_link_through_a_branch_with_a_slash_gives_the_path_alone():
+    link = "https://git.example/acme/shop/-/blob/ann/tax/src/cart.py?ref_type=heads#L9-9"
+    body = re.sub(r"https://github[^']+", link, guide(b""))
+    lone = {
+        "individual_note": True,
+        "notes": [{"id": 1, "body": body, "author": {"username": "ci"}}],
+    }
+    dump({"merge_request_iid": 4, "source_branch": "ann/tax", "discussions": [lone]})
+    assert listed("path", "line_start") == [("src/cart.py", 9)]

@@ -133,6 +133,8 @@ class Discussion(Record):
     """The kinds of comment that this holds for."""
     paths: tuple[FilePath, ...] = ()
     """The files that the pull requests changed, which some reviewers link to by a hash alone."""
+    branch: Name = ""
+    """Of the request `complete_for`. Some links hold it, just before the path."""
 
     def shows_deleted(self, stored: CommentRecord, listed: Container[str]) -> bool:
         """For a comment on the request `complete_for`. `listed` has this dump's comment ids.

@@ -68,6 +68,7 @@ class _Comment(_Post):
 class _Snapshot(Loose):
     reviews: list[Any]
     conversation: list[Any]
+    source_branch: Name = ""
 
 
 class _Request(Loose):
@@ -109,6 +110,7 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     return Discussion(
         comments=said,
         complete_for=common.complete_for(number, problems),
+        branch=snapshot.source_branch,
         complete_kinds=(CommentKind.INLINE, CommentKind.REVIEW, CommentKind.CONVERSATION),
     )
 

@@ -28,6 +28,7 @@ from reviews.formats.parsing import (
     any_has,
     at,
     objects_in,
+    word_of,
 )
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
@@ -123,6 +124,7 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
         comments=tuple(comments),
         requests=tuple(problems.build(_Request, filter(_is_request, items), "", _request)),
         complete_for=common.complete_for(number, problems),
+        branch=word_of(snapshot.get("source_branch")),
         complete_kinds=_ALL_NOTES if snapshot.get("with_lone_notes") else (CommentKind.INLINE,),
     )
 

@@ -26,7 +26,8 @@ def with_entries(discussion: Discussion, problems: Problems) -> Discussion:
         return discussion
     comments: list[CommentRecord] = []
     for comment in discussion.comments:
-        comments += _split(comment, problems) if comment.kind in POSTS else [comment]
+        is_post = comment.kind in POSTS
+        comments += _split(comment, discussion.branch, problems) if is_post else [comment]
     if any(comment.path_digest and not comment.path for comment in comments):
         paths = by_digest([*discussion.paths, *(comment.path for comment in comments)])
         comments = [
@@ -38,8 +39,8 @@ def with_entries(discussion: Discussion, problems: Problems) -> Discussion:
     return discussion.model_copy(update={"comments": tuple(comments)})
 
 
-def _split(post: CommentRecord, problems: Problems) -> Iterator[CommentRecord]:
-    body = split(post.body, post.author)
+def _split(post: CommentRecord, branch: str, problems: Problems) -> Iterator[CommentRecord]:
+    body = split(post.body, post.author, branch)
     problems.allowance.count(FINDINGS, len(body.entries))
     read = {"layout": body.layout, "marker": body.marker, "read_in_part": body.read_in_part}
     yield post.model_copy(update=read)

@@ -160,6 +160,7 @@ def _refresh(repo: Repository, forge: Forge, request: PullRequest) -> ServiceErr
             raise
         unread.note(repo, request.number, loss := error)
     else:
+        threads["source_branch"] = request.branch
         if (found := digest(json.dumps(threads))) != request.digest:
             is_silent = not any(part for part in threads.values() if isinstance(part, list))
             if not is_silent or repo.comments.filter(pull_request=request.number).exists():

@@ -14,8 +14,8 @@ from reviews.domain.sources import checked_name
 from reviews.forges.client import Project
 from reviews.models import Connection, KnownProject, Repository
 from reviews.organisations.choices import Choices, first_match
-from reviews.services.connections import web_url
 from reviews.services.forge import origins
+from reviews.services.forge.git_access import web_url
 
 _SSH = re.compile(r"(?:ssh://)?(?:[\w.-]+@)?([\w.-]+)(?::\d+/|[:/])(?!/)(.+)")
 

@@ -18,7 +18,7 @@ from reviews.services.locks import exclusively
 def remote_of(repo: Repository) -> Remote:
     """A token of the repository's own goes before its connection's."""
     # Even a search loads this module, for `sweep`, and it has no use for an HTTP client.
-    from reviews.services.connections import git_login
+    from reviews.services.forge.git_access import git_login
 
     if not repo.sealed_token and (login := git_login(repo)):
         return Remote(repo.source, login, is_borrowed=True)

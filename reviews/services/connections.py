@@ -3,7 +3,6 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
-from functools import lru_cache
 from typing import Any, TypeVar
 from urllib.parse import urlsplit
 
@@ -51,10 +50,10 @@ def default_url(kind: str) -> str:
 def drops_token(connection: Connection, url: str) -> bool:
     """Whether saving this address with no new token would delete the stored one."""
     has_token = connection.sealed_secret and connection.kind != Kind.ALERTS
-    return bool(has_token and url and _host(checked_url(url)) != _host(connection.base_url))
+    return bool(has_token and url and host_of(checked_url(url)) != host_of(connection.base_url))
 
 
-def _host(url: str) -> tuple[str, str]:
+def host_of(url: str) -> tuple[str, str]:
     return urlsplit(url).scheme, urlsplit(url).netloc.lower()
 
 
@@ -83,7 +82,7 @@ def save(
     if connection.kind == Kind.ALERTS and address != connection.base_url:
         # A webhook's path is its credential.
         secret, address = address, "://".join(urlsplit(address)[:2])
-    if _host(address) != _host(connection.base_url):
+    if host_of(address) != host_of(connection.base_url):
         connection.sealed_secret = ""
     connection.name = connection.name.strip() or connection.kind
     if Connection.objects.filter(name=connection.name).exclude(pk=connection.pk).exists():
@@ -251,32 +250,6 @@ def forge_client(connection: Connection) -> Forge:
         raise ServiceError(f"{connection.name} is not a forge.", 400)
     client = registry.FORGES[connection.kind].client
     return client(connection.base_url, unseal(connection.sealed_secret), **connection.options)
-
-
-def web_url(connection: Connection) -> str:
-    """Where the forge serves pages and git. An admin may have given its API's address."""
-    return _web_url(connection.kind, connection.base_url)
-
-
-@lru_cache
-def _web_url(kind: str, base_url: str) -> str:
-    with registry.FORGES[kind].client(base_url, "") as forge:
-        return forge.web_url
-
-
-def shares_host(repo: Repository) -> bool:
-    """Whether the repository's git source has the scheme, host and port of its forge."""
-    forge = repo.forge
-    return bool(forge and forge.kind in FORGES and _host(repo.source) == _host(web_url(forge)))
-
-
-def git_login(repo: Repository) -> str:
-    """The credentials of the repository's connection, if its git source is on that forge."""
-    if not (repo.forge and repo.forge.sealed_secret and shares_host(repo)):
-        return ""
-    # Not through `calling`: a pause that the API asked for does not hold for git.
-    with forge_client(repo.forge) as forge:
-        return registry.FORGES[repo.forge.kind].git_login(forge.token())
 
 
 def jira_client(connection: Connection) -> Jira:

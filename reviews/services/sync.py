@@ -67,7 +67,7 @@ SYNC_STEPS: tuple[Step, ...] = (
     *(read_verdict_trailers, ask_judge, note_mentions),
 )
 # The parts of a sync that a webhook can ask for.
-AFTER_THREADS: tuple[Step, ...] = (ask_judge, note_mentions)
+AFTER_THREADS: tuple[Step, ...] = (find_paths, ask_judge, note_mentions)
 CODE_STEPS = tuple(step for step in SYNC_STEPS if step not in (sync_archives, sync_threads))
 ARTIFACT_STEPS: tuple[Step, ...] = (sync_archives, *LOCAL_STEPS)
 

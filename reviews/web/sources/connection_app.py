@@ -20,8 +20,8 @@ from reviews.domain.errors import UserError
 from reviews.forges.github import app_manifest
 from reviews.models import Connection
 from reviews.organisations.following import organisation_of
-from reviews.services import connections
 from reviews.services.forge import github_app
+from reviews.services.forge.git_access import web_url
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url, reporting_errors
 from reviews.web.changes.repeats import repeatable
@@ -81,7 +81,7 @@ def _leave(
     may_publish: bool,
     with_webhook: bool,
 ) -> HttpResponse:
-    url = connections.web_url(Connection(kind=Connection.Kind.GITHUB, base_url=checked_url(url)))
+    url = web_url(Connection(kind=Connection.Kind.GITHUB, base_url=checked_url(url)))
     _check(url, organisation, home if with_webhook else "")
     connection = github_app.begin(name, url, actor_of(request))
     address = app_manifest.form_address(url, organisation)

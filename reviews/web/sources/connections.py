@@ -20,6 +20,7 @@ from reviews.models import Connection, Job, Repository
 from reviews.models.connections import kinds
 from reviews.services import audit, connections, jobs, outbox
 from reviews.services.forge import github_app, origins
+from reviews.services.forge.git_access import shares_host
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, public_url, reporting_errors
 from reviews.web.changes.preview import preview
@@ -162,9 +163,7 @@ def _removal_effects(found: Connection) -> Iterator[str]:
     if names := ", ".join(repo.name for repo in found.repositories.all()):
         yield _("Pull requests and CI artifacts are no longer read for: %s.") % names
         yield _("The findings, threads and verdicts that it collected stay.")
-    if any(
-        not repo.sealed_token and connections.shares_host(repo) for repo in found.repositories.all()
-    ):
+    if any(not repo.sealed_token and shares_host(repo) for repo in found.repositories.all()):
         yield _("Private repositories that have no token of their own can no longer be fetched.")
     if names := ", ".join(one.name for one in found.organisations.all()):
         yield _("New repositories are no longer added from: %s.") % names

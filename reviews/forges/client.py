@@ -108,12 +108,14 @@ class Forge(Http, ABC):
     def owned_by(self, owner: str, as_group: str, as_user: str, **params: Any) -> list[Json]:
         """A name does not show whether it is a group's or a user's, so both paths are tried."""
         name = quote(owner.strip("/. "), safe="")
-        try:
-            return self.items(as_group.format(name), **params)
-        except ServiceError as error:
-            if error.status != 404:
-                raise
-        return self.items(as_user.format(name))
+        for path, given in (as_group, params), (as_user, {}):
+            try:
+                return self.items(path.format(name), **given)
+            except ServiceError as error:
+                if error.status != 404:
+                    raise
+        said = f"{self.service} answered 404. It shows these credentials no organisation {owner}."
+        raise ServiceError(said, 404)
 
     def items_if_there(self, path: str) -> list[Json]:
         """A list that belongs to a comment, which may have been deleted a moment ago."""

@@ -81,6 +81,8 @@ class ForgeSpec:
     """A request's last commit is at this prefix, its number and `/head`."""
     git_user: str
     """The user name that goes with a token in git over HTTP."""
+    infers_replies: bool = False
+    """Whether its reader works out which comments answer others, partly from who is a bot."""
     has_subgroups: bool = False
     """Whether a project's name may have more parts than `owner/name`."""
     abilities: frozenset[Ability] = frozenset()

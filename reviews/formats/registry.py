@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile
+from reviews.domain.findings.accounts import Roster
 from reviews.domain.findings.completion import FINISHED, unfinished
 from reviews.domain.findings.records import Reading, RunRecord, RunStatus
 from reviews.domain.findings.threads import Discussion
@@ -67,8 +68,8 @@ def _collector_paused() -> Iterator[None]:
 
 
 @_collector_paused()
-def read(data: bytes, name: str = "") -> Reading:
-    file = SourceFile(data, name)
+def read(data: bytes, name: str = "", roster: Roster | None = None) -> Reading:
+    file = SourceFile(data, name, roster)
     found, problems = _format_of(file), Problems(Allowance(file.memory))
     is_damaged = bool(file.damage) and found is not text_log
     for problem in filter(None, [file.miscoded, *(file.damage if is_damaged else ())]):

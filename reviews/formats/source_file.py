@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from reviews.domain.errors import UnreadableFile
+from reviews.domain.findings.accounts import Roster
 from reviews.domain.findings.records import Problem
 from reviews.domain.limits import MAX_NESTING, MAX_PROBLEMS_PER_FILE
 from reviews.formats.intake import json_size
@@ -38,7 +39,9 @@ def decode(data: bytes) -> str:
 class SourceFile:
     """`values` holds one JSON document, several in a row, or one to a line."""
 
-    def __init__(self, data: bytes, name: str = "") -> None:
+    def __init__(self, data: bytes, name: str = "", roster: Roster | None = None) -> None:
+        self.roster = roster or Roster()
+        """For a format in which a comment's thread depends on whether a bot wrote it."""
         self.name = name.replace("\\", "/")
         self.data = utf8_of(data)
         self.miscoded = miscoding(self.data)

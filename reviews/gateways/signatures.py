@@ -20,6 +20,12 @@ def from_github(secret: str, headers: Mapping[str, str], body: bytes) -> bool:
     return _same(f"sha256={_hex(secret, body)}", headers.get("X-Hub-Signature-256", ""))
 
 
+def from_gitea(secret: str, headers: Mapping[str, str], body: bytes) -> bool:
+    """It signs in GitHub's way as well as in its own, and either will do."""
+    is_own = _same(_hex(secret, body), headers.get("X-Gitea-Signature", ""))
+    return is_own or from_github(secret, headers, body)
+
+
 def from_gitlab(secret: str, headers: Mapping[str, str], body: bytes) -> bool:
     """A signing token starts with `whsec_`. Any other secret is sent as it is."""
     if not secret.startswith("whsec_"):

@@ -33,6 +33,10 @@ class Choices:
     ci_artifacts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
+        # People also separate names by commas or spaces, and a project's name holds neither.
+        for name in "include", "exclude":
+            typed = " ".join(getattr(self, name))
+            object.__setattr__(self, name, tuple(re.findall(r"[^\s,;，]+", typed)))
         for patterns in self.include, self.exclude, self.ci_artifacts:
             is_sound = all(len(one) <= MAX_NAME_CHARS and one.isprintable() for one in patterns)
             if len(patterns) > MAX_PATTERNS or not is_sound:

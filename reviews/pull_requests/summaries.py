@@ -45,7 +45,7 @@ class Summary:
         """A sync stores a number before it has read the request, and that row only looks open."""
         request = self.request
         is_read = request.state != RequestState.OPEN or request.updated_at or request.title
-        return RequestState(request.state) if is_read else None
+        return RequestState(request.state) if is_read and request.state else None
 
     @property
     def tally(self) -> Tally:

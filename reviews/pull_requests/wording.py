@@ -31,8 +31,8 @@ def findings_of(summary: Summary) -> str:
         return _("No findings are counted for it.")
     phrases = {
         "accepted": _("%s accepted"),
-        "false_positive": _("%s called wrong"),
-        "wont_fix": _("%s declined"),
+        "false_positive": _("%s false positive"),
+        "wont_fix": _("%s won't fix"),
         "ignored": _("%s ignored"),
         "open": _("%s with no verdict"),
     }

@@ -12,20 +12,23 @@ from filelock import Timeout
 from reviews.domain.errors import UserError
 from reviews.domain.findings.accounts import account_key
 from reviews.domain.findings.taxonomy import ReviewerKind
-from reviews.domain.findings.threads import POSTS
+from reviews.domain.findings.threads import POSTS, CommentKind
 from reviews.domain.limits import MAX_NAME_CHARS
 from reviews.domain.progress import Progress, silent
-from reviews.models import Comment, Finding, Job, Repository, Reviewer
+from reviews.forges.registry import FORGES
+from reviews.models import Artifact, Comment, Finding, Job, Repository, Reviewer
 from reviews.models.bulk import chunks
 from reviews.scoping import current
 from reviews.services import audit, jobs
 from reviews.services.batches import in_batches
 from reviews.services.collect.discussions import save_comments
+from reviews.services.collect.ingest import ingest_pending
 from reviews.services.collect.plans.carrying import AT_ONCE
 from reviews.services.collect.postings.reports import rejoin, requests_about
-from reviews.services.collect.postings.upkeep import read_again
+from reviews.services.collect.postings.upkeep import read_again, withdraw_lost
 from reviews.services.collect.summary import summarise
 from reviews.services.cursors import advance, forget
+from reviews.services.forge.threads import latest_snapshots
 from reviews.services.locks import findings_lock, lock_rows
 
 # Starts the cursors that each name a login whose findings are yet to be updated.
@@ -75,7 +78,8 @@ def _make_due(login: str) -> None:
     said = Comment.objects.filter(author__iexact=login).values("repo")
     for repo in Repository.objects.filter(Q(pk__in=raised) | Q(pk__in=said), removing_since=None):
         advance(repo, **{f"{_DUE}{uuid4().hex}": login})
-        jobs.enqueue(repo, Job.Kind.INGEST)
+        # Findings that are parted have their code compared again, which only a sync does.
+        jobs.enqueue(repo, Job.Kind.SYNC if repo.source else Job.Kind.INGEST)
 
 
 def waiting_repositories() -> list[Repository]:
@@ -115,6 +119,7 @@ def _apply(repo: Repository, login: str) -> None:
     raised = repo.findings.filter(account__iexact=login)
     reported = list(raised.exclude(occurrences=None).values_list("id", flat=True))
     in_batches(reported, partial(_describe_reported, repo))
+    _thread_again(repo, login)
     said = repo.comments.filter(author__iexact=login)
     in_batches(
         list(said.filter(kind__in=POSTS).values_list("pk", flat=True)), partial(_recount, repo)
@@ -124,6 +129,18 @@ def _apply(repo: Repository, login: str) -> None:
     # By pull request, because each batch looks for repeats in all of a request's threads.
     in_order = [id for _number, id in sorted(threads, key=lambda one: (one[0] or 0, one[1]))]
     in_batches(in_order, partial(read_again, repo))
+
+
+def _thread_again(repo: Repository, login: str) -> None:
+    """On some forges, whether a comment is a reply depends on whether a bot wrote it."""
+    formats = [one.NAME for spec in FORGES.values() if spec.infers_replies for one in spec.readers]
+    said = repo.comments.filter(author__iexact=login, kind=CommentKind.INLINE)
+    numbers = set(said.values_list("pull_request", flat=True))
+    if snapshots := latest_snapshots(repo, formats, numbers):
+        for pks in chunks(snapshots):
+            repo.artifacts.filter(pk__in=pks).update(state=Artifact.State.PENDING)
+        ingest_pending(repo)
+        withdraw_lost(repo)
 
 
 def _describe_reported(repo: Repository, finding_ids: list[str]) -> None:

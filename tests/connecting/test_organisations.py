@@ -303,3 +303,7 @@ def test_after_following_stops_the_repositories_stay_and_none_is_added(hub, admi
     hub.add("blog")
     call_command("sync", stdout=StringIO())
     assert projects() == {"shop": "acme/shop"}
+
+
+def test_patterns_may_be_separated_by_commas():
+    assert Choices(exclude=("sandbox-*, docs.*", "old")).exclude == ("sandbox-*", "docs.*", "old")

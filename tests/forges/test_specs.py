@@ -1,5 +1,6 @@
 """What each forge's spec says of webhooks, projects and Gitea's replies."""
 
+import hmac
 import json
 from contextlib import suppress
 from random import Random
@@ -112,3 +113,9 @@ def test_sorting_giteas_comments_into_threads_is_linear():
         return gitea_snapshot(*(alone(f"r{n % 7}-bot", f"point {n}") for n in range(size)))
 
     assert_linear(registry.read, crowded, 100)
+
+
+@pytest.mark.parametrize(("secret", "is_right"), [(b"s3", True), (b"other", False)])
+def test_giteas_own_signature_is_enough(secret, is_right):
+    headers = {"X-Gitea-Signature": hmac.new(secret, b"{}", "sha256").hexdigest()}
+    assert FORGES["gitea"].is_signed("s3", headers, b"{}") is is_right

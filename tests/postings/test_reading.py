@@ -219,3 +219,15 @@ def test_a_link_through_a_branch_with_a_slash_gives_the_path_alone():
     }
     dump({"merge_request_iid": 4, "source_branch": "ann/tax", "discussions": [lone]})
     assert listed("path", "line_start") == [("src/cart.py", 9)]
+
+
+def test_a_request_with_no_state_and_no_posts_is_read_and_has_pages(viewer_client):
+    dump({"number": 7, "title": "Totals", "body": "Why", "reviews": [], "comments": []})
+    assert "not known whether" in viewer_client.get("/pulls/shop/7").text
+    assert "Totals" in viewer_client.get("/pulls?repo=shop").text
+    assert viewer_client.get("/api/v1/repos/shop/pulls/7").json()["state"] is None
+
+
+def test_findings_with_no_pull_request_come_with_the_advice_to_name_one():
+    assert "names no pull request" in dump({"reviews": [gh_review("R1", TWO)]}).note
+    assert not dump(review(1, TWO)).note

@@ -4,9 +4,13 @@ import json
 
 import pytest
 
+from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import AuditEntry, Comment, Job, Repository, Reviewer
 from reviews.queries.findings import find_finding
 from reviews.reviewers import changes
+from reviews.services.forge.threads import _keep
+from reviews.services.repositories import ensure_repository
+from reviews.services.verdicts import manual
 from reviews.services.worker import work_until_idle
 from tests.postings.posts import dump, listed, note
 from tests.postings.test_repeats import own_id, pushed
@@ -94,3 +98,38 @@ def test_the_command_finishes_its_work_and_takes_a_login_as_people_type_it(cli, 
         ("later", "later", "ai", 0),
     ]
     assert "one line" in cli("reviewer", "set", "a\nb", "--kind", "ai", status=2).stderr
+
+
+def test_manual_verdicts_go_back_to_their_findings_when_a_correction_is_taken_back(
+    maintainer_client,
+):
+    dump(pushed(1, by="svc"), pushed(2, by="svc"))
+    manual.rule([find_finding(own_id(2))], Outcome.WONT_FIX, "bo", "Later")
+    manual.rule([find_finding(own_id(1))], Outcome.FALSE_POSITIVE, "bo")
+    for _ in range(2):
+        correct(maintainer_client, "svc", kind="ai")
+        assert listed("outcome") == ["false_positive"]
+        correct(maintainer_client, "svc", reset="")
+        assert listed("outcome") == ["false_positive", "wont_fix"]
+
+
+def test_on_gitea_a_bot_with_an_ordinary_login_stops_passing_for_a_reply(maintainer_client):
+    def line_review(id, by, body):
+        said = {"id": id, "user": {"login": by}, "created_at": f"2026-01-05T10:0{id}:00Z"}
+        return said | {"comments": [said | {"body": body, "path": "cart.py", "position": 5}]}
+
+    wrong = "This is wrong: the timeout is in ms, not seconds."
+    reviews = [line_review(1, "coderabbitai", "Name the sum"), line_review(2, "svc", wrong)]
+    _keep(
+        ensure_repository("shop"),
+        {"gitea_pull_number": 7, "reviews": reviews, "conversation": []},
+        "threads of #7 at noon",
+    )
+    as_a_reply = [("1", "false_positive", False)]
+    assert listed("source_id", "outcome", "absent") == as_a_reply
+    correct(maintainer_client, "svc", kind="ai")
+    assert listed("source_id", "outcome", "absent") == [("1", "open", False), ("2", "open", False)]
+    correct(maintainer_client, "svc", reset="")
+    assert listed("source_id", "outcome", "absent") == [*as_a_reply, ("2", "open", True)]
+    assert "threads of" not in maintainer_client.get("/sources/shop").text
+    assert "threads of" in maintainer_client.get("/sources/shop?files=forge").text

@@ -34,3 +34,6 @@ class Roster:
     def kind_of(self, account: str) -> ReviewerKind | None:
         stated = self.stated.get(account_key(account)) if self.stated else None
         return stated.kind if stated else None
+
+    def is_bot(self, account: str, guess: bool) -> bool:
+        return kind != ReviewerKind.HUMAN if (kind := self.kind_of(account)) else guess

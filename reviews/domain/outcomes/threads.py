@@ -37,7 +37,11 @@ class Thread:
 
 def key_in_thread(key: str, thread_id: str) -> str:
     """For evidence from a thread that repeats another, whose own evidence keeps the plain key."""
-    return f"{key}@{thread_id}"
+    return key if thread_in_key(key) else f"{key}@{thread_id}"
+
+
+def thread_in_key(key: str) -> str:
+    return key.partition("@")[2]
 
 
 def proofs(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> list[Proof]:

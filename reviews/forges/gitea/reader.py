@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
+from reviews.domain.findings.accounts import Roster
 from reviews.domain.findings.threads import (
     CommentKind,
     CommentRecord,
@@ -103,7 +104,7 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
     # An empty review that takes no side only carries line comments.
     spoken = [review for review in reviews if review.body.strip() or review.state in _STATES]
     said = (
-        *common.kept(_line_comments(reviews, number, problems), problems),
+        *common.kept(_line_comments(reviews, number, file.roster, problems), problems),
         *common.kept((_review(one, number) for one in spoken), problems),
         *common.kept((_note(note, number) for note in notes), problems),
     )
@@ -153,14 +154,16 @@ def _note(note: _Post, number: int | None) -> CommentRecord:
 
 
 def _line_comments(
-    reviews: list[_Review], number: int | None, problems: Problems
+    reviews: list[_Review], number: int | None, roster: Roster, problems: Problems
 ) -> Iterator[CommentRecord]:
     rows = []
     for index, review in enumerate(reviews):
         comments = _parsed(_Comment, review.comments, f"reviews[{index}].comments", problems)
         own = sum(comment.account == review.account for comment in comments)
         is_alone = own == 1 and not review.body.strip()
-        rows += [(comment, review, _said(comment, review, is_alone)) for comment in comments]
+        rows += [
+            (comment, review, _said(comment, review, is_alone, roster)) for comment in comments
+        ]
     rows.sort(key=lambda row: (len(row[0].id), row[0].id))
     threads = thread_ids(said for _, _, said in rows)
     for position, (comment, review, _) in enumerate(rows):
@@ -184,12 +187,13 @@ def _line_comments(
         )
 
 
-def _said(comment: _Comment, review: _Review, is_alone: bool) -> Said:
+def _said(comment: _Comment, review: _Review, is_alone: bool, roster: Roster) -> Said:
+    fields = comment.shared_fields()
     return Said(
         id=comment.id,
         place=(comment.path, comment.line, comment.old_line),
         author=comment.account,
-        is_bot=comment.shared_fields()["is_bot"],
+        is_bot=roster.is_bot(fields["author"], fields["is_bot"]),
         body=comment.body.strip(),
         code=comment.diff_hunk.rpartition("\n")[2][1:],
         review=review.id,

@@ -4,7 +4,7 @@ from typing import TYPE_CHECKING
 
 from reviews.forges.gitea import reader, webhooks
 from reviews.forges.spec import ForgeSpec
-from reviews.gateways.signatures import from_github
+from reviews.gateways.signatures import from_gitea
 
 if TYPE_CHECKING:
     from reviews.forges.client import Forge
@@ -21,9 +21,9 @@ GITEA = ForgeSpec(
     label="Gitea / Forgejo",
     client=_client,
     readers=(reader,),
-    # It signs each delivery in GitHub's way as well as in its own.
-    is_signed=from_github,
+    is_signed=from_gitea,
     event=webhooks.event,
     request_refs="refs/pull/",
     git_user="oauth2",
+    infers_replies=True,
 )

@@ -41,7 +41,7 @@ _POSTS = {
     "reviews": CommentKind.REVIEW,
     "latestReviews": CommentKind.REVIEW,
 }
-_NAMES = b"reviewThreads", b"isResolved", b'"author"', b'"headRefName"', b'"mergedAt"'
+_NAMES = b"reviewThreads", b"isResolved", b'"author"', b'"headRefName"', b'"mergedAt"', b'"number"'
 
 
 def _nodes(connection: Any) -> list[Any]:
@@ -110,6 +110,10 @@ def _is_post(item: Any) -> bool:
 
 def _is_request(value: dict[str, Any]) -> bool:
     is_named = "number" in value and ("headRefName" in value or "mergedAt" in value)
+    # A request on which nothing was said has only empty lists.
+    lists = [value[name] for name in _POSTS if name in value]
+    is_silent = any_has([value], "number", "title") and lists and all(one == [] for one in lists)
+    is_named = is_named or bool(is_silent and {"head", "review_comments"}.isdisjoint(value))
     has_posts = any(_is_post(item) for name in _POSTS for item in _nodes(value.get(name)))
     return "reviewThreads" in value or is_named or has_posts
 

@@ -2,13 +2,13 @@ from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any
 
+from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.management import base
 from reviews.management.syncing import SyncingCommand
 from reviews.queries.repositories import one_or_all
 from reviews.reviewers import changes
 from reviews.reviewers.listing import Account, account_meant, accounts
-from reviews.services.sync import process_imports
 
 ACTIONS = {
     "list": "list each login with its kind and name",
@@ -28,7 +28,9 @@ class Command(SyncingCommand):
         sub["list"].add_argument("--repo", metavar="NAME", help="default: all")
         for name in "set", "reset":
             sub[name].add_argument("login", metavar="LOGIN", help="as `reviewer list` prints it")
-        sub["set"].add_argument("--kind", required=True, choices=list(map(str, ReviewerKind)))
+        sub["set"].add_argument(
+            "--kind", choices=list(map(str, ReviewerKind)), help="default: as it is"
+        )
         sub["set"].add_argument("--name", help="for lists, rates and policies; empty clears it")
 
     def run(self, **options: Any) -> None:
@@ -40,12 +42,14 @@ class Command(SyncingCommand):
         login = known.login if known else options["login"].strip().removeprefix("@")
         if options["action"] == "reset":
             is_changed = changes.reset_reviewer(login, self.actor)
-        else:
-            kind = ReviewerKind(options["kind"])
+        elif options["kind"] or (known and options["name"] is not None):
+            kind = ReviewerKind(options["kind"] or (known.kind if known else ""))
             is_changed = changes.set_reviewer(login, kind, options["name"], self.actor)
+        else:
+            raise UserError(f"Say what {login} is, with --kind ai, tool or human.")
         with self.changing_data() as progress:
             for repo in changes.waiting_repositories():
-                process_imports(repo, progress)
+                self.follow_up(repo, progress)
         if not is_changed:
             self.warn(f"Nothing changed about {login}.")
         elif not known:

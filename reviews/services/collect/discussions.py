@@ -71,7 +71,9 @@ def store_comments(artifact: Artifact, comments: Iterable[CommentRecord]) -> set
     for some in chunks(dated(comment, artifact.received_at) for comment in comments):
         stored = artifact.repo.comments.filter(source_id__in=[c.source_id for c in some])
         save_comments(rows := changed_comments(artifact.repo, stored, some))
-        changed.update(comment.thread_id for comment in rows)
+        # A comment may have left the thread that it was stored in.
+        before = {comment.source_id: comment.thread_id for comment in stored}
+        changed.update(t for c in rows for t in (c.thread_id, before.get(c.source_id)) if t)
     return changed
 
 

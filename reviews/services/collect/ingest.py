@@ -6,7 +6,8 @@ from functools import partial
 from django.db import InterfaceError, OperationalError
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile, UserError
-from reviews.domain.findings.records import Problem
+from reviews.domain.findings.records import Problem, Reading
+from reviews.domain.findings.threads import CommentKind
 from reviews.domain.findings.uploads import Receipt
 from reviews.domain.progress import Progress, silent
 from reviews.models import Artifact, Repository
@@ -17,6 +18,11 @@ from reviews.services.collect.plans.plan import Busy
 from reviews.services.collect.retention import reading_of
 
 log = logging.getLogger(__name__)
+
+_UNNUMBERED = (
+    "This file names no pull request, so its findings cannot be matched with their threads or "
+    "judged by the merged code. Import it again with the pull request's number."
+)
 
 
 def ingest_pending(repo: Repository, progress: Progress = silent) -> None:
@@ -42,7 +48,8 @@ def ingest(
         reading = reading_of(artifact)
         make = partial(FilePlan, artifact, reading, git or GitView(artifact.repo))
         done = carry_out(artifact.repo, make, size_of(reading), artifact.pk, may_wait, progress)
-        return receipt_of(artifact, new=done.new)
+        note = _UNNUMBERED if _lacks_a_request(artifact, reading) else ""
+        return receipt_of(artifact, new=done.new).model_copy(update={"note": note})
     except Busy:
         return receipt_of(artifact)
     except NotWaiting:
@@ -61,6 +68,11 @@ def ingest(
         log.exception("Reading %r failed", artifact.name)
         cause = f"A fault in ocr-web ({type(error).__name__}). `rebuild` reads the file again."
         return _refuse(artifact, Artifact.State.FAILED, cause)
+
+
+def _lacks_a_request(artifact: Artifact, reading: Reading) -> bool:
+    entries = (one for one in reading.discussion.comments if one.kind == CommentKind.ENTRY)
+    return not artifact.pull_request and any(not entry.pull_request for entry in entries)
 
 
 def _refuse(artifact: Artifact, state: Artifact.State, cause: str) -> Receipt:

@@ -15,6 +15,7 @@ from reviews.formats import registry
 from reviews.formats.intake.allowance import waived
 from reviews.models import Artifact, Subject, TraceEvent
 from reviews.models.bulk import chunks
+from reviews.reviewers.roster import current_roster
 from reviews.services.batches import in_batches
 from reviews.services.changes import announce
 from reviews.services.locks import lock_rows
@@ -28,7 +29,7 @@ def reading_of(artifact: Artifact) -> Reading:
         return Reading.model_validate_json(artifact.content)
     # Only a file that has been read before has a format.
     with waived() if artifact.format else nullcontext():
-        return registry.read(artifact.content, artifact.name)
+        return registry.read(artifact.content, artifact.name, current_roster())
 
 
 def strip_old_traces() -> None:

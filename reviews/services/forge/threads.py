@@ -35,6 +35,7 @@ FAILURES_IN_A_ROW = 3
 # Releases that read only inline threads had other names, so their requests are all fetched again.
 _REQUESTS, _COMMENTS = "forge_requests_from", "forge_comments_from"
 _CONVERSATION = "forge_conversation_from"
+_SNAPSHOT = "threads of #"
 # Deleted, too large or withheld: asking again at once would not help.
 _LOST = 404, 410, 413, 451
 
@@ -83,6 +84,15 @@ def mark(repo: Repository, numbers: Iterable[int]) -> None:
     """Have these requests' threads fetched by the next sync."""
     rows = [{"repo_id": repo.pk, "number": number, "needs_refresh": True} for number in numbers]
     insert(PullRequest, rows, replace_on=["repo_id", "number"])
+
+
+def latest_snapshots(
+    repo: Repository, formats: Iterable[str], numbers: Iterable[int | None]
+) -> list[int]:
+    """The ids of the stored files that hold what was last read of these requests."""
+    stored = repo.artifacts.filter(origin=Artifact.Origin.FORGE, format__in=formats).order_by("id")
+    latest = {name.partition(" at ")[0]: pk for name, pk in stored.values_list("name", "pk")}
+    return [pk for number in numbers if (pk := latest.get(f"{_SNAPSHOT}{number}"))]
 
 
 def _list_changes(repo: Repository, forge: Forge) -> None:
@@ -165,7 +175,7 @@ def _refresh(repo: Repository, forge: Forge, request: PullRequest) -> ServiceErr
             is_silent = not any(part for part in threads.values() if isinstance(part, list))
             if not is_silent or repo.comments.filter(pull_request=request.number).exists():
                 # With the time in its name, a return to an earlier state is read again too.
-                _keep(repo, threads, f"threads of #{request.number} at {started.isoformat()}")
+                _keep(repo, threads, f"{_SNAPSHOT}{request.number} at {started.isoformat()}")
             row.update(digest=found)
         unread.clear(repo, request.number)
     # A webhook that came meanwhile has cleared the time, and its mark stays.

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
+from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -12,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
+from reviews.forges.registry import READERS
 from reviews.models import Artifact, Job, Repository
 from reviews.pull_requests.posts import unread_posts
 from reviews.queries.sources import TROUBLED, states_of
@@ -80,10 +82,13 @@ def detail(request: HttpRequest, repo: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
     files = source.artifacts.defer("compressed").order_by("-id")
     shown = request.GET.get("files", "")
+    # A busy pull request alone would bury the reports.
+    is_snapshot = Q(origin=Artifact.Origin.FORGE, format__in=[one.NAME for one in READERS])
     chosen = {
+        "forge": files.filter(is_snapshot),
         "problems": files.filter(TROUBLED),
         "skipped": files.filter(state=Artifact.State.SKIPPED),
-    }.get(shown, files.exclude(state=Artifact.State.SKIPPED))
+    }.get(shown, files.exclude(state=Artifact.State.SKIPPED).exclude(is_snapshot))
     context = {
         "repo": source,
         "state": states_of([source])[0],

@@ -103,7 +103,7 @@ class ThreadPlan(Plan):
                 comments = (thread.stored | {c.source_id: c for c in thread.changed}).values()
                 stays = all(
                     c.thread_id == thread.id and self._threads_of[c.source_id] <= 1
-                    for c in comments
+                    for c in (*thread.stored.values(), *thread.changed)
                 )
                 if thread.changed and stays and (read := thread_from(list(comments))):
                     whole[thread.id] = read

@@ -10,7 +10,8 @@ from reviews.domain.findings.identity import alias_key
 from reviews.domain.findings.repeats import Raised, Reported, grouped, join_reports
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.titles import title_of
-from reviews.domain.outcomes.threads import THREADLESS_KEYS, key_in_thread
+from reviews.domain.outcomes.threads import THREADLESS_KEYS, key_in_thread, thread_in_key
+from reviews.domain.outcomes.verdicts import Basis
 from reviews.formats.bots.known import is_pipeline
 from reviews.formats.parsing import Problems
 from reviews.models import (
@@ -28,7 +29,7 @@ from reviews.services.collect.postings.describing import describe, reported_amon
 from reviews.services.collect.postings.reading import finding_id_of, said_in
 from reviews.services.collect.summary import save_findings
 from reviews.services.jobs import REBUILDING, REREADING
-from reviews.services.verdicts import code
+from reviews.services.verdicts import code, evidence
 
 # So many fit in one query.
 _FEW_PATHS = 500
@@ -86,6 +87,7 @@ def _carry_out(repo: Repository, moves: Sequence[_Move]) -> int:
         return 0
     added = _add_findings(repo, [t for t, id in moved.items() if id == finding_id_of(repo, t)])
     _move(repo, moved)
+    _bring_verdicts_along(moves)
     # The first of a finding's threads says which finding takes over its verdicts and links.
     left = {move.now: move.to for move in reversed(moves)}
     orphans = _orphans_among(left)
@@ -155,6 +157,17 @@ def _move(repo: Repository, moved: dict[str, str]) -> None:
     insert(FindingKey, aliases)
 
 
+def _bring_verdicts_along(moves: Sequence[_Move]) -> None:
+    """A verdict that a person gave a thread before it was merged follows it when it is parted."""
+    for some in chunks(moves):
+        going = {(move.now, move.thread_id): move.to for move in some}
+        given = Evidence.objects.filter(finding__in={move.now for move in some}, basis=Basis.MANUAL)
+        for pk, id, key in list(given.values_list("pk", "finding", "key")):
+            if to := going.get((id, thread_in_key(key))):
+                Evidence.objects.filter(pk=pk).update(finding_id=to)
+                evidence.settle([id, to])
+
+
 def _orphans_among(finding_ids: Iterable[str]) -> list[str]:
     orphans: list[str] = []
     for ids in chunks(finding_ids):
@@ -164,12 +177,13 @@ def _orphans_among(finding_ids: Iterable[str]) -> list[str]:
 
 
 def _keep_evidence_apart(finding_ids: Sequence[str]) -> None:
-    """Some keys are the same in every thread, and would displace those of the finding that stays.
+    """Mark evidence with its thread, so that it displaces none and can be told apart again.
 
     The code is compared for that finding alone, so a verdict from code is withdrawn.
     """
     for ids in chunks(finding_ids):
-        rows = Evidence.objects.filter(finding__in=ids, key__in=[*THREADLESS_KEYS, code.KEY])
+        is_own = Q(key__in=[*THREADLESS_KEYS, code.KEY]) | Q(basis=Basis.MANUAL)
+        rows = Evidence.objects.filter(is_own, finding__in=ids)
         code.retract(set(rows.filter(key=code.KEY).values_list("finding", flat=True)), "git")
         for id, thread, key in set(rows.values_list("finding", "finding__source_id", "key")):
             rows.filter(finding=id, key=key).update(key=key_in_thread(key, thread))

@@ -90,5 +90,5 @@ def _said(id: str, thread: Thread, roster: Roster, opinions: Mapping[str, tuple[
 
 
 def _as_stated(reply: CommentRecord, roster: Roster) -> CommentRecord:
-    kind = roster.kind_of(reply.author)
-    return reply.model_copy(update={"is_bot": kind != ReviewerKind.HUMAN}) if kind else reply
+    is_bot = roster.is_bot(reply.author, reply.is_bot)
+    return reply if is_bot == reply.is_bot else reply.model_copy(update={"is_bot": is_bot})

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import partial
 
-from django.db.models import Count, Exists, Max, OuterRef, Q
+from django.db.models import Count, Exists, F, Max, OuterRef, Q
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
@@ -42,7 +42,7 @@ def read_stored_threads(repo: Repository, progress: Progress) -> None:
         for pk in _dumps_with_posts(repo):
             repo.artifacts.filter(pk=pk).update(state=_WAITING)
         ingest_pending(repo, progress)
-    in_batches(_no_longer_findings(repo), partial(_withdraw, repo))
+    withdraw_lost(repo)
     if REREADING in repo.cursors:
         forget(repo, REREADING)
     threads = list(unposted.order_by("pull_request").values_list("source_id", flat=True))
@@ -81,13 +81,19 @@ def _fill_in_columns(repo: Repository) -> None:
     in_batches(list(repo.comments.filter(author="").values_list("pk", flat=True)), fill)
 
 
+def withdraw_lost(repo: Repository) -> None:
+    """Take the findings out of the rates whose comments are now read as something else."""
+    in_batches(_no_longer_findings(repo), partial(_withdraw, repo))
+
+
 def _no_longer_findings(repo: Repository) -> list[str]:
-    """Release 0.1.0 took a whole post for one finding, and a reader may since have been mended."""
-    comments = Comment.objects.filter(repo=repo, source_id=OuterRef("source_id"))
+    """Release 0.1.0 took a whole post for one finding, and a thread may prove to be a reply."""
+    firsts = Comment.objects.filter(repo=repo, source_id=F("thread_id"))
     posted = repo.findings.exclude(source_id="").filter(absent=False)
-    lost = set(posted.exclude(Exists(comments)).values_list("source_id", flat=True))
-    comments = Comment.objects.filter(repo=repo, source_id=OuterRef("thread_id"))
-    lost.update(repo.postings.exclude(Exists(comments)).values_list("thread_id", flat=True))
+    lost: set[str] = set()
+    for rows, column in (posted, "source_id"), (repo.postings.all(), "thread_id"):
+        is_there = Exists(firsts.filter(source_id=OuterRef(column)))
+        lost.update(rows.exclude(is_there).values_list(column, flat=True))
     unplaced = posted.filter(placement=Placement.INLINE, path="").values_list("source_id", "url")
     for some in chunks(unplaced):
         lost.update(id for id, url in some if "#pullrequestreview-" in url)

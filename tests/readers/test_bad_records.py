@@ -46,7 +46,7 @@ def note(id, body="Leak", **fields):
         reports.ocr_session([reports.ocr_comment(1), reports.ocr_comment(2)]).replace(
             "2026-01-05T10:00:00Z", BEFORE_1970, 1
         ),
-        json.dumps([comment(1, created_at=BEFORE_1970), comment(2)]),
+        json.dumps([comment(1, created_at=BEFORE_1970), comment(2, "Rename a")]),
         graphql([note(1, createdAt=BEFORE_1970)], [note(2)]),
         gitlab([note(1, created_at=BEFORE_1970)], [note(2)]),
     ],

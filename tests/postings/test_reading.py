@@ -22,7 +22,7 @@ from tests.postings.posts import (
     note,
     review,
 )
-from tests.reports import upload
+from tests.reports import issue, report, upload
 from tests.threads import comment, verdict
 from tests.verdicts.test_code import ACCEPTED, CART, FIXED, HEAD, IGNORED, OPEN, TAIL, land
 
@@ -118,7 +118,12 @@ def test_a_checks_annotation_is_one_finding_however_many_pushes_repeat_it():
 
 def test_bare_annotations_take_their_reviewer_and_commit_from_the_upload():
     dump(annotation(), annotation("Too long"), reviewer="ruff", commit="c" * 40, pull_request=7)
-    assert listed("reviewer", "commit", "line_start") == [("ruff", "c" * 40, 2)] * 2
+    assert listed("reviewer", "commit", "severity") == [("ruff", "c" * 40, "medium")] * 2
+
+
+def test_a_report_that_quotes_its_pull_request_is_still_a_report():
+    about = {"number": 7, "headRefName": "topic", "reviews": [gh_review("R1", TWO)]}
+    assert upload(report(issue(), about=about)).format == "report"
 
 
 @pytest.mark.parametrize("is_answered", [False, True])

@@ -95,5 +95,10 @@ def category_of(word: str) -> Category | None:
     return _CATEGORIES.get(_plain(word))
 
 
+def annotation_severity(level: str) -> str:
+    """Two of GitHub's words for a check annotation's level are severities only there."""
+    return {"failure": "error", "notice": "note"}.get(level.lower(), level)
+
+
 def severity_of(word: str) -> Severity:
     return _SEVERITIES.get(_plain(word), Severity.UNKNOWN)

@@ -31,6 +31,7 @@ from reviews.formats.parsing import (
     objects_in,
     word_of,
 )
+from reviews.formats.reports import native
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads import common
 
@@ -133,7 +134,9 @@ def _holders(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:
 
 
 def recognises(file: SourceFile) -> bool:
-    return any(name in file.data for name in _NAMES) and any(_holders(file.items()))
+    """A report may quote the pull request that it is about, and is still a report."""
+    is_named = any(name in file.data for name in _NAMES)
+    return is_named and not native.recognises(file) and any(_holders(file.items()))
 
 
 def read(file: SourceFile, problems: Problems) -> Discussion:

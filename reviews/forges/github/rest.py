@@ -173,7 +173,7 @@ def _by_kind(file: SourceFile, snapshot: dict[str, Any]) -> dict[CommentKind | N
     for item in _items(file):
         if isinstance(item, dict) and _is_request(item):
             items[None].append(item)
-        elif isinstance(item, dict) and (checks.is_check(item) or "head_sha" in item):
+        elif isinstance(item, dict) and "head_sha" in item:
             items[CommentKind.ANNOTATION].append(item)
         else:
             items[stated.get(id(item)) or posts.kind_of_post(item) or CommentKind.INLINE].append(

@@ -10,7 +10,12 @@ from pydantic import BeforeValidator, Field, model_validator
 from reviews.domain.fields import Count, Name, Ordinal, Text, Time
 from reviews.domain.findings.completion import status_of
 from reviews.domain.findings.records import DISMISSED, Claim, Misreading, RunRecord, Statement
-from reviews.domain.findings.taxonomy import ReviewerKind, category_of, severity_of
+from reviews.domain.findings.taxonomy import (
+    ReviewerKind,
+    annotation_severity,
+    category_of,
+    severity_of,
+)
 from reviews.formats.intake.allowance import RUNS
 from reviews.formats.parsing import (
     COUNTED,
@@ -52,6 +57,7 @@ class Issue(Loose):
     line_start: Ordinal = at("line_start", "line", "start_line", default=None)
     line_end: Ordinal = at("line_end", "end_line", default=None)
     severity: Name = ""
+    annotation_level: Name = ""
     category: Name = ""
     rule: Name = ""
     code: Text = ""
@@ -86,6 +92,7 @@ class Issue(Loose):
         source = self.source or reviewer
         prefix, _, name = source.partition(":")
         stated = self.category if self.category_stated is None else self.category_stated
+        severity = self.severity or annotation_severity(self.annotation_level)
         is_inferred = self.category_stated == "" and not self.rule
         # Our reports list these apart, but they are a person's verdict and not the filter's.
         suppressed = suppressed and not (self.statements and self.reason == DISMISSED)
@@ -102,11 +109,11 @@ class Issue(Loose):
             rule=self.rule or (name.strip() if prefix == "pattern" else ""),
             category_stated=stated,
             category=None if is_inferred else category_of(self.category),
-            severity_stated=self.severity if self.severity_stated is None else self.severity_stated,
+            severity_stated=severity if self.severity_stated is None else self.severity_stated,
             url=self.url,
             statements=self.statements,
             agreed_by=self.agreed_by,
-            severity=severity_of(self.severity),
+            severity=severity_of(severity),
             confidence=self.confidence,
             suggestion=self.suggestion,
             replacement=self.replacement,

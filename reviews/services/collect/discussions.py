@@ -59,7 +59,7 @@ def _as_uploaded(artifact: Artifact, comment: CommentRecord) -> CommentRecord:
         stated["pull_request"] = artifact.pull_request
     if artifact.reviewer and not comment.author and comment.source_id == comment.thread_id:
         stated |= {"author": artifact.reviewer, "is_bot": True}
-    is_unplaced = comment.kind in (CommentKind.ENTRY, CommentKind.ANNOTATION) and not comment.commit
+    is_unplaced = comment.kind == CommentKind.ENTRY and not comment.commit
     if is_unplaced and artifact.origin == Artifact.Origin.UPLOAD and artifact.commit:
         stated["commit"] = artifact.commit
     return comment.model_copy(update=stated) if stated else comment

@@ -7,7 +7,7 @@ from urllib.parse import urlsplit
 from pydantic import AfterValidator, BeforeValidator, Field
 
 from reviews.domain.errors import UserError
-from reviews.domain.fields import Name, Record
+from reviews.domain.fields import Name, Record, names_in
 
 DEFAULT_URLS = {
     "github": "https://github.com",
@@ -17,7 +17,7 @@ DEFAULT_URLS = {
 
 
 def _project_keys(value: object) -> object:
-    return re.findall(r"[^\s,;，]+", value.upper()) if isinstance(value, str) else value
+    return names_in(value.upper()) if isinstance(value, str) else value
 
 
 def _url_or_empty(text: str) -> str:

@@ -43,6 +43,11 @@ def as_name(value: str) -> str:
     return value.strip()[:MAX_NAME_CHARS].rstrip()
 
 
+def names_in(typed: str) -> list[str]:
+    """People separate a list of names by lines, spaces, commas or semicolons."""
+    return re.findall(r"[^\s,;，]+", typed)
+
+
 def _indexable(path: str) -> str:
     if len(path.encode()) > MAX_PATH_BYTES:
         raise ValueError(f"a path has at most {MAX_PATH_BYTES:,} bytes")

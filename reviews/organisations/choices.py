@@ -9,6 +9,7 @@ from django.utils.translation import gettext
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.errors import UserError
+from reviews.domain.fields import names_in
 from reviews.domain.limits import MAX_NAME_CHARS
 
 MAX_PATTERNS = 200
@@ -33,10 +34,8 @@ class Choices:
     ci_artifacts: tuple[str, ...] = ()
 
     def __post_init__(self) -> None:
-        # People also separate names by commas or spaces, and a project's name holds neither.
         for name in "include", "exclude":
-            typed = " ".join(getattr(self, name))
-            object.__setattr__(self, name, tuple(re.findall(r"[^\s,;，]+", typed)))
+            object.__setattr__(self, name, tuple(names_in(" ".join(getattr(self, name)))))
         for patterns in self.include, self.exclude, self.ci_artifacts:
             is_sound = all(len(one) <= MAX_NAME_CHARS and one.isprintable() for one in patterns)
             if len(patterns) > MAX_PATTERNS or not is_sound:

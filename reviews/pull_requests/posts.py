@@ -12,7 +12,6 @@ from django.urls import reverse
 
 from reviews.domain.findings.accounts import Roster
 from reviews.domain.findings.identity import short_id
-from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import POSTS, CommentRecord
 from reviews.models import Comment, Posting, Repository
 from reviews.pull_requests.unfolding import unfolded
@@ -39,8 +38,8 @@ class Post:
     @classmethod
     def of(cls, row: Comment, roster: Roster, findings: int = 0, repeats: int = 0) -> "Post":
         """A bot's layout gives it away even under a person's login."""
-        record, stated = row.record, roster.kind_of(row.author)
-        is_bot = stated != ReviewerKind.HUMAN if stated else record.is_bot
+        record = row.record
+        is_bot = roster.is_bot(row.author, record.is_bot)
         is_by_machine = is_bot or row.unread or bool(record.layout)
         return cls(record, row.seen_at, is_by_machine, row.unread, findings, repeats)
 

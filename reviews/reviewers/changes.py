@@ -16,10 +16,10 @@ from reviews.domain.findings.threads import POSTS, CommentKind
 from reviews.domain.limits import MAX_NAME_CHARS
 from reviews.domain.progress import Progress, silent
 from reviews.forges.registry import FORGES
-from reviews.models import Artifact, Comment, Finding, Job, Repository, Reviewer
+from reviews.models import Artifact, Comment, Finding, Repository, Reviewer
 from reviews.models.bulk import chunks
 from reviews.scoping import current
-from reviews.services import audit, jobs
+from reviews.services import audit
 from reviews.services.batches import in_batches
 from reviews.services.collect.discussions import save_comments
 from reviews.services.collect.ingest import ingest_pending
@@ -27,6 +27,7 @@ from reviews.services.collect.plans.carrying import AT_ONCE
 from reviews.services.collect.postings.reports import rejoin, requests_about
 from reviews.services.collect.postings.upkeep import read_again, withdraw_lost
 from reviews.services.collect.summary import summarise
+from reviews.services.collect.uploads import queue_follow_up
 from reviews.services.cursors import advance, forget
 from reviews.services.forge.threads import latest_snapshots
 from reviews.services.locks import findings_lock, lock_rows
@@ -78,8 +79,7 @@ def _make_due(login: str) -> None:
     said = Comment.objects.filter(author__iexact=login).values("repo")
     for repo in Repository.objects.filter(Q(pk__in=raised) | Q(pk__in=said), removing_since=None):
         advance(repo, **{f"{_DUE}{uuid4().hex}": login})
-        # Findings that are parted have their code compared again, which only a sync does.
-        jobs.enqueue(repo, Job.Kind.SYNC if repo.source else Job.Kind.INGEST)
+        queue_follow_up(repo)
 
 
 def waiting_repositories() -> list[Repository]:

@@ -109,14 +109,17 @@ def _is_post(item: Any) -> bool:
     return is_ours and (any_has([item["author"]], "login") or "authorAssociation" in item)
 
 
+def _is_silent_request(value: dict[str, Any]) -> bool:
+    """A request on which nothing was said has only empty lists, and none of REST's fields."""
+    lists = [value[name] for name in _POSTS if name in value]
+    is_ours = any_has([value], "number", "title") and {"head", "review_comments"}.isdisjoint(value)
+    return is_ours and bool(lists) and all(one == [] for one in lists)
+
+
 def _is_request(value: dict[str, Any]) -> bool:
     is_named = "number" in value and ("headRefName" in value or "mergedAt" in value)
-    # A request on which nothing was said has only empty lists.
-    lists = [value[name] for name in _POSTS if name in value]
-    is_silent = any_has([value], "number", "title") and lists and all(one == [] for one in lists)
-    is_named = is_named or bool(is_silent and {"head", "review_comments"}.isdisjoint(value))
     has_posts = any(_is_post(item) for name in _POSTS for item in _nodes(value.get(name)))
-    return "reviewThreads" in value or is_named or has_posts
+    return "reviewThreads" in value or is_named or has_posts or _is_silent_request(value)
 
 
 def _holders(value: Any, depth: int = 0) -> Iterator[dict[str, Any]]:

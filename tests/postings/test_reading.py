@@ -7,6 +7,7 @@ import re
 from base64 import urlsafe_b64encode
 
 import pytest
+from django.utils import translation
 
 from reviews.domain.dates import UNDATED
 from reviews.formats import registry
@@ -236,3 +237,8 @@ def test_a_request_with_no_state_and_no_posts_is_read_and_has_pages(viewer_clien
 def test_findings_with_no_pull_request_come_with_the_advice_to_name_one():
     assert "names no pull request" in dump({"reviews": [gh_review("R1", TWO)]}).note
     assert not dump(review(1, TWO)).note
+
+
+def test_the_advice_to_name_a_pull_request_is_in_the_readers_language():
+    with translation.override("zh-hans"):
+        assert "未指明拉取请求" in dump({"reviews": [gh_review("R1", TWO)]}).note

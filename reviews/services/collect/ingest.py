@@ -4,6 +4,7 @@ import logging
 from functools import partial
 
 from django.db import InterfaceError, OperationalError
+from django.utils.translation import gettext, gettext_noop
 
 from reviews.domain.errors import UnknownFormat, UnreadableFile, UserError
 from reviews.domain.findings.records import Problem, Reading
@@ -19,7 +20,7 @@ from reviews.services.collect.retention import reading_of
 
 log = logging.getLogger(__name__)
 
-_UNNUMBERED = (
+_UNNUMBERED = gettext_noop(
     "This file names no pull request, so its findings cannot be matched with their threads or "
     "judged by the merged code. Import it again with the pull request's number."
 )
@@ -48,7 +49,7 @@ def ingest(
         reading = reading_of(artifact)
         make = partial(FilePlan, artifact, reading, git or GitView(artifact.repo))
         done = carry_out(artifact.repo, make, size_of(reading), artifact.pk, may_wait, progress)
-        note = _UNNUMBERED if _lacks_a_request(artifact, reading) else ""
+        note = gettext(_UNNUMBERED) if _lacks_a_request(artifact, reading) else ""
         return receipt_of(artifact, new=done.new).model_copy(update={"note": note})
     except Busy:
         return receipt_of(artifact)

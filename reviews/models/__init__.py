@@ -1,5 +1,6 @@
 """The tables. Models hold data and constraints; services do the writing."""
 
+from reviews.bot.models import Bot, BotCommand, BotFinding, BotRequest, BotRun
 from reviews.inbox.models import WebhookEvent
 from reviews.models.connections import Connection
 from reviews.models.experiments import CachedReply, Experiment, Novelty, Sample
@@ -25,6 +26,11 @@ __all__ = [
     "Amendment",
     "Artifact",
     "AuditEntry",
+    "Bot",
+    "BotCommand",
+    "BotFinding",
+    "BotRequest",
+    "BotRun",
     "CachedReply",
     "Change",
     "ChangeCounter",

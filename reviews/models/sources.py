@@ -81,6 +81,7 @@ class Artifact(Scoped):
         GIT = "git", _("committed")
         UPLOAD = "upload", _("uploaded")
         FORGE = "forge", _("from the forge")
+        BOT = "bot", _("from the bot")
 
     class State(models.TextChoices):
         PENDING = "pending", _("waiting")

@@ -56,6 +56,18 @@ class ChangedFile:
         """Any word in such a file may be one, so none of its lines is sent or shown."""
         return any(map(_SECRET_FILE.search, (self.path, self.old_path)))
 
+    def changes(self) -> Iterator[tuple[int, Line]]:
+        """Each added or removed line with its place in the new file.
+
+        A removed line has the place of the line above it, which is 0 at the top of the file.
+        """
+        for hunk in self.hunks:
+            place = next((line.number - 1 for line in hunk.lines if line.number), 0)
+            for line in hunk.lines:
+                place = line.number or place
+                if line.sign != " ":
+                    yield place, line
+
     def within(self, first: int, last: int) -> list[int]:
         return [n for n in range(first, min(last, first + MAX_CODE_LINES) + 1) if n in self.shown]
 

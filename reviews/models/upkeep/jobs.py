@@ -18,6 +18,8 @@ class Job(Scoped):
         EXPERIMENT = "experiment", _("experiment")
         FOLLOW = "follow", _("follow the team's base")
         WEBHOOK = "webhook", _("webhook events")
+        POLL = "poll", _("look for pull requests to review")
+        REVIEW = "review", _("review a pull request")
 
     class Lane(models.TextChoices):
         """Each lane has its own share of a worker, so none waits for another."""

@@ -1,0 +1,232 @@
+"""What the bot was told, has reviewed and has posted. None of it can be derived again."""
+
+from django.db import models
+from django.utils import timezone
+from django.utils.translation import gettext_lazy as _
+
+from reviews.domain.findings.records import Claim
+from reviews.models.sources import Repository
+from reviews.scoping.rows import Scoped
+
+DAILY_TOKENS = 2_000_000
+
+
+class Bot(Scoped):
+    """One repository's settings."""
+
+    class State(models.TextChoices):
+        ON = "on", _("on")
+        SHADOW = "shadow", _("shadow mode")
+        OFF = "off", _("off")
+
+    repo = models.OneToOneField(Repository, models.CASCADE, related_name="bot")
+    state = models.CharField(max_length=8, choices=State, default=State.OFF)
+    reviews_drafts = models.BooleanField(default=False)
+    reviews_forks = models.BooleanField(default=False)
+    # For one day in UTC. 0 allows no model at all.
+    daily_tokens = models.PositiveIntegerField(default=DAILY_TOKENS)
+    # What reviewers write in. Empty leaves it to them.
+    language = models.CharField(max_length=40, blank=True)
+
+    # The connection's address and the project that the requests below belong to.
+    origin = models.TextField(blank=True)
+    polled_at = models.DateTimeField(null=True, blank=True)
+    # Why the open requests could not be listed the last time.
+    error = models.TextField(blank=True)
+
+    def __str__(self) -> str:
+        return f"bot of {self.repo_id}"
+
+
+class BotRequest(Scoped):
+    """Where the bot stands with one pull request."""
+
+    class Skip(models.TextChoices):
+        EARLIER = (
+            "earlier",
+            _("It was open before the bot was switched on, so it waits for a push or a command."),
+        )
+        DRAFT = "draft", _("It is a draft.")
+        FORK = "fork", _("It comes from a fork.")
+        IGNORED = "ignored", _("It changes no file that the policy has reviewed.")
+        PAUSED = "paused", _("Reviews were paused with a command.")
+
+    repo = models.ForeignKey(
+        Repository, models.CASCADE, related_name="bot_requests", db_index=False
+    )
+    number = models.PositiveIntegerField()
+    title = models.TextField(blank=True)
+    author = models.CharField(max_length=200, blank=True)
+    url = models.TextField(blank=True)
+    is_open = models.BooleanField(default=True)
+    head = models.CharField(max_length=200, blank=True)
+
+    # Why `head` is not reviewed.
+    skip = models.CharField(max_length=8, choices=Skip, blank=True)
+    is_paused = models.BooleanField(default=False)
+    # A review was asked for, and has not been made yet.
+    is_asked = models.BooleanField(default=False)
+    # The commit and base branch that need no review, because they had one or were left alone.
+    settled = models.TextField(blank=True)
+    # For each file, a hash of each changed line that the reviewers have answered for.
+    seen = models.JSONField(default=dict, blank=True)
+
+    # The forge's time of the last change, and when the bot first saw that time.
+    stamp = models.CharField(max_length=200, blank=True)
+    stamped_at = models.DateTimeField(null=True, blank=True)
+    visited_at = models.DateTimeField(null=True, blank=True)
+    # Something is left to do, and should be tried at this time.
+    retry_at = models.DateTimeField(null=True, blank=True)
+    # Why the last visit did not finish, and how many in a row did not.
+    error = models.TextField(blank=True)
+    failures = models.PositiveIntegerField(default=0)
+    # Set before a comment is sent, and cleared once the forge has answered.
+    writing_since = models.DateTimeField(null=True, blank=True)
+
+    # What the forge was last told: a `forges.posting.CheckState`, its words and its commit.
+    check_state = models.CharField(max_length=8, blank=True)
+    check_text = models.TextField(blank=True)
+    check_commit = models.CharField(max_length=200, blank=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["repo", "number"], name="bot_request_once")]
+
+    def __str__(self) -> str:
+        return f"#{self.number}"
+
+
+class BotRun(Scoped):
+    """One review of one commit. Its findings and trace are those of the `Run` with its key."""
+
+    class State(models.TextChoices):
+        RUNNING = "running", _("running")
+        COMPLETE = "complete", _("complete")
+        PARTIAL = "partial", _("partial")
+        FAILED = "failed", _("failed")
+        CANCELLED = "cancelled", _("cancelled")
+
+    class Trigger(models.TextChoices):
+        FIRST = "first", _("first review")
+        PUSH = "push", _("push")
+        COMMAND = "command", _("asked for")
+        RETRY = "retry", _("tried again")
+
+    repo = models.ForeignKey(Repository, models.CASCADE, related_name="bot_runs", db_index=False)
+    # Null for a dry run, which is kept only for what it cost.
+    request = models.ForeignKey(BotRequest, models.CASCADE, null=True, related_name="runs")
+    number = models.PositiveIntegerField()
+    key = models.CharField(max_length=32, blank=True)
+    commit = models.CharField(max_length=200)
+    trigger = models.CharField(max_length=8, choices=Trigger)
+    is_shadow = models.BooleanField(default=False)
+    state = models.CharField(max_length=10, choices=State, default=State.RUNNING)
+    started_at = models.DateTimeField(default=timezone.now)
+    finished_at = models.DateTimeField(null=True, blank=True)
+
+    mode = models.CharField(max_length=200, blank=True)
+    policy_version = models.PositiveIntegerField(null=True, blank=True)
+    # While it runs, and for a reviewer that gives no count, these are estimates.
+    tokens = models.PositiveIntegerField(default=0)
+    # Null unless each reviewer that answered has a price.
+    cost = models.FloatField(null=True, blank=True)
+    # For each reviewer that was asked, its last error, or "" if it answered every time.
+    reviewers = models.JSONField(default=dict, blank=True)
+    # Why it is partial, failed or cancelled, as sentences.
+    problems = models.JSONField(default=list, blank=True)
+    # A dumped `bot.records.Overview`.
+    overview = models.JSONField(default=dict, blank=True)
+
+    class Meta:
+        indexes = [models.Index(fields=["repo", "started_at"], name="bot_runs_by_time")]
+
+    def __str__(self) -> str:
+        return f"#{self.number} at {self.commit[:7]}"
+
+
+class BotFinding(Scoped):
+    """A finding that the bot has raised on a request, followed from push to push."""
+
+    class Level(models.TextChoices):
+        BLOCKING = "blocking", _("blocking")
+        SHOULD_FIX = "should_fix", _("should fix")
+        NIT = "nit", _("nit")
+
+    class State(models.TextChoices):
+        OPEN = "open", _("open")
+        FIXED = "fixed", _("fixed")
+        GONE = "gone", _("no longer in the change")
+        DISMISSED = "dismissed", _("dismissed")
+
+    class Place(models.TextChoices):
+        DUE = "due", _("waiting to be posted")
+        LINE = "line", _("posted on its line")
+        SUMMARY = "summary", _("listed in the summary")
+        CAPPED = "capped", _("held back by the cap")
+        FILTERED = "filtered", _("held back")
+        SHADOW = "shadow", _("not posted, in shadow mode")
+
+    request = models.ForeignKey(BotRequest, models.CASCADE, related_name="findings")
+    run = models.ForeignKey(BotRun, models.CASCADE, related_name="findings")
+    # What its comment's marker and `/ocr dismiss` call it.
+    key = models.CharField(max_length=12)
+    # The id of the `Finding`, once its run has been read.
+    finding_id = models.CharField(max_length=12, blank=True, db_index=True)
+    # A dumped `domain.findings.records.Claim`, without its defaults.
+    data = models.JSONField()
+    level = models.CharField(max_length=10, choices=Level)
+    state = models.CharField(max_length=10, choices=State, default=State.OPEN)
+    place = models.CharField(max_length=10, choices=Place)
+    # The rule that holds it back.
+    held_because = models.TextField(blank=True)
+
+    # Where its code was last seen.
+    commit = models.CharField(max_length=200)
+    path = models.TextField()
+    line_start = models.PositiveIntegerField(null=True, blank=True)
+    line_end = models.PositiveIntegerField(null=True, blank=True)
+    # Its lines were edited, and no reviewer has answered for the new ones yet.
+    is_edited = models.BooleanField(default=False)
+
+    # Who dismissed it and why, or the commit that fixed it.
+    ended_by = models.CharField(max_length=200, blank=True)
+    reason = models.TextField(blank=True)
+    # The state that its comment shows.
+    shown = models.CharField(max_length=32, blank=True)
+    url = models.TextField(blank=True)
+
+    owners = ("request",)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["request", "key"], name="bot_finding_once")]
+
+    def __str__(self) -> str:
+        return self.key
+
+    @property
+    def claim(self) -> Claim:
+        return Claim.model_validate(self.data)
+
+
+class BotCommand(Scoped):
+    """A comment that gave a command. Each is obeyed once."""
+
+    request = models.ForeignKey(BotRequest, models.CASCADE, related_name="commands")
+    comment_id = models.CharField(max_length=200)
+    author = models.CharField(max_length=200, blank=True)
+    word = models.CharField(max_length=20, blank=True)
+    # What the bot says in return, if its summary does not show the result.
+    answer = models.TextField(blank=True)
+    is_answered = models.BooleanField(default=False)
+    created_at = models.DateTimeField(default=timezone.now)
+
+    owners = ("request",)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [
+            models.UniqueConstraint(fields=["request", "comment_id"], name="bot_command_once")
+        ]
+
+    def __str__(self) -> str:
+        return self.word

@@ -1,0 +1,81 @@
+"""What a review is given besides the diff and the policy, and what it gives back."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import NamedTuple, Protocol
+
+from reviews.domain.findings.records import RunRecord
+
+
+class Source(Protocol):
+    """The files at the reviewed commit, less their secrets."""
+
+    def read(self, paths: Collection[str]) -> dict[str, str]:
+        """Those that exist, are text and are not too large."""
+
+    def search(self, text: str, limit: int) -> list[tuple[str, int, str]]:
+        """The path, number and text of the first lines that hold this text."""
+
+
+class Note(NamedTuple):
+    """Something that people wrote about the change. A model gets it as data."""
+
+    label: str
+    """Our own words for what it is, such as "Description"."""
+    text: str
+    path: str = ""
+    """If given, only the requests that show this file have the note."""
+
+
+class Standing(NamedTuple):
+    """A finding of an earlier review that is still open, at its lines in the reviewed commit."""
+
+    id: str
+    path: str
+    line_start: int | None
+    line_end: int | None
+    message: str
+
+
+class Tally(NamedTuple):
+    accepted: int
+    decided: int
+
+
+@dataclass(frozen=True, kw_only=True)
+class Situation:
+    source: Source | None = None
+    """Without it, context is what the diff has, and no reviewer gets tools."""
+    notes: Sequence[Note] = ()
+    only: Mapping[str, Collection[int]] | None = None
+    """For each file to send, the places of the changes to send, as `ChangedFile.changes` gives
+    them. None sends everything. Patterns always run on the whole diff."""
+    standing: Sequence[Standing] = ()
+    tallies: Mapping[tuple[str, str], Tally] = field(default_factory=dict)
+    """What the team made of past findings, by reviewer and category."""
+    language: str = ""
+    reviewers: Sequence[str] = ()
+    """Takes the place of the mode's list."""
+    is_untrusted: bool = False
+    """The change comes from a fork, so no command-line agent is run."""
+
+
+class Risk(NamedTuple):
+    path: str
+    reason: str
+    """In our own words, such as "it handles logins or permissions"."""
+
+
+@dataclass(frozen=True)
+class Result:
+    run: RunRecord
+    unreviewed: frozenset[str] = frozenset()
+    """Files that were to be sent, and that some reviewer did not answer for in full."""
+    fixed: frozenset[str] = frozenset()
+    """The ids of the standing findings that a reviewer was shown and called fixed."""
+    summary: str = ""
+    """A model's words for what the change does."""
+    concerns: tuple[str, ...] = ()
+    """A model's words for what could go wrong."""
+    risks: tuple[Risk, ...] = ()
+    """The files that a person should look at, riskiest first."""

@@ -1,0 +1,140 @@
+"""What the pull-request bot asks of a forge. Each forge's folder has one `Poster`."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import NamedTuple
+
+from reviews.domain.fields import Count, Name, Record, Text
+from reviews.domain.findings.threads import CommentRecord
+from reviews.gateways.http import ServiceError
+
+CHECK_NAME = "ocr-web"
+
+Pace = Callable[[], AbstractContextManager[object]]
+
+
+class LiveRequest(Record):
+    """A pull or merge request as it is at this moment."""
+
+    number: Count
+    is_open: bool
+    is_draft: bool
+    is_fork: bool
+    title: Text = ""
+    description: Text = ""
+    author: Name = ""
+    url: Text = ""
+    head: Name
+    branch: Text = ""
+    base_branch: Text
+    updated_at: Name = ""
+    """As the forge wrote it. It is only compared with its earlier value."""
+
+
+class Issue(Record):
+    title: Text = ""
+    description: Text = ""
+
+
+@dataclass(frozen=True, kw_only=True)
+class LineComment:
+    """About lines of the new file, which the caller has checked against the diff."""
+
+    body: str
+    path: str
+    old_path: str
+    first: int
+    last: int
+    """A forge that has no ranges puts the comment on this line."""
+    old_last: int | None = None
+    """The last line's number in the old file, if the change did not add that line."""
+
+
+class CheckState(StrEnum):
+    PENDING = "pending"
+    PASSED = "passed"
+    FAILED = "failed"
+    ERROR = "error"
+    """The review did not finish. A forge that has no such state shows a failure."""
+
+
+class Check(NamedTuple):
+    state: CheckState
+    description: str
+    """One line of at most 140 characters."""
+    url: str = ""
+
+
+class BadPosition(ServiceError):
+    """The forge refused a comment's line. It may have taken others, so read them again."""
+
+
+class Poster(ABC):
+    """One project's requests, read and written with a connection's credentials.
+
+    A write that adds something is sent once. If it raises an error that is no refusal, it may
+    have happened, and only `comments` can tell.
+    """
+
+    write_gap_seconds = 0.2
+    """How long to pause after each write."""
+    batch_size = 50
+    """The most comments that `post_review` takes."""
+
+    def __init__(self, project: str, pace: Pace = nullcontext) -> None:
+        """Each call that changes anything on the forge is made inside `pace()`."""
+        self.project, self.pace = project, pace
+
+    @abstractmethod
+    def login(self) -> str:
+        """The author that `comments` gives for what these credentials write."""
+
+    @abstractmethod
+    def open_requests(self) -> list[LiveRequest]: ...
+
+    @abstractmethod
+    def request(self, number: int) -> LiveRequest: ...
+
+    @abstractmethod
+    def comments(self, number: int) -> list[CommentRecord]:
+        """The published line comments and conversation, with their ids as a sync stores them."""
+
+    @abstractmethod
+    def may_write(self, login: str) -> bool:
+        """Whether this person may push to the project. False for one that it does not know."""
+
+    @abstractmethod
+    def issue(self, number: int) -> Issue | None:
+        """None if there is no such issue, it is confidential, or it may not be read."""
+
+    @abstractmethod
+    def post_review(self, request: LiveRequest, body: str, comments: Sequence[LineComment]) -> None:
+        """One review of `request.head`, which neither approves nor requests changes.
+
+        `body` is left out where a review has none. May raise `BadPosition`.
+        """
+
+    @abstractmethod
+    def say(self, number: int, body: str) -> None:
+        """Add a comment to the conversation."""
+
+    @abstractmethod
+    def edit(self, number: int, comment: CommentRecord, body: str) -> None: ...
+
+    @abstractmethod
+    def delete(self, number: int, comment: CommentRecord) -> None: ...
+
+    @abstractmethod
+    def resolve(self, number: int, comment: CommentRecord, is_resolved: bool = True) -> bool:
+        """Resolve or reopen a line comment's thread. False if the forge does not allow it."""
+
+    @abstractmethod
+    def set_check(self, request: LiveRequest, check: Check) -> None:
+        """Show the result on `request.head`, under `CHECK_NAME`. Safe to call twice."""
+
+    def suggestion_info(self, first: int, last: int) -> str:
+        """What follows the fence of a block that replaces these lines, in a comment on them."""
+        return "suggestion"

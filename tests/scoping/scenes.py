@@ -24,6 +24,7 @@ from reviews.services.changes import announce
 from reviews.services.policy import drafts
 from reviews.services.policy.versions import set_policy
 from reviews.services.verdicts.manual import set_verdict
+from tests.bot.page_rows import plant_bot
 from tests.factories import make_commit, make_finding, make_note, make_repo
 from tests.pull_requests.rows import bot_post, make_post, make_posting, make_request
 from tests.reports import agent_trace, issue, report, upload
@@ -110,6 +111,7 @@ def plant(name, word, number, jira):
     Job.objects.filter(repo=repo).delete()
     repo.jobs.create(kind="sync", state="failed", error=word, finished_at=now)
     repo.jobs.create(kind="publish", step=word)
+    plant_bot(repo, word, run_key=word)
 
     team = Team.objects.create(name=f"{word}s", role=Role.MAINTAINER)
     team.repos.add(repo)

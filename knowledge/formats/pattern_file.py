@@ -6,13 +6,12 @@ A library that is too large for one YAML document is written as several, called 
 import json
 import re
 from collections.abc import Iterable, Sequence
-from importlib.resources import files
 from typing import Any, NamedTuple
 
 from reviews.domain.errors import UserError
 from reviews.domain.policy.schema import Data, Pattern
 from reviews.domain.policy.values import MAX_LIST_ITEMS
-from reviews.formats.config import policy_file, yaml_text
+from reviews.formats.config import policy_file, starter_patterns, yaml_text
 
 HISTORY = "false_positives"
 EXAMPLES = "example_findings"
@@ -108,4 +107,4 @@ def write(entries: Iterable[tuple[Data, list[Any]]]) -> str:
 
 
 def starter_text() -> str:
-    return (files(__package__) / "starter_patterns.yaml").read_text("utf-8")
+    return write((starter.entry, []) for starter in starter_patterns.starters())

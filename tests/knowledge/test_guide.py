@@ -71,7 +71,10 @@ def test_a_real_mcp_client_gets_answers(cli, tmp_path):
             )
             [hit] = (await call("search", query="overflow"))["results"]
             assert (await call("finding", id=hit["id"]))["path"] == "cart.py"
-            assert len((await call("guidance", repo="shop", path="cart.py"))["patterns"]) == 6
+            patterns = (await call("guidance", repo="shop", path="cart.py"))["patterns"]
+            ids = {pattern["id"] for pattern in patterns}
+            assert "n-plus-one-query" in ids
+            assert "async-for-each" not in ids
             refused = await client.call_tool("guide", {"repo": "nope"})
             assert refused.is_error
             assert "Known: shop" in refused.content[0].text

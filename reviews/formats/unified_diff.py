@@ -11,15 +11,18 @@ from unidiff.patch import PatchedFile, PatchSet
 from reviews.domain.errors import TooLarge, UnreadableFile
 from reviews.domain.fields import storable, storable_path
 from reviews.domain.limits import MAX_FILE_BYTES
-from reviews.domain.redaction import MARK, redact
+from reviews.domain.redaction import redact
 from reviews.domain.review.change import ChangedFile, Hunk, Line
 from reviews.formats.diff_paths import Names, file_names
 
 _COLOUR = re.compile(r"\x1b\[[0-9;]*m")
 _NEXT_FILE = re.compile(r"^(?=diff --git )", re.MULTILINE)
 _GIT_HEADER = re.compile(r"diff --git .*\n(?:(?:[a-z]|Binary files |GIT binary ).*\n)*+")
-# A hunk inside a private key has no BEGIN line to be known by.
-_KEY_BODY = re.compile(r"\s*+(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
+# git names a hunk by any line above it that starts with a letter, which may hold a secret.
+_DEFINED = re.compile(
+    r"(?:[\w<>\[\]*&,:.]++ ){0,6}?(?:def|class|module|struct|trait|interface|type) ([\w.:]++)"
+    r"|(?:func \([^()]*+\) |[\w<>\[\]*&,: ]{0,80}?)(?<![\w:])([\w:~$]++) ?\("
+)
 
 
 def read(data: bytes) -> list[ChangedFile]:
@@ -74,9 +77,15 @@ def _hunks(file: PatchedFile) -> list[Hunk]:
             Line(line.line_type, line.target_line_no or 0, text, source)
             for line, text, source in zip(lines, clean, raw, strict=True)
         ]
-        hunks.append(Hunk(f"@@ {sizes} @@", made))
+        above = hunk.target_start - bool(hunk.target_length)
+        hunks.append(Hunk(f"@@ {sizes} @@", made, _name_in(hunk.section_header), above))
     return hunks
 
 
+def _name_in(heading: str) -> str:
+    found = _DEFINED.match(redact(heading)[:120].strip())
+    return (found[1] or found[2]).rstrip(":") if found else ""
+
+
 def sendable(line: Line) -> str:
-    return MARK if len(line.text) < 200 and _KEY_BODY.fullmatch(line.text) else line.text
+    return line.sendable

@@ -1,8 +1,9 @@
 """An OpenAI-compatible chat endpoint, such as Ollama's `/v1`."""
 
 import re
+from collections.abc import Mapping, Sequence
 from contextlib import suppress
-from typing import Annotated
+from typing import Annotated, Any
 
 import httpx
 from pydantic import (
@@ -23,6 +24,8 @@ from reviews.gateways.http import SHAPE_ERRORS, Http, RateLimited, ServiceError
 TIMEOUT_SECONDS = 120
 _ROUTE = "/chat/completions"
 
+Message = Mapping[str, Any]
+
 
 def _joined(content: object) -> object:
     """Some models answer with a list of parts, in which their reasoning has a type of its own."""
@@ -41,6 +44,13 @@ def _count_or_nothing(value: object, validate: ValidatorFunctionWrapHandler) -> 
 
 
 _Tokens = Annotated[Count | None, WrapValidator(_count_or_nothing)]
+
+
+class ToolCall(BaseModel):
+    id: Text = ""
+    name: Text = Field("", validation_alias=AliasPath("function", "name"))
+    arguments: Any = Field("", validation_alias=AliasPath("function", "arguments"))
+    """JSON text, or from some servers the object itself."""
 
 
 class Answer(BaseModel):
@@ -63,6 +73,11 @@ class Answer(BaseModel):
         None, validation_alias=AliasPath("usage", "cache_creation_input_tokens")
     )
     refusal: Text = Field("", validation_alias=AliasPath("choices", 0, "message", "refusal"))
+    calls: Annotated[list[ToolCall], BeforeValidator(lambda calls: calls or [])] = Field(
+        [], validation_alias=AliasPath("choices", 0, "message", "tool_calls")
+    )
+    message: Any = Field(None, validation_alias=AliasPath("choices", 0, "message"))
+    """As it came. Some models need their signed reasoning back with a tool's result."""
 
     @property
     def is_cut_off(self) -> bool:
@@ -91,13 +106,16 @@ class Endpoint(Http):
 
     def ask(self, system: str, user: str, **options: object) -> Answer:
         messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+        return self.go_on(messages, options)
+
+    def go_on(self, messages: Sequence[Message], options: Mapping[str, object]) -> Answer:
         body = {"model": self.model, "messages": messages, **options}
         response = self.send("POST", self.route, body, repeatable=True)
         try:
             answer = Answer.model_validate(self.parsed(response))
         except ValidationError:
             raise self.unexpected() from None
-        if not answer.model_fields_set & {"text", "finish_reason", "refusal"}:
+        if not answer.model_fields_set & {"text", "finish_reason", "refusal", "calls"}:
             raise self.unexpected()
         # Reasoning models served by Ollama and llama.cpp may think aloud first.
         answer.text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", answer.text).strip()

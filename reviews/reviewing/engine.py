@@ -1,126 +1,97 @@
 """Carry out a plan: rules, then reviewers in parallel, then one merged and gated run."""
 
 import time
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import dataclass, field
 from datetime import UTC, datetime
 from typing import Any
 from uuid import uuid4
 
-from reviews.domain.errors import UnreadableFile, UserError
-from reviews.domain.findings.paths import relative_paths
 from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord, RunStatus
-from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.redaction import redact
-from reviews.domain.review.consensus import merged
-from reviews.formats import model_answer
+from reviews.domain.review.consensus import likeness, merged
+from reviews.domain.review.situation import Result
+from reviews.formats.model_answer import MAX_RISKS, MAX_SUMMARY_CHARS
 from reviews.formats.reports.native import TOOL
-from reviews.reviewing.asking import Ask, Declined, Reply
+from reviews.reviewing.asking import Ask
 from reviews.reviewing.gate import gated
 from reviews.reviewing.plan import Plan
 from reviews.reviewing.rules import audits, found_by_rules
-
-
-@dataclass
-class _Work:
-    """What one reviewer did."""
-
-    name: str
-    plan: Plan
-    claims: list[Claim] = field(default_factory=list)
-    steps: list[dict[str, Any]] = field(default_factory=list)
-    failures: list[str] = field(default_factory=list)
-    answered: int = 0
-
-    def run(self, ask: Ask) -> "_Work":
-        for packet in self.plan.packets:
-            subject = ",".join(packet.paths)
-            self._log(EventKind.PROMPT, subject=subject, body=packet.text)
-            try:
-                reply = ask(self.plan.reviewers[self.name], packet)
-            except Declined as error:
-                self._fail(str(error))
-                continue
-            except UserError as error:
-                # One that cannot be reached would make every further request wait as long.
-                self._fail(str(error))
-                break
-            cost = reply.model_dump(include={"tokens_in", "tokens_out", "duration_ms"})
-            self._log(EventKind.ANSWER, subject=subject, body=reply.text, **cost)
-            if reply.missed_part_of(packet):
-                self._fail(
-                    f"The prompt was cut to {reply.tokens_in:,} of about {packet.tokens:,} tokens, "
-                    f"so the model did not read all of {', '.join(packet.paths)}. Give it a larger "
-                    "context (OLLAMA_CONTEXT_LENGTH for Ollama), or lower token_budget."
-                )
-            self._take(reply)
-        return self
-
-    def _take(self, reply: Reply) -> None:
-        try:
-            claims, problems = model_answer.read(reply.text)
-        except UnreadableFile as error:
-            self._fail(
-                f"The answer cannot be read: {'it was cut off' if reply.is_cut_off else error}."
-            )
-            return
-        self.answered += 1
-        for problem in [*problems, *["The answer was cut off."] * reply.is_cut_off]:
-            self._fail(str(problem))
-        files = {file.path: file for file in self.plan.files}
-        known = relative_paths((claim.path for claim in claims), files, "", is_exact=True)
-        for claim in claims:
-            file = files.get(known.get(claim.path, claim.path))
-            first = claim.line_start or 0
-            inside = file.within(first, max(first, claim.line_end or 0)) if file and first else []
-            if not file or (first and not inside):
-                dropped = {"body": claim.message, "result": "It points outside the diff."}
-                self._log(EventKind.DROPPED, subject=f"{claim.path}:{first}", **dropped)
-                continue
-            own = {"reviewer": self.name, "model": self._model, "path": file.path}
-            own["category"] = claim.category or infer_category(claim.message, file.path, "")
-            lines = {"line_start": inside[0], "line_end": inside[-1]} if inside else {}
-            code = file.code(inside[0], inside[-1]) if inside else ""
-            self.claims.append(claim.model_copy(update={**own, **lines, "code": code}))
-
-    @property
-    def _model(self) -> str:
-        return self.plan.reviewers[self.name].model
-
-    def _log(self, kind: EventKind, **fields: Any) -> None:
-        about = {"kind": kind, "at": datetime.now(UTC), "title": self.name, "model": self._model}
-        self.steps.append(about | fields)
-
-    def _fail(self, cause: str) -> None:
-        self.failures.append(redact(f"{self.name}: {cause}"))
-        self._log(EventKind.ERROR, body=self.failures[-1])
+from reviews.reviewing.work import Work, step
 
 
 def review(plan: Plan, ask: Ask, **about: Any) -> RunRecord:
+    return carry_out(plan, ask, **about).run
+
+
+def carry_out(plan: Plan, ask: Ask, **about: Any) -> Result:
     """`about` gives the run's commit, branch and pull request."""
     started, began = time.monotonic(), datetime.now(UTC)
-    claims = list(found_by_rules(plan.files, plan.policy.patterns))
+    steps: list[Event] = []
+    ruled = _traced(found_by_rules(plan.files, plan.policy.patterns), steps)
+    audited = _traced(audits(plan.files), steps)
     with ThreadPoolExecutor(len(plan.reviewers) or 1) as pool:
-        done = list(pool.map(lambda name: _Work(name, plan).run(ask), plan.reviewers))
-    claims = [*merged([*claims, *(c for work in done for c in work.claims)]), *audits(plan.files)]
-    steps = [step for work in done for step in work.steps]
+        done = list(pool.map(lambda name: Work(name, plan).run(ask), plan.reviewers))
+    claims = [*merged([*ruled, *(claim for work in done for claim in work.claims)]), *audited]
+    steps += (event for work in done for event in work.steps)
     if agreed := [f"{', '.join(c.agreed_by)}: {c.message}" for c in claims if c.agreed_by]:
-        steps.append({"kind": EventKind.CONSENSUS, "body": "\n".join(agreed)})
+        steps.append(step(EventKind.CONSENSUS, body="\n".join(agreed)))
     failures = [*plan.gaps, *(failure for work in done for failure in work.failures)]
     status = RunStatus.PARTIAL if failures else RunStatus.COMPLETE
-    if plan.packets and not any(work.answered for work in done):
+    if plan.packets and not any(work.answers for work in done):
         status = RunStatus.FAILED
+    # A written trace numbers its lines, and its first is the start.
+    keys = {event.key: str(number) for number, event in enumerate(steps, 1)}
     run = RunRecord(
-        key=uuid4().hex,
+        **{"key": uuid4().hex, **about},
         tool=TOOL,
         status=status if plan.files else RunStatus.SKIPPED,
+        summary=_summary(done),
         warnings=(*failures, *plan.notes) if plan.files else ("The diff is empty.",),
         started_at=began,
         duration_ms=int(1000 * (time.monotonic() - started)),
         mode=plan.mode_name,
         changed_lines=plan.changed_lines,
-        claims=tuple(claims),
-        events=tuple(Event(key=str(number), **step) for number, step in enumerate(steps)),
-        **about,
+        claims=tuple(claim.model_copy(update={"step": keys[claim.step]}) for claim in claims),
+        events=tuple(event.model_copy(update={"key": keys[event.key]}) for event in steps),
     )
-    return gated([run], plan.policy)
+    concerns = (risk for work in done for answer in work.answers for risk in answer.risks)
+    return Result(
+        gated([run], plan.policy),
+        unreviewed=plan.left_out.union(plan.short_handed, *(work.unreviewed for work in done)),
+        fixed=_fixed(plan, done),
+        summary=run.summary,
+        concerns=tuple(dict.fromkeys(concerns))[:MAX_RISKS],
+        risks=plan.risks,
+    )
+
+
+def _traced(claims: Iterable[Claim], steps: list[Event]) -> list[Claim]:
+    """Adds one step for each rule that found something."""
+    by_rule: dict[str, list[Claim]] = defaultdict(list)
+    for claim in claims:
+        by_rule[claim.reviewer].append(claim)
+    traced: list[Claim] = []
+    for rule, found in by_rule.items():
+        places = "\n".join(f"{claim.path}:{claim.line_start or 0}" for claim in found)
+        steps.append(step(EventKind.TEXT, title=rule, body=redact(f"{found[0].message}\n{places}")))
+        traced += (claim.model_copy(update={"step": steps[-1].key}) for claim in found)
+    return traced
+
+
+def _summary(done: Sequence[Work]) -> str:
+    """One reviewer's, since the others say the same in other words."""
+    said = (" ".join(dict.fromkeys(a.summary for a in work.answers if a.summary)) for work in done)
+    return next(filter(None, said), "")[:MAX_SUMMARY_CHARS]
+
+
+def _fixed(plan: Plan, done: Sequence[Work]) -> frozenset[str]:
+    """A finding that any reviewer reports again is not fixed, whatever another says."""
+    called = {id for work in done for id in work.fixed}
+    claims = [claim for work in done for claim in work.claims]
+    return frozenset(
+        old.id
+        for old in plan.situation.standing
+        if old.id in called and not any(c.path == old.path and likeness(c, old) for c in claims)
+    )

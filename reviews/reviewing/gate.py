@@ -4,16 +4,20 @@ from collections.abc import Sequence
 
 from reviews.domain.findings.completion import overall_status
 from reviews.domain.findings.records import Claim, RunRecord, RunStatus, reviewer_of
-from reviews.domain.findings.taxonomy import Severity
+from reviews.domain.findings.taxonomy import ReviewerKind, Severity
 from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.policy.noise import Facts, Sieve, change_of
-from reviews.domain.policy.schema import Policy
+from reviews.domain.policy.schema import Mode, Policy
 
 
 def gated(runs: Sequence[RunRecord], policy: Policy) -> RunRecord:
     """The runs as one, with each finding kept or held back. What was held back before stays so."""
     pairs = [
-        (_completed(claim, run), change_of(run.pull_request, run.commit, index), run.changed_lines)
+        (
+            _completed(claim, run, keeps_trace=not index),
+            change_of(run.pull_request, run.commit, index),
+            run.changed_lines,
+        )
         for index, run in enumerate(runs)
         for claim in run.claims
         if not claim.absent
@@ -40,16 +44,26 @@ def worst_status(runs: Sequence[RunRecord]) -> RunStatus:
     return overall_status(runs)
 
 
-def blocks(run: RunRecord, floor: Severity) -> bool:
-    """A finding that a person has disputed or suppressed in the source blocks nothing."""
-    return any(
-        claim.severity.rank >= floor.rank and not claim.hidden_because for claim in run.claims
-    )
+def is_blocking(claim: Claim, mode: Mode, floor: Severity | None = None) -> bool:
+    """`floor` takes the place of the mode's `fail_on`.
+
+    A finding that is held back, or that a person has disputed in the source, blocks nothing.
+    """
+    floor = floor or mode.fail_on
+    if not floor or claim.hidden_because or claim.severity.rank < floor.rank:
+        return False
+    is_alone = claim.reviewer_kind == ReviewerKind.AI and len(set(claim.agreed_by)) < 2
+    return not (mode.require_agreement and is_alone)
 
 
-def _completed(claim: Claim, run: RunRecord) -> Claim:
+def blocks(run: RunRecord, floor: Severity, mode: Mode | None = None) -> bool:
+    return any(is_blocking(claim, mode or Mode.model_construct(), floor) for claim in run.claims)
+
+
+def _completed(claim: Claim, run: RunRecord, keeps_trace: bool) -> Claim:
     category = claim.category or infer_category(claim.message, claim.path, claim.rule)
-    return claim.model_copy(update={"category": category, "reviewer": reviewer_of(claim, run)})
+    known = {"category": category, "reviewer": reviewer_of(claim, run)}
+    return claim.model_copy(update=known if keeps_trace else known | {"step": ""})
 
 
 def _facts(claim: Claim, change: str, changed_lines: int | None) -> Facts:

@@ -11,7 +11,8 @@ from reviews.domain.policy.schema import Pattern
 from reviews.domain.policy.values import compiled, covers
 from reviews.domain.review.change import ChangedFile, Hunk
 from reviews.formats.output.annotated import AUDIT
-from reviews.reviewing.secrets import WAIVER, Secret, added_secrets
+from reviews.gateways.scanner import WAIVER, Secret
+from reviews.reviewing.secrets import added_secrets
 
 MAX_PER_HUNK = 100
 _SECRET = Pattern(

@@ -102,4 +102,4 @@ def finish(
         return 0
     if ungraded := sum(c.severity == Severity.UNKNOWN and not c.hidden_because for c in run.claims):
         warn(f"Findings with no known severity cannot fail the build. Kept: {ungraded}.")
-    return BLOCKED if blocks(run, Severity(floor)) else 0
+    return BLOCKED if blocks(run, Severity(floor), mode) else 0

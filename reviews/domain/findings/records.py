@@ -86,6 +86,8 @@ class Claim(Numerous):
     statements: tuple[Statement, ...] = ()
     agreed_by: tuple[Name, ...] = ()
     """All the reviewers that reported it, when several did."""
+    step: Name = ""
+    """The key of the event in its run's trace that made it."""
     misread_as: Annotated[Misreading | None, Field(exclude=True)] = None
     base: FilePath = ""
     """The absolute folder that `path` starts at, with its last slash, when the file names one."""

@@ -84,6 +84,7 @@ class Mode(Part):
     paths: Globs = ()
     branches: Annotated[tuple[Words, ...], MANY, ONE_OR_MANY] = ()
     fail_on: Level | None = None
+    require_agreement: bool = False
     reviewers: Annotated[tuple[Id, ...], MANY, ONE_OR_MANY] = ()
     prompt: Prose = ""
 

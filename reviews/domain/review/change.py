@@ -12,6 +12,13 @@ from reviews.domain.redaction import MARK
 _SECRET_FILE = re.compile(
     r"(?i)(?:^|/)(?:\.env(?:\.[^/]*)?|id_(?:rsa|ed25519|ecdsa)|\.netrc|[^/]*\.(?:pem|key|p12))$"
 )
+# A hunk inside a private key has no BEGIN line to be known by.
+_KEY_BODY = re.compile(r"\s*+(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
+
+
+def holds_secrets(path: str) -> bool:
+    """Any word in such a file may be one, so none of its lines is sent or shown."""
+    return bool(_SECRET_FILE.search(path))
 
 
 class Line(NamedTuple):
@@ -22,16 +29,31 @@ class Line(NamedTuple):
     """Less its secrets. Nothing else is ever sent or stored."""
     raw: str
 
+    @property
+    def sendable(self) -> str:
+        return MARK if len(self.text) < 200 and _KEY_BODY.fullmatch(self.text) else self.text
+
 
 @dataclass(frozen=True)
 class Hunk:
     header: str
     lines: Sequence[Line]
+    name: str = ""
+    """The function or class that its header names."""
+    above: int = 0
+    """The line of the new file that it comes after."""
 
     def trimmed(self, context: int) -> Iterator[Line]:
         changed = [index for index, line in enumerate(self.lines) if line.sign != " "]
         kept = {near for at in changed for near in range(at - context, at + context + 1)}
         return (line for index, line in enumerate(self.lines) if index in kept)
+
+    def changes(self) -> Iterator[tuple[int, Line]]:
+        place = next((line.number - 1 for line in self.lines if line.number), self.above)
+        for line in self.lines:
+            place = line.number or place
+            if line.sign != " ":
+                yield place, line
 
 
 @dataclass(frozen=True)
@@ -53,8 +75,7 @@ class ChangedFile:
 
     @cached_property
     def holds_secrets(self) -> bool:
-        """Any word in such a file may be one, so none of its lines is sent or shown."""
-        return any(map(_SECRET_FILE.search, (self.path, self.old_path)))
+        return holds_secrets(self.path) or holds_secrets(self.old_path)
 
     def changes(self) -> Iterator[tuple[int, Line]]:
         """Each added or removed line with its place in the new file.
@@ -62,11 +83,7 @@ class ChangedFile:
         A removed line has the place of the line above it, which is 0 at the top of the file.
         """
         for hunk in self.hunks:
-            place = next((line.number - 1 for line in hunk.lines if line.number), 0)
-            for line in hunk.lines:
-                place = line.number or place
-                if line.sign != " ":
-                    yield place, line
+            yield from hunk.changes()
 
     def within(self, first: int, last: int) -> list[int]:
         return [n for n in range(first, min(last, first + MAX_CODE_LINES) + 1) if n in self.shown]

@@ -37,6 +37,10 @@ class Reviewer(Part):
     key_env: str = ""
     options: dict[str, Any] = {}
     """Further fields of each request to an endpoint."""
+    tools: bool = False
+    """An endpoint's model may read and search the reviewed commit."""
+    max_steps: Annotated[int, Field(ge=1, le=50)] = 6
+    """The most tool calls for one request."""
     preset: Literal["codex", "claude", "gemini", "opencode", "cursor"] | None = None
     command: tuple[Words, ...] = ()
     timeout_seconds: Annotated[float, Field(gt=0, le=3600)] = 180
@@ -48,6 +52,8 @@ class Reviewer(Part):
             raise ValueError("give one of url, preset and command")
         if self.url and not self.model:
             raise ValueError("an endpoint needs a model")
+        if self.tools and not self.url:
+            raise ValueError("only an endpoint can be given tools")
         return self
 
     @property
@@ -70,6 +76,8 @@ class Reviewer(Part):
 class Setup(Part):
     reviewers: dict[Id, Reviewer] = {}
     context_lines: Annotated[int, Field(ge=0, le=200)] = 3
+    scope_lines: Annotated[int, Field(ge=0, le=1000)] = 80
+    """The longest function or class that is sent whole."""
     token_budget: Annotated[int, Field(ge=200, le=1_000_000)] = 12_000
     """For the diff in one request."""
     max_requests: Annotated[int, Field(ge=1, le=1000)] = 10

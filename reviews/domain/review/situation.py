@@ -5,6 +5,7 @@ from dataclasses import dataclass, field
 from typing import NamedTuple, Protocol
 
 from reviews.domain.findings.records import RunRecord
+from reviews.domain.limits import MAX_CODE_LINES
 
 
 class Source(Protocol):
@@ -35,6 +36,15 @@ class Standing(NamedTuple):
     line_start: int | None
     line_end: int | None
     message: str
+    category: str | None = None
+
+    @property
+    def lines(self) -> range:
+        """Empty for a finding about the whole file."""
+        if not self.line_start:
+            return range(0)
+        last = max(self.line_start, self.line_end or 0)
+        return range(self.line_start, min(last + 1, self.line_start + MAX_CODE_LINES))
 
 
 class Tally(NamedTuple):
@@ -58,6 +68,8 @@ class Situation:
     """Takes the place of the mode's list."""
     is_untrusted: bool = False
     """The change comes from a fork, so no command-line agent is run."""
+    first: Collection[str] = ()
+    """Files that are sent before the riskiest."""
 
 
 class Risk(NamedTuple):

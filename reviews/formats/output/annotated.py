@@ -15,9 +15,12 @@ AUDIT = "security-audit"
 
 def write(files: Sequence[ChangedFile], run: RunRecord) -> str:
     comments: dict[tuple[str, int], list[str]] = defaultdict(list)
+    shown = {file.path: file.shown for file in files}
     for claim in run.claims:
         if not claim.hidden_because:
-            comments[claim.path, claim.line_start or 0].append(_comment(claim))
+            # One about the code around the diff goes at the top of its file.
+            is_shown = claim.line_start in shown.get(claim.path, ())
+            comments[claim.path, is_shown * (claim.line_start or 0)].append(_comment(claim))
     lines = [f"# warning: {' '.join(warning.split())}" for warning in run.warnings]
     for file in files:
         lines += f"--- {_name('a', file.old_path)}", f"+++ {_name('b', file.path)}"

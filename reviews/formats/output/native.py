@@ -6,18 +6,21 @@ from typing import Any
 from reviews.domain.findings.records import Claim, RunRecord
 
 _RUN_FIELDS = {"status", "summary", "warnings", "commit", "branch", "pull_request", "mode"}
-_CLAIM_FIELDS = {"rule", "code", "suggestion", "replacement", "details", "confidence", "url"}
+_CLAIM_FIELDS = {
+    *("rule", "code", "suggestion", "replacement", "details", "confidence", "url"),
+    *("reviewer_kind", "model", "sentry_event_id", "statements", "agreed_by"),
+}
 
 
 def issue_of(claim: Claim) -> dict[str, Any]:
-    kept = {*_CLAIM_FIELDS, "reviewer_kind", "model", "sentry_event_id", "statements", "agreed_by"}
     return {
         "file": claim.path,
         **claim.model_dump(mode="json", include={"line_start", "line_end", "severity", "message"}),
         "category": claim.category,
         "source": claim.reviewer,
-        **claim.model_dump(mode="json", include=kept, exclude_defaults=True),
+        **claim.model_dump(mode="json", include=_CLAIM_FIELDS, exclude_defaults=True),
         **claim.model_dump(include={"category_stated", "severity_stated"}),
+        **({"trace_step": claim.step} if claim.step else {}),
         **({"confirmed": claim.is_confirmed} if claim.severity == "critical" else {}),
         **({"reason": claim.hidden_because} if claim.hidden_because else {}),
     }

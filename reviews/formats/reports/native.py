@@ -78,6 +78,7 @@ class Issue(Loose):
     url: Text = ""
     statements: Annotated[tuple[Annotated[Statement, BeforeValidator(_small)], ...], COUNTED] = ()
     agreed_by: Annotated[tuple[Name, ...], COUNTED] = ()
+    step: Name = at("trace_step", default="")
     written_path: Any = at("file", "path", default="")
 
     @model_validator(mode="before")
@@ -113,6 +114,7 @@ class Issue(Loose):
             url=self.url,
             statements=self.statements,
             agreed_by=self.agreed_by,
+            step=self.step,
             severity=severity_of(severity),
             confidence=self.confidence,
             suggestion=self.suggestion,

@@ -1,19 +1,31 @@
 """Diffs, from a clone or from the checkout that a command is run in."""
 
 from pathlib import Path
+from typing import Any
 
+from reviews.domain.errors import TooLarge
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.gateways.git.process import GitError, run, stream
 
 # The user's own settings must not change what a diff looks like, or run a program.
 _PLAIN = "--no-ext-diff", "--no-textconv", "-M", "--src-prefix=a/", "--dst-prefix=b/"
+# A comment can be posted only on a line that the forge's own diff has. No revision is an option.
+_AS_A_FORGE = (
+    *("--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0"),
+    *("--ignore-submodules=none", "--end-of-options"),
+)
 
 
 def diff(clone: Path | None, context: int, *revisions: str) -> bytes:
     """With no clone it is the checkout's, and a hook's temporary index is honoured."""
-    command = "diff", *_PLAIN, "--no-relative", f"-U{context}", *revisions, "--"
-    with stream(clone, *command, in_checkout=clone is None) as output:
-        return output.read(MAX_FILE_BYTES + 1)
+    command = "diff", *_PLAIN, "--no-relative", f"-U{context}", *(_AS_A_FORGE if clone else ())
+    # GIT_DIFF_OPTS would overrule -U.
+    options: dict[str, Any] = {"in_checkout": clone is None, "env": {"GIT_DIFF_OPTS": ""}}
+    with stream(clone, *command, *revisions, "--", **options) as output:
+        # Leaving by an error ends git. Otherwise the rest of its output would be read too.
+        if len(data := output.read(MAX_FILE_BYTES + 1)) > MAX_FILE_BYTES:
+            raise TooLarge(f"The diff is larger than {MAX_FILE_BYTES >> 20} MiB.")
+        return data
 
 
 def here(*arguments: str, data: bytes = b"") -> str:

@@ -21,7 +21,7 @@ from reviews.services.changes import announce
 from reviews.services.collect.anchor import Place
 from reviews.services.collect.matching import Seen
 
-_COPIED = Claim.model_fields.keys() - {"statements", "agreed_by", "misread_as", "base"}
+_COPIED = Claim.model_fields.keys() - {"statements", "agreed_by", "step", "misread_as", "base"}
 
 
 def finding_row(claim: Claim, first_seen: datetime, last_seen: datetime) -> dict[str, Any]:

@@ -121,7 +121,7 @@ def _keep(sample: Sample, sides: list[_Side]) -> None:
     sample.results = [side.result for side in sides]
     sample.save(update_fields=["results"])
     raised = [
-        (number, claim.model_dump(mode="json", exclude_defaults=True))
+        (number, claim.model_dump(mode="json", exclude={"step"}, exclude_defaults=True))
         for number, side in enumerate(sides)
         for claim in side.new
     ]

@@ -15,6 +15,7 @@ from reviews.domain.findings.identity import digest
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.review.change import ChangedFile
 from reviews.domain.review.reviewers import Reviewer, Setup
+from reviews.domain.review.situation import Situation
 from reviews.formats import unified_diff
 from reviews.formats.config import policy_file
 from reviews.gateways.git import changes, graph, objects
@@ -45,9 +46,9 @@ def plans_for(experiment: Experiment, sample: Sample, setup: Setup) -> list[Plan
     judged = Finding.objects.filter(id__in=[*sample.accepted, *sample.rejected])
     paths = set(judged.values_list("path", flat=True))
     files = _files(clone_of(experiment.repo), sample.base, sample.commit, setup)
-    files.sort(key=lambda file: file.path not in paths)
+    situation = Situation(first=paths)
     return [
-        plan_review(files, policy_file.parse(version.text), mode, setup)
+        plan_review(files, policy_file.parse(version.text), mode, setup, situation=situation)
         for version, mode in experiment.sides
     ]
 

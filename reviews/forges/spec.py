@@ -6,13 +6,17 @@ from enum import StrEnum
 from typing import TYPE_CHECKING
 
 from reviews.domain.connections import project_path
+from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Ordinal, Record
 from reviews.formats.format import Format
 
 if TYPE_CHECKING:
     from reviews.forges.client import Forge
+    from reviews.forges.posting import Poster
 
 Headers = Mapping[str, str]
+OWN_MARK = "<!-- ocr-web:"
+"""What each comment of the pull-request bot starts with."""
 
 
 def gettext_noop(text: str) -> str:
@@ -51,6 +55,10 @@ class FormField:
     help: str = ""
 
 
+def _no_poster(*_: object) -> "Poster":
+    raise UserError("The bot cannot post to this kind of forge.")
+
+
 @dataclass(frozen=True, kw_only=True)
 class ForgeSpec:
     kind: str
@@ -64,6 +72,8 @@ class ForgeSpec:
 
     It imports the client when it is called, because commands that only read files load specs too.
     """
+    poster: Callable[..., "Poster"] = _no_poster
+    """Takes that client, the project and, if its writes are to be paced, a `posting.Pace`."""
     readers: Sequence[Format]
     is_signed: Callable[[str, Headers, bytes], bool]
     """Takes the webhook's secret, the headers and the raw body."""

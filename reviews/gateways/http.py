@@ -35,6 +35,9 @@ SHAPE_ERRORS = LookupError, TypeError, ValueError, AttributeError
 
 
 class ServiceError(UserError):
+    may_have_acted = False
+    """Set where the status alone would count as a refusal, but cannot be relied on."""
+
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)
         self.status = status
@@ -47,6 +50,8 @@ class ServiceError(UserError):
     @property
     def is_refusal(self) -> bool:
         """Whether the service surely did not act. After a time-out or most 5xx, it may have."""
+        if self.may_have_acted:
+            return False
         return self.status == 503 or (300 <= self.status < 500 and self.status != 408)
 
 
@@ -142,15 +147,24 @@ class Http:
         *,
         anywhere: bool = False,
         repeatable: bool = False,
+        at_most_once: bool = False,
     ) -> httpx.Response:
-        """A write that failed may still have happened, so it is repeated only when told to."""
+        """A write that failed may still have happened, so it is repeated only when told to.
+
+        With `at_most_once`, not even a 503 counts as a refusal: a proxy may give one after it has
+        passed the request on.
+        """
         given = {name: value for name, value in (params or {}).items() if value is not None}
         url = httpx.URL(self.base_url + path).copy_merge_params(given)
         pauses, ends = iter(RETRY_SECONDS), time.monotonic() + self.patience * self.timeout
         while True:
+            response = None
             try:
-                return self._checked(self._followed(method, url, body, anywhere))
+                return self._checked(response := self._followed(method, url, body, anywhere))
             except ServiceError as error:
+                if at_most_once and response and response.is_server_error:
+                    error.may_have_acted = True
+                    raise
                 pause = next(pauses, None)
                 is_limited = isinstance(error, RateLimited)
                 may_repeat = is_limited or repeatable or method == "GET"

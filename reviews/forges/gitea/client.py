@@ -82,7 +82,7 @@ class Gitea(Forge):
 
     @reads_answers
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
-        pages = self._about_requests(project, "pulls", state="all", sort="recentupdate")
+        pages = self.about_requests(project, "pulls", state="all", sort="recentupdate")
         for fresh, reached in newer_than(since, pages):
             # `review_comments` counts reviews. It is left out when there are none.
             spoken = {r["number"] for r in fresh if r.get("comments") or r.get("review_comments")}
@@ -91,13 +91,13 @@ class Gitea(Forge):
     @reads_answers
     def conversation_since(self, project: str, since: datetime) -> Iterator[Activity]:
         # The list is in the order of creation, so no time is reached before its end.
-        pages = self._about_requests(project, "issues/comments", since=stamp(since))
+        pages = self.about_requests(project, "issues/comments", since=stamp(since))
         said = [comment for page in pages for comment in page]
         urls = filter(None, (comment["pull_request_url"] for comment in said))
         numbers = {int(url.rsplit("/", 1)[1]) for url in urls}
         yield Activity([], numbers, numbers, max(map(time_of, said), default=None))
 
-    def _about_requests(self, project: str, path: str, **params: Any) -> Iterator[list[Json]]:
+    def about_requests(self, project: str, path: str, **params: Any) -> Iterator[list[Json]]:
         """An empty repository, a mirror and one with pull requests switched off all answer 404."""
         try:
             yield from self.pages(f"/repos/{project}/{path}", **params)
@@ -110,13 +110,17 @@ class Gitea(Forge):
 
     @reads_answers
     def threads(self, project: str, number: int, url: str, head: str = "") -> Json:
+        return self.discussion(project, number, with_reactions=True)
+
+    def discussion(self, project: str, number: int, with_reactions: bool = False) -> Json:
+        """Reactions take a call for each thread."""
         root = f"/repos/{project}"
         reviews = []
         for review in self.items(path := f"{root}/pulls/{number}/reviews"):
             if review["state"] not in _UNSAID:
                 has_any = review["comments_count"]
                 said = self.call("GET", f"{path}/{review['id']}/comments") if has_any else []
-                comments = [self._line_comment(root, review, comment) for comment in said]
+                comments = [self._line_comment(root, review, one, with_reactions) for one in said]
                 comments.sort(key=lambda comment: comment["id"])
                 reviews.append(with_login(review, *_REVIEW_KEYS) | {"comments": comments})
         # This list comes whole.
@@ -127,11 +131,11 @@ class Gitea(Forge):
             "conversation": [with_login(comment, *_COMMENT_KEYS) for comment in conversation],
         }
 
-    def _line_comment(self, root: str, review: Json, comment: Json) -> Json:
+    def _line_comment(self, root: str, review: Json, comment: Json, with_reactions: bool) -> Json:
         # What others add to a review is a reply, and a thumb on that judges nothing.
         is_reply = with_login(comment) != with_login(review)
         path = f"{root}/issues/comments/{comment['id']}/reactions"
-        given = [] if is_reply else self.items_if_there(path)
+        given = self.items_if_there(path) if with_reactions and not is_reply else []
         return with_login(comment, *_COMMENT_KEYS, *_PLACE_KEYS) | {
             "resolved": bool(comment["resolver"]),
             "reactions": [with_login(reaction, "content") for reaction in given],

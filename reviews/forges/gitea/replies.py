@@ -10,6 +10,8 @@ from collections.abc import Iterable
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from reviews.forges.spec import OWN_MARK
+
 
 class Said(NamedTuple):
     """A line comment."""
@@ -72,6 +74,9 @@ def _answered(place: _Place, said: Said) -> _Thread | None:
     in_review = place.by_review.get(said.review)
     if said.author != said.review_author:
         return in_review
+    if said.body.startswith(OWN_MARK):
+        # Our own bot only raises findings, whichever login it has.
+        return None
     if in_review:
         # Two comments in a row on one line of one review are two findings.
         return in_review if in_review.last.author != said.author else None

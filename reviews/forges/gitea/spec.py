@@ -1,5 +1,6 @@
 """Gitea's spec."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from reviews.forges.gitea import reader, webhooks
@@ -8,6 +9,8 @@ from reviews.gateways.signatures import from_gitea
 
 if TYPE_CHECKING:
     from reviews.forges.client import Forge
+    from reviews.forges.gitea.client import Gitea
+    from reviews.forges.posting import Pace, Poster
 
 
 def _client(url: str, secret: str) -> "Forge":
@@ -16,10 +19,17 @@ def _client(url: str, secret: str) -> "Forge":
     return Gitea(url, secret)
 
 
+def _poster(client: "Gitea", project: str, pace: "Pace" = nullcontext) -> "Poster":
+    from reviews.forges.gitea.poster import GiteaPoster
+
+    return GiteaPoster(client, project, pace)
+
+
 GITEA = ForgeSpec(
     kind="gitea",
     label="Gitea / Forgejo",
     client=_client,
+    poster=_poster,
     readers=(reader,),
     is_signed=from_gitea,
     event=webhooks.event,

@@ -1,5 +1,6 @@
 """GitHub's spec."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from reviews.domain.connections import DEFAULT_URLS, GitHubOptions
@@ -9,6 +10,8 @@ from reviews.gateways.signatures import from_github
 
 if TYPE_CHECKING:
     from reviews.forges.client import Forge
+    from reviews.forges.github.client import GitHub
+    from reviews.forges.posting import Pace, Poster
 
 _APP_ONLY = gettext_noop("Only for a GitHub App.")
 
@@ -19,12 +22,19 @@ def _client(url: str, secret: str, **options: str) -> "Forge":
     return GitHub(url, secret, **options)
 
 
+def _poster(client: "GitHub", project: str, pace: "Pace" = nullcontext) -> "Poster":
+    from reviews.forges.github.poster import GitHubPoster
+
+    return GitHubPoster(client, project, pace)
+
+
 GITHUB = ForgeSpec(
     kind="github",
     label="GitHub",
     default_url=DEFAULT_URLS["github"],
     options=GitHubOptions,
     client=_client,
+    poster=_poster,
     readers=(graphql, rest),
     is_signed=from_github,
     event=webhooks.event,

@@ -26,7 +26,7 @@ _REQUEST_KEYS = (
 )
 
 
-def _root(project: str) -> str:
+def root_of(project: str) -> str:
     return f"/projects/{quote(project, safe='')}"
 
 
@@ -43,7 +43,7 @@ class GitLab(Forge):
     @reads_answers
     def check(self, project: str = "") -> str:
         if project:
-            return f"{self.call('GET', _root(project))['path_with_namespace']} can be read."
+            return f"{self.call('GET', root_of(project))['path_with_namespace']} can be read."
         return f"Signed in as {self.call('GET', '/user')['username']}."
 
     @reads_answers
@@ -67,19 +67,21 @@ class GitLab(Forge):
 
     @reads_answers
     def request(self, project: str, number: int) -> Json:
-        return _trimmed(self.call("GET", f"{_root(project)}/merge_requests/{number}"))
+        return _trimmed(self.call("GET", f"{root_of(project)}/merge_requests/{number}"))
 
     @reads_answers
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
         order = {"state": "all", "order_by": "updated_at", "sort": "desc"}
-        pages = self.pages(f"{_root(project)}/merge_requests", updated_after=stamp(since), **order)
+        pages = self.pages(
+            f"{root_of(project)}/merge_requests", updated_after=stamp(since), **order
+        )
         for page, reached in newer_than(None, pages):
             commented = {item["iid"] for item in page if item.get("user_notes_count", 1)}
             yield Activity([*map(_trimmed, page)], {r["iid"] for r in page}, commented, reached)
 
     @reads_answers
     def threads(self, project: str, number: int, url: str, head: str = "") -> Json:
-        path = f"{_root(project)}/merge_requests/{number}"
+        path = f"{root_of(project)}/merge_requests/{number}"
         threads = []
         for thread in self.items(f"{path}/discussions"):
             if notes := [note for note in thread["notes"] if not note.get("system")]:
@@ -100,7 +102,9 @@ class GitLab(Forge):
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
         # The route by ref sees only successful pipelines, and a review may well fail its job.
         found = []
-        for page in self.pages(f"{_root(project)}/jobs", "", **{"scope[]": ["success", "failed"]}):
+        for page in self.pages(
+            f"{root_of(project)}/jobs", "", **{"scope[]": ["success", "failed"]}
+        ):
             fresh = [job for job in page if time_of(job, "created_at") >= since]
             for job in fresh:
                 if is_named(job["name"], names) and job.get("artifacts_file"):
@@ -115,12 +119,12 @@ class GitLab(Forge):
     @reads_answers
     def _archive(self, project: str, job: Json) -> tuple[bytes, int | None]:
         request = re.fullmatch(r"refs/merge-requests/(\d{1,9})/\w+", job["ref"])
-        data = self.download(f"{_root(project)}/jobs/{job['id']}/artifacts")
+        data = self.download(f"{root_of(project)}/jobs/{job['id']}/artifacts")
         return data, int(request[1]) if request else None
 
     @reads_answers
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
-        path, text = f"{_root(project)}/merge_requests", {"title": title, "description": body}
+        path, text = f"{root_of(project)}/merge_requests", {"title": title, "description": body}
         ends = {"source_branch": branch, "target_branch": base}
         if found := self.call("GET", path, None, state="opened", **ends):
             return str(self.call("PUT", f"{path}/{found[0]['iid']}", text)["web_url"])

@@ -17,6 +17,7 @@ from reviews.domain.findings.threads import (
     RequestState,
     post_id_of,
 )
+from reviews.forges.spec import OWN_MARK
 from reviews.formats.bots.layouts.registry import layout_opening
 from reviews.formats.intake.allowance import FINDINGS
 from reviews.formats.parsing import (
@@ -146,7 +147,7 @@ def _comments(
     notes = common.thread_comments(_Note, written, place, problems)
     first = notes[0][1] if notes else None
     # A reply turns a lone note into a thread, and a reviewer's summary is still no finding then.
-    is_post = first and not first.path and (thread.individual_note or layout_opening(first.body))
+    is_post = first and not first.path and (thread.individual_note or _is_summary(first.body))
     for position, note in notes:
         with problems.guard(f"{place}[{position}]"):
             said: dict[str, Any] = {
@@ -162,6 +163,10 @@ def _comments(
                 )
             else:
                 yield _in_thread(note, said | {"thread_id": notes[0][1].id, "position": position})
+
+
+def _is_summary(body: str) -> bool:
+    return body.startswith(OWN_MARK) or bool(layout_opening(body))
 
 
 def _in_thread(note: _Note, said: dict[str, Any]) -> CommentRecord:

@@ -1,5 +1,6 @@
 """GitLab's spec."""
 
+from contextlib import nullcontext
 from typing import TYPE_CHECKING
 
 from reviews.domain.connections import DEFAULT_URLS
@@ -9,6 +10,8 @@ from reviews.gateways.signatures import from_gitlab
 
 if TYPE_CHECKING:
     from reviews.forges.client import Forge
+    from reviews.forges.gitlab.client import GitLab
+    from reviews.forges.posting import Pace, Poster
 
 
 def _client(url: str, secret: str) -> "Forge":
@@ -17,11 +20,18 @@ def _client(url: str, secret: str) -> "Forge":
     return GitLab(url, secret)
 
 
+def _poster(client: "GitLab", project: str, pace: "Pace" = nullcontext) -> "Poster":
+    from reviews.forges.gitlab.poster import GitLabPoster
+
+    return GitLabPoster(client, project, pace)
+
+
 GITLAB = ForgeSpec(
     kind="gitlab",
     label="GitLab",
     default_url=DEFAULT_URLS["gitlab"],
     client=_client,
+    poster=_poster,
     readers=(reader,),
     is_signed=from_gitlab,
     event=webhooks.event,

@@ -1,0 +1,102 @@
+"""What the posters share: how a call is paced, when it is repeated, and what a refusal says."""
+
+import json
+import re
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from functools import wraps
+from typing import Any, Generic, TypeVar, cast
+from urllib.parse import quote
+
+from reviews.domain.findings.threads import CommentRecord
+from reviews.forges.client import Forge, Json
+from reviews.forges.posting import Issue, Pace, Poster
+from reviews.formats.format import Format
+from reviews.formats.parsing import Problems
+from reviews.formats.source_file import SourceFile
+from reviews.formats.threads.common import author_fields
+from reviews.gateways.http import ServiceError, reads_answers
+
+Client = TypeVar("Client", bound=Forge)
+Method = TypeVar("Method", bound=Callable[..., Any])
+
+
+class ApiPoster(Poster, Generic[Client]):
+    def __init__(self, client: Client, project: str, pace: Pace = nullcontext) -> None:
+        super().__init__(project, pace)
+        self.client, self._login = client, ""
+
+    def add(self, path: str, body: Json | None = None, method: str = "POST") -> Any:
+        """A write that must not happen twice. Only a rate limit's refusal has it sent again."""
+        with self.pace():
+            return self.client.parsed(self.client.send(method, path, body, at_most_once=True))
+
+    def change(self, method: str, path: str, body: Json | None = None) -> Any:
+        """A write that does no harm if it happens twice."""
+        with self.pace():
+            return self.client.parsed(self.client.send(method, path, body, repeatable=True))
+
+    def remove(self, path: str) -> None:
+        with unless(404):
+            self.change("DELETE", path)
+
+
+def needs(permission: str) -> Callable[[Method], Method]:
+    """For a poster's method. A 403 names this, and an odd answer is a `ServiceError`."""
+
+    def decorate(method: Method) -> Method:
+        @wraps(method)
+        def calling(poster: ApiPoster[Any], *args: Any, **kwargs: Any) -> Any:
+            read = reads_answers(lambda _: method(poster, *args, **kwargs))
+            try:
+                return read(poster.client)
+            except ServiceError as error:
+                if error.status != 403 or isinstance(error, MissingPermission):
+                    raise
+                raise MissingPermission(f"The bot needs {permission}. {error}", 403) from error
+
+        return cast(Method, calling)
+
+    return decorate
+
+
+class MissingPermission(ServiceError):
+    """A 403 that says what to grant."""
+
+
+@contextmanager
+def unless(*statuses: int) -> Iterator[None]:
+    """Leave the block if the forge answers with one of these."""
+    try:
+        yield
+    except ServiceError as error:
+        if error.status not in statuses:
+            raise
+
+
+def read_comments(reader: Format, snapshot: Json) -> list[CommentRecord]:
+    """The reader is the one that a sync uses, so the ids are the same."""
+    said: Any = reader.read(SourceFile(json.dumps(snapshot).encode()), Problems())
+    return list(said.comments)
+
+
+def author_of(login: str, is_bot: bool | None = None) -> str:
+    """As the readers spell it."""
+    return str(author_fields(login, is_bot)["author"])
+
+
+def own_id(comment: CommentRecord) -> str:
+    """The forge's own id, for use in a path."""
+    return quote(comment.source_id.rpartition(":")[2], safe="")
+
+
+def is_login(text: str) -> bool:
+    """Whether it is safe in a path. Anything else is no person's login on any forge."""
+    return bool(re.fullmatch(r"\w[\w.-]*", text, re.ASCII))
+
+
+def issue_of(found: Json, number: int) -> Issue | None:
+    """GitHub and Gitea give a pull request as an issue too."""
+    if found.get("pull_request") or found["number"] != number:
+        return None
+    return Issue(title=found["title"], description=found.get("body") or "")

@@ -1,0 +1,46 @@
+"""Resolve and reopen review threads, which only GitHub's GraphQL API can do."""
+
+from typing import Any
+
+from reviews.domain.fields import storable
+from reviews.forges.client import Json
+from reviews.forges.github.outline import Graph
+from reviews.gateways.http import ServiceError
+
+_THREADS = """query($owner: String!, $name: String!, $number: Int!, $after: String) {
+  repository(owner: $owner, name: $name) { pullRequest(number: $number) {
+    reviewThreads(first: 100, after: $after) {
+      pageInfo { hasNextPage endCursor }
+      nodes { id isResolved comments(first: 1) { nodes { url } } } } } } }"""
+_RESOLVE = "mutation($id: ID!) { resolveReviewThread(input: {threadId: $id}) { thread { id } } }"
+_REOPEN = "mutation($id: ID!) { unresolveReviewThread(input: {threadId: $id}) { thread { id } } }"
+_STATUSES = {"FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403, "NOT_FOUND": 404}
+
+
+def find(graph: Graph, project: str, number: int, first_id: str) -> Json | None:
+    """The thread that starts with the comment of this REST id."""
+    owner, name = project.split("/")
+    variables: Json = {"owner": owner, "name": name, "number": number, "after": None}
+    while True:
+        threads = _run(graph, _THREADS, variables)["repository"]["pullRequest"]["reviewThreads"]
+        for thread in threads["nodes"]:
+            if any(one["url"].endswith(f"_r{first_id}") for one in thread["comments"]["nodes"]):
+                return dict(thread)
+        page = threads["pageInfo"]
+        if not page["hasNextPage"] or page["endCursor"] == variables["after"]:
+            return None
+        variables["after"] = page["endCursor"]
+
+
+def set_resolved(graph: Graph, thread_id: str, is_resolved: bool) -> None:
+    _run(graph, _RESOLVE if is_resolved else _REOPEN, {"id": thread_id})
+
+
+def _run(graph: Graph, query: str, variables: Json) -> Any:
+    """An error comes with status 200, and is raised with the status that REST would give."""
+    sent = {"query": query, "variables": variables}
+    answer = graph.parsed(graph.send("POST", "/graphql", sent, repeatable=True))
+    if errors := answer.get("errors"):
+        said = f"GitHub's GraphQL API answered: {storable(errors[0]['message'])[:300]}"
+        raise ServiceError(said, _STATUSES.get(errors[0].get("type"), 0))
+    return answer["data"]

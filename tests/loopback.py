@@ -55,7 +55,7 @@ class Loopback:
                     self.end_headers()
                     self.wfile.write(data)
 
-            do_GET = do_POST = do_PUT = do_PATCH = answer
+            do_GET = do_POST = do_PUT = do_PATCH = do_DELETE = answer
 
             def log_message(self, *_):
                 pass

@@ -15,7 +15,7 @@ from reviews.formats.format import Format
 from reviews.formats.parsing import Problems
 from reviews.formats.source_file import SourceFile
 from reviews.formats.threads.common import author_fields
-from reviews.gateways.http import ServiceError, reads_answers
+from reviews.gateways.http import ServiceError, reading
 
 Client = TypeVar("Client", bound=Forge)
 Method = TypeVar("Method", bound=Callable[..., Any])
@@ -47,9 +47,9 @@ def needs(permission: str) -> Callable[[Method], Method]:
     def decorate(method: Method) -> Method:
         @wraps(method)
         def calling(poster: ApiPoster[Any], *args: Any, **kwargs: Any) -> Any:
-            read = reads_answers(lambda _: method(poster, *args, **kwargs))
             try:
-                return read(poster.client)
+                with reading(poster.client):
+                    return method(poster, *args, **kwargs)
             except ServiceError as error:
                 if error.status != 403 or isinstance(error, MissingPermission):
                     raise

@@ -246,19 +246,20 @@ def reads_answers(method: Method) -> Method:
 
     @wraps(method)
     def returning(client: Http, *args: Any, **kwargs: Any) -> Any:
-        with _reading(client):
+        with reading(client):
             return method(client, *args, **kwargs)
 
     @wraps(method)
     def yielding(client: Http, *args: Any, **kwargs: Any) -> Iterator[Any]:
-        with _reading(client):
+        with reading(client):
             yield from method(client, *args, **kwargs)
 
     return cast(Method, yielding if inspect.isgeneratorfunction(method) else returning)
 
 
 @contextmanager
-def _reading(client: Http) -> Iterator[None]:
+def reading(client: Http) -> Iterator[None]:
+    """As `reads_answers`, for a block."""
     try:
         yield
     except SHAPE_ERRORS as error:

@@ -5,6 +5,10 @@ import pytest
 from reviews.forges.registry import FORGES
 from reviews.services.connections import forge_client
 from tests.bot.hosts.gitea import GiteaHost
+from tests.bot.hosts.github import GitHubHost
+from tests.bot.hosts.github_api import WritableGitHub
+from tests.bot.hosts.gitlab import GitLabHost
+from tests.bot.hosts.gitlab_api import WritableGitLab
 from tests.loopback import Loopback
 from tests.sign_on.gitea import running_gitea
 
@@ -22,7 +26,25 @@ def gitea_host(bot_gitea, tmp_path):
         yield GiteaHost(tmp_path / "gitea", bot_gitea, hooks)
 
 
-@pytest.fixture(params=["gitea"])
+@pytest.fixture
+def github_host(tmp_path):
+    with WritableGitHub(tmp_path / "github") as fake:
+        yield GitHubHost(fake)
+
+
+@pytest.fixture
+def gitlab_host(tmp_path):
+    with WritableGitLab(tmp_path / "gitlab") as fake:
+        yield GitLabHost(fake)
+
+
+@pytest.fixture(params=["github", "gitlab"])
+def stand_in_host(request):
+    """Those that can be made to fail. See `hosts.stand_in.Writable`."""
+    return request.getfixturevalue(f"{request.param}_host")
+
+
+@pytest.fixture(params=["gitea", "github", "gitlab"])
 def host(request):
     """A project on each forge in turn. See `hosts.base.Host`."""
     return request.getfixturevalue(f"{request.param}_host")

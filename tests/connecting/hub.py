@@ -2,8 +2,6 @@
 
 import html
 import json
-import os
-import subprocess
 from base64 import b64encode
 from functools import cache
 from itertools import chain
@@ -16,6 +14,7 @@ from cryptography.hazmat.primitives.asymmetric import rsa
 from reviews.models import Connection
 from reviews.services import connections
 from tests.forges.fakes import pull
+from tests.git_http import serve_git
 from tests.loopback import Loopback, Reply
 from tests.repos import GitRepo
 
@@ -152,19 +151,4 @@ class Hub(Loopback):
 
     def serve_git(self, request, name, rest):
         [id] = [repo["id"] for repo in self.repos if repo["name"] == name]
-        env = {
-            "PATH": os.environ["PATH"],
-            "GIT_PROJECT_ROOT": str(self.folder),
-            "GIT_HTTP_EXPORT_ALL": "1",
-            "REMOTE_USER": "x-access-token",
-            "REQUEST_METHOD": request.method,
-            "PATH_INFO": f"/{id}/.git{rest}",
-            "QUERY_STRING": urlencode(request.query),
-            "CONTENT_TYPE": request.headers["Content-Type"] or "",
-            "HTTP_CONTENT_ENCODING": request.headers["Content-Encoding"] or "",
-        }
-        how = {"env": env, "input": request.body, "capture_output": True}
-        output = subprocess.run(["git", "http-backend"], check=False, **how).stdout
-        head, _, body = output.partition(b"\r\n\r\n")
-        headers = dict(line.split(": ", 1) for line in head.decode().splitlines())
-        return Reply(body, int(headers.pop("Status", "200")[:3]), headers)
+        return serve_git(request, self.folder, f"/{id}/.git{rest}")

@@ -27,7 +27,7 @@ def _is_seen_to_write(client: Gitea, root: str, login: str) -> bool:
     """Assignees are those who may write, and the members of teams that may only read."""
     if not _has(client.call("GET", f"{root}/assignees"), login):
         return False
-    teams = []
+    teams: list[Json] = []
     # A person's repository has no teams.
     with unless(405):
         teams = client.call("GET", f"{root}/teams") or []

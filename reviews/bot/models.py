@@ -37,6 +37,10 @@ class Bot(Scoped):
     def __str__(self) -> str:
         return f"bot of {self.repo_id}"
 
+    @property
+    def is_shadow(self) -> bool:
+        return self.state == self.State.SHADOW
+
 
 class BotRequest(Scoped):
     """Where the bot stands with one pull request."""
@@ -94,6 +98,20 @@ class BotRequest(Scoped):
     def __str__(self) -> str:
         return f"#{self.number}"
 
+    def last_review(self, is_shadow: bool) -> "BotRun | None":
+        """Outside shadow mode, what was found in it does not count, since nobody was told."""
+        if not self.pk:
+            return None
+        runs = self.runs.exclude(state__in=[BotRun.State.RUNNING, BotRun.State.CANCELLED])
+        return (runs if is_shadow else runs.filter(is_shadow=False)).order_by("id").last()
+
+    def raised(self, is_shadow: bool) -> list["BotFinding"]:
+        if not self.pk:
+            return []
+        return list(
+            self.findings.all() if is_shadow else self.findings.filter(run__is_shadow=False)
+        )
+
 
 class BotRun(Scoped):
     """One review of one commit. Its findings and trace are those of the `Run` with its key."""
@@ -135,6 +153,8 @@ class BotRun(Scoped):
     problems = models.JSONField(default=list, blank=True)
     # A dumped `bot.records.Overview`.
     overview = models.JSONField(default=dict, blank=True)
+    # When the same commit is reviewed again, if that may get further.
+    retry_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         indexes = [models.Index(fields=["repo", "started_at"], name="bot_runs_by_time")]
@@ -190,6 +210,9 @@ class BotFinding(Scoped):
     # Who dismissed it and why, or the commit that fixed it.
     ended_by = models.CharField(max_length=200, blank=True)
     reason = models.TextField(blank=True)
+    # A maintainer's verdict on the finding's page dismissed it, so undoing that reopens it.
+    is_dismissed_by_verdict = models.BooleanField(default=False)
+    ended_at = models.DateTimeField(null=True, blank=True)
     # The state that its comment shows.
     shown = models.CharField(max_length=32, blank=True)
     url = models.TextField(blank=True)
@@ -206,6 +229,24 @@ class BotFinding(Scoped):
     @property
     def claim(self) -> Claim:
         return Claim.model_validate(self.data)
+
+    @property
+    def is_posted(self) -> bool:
+        return self.place in (self.Place.LINE, self.Place.SUMMARY)
+
+    @property
+    def is_blocking(self) -> bool:
+        """A cap only saves comments, so what it holds back still blocks."""
+        is_kept = self.state == self.State.OPEN and self.place != self.Place.FILTERED
+        return is_kept and self.level == self.Level.BLOCKING
+
+    def end(self, state: "BotFinding.State", by: str, reason: str = "") -> None:
+        self.state, self.ended_by, self.reason = state, by[:200], reason
+        self.ended_at, self.is_edited = timezone.now(), False
+
+    def reopen(self) -> None:
+        self.state, self.ended_by, self.reason = self.State.OPEN, "", ""
+        self.ended_at, self.is_dismissed_by_verdict = None, False
 
 
 class BotCommand(Scoped):

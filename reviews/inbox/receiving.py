@@ -5,6 +5,7 @@ from hashlib import sha256
 from django.db import IntegrityError, transaction
 from django.utils import timezone
 
+from reviews.bot.queueing import queue_visit
 from reviews.forges.registry import FORGES
 from reviews.forges.spec import ForgeSpec, Headers, HookEvent
 from reviews.models import Connection, Job, Repository, WebhookEvent
@@ -40,6 +41,8 @@ def _store(connection: Connection, delivery: str, said: HookEvent) -> None:
         connection.events.create(repo=repo, number=said.number, work=work, state=state, **facts)
         if state == State.WAITING:
             jobs.enqueue(repo, Job.Kind.WEBHOOK)
+        if work == Work.REQUEST and said.number:
+            queue_visit(repo, said.number)
     if not repos:
         # A repository's first sync reads whatever the event was about.
         work = Work.ORGANISATION if _ask_for_a_look(connection, spec, said) else Work.NONE

@@ -11,7 +11,6 @@ from reviews.domain.progress import Progress, silent
 from reviews.models import Connection, Job, Repository, WebhookEvent
 from reviews.services import jobs, sync
 from reviews.services.batches import delete_in_batches
-from reviews.services.forge.threads import refresh_request
 
 Work, State = WebhookEvent.Work, WebhookEvent.State
 
@@ -66,19 +65,11 @@ def _attempt(
 
 
 def _do(repo: Repository, work: str, number: int, progress: Progress) -> None:
-    def read_request(repo: Repository, progress: Progress) -> None:
-        progress("Reading threads")
-        if repo.forge:
-            refresh_request(repo, number)
-
-    steps: dict[str, tuple[sync.Step, ...]] = {
-        Work.REQUEST: (read_request, *sync.AFTER_THREADS),
-        Work.CODE: sync.CODE_STEPS,
-        Work.ARTIFACTS: sync.ARTIFACT_STEPS,
-    }
-    sync.sync_part(repo, steps[work], progress)
-    if work == Work.REQUEST and repo.requests.filter(number=number, state="merged").exists():
-        sync.sync_part(repo, sync.CODE_STEPS, progress)
+    if work == Work.REQUEST:
+        sync.sync_request(repo, number, progress)
+    else:
+        steps = sync.CODE_STEPS if work == Work.CODE else sync.ARTIFACT_STEPS
+        sync.sync_part(repo, steps, progress)
 
 
 def _postpone(repo: Repository, events: QuerySet[WebhookEvent], error: str) -> None:

@@ -2,7 +2,7 @@
 
 import shutil
 from collections.abc import Iterator
-from contextlib import ExitStack, contextmanager
+from contextlib import AbstractContextManager, ExitStack, contextmanager
 
 from django.conf import settings
 
@@ -12,6 +12,7 @@ from reviews.gateways.vault import unseal
 from reviews.gateways.waiting import waiting
 from reviews.models import Repository
 from reviews.scoping import current
+from reviews.services.lanes.holding import one_of
 from reviews.services.locks import exclusively
 
 
@@ -32,6 +33,11 @@ def repository_lock(repo: Repository) -> Iterator[None]:
         with waiting():
             held.enter_context(exclusively(repo.pk))
         yield
+
+
+def fetch_lock(repo: Repository) -> AbstractContextManager[None]:
+    """Held while a clone may be created. The bot takes only this, so it waits for no sync."""
+    return one_of(f"fetch {repo.pk}")
 
 
 @current.everything()

@@ -180,9 +180,7 @@ def calling(
 
     With `may_be_missing`, a person typed the id, so a 404 is not held against the connection.
     """
-    if connection.is_blocked and connection.blocked_until:
-        left = connection.blocked_until - timezone.now()
-        raise RateLimited(connection.get_kind_display(), left.total_seconds())
+    refuse_if_blocked(connection)
     row = Connection.objects.filter(pk=connection.pk)
     try:
         with client(connection) as service:
@@ -203,6 +201,12 @@ def calling(
             outbox.alert("rate_limited", connection, str(error))
         raise
     row.update(last_success_at=timezone.now(), last_error="", last_error_at=None)
+
+
+def refuse_if_blocked(connection: Connection) -> None:
+    if connection.is_blocked and connection.blocked_until:
+        left = connection.blocked_until - timezone.now()
+        raise RateLimited(connection.get_kind_display(), left.total_seconds())
 
 
 def own_fault(error: Exception) -> str:

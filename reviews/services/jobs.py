@@ -37,6 +37,8 @@ THREADS_READ = "threads_read"
 _QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
 # These hold the repository's lock, so one of them runs at a time.
 _LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
+# These come every minute, and do nothing about a repository's history.
+BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW
 
 
 def enqueue(
@@ -69,6 +71,8 @@ def enqueue_each(repos: Iterable[Repository], kind: Job.Kind) -> None:
 
 
 def _usual_lane(repo: Repository, kind: Job.Kind) -> Job.Lane:
+    if kind in BOT_KINDS:
+        return Job.Lane.REVIEW
     is_first_sync = kind == Job.Kind.SYNC and repo.last_synced_at is None
     return Job.Lane.QUICK if kind in _QUICK and not is_first_sync else Job.Lane.BULK
 
@@ -202,7 +206,7 @@ def schedule_leftovers() -> None:
     """Work that was asked for, but whose job failed, was killed or was never queued."""
     now = timezone.now()
     is_fresh = Q(finished_at__gt=now - RETRY_AFTER, finished_at__lt=now + RETRY_AFTER)
-    recent = Job.objects.filter(Q(finished_at=None) | is_fresh)
+    recent = Job.objects.filter(Q(finished_at=None) | is_fresh).exclude(kind__in=BOT_KINDS)
     unattended = Repository.objects.filter(removing_since=None).exclude(
         id__in=recent.values("repo")
     )

@@ -25,7 +25,7 @@ from reviews.services.collect.postings.upkeep import find_paths, read_stored_thr
 from reviews.services.collect.twins import pin_occurrences, unpin_occurrences
 from reviews.services.cursors import advance, forget
 from reviews.services.forge.archives import sync_archives
-from reviews.services.forge.threads import sync_threads
+from reviews.services.forge.threads import refresh_request, sync_threads
 from reviews.services.history.future_dates import mend_future_dates
 from reviews.services.history.source import fetch_source, read_source
 from reviews.services.jobs import REBUILDING, REREADING
@@ -108,6 +108,18 @@ def sync_part(repo: Repository, steps: tuple[Step, ...], progress: Progress = si
             sync_repository(repo, progress)
         if errors := _run(steps, repo, progress):
             raise UserError(" ".join(errors))
+
+
+def sync_request(repo: Repository, number: int, progress: Progress = silent) -> None:
+    """Read what was said on one pull request, and its code too once it is merged."""
+
+    def read_request(repo: Repository, progress: Progress) -> None:
+        progress("Reading threads")
+        refresh_request(repo, number)
+
+    sync_part(repo, (read_request, *AFTER_THREADS), progress)
+    if repo.requests.filter(number=number, state="merged").exists():
+        sync_part(repo, CODE_STEPS, progress)
 
 
 def process_imports(repo: Repository, progress: Progress = silent) -> None:

@@ -9,7 +9,7 @@ from reviews.gateways.git import clone as git
 from reviews.models import Repository
 from reviews.queries.clones import clone_path
 from reviews.services.changes import followers_alongside
-from reviews.services.clones import remote_of
+from reviews.services.clones import fetch_lock, remote_of
 from reviews.services.cursors import advance
 from reviews.services.history.commits import sync_commits
 from reviews.services.history.notes import sync_notes
@@ -19,7 +19,9 @@ LONG_HISTORY = 15_000
 
 def fetch_source(repo: Repository, progress: Progress) -> None:
     progress("Fetching")
-    advance(repo, source_default=git.update(clone_path(repo), remote_of(repo)))
+    with fetch_lock(repo):
+        default = git.update(clone_path(repo), remote_of(repo))
+    advance(repo, source_default=default)
 
 
 def read_source(repo: Repository, progress: Progress) -> None:

@@ -8,14 +8,17 @@ import fcntl
 import hashlib
 import os
 import threading
+import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import AbstractContextManager, ExitStack, contextmanager, suppress
 
 from django.conf import settings
 from django.db import Error, connection
 
+from reviews.gateways.waiting import waiting
 from reviews.models import Job
 
+LOOK_AGAIN_SECONDS = 0.05
 # PostgreSQL would otherwise keep the locks of a machine that lost power for two hours.
 _NOTICE_A_DEAD_MACHINE = (
     "SET tcp_keepalives_idle = 30; SET tcp_keepalives_interval = 10; SET tcp_keepalives_count = 3"
@@ -63,11 +66,31 @@ class _ByteLocks:
 _on_this_machine = _ByteLocks()
 
 
-@contextmanager
-def holding(job: Job) -> Iterator[bool]:
+def holding(job: Job) -> AbstractContextManager[bool]:
     """Gives False, at once, if a living worker is doing this same work."""
-    work = f"{job.repo_id} {job.kind} {job.subject}".encode()
-    key = int.from_bytes(hashlib.blake2b(work, digest_size=7).digest())
+    return _trying(f"{job.repo_id} {job.kind} {job.subject}")
+
+
+@contextmanager
+def one_of(*names: str) -> Iterator[None]:
+    """Wait until any of these locks is free, and hold it. Its holder cannot take it again."""
+    with ExitStack() as held:
+        with waiting():
+            while not any(_take(name, held) for name in names):
+                time.sleep(LOOK_AGAIN_SECONDS)
+        yield
+
+
+def _take(name: str, held: ExitStack) -> bool:
+    with ExitStack() as attempt:
+        if is_held := attempt.enter_context(_trying(name)):
+            held.push(attempt.pop_all())
+        return is_held
+
+
+@contextmanager
+def _trying(name: str) -> Iterator[bool]:
+    key = int.from_bytes(hashlib.blake2b(name.encode(), digest_size=7).digest())
     if not _on_this_machine.take(key):
         yield False
         return

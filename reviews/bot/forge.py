@@ -1,0 +1,43 @@
+"""Reach a repository's forge, one write at a time."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.utils.translation import gettext as _
+
+from reviews.domain.errors import UserError
+from reviews.forges.posting import Poster
+from reviews.forges.registry import FORGES
+from reviews.gateways.waiting import waiting
+from reviews.models import Connection, Repository
+from reviews.services.connections import calling, forge_client, refuse_if_blocked
+from reviews.services.lanes.holding import one_of
+
+
+def connection_of(repo: Repository) -> Connection:
+    if not repo.forge or repo.forge.kind not in FORGES:
+        said = _("%(repo)s is not connected to GitHub, GitLab or Gitea. Connect it first.")
+        raise UserError(said % {"repo": repo.name})
+    return repo.forge
+
+
+@contextmanager
+def posting(repo: Repository) -> Iterator[Poster]:
+    """All workers share one pace for a connection, since a forge limits its account as a whole."""
+    connection = connection_of(repo)
+    connection.refresh_from_db()
+
+    @contextmanager
+    def pace() -> Iterator[None]:
+        with waiting(), one_of(f"writing to {connection.pk}"):
+            connection.refresh_from_db(fields=["blocked_until"])
+            refuse_if_blocked(connection)
+            try:
+                yield
+            finally:
+                time.sleep(poster.write_gap_seconds)
+
+    with calling(connection, forge_client) as client:
+        poster = FORGES[connection.kind].poster(client, repo.project, pace)
+        yield poster

@@ -2,8 +2,8 @@
 
 import json
 import os
-import sys
 from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
 from functools import partial
 from pathlib import Path
 from urllib.parse import quote
@@ -14,32 +14,42 @@ from reviews.domain.findings.records import RunRecord
 from reviews.domain.findings.uploads import UploadContext
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.policy.modes import choose_mode
-from reviews.formats import unified_diff
-from reviews.formats.output import annotated, native, trace
-from reviews.gateways.files import read_bytes
+from reviews.domain.policy.schema import Policy
+from reviews.domain.review.reviewers import Setup
+from reviews.domain.review.situation import Situation
+from reviews.formats.output import annotated, native, readable, trace
 from reviews.gateways.git import changes
 from reviews.reviewing.asking import ask
-from reviews.reviewing.engine import review
+from reviews.reviewing.engine import carry_out
 from reviews.reviewing.operator_file import read_setup
 from reviews.reviewing.plan import Plan, plan_review
-from reviews.standalone import shared
+from reviews.standalone import change, shared
 
 TRACE = ".ocr/agent-trace.log"
 TOKEN = "OCR_UPLOAD_TOKEN"
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    source = parser.add_mutually_exclusive_group()
-    source.add_argument("--diff", metavar="FILE", help="default: standard input, if that is piped")
-    source.add_argument("--staged", action="store_true", help="the default on a terminal")
-    source.add_argument("--base", metavar="REF", help="what HEAD has added since it left REF")
-    source.add_argument("--commit", metavar="SHA", help="that one commit")
+    change.add_arguments(parser)
     parser.add_argument("--branch", help="for choosing the mode; default: the current one")
     parser.add_argument(
         "--pull-request",
         "--pr",
         metavar="NUMBER",
         help="the pull or merge request that was reviewed",
+    )
+    parser.add_argument(
+        "--reviewer",
+        action="append",
+        default=[],
+        dest="reviewers",
+        metavar="NAME",
+        help="run this one instead of the mode's reviewers; may be repeated",
+    )
+    parser.add_argument(
+        "--language",
+        default="",
+        help="the language that reviewers write in, such as Chinese or de",
     )
     parser.add_argument("--instructions", default="", metavar="TEXT", help="adds a focus")
     parser.add_argument("--dry-run", action="store_true", help="print what would be sent, to whom")
@@ -53,38 +63,60 @@ def run(options: Namespace) -> int:
     policy, setup, root = shared.read_policy(options.policy), read_setup(), shared.project_root()
     if options.upload and checked_url(options.upload) and not os.environ.get(TOKEN):
         raise UserError(f"--upload needs a token in the environment variable {TOKEN}.")
-    data, commit = _change(options, setup.context_lines)
+    _check_enabled(options.reviewers, setup)
+    found = change.read_change(options, setup.context_lines)
     branch = options.branch or (changes.current_branch() if (root / ".git").exists() else "")
-    about = UploadContext.from_values(vars(options) | {"commit": commit, "branch": branch})
-    files = unified_diff.read(data)
-    paths, size = [file.path for file in files], sum(file.size for file in files)
-    mode = options.mode or choose_mode(policy, paths, branch, size)
-    plan = plan_review(files, policy, mode, setup, options.instructions)
+    about = UploadContext.from_values(vars(options) | {"commit": found.commit, "branch": branch})
+    plan = _planned(found, policy, setup, options, branch)
     if options.dry_run:
         shared.say(_described(plan, options.format == "json"))
         return 0
-    result = review(plan, partial(ask, folder=root), **about.model_dump(exclude={"reviewer"}))
+    # A folder that cannot be made is found out before any model is paid.
+    shared.output_folder(options)
+    asking = partial(ask, folder=root, source=found.source)
+    result = carry_out(plan, asking, **about.model_dump(exclude={"reviewer"})).run
     _keep_trace(trace.write(result), Path(options.trace or root / TRACE), bool(options.trace))
-    writers = shared.WRITERS | {"diff": partial(annotated.write, plan.files)}
     try:
-        return shared.finish(result, plan.mode, options, writers)
+        return shared.finish(result, plan.mode, options, _writers(plan))
     finally:
         if options.upload:
             _upload(result, checked_url(options.upload), options.repo or root.name)
 
 
-def _change(options: Namespace, context: int) -> tuple[bytes, str]:
-    """The diff, and the commit that it leads to if there is one."""
-    if options.commit is not None:
-        commit = changes.commit_named(options.commit)
-        return changes.diff(None, context, changes.before(None, commit), commit), commit
-    if options.base is not None:
-        base, head = changes.commit_named(options.base), changes.commit_named("HEAD")
-        return changes.diff(None, context, f"{base}...{head}"), head
-    if options.staged or (not options.diff and sys.stdin.isatty()):
-        changes.here("rev-parse", "--git-dir")
-        return changes.diff(None, context, "--cached"), ""
-    return read_bytes(options.diff or "-"), ""
+def _check_enabled(names: Sequence[str], setup: Setup) -> None:
+    enabled = [name for name, reviewer in setup.reviewers.items() if reviewer.enabled]
+    for name in (name for name in names if name not in enabled):
+        cause = "is not enabled" if name in setup.reviewers else "is not defined"
+        known = f"Enabled: {', '.join(enabled)}." if enabled else "No reviewer is enabled."
+        raise UserError(f"The reviewer {name!r} {cause} in your reviewers file. {known}")
+
+
+def _planned(
+    found: change.Change, policy: Policy, setup: Setup, options: Namespace, branch: str
+) -> Plan:
+    paths, size = [file.path for file in found.files], sum(file.size for file in found.files)
+    mode = options.mode or choose_mode(policy, paths, branch, size)
+    language = options.language.strip()
+    situation = Situation(source=found.source, language=language, reviewers=options.reviewers)
+    plan = plan_review(found.files, policy, mode, setup, options.instructions, situation)
+    plan.notes += found.notes
+    if plan.packets and not found.source:
+        plan.notes += (
+            f"The reviewer {name} had no tools, which need --staged, --base or --commit."
+            for name, reviewer in plan.reviewers.items()
+            if reviewer.tools
+        )
+    return plan
+
+
+def _writers(plan: Plan) -> dict[str, shared.Writer]:
+    asked = list(plan.reviewers) if plan.packets else []
+    return shared.WRITERS | {
+        "text": partial(readable.text, asked=asked),
+        "markdown": partial(readable.markdown, asked=asked),
+        "diff": partial(annotated.write, plan.files),
+        "trace": trace.write,
+    }
 
 
 def _described(plan: Plan, as_json: bool) -> str:

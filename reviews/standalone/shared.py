@@ -2,7 +2,8 @@
 
 import sys
 from argparse import ArgumentParser, Namespace
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
 from pathlib import Path
 
 from reviews.domain.errors import UserError
@@ -26,6 +27,9 @@ WRITERS: dict[str, Writer] = {
     "sarif": interchange.sarif,
     "rdjson": interchange.rdjson,
 }
+# What --output-dir gets, by writer. Only `review` has a trace. SARIF and the annotated diff are
+# left out, because importing the folder would count their findings a second time.
+FILE_NAMES = {"json": "ocr-report.json", "markdown": "ocr-report.md", "trace": "agent-trace.log"}
 
 
 def add_output_arguments(parser: ArgumentParser, *more_formats: str) -> None:
@@ -52,6 +56,9 @@ def add_output_arguments(parser: ArgumentParser, *more_formats: str) -> None:
         "--json", dest="format", action="store_const", const="json", help="--format json"
     )
     parser.add_argument("--report", metavar="FILE", help="also write the JSON report here")
+    parser.add_argument(
+        "--output-dir", metavar="FOLDER", help="also write the JSON and Markdown reports here"
+    )
 
 
 def say(text: str) -> None:
@@ -80,15 +87,42 @@ def read_policy(name: str | None) -> Policy:
         raise UserError(f"{name or PATH}: {error}") from error
 
 
+def output_folder(options: Namespace) -> Path | None:
+    """The folder that --output-dir names, which is made if it is missing."""
+    if not (name := getattr(options, "output_dir", None)):
+        return None
+    with _writing(name):
+        Path(name).mkdir(parents=True, exist_ok=True)
+    return Path(name)
+
+
+@contextmanager
+def _writing(name: str | Path) -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise UserError(f"{name} cannot be written: {error.strerror}.") from error
+
+
+def _save(run: RunRecord, options: Namespace, writers: Mapping[str, Writer]) -> None:
+    if options.report:
+        with _writing(options.report):
+            Path(options.report).write_text(native.write(run) + "\n", "utf-8")
+    if folder := output_folder(options):
+        for kind in (kind for kind in FILE_NAMES if kind in writers):
+            text = harmless(writers[kind](run)).removesuffix("\n") + "\n"
+            with _writing(path := folder / FILE_NAMES[kind]):
+                # The checkout may have put a link here.
+                path.unlink(missing_ok=True)
+                path.write_text(text, "utf-8")
+
+
 def finish(
     run: RunRecord, mode: Mode, options: Namespace, writers: Mapping[str, Writer] = WRITERS
 ) -> int:
     """Write the result, and give the exit status."""
     try:
-        if options.report:
-            Path(options.report).write_text(native.write(run) + "\n", "utf-8")
-    except OSError as error:
-        raise UserError(f"{options.report} cannot be written: {error.strerror}.") from error
+        _save(run, options, writers)
     finally:
         say(writers[options.format](run))
     floor = options.fail_on or mode.fail_on or "never"
@@ -102,4 +136,8 @@ def finish(
         return 0
     if ungraded := sum(c.severity == Severity.UNKNOWN and not c.hidden_because for c in run.claims):
         warn(f"Findings with no known severity cannot fail the build. Kept: {ungraded}.")
-    return BLOCKED if blocks(run, Severity(floor), mode) else 0
+    if blocks(run, Severity(floor), mode):
+        return BLOCKED
+    if blocks(run, Severity(floor)):
+        warn(f"A finding reaches {floor}, but this mode blocks only when two reviewers agree.")
+    return 0

@@ -10,11 +10,14 @@ EVERY = [starter.pattern for starter in starters()]
 each_starter = pytest.mark.parametrize("starter", starters(), ids=lambda one: one.pattern.id)
 
 
-def rules_broken(path, text):
+def found_in(path, text):
     lines = text.split("\n")
     diff = f"--- /dev/null\n+++ b/{path}\n@@ -0,0 +1,{len(lines)} @@\n+" + "\n+".join(lines)
-    claims = found_by_rules(unified_diff.read(diff.encode()), EVERY)
-    return [claim.rule for claim in claims]
+    return list(found_by_rules(unified_diff.read(diff.encode()), EVERY))
+
+
+def rules_broken(path, text):
+    return [claim.rule for claim in found_in(path, text)]
 
 
 @each_starter
@@ -22,6 +25,13 @@ def test_a_matching_example_is_reported_once_and_by_no_other_pattern(starter):
     assert starter.matching
     for example in starter.matching:
         assert rules_broken(*example) == [starter.pattern.id], example
+
+
+@each_starter
+def test_a_finding_is_on_the_lines_of_the_fault_and_not_its_neighbours(starter):
+    for path, text in starter.matching:
+        [claim] = found_in(path, f"above()\n{text}\nbelow()")
+        assert (claim.line_start, claim.line_end) == (2, 2 + text.count("\n")), (path, text)
 
 
 @each_starter

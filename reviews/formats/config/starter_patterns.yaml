@@ -90,7 +90,8 @@ patterns:
   - id: sql-built-from-text
     languages: [python, javascript, go, java, csharp, php, ruby]
     any_of:
-      - '(?i:\b(?:execute|query|raw)\(\s*f["''](?:select \{|[^\n]*(?:[=<>]|like) ?["'']?%?\{))'
+      - '(?i:\b(?:execute|query|raw)\(\s*f["''](?:select \{|(?:select|insert|update|delete|with)\b[^\n]*(?:[=<>]|like) ?["'']?%?\{))'
+      - '(?i:["`](?:select [^"`\n]* from|update \S+ set|delete from) [^"`\n]*(?:=|like) ?''%?(?:\$[a-z_{]|#\{|\{\$|" *[+.]))'
       - '(?:SqlRaw|SqlCommand)\(\$"[^"\n]*[=<>] ?''?\{'
       - '(?i:\b(?:execute|query|raw|exec)\w*\(\s*["`](?:select|insert|update|delete)\b[^"`\n]*(?:[=<>]|like) ?''?%?(?:\$\{|#\{|\$[a-z_]|" *\+[^,\n]*$|%s[^"\n]*" *%))'
       - '\b(?:Query|QueryRow|Exec)\w*\((?:ctx, )?fmt\.Sprintf\(["`][^"`\n]*= ?''?%[sv]'
@@ -107,10 +108,13 @@ patterns:
       - [Db.java, 'db.executeQuery("SELECT * FROM users WHERE id = " + id);']
       - [Db.cs, 'db.ExecuteSqlRaw($"DELETE FROM users WHERE id = {id}");']
       - [db.php, '$db->query("SELECT * FROM users WHERE id = $id");']
+      - [db.php, '$sql = "SELECT * FROM users WHERE name = ''$name''";']
       - [db.rb, 'User.where("id = #{id}")']
     harmless:
       - [db.py, 'db.execute("SELECT * FROM users WHERE id = %s", [id])']
       - [db.py, 'db.execute(f"DELETE FROM {TABLE} WHERE id = %s", [id])']
+      - [db.py, 'db.execute(f"PRAGMA journal_mode={MODE}")']
+      - [db.py, 'sql = "UPDATE tags SET colour = ''#fff'' WHERE kinds = ''{bug}''"']
       - [db.go, 'db.Query("SELECT * FROM users WHERE id = $1", id)']
       - [db.js, 'db.exec("DELETE FROM visits WHERE time < " + hoursAgo, [hours]);']
       - [Db.cs, 'db.ExecuteSqlInterpolated($"DELETE FROM users WHERE id = {id}");']
@@ -142,7 +146,7 @@ patterns:
   - id: request-evaluated
     languages: [python, javascript, php, ruby]
     any_of:
-      - '(?:^|[^.\w])(?:eval|exec|Function)\([^()\n]*(?:\breq(?:uest)?\.(?:args|form|GET|POST|query|body|params)\b|\$_(?:GET|POST|REQUEST|COOKIE)\b|\bparams\[:)'
+      - '(?:^|[^.\w\n])(?:eval|exec|Function)\([^()\n]*(?:\breq(?:uest)?\.(?:args|form|GET|POST|query|body|params)\b|\$_(?:GET|POST|REQUEST|COOKIE)\b|\bparams\[:)'
     severity: critical
     category: security
     message: A value from the request is run as code.
@@ -160,7 +164,7 @@ patterns:
   - id: path-from-request
     languages: [python, javascript, go, php, ruby]
     any_of:
-      - '(?:^|[^.\w])(?:open|send_file)\((?:request\.(?:args|form|GET|POST)\b|params\[:)'
+      - '(?:^|[^.\w\n])(?:open|send_file)\((?:request\.(?:args|form|GET|POST)\b|params\[:)'
       - '\b(?:readFile|readFileSync|createReadStream)\((?:path\.join\([^()\n]*)?req\.(?:query|body|params)\b'
       - '\bos\.(?:Open|ReadFile)\(r\.(?:URL\.Query\(\)\.Get|FormValue)\('
       - '\b(?:include|require|readfile|file_get_contents|fopen)(?:_once)?[ (]+(?:[''"][^''"\n]*[''"] *\. *)?\$_(?:GET|POST|REQUEST|COOKIE)\b'

@@ -1,0 +1,130 @@
+"""Find the change that a command is asked about: in git, in a diff, or in whole files."""
+
+import os
+import sys
+from argparse import ArgumentParser, Namespace
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from reviews.domain.errors import TooLarge, UserError
+from reviews.domain.limits import MAX_FILE_BYTES
+from reviews.domain.review.change import ChangedFile
+from reviews.domain.review.situation import Source
+from reviews.formats import unified_diff
+from reviews.gateways.files import read_bytes
+from reviews.gateways.git import changes, process
+from reviews.gateways.git.source import GitSource
+from reviews.standalone.shared import project_root
+
+
+@dataclass(frozen=True)
+class Change:
+    files: Sequence[ChangedFile]
+    commit: str = ""
+    """The one that the change leads to, if there is one."""
+    source: Source | None = None
+    """A diff from elsewhere has none: nothing shows that it is of this checkout's code."""
+    notes: tuple[str, ...] = ()
+
+
+def add_arguments(parser: ArgumentParser, takes_bare_diff: bool = False) -> None:
+    source = parser.add_mutually_exclusive_group()
+    if takes_bare_diff:
+        source.add_argument("bare_diff", nargs="?", metavar="DIFF", help="the same as --diff")
+    source.add_argument("--diff", metavar="FILE", help="default: standard input, if that is piped")
+    source.add_argument("--staged", action="store_true", help="the default on a terminal")
+    source.add_argument("--base", metavar="REF", help="what HEAD has added since it left REF")
+    source.add_argument("--commit", metavar="SHA", help="that one commit")
+    parser.add_argument(
+        "--file",
+        action="append",
+        default=[],
+        dest="paths",
+        metavar="PATH",
+        help="only this file or folder of the change, or with no change, the whole file; "
+        "may be repeated",
+    )
+
+
+def read_change(options: Namespace, context: int) -> Change:
+    paths: list[str] = options.paths
+    diff = options.diff or getattr(options, "bare_diff", None)
+    if options.commit is not None:
+        commit = changes.commit_named(options.commit)
+        change = _from_git(context, commit, changes.before(None, commit), commit)
+    elif options.base is not None:
+        base, head = changes.commit_named(options.base), changes.commit_named("HEAD")
+        change = _from_git(context, head, f"{base}...{head}")
+    elif options.staged or (not diff and not paths and sys.stdin.isatty()):
+        changes.here("rev-parse", "--git-dir")
+        change = _from_git(context, "", "--cached")
+    else:
+        data = b"" if not diff and sys.stdin.isatty() else read_bytes(diff or "-")
+        if paths and not diff and not data.strip():
+            return _whole(paths)
+        change = Change(unified_diff.read(data))
+    return _narrowed(change, paths) if paths else change
+
+
+def _from_git(context: int, commit: str, *revisions: str) -> Change:
+    files = unified_diff.read(changes.diff(None, context, *revisions))
+    return Change(files, commit, GitSource(None, commit))
+
+
+def _from_root(name: str) -> str:
+    """The path as git has it. A link is not followed, but the folders that lead to it are."""
+    path = Path(name)
+    place = path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
+    return Path(os.path.relpath(place, project_root())).as_posix()
+
+
+def _narrowed(change: Change, names: Sequence[str]) -> Change:
+    wanted: set[str] = set()
+    for name in names:
+        # A name is read from the current folder, or failing that, as the diff spells it.
+        found = _under(change.files, _from_root(name)) or _under(change.files, name)
+        if not found:
+            raise UserError(f"--file {name}: the change does not touch it.")
+        wanted |= found
+    kept = [file for file in change.files if file.path in wanted]
+    left = len(change.files) - len(kept)
+    note = f"--file leaves out {left:,} of the {len(change.files):,} changed files."
+    return replace(change, files=kept, notes=(note,) if left else ())
+
+
+def _under(files: Sequence[ChangedFile], place: str) -> set[str]:
+    return {
+        file.path
+        for file in files
+        if any(Path(path).is_relative_to(place) for path in (file.path, file.old_path))
+    }
+
+
+def _whole(names: Sequence[str]) -> Change:
+    paths = dict.fromkeys(map(_checked, names))
+    if sum((project_root() / path).lstat().st_size for path in paths) > MAX_FILE_BYTES:
+        raise TooLarge(f"The files are larger than {MAX_FILE_BYTES >> 20} MiB.")
+    files = [file for path in paths for file in unified_diff.read(_as_added(path))]
+    return Change(files, notes=("No change was given, so each file is read as newly added.",))
+
+
+def _checked(name: str) -> str:
+    path, given = _from_root(name), Path(name)
+    faults = {
+        "give a change too, such as --staged, to review a folder": given.is_dir(),
+        "there is no such file": not given.is_file(),
+        "give a diff with --diff": given.suffix in (".diff", ".patch"),
+        f"it is outside {project_root()}": path.startswith("../"),
+    }
+    for fault in (fault for fault, holds in faults.items() if holds):
+        raise UserError(f"--file {name}: {fault}.")
+    return path
+
+
+def _as_added(path: str) -> bytes:
+    plain = "--no-ext-diff", "--no-textconv", "--src-prefix=a/", "--dst-prefix=b/"
+    command = "-C", str(project_root()), "diff", "--no-index", *plain, "--", os.devnull, path
+    # Git exits with 1 to say that the two differ.
+    with process.stream(None, *command, also_fine=1) as output:
+        return output.read()

@@ -1,13 +1,14 @@
 """Find the change that a command is asked about: in git, in a diff, or in whole files."""
 
 import os
+import re
 import sys
 from argparse import ArgumentParser, Namespace
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
-from reviews.domain.errors import TooLarge, UserError
+from reviews.domain.errors import TooLarge, UnreadableFile, UserError
 from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.review.change import ChangedFile
 from reviews.domain.review.situation import Source
@@ -16,6 +17,9 @@ from reviews.gateways.files import read_bytes
 from reviews.gateways.git import changes, process
 from reviews.gateways.git.source import GitSource
 from reviews.standalone.shared import project_root
+
+# Such a hunk would be skipped as text between files, and the change would look clean.
+_PASTED_HEADER = re.compile(rb"(?m)^@@[-+,\d ]*+\xc2\xa0")
 
 
 @dataclass(frozen=True)
@@ -63,13 +67,23 @@ def read_change(options: Namespace, context: int) -> Change:
         data = b"" if not diff and sys.stdin.isatty() else read_bytes(diff or "-")
         if paths and not diff and not data.strip():
             return _whole(paths)
-        change = Change(unified_diff.read(data))
+        change = _from_diff(data)
     return _narrowed(change, paths) if paths else change
 
 
 def _from_git(context: int, commit: str, *revisions: str) -> Change:
     files = unified_diff.read(changes.diff(None, context, *revisions))
     return Change(files, commit, GitSource(None, commit))
+
+
+def _from_diff(data: bytes) -> Change:
+    if pasted := _PASTED_HEADER.search(data):
+        line = data.count(b"\n", 0, pasted.start()) + 1
+        raise UnreadableFile(
+            f"Line {line} of the diff has no-break spaces, as text copied from a web page does. "
+            "Use the diff as git wrote it."
+        )
+    return Change(unified_diff.read(data))
 
 
 def _from_root(name: str) -> str:

@@ -127,7 +127,7 @@ def _shown(path: Path) -> Path:
 
 
 def _as_text(steps: Sequence[Step], advice: Sequence[str]) -> str:
-    lines = []
+    lines: list[str] = []
     for step in steps:
         verb = "could not write" if step.action == Action.FAILED else step.action
         lines += f"{verb.capitalize()} the {step.what}: {_shown(step.path)}", f"  {step.detail}"

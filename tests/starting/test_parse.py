@@ -49,3 +49,5 @@ def test_nothing_is_an_empty_change_and_other_text_is_refused(parse, run):
     assert "not a unified diff" in run("parse", stdin="hello", status=2).err
     cut = "--- a/c\n+++ b/c\n@@ -1,3 +1,3 @@\n a\n"
     assert "damaged" in run("parse", stdin=cut, status=2).err
+    pasted = "--- a/c\n+++ b/c\n@@\xa0-1\xa0+1\xa0@@\n-a\n+b\n"
+    assert "Line 3 of the diff has no-break" in run("parse", stdin=pasted, status=2).err

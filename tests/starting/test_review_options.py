@@ -123,11 +123,11 @@ def test_each_reviewer_has_a_section_and_each_finding_is_listed_once(review, rev
     reviewers(a=saying(both, alone), b=saying(both), quiet=saying(), broken=agent("exit(1)"))
     text = review(stdin=DIFF).out
     assert [line for line in text.split("\n") if line.startswith("== ")] == [
-        "== a and b: 1 kept, 0 held back.",
-        "== a: 1 kept, 0 held back, and 1 reported with others.",
-        "== b: 0 kept, 0 held back, and 1 reported with others.",
-        "== quiet: 0 kept, 0 held back.",
-        "== broken: 0 kept, 0 held back. It did not finish; see the warnings.",
+        "== a and b: 1 of 1 kept.",
+        "== a: 1 of 1 kept. 1 reported with others.",
+        "== b: 1 reported with others.",
+        "== quiet: No findings.",
+        "== broken: It did not finish; see the warnings.",
     ]
     assert text.count("Input reaches eval") == 1
 
@@ -138,7 +138,7 @@ def test_the_gate_gives_patterns_one_section_and_keeps_names_as_text(run):
     markdown = run("gate", "-", "--format", "markdown", stdin=given).out
     headings = [line for line in markdown.split("\n") if line.startswith("### ")]
     assert headings == ["### Patterns", "### @\u200ball \\<b\\>"]
-    assert "2 kept, 0 held back.\n\n- **medium** bug · cart.py:3: Fault 0\n- " in markdown
+    assert "2 of 2 kept.\n\n- **medium** bug · cart.py:3: Fault 0\n- " in markdown
 
 
 def test_a_mode_that_requires_agreement_blocks_only_on_it(review, run, reviewers, git, tmp_path):

@@ -1,3 +1,5 @@
+from pathlib import Path
+
 import pytest
 
 from knowledge.models import Pattern
@@ -54,6 +56,11 @@ def test_a_test_may_cut_corners_but_not_keep_a_breakpoint():
     text = "session.get(url, verify=False)\nbreakpoint()"
     assert rules_broken("tests/get.py", text) == ["debugger-left-in"]
     assert sorted(rules_broken("latest/get.py", text)) == ["debugger-left-in", "tls-not-verified"]
+
+
+def test_the_manual_names_every_starter():
+    manual = (Path(__file__).parents[2] / "docs/starting.md").read_text()
+    assert [pattern.id for pattern in EVERY if f"`{pattern.id}`" not in manual] == []
 
 
 def test_vendored_files_do_not_make_a_language():

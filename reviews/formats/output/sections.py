@@ -20,9 +20,13 @@ class Section:
 
     @property
     def tally(self) -> str:
-        said = f"{len(self.kept)} kept, {self.held} held back"
-        said += f", and {self.shared} reported with others." if self.shared else "."
-        return f"{said} It did not finish; see the warnings." if self.has_failed else said
+        total = len(self.kept) + self.held
+        sentences = {
+            f"{len(self.kept)} of {total} kept.": total,
+            f"{self.shared} reported with others.": self.shared,
+            "It did not finish; see the warnings.": self.has_failed,
+        }
+        return " ".join(words for words, holds in sentences.items() if holds) or "No findings."
 
 
 def by_severity(claims: Sequence[Claim]) -> list[Claim]:

@@ -30,7 +30,10 @@ TARGETS: dict[str, Target] = {
     "bugbot": bugbot,
 }
 
-_ONLY_OURS = "mute by reviewer", "when, paths, branches", "fail_on", "reviewers"
+_ONLY_OURS = (
+    *("mute by reviewer", "when, paths, branches"),
+    *("fail_on", "require_agreement", "reviewers"),
+)
 SETTINGS = (*NoiseFilter.model_fields, "modes", *_ONLY_OURS, "prompts", "patterns", "decisions")
 
 

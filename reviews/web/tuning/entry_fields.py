@@ -14,7 +14,7 @@ from django.utils.translation import get_language
 
 
 def entry_fields(form: forms.Form) -> SafeString:
-    """The form has only text boxes and drop-down lists, and no help texts."""
+    """The form has only text boxes, checkboxes and drop-down lists, and no help texts."""
     errors = form.non_field_errors() if form.errors else ""
     return mark_safe(
         f'<div id="errors-{escape(form.prefix or "")}">{errors}</div>\n'
@@ -25,10 +25,13 @@ def entry_fields(form: forms.Form) -> SafeString:
 def _field(field: forms.BoundField) -> str:
     is_whole, name = field.field.widget.attrs.get("class") == "words", escape(field.html_name)
     has_errors = field.name in field.form.errors
+    label, control = escape(str(field.label)), field if has_errors else _control(field, name)
+    if isinstance(field.field.widget, forms.CheckboxInput):
+        labelled = f'<label class="choice">{control} {label}</label>'
+    else:
+        labelled = f'<label for="id_{name}">{label}</label>\n{control}'
     return (
-        f'<div class="field{" whole" * is_whole}">\n'
-        f'<label for="id_{name}">{escape(str(field.label))}</label>\n'
-        f"{field if has_errors else _control(field, name)}\n"
+        f'<div class="field{" whole" * is_whole}">\n{labelled}\n'
         f'<div id="errors-{name}">{field.errors if has_errors else ""}</div></div>\n'
     )
 
@@ -46,6 +49,8 @@ def _control(field: forms.BoundField, name: str) -> str:
         return f'<select name="{name}"{rest}>{options}</select>'
     if isinstance(widget, forms.Textarea):
         return f'<textarea name="{name}"{rest}>\n{text}</textarea>'
+    if isinstance(widget, forms.CheckboxInput):
+        return f'<input type="checkbox" name="{name}"{rest}{" checked" * bool(value)}>'
     shown = text and f' value="{text}"'
     return f'<input type="{widget.input_type}" name="{name}"{shown}{rest}>'
 

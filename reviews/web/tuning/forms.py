@@ -117,6 +117,9 @@ class ModeForm(PartForm):
     when = _choice(_("When"), [(word, word) for word in ("always", "complex", "never")])
     min_changed_lines = _number(_("Complex from, in lines"))
     fail_on = _choice(_("Blocks from"), SEVERITIES)
+    require_agreement = forms.BooleanField(
+        label=_("Block only when two reviewers agree"), required=False
+    )
     paths = _lines(_("Paths"))
     branches = _lines(_("Branches"))
     reviewers = _lines(_("Reviewers"))

@@ -32,6 +32,11 @@ FORMAT = (
 _START = re.compile(
     r'\{\s*"(?:issues|findings|summary|fixed)"|(?:\A\s*|```\w*\s*|^)(?=[{\[])', re.MULTILINE
 )
+# Small models copy these from the format. The replacement would be offered as a fix.
+_PLACEHOLDERS = {
+    *("what is wrong", "what to do", "code", "what could go wrong"),
+    "what the change does, in a sentence or two",
+}
 # The diff may have steered the model, so it cannot name a reviewer or dispute its own finding.
 _TRUSTED = {
     *("message", "path", "line_start", "line_end", "severity"),
@@ -59,10 +64,12 @@ def parse(text: str) -> Answer:
     (items, rest), problems = _issues_in(text), Problems()
     if len(items) > MAX_ISSUES:
         problems.add("issues", f"more than {MAX_ISSUES}; the rest are left out")
-    claims = [
-        Issue.model_construct(**issue.model_dump(include=_TRUSTED)).claim()
-        for issue in problems.each(Issue, items[:MAX_ISSUES], "issues")
-    ]
+    claims = []
+    for issue in problems.each(Issue, items[:MAX_ISSUES], "issues"):
+        if issue.message in _PLACEHOLDERS:
+            problems.add("issues", "one only repeats the example of the format")
+        else:
+            claims.append(_claim(issue))
     return Answer(
         claims,
         tuple(p for p in problems.all() if "field is left out" not in p.cause),
@@ -72,11 +79,21 @@ def parse(text: str) -> Answer:
     )
 
 
+def _claim(issue: Issue) -> Claim:
+    fields = issue.model_dump(include=_TRUSTED)
+    for name in "suggestion", "replacement":
+        if fields[name].strip() in (*_PLACEHOLDERS, issue.message):
+            fields[name] = ""
+    return Issue.model_construct(**fields).claim()
+
+
 def _texts(value: object, most: int, chars: int) -> list[str]:
     """Each on one line. An id that is all digits may come as a number."""
     given = value[:most] if isinstance(value, list) else [value]
     texts = (redact(storable(str(item))) for item in given if type(item) in (str, int))
-    return [" ".join(text.split())[:chars] for text in texts if text.strip()]
+    return [
+        " ".join(text.split())[:chars] for text in texts if text.strip() not in ("", *_PLACEHOLDERS)
+    ]
 
 
 def _issues_in(text: str) -> tuple[list[Any], dict[str, Any]]:

@@ -78,11 +78,12 @@ def _hunks(file: PatchedFile) -> list[Hunk]:
             for line, text, source in zip(lines, clean, raw, strict=True)
         ]
         above = hunk.target_start - bool(hunk.target_length)
-        hunks.append(Hunk(f"@@ {sizes} @@", made, _name_in(hunk.section_header), above))
+        hunks.append(Hunk(f"@@ {sizes} @@", made, name_in(hunk.section_header), above))
     return hunks
 
 
-def _name_in(heading: str) -> str:
+def name_in(heading: str) -> str:
+    """The function or class that a line defines, as far as that line alone can tell."""
     found = _DEFINED.match(redact(heading)[:120].strip())
     return (found[1] or found[2]).rstrip(":") if found else ""
 

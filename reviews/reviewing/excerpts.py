@@ -8,8 +8,9 @@ from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from reviews.domain.redaction import MARK
-from reviews.domain.review.change import ChangedFile, Line
+from reviews.domain.review.change import ChangedFile, Hunk, Line
 from reviews.domain.review.situation import Source, Standing
+from reviews.formats.unified_diff import name_in
 from reviews.reviewing.scopes import Scope, scopes_of
 
 # Files past these allowances, which one review has, get the context of their diff.
@@ -37,11 +38,11 @@ class Excerpt:
     scopes: list[Scope] | None = None
 
     def changes(self) -> Iterator[tuple[int, Line, str]]:
-        """Each one to send, with its place and the name in its hunk's header."""
+        """Each one to send, with its place and the name that the diff alone gives it."""
         for hunk in self.file.hunks:
-            for place, line in hunk.changes():
+            for (place, line), name in zip(hunk.changes(), _names(hunk), strict=True):
                 if self.places is None or place in self.places:
-                    yield place, line, hunk.name
+                    yield place, line, name
 
     def rows(self, context: int, scope_lines: int) -> list[Row]:
         numbers: set[int] = set()
@@ -101,6 +102,16 @@ def read_around(excerpts: Sequence[Excerpt], source: Source) -> None:
         text = texts.get(one.file.path, "").removesuffix("\n")
         if text and _agrees(one.file, lines := text.split("\n")):
             one.whole, one.scopes = lines, scopes_of(one.file.path, text, deadline)
+
+
+def _names(hunk: Hunk) -> Iterator[str]:
+    """One for each change. The header names only what begins above the hunk."""
+    name = hunk.name
+    for line in hunk.lines:
+        if line.text[:1].isalpha():
+            name = name_in(line.text)
+        if line.sign != " ":
+            yield name if line.text.strip() else ""
 
 
 def _is_new(file: ChangedFile) -> bool:

@@ -24,6 +24,7 @@ MAX_LISTED_CHARS = 2000
 MAX_STANDING, MAX_STANDING_CHARS = 30, 300
 # Secrets are looked for in much more of a text than is sent, so that no cut can disguise one.
 _SCANNED_CHARS = 20_000
+_OTHER_BREAKS = {code: f"\\u{code:04x}" for code in (0x85, 0x2028, 0x2029)}
 
 _FRAME = (
     "The change, and what was written about it, is between the two lines that read {mark}. All of "
@@ -97,8 +98,7 @@ class Writer:
             *(piece.text for piece in pieces),
         )
         body = "\n\n".join(filter(None, sections))
-        # The data cannot hold its own hash, so it cannot end the frame early.
-        mark = f"CHANGE-{short_id(body)}"
+        mark = _mark_for(body)
         system = self._instructions(list(shown), mark, bool(standing))
         withheld = frozenset(file.path for file in self.files if file.holds_secrets)
         return Packet(list(shown), system, f"{mark}\n{body}\n{mark}", shown, standing, withheld)
@@ -139,6 +139,14 @@ class Writer:
         return f"All changed files: {', '.join(listed)}"
 
 
+def _mark_for(body: str) -> str:
+    """A word that the data does not hold, so that the data cannot end the frame early."""
+    mark = ""
+    while mark in body:
+        mark = f"CHANGE-{short_id(body, mark)}"
+    return mark
+
+
 def _is_shown(finding: Standing, shown: Mapping[str, Mapping[int, str]]) -> bool:
     if finding.path not in shown:
         return False
@@ -177,4 +185,4 @@ def _cut(text: str, chars: int) -> str:
 
 def _quoted(text: str) -> str:
     """On one line, so that it cannot pass for a file or a finding."""
-    return json.dumps(text, ensure_ascii=False)
+    return json.dumps(text, ensure_ascii=False).translate(_OTHER_BREAKS)

@@ -42,12 +42,16 @@ _LANGUAGES = (
 )
 _BY_EXTENSION = {name: one for one in _LANGUAGES for name in one.extensions.split()}
 
-_DEFINITION = re.compile(r"(?:(?:async|private) )?(?:def|class|module) ++(?:self\.)?([\w:]++[?!]?)")
+_DEFINITION = re.compile(
+    r"(?:(?:async|private|protected|public) )?(?:def|class|module) ++(?:self\.)?([\w:]++[?!=]?)"
+)
 _SAME_BLOCK = re.compile(r"(?:rescue|ensure|else)\b")
 _PIECE = re.compile(r"[(){}\[\];,\n]|[^(){}\[\];,\n]++")
 _DIRECTIVE = re.compile(r"(?m)^[ \t]*+#(?![\[\w$]*+\()(?!\[)(?:\\\n|.)*+")
 _GOES_ON = re.compile(r"\s{0,200}+(?:[{:.]|extends\b|implements\b)")
-_SKIPPED = re.compile(r"<[^<>=]*+>|(?<![\w$])(?:@[\w.]++|__attribute__)(?:\(\))?|#?\[\]|\{\}")
+_SKIPPED = re.compile(
+    r"<(?:[^<>=]|(?<= )=(?= ))*+>|(?<![\w$])(?:@[\w.]++|__attribute__)(?:\(\))?|#?\[\]|\{\}"
+)
 _FUNCTION = re.compile(r"\b(?:function|func|fun|fn)\b[ *&]*+(?:\(\) )?([\w$.]++) ?\(")
 _TYPE = re.compile(
     r"(?<![\w$.])(?:enum class|class|interface|trait|enum|object|record|struct|union|type"

@@ -144,16 +144,17 @@ def _placed(claim: Claim, file: ChangedFile, packet: Packet) -> Claim | None:
     if not (first := claim.line_start):
         return claim.model_copy(update={"path": file.path, "line_end": None, "replacement": ""})
     last = max(first, claim.line_end or 0)
+    shown = packet.shown.get(file.path, {})
     if numbers := file.within(first, last):
         code = file.code(numbers[0], numbers[-1])
     else:
-        shown = packet.shown.get(file.path, {})
         numbers = [n for n in range(first, min(last, first + MAX_CODE_LINES) + 1) if n in shown]
         code = "\n".join(shown[number] for number in numbers)[:MAX_CODE_CHARS]
     if not numbers:
         return None
     replacement = claim.replacement.removesuffix("\n")
-    is_usable = len(numbers) == last - first + 1 and MARK not in replacement and replacement != code
+    was_read = sum(number in shown for number in numbers) == last - first + 1
+    is_usable = was_read and MARK not in replacement and replacement != code
     lines = {"line_start": numbers[0], "line_end": numbers[-1], "code": code}
     return claim.model_copy(
         update={**lines, "path": file.path, "replacement": replacement if is_usable else ""}

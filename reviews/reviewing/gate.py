@@ -24,7 +24,7 @@ def gated(runs: Sequence[RunRecord], policy: Policy) -> RunRecord:
     ]
     shown = [pair for pair in pairs if not pair[0].suppressed]
     dismissed = {index for index, (claim, *_) in enumerate(shown) if claim.is_dismissed}
-    reasons = Sieve(policy.noise_filter).reasons([_facts(*pair) for pair in shown], dismissed)
+    reasons = Sieve(policy.noise_filter).reasons([facts_of(*pair) for pair in shown], dismissed)
     claims = [
         claim.model_copy(update={"suppressed": bool(reason), "suppressed_reason": reason})
         for (claim, *_), reason in zip(shown, reasons, strict=True)
@@ -66,5 +66,5 @@ def _completed(claim: Claim, run: RunRecord, keeps_trace: bool) -> Claim:
     return claim.model_copy(update=known if keeps_trace else known | {"step": ""})
 
 
-def _facts(claim: Claim, change: str, changed_lines: int | None) -> Facts:
+def facts_of(claim: Claim, change: str, changed_lines: int | None) -> Facts:
     return Facts._make([change, *(getattr(claim, n) for n in Facts._fields[1:-1]), changed_lines])

@@ -132,6 +132,10 @@ def test_each_reviewer_has_a_section_and_each_finding_is_listed_once(review, rev
     assert text.count("Input reaches eval") == 1
 
 
+def test_a_lone_reviewer_that_found_nothing_has_no_empty_section(review):
+    assert review("--format", "markdown", stdin=DIFF).out.endswith("### qwen\n\nNo findings.\n")
+
+
 def test_the_gate_gives_patterns_one_section_and_keeps_names_as_text(run):
     sources = "pattern:a", "pattern:b", "@all <b>"
     given = report(*(issue(f"Fault {n}", source=source) for n, source in enumerate(sources)))

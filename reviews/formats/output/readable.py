@@ -63,7 +63,8 @@ def markdown(run: RunRecord, asked: Sequence[str] = ()) -> str:
     held, total = _split(run)
     blocks = ["## Review", total, *(f"> {inert(warning)}" for warning in run.warnings)]
     for section in (sections := sections_of(run, asked)):
-        blocks += [f"### {inert(section.title)}", section.tally if len(sections) > 1 else ""]
+        needs_tally = len(sections) > 1 or not section.kept
+        blocks += [f"### {inert(section.title)}", section.tally if needs_tally else ""]
         blocks.append("\n".join(line for claim in section.kept for line in _markdown_of(claim)))
     lines = ["\n\n".join(filter(None, blocks))]
     if held:

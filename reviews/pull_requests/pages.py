@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from reviews.bot.web.reading import numbered, standings_of
 from reviews.domain.findings.titles import title_of
 from reviews.domain.limits import MAX_NUMBER
 from reviews.formats.bots.comment import visible_text
@@ -69,6 +70,7 @@ def detail(request: HttpRequest, repo: str, number: int) -> HttpResponse:
         "repo": source,
         "summary": summary,
         "outcome": wording.outcome_of(summary),
+        "bot_standings": standings_of(source, numbered(source, number), []),
         "description": unfolded(summary.request.description),
         "findings_url": _findings_url(summary),
         "page": page,

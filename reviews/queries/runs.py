@@ -1,17 +1,27 @@
-"""Select runs."""
+"""Select runs, and the steps of their traces."""
+
+from collections.abc import Iterable
 
 import django_filters as filters
 from django.db.models import QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.findings.records import RunStatus
-from reviews.models import Occurrence, Run
+from reviews.models import Occurrence, Run, TraceEvent
 from reviews.models.columns import choices
 from reviews.queries.filters import NameFilter, Rows, ScopedFilter
 
 
 def all_runs() -> QuerySet[Run]:
     return Run.objects.select_related("repo").order_by("-seen_at", "id")
+
+
+def stored_steps(named: Iterable[tuple[str, str]]) -> dict[tuple[str, str], TraceEvent]:
+    """The steps with these run ids and keys. A report that came without its trace has none."""
+    wanted = {(run_id, key) for run_id, key in named if run_id and key}
+    run_ids, keys = {run_id for run_id, _key in wanted}, {key for _run_id, key in wanted}
+    steps = TraceEvent.objects.filter(run__in=run_ids, key__in=keys).only("run", "key")
+    return {(step.run_id, step.key): step for step in steps if (step.run_id, step.key) in wanted}
 
 
 class RunFilter(ScopedFilter):

@@ -37,6 +37,7 @@ SECTIONS = (
             Tab("triage", _("Triage")),
             Tab("rates", _("Rates")),
             Tab("pulls", _("Pull requests"), "pull"),
+            Tab("bot", _("Bot")),
             Tab("commits", _("Commits"), "commit"),
             Tab("runs", _("Runs"), "run"),
             Tab("incidents", _("Errors"), "incident"),

@@ -12,6 +12,7 @@ urlpatterns = [
     path("runs", runs.index, name="runs"),
     path("runs/<slug:run_id>", runs.detail, name="run"),
     path("", include("reviews.pull_requests.urls")),
+    path("", include("reviews.bot.web.urls")),
     path("", include("reviews.web.verdicts.urls")),
     path("", include("reviews.reviewers.pages")),
     path("", include("reviews.web.tuning.urls")),

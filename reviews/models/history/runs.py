@@ -3,6 +3,7 @@
 from typing import ClassVar
 
 from django.db import models
+from django.urls import reverse
 
 from reviews.domain.findings.records import EventKind, RunStatus
 from reviews.models.columns import choices
@@ -102,3 +103,6 @@ class TraceEvent(Scoped):
 
     def __str__(self) -> str:
         return f"{self.kind} {self.title}"
+
+    def get_absolute_url(self) -> str:
+        return reverse("run", args=[self.run_id], query={"step": self.key}, fragment="step")

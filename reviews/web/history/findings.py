@@ -9,12 +9,13 @@ from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Claim
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.outcomes.verdicts import Basis, deciding
-from reviews.models import Delivery, Finding
+from reviews.models import Delivery, Finding, Occurrence, TraceEvent
 from reviews.pull_requests.raisings import raisings_of
 from reviews.queries.evidence import standing_evidence
 from reviews.queries.findings import FindingFilter, find_finding
 from reviews.queries.links.incidents import standing_leads
 from reviews.queries.links.tickets import Projects, keys_about
+from reviews.queries.runs import stored_steps
 from reviews.queries.threads import thread_of
 from reviews.services.collect.anchor import GitView
 from reviews.web.actions import actor_of
@@ -50,6 +51,7 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
     standing = standing_evidence([finding.id])[finding.id]
     own = (e for e in standing if (e.basis, e.actor) == (Basis.MANUAL, actor_of(request)))
     raisings = raisings_of(finding)
+    occurrences = list(finding.occurrences.select_related("run").order_by("-rank")[:20])
     context = {
         "finding": finding,
         "repo": finding.repo,
@@ -60,7 +62,8 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
         "queue": queue_before(request),
         "categories": list(Category),
         "pull_request": finding.repo.requests.filter(number=finding.pull_request or 0).first(),
-        "occurrences": finding.occurrences.select_related("run").order_by("-rank")[:20],
+        "occurrences": occurrences,
+        "step": _step_that_made(occurrences),
         "runs": finding.occurrences.count(),
         "raisings": raisings,
         "times_posted": finding.postings.count(),
@@ -70,6 +73,13 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
         "has_commit": finding.repo.commits.filter(sha=finding.commit).exists(),
     }
     return render(request, "reviews/findings/detail.html", context | _links(finding))
+
+
+def _step_that_made(occurrences: list[Occurrence]) -> TraceEvent | None:
+    """That of the first occurrence whose trace is stored."""
+    named = [(one.run_id, one.claim.get("step", "")) for one in occurrences]
+    steps = stored_steps(named)
+    return next((steps[name] for name in named if name in steps), None)
 
 
 def _code_in_git(finding: Finding) -> str:

@@ -7,6 +7,7 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from reviews.domain.fields import storable
 from reviews.domain.findings.records import EventKind
 from reviews.models import Occurrence
 from reviews.queries.findings import FindingFilter
@@ -30,7 +31,12 @@ def index(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def detail(request: HttpRequest, run_id: str) -> HttpResponse:
+    """`?step=` turns to the part of the trace that holds that step, and unfolds it."""
     run = get_object_or_404(all_runs(), id=run_id)
+    asked = storable(request.GET.get("step", ""))
+    step = run.events.filter(key=asked).only("run", "position").first() if asked else None
+    before = run.events.filter(position__lt=step.position).count() if step else 0
+    number = request.GET.get("page", before // EVENTS_PER_PAGE + 1)
     findings = FindingFilter({"run": run.id}).qs
     context = {
         "run": run,
@@ -38,7 +44,9 @@ def detail(request: HttpRequest, run_id: str) -> HttpResponse:
         "findings": findings[:FINDINGS_SHOWN],
         "finding_count": findings.count(),
         "dropped": run.events.filter(kind=EventKind.DROPPED)[:EVENTS_PER_PAGE],
-        "page": Paginator(run.events.all(), EVENTS_PER_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(run.events.all(), EVENTS_PER_PAGE).get_page(number),
+        "asked": step,
+        "is_missing": bool(asked) and not step,
         "files": run.artifacts.defer("compressed")[:FINDINGS_SHOWN],
         "parent": run.parent_key and run.repo.runs.filter(key=run.parent_key).first(),
     }

@@ -1,0 +1,1 @@
+"""The bot's pages, and their twins in the API."""

@@ -1,0 +1,37 @@
+"""The bot's settings."""
+
+from django import forms
+from django.utils.translation import gettext_lazy as _
+
+from reviews.domain.limits import MAX_NUMBER
+from reviews.web.changes.edits import EditForm
+
+MAX_LANGUAGE_CHARS = 40
+
+
+class SettingsForm(EditForm):
+    reviews_drafts = forms.BooleanField(
+        label=_("Review drafts"),
+        help_text=_("Otherwise a draft waits until it is marked as ready."),
+        required=False,
+    )
+    reviews_forks = forms.BooleanField(
+        label=_("Review pull requests from forks"),
+        help_text=_(
+            "Anyone who can open one can then spend your tokens. "
+            "A command-line agent never runs on a fork."
+        ),
+        required=False,
+    )
+    daily_tokens = forms.IntegerField(
+        label=_("Daily token budget"),
+        help_text=_("For one day in UTC. With 0, no model is asked, and only the patterns run."),
+        min_value=0,
+        max_value=MAX_NUMBER,
+    )
+    language = forms.CharField(
+        label=_("Language of comments"),
+        help_text=_("Such as English or Chinese. If this is empty, the reviewers choose."),
+        max_length=MAX_LANGUAGE_CHARS,
+        required=False,
+    )

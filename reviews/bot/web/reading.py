@@ -1,0 +1,212 @@
+"""What the pages and the API show of the bot: its queue, requests, runs and findings."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+from datetime import datetime
+
+from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.urls import reverse
+
+from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
+from reviews.domain.findings.identity import alias_key
+from reviews.domain.findings.titles import title_of
+from reviews.domain.limits import MAX_NUMBER
+from reviews.models import Finding, FindingKey, Job, Repository, Run
+from reviews.queries.runs import stored_steps
+from reviews.services import jobs
+
+_UNFINISHED = Job.State.QUEUED, Job.State.RUNNING
+_IS_OPEN = Q(state=BotFinding.State.OPEN)
+_GRAVITY = Case(*(When(level=one, then=Value(n)) for n, one in enumerate(BotFinding.Level)))
+TROUBLED = Q(state__in=[BotRun.State.FAILED, BotRun.State.PARTIAL])
+
+
+def bot_of(repo: Repository) -> Bot:
+    """A repository whose bot was never switched has the default settings, which are not stored."""
+    return Bot.objects.filter(repo=repo).first() or Bot(repo=repo)
+
+
+def has_forge(repo: Repository) -> bool:
+    return bool(repo.forge_id and repo.project)
+
+
+def address_of(repo: Repository, number: int) -> str:
+    return reverse("bot-request", args=[repo.name, number])
+
+
+def numbered(repo: Repository, number: int) -> QuerySet[BotRequest]:
+    rows = repo.bot_requests.defer("seen")
+    return rows.filter(number=number) if number <= MAX_NUMBER else rows.none()
+
+
+@dataclass(frozen=True)
+class Queued:
+    number: int
+    title: str
+    url: str
+    """Empty until the bot has read the request."""
+    is_running: bool
+    job: Job
+
+
+def queue_of(repo: Repository) -> list[Queued]:
+    """What runs comes first. A job whose worker died counts as waiting."""
+    rows = repo.jobs.filter(kind=Job.Kind.REVIEW)
+    held = set(jobs.running().filter(repo=repo).values_list("pk", flat=True))
+    active = [job for job in rows.filter(state__in=_UNFINISHED) if job.subject.isdecimal()]
+    known = repo.bot_requests.filter(number__in={int(job.subject) for job in active})
+    titles = dict(known.values_list("number", "title"))
+    queue = []
+    for job in sorted(active, key=lambda job: (job.pk not in held, job.pk)):
+        number = int(job.subject)
+        url = address_of(repo, number) if number in titles else ""
+        queue.append(Queued(number, titles.get(number, ""), url, job.pk in held, job))
+    return queue
+
+
+def is_looking(repo: Repository) -> bool:
+    """Whether the forge is about to be asked for its open requests."""
+    return repo.jobs.filter(kind=Job.Kind.POLL, state__in=_UNFINISHED).exists()
+
+
+def failed_jobs(repo: Repository) -> QuerySet[Job]:
+    """Those that no later job has made good, the newest first."""
+    kinds = Job.Kind.POLL, Job.Kind.REVIEW
+    failed = jobs.unresolved().filter(repo=repo, kind__in=kinds, state=Job.State.FAILED)
+    return failed.order_by("-id")
+
+
+@dataclass(frozen=True)
+class Standing:
+    """Where the bot stands with a request."""
+
+    request: BotRequest
+    url: str
+    queued: Queued | None
+    last_run: BotRun | None
+    open_findings: int
+    blocking: int
+
+    @property
+    def is_queued(self) -> bool:
+        return self.queued is not None
+
+    @property
+    def is_behind(self) -> bool:
+        """Whether a push came after the last run."""
+        return bool(self.last_run and self.last_run.commit != self.request.head)
+
+    @property
+    def retry_at(self) -> datetime | None:
+        return self.request.retry_at if self.request.is_open and not self.queued else None
+
+
+def requests_of(repo: Repository) -> QuerySet[BotRequest]:
+    return repo.bot_requests.defer("seen").order_by("-number")
+
+
+def standings_of(
+    repo: Repository, requests: Iterable[BotRequest], queue: list[Queued]
+) -> list[Standing]:
+    if not (requests := list(requests)):
+        return []
+    newest = BotRun.objects.filter(request=OuterRef("pk")).order_by("-id").values("id")[:1]
+    listed = BotRequest.objects.filter(pk__in=[request.pk for request in requests])
+    last = BotRun.objects.filter(id__in=listed.values_list(Subquery(newest))).defer("overview")
+    last_runs = {run.request_id: run for run in last}
+    raised = BotFinding.objects.filter(_IS_OPEN, request__in=requests)
+    # What a rule holds back is not shown to anyone as a problem.
+    raised = raised.exclude(place=BotFinding.Place.FILTERED).order_by().values_list("request")
+    counts = dict(raised.annotate(Count("pk")))
+    blocking = dict(raised.filter(level=BotFinding.Level.BLOCKING).annotate(Count("pk")))
+    queued = {one.number: one for one in reversed(queue)}
+    return [
+        Standing(
+            request,
+            address_of(repo, request.number),
+            queued.get(request.number),
+            last_runs.get(request.pk),
+            counts.get(request.pk, 0),
+            blocking.get(request.pk, 0),
+        )
+        for request in requests
+    ]
+
+
+@dataclass(frozen=True)
+class ListedRun:
+    run: BotRun
+    request_url: str
+    """Empty for a dry run."""
+    report_id: str
+    """The id of the `Run` that holds its findings and trace, once that is stored."""
+
+    @property
+    def duration_ms(self) -> int | None:
+        ended = self.run.finished_at
+        return ended and max(0, round((ended - self.run.started_at).total_seconds() * 1000))
+
+    @property
+    def reviewer_errors(self) -> list[tuple[str, str]]:
+        """Those that its problems do not tell already."""
+        told = "\n".join(self.run.problems)
+        return [(name, error) for name, error in self.run.reviewers.items() if error not in told]
+
+
+def runs_of(repo: Repository) -> QuerySet[BotRun]:
+    return repo.bot_runs.defer("overview").order_by("-started_at", "-id")
+
+
+def listed_runs(repo: Repository, runs: Iterable[BotRun]) -> list[ListedRun]:
+    runs = list(runs)
+    reports = _report_ids(repo, {run.key for run in runs})
+    return [
+        ListedRun(
+            run, address_of(repo, run.number) if run.request_id else "", reports.get(run.key, "")
+        )
+        for run in runs
+    ]
+
+
+def _report_ids(repo: Repository, keys: set[str]) -> dict[str, str]:
+    return dict(Run.objects.filter(repo=repo, key__in=keys - {""}).values_list("key", "id"))
+
+
+@dataclass(frozen=True)
+class ListedFinding:
+    row: BotFinding
+    finding_id: str
+    """Empty until its run has been read, and after that run was removed."""
+    step_url: str
+
+    @property
+    def title(self) -> str:
+        return title_of(self.row.claim.message)
+
+
+def findings_of(request: BotRequest) -> QuerySet[BotFinding]:
+    """What is open comes first, and then the gravest."""
+    is_ended = Case(When(_IS_OPEN, then=0), default=1)
+    rows = request.findings.select_related("run").defer("run__overview")
+    return rows.order_by(is_ended, _GRAVITY, "id")
+
+
+def listed_findings(repo: Repository, rows: Iterable[BotFinding]) -> list[ListedFinding]:
+    rows = list(rows)
+    reports = _report_ids(repo, {row.run.key for row in rows})
+    named = [(reports.get(row.run.key, ""), row.data.get("step", "")) for row in rows]
+    steps, ids = stored_steps(named), _present_ids({row.finding_id for row in rows} - {""})
+    return [
+        ListedFinding(
+            row, ids.get(row.finding_id, ""), steps[at].get_absolute_url() if at in steps else ""
+        )
+        for row, at in zip(rows, named, strict=True)
+    ]
+
+
+def _present_ids(ids: set[str]) -> dict[str, str]:
+    """A finding may have been absorbed by another since."""
+    aliases = {alias_key(id): id for id in ids}
+    moved = FindingKey.objects.filter(key__in=aliases).values_list("key", "finding")
+    stored = Finding.objects.filter(id__in=ids).values_list("id", flat=True)
+    return {aliases[key]: id for key, id in moved} | {id: id for id in stored}

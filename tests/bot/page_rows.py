@@ -2,7 +2,8 @@
 
 from django.utils import timezone
 
-from reviews.models import Bot
+from reviews.gateways.vault import seal
+from reviews.models import Bot, Connection
 from tests.factories import make_repo
 
 HEAD = "a1b2c3d" + "0" * 33
@@ -43,3 +44,10 @@ def plant_bot(repo, text, run_key=""):
     make_bot_finding(run, text, state="dismissed", ended_by=short, reason=text)
     request.commands.create(comment_id="1", author=short, word="dismiss", answer=text)
     repo.jobs.create(kind="review", subject="7", lane="review")
+
+
+def connected(name="shop"):
+    """A repository on a forge that is only stored. No page may call it."""
+    about = {"kind": "github", "base_url": "https://forge.invalid", "sealed_secret": seal("hush")}
+    forge = Connection.objects.get_or_create(name="hub", defaults=about)[0]
+    return make_repo(name, forge=forge, project=f"acme/{name.rpartition('/')[2]}")

@@ -47,7 +47,7 @@ def plant_bot(repo, text, run_key=""):
 
 
 def connected(name="shop"):
-    """A repository on a forge that is only stored. No page may call it."""
-    about = {"kind": "github", "base_url": "https://forge.invalid", "sealed_secret": seal("hush")}
+    """A repository on a forge with no address, so that nothing can call it."""
+    about = {"kind": "github", "base_url": "", "sealed_secret": seal("hush")}
     forge = Connection.objects.get_or_create(name="hub", defaults=about)[0]
     return make_repo(name, forge=forge, project=f"acme/{name.rpartition('/')[2]}")

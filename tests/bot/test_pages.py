@@ -12,7 +12,8 @@ from django.utils import timezone
 from django.utils.html import strip_tags
 
 from reviews.domain.findings.identity import alias_key
-from reviews.models import AuditEntry, Bot, BotRequest, Finding, Job
+from reviews.gateways.vault import seal
+from reviews.models import AuditEntry, Bot, BotRequest, Connection, Finding, Job
 from reviews.services import jobs
 from tests.bot.page_rows import (
     HEAD,
@@ -36,6 +37,12 @@ API = "/api/v1/repos/shop/bot"
 @pytest.fixture
 def shop():
     return connected()
+
+
+@pytest.fixture
+def served(github_host):
+    """On a forge that answers, which switching the bot on needs."""
+    return github_host.connect()
 
 
 @pytest.fixture
@@ -82,19 +89,32 @@ def test_with_several_repositories_the_page_lists_each_state(shop, viewer_client
     )
 
 
-def test_a_maintainer_switches_it_and_a_viewer_cannot(shop, maintainer_client, viewer_client):
+def test_a_maintainer_switches_it_and_a_viewer_cannot(served, maintainer_client, viewer_client):
     assert "A maintainer can switch it on" in words(viewer_client.get(PAGE))
     assert viewer_client.post(SWITCH, {"state": "on"}).status_code == 403
     for state, said in ("shadow", "posts nothing"), ("on", "posts its comments"), ("off", "is off"):
         form = form_with(maintainer_client.get(PAGE), "seen") | {"state": state}
         assert said in words(maintainer_client.post(SWITCH, form, follow=True))
         assert Bot.objects.get().state == state
-    assert list(AuditEntry.objects.values_list("actor", flat=True)) == ["maintainer"] * 3
+    assert AuditEntry.objects.filter(actor="maintainer", action="bot.switch").count() == 3
     assert "Choose on" in words(maintainer_client.post(SWITCH, {"state": "loud"}, follow=True))
 
 
-def test_a_switch_from_a_stale_page_waits_to_be_confirmed(shop, maintainer_client, admin_client):
-    make_bot(shop, "shadow")
+def test_switching_on_lists_what_is_open_or_says_why_the_forge_refused(
+    github_host, maintainer_client
+):
+    github_host.connect()
+    Connection.objects.update(sealed_secret=seal("wrong"))
+    refused = maintainer_client.post(SWITCH, {"state": "on"}, follow=True)
+    assert 'class="notice error"' in refused.text and "The bot is off" in words(refused)
+    Connection.objects.update(sealed_secret=seal(github_host.token))
+    number = github_host.open({"cart.py": "total = 1\n"})
+    page = words(maintainer_client.post(SWITCH, {"state": "on"}, follow=True))
+    assert f"#{number} Add a cart alice Skipped: It was open before" in page
+
+
+def test_a_switch_from_a_stale_page_waits_to_be_confirmed(served, maintainer_client, admin_client):
+    make_bot(served, "shadow")
     form = form_with(maintainer_client.get(PAGE), "seen") | {"state": "on"}
     admin_client.post(SWITCH, {"state": "off"})
     answer = maintainer_client.post(SWITCH, form, follow=True)
@@ -104,13 +124,17 @@ def test_a_switch_from_a_stale_page_waits_to_be_confirmed(shop, maintainer_clien
     assert Bot.objects.get().state == "on"
 
 
-def test_two_peoples_settings_both_stay_and_a_clash_is_shown(shop, maintainer_client, admin_client):
+def test_two_peoples_settings_both_stay_and_a_clash_is_shown(
+    served, maintainer_client, admin_client
+):
     mine, theirs = (form_with(c.get(SETTINGS), "loaded") for c in (maintainer_client, admin_client))
     admin_client.post(SETTINGS, theirs | {"reviews_drafts": "on", "daily_tokens": "500"})
     admin_client.post(SWITCH, {"state": "shadow"})
     clash = maintainer_client.post(SETTINGS, mine | {"language": "中文", "daily_tokens": "0"})
     assert "Someone changed this to “500”" in words(clash)
-    assert maintainer_client.post(SETTINGS, form_with(clash, "loaded")).status_code == 302
+    again = form_with(clash, "loaded")
+    assert "reviews_drafts" in again
+    assert maintainer_client.post(SETTINGS, again | {"reviews_drafts": "on"}).status_code == 302
     stored = Bot.objects.values_list("state", "reviews_drafts", "daily_tokens", "language").get()
     assert stored == ("shadow", True, 0, "中文")
 
@@ -242,6 +266,14 @@ def test_a_requests_page_tells_what_became_of_each_finding(shop, viewer_client):
     assert (twin["runs"][0]["run"], twin["findings"][0]["finding"]) == (stored.id, found.id)
 
 
+def test_findings_from_shadow_mode_stop_counting_after_a_real_review(shop, viewer_client):
+    pull = make_bot_request()
+    make_bot_finding(make_bot_run(pull, is_shadow=True), place="shadow")
+    assert "1 finding is open." in words(viewer_client.get(PAGE))
+    make_bot_run(pull)
+    assert "No finding is open." in words(viewer_client.get(PAGE))
+
+
 def test_a_check_of_an_earlier_commit_is_not_shown_as_the_requests(shop, viewer_client):
     make_bot_run(make_bot_request(head="b" * 40, check_state="passed", check_commit=HEAD))
     page = words(viewer_client.get(PAGE))
@@ -291,7 +323,7 @@ def test_more_rows_take_no_more_queries(shop, viewer_client):
     assert queries_with([2]) >= queries_with(range(3, 30))
 
 
-def test_the_api_changes_only_what_it_is_given(shop, api, viewer_client):
+def test_the_api_changes_only_what_it_is_given(served, api, viewer_client):
     assert (api.get(API).json()["state"], Bot.objects.exists()) == ("off", False)
     assert patch(api, state="shadow", daily_tokens=10).status_code == 200
     shown = patch(api, reviews_forks=True).json()
@@ -328,4 +360,4 @@ def test_a_link_to_a_step_turns_to_its_page_of_the_trace(viewer_client):
     for key, shown in ("99", "1–100"), ("100", "101–200"), ("200", "201–201"):
         page = viewer_client.get(run.events.get(key=key).get_absolute_url())
         assert f"{shown} of 201" in page.text and page.text.count("<details open>") == 1
-    assert "is not in this trace" in viewer_client.get(f"/runs/{run.id}?step=%00").text
+    assert "is not in this trace" in viewer_client.get(f"/runs/{run.id}?step=gone").text

@@ -1,8 +1,11 @@
 """A maintainer switches the bot, asks for a review, and follows a finding to its trace step."""
 
+import pytest
 from playwright.sync_api import expect
 
 from reviews.models import AuditEntry, Bot, Job
+from tests.bot.hosts.github import GitHubHost
+from tests.bot.hosts.github_api import WritableGitHub
 from tests.bot.page_rows import (
     connected,
     make_bot,
@@ -14,14 +17,20 @@ from tests.browser.test_every_page import faults_of
 from tests.factories import make_run
 
 
-def test_two_people_switch_it_and_change_its_settings(page, colleague):
-    connected()
+@pytest.fixture
+def host(tmp_path):
+    with WritableGitHub(tmp_path / "github") as fake:
+        yield GitHubHost(fake)
+
+
+def test_two_people_switch_it_and_change_its_settings(page, colleague, host):
+    host.connect()
     for one in page, colleague:
         one.goto("/bot")
     page.get_by_role("button", name="Use shadow mode").dblclick()
     expect(page.get_by_role("heading", level=1)).to_contain_text("shadow mode")
     page.reload()
-    assert AuditEntry.objects.count() == 1
+    assert AuditEntry.objects.filter(action="bot.switch").count() == 1
     colleague.get_by_role("button", name="Switch on").click()
     colleague.get_by_role("button", name="Switch it anyway").click()
     expect(colleague.get_by_text("Saved. The bot is on.")).to_be_visible()

@@ -12,6 +12,7 @@ from ocr_web.accounts.models import Token, User
 from ocr_web.accounts.tokens import create_token
 from reviews import models
 from reviews.domain.access import Role
+from tests.bot.page_rows import plant_bot
 from tests.operations.scenes import fill
 
 pytestmark = pytest.mark.django_db
@@ -53,6 +54,7 @@ def routes(patterns, start="/"):
 
 def addresses(text="A leak"):
     repo = fill(text=text)
+    plant_bot(repo, text, run_key="r1")
     finding, run = repo.findings.exclude(source_id="").get().pk, repo.runs.filter(key="r1").get().pk
     named = {"repo": "shop", "sha": repo.commits.get().sha, "key": "SHOP-1", "kind": "jira"}
     named |= {"finding_id": finding, "run_id": run, "secret": "x", "number": 7}

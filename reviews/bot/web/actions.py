@@ -11,6 +11,7 @@ from django.views.decorators.http import require_POST
 from reviews.bot import switching
 from reviews.bot.models import Bot
 from reviews.bot.queueing import ask_for_review
+from reviews.bot.switching import bot_of
 from reviews.bot.web import reading
 from reviews.bot.web.forms import SettingsForm
 from reviews.domain.access import Role
@@ -27,11 +28,11 @@ from reviews.web.changes.undo import offer_action
 def switch(request: HttpRequest, repo: str) -> HttpResponse:
     """`seen` is the state that the page showed. A script leaves it out."""
     source, wanted = get_object_or_404(Repository, name=repo), request.POST.get("state", "")
-    with reporting_errors(request), transaction.atomic():
+    # In no transaction, because switching it on waits for the forge.
+    with reporting_errors(request):
         if wanted not in Bot.State.values:
             raise UserError(_("Choose on, shadow mode or off."))
-        lock_rows(source)
-        now = reading.bot_of(source).state
+        now = bot_of(source).state
         if now == wanted:
             messages.info(request, _("Nothing was changed.") + " " + _sentence(now))
         elif request.POST.get("seen", now) != now:
@@ -39,7 +40,7 @@ def switch(request: HttpRequest, repo: str) -> HttpResponse:
             text, label = f"{said} {_sentence(now)}", _("Switch it anyway")
             offer_action(request, text, label, request.path, state=wanted, seen=now)
         else:
-            switching.switch(source, Bot.State(wanted), actor_of(request))
+            switching.switch(source, wanted, actor_of(request))
             messages.success(request, _("Saved.") + " " + _sentence(wanted))
     return redirect(url_for("bot", source))
 
@@ -56,16 +57,15 @@ def _sentence(state: str) -> str:
 @requires(Role.MAINTAINER)
 def configure(request: HttpRequest, repo: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
-    form = SettingsForm(initial=vars(reading.bot_of(source)))
+    form = SettingsForm(initial=vars(bot_of(source)))
     if request.method == "POST":
         try:
             with transaction.atomic():
                 lock_rows(source)
-                bot = reading.bot_of(source)
+                bot = bot_of(source)
                 form = SettingsForm(request.POST, initial=vars(bot))
                 if form.is_valid():
-                    state = Bot.State(bot.state)
-                    switching.switch(source, state, actor_of(request), **form.cleaned_data)
+                    switching.switch(source, bot.state, actor_of(request), **form.cleaned_data)
                     messages.success(request, _("Saved."))
                     return redirect(url_for("bot", source))
         except UserError as error:

@@ -15,9 +15,9 @@ from reviews.api.lookups import actor_of, repository_or_404, validated
 from reviews.api.pagination import Pages
 from reviews.api.permissions import CanMaintain, MaintainersWrite
 from reviews.bot.budget import spent_today
-from reviews.bot.models import Bot, BotRequest, BotRun
+from reviews.bot.models import BotRequest, BotRun
 from reviews.bot.queueing import ask_for_review
-from reviews.bot.switching import switch
+from reviews.bot.switching import bot_of, switch
 from reviews.bot.web import reading
 from reviews.bot.web.reviewers import defined_for
 from reviews.bot.web.serializers import (
@@ -35,8 +35,8 @@ _PAGING = [OpenApiParameter("page", int), OpenApiParameter("limit", int)]
 
 def _page_of(name: str, row: type[serializers.Serializer[Any]]) -> Any:
     links = {link: serializers.CharField(allow_null=True) for link in ("next", "previous")}
-    fields = {"count": serializers.IntegerField(), **links, "results": row(many=True)}
-    return inline_serializer(name, fields)
+    count = serializers.IntegerField()
+    return inline_serializer(name, {"count": count, **links, "results": row(many=True)})
 
 
 def _request_or_404(repo: Repository, number: int) -> BotRequest:
@@ -54,7 +54,7 @@ class BotDetail(APIView):
         source = repository_or_404(repo)
         defined = defined_for(source)
         shown = {
-            "bot": reading.bot_of(source),
+            "bot": bot_of(source),
             "has_forge": reading.has_forge(source),
             "tokens_today": spent_today(source),
             "queue": reading.queue_of(source),
@@ -66,11 +66,12 @@ class BotDetail(APIView):
     def patch(self, request: Request, repo: str) -> Response:
         """Switch it, or change its settings. What is left out stays as it is."""
         source, given = repository_or_404(repo), validated(BotSettingsSerializer, request.data)
-        if given:
+        if "state" in given:
+            switch(source, given.pop("state"), actor_of(request), **given)
+        elif given:
             with transaction.atomic():
                 lock_rows(source)
-                state = Bot.State(given.pop("state", None) or reading.bot_of(source).state)
-                switch(source, state, actor_of(request), **given)
+                switch(source, bot_of(source).state, actor_of(request), **given)
         return self.get(request, repo)
 
 

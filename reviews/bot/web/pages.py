@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 from reviews.bot.budget import spent_today
 from reviews.bot.models import Bot, BotRequest
 from reviews.bot.records import Overview
+from reviews.bot.switching import bot_of
 from reviews.bot.web import reading
 from reviews.bot.web.reviewers import defined_for
 from reviews.models import Repository
@@ -31,7 +32,7 @@ def index(request: HttpRequest) -> HttpResponse:
     if len(names) != 1:
         return _choice(request, names)
     repo = get_object_or_404(Repository, name=names[0])
-    bot, queue, runs = reading.bot_of(repo), reading.queue_of(repo), reading.runs_of(repo)
+    bot, queue, runs = bot_of(repo), reading.queue_of(repo), reading.runs_of(repo)
     shows_closed = request.GET.get("show") == "closed"
     requests = reading.requests_of(repo).filter(is_open=not shows_closed)
     page = Paginator(requests, REQUESTS_PER_PAGE).get_page(request.GET.get("page"))
@@ -91,7 +92,7 @@ def one_request(request: HttpRequest, repo: str, number: int) -> HttpResponse:
     described = own_runs.exclude(overview={}).values_list("commit", "overview").first()
     context = {
         "repo": source,
-        "bot": reading.bot_of(source),
+        "bot": bot_of(source),
         "has_forge": reading.has_forge(source),
         "pull": pull,
         "standing": standing,

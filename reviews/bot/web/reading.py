@@ -7,7 +7,7 @@ from datetime import datetime
 from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.urls import reverse
 
-from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
+from reviews.bot.models import BotFinding, BotRequest, BotRun
 from reviews.domain.findings.identity import alias_key
 from reviews.domain.findings.titles import title_of
 from reviews.domain.limits import MAX_NUMBER
@@ -19,11 +19,6 @@ _UNFINISHED = Job.State.QUEUED, Job.State.RUNNING
 _IS_OPEN = Q(state=BotFinding.State.OPEN)
 _GRAVITY = Case(*(When(level=one, then=Value(n)) for n, one in enumerate(BotFinding.Level)))
 TROUBLED = Q(state__in=[BotRun.State.FAILED, BotRun.State.PARTIAL])
-
-
-def bot_of(repo: Repository) -> Bot:
-    """A repository whose bot was never switched has the default settings, which are not stored."""
-    return Bot.objects.filter(repo=repo).first() or Bot(repo=repo)
 
 
 def has_forge(repo: Repository) -> bool:
@@ -114,11 +109,14 @@ def standings_of(
     listed = BotRequest.objects.filter(pk__in=[request.pk for request in requests])
     last = BotRun.objects.filter(id__in=listed.values_list(Subquery(newest))).defer("overview")
     last_runs = {run.request_id: run for run in last}
-    raised = BotFinding.objects.filter(_IS_OPEN, request__in=requests)
+    # What was found in shadow mode stops counting once the request has had a real review.
+    in_shadow = [pk for pk, run in last_runs.items() if run.is_shadow]
+    is_current = Q(run__is_shadow=False) | Q(request__in=in_shadow)
+    raised = BotFinding.objects.filter(_IS_OPEN, is_current, request__in=requests)
     # What a rule holds back is not shown to anyone as a problem.
-    raised = raised.exclude(place=BotFinding.Place.FILTERED).order_by().values_list("request")
-    counts = dict(raised.annotate(Count("pk")))
-    blocking = dict(raised.filter(level=BotFinding.Level.BLOCKING).annotate(Count("pk")))
+    shown = raised.exclude(place=BotFinding.Place.FILTERED).order_by().values_list("request")
+    counts = dict(shown.annotate(Count("pk")))
+    blocking = dict(shown.filter(level=BotFinding.Level.BLOCKING).annotate(Count("pk")))
     queued = {one.number: one for one in reversed(queue)}
     return [
         Standing(
@@ -143,8 +141,9 @@ class ListedRun:
 
     @property
     def duration_ms(self) -> int | None:
-        ended = self.run.finished_at
-        return ended and max(0, round((ended - self.run.started_at).total_seconds() * 1000))
+        if not (ended := self.run.finished_at):
+            return None
+        return max(0, round((ended - self.run.started_at).total_seconds() * 1000))
 
     @property
     def reviewer_errors(self) -> list[tuple[str, str]]:

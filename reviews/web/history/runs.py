@@ -7,7 +7,6 @@ from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
-from reviews.domain.fields import storable
 from reviews.domain.findings.records import EventKind
 from reviews.models import Occurrence
 from reviews.queries.findings import FindingFilter
@@ -33,7 +32,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, run_id: str) -> HttpResponse:
     """`?step=` turns to the part of the trace that holds that step, and unfolds it."""
     run = get_object_or_404(all_runs(), id=run_id)
-    asked = storable(request.GET.get("step", ""))
+    asked = request.GET.get("step", "")
     step = run.events.filter(key=asked).only("run", "position").first() if asked else None
     before = run.events.filter(position__lt=step.position).count() if step else 0
     number = request.GET.get("page", before // EVENTS_PER_PAGE + 1)

@@ -24,7 +24,7 @@ from tests.bot.page_rows import (
     make_bot_run,
     plant_bot,
 )
-from tests.factories import make_finding, make_repo, make_run
+from tests.factories import WHEN, make_finding, make_repo, make_run
 from tests.links.forms import form_with
 from tests.pull_requests.rows import make_request
 from tests.reports import issue, report, upload
@@ -272,6 +272,14 @@ def test_findings_from_shadow_mode_stop_counting_after_a_real_review(shop, viewe
     assert "1 finding is open." in words(viewer_client.get(PAGE))
     make_bot_run(pull)
     assert "No finding is open." in words(viewer_client.get(PAGE))
+
+
+def test_a_failed_review_says_when_it_is_tried_again_unless_reviews_are_paused(shop, viewer_client):
+    make_bot(shop)
+    make_bot_run(make_bot_request(), state="failed", retry_at=WHEN)
+    assert "Next try 2026-03-04 12:00 UTC" in words(viewer_client.get("/bot/shop/7"))
+    BotRequest.objects.update(is_paused=True)
+    assert "Next try" not in words(viewer_client.get("/bot/shop/7"))
 
 
 def test_a_check_of_an_earlier_commit_is_not_shown_as_the_requests(shop, viewer_client):

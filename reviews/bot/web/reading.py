@@ -93,7 +93,12 @@ class Standing:
 
     @property
     def retry_at(self) -> datetime | None:
-        return self.request.retry_at if self.request.is_open and not self.queued else None
+        """When a failed visit, or else a review that did not finish, is tried again."""
+        request, run = self.request, self.last_run
+        if self.queued or not request.is_open:
+            return None
+        is_wanted = not (request.skip or request.is_paused)
+        return request.retry_at or (run.retry_at if run and is_wanted else None)
 
 
 def requests_of(repo: Repository) -> QuerySet[BotRequest]:

@@ -53,7 +53,9 @@ def needs(permission: str) -> Callable[[Method], Method]:
             except ServiceError as error:
                 if error.status != 403 or isinstance(error, MissingPermission):
                     raise
-                raise MissingPermission(f"The bot needs {permission}. {error}", 403) from error
+                named = MissingPermission(f"The bot needs {permission}. {error}", 403)
+                named.may_have_acted = error.may_have_acted
+                raise named from error
 
         return cast(Method, calling)
 

@@ -60,7 +60,7 @@ class Unreachable(ServiceError):
 
     @property
     def is_refusal(self) -> bool:
-        return True
+        return not self.may_have_acted
 
 
 class RateLimited(ServiceError):

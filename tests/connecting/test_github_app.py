@@ -46,6 +46,18 @@ def test_the_app_only_reads_and_has_no_webhook_unless_asked(hub, admin_client):
     assert full["hook_attributes"]["url"].endswith(f"/api/v1/hooks/{Connection.objects.get().pk}")
 
 
+def test_an_app_for_the_bot_may_write_reviews_and_hears_of_commands(hub, admin_client):
+    made = leave(admin_client, hub.url, may_review="on", with_webhook="on")[1]
+    written = {name for name, level in made["default_permissions"].items() if level == "write"}
+    assert written == {"contents", "pull_requests", "checks"}
+    assert {"pull_request", "pull_request_review_comment", "issue_comment"} <= {
+        *made["default_events"]
+    }
+    assert (
+        leave(admin_client, hub.url, may_review="on")[1]["default_permissions"]["issues"] == "read"
+    )
+
+
 @pytest.mark.parametrize(
     ("url", "home"),
     [

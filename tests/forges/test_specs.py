@@ -84,6 +84,9 @@ def alone(by, text):
         ([("rev", "", "rev: x", "rev: y"), alone("rev", "z")], "123"),
         ([("rev", "", "rev: x", "al: no", "rev: right")], "111"),
         ([alone("a-bot", "x"), ("al", "Summary", "al: no")], "11"),
+        # Our own bot under a person's name, also after someone has written on that line.
+        ([alone("al", "x"), alone("rev", "<!-- ocr-web:a -->y"), alone("al", "no")], "122"),
+        ([alone("a-bot", "x"), alone("al", "no"), alone("a-bot", "<!-- ocr-web:a -->y")], "113"),
         # What this answered has been deleted.
         ([("a-bot", "", "al: no")], ""),
     ],

@@ -1,11 +1,10 @@
-"""Work out whether someone may push to a repository. Gitea tells only the repository's admins."""
+"""Work out whether someone may push to a repository. No route of Gitea's says so outright."""
 
 import logging
 
 from reviews.forges.api_poster import unless
 from reviews.forges.client import Json
 from reviews.forges.gitea.client import Gitea
-from reviews.gateways.http import ServiceError
 
 log = logging.getLogger(__name__)
 
@@ -13,18 +12,13 @@ _WRITING = "write", "admin", "owner"
 
 
 def may_write(client: Gitea, project: str, login: str) -> bool:
+    """False also where the token is not shown enough to tell."""
     root = f"/repos/{project}"
-    try:
-        found = client.call("GET", f"{root}/collaborators/{login}/permission")
-    except ServiceError as error:
-        if error.status not in (403, 404):
-            raise
-        return error.status == 403 and _is_seen_to_write(client, root, login)
-    return found["permission"] in _WRITING
-
-
-def _is_seen_to_write(client: Gitea, root: str, login: str) -> bool:
-    """Assignees are those who may write, and the members of teams that may only read."""
+    # This route is for the repository's admins, and it leaves out what a team's units allow.
+    with unless(403, 404):
+        if client.call("GET", f"{root}/collaborators/{login}/permission")["permission"] in _WRITING:
+            return True
+    # Assignees are those who may write, and the members of teams that may only read.
     if not _has(client.call("GET", f"{root}/assignees"), login):
         return False
     teams: list[Json] = []
@@ -34,10 +28,18 @@ def _is_seen_to_write(client: Gitea, root: str, login: str) -> bool:
     reading = [_is_member(client, team, login) for team in teams if not _writes(team)]
     if all(answer is False for answer in reading):
         return True
-    if any(_is_member(client, team, login) for team in teams if _writes(team)):
+    writing = [_is_member(client, team, login) for team in teams if _writes(team)]
+    if any(writing) or _is_owner(client, project.partition("/")[0], login):
         return True
     if None in reading:
-        log.warning("Gitea tells only an admin of %s whether %s may write to it", root, login)
+        log.warning("Gitea does not show the bot whether %s may write to %s", login, project)
+    return False
+
+
+def _is_owner(client: Gitea, organisation: str, login: str) -> bool:
+    with unless(403, 404):
+        rights = client.call("GET", f"/users/{login}/orgs/{organisation}/permissions")
+        return bool(rights["is_owner"])
     return False
 
 

@@ -6,6 +6,8 @@ from urllib.parse import urlsplit
 
 READS = "metadata", "contents", "pull_requests", "checks", "actions"
 WRITES_TO_PUBLISH = "contents", "pull_requests"
+# GitHub lets only those who may write contents resolve a thread.
+WRITES_TO_REVIEW = "pull_requests", "checks", "contents"
 # Not `check_run`: one push can cause dozens, and each would fetch the whole request.
 EVENTS = (
     *("pull_request", "pull_request_review", "pull_request_review_comment"),
@@ -24,13 +26,17 @@ def manifest(
     setup_url: str,
     webhook_url: str = "",
     may_publish: bool = False,
+    may_review: bool = False,
 ) -> str:
     permissions = dict.fromkeys(READS, "read")
     permissions |= dict.fromkeys(WRITES_TO_PUBLISH if may_publish else (), "write")
+    if may_review:
+        # A review is given the issue that its request names.
+        permissions |= dict.fromkeys(WRITES_TO_REVIEW, "write") | {"issues": "read"}
     described = {
         # It must be unique on that GitHub, whose page lets the admin change it.
         "name": f"ocr-web {organisation}"[:MAX_NAME_CHARS].strip(),
-        "description": "Reads code reviews for ocr-web.",
+        "description": f"{'Reads and writes' if may_review else 'Reads'} code reviews for ocr-web.",
         "url": home_url,
         "redirect_url": redirect_url,
         "setup_url": setup_url,

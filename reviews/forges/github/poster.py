@@ -75,8 +75,8 @@ class GitHubPoster(ApiPoster[GitHub]):
     @needs(_READ)
     def comments(self, number: int) -> list[CommentRecord]:
         path = f"{self._root}/pulls/{number}"
-        # Reviews first: the comments of one that is submitted meanwhile are then not left out.
         reviews = self.client.items(f"{path}/reviews")
+        # An account is shown its own drafts too.
         drafts = {review["id"] for review in reviews if review["state"] == "PENDING"}
         listed = self.client.items(f"{path}/comments")
         placed = [one for one in listed if one.get("pull_request_review_id") not in drafts]

@@ -12,7 +12,7 @@ def place_for_status(client: GitLab, project: str, request: LiveRequest) -> tupl
     must succeed" whatever became of the real one.
     """
     root, refs = root_of(project), f"refs/merge-requests/{request.number}"
-    listed = next(client.pages(f"{root}/merge_requests/{request.number}/pipelines"))
+    listed = client.items(f"{root}/merge_requests/{request.number}/pipelines")
     if request.is_fork:
         # The list also has the fork's own pipelines.
         own_id = client.call("GET", root)["id"]

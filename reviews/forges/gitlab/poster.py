@@ -98,13 +98,20 @@ class GitLabPoster(ApiPoster[GitLab]):
         left_over = [draft for draft in others if draft["note"].startswith(OWN_MARK)]
         for draft in left_over:
             self.remove(f"{path}/{draft['id']}")
-        if others == left_over:
-            self.add(f"{path}/bulk_publish")
-        else:
+        calls = [("POST", f"{path}/bulk_publish")]
+        if others != left_over:
             # The token is that of a person who has begun a review, which must stay a draft.
-            for id in ids:
-                self.add(f"{path}/{id}/publish", method="PUT")
-        self._check_published(request.number, comments)
+            calls = [("PUT", f"{path}/{id}/publish") for id in ids]
+        has_published = False
+        try:
+            for method, address in calls:
+                self.add(address, method=method)
+                has_published = True
+            notes = self._first_notes(request.number)
+        except ServiceError as error:
+            error.may_have_acted |= has_published
+            raise
+        _check_published(comments, notes)
 
     def _version(self, request: LiveRequest) -> Json:
         """The commits of the diff that ends at `request.head`. The newest comes first."""
@@ -127,14 +134,8 @@ class GitLabPoster(ApiPoster[GitLab]):
                 raise
             raise BadPosition(str(error), error.status) from error
 
-    def _check_published(self, number: int, comments: Sequence[LineComment]) -> None:
-        """Publishing drops a draft whose line is not in the diff, and reports success."""
-        notes = (thread["notes"][0] for thread in self._threads(number) if thread["notes"])
-        # GitLab may tidy a note's text, but it leaves the bot's marker as it is.
-        shown = {_first_line(note["body"]) for note in notes}
-        if lost := [comment for comment in comments if _first_line(comment.body) not in shown]:
-            places = ", ".join(f"{comment.path}:{comment.last}" for comment in lost)
-            raise BadPosition(f"GitLab did not publish the comments on {places}.", 400)
+    def _first_notes(self, number: int) -> list[str]:
+        return [thread["notes"][0]["body"] for thread in self._threads(number) if thread["notes"]]
 
     @needs(_WRITE)
     def say(self, number: int, body: str) -> None:
@@ -176,6 +177,15 @@ class GitLabPoster(ApiPoster[GitLab]):
 
     def suggestion_info(self, first: int, last: int) -> str:
         return f"suggestion:-{last - first}+0"
+
+
+def _check_published(comments: Sequence[LineComment], notes: list[str]) -> None:
+    """Publishing drops a draft whose line is not in the diff, and reports success."""
+    # GitLab may tidy a note's text, but it leaves the bot's marker as it is.
+    shown = set(map(_first_line, notes))
+    if lost := [comment for comment in comments if _first_line(comment.body) not in shown]:
+        places = ", ".join(f"{comment.path}:{comment.last}" for comment in lost)
+        raise BadPosition(f"GitLab did not publish the comments on {places}.", 400)
 
 
 def _first_line(body: str) -> str:

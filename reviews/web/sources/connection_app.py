@@ -46,6 +46,13 @@ class AppForm(forms.Form):
             "It may then write contents and pull requests. Otherwise it only reads."
         ),
     )
+    may_review = forms.BooleanField(
+        label=gettext_lazy("Let the bot post its reviews"),
+        required=False,
+        help_text=gettext_lazy(
+            "It may then write pull requests, checks and contents, and read issues."
+        ),
+    )
     with_webhook = forms.BooleanField(
         label=gettext_lazy("GitHub can reach this server"),
         required=False,
@@ -79,6 +86,7 @@ def _leave(
     url: str,
     name: str,
     may_publish: bool,
+    may_review: bool,
     with_webhook: bool,
 ) -> HttpResponse:
     url = web_url(Connection(kind=Connection.Kind.GITHUB, base_url=checked_url(url)))
@@ -92,6 +100,7 @@ def _leave(
         setup_url=home + reverse("connection-app-installed", args=[connection.pk]),
         webhook_url=home + reverse("webhook", args=[connection.pk]) if with_webhook else "",
         may_publish=may_publish,
+        may_review=may_review,
     )
     state = github_app.state_for(connection, actor_of(request))
     context = {"address": f"{address}?state={state}", "manifest": manifest}

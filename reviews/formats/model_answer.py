@@ -32,6 +32,7 @@ FORMAT = (
 _START = re.compile(
     r'\{\s*"(?:issues|findings|summary|fixed)"|(?:\A\s*|```\w*\s*|^)(?=[{\[])', re.MULTILINE
 )
+_DAMAGED = "its JSON is damaged or cut off"
 # Small models copy these from the format. The replacement would be offered as a fix.
 _PLACEHOLDERS = {
     *("what is wrong", "what to do", "code", "what could go wrong"),
@@ -106,11 +107,12 @@ def _issues_in(text: str) -> tuple[list[Any], dict[str, Any]]:
             data = decoder.raw_decode(text, at)[0]
         except (ValueError, RecursionError):
             if start[0].endswith(('"issues"', '"findings"')):
-                raise UnreadableFile("its JSON is damaged or cut off") from None
+                raise UnreadableFile(_DAMAGED) from None
             continue
         items = data.get("issues", data.get("findings")) if isinstance(data, dict) else data
         if isinstance(items, list) and (isinstance(data, dict) or not text[:at].strip("` \njson")):
             found.append((items, data if isinstance(data, dict) else {}))
     if not found:
-        raise UnreadableFile("it is not the JSON that was asked for")
+        is_begun = re.search(r'"issues"\s*+:\s*+\[', text)
+        raise UnreadableFile(_DAMAGED if is_begun else "it is not the JSON that was asked for")
     return max(found, key=lambda pair: len(pair[0]))

@@ -1,10 +1,10 @@
 """Choose the lines of a file that a model is shown: its changes, and the code around them."""
 
 import time
-from bisect import bisect_right
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import NamedTuple
 
 from reviews.domain.redaction import MARK
@@ -16,6 +16,7 @@ from reviews.reviewing.scopes import Scope, scopes_of
 # Files past these allowances, which one review has, get the context of their diff.
 MAX_FILES_READ, CPU_SECONDS = 200, 10
 MAX_NAMES, MAX_NAME_CHARS, MAX_CONTEXT_CHARS = 3, 120, 500
+MAX_DEPTH = 10
 
 
 class Row(NamedTuple):
@@ -78,14 +79,22 @@ class Excerpt:
     def _is_modest(self, first: int, last: int) -> bool:
         return all(len(line) <= MAX_CONTEXT_CHARS for line in self.whole[first - 1 : last])
 
+    @cached_property
+    def _scopes_by_line(self) -> dict[int, list[Scope]]:
+        by_line: dict[int, list[Scope]] = defaultdict(list)
+        for scope in self.scopes or ():
+            if len(by_line[scope.first]) < MAX_DEPTH:
+                for number in range(scope.first, scope.last + 1):
+                    by_line[number].append(scope)
+        return by_line
+
     def _around(self, place: int, line: Line) -> list[Scope]:
         """The scopes that a change is in, from the outside in."""
         below = self.file.shown.get(place + 1)
         is_replaced = not line.number and below and below.sign == "+"
         if not self.scopes or is_replaced or not line.text.strip():
             return []
-        begun = self.scopes[: bisect_right(self.scopes, place, key=lambda scope: scope.first)]
-        around = [scope for scope in begun if scope.last >= place]
+        around = self._scopes_by_line.get(place, [])
         if line.number:
             return around
         # What was removed below a scope's last line belonged to it only if it was indented so.

@@ -175,3 +175,11 @@ def test_what_a_model_copies_from_the_format_is_not_taken_for_its_review():
     assert "repeats the example" in str(copied.problems[0])
     [claim] = model_answer.parse(example.replace("what is wrong", "It leaks")).claims
     assert (claim.message, claim.suggestion, claim.replacement) == ("It leaks", "", "")
+
+
+def test_an_answer_may_start_with_its_summary():
+    text = 'Here it is: {"summary": "Adds tax.", "fixed": [123], "issues": [{"message": "No"}]}'
+    answer = model_answer.parse(text)
+    assert (answer.summary, answer.fixed, len(answer.claims)) == ("Adds tax.", {"123"}, 1)
+    with pytest.raises(UserError, match="damaged or cut off"):
+        model_answer.parse(text[:-3])

@@ -1,12 +1,12 @@
 """Which code a model is shown, and what it is told about it."""
 
-import ast
 import re
 from math import inf
 from pathlib import Path
 
 import pytest
 
+from benchmarks.scopes import parsed_scopes
 from reviews.domain.review.situation import Note, Standing
 from reviews.gateways.git.source import GitSource
 from reviews.reviewing import packets
@@ -83,12 +83,7 @@ def test_a_finding_may_be_on_any_line_that_was_shown(cart):
 @pytest.mark.parametrize("path", ["reviews/reviewing/scopes.py", "tests/loopback.py", __file__])
 def test_scopes_are_those_of_pythons_own_parser(path):
     text = (Path(__file__).parents[2] / path).read_text()
-    kinds = ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef
-    nodes = [node for node in ast.walk(ast.parse(text)) if isinstance(node, kinds)]
-    expected = [
-        (min(x.lineno for x in [n, *n.decorator_list]), n.end_lineno, n.name) for n in nodes
-    ]
-    assert scopes_of(path, text, inf) == sorted(expected)
+    assert scopes_of(path, text, inf) == sorted(parsed_scopes(text))
 
 
 @pytest.mark.parametrize(

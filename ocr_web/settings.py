@@ -20,6 +20,7 @@ JUDGE_URL, JUDGE_MODEL, JUDGE_KEY = _given.judge_url, _given.judge_model, _given
 TRACE_DAYS = _given.trace_days
 REQUESTS_PER_MINUTE = _given.requests_per_minute
 CHANGE_FOLLOWERS = ["reviews.services.clones.sweep", "knowledge.services.indexing.catch_up"]
+DECISION_PROPOSER = "knowledge.services.decisions.propose"
 
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.
 _PACKAGE = Path(__file__).resolve().parent

@@ -19,11 +19,12 @@ from knowledge.queries.decisions import (
 from knowledge.services.policy_entries import Slot, silenced_ids
 from knowledge.services.policy_moves import Move, moving
 from reviews.domain.errors import UserError
+from reviews.domain.findings.titles import below_title, title_of
 from reviews.domain.policy.schema import Data, Part
 from reviews.domain.policy.values import Globs, Prose, Words
 from reviews.domain.redaction import redact
 from reviews.formats.config import policy_file
-from reviews.models import Finding, Subject
+from reviews.models import Finding, Repository, Subject
 from reviews.services import audit
 from reviews.services.changes import announce
 from reviews.services.locks import lock_rows
@@ -122,6 +123,25 @@ def record(sources: Sequence[Finding], actor: str) -> Decision:
         raise UserError(_("Choose at least one finding."))
     lock_rows(repo := sources[0].repo)
     return recorded_from(sources) or save(Decision(repo=repo, **drafted(sources)), actor, sources)
+
+
+@transaction.atomic
+def propose(repo: Repository, text: str, actor: str, finding_id: str = "") -> str:
+    """Gives the decision's address. No reviewer is told of it until a maintainer says so."""
+    sources = list(repo.findings.filter(id=finding_id))
+    title = title_of(text) or text[:MAX_TITLE_CHARS]
+    decision = Decision(repo=repo, title=title, author=actor)
+    decision.reason = "" if text == title else below_title(text, title)[:MAX_REASON_CHARS]
+    _tidy(decision)
+    lock_rows(repo)
+    if twin := _twin_of(decision, None):
+        return twin.get_absolute_url()
+    decision.save()
+    decision.key = f"decision-{decision.pk}"
+    decision.save(update_fields=["key"])
+    decision.sources.add(*sources)
+    _changed(decision, actor, "decision.propose")
+    return decision.get_absolute_url()
 
 
 def remove(decision: Decision, actor: str) -> None:

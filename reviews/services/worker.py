@@ -10,6 +10,7 @@ from functools import partial
 from django.conf import settings
 from django.db import Error, connection
 
+from reviews.bot import working as bot
 from reviews.domain.errors import UserError, is_disk_full
 from reviews.domain.progress import Progress
 from reviews.inbox.working import work_off
@@ -36,6 +37,7 @@ WORK: dict[str, Step] = {
     Job.Kind.EXPERIMENT: run_pending,
     Job.Kind.FOLLOW: reach,
     Job.Kind.WEBHOOK: work_off,
+    Job.Kind.POLL: bot.poll,
 }
 
 
@@ -70,7 +72,10 @@ def _attempt(job: Job, progress: Progress, then_index: bool) -> str:
     try:
         try:
             with current.limited_to([job.repo_id]):
-                WORK[job.kind](job.repo, progress)
+                if job.kind == Job.Kind.REVIEW:
+                    bot.attend(job.repo, int(job.subject), progress)
+                else:
+                    WORK[job.kind](job.repo, progress)
         finally:
             if then_index:
                 update_followers(partial(_note_progress, job))

@@ -2,11 +2,12 @@
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from datetime import datetime, timedelta
 
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import CommentRecord
+from reviews.domain.outcomes.commands import command_in
 from reviews.domain.outcomes.replies import MAX_REASON_CHARS, Reading, read_reply, unquoted
 from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof
 
@@ -46,6 +47,7 @@ def thread_in_key(key: str) -> str:
 
 def proofs(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> list[Proof]:
     """`opinions` has the model and the outcome for replies that a judge has read."""
+    thread = replace(thread, replies=[one for one in thread.replies if not command_in(one.body)])
     return [*_marks(thread), *_thumbs(thread), *_statements(thread, opinions)]
 
 

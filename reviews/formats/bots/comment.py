@@ -13,7 +13,7 @@ from reviews.domain.findings.taxonomy import (
 )
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.code import hunk_sides
-from reviews.formats.bots import markup
+from reviews.formats.bots import markup, own
 from reviews.formats.bots.known import Bot, bot_of
 from reviews.formats.bots.labels import (
     MAX_LABEL_CHARS,
@@ -69,13 +69,18 @@ def read_comment(comment: CommentRecord) -> Said:
     text, labels = _without_footer(parts.visible), list(comment.labels)
     head = comment.body[:MAX_LABELLED_CHARS]
     marks = []
-    if not is_person:
+    if stated_by_us := own.finding_in(comment.body):
+        text = own.message_in(comment.body) or text
+        labels += (
+            stated_by_us.get(name, "")[:MAX_LABEL_CHARS] for name in ("category", "severity")
+        )
+    elif not is_person:
         text = _without_bots_labels(text, head, bot_of(speaker.name), labels)
         if marks := _MARK.findall(text):
             text = _MARK.sub("", text).strip()
         if parts.replacement:
             text = text.removesuffix("**Suggestion:**").rstrip()
-    text = _without_tags(text, labels)
+    text = text if stated_by_us else _without_tags(text, labels)
 
     severity = min(labels, key=_how_sure_a_severity, default="")
     severity = severity if severity_of(severity) != Severity.UNKNOWN else ""

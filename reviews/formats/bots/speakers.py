@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import POSTS, CommentKind, CommentRecord
 from reviews.domain.limits import MAX_NAME_CHARS
+from reviews.formats.bots import own
 from reviews.formats.bots.known import bot_marked, bot_of, is_shared, kind_of
 from reviews.formats.bots.layouts.registry import layout_opening
 from reviews.formats.bots.pieces import piece_of
@@ -51,6 +52,10 @@ def speaker_of(comment: CommentRecord) -> Speaker:
     login = comment.author or NO_AUTHOR
     if comment.kind == CommentKind.ANNOTATION:
         return Speaker(login, login, ReviewerKind.AI if bot_of(login) else ReviewerKind.TOOL)
+    if stated := own.finding_in(comment.body):
+        # As in the report of the same review, which is how the two are joined.
+        name, is_rule = stated["by"][:MAX_NAME_CHARS], stated.get("kind") == ReviewerKind.TOOL
+        return Speaker(name, name, ReviewerKind.TOOL if is_rule else ReviewerKind.AI)
     kind = kind_of(login, comment.is_bot)
     marker = comment.marker or _sure_marker(comment)
     guess = "" if marker else _weak_marker(comment, kind)

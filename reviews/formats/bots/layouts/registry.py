@@ -22,6 +22,7 @@ from reviews.formats.bots.layouts.places import without_branch
 from reviews.formats.bots.pieces import piece_of
 
 LAYOUTS = (
+    summaries.OWN,
     coderabbit.LAYOUT,
     copilot.LAYOUT,
     # It comes before PR-Agent, whose heading it uses.

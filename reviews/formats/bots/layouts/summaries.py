@@ -3,6 +3,7 @@
 import re
 
 from reviews.domain.findings.bodies import Body
+from reviews.formats.bots import own
 from reviews.formats.bots.layouts.layout import NOTICE, SUMMARY, UNREAD, Layout
 from reviews.formats.bots.pieces import Piece
 
@@ -48,6 +49,8 @@ def _only(marker: str, opening: re.Pattern[str], others: re.Pattern[str]) -> Lay
     return Layout(marker, opening, read)
 
 
+# The findings that its summary lists are stored with their review.
+OWN = Layout(own.NAME, own.OPENING, lambda _: SUMMARY)
 GEMINI = Layout("gemini", _GEMINI, _read_gemini)
 CURSOR = _only(
     "cursor",

@@ -1,0 +1,85 @@
+"""Get a pull request's change from git, and the policy from its base branch."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+
+from reviews.bot.forge import connection_of
+from reviews.domain.errors import UserError
+from reviews.domain.policy.schema import PATH, Policy
+from reviews.domain.review.change import ChangedFile
+from reviews.forges.posting import LiveRequest
+from reviews.forges.registry import FORGES
+from reviews.formats import unified_diff
+from reviews.formats.config import policy_file, yaml_text
+from reviews.formats.source_file import decode
+from reviews.gateways.git import changes, graph, objects
+from reviews.gateways.git import clone as git
+from reviews.gateways.git.process import GitError
+from reviews.models import Repository
+from reviews.queries.clones import clone_path, existing_clone
+from reviews.services.clones import fetch_lock, remote_of
+
+# What every forge shows, and so the only lines that can have a comment.
+CONTEXT_LINES = 3
+
+
+@dataclass
+class Change:
+    """Nothing is fetched until it is needed."""
+
+    repo: Repository
+    live: LiveRequest
+
+    @cached_property
+    def clone(self) -> Path:
+        if not self.repo.source:
+            raise GitError("The repository has no git source. Give it one in its settings.")
+        clone = clone_path(self.repo)
+        with fetch_lock(self.repo):
+            try:
+                self._fetch(clone)
+            except GitError as error:
+                if not git.repair(clone, str(error)):
+                    raise
+                self._fetch(clone)
+        return clone
+
+    @cached_property
+    def files(self) -> dict[str, ChangedFile]:
+        if not (start := graph.merge_base(self.clone, self._ref("base"), self.live.head)):
+            raise GitError("The pull request shares no history with its base branch.")
+        diff = changes.diff(self.clone, CONTEXT_LINES, start, self.live.head)
+        return {file.path: file for file in unified_diff.read(diff)}
+
+    def policy(self) -> Policy | None:
+        """A change cannot choose the rules that it is reviewed by."""
+        name = f"{self._ref('base')}:{PATH}"
+        if not (blob := objects.look_up(self.clone, [name], "blob").get(name)):
+            return None
+        try:
+            if blob.size > 4 * yaml_text.MAX_CHARS:
+                raise UserError("The file is too large.")
+            [(_, data)] = objects.contents(self.clone, [blob])
+            return policy_file.parse(decode(data))
+        except UserError as error:
+            raise UserError(f"{PATH} on {self.live.base_branch} cannot be used: {error}") from error
+
+    def _ref(self, side: str) -> str:
+        return f"refs/ocr-web/{self.live.number}/{side}"
+
+    def _fetch(self, clone: Path) -> None:
+        remote, live = remote_of(self.repo), self.live
+        if not existing_clone(self.repo):
+            git.update(clone, remote)
+        prefix = FORGES[connection_of(self.repo).kind].request_refs
+        base = f"+{git.HEADS}{live.base_branch}:{self._ref('base')}"
+        try:
+            git.fetch(clone, remote, [base, f"+{prefix}{live.number}/head:{self._ref('head')}"])
+            if git.refs(clone, self._ref("head")).get(self._ref("head")) == live.head:
+                return
+        except GitError as error:
+            if "couldn't find remote ref" not in str(error):
+                raise
+        # A forge moves that ref a moment after the push, and a mirror may not have it at all.
+        git.fetch(clone, remote, [base, f"+{live.head}:{self._ref('head')}"])

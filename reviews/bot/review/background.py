@@ -1,0 +1,92 @@
+"""What the reviewers are told besides the diff, and what the team made of them before."""
+
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import suppress
+
+from django.db.models import Count, Q
+
+from reviews.bot.models import BotFinding
+from reviews.domain.errors import UserError
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.titles import title_of
+from reviews.domain.links.issue_keys import issue_keys
+from reviews.domain.outcomes.rates import DECIDED
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.review.situation import Note, Tally
+from reviews.forges.posting import LiveRequest, Poster
+from reviews.models import Finding, Repository, Ticket
+from reviews.models.bulk import chunks
+from reviews.queries.findings import COUNTED
+from reviews.queries.links.tickets import Projects
+from reviews.services.connections import calling_jira
+
+REFUSED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
+MAX_LINKED = 3
+MAX_REFUSALS, MAX_REFUSALS_TOLD = 500, 20
+
+
+def refusals_in(repo: Repository, paths: Collection[str]) -> list[Finding]:
+    """The latest findings about these files that the team turned down."""
+    refused = repo.findings.filter(outcome__in=REFUSED).exclude(reviewer_kind=ReviewerKind.HUMAN)
+    latest = refused.order_by("-last_seen", "id")
+    found = [one for some in chunks(paths) for one in latest.filter(path__in=some)[:MAX_REFUSALS]]
+    return sorted(found, key=lambda one: one.last_seen, reverse=True)[:MAX_REFUSALS]
+
+
+def notes_on(
+    repo: Repository,
+    live: LiveRequest,
+    poster: Poster,
+    earlier: Sequence[BotFinding],
+    refusals: Sequence[Finding],
+) -> list[Note]:
+    dismissed = [one for one in earlier if one.state == BotFinding.State.DISMISSED]
+    told = {one.finding_id for one in dismissed}
+    refused = [(one.path, one.claim.message, one.reason) for one in dismissed]
+    refused += ((one.path, one.message, one.reason) for one in refusals if one.id not in told)
+    return [
+        Note("Title", live.title),
+        Note("Description", live.description),
+        *_issues(repo, live, poster),
+        *([] if live.is_fork else _tickets(live)),
+        *(
+            Note(
+                "Refused before, so do not raise it again", f"{title_of(said)} ({why[:300]})", path
+            )
+            for path, said, why in refused[:MAX_REFUSALS_TOLD]
+        ),
+    ]
+
+
+def _issues(repo: Repository, live: LiveRequest, poster: Poster) -> Iterator[Note]:
+    """Only the project's own, since its readers may not be allowed to see another's."""
+    keys = (key.partition("#") for key in issue_keys(f"{live.title}\n{live.description}"))
+    own = [n for project, _, n in keys if n and project.lower() in ("", repo.project.lower())]
+    for number in own[:MAX_LINKED]:
+        with suppress(UserError):
+            if issue := poster.issue(int(number)):
+                yield Note(f"Linked issue #{number}", f"{issue.title}\n\n{issue.description}")
+
+
+def _tickets(live: LiveRequest) -> Iterator[Note]:
+    """Not for a fork: a stranger could name any ticket, and have the model repeat it."""
+    projects = Projects()
+    named = projects.keys.within(f"{live.title}\n{live.branch}\n{live.description}")
+    for key in sorted(named)[:MAX_LINKED]:
+        summary = Ticket.objects.filter(key=key).values_list("summary", flat=True).first()
+        if not summary and (home := projects.home_of(key)) and home.sealed_secret:
+            with suppress(UserError), calling_jira(home, may_be_missing=True) as jira:
+                summary = jira.issue(key).summary
+        if summary:
+            yield Note(f"Linked ticket {key}", summary)
+
+
+def tallies_of(repo: Repository, reviewers: Collection[str]) -> dict[tuple[str, str], Tally]:
+    """Nobody can have ignored a finding that shadow mode did not post."""
+    unseen = BotFinding.objects.filter(request__repo=repo, place=BotFinding.Place.SHADOW)
+    decided = repo.findings.filter(COUNTED, account__in=reviewers, outcome__in=DECIDED)
+    decided = decided.exclude(outcome=Outcome.IGNORED, id__in=unseen.values("finding_id"))
+    rows = decided.values_list("account", "category").annotate(
+        accepted=Count("id", filter=Q(outcome=Outcome.ACCEPTED)), decided=Count("id")
+    )
+    return {(name, category): Tally(*counts) for name, category, *counts in rows.order_by()}

@@ -1,0 +1,224 @@
+"""Run the engine on one commit. Only the run's own row is written here."""
+
+from collections.abc import Callable, Iterator
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from uuid import uuid4
+
+from reviews.bot import budget
+from reviews.bot.change import Change
+from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
+from reviews.bot.records import Overview
+from reviews.bot.review import background, tracking
+from reviews.bot.review.meter import Meter
+from reviews.bot.review.news import news_in, trace_of
+from reviews.bot.review.repeats import standing
+from reviews.bot.review.sorting import Sorting
+from reviews.domain.errors import UserError
+from reviews.domain.findings.records import EventKind, RunRecord
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.policy.modes import choose_mode
+from reviews.domain.policy.schema import EMPTY, Policy
+from reviews.domain.policy.values import path_matcher
+from reviews.domain.review.reviewers import Setup
+from reviews.domain.review.situation import Result, Situation
+from reviews.forges.posting import Poster
+from reviews.formats.output.annotated import AUDIT
+from reviews.gateways.git.process import GitError
+from reviews.gateways.git.source import GitSource
+from reviews.gateways.waiting import waiting
+from reviews.models import Finding
+from reviews.reviewing.engine import carry_out
+from reviews.reviewing.operator_file import read_setup
+from reviews.reviewing.plan import Plan, plan_review
+from reviews.services.lanes.holding import one_of
+
+MAX_AT_ONCE = 3
+MAX_CONCERNS = 5
+_SEATS = [f"review {number}" for number in range(MAX_AT_ONCE)]
+
+
+@dataclass
+class Examination:
+    bot: Bot
+    request: BotRequest
+    run: BotRun
+    change: Change
+    poster: Poster
+    is_outdated: Callable[[], bool]
+
+    findings: list[BotFinding] = field(default_factory=list)
+    """All of the request's, as they stand after this review."""
+    seen: dict[str, str] = field(default_factory=dict)
+    sorting: Sorting | None = None
+    record: RunRecord | None = None
+    """None if the change could not be read."""
+    is_ignored: bool = False
+    """No file of the change is reviewed, and no rule found anything."""
+    is_over_budget: bool = False
+    may_get_further: bool = False
+    """Whether the same review could succeed later."""
+    _gaps: list[str] = field(default_factory=list)
+
+    def carry_out(self, before_asking: Callable[[], None]) -> None:
+        last = self.request.last_review(self.bot.is_shadow)
+        self.findings, self.seen = self.request.raised(self.bot.is_shadow), self._seen_before(last)
+        earlier = Overview.model_validate(last.overview if last else {})
+        try:
+            files = list(self.change.files.values())
+            tracking.follow(self.change.clone, self.run.commit, self.findings)
+        except UserError as error:
+            public = "The change could not be read from git." if isinstance(error, GitError) else ""
+            self.give_up(str(error), public)
+            return
+        policy, setup = self._rules()
+        is_whole = not self._gaps
+        news = news_in(files, self.seen)
+        refusals = background.refusals_in(self.bot.repo, self.change.files)
+        # A review that did not finish goes on where it stopped, even when a person asks for one.
+        is_anew = self.run.trigger == BotRun.Trigger.COMMAND and last and last.state == "complete"
+        only = None if is_anew or not self.seen else news
+        plan = self._plan(policy or EMPTY, setup, only, refusals)
+        if plan.packets:
+            before_asking()
+        plan, result = self._ask(plan)
+        keys = set(self.request.findings.values_list("key", flat=True) if self.request.pk else ())
+        self.sorting = Sorting(plan, self.run.commit, self.findings, news, refusals, keys)
+        self.sorting.take(result, is_whole)
+        self.findings, self.record = [*self.sorting.earlier, *self.sorting.new], result.run
+        self._account(plan, result, is_whole)
+        self.run.overview = self._overview(plan, result, earlier, policy, is_whole).model_dump()
+
+    def give_up(self, problem: str, public: str = "") -> None:
+        """End as a failed review that leaves every finding as it was."""
+        self._fail(problem, public)
+        last = self.request.last_review(self.bot.is_shadow)
+        self.findings, self.seen = self.request.raised(self.bot.is_shadow), self._seen_before(last)
+        self.sorting, self.record, self.is_ignored = None, None, False
+        self.run.state = BotRun.State.FAILED
+        self.run.overview = (last.overview if last else {}) | {"gaps": self._gaps}
+
+    def _seen_before(self, last: BotRun | None) -> dict[str, str]:
+        """What the reviewers said in shadow mode was never posted, so they are asked again."""
+        is_continued = last and last == self.request.last_review(is_shadow=True)
+        return dict(self.request.seen) if is_continued else {}
+
+    def _fail(self, problem: str, public: str = "") -> None:
+        """`public` takes its place on the forge, where no address or path of ours belongs."""
+        self.run.problems.append(problem)
+        self._gaps.append(public or problem)
+        self.may_get_further = True
+
+    def _rules(self) -> tuple[Policy | None, Setup]:
+        """If either cannot be read, no model is asked, and the rules that are left still run."""
+        try:
+            policy = self.change.policy()
+        except UserError as error:
+            self._fail(str(error))
+            return None, Setup()
+        try:
+            return policy, read_setup()
+        except UserError as error:
+            self._fail(str(error), "The server's file of reviewers cannot be read.")
+            return policy, Setup()
+
+    def _plan(
+        self,
+        policy: Policy,
+        setup: Setup,
+        only: dict[str, set[int]] | None,
+        refusals: list[Finding],
+    ) -> Plan:
+        repo, live, files = self.bot.repo, self.change.live, list(self.change.files.values())
+        mode = choose_mode(policy, list(self.change.files), live.branch, sum(f.size for f in files))
+        notes = []
+        if only != {} and setup.reviewers:
+            notes = background.notes_on(repo, live, self.poster, self.findings, refusals)
+        situation = Situation(
+            source=GitSource(self.change.clone, live.head),
+            notes=notes,
+            only=only,
+            standing=[
+                standing(one)
+                for one in self.findings
+                if one.state == BotFinding.State.OPEN
+                and one.place != BotFinding.Place.FILTERED
+                and one.claim.reviewer_kind == ReviewerKind.AI
+            ],
+            tallies=background.tallies_of(repo, list(setup.reviewers)),
+            language=self.bot.language,
+            is_untrusted=live.is_fork,
+        )
+        return plan_review(files, policy, mode, setup, situation=situation)
+
+    def _ask(self, whole: Plan) -> tuple[Plan, Result]:
+        run, live = self.run, self.change.live
+        with one_of(*_SEATS) if whole.packets else nullcontext():
+            plan, left = budget.reserve(self.bot, run, whole)
+            meter = Meter(plan.situation.source, left, self.is_outdated)
+            about = {"commit": live.head, "branch": live.branch, "pull_request": live.number}
+            with waiting() if plan.packets else nullcontext():
+                result = carry_out(plan, meter.ask, key=uuid4().hex, **about)
+        run.tokens, run.cost = meter.tokens, meter.cost
+        self.is_over_budget = meter.ran_out or len(plan.packets) < len(whole.packets)
+        return plan, result
+
+    def _account(self, plan: Plan, result: Result, is_whole: bool) -> None:
+        run, is_ignored = self.run, path_matcher(plan.policy.noise_filter.ignore_files)
+        run.mode, run.policy_version = plan.mode_name, result.run.policy_version
+        steps = (e for e in result.run.events if e.kind in (EventKind.ANSWER, EventKind.ERROR))
+        for step in steps:
+            error = step.body if step.kind == EventKind.ERROR else ""
+            run.reviewers[step.title] = error or run.reviewers.get(step.title, "")
+        for name, error in run.reviewers.items():
+            if budget.SPENT in error:
+                self._fail(error)
+            elif error:
+                self._fail(error, f"The reviewer {name} failed, or its answer could not be read.")
+        if is_whole:
+            run.problems += plan.gaps
+            self._gaps += plan.gaps
+            self.may_get_further |= bool(plan.short_handed)
+        has_answers = any(not error for error in run.reviewers.values())
+        is_failed = result.run.status == "failed" or not is_whole
+        is_failed |= bool(self._gaps) and not run.tokens and not has_answers
+        run.state = "failed" if is_failed else "partial" if self._gaps else "complete"
+        self.seen = dict(self._seen(plan, result, is_ignored)) if plan.reviewers else self.seen
+        is_quiet = all(one.place == BotFinding.Place.FILTERED for one in self.findings)
+        self.is_ignored = is_whole and is_quiet and all(is_ignored(f.path) for f in plan.files)
+
+    def _seen(
+        self, plan: Plan, result: Result, is_ignored: Callable[[str], bool]
+    ) -> Iterator[tuple[str, str]]:
+        for file in plan.files:
+            if file.path not in result.unreviewed and not is_ignored(file.path):
+                yield file.path, trace_of(file)
+            elif file.path in self.seen:
+                yield file.path, self.seen[file.path]
+
+    def _overview(
+        self, plan: Plan, result: Result, earlier: Overview, policy: Policy | None, is_whole: bool
+    ) -> Overview:
+        said = earlier.model_dump(include={"summary", "update", "concerns", "earlier_concerns"})
+        if self.run.tokens and plan.situation.only is None:
+            said = {"summary": result.summary or earlier.summary, "concerns": result.concerns}
+        elif self.run.tokens:
+            older = dict.fromkeys([*earlier.concerns, *earlier.earlier_concerns])
+            said |= {"update": result.summary, "concerns": result.concerns}
+            said["earlier_concerns"] = [c for c in older if c not in result.concerns][:MAX_CONCERNS]
+        audited = (claim.path for claim in result.run.claims if claim.reviewer == AUDIT)
+        risks = dict(result.risks)
+        risks |= {path: "it changes configuration" for path in audited if path not in risks}
+        signs = [line.sign for file in plan.files for _, line in file.changes()]
+        return Overview(
+            **said,
+            risks=tuple(risks.items()),
+            files=len(plan.files),
+            added=signs.count("+"),
+            removed=signs.count("-"),
+            sent=len({path for packet in plan.packets for path in packet.paths}),
+            notes=tuple(plan.notes) if is_whole else (),
+            gaps=tuple(self._gaps),
+            fail_on=plan.mode.fail_on or "",
+            has_policy=policy is not None,
+        )

@@ -1,0 +1,86 @@
+"""Follow earlier findings to their lines in a new commit."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from pathlib import Path
+
+from reviews.bot.models import BotFinding
+from reviews.domain.limits import MAX_CODE_LINES
+from reviews.domain.line_diff import Edit
+from reviews.gateways.git import graph, objects
+from reviews.gateways.git.lines import edits_between
+
+
+def follow(clone: Path, head: str, findings: Iterable[BotFinding]) -> None:
+    """Moves each to `head`, and notes whether its lines were edited. Nothing is saved."""
+    by_commit: dict[str, list[BotFinding]] = defaultdict(list)
+    for finding in findings:
+        if finding.commit != head:
+            by_commit[finding.commit].append(finding)
+    known = objects.look_up(clone, by_commit, "commit")
+    for commit, some in by_commit.items():
+        paths = graph.changed_paths(clone, commit, head) if commit in known else None
+        by_path: dict[str, list[BotFinding]] = defaultdict(list)
+        for finding in some:
+            finding.commit = head
+            if paths is None or finding.path in paths:
+                by_path[finding.path].append(finding)
+        for path, in_file in by_path.items():
+            new_path = (paths or {}).get(path) or path
+            for finding in in_file:
+                finding.path = new_path
+            _in_file(clone, f"{commit}:{path}", f"{head}:{new_path}", in_file)
+
+
+def _in_file(clone: Path, before: str, after: str, findings: Sequence[BotFinding]) -> None:
+    texts = objects.texts(clone, [before, after])
+    if after not in texts:
+        return
+    old, new = (_bare(texts.get(name, "")) for name in (before, after))
+    edits = edits_between(old, new) if before in texts else None
+    for finding in findings:
+        if not finding.line_start:
+            continue
+        lines = range(finding.line_start - 1, finding.line_end or finding.line_start)
+        flagged = _bare(finding.claim.code)
+        if edits is None:
+            # The old commit was force-pushed away, and this clone never had it.
+            found = _search(flagged, new, [range(len(new))], lines.start)
+            lines, finding.is_edited = found or lines, not found
+        else:
+            lines, is_edited = _moved(lines, old, new, edits)
+            # An edit that is taken back before a reviewer has seen it fixes nothing.
+            near = [range(max(0, e.new.start - len(flagged) + 1), e.new.stop) for e in edits]
+            found = _search(flagged, new, near, lines.start) if finding.is_edited else None
+            lines, finding.is_edited = (
+                found or lines,
+                not found and (finding.is_edited or is_edited),
+            )
+        finding.line_start, finding.line_end = lines.start + 1, lines.stop
+
+
+def _bare(text: str) -> list[str]:
+    """Formatting is no edit."""
+    return ["".join(line.split()) for line in text.split("\n")]
+
+
+def _moved(lines: range, old: list[str], new: list[str], edits: list[Edit]) -> tuple[range, bool]:
+    shift = sum(len(e.new) - len(e.old) for e in edits if e.old.stop <= lines.start)
+    touching = [e for e in edits if e.old.stop > lines.start and e.old.start < lines.stop]
+    start = lines.start + shift
+    if not touching:
+        return range(start, start + len(lines)), False
+    if found := _search(old[lines.start : lines.stop], new, [e.new for e in edits], start):
+        return found, False
+    first, last = touching[0], touching[-1]
+    start = min(len(new) - 1, start if first.old.start > lines.start else first.new.start)
+    stop = last.new.stop + max(0, lines.stop - last.old.stop)
+    return range(start, min(max(stop, start + 1), start + MAX_CODE_LINES)), True
+
+
+def _search(block: list[str], new: list[str], within: Iterable[range], near: int) -> range | None:
+    """The copy of the block that is nearest, among those that start in one of these ranges."""
+    size = len(block)
+    starts = (n for part in within for n in part if any(block) and new[n : n + size] == block)
+    start = min(starts, key=lambda n: abs(n - near), default=None)
+    return None if start is None else range(start, start + size)

@@ -1,0 +1,47 @@
+"""What has been said on a pull request, and which of it the bot wrote."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+
+from reviews.domain.findings.threads import CommentRecord
+from reviews.forges.posting import Poster
+from reviews.formats.bots.own import marker_in
+
+
+@dataclass
+class Board:
+    others: list[CommentRecord] = field(default_factory=list)
+    own: dict[tuple[str, str], CommentRecord] = field(default_factory=dict)
+    """By the kind and the key in its marker."""
+    doubles: list[CommentRecord] = field(default_factory=list)
+    """Later copies of the bot's comments, which a forge made of a write that it never answered."""
+
+    def key_of_thread(self, thread_id: str) -> str:
+        threads = {c.thread_id: key for (kind, key), c in self.own.items() if kind == "finding"}
+        return threads.get(thread_id, "")
+
+
+def read_board(poster: Poster, number: int) -> Board:
+    """Anyone can copy a marker, so a comment is the bot's only if its login wrote it."""
+    board, login = Board(), poster.login().casefold()
+    comments = _in_order(poster.comments(number))
+    answered = {c.thread_id for c in comments if c.thread_id != c.source_id}
+    for comment in comments:
+        if not (marker := marker_in(comment.body)):
+            board.others.append(comment)
+        elif comment.author.casefold() == login and marker.kind != "review":
+            first = board.own.setdefault((marker.kind, marker.fields.get("key", "")), comment)
+            if first is not comment and comment.source_id not in answered:
+                board.doubles.append(comment)
+    return board
+
+
+def _in_order(comments: Sequence[CommentRecord]) -> list[CommentRecord]:
+    def turn(one: CommentRecord) -> tuple[float, int, str]:
+        return (
+            one.created_at.timestamp() if one.created_at else 0,
+            len(one.source_id),
+            one.source_id,
+        )
+
+    return sorted((comment for comment in comments if not comment.deleted), key=turn)

@@ -1,0 +1,182 @@
+"""One visit to a pull request: read it, obey its commands, review what is due, and post."""
+
+import logging
+from contextlib import suppress
+from dataclasses import dataclass, field
+
+from django.utils import timezone
+
+from reviews.bot import commands, listing, verdicts
+from reviews.bot.change import Change
+from reviews.bot.due import trigger_of
+from reviews.bot.forge import posting
+from reviews.bot.models import Bot, BotRequest, BotRun
+from reviews.bot.queueing import working
+from reviews.bot.review import keeping
+from reviews.bot.review.examining import Examination
+from reviews.bot.telling.publishing import Publisher
+from reviews.bot.telling.result import REVIEWING
+from reviews.domain.errors import UserError
+from reviews.domain.findings.threads import CommentKind
+from reviews.domain.progress import Progress, silent
+from reviews.forges.posting import LiveRequest, Poster
+from reviews.gateways.http import RateLimited, ServiceError
+from reviews.models import Repository
+from reviews.services import outbox
+from reviews.services.connections import own_fault
+from reviews.services.lanes.holding import one_of
+
+log = logging.getLogger(__name__)
+
+# A request that is pushed to this often during one visit waits for the next.
+MAX_ROUNDS = 3
+# A forge that fails this many visits in a row is worth an alert.
+PATIENCE = 3
+
+
+@dataclass
+class Visit:
+    repo: Repository
+    number: int
+    progress: Progress = silent
+    is_eager: bool = False
+    """A person waits at the command line, so what failed is tried again at once."""
+    is_named: bool = False
+    """That person named this request, so it is reviewed even if it was open before the bot."""
+
+    runs: list[BotRun] = field(default_factory=list)
+    posted: int = 0
+    has_unread: bool = False
+    """The forge has comments, or a merge, that no sync has read."""
+
+    def make(self) -> None:
+        rows = self.repo.bot_requests.filter(number=self.number)
+        with one_of(f"request {self.repo.pk} {self.number}"):
+            began = timezone.now()
+            for run in self.repo.bot_runs.filter(request__in=rows, state=BotRun.State.RUNNING):
+                keeping.cancel(run, "The process stopped before the review had ended.")
+            try:
+                is_done = self._rounds()
+            except Exception as error:
+                self._postpone(error)
+                raise
+            rows.update(visited_at=began, error="", failures=0, retry_at=None if is_done else began)
+
+    def _rounds(self) -> bool:
+        with posting(self.repo) as poster:
+            return any(self._round(poster) for _ in range(MAX_ROUNDS))
+
+    def _bot(self) -> Bot | None:
+        return working().filter(repo=self.repo, repo__project=self.repo.project).first()
+
+    def _round(self, poster: Poster) -> bool:
+        """False if the request changed meanwhile, and has to be looked at again."""
+        if not (bot := self._bot()):
+            return True
+        self.progress("Reading the pull request")
+        if listing.has_moved(bot):
+            listing.open_requests(bot, poster)
+        live = poster.request(self.number)
+        if not live.is_open and not self.repo.bot_requests.filter(number=self.number).exists():
+            return True
+        request = listing.noted(bot, live)
+        verdicts.link(request)
+        if not live.is_open:
+            verdicts.record_outcomes(request)
+            self.has_unread = request.runs.exists()
+            return True
+        publisher = Publisher(request, Change(self.repo, live), poster)
+        commands.obey(bot, request, live, poster, publisher.read())
+        verdicts.obey_verdicts(request)
+        if self.is_named and request.skip == BotRequest.Skip.EARLIER:
+            request.settled = ""
+        trigger, request.skip = trigger_of(bot, request, live, self.is_eager and not self.runs)
+        request.save(update_fields=["skip", "settled"])
+        if trigger and not self._review(bot, publisher, trigger):
+            return False
+        try:
+            if not bot.is_shadow:
+                self.progress("Posting")
+                publisher.publish()
+        finally:
+            self.posted += publisher.posted
+            verdicts.link(request)
+            verdicts.record_outcomes(request)
+        self.has_unread = self._has_unread(publisher)
+        return True
+
+    def _review(self, bot: Bot, publisher: Publisher, trigger: str) -> bool:
+        """False if it was cancelled."""
+        request, live, poster = publisher.request, publisher.change.live, publisher.poster
+        self.progress("Reviewing")
+        about = {"number": live.number, "commit": live.head, "is_shadow": bot.is_shadow}
+        run = self.repo.bot_runs.create(request=request, trigger=trigger, **about)
+        watch = _Watch(poster, live)
+
+        def announce() -> None:
+            # An earlier commit's blocking findings keep the check failed meanwhile.
+            if not bot.is_shadow and not any(f.is_blocking for f in request.raised(False)):
+                with suppress(ServiceError):
+                    publisher.set_check(REVIEWING)
+
+        done = Examination(bot, request, run, publisher.change, poster, watch.is_outdated)
+        try:
+            done.carry_out(announce)
+        except Exception as error:
+            log.exception("The review of %s in %s failed", request, self.repo)
+            done.give_up(own_fault(error))
+        if run.tokens:
+            watch.is_outdated()
+        if (now := self._bot()) is None or now.state != bot.state:
+            watch.news = "The bot was switched during the review."
+        self.runs.append(run)
+        if watch.news:
+            keeping.cancel(run, watch.news, done.record)
+        elif done.is_ignored and trigger == BotRun.Trigger.FIRST and not request.check_state:
+            self.runs.pop().delete()
+            request.settled, request.skip = listing.version_of(live), BotRequest.Skip.IGNORED
+            request.save(update_fields=["settled", "skip"])
+        else:
+            keeping.keep(done)
+        return not watch.news
+
+    def _has_unread(self, publisher: Publisher) -> bool:
+        board = publisher.board
+        said = [*board.own.values(), *board.others] if board.own else []
+        ids = {comment.source_id for comment in said if comment.kind == CommentKind.INLINE}
+        stored = self.repo.comments.filter(pull_request=self.number)
+        return bool(ids.difference(stored.values_list("source_id", flat=True)))
+
+    def _postpone(self, error: Exception) -> None:
+        if not (request := self.repo.bot_requests.filter(number=self.number).first()):
+            return
+        request.error = str(error) if isinstance(error, UserError) else own_fault(error)
+        request.retry_at = timezone.now() + keeping.pause_after(request.failures)
+        if isinstance(error, RateLimited):
+            request.retry_at = error.until
+        else:
+            request.failures += 1
+        request.save(update_fields=["error", "failures", "retry_at"])
+        is_passing = isinstance(error, ServiceError) and error.is_passing
+        if not is_passing or request.failures >= PATIENCE:
+            said = f"The bot could not finish its work on {request}. {request.error}"
+            outbox.alert("bot_failed", self.repo, said, self.repo)
+
+
+@dataclass
+class _Watch:
+    """Asks the forge whether the commit under review is still the request's newest."""
+
+    poster: Poster
+    live: LiveRequest
+    news: str = ""
+
+    def is_outdated(self) -> bool:
+        # If the forge cannot say, posting will fail too, and the review is kept for later.
+        with suppress(UserError):
+            now = self.live if self.news else self.poster.request(self.live.number)
+            if not now.is_open:
+                self.news = "The pull request was closed during the review."
+            elif listing.version_of(now) != listing.version_of(self.live):
+                self.news = "A newer push came during the review."
+        return bool(self.news)

@@ -1,0 +1,40 @@
+"""The layout of what ocr-web's own bot posts, and the commands that people give it."""
+
+import re
+from collections.abc import Mapping
+from typing import NamedTuple
+from urllib.parse import parse_qsl, urlencode
+
+NAME = "ocr-web"
+CAUSE, ADVICE = f"<!-- {NAME}:cause -->", f"<!-- {NAME}:advice -->"
+"""A finding's message stands between these."""
+BREAK = "\N{ZERO WIDTH SPACE}"
+"""Put into borrowed text wherever a forge would otherwise act on it."""
+
+OPENING = re.compile(rf"\A<!-- {NAME}:(finding|summary|review|answer)(?: (\S{{1,2000}}))? -->")
+
+
+class Marker(NamedTuple):
+    kind: str
+    fields: Mapping[str, str]
+
+
+def marker(kind: str, **fields: object) -> str:
+    """It counts only at the very start of a comment, where no borrowed text can be."""
+    return " ".join(filter(None, [f"<!-- {NAME}:{kind}", urlencode(fields), "-->"]))
+
+
+def marker_in(body: str) -> Marker | None:
+    found = OPENING.match(body)
+    return Marker(found[1], dict(parse_qsl(found[2] or ""))) if found else None
+
+
+def finding_in(body: str) -> Mapping[str, str]:
+    """The fields of a finding's marker. Empty for any other comment."""
+    found = marker_in(body)
+    return found.fields if found and found.kind == "finding" and found.fields.get("by") else {}
+
+
+def message_in(body: str) -> str:
+    message = body.partition(CAUSE)[2].partition(ADVICE)[0]
+    return message.replace(BREAK, "").replace("\r\n", "\n").strip()

@@ -20,9 +20,9 @@ _IN_PROSE = re.compile(
 
 def plain(text: str) -> str:
     """The text as it will read back from a comment: fences are bare, and each is closed."""
-    lines = text.replace(BREAK, "").splitlines()
+    lines = text.replace(BREAK, "").strip().splitlines()
     bare = ["```" if _FENCE.fullmatch(line) else line for line in lines]
-    return "\n".join([*bare, *["```"] * (bare.count("```") % 2)]).strip("\n")
+    return "\n".join([*bare, *["```"] * (bare.count("```") % 2)]).strip()
 
 
 def paragraphs(text: str) -> str:

@@ -2,6 +2,10 @@ from contextlib import ExitStack, nullcontext
 
 import pytest
 
+from reviews.bot.telling import publishing
+from reviews.forges.github.poster import GitHubPoster
+from reviews.forges.gitlab.poster import GitLabPoster
+from reviews.forges.posting import Poster
 from reviews.forges.registry import FORGES
 from reviews.services.connections import forge_client
 from tests.bot.hosts.gitea import GiteaHost
@@ -9,7 +13,9 @@ from tests.bot.hosts.github import GitHubHost
 from tests.bot.hosts.github_api import WritableGitHub
 from tests.bot.hosts.gitlab import GitLabHost
 from tests.bot.hosts.gitlab_api import WritableGitLab
+from tests.bot.team import Model, Team
 from tests.loopback import Loopback
+from tests.review.conftest import reviewers  # noqa: F401
 from tests.sign_on.gitea import running_gitea
 
 
@@ -60,3 +66,29 @@ def poster_for():
             return FORGES[repo.forge.kind].poster(client, repo.project, pace)
 
         yield make
+
+
+@pytest.fixture
+def model(endpoint, reviewers):  # noqa: F811
+    endpoint.answer = Model()
+    return endpoint.answer
+
+
+@pytest.fixture
+def make_team(db, model, monkeypatch):
+    """The bot is on, and waits for nothing."""
+    monkeypatch.setattr(publishing, "DOUBT_SECONDS", 0)
+    for poster in Poster, GitHubPoster, GitLabPoster:
+        monkeypatch.setattr(poster, "write_gap_seconds", 0)
+
+    def make(host, *flags):
+        team = Team(host, model)
+        team.bot("enable", *flags)
+        return team
+
+    return make
+
+
+@pytest.fixture
+def team(make_team, github_host):
+    return make_team(github_host)

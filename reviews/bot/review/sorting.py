@@ -135,7 +135,7 @@ class Sorting:
 
 def _tidied(claim: Claim) -> Claim:
     """The engine's filter knew nothing of the earlier comments, so its choice is made again."""
-    message = inert.plain(claim.message[:MAX_MESSAGE_CHARS]).strip() or "(no text)"
+    message = inert.plain(claim.message[:MAX_MESSAGE_CHARS]) or "(no text)"
     return claim.model_copy(
         update={"message": message, "suppressed": False, "suppressed_reason": ""}
     )

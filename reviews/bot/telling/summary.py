@@ -10,6 +10,7 @@ from reviews.bot.models import BotFinding, BotRequest, BotRun
 from reviews.bot.records import Overview
 from reviews.bot.telling.comments import LEVELS
 from reviews.bot.telling.result import counted
+from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.findings.titles import title_of
 from reviews.domain.policy.schema import PATH
 from reviews.forges.posting import Check, CheckState
@@ -112,6 +113,8 @@ class Summary:
         yield f"ocr-web looked at commit {run.commit[:7]}{mode}."
         if overview.fail_on:
             yield f"Findings block from {overview.fail_on} severity up."
+            if any(finding.claim.severity == Severity.UNKNOWN for finding in self._open()):
+                yield "A finding that its reviewer gave no severity never blocks."
         elif run.state == BotRun.State.COMPLETE:
             cause = "The mode has no `fail_on`" if overview.has_policy else f"There is no `{PATH}`"
             yield f"{cause}, so no new finding blocks."

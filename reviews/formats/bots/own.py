@@ -19,7 +19,7 @@ class Marker(NamedTuple):
     fields: Mapping[str, str]
 
 
-def marker(kind: str, **fields: object) -> str:
+def marker(kind: str, /, **fields: object) -> str:
     """It counts only at the very start of a comment, where no borrowed text can be."""
     return " ".join(filter(None, [f"<!-- {NAME}:{kind}", urlencode(fields), "-->"]))
 

@@ -133,6 +133,8 @@ def test_polling_visits_only_what_has_changed(team):
     number = team.host.open(FILES)
     poll()
     assert team.state(number) == "failed"
+    # The bot's own comments have moved the request's time.
+    poll()
     BotRequest.objects.update(stamped_at=timezone.now() - timedelta(minutes=5))
     visits = Job.objects.filter(kind=Job.Kind.REVIEW).count()
     poll()

@@ -44,6 +44,7 @@ def test_a_write_in_doubt_is_given_time_to_show(team, monkeypatch):
         if request.path.endswith("/reviews") and request.method == "POST" and not held:
             held.append(request)
             return Reply({}, 504)
+        return None
 
     def arrive(seconds):
         if seconds > 5:
@@ -71,6 +72,7 @@ def test_a_refused_line_goes_to_the_summary(make_team, stand_in_host):
             if stand_in_host.kind == "github":
                 return Reply({"errors": ["Line could not be resolved"]}, 422)
             return Reply({"message": "line_code must be a valid line code"}, 400)
+        return None
 
     team = make_team(stand_in_host)
     stand_in_host.fake.on_request = refuse

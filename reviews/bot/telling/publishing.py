@@ -53,11 +53,14 @@ class Publisher:
                 time.sleep(max(0, left))
         self.board = read_board(self.poster, self.request.number)
         self._set_doubt(False)
+        self._adopt()
+        return self.board
+
+    def _adopt(self) -> None:
         for finding in self.request.findings.filter(place__in=[Place.DUE, Place.SUMMARY]):
             if comment := self.board.own.get(("finding", finding.key)):
                 finding.place, finding.url = Place.LINE, comment.url
                 finding.save(update_fields=["place", "url"])
-        return self.board
 
     def publish(self) -> None:
         """The result goes first, so that a comment which cannot be posted holds no gate open."""
@@ -105,6 +108,7 @@ class Publisher:
         request.save(update_fields=["check_state", "check_text", "check_commit"])
 
     def _post_findings(self) -> None:
+        self._adopt()
         findings = list(self.request.findings.filter(place=Place.DUE, state=State.OPEN))
         try:
             due = self._placed(findings) if findings else []

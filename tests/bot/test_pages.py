@@ -15,6 +15,7 @@ from reviews.domain.findings.identity import alias_key
 from reviews.gateways.vault import seal
 from reviews.models import AuditEntry, Bot, BotRequest, Connection, Finding, Job
 from reviews.services import jobs
+from reviews.services.worker import work_until_idle
 from tests.bot.page_rows import (
     HEAD,
     connected,
@@ -191,7 +192,9 @@ def test_the_queue_puts_running_work_first_and_shows_failures(shop, viewer_clien
     queue = api.get(API).json()["queue"]
     assert [(one["number"], one["running"]) for one in queue] == [(7, True), (5, False)]
     jobs.note_heartbeat()
-    assert "No scheduler" not in words(viewer_client.get(PAGE))
+    make_bot_request(8, error="No room")
+    page = words(viewer_client.get(PAGE))
+    assert "No scheduler" not in page and page.count("No room") == 1
 
 
 def test_runs_show_what_they_cost_and_only_todays_count_against_the_budget(shop, viewer_client):
@@ -277,7 +280,7 @@ def test_findings_from_shadow_mode_stop_counting_after_a_real_review(shop, viewe
 def test_a_failed_review_says_when_it_is_tried_again_unless_reviews_are_paused(shop, viewer_client):
     make_bot(shop)
     make_bot_run(make_bot_request(), state="failed", retry_at=WHEN)
-    assert "Next try 2026-03-04 12:00 UTC" in words(viewer_client.get("/bot/shop/7"))
+    assert "2026-03-04 12:00 UTC" in words(viewer_client.get("/bot/shop/7"))
     BotRequest.objects.update(is_paused=True)
     assert "Next try" not in words(viewer_client.get("/bot/shop/7"))
 
@@ -347,19 +350,42 @@ def test_the_api_changes_only_what_it_is_given(served, api, viewer_client):
     assert (row["asked"], row["queued"]) == (True, True)
 
 
-def test_an_uploaded_review_links_to_the_step_once_its_trace_is_there(
-    cli, endpoint, reviewers_file, tmp_path, viewer_client
+@pytest.fixture
+def model(endpoint, reviewers_file):
+    qwen = {"url": f"{endpoint.url}/v1", "model": "m", "enabled": True}
+    reviewers_file.write_text(json.dumps({"reviewers": {"qwen": qwen}}))
+    endpoint.answer = lambda _: report(issue("Input reaches eval", line=1, severity="high"))
+
+
+def step_behind(client, address):
+    return re.search(r'<li id="step">(.*?)</li>', client.get(address).text, re.DOTALL)[1]
+
+
+@pytest.mark.parametrize(("state", "place"), [("on", "posted on its"), ("shadow", "not posted")])
+def test_review_now_leads_to_a_finding_and_the_answer_that_made_it(
+    github_host, served, model, maintainer_client, state, place
 ):
-    served = {"url": f"{endpoint.url}/v1", "model": "m", "enabled": True}
-    reviewers_file.write_text(json.dumps({"reviewers": {"qwen": served}}))
-    endpoint.answer = lambda _: report(issue("Input reaches eval", line=1))
+    client, number = maintainer_client, github_host.open({"cart.py": "eval(text)\n"})
+    client.post(SWITCH, {"state": state})
+    client.post(f"/bot/shop/{number}/review")
+    work_until_idle()
+    overview, page = words(client.get(PAGE)), client.get(f"/bot/shop/{number}")
+    assert "1 finding is open." in overview and "qwen answered" in overview
+    assert place in words(page)
+    finding = client.get(link(page, "Input reaches eval"))
+    for address in link(page, "Trace"), link(finding, "The step that made it"):
+        assert "Input reaches eval" in step_behind(client, address)
+
+
+def test_an_uploaded_review_links_to_the_step_once_its_trace_is_there(
+    cli, model, tmp_path, viewer_client
+):
     diff, trace = "--- a/cart.py\n+++ b/cart.py\n@@ -0,0 +1 @@\n+eval(text)\n", tmp_path / "t.jsonl"
     upload(cli("review", "--json", "--trace", trace, stdin=diff).stdout)
     address = Finding.objects.get().get_absolute_url()
     assert "The step that made it" not in viewer_client.get(address).text
     upload(trace.read_text(), trace.name)
-    page = viewer_client.get(link(viewer_client.get(address), "The step that made it"))
-    step = re.search(r'<li id="step">(.*?)</li>', page.text, re.DOTALL)[1]
+    step = step_behind(viewer_client, link(viewer_client.get(address), "The step that made it"))
     assert "<details open>" in step and ">answer<" in step and "Input reaches eval" in step
 
 

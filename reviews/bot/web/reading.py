@@ -65,10 +65,11 @@ def is_looking(repo: Repository) -> bool:
 
 
 def failed_jobs(repo: Repository) -> QuerySet[Job]:
-    """Those that no later job has made good, the newest first."""
+    """Those that no later job has made good, and whose request shows no error itself."""
+    told = repo.bot_requests.exclude(error="").values_list("number", flat=True)
     kinds = Job.Kind.POLL, Job.Kind.REVIEW
     failed = jobs.unresolved().filter(repo=repo, kind__in=kinds, state=Job.State.FAILED)
-    return failed.order_by("-id")
+    return failed.exclude(subject__in=[*map(str, told)]).order_by("-id")
 
 
 @dataclass(frozen=True)

@@ -83,6 +83,7 @@ def make_team(db, model, monkeypatch):
 
     def make(host, *flags):
         team = Team(host, model)
+        team.repo = host.connect()
         team.bot("enable", *flags)
         return team
 

@@ -51,7 +51,6 @@ class Team:
     def __init__(self, host, model):
         self.host, self.model = host, model
         host.commit_to_base({".ocr/policy.yaml": POLICY})
-        self.repo = host.connect()
 
     def bot(self, action, *flags):
         """Gives what the command printed, and keeps its warnings."""

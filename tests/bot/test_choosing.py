@@ -14,7 +14,7 @@ from reviews.services import connections
 from reviews.services.repositories import ensure_repository
 from reviews.services.worker import work_until_idle
 from reviews.tasks import tick
-from tests.bot.team import CODE, POLICY, RUN, Team, spaced
+from tests.bot.team import CODE, POLICY, RUN, spaced
 
 FILES = {"cart.py": spaced(*CODE)}
 
@@ -147,8 +147,8 @@ def test_polling_visits_only_what_has_changed(team):
     assert not team.repo.bot_requests.get().is_open
 
 
-def test_a_repository_with_no_source_gets_the_forges(db, github_host, model):
-    Team(github_host, model)
+def test_a_repository_with_no_source_gets_the_forges(db, github_host):
+    github_host.connect()
     connections.attach(
         repo := ensure_repository("bare"), github_host.connection, github_host.project, (), "t"
     )

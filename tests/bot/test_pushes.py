@@ -53,11 +53,25 @@ def test_a_fault_that_is_still_there_keeps_blocking(team, code):
     assert (len(team.comments(number)), team.state(number)) == (1, "failed")
 
 
-def test_other_words_for_the_same_fault_are_no_new_comment(team):
-    number = team.reviewed({"cart.py": spaced(BAD)})
-    team.model.faults["eval("] = team.model.faults["eval("] | {"message": "Arbitrary execution."}
+@pytest.mark.parametrize(
+    ("again", "comments"),
+    [
+        ({}, 1),
+        ({"line_start": 3, "line_end": 3}, 1),
+        ({"category": "style", "message": "Guard `count`."}, 1),
+        ({"severity": "high", "message": "Guard `count`."}, 1),
+        ({"severity": "high"}, 2),
+        ({"category": "performance"}, 2),
+    ],
+)
+def test_other_words_for_the_same_fault_are_no_new_comment(team, again, comments):
+    first = team.model.faults["/ count"] | {"message": "This fails when `count` is 0."}
+    team.model.faults["/ count"] = first
+    number = team.reviewed({"cart.py": spaced(CODE[1])})
+    team.model.faults["/ count"] = first | {"message": "Something else."} | again
     team.told(number, "/ocr review")
-    assert (len(team.model.prompts), len(team.comments(number))) == (2, 1)
+    assert (len(team.model.prompts), len(team.comments(number))) == (2, comments)
+    assert team.state(number) == ("failed" if "severity" in again else "passed")
 
 
 def test_a_new_fault_in_place_of_the_old_one_is_posted(team):

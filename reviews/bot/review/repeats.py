@@ -1,12 +1,13 @@
 """Tell which claims of a review only say again what was raised or refused before."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
 
 from reviews.bot.models import BotFinding
 from reviews.domain.findings.records import Claim
 from reviews.domain.findings.repeats import code_of
-from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.taxonomy import ReviewerKind, Severity
 from reviews.domain.review.consensus import likeness
 from reviews.domain.review.situation import Standing
 from reviews.models import Finding
@@ -15,6 +16,7 @@ from reviews.models import Finding
 COMPARED = 50
 # Scores from here up show that the words agree, and not only the place and the category.
 _BY_WORDS = 1.0
+_NAME = re.compile(r"`([^`]+)`")
 
 
 def standing(finding: BotFinding) -> Standing:
@@ -64,9 +66,15 @@ def _score(claim: Claim, old: BotFinding, is_new_code: bool) -> float:
         return _BY_WORDS + by_words if overlaps or not (first or was.lines) else min(by_words, 0.9)
     if claim.message == was.message:
         return 0.4
-    # A model rewords. But on edited lines, other words may well be another mistake.
-    is_no_worse = claim.severity.rank <= old.claim.severity.rank
-    return 0.3 * bool(is_unchanged and is_no_worse and overlaps and claim.category == was.category)
+    # A model rewords, and miscounts lines. But on edited lines, this may well be another mistake.
+    is_beside = bool(was.lines) and first - 1 <= was.lines[-1] and was.lines[0] <= last + 1
+    if not (is_unchanged and is_beside):
+        return 0
+    names = set(_NAME.findall(claim.message)).intersection(_NAME.findall(was.message))
+    signs = bool(names) + (claim.category == was.category)
+    # It takes more to hide a finding behind a milder one.
+    is_worse = claim.severity.rank > Severity(old.data.get("severity", Severity.UNKNOWN)).rank
+    return (signs + overlaps) / 10 if signs > is_worse else 0
 
 
 def refusal_of(claim: Claim, refusals: Iterable[Finding]) -> Finding | None:

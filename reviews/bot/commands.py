@@ -1,6 +1,7 @@
 """Obey the commands that people write on a pull request, each of them once."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import cache
 
 from django.conf import settings
@@ -9,17 +10,19 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from reviews.bot import inert
-from reviews.bot.models import Bot, BotFinding, BotRequest
+from reviews.bot.forge import connection_of
+from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
 from reviews.bot.review.keeping import store_file
 from reviews.bot.telling.board import Board
 from reviews.bot.telling.links import link
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.records import RunRecord
-from reviews.domain.findings.threads import CommentRecord
+from reviews.domain.findings.threads import CommentKind, CommentRecord
 from reviews.domain.outcomes.commands import command_in
 from reviews.domain.redaction import redact
 from reviews.forges.posting import LiveRequest, Poster
+from reviews.forges.registry import FORGES
 from reviews.formats.output import native
 from reviews.formats.reports.native import TOOL
 from reviews.services import audit
@@ -30,45 +33,54 @@ HELP = (
     "The commands are `/ocr review`, `/ocr more`, `/ocr pause`, `/ocr resume`, "
     "`/ocr dismiss REASON` and `/ocr remember TEXT`."
 )
+STRANGER = "It was ignored, because it came from neither the author nor someone with write access."
+BY_KEY = "Name the finding by the key at the foot of its comment: `/ocr dismiss KEY REASON`."
 
 
-def obey(bot: Bot, request: BotRequest, live: LiveRequest, poster: Poster, board: Board) -> None:
-    """A stranger gets no answer, so that nobody can make the bot fill a page."""
-    heard = set(request.commands.values_list("comment_id", flat=True))
-    may_write = cache(poster.may_write)
-    for comment in board.others:
-        if comment.source_id in heard or not (command := command_in(comment.body)):
-            continue
-        is_writer = bool(comment.author) and may_write(comment.author)
-        is_author = bool(comment.author) and comment.author.casefold() == live.author.casefold()
-        order = _Order(bot, request, live, board, comment, is_writer, redact(command.text))
-        with transaction.atomic():
-            answer = order.carry_out(command.word) if is_writer or is_author else ""
-            request.commands.create(
-                comment_id=comment.source_id,
-                author=comment.author,
-                word=command.word,
-                answer=answer,
-                is_answered=not answer or bot.is_shadow,
-            )
+@dataclass
+class Commands:
+    bot: Bot
+    request: BotRequest
+    live: LiveRequest
+    poster: Poster
+    board: Board
+    unseen: BotRun | None = None
+    """A review that has just ended, so that nobody has read its findings."""
+
+    def obey(self, is_last_call: bool) -> None:
+        """A stranger gets no answer, so that nobody can make the bot fill a page."""
+        heard = set(self.request.commands.values_list("comment_id", flat=True))
+        may_write = cache(self.poster.may_write)
+        # After a restore, a dismissal has to wait for the review that finds its finding again.
+        known = self.request.findings.values_list("key", flat=True)
+        is_behind = not is_last_call and self.board.findings.keys() - set(known)
+        for comment in self.board.others:
+            command = comment.source_id not in heard and command_in(comment.body)
+            if not command or (is_behind and command.word == "dismiss"):
+                continue
+            login = comment.author
+            is_writer = bool(login) and may_write(login)
+            may_give = is_writer or (login and login.casefold() == self.live.author.casefold())
+            order = _Order(self, comment, is_writer, redact(command.text))
+            with transaction.atomic():
+                answer = order.carry_out(command.word) if may_give else STRANGER
+                self.request.commands.create(
+                    comment_id=comment.source_id,
+                    author=login,
+                    word=command.word,
+                    answer=answer,
+                    is_answered=answer in ("", STRANGER) or self.bot.is_shadow,
+                )
 
 
 class _Order:
     """Each method gives its answer, which is empty when the summary shows the result."""
 
-    def __init__(
-        self,
-        bot: Bot,
-        request: BotRequest,
-        live: LiveRequest,
-        board: Board,
-        comment: CommentRecord,
-        is_writer: bool,
-        text: str,
-    ) -> None:
-        self.bot, self.request, self.live, self.board = bot, request, live, board
+    def __init__(self, scene: Commands, comment: CommentRecord, is_writer: bool, text: str) -> None:
+        self.bot, self.request, self.live = scene.bot, scene.request, scene.live
+        self.board, self.unseen = scene.board, scene.unseen
         self.comment, self.is_writer, self.text = comment, is_writer, text
-        self.findings = {one.key: one for one in request.raised(bot.is_shadow)}
+        self.findings = {one.key: one for one in self.request.raised(self.bot.is_shadow)}
 
     def carry_out(self, word: str) -> str:
         actions: dict[str, Callable[[], str]] = {
@@ -129,31 +141,42 @@ class _Order:
                     f"Nothing was dismissed, because no finding here is called {inert.code(key)}."
                 )
             key, reason = self.board.key_of_thread(self.comment.thread_id), self.text
+            if self.comment.kind == CommentKind.INLINE and not self._is_plainly(key):
+                return f"Nothing was dismissed, because it is not clear which is meant. {BY_KEY}"
         meant = [self.findings[key]] if key in self.findings else self._blockers_shown()
         if not reason:
             return "Nothing was dismissed. Give the reason: `/ocr dismiss REASON`."
         if not meant:
-            return (
-                "Nothing was dismissed, because no finding blocks. To dismiss another, write the "
-                "command in its thread, or name it: `/ocr dismiss KEY REASON`."
-            )
+            return f"Nothing was dismissed, because no finding blocks. {BY_KEY}"
         if not self.is_writer and any(one.is_blocking for one in meant):
             return "Only someone with write access can dismiss a blocking finding."
         for one in meant:
             if one.state == State.OPEN:
                 one.end(State.DISMISSED, self.comment.author, reason[:MAX_REASON_CHARS])
+                one.is_dismissed_by_writer = self.is_writer
                 one.save()
                 said = f"{one.key} on {self.request}: {reason}"
                 audit.log(self.comment.author, "bot.dismiss", said, self.request.repo)
         return ""
 
+    def _is_plainly(self, key: str) -> bool:
+        """Where a forge has no threads, an answer is to all the comments on its line."""
+        if key not in self.findings:
+            return False
+        if not FORGES[connection_of(self.bot.repo).kind].infers_replies:
+            return True
+        places = {key: (one.path, one.line_end) for key, one in self.board.findings.items()}
+        others = (one for one in self.findings.values() if one.key != key)
+        return not any(o.state == State.OPEN and places.get(o.key) == places[key] for o in others)
+
     def _blockers_shown(self) -> list[BotFinding]:
         """A finding that was posted after the command is not one that its author had read."""
 
         def is_later(one: BotFinding) -> bool:
-            posted = self.board.own.get(("finding", one.key))
-            at, given_at = posted and posted.created_at, self.comment.created_at
-            return one.place == Place.DUE or bool(at and given_at and at > given_at)
+            if not (posted := self.board.findings.get(one.key)):
+                return one.place == Place.DUE or one.run == self.unseen
+            at, given_at = posted.created_at, self.comment.created_at
+            return bool(at and given_at and at > given_at)
 
         return [one for one in self.findings.values() if one.is_blocking and not is_later(one)]
 

@@ -45,6 +45,8 @@ def leave_alone(bot: Bot, listed: Sequence[LiveRequest]) -> None:
         last = request.last_review(bot.is_shadow)
         if live.is_draft and not bot.reviews_drafts:
             request.skip = BotRequest.Skip.DRAFT
+        elif live.is_fork and not bot.reviews_forks and request.settled != version_of(live):
+            request.skip = BotRequest.Skip.FORK
         elif not (last and last.commit == live.head):
             request.settled, request.skip = version_of(live), BotRequest.Skip.EARLIER
         request.save(update_fields=["stamped_at", "visited_at", "settled", "skip"])

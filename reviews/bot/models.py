@@ -52,7 +52,7 @@ class BotRequest(Scoped):
         )
         DRAFT = "draft", _("It is a draft.")
         FORK = "fork", _("It comes from a fork.")
-        IGNORED = "ignored", _("It changes no file that the policy has reviewed.")
+        IGNORED = "ignored", _("It changes only files that the policy ignores.")
         PAUSED = "paused", _("Reviews were paused with a command.")
 
     repo = models.ForeignKey(
@@ -206,12 +206,15 @@ class BotFinding(Scoped):
     line_end = models.PositiveIntegerField(null=True, blank=True)
     # Its lines were edited, and no reviewer has answered for the new ones yet.
     is_edited = models.BooleanField(default=False)
+    # A keyed hash of its lines, if they hold a secret.
+    secret = models.CharField(max_length=16, blank=True)
 
     # Who dismissed it and why, or the commit that fixed it.
     ended_by = models.CharField(max_length=200, blank=True)
     reason = models.TextField(blank=True)
     # A maintainer's verdict on the finding's page dismissed it, so undoing that reopens it.
     is_dismissed_by_verdict = models.BooleanField(default=False)
+    is_dismissed_by_writer = models.BooleanField(default=False)
     ended_at = models.DateTimeField(null=True, blank=True)
     # The state that its comment shows.
     shown = models.CharField(max_length=32, blank=True)
@@ -246,7 +249,8 @@ class BotFinding(Scoped):
 
     def reopen(self) -> None:
         self.state, self.ended_by, self.reason = self.State.OPEN, "", ""
-        self.ended_at, self.is_dismissed_by_verdict = None, False
+        self.ended_at = None
+        self.is_dismissed_by_verdict = self.is_dismissed_by_writer = False
 
 
 class BotCommand(Scoped):

@@ -6,7 +6,7 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviews.bot.models import BotFinding, BotRequest
-from reviews.bot.review.background import REFUSED
+from reviews.bot.review.refusals import REFUSED
 from reviews.domain.outcomes.replies import read_reply
 from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof, deciding
 from reviews.models import Artifact, Finding, Occurrence, Repository

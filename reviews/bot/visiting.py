@@ -6,8 +6,9 @@ from dataclasses import dataclass, field
 
 from django.utils import timezone
 
-from reviews.bot import commands, listing, verdicts
+from reviews.bot import listing, verdicts
 from reviews.bot.change import Change
+from reviews.bot.commands import Commands
 from reviews.bot.due import trigger_of
 from reviews.bot.forge import posting
 from reviews.bot.models import Bot, BotRequest, BotRun
@@ -76,7 +77,8 @@ class Visit:
         self.progress("Reading the pull request")
         if listing.has_moved(bot):
             listing.open_requests(bot, poster)
-        live = poster.request(self.number)
+        if not (live := self._live(poster)):
+            return True
         if not live.is_open and not self.repo.bot_requests.filter(number=self.number).exists():
             return True
         request = listing.noted(bot, live)
@@ -84,16 +86,22 @@ class Visit:
         if not live.is_open:
             verdicts.record_outcomes(request)
             self.has_unread = request.runs.exists()
+            # Its result may stand on a commit that another request shares.
+            self.repo.bot_requests.filter(is_open=True, head=live.head).update(visited_at=None)
             return True
         publisher = Publisher(request, Change(self.repo, live), poster)
-        commands.obey(bot, request, live, poster, publisher.read())
+        given = Commands(bot, request, live, poster, publisher.read())
+        given.obey(is_last_call=False)
         verdicts.obey_verdicts(request)
         if self.is_named and request.skip == BotRequest.Skip.EARLIER:
             request.settled = ""
         trigger, request.skip = trigger_of(bot, request, live, self.is_eager and not self.runs)
         request.save(update_fields=["skip", "settled"])
-        if trigger and not self._review(bot, publisher, trigger):
-            return False
+        if trigger:
+            if not self._review(bot, publisher, trigger):
+                return False
+            given.board, given.unseen = publisher.read(), request.last_review(bot.is_shadow)
+        given.obey(is_last_call=True)
         try:
             if not bot.is_shadow:
                 self.progress("Posting")
@@ -103,7 +111,17 @@ class Visit:
             verdicts.link(request)
             verdicts.record_outcomes(request)
         self.has_unread = self._has_unread(publisher)
-        return True
+        return not request.is_asked
+
+    def _live(self, poster: Poster) -> LiveRequest | None:
+        """None if it was deleted. Should the forge list it again, it is visited again."""
+        try:
+            return poster.request(self.number)
+        except ServiceError as error:
+            rows = self.repo.bot_requests.filter(number=self.number)
+            if error.status != 404 or self.is_named or not rows.update(is_open=False):
+                raise
+        return None
 
     def _review(self, bot: Bot, publisher: Publisher, trigger: str) -> bool:
         """False if it was cancelled."""
@@ -132,6 +150,9 @@ class Visit:
         self.runs.append(run)
         if watch.news:
             keeping.cancel(run, watch.news, done.record)
+            if live.is_fork:
+                # Whoever asked for this review has not seen the newer commit.
+                BotRequest.objects.filter(pk=request.pk).update(is_asked=False)
         elif done.is_ignored and trigger == BotRun.Trigger.FIRST and not request.check_state:
             self.runs.pop().delete()
             request.settled, request.skip = listing.version_of(live), BotRequest.Skip.IGNORED

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from django.db.models import Count, Q
 
 from reviews.models import Artifact, Job, Repository
+from reviews.models.upkeep.jobs import BOT_KINDS
 from reviews.queries.commits import CommitFilter
 from reviews.queries.counts import REPO, counts
 from reviews.queries.findings import FindingFilter
@@ -33,6 +34,7 @@ def job_of(repo: Repository) -> Job | None:
 
 def states_of(repos: Sequence[Repository]) -> list[SourceState]:
     active = Job.objects.filter(repo__in=repos, state__in=[Job.State.QUEUED, Job.State.RUNNING])
+    active = active.exclude(kind__in=BOT_KINDS)
     # A running job sorts after a queued one, and so is the one shown.
     jobs = {job.repo_id: job for job in active.order_by("state")}
     commits, findings = counts(CommitFilter(), REPO), counts(FindingFilter(), REPO)

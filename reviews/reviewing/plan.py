@@ -95,7 +95,8 @@ def plan_review(
     if plan.reviewers and excerpts:
         packing = _fit(plan, excerpts, setup)
         plan.gaps += (f"Skipped {p}: one line is over the token budget." for p in packing.too_wide)
-        plan.gaps += (_skipped(path, "the token budget is spent") for path in packing.late)
+        why = "the token budget of one review is spent"
+        plan.gaps += (_skipped(path, why) for path in packing.late)
         plan.left_out = frozenset([*packing.too_wide, *packing.late])
         writer = Writer(ranked, policy, plan.mode, focus, situation)
         plan.packets = [writer.packet(batch) for batch in packing.batches]

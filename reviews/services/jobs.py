@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from reviews.models import Amendment, Artifact, Comment, Job, Publication, Repository
-from reviews.models.upkeep.jobs import Heartbeat
+from reviews.models.upkeep.jobs import BOT_KINDS, Heartbeat
 from reviews.services.batches import delete_in_batches
 from reviews.services.lanes.holding import holding
 
@@ -37,8 +37,6 @@ THREADS_READ = "threads_read"
 _QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
 # These hold the repository's lock, so one of them runs at a time.
 _LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
-# These come every minute, and do nothing about a repository's history.
-BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW
 
 
 def enqueue(

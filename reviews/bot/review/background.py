@@ -1,60 +1,31 @@
 """What the reviewers are told besides the diff, and what the team made of them before."""
 
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator
 from contextlib import suppress
 
 from django.db.models import Count, Q
 
 from reviews.bot.models import BotFinding
 from reviews.domain.errors import UserError
-from reviews.domain.findings.taxonomy import ReviewerKind
-from reviews.domain.findings.titles import title_of
 from reviews.domain.links.issue_keys import issue_keys
 from reviews.domain.outcomes.rates import DECIDED
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.review.situation import Note, Tally
 from reviews.forges.posting import LiveRequest, Poster
-from reviews.models import Finding, Repository, Ticket
-from reviews.models.bulk import chunks
+from reviews.models import Repository, Ticket
 from reviews.queries.findings import COUNTED
 from reviews.queries.links.tickets import Projects
 from reviews.services.connections import calling_jira
 
-REFUSED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
 MAX_LINKED = 3
-MAX_REFUSALS, MAX_REFUSALS_TOLD = 500, 20
 
 
-def refusals_in(repo: Repository, paths: Collection[str]) -> list[Finding]:
-    """The latest findings about these files that the team turned down."""
-    refused = repo.findings.filter(outcome__in=REFUSED).exclude(reviewer_kind=ReviewerKind.HUMAN)
-    latest = refused.order_by("-last_seen", "id")
-    found = [one for some in chunks(paths) for one in latest.filter(path__in=some)[:MAX_REFUSALS]]
-    return sorted(found, key=lambda one: one.last_seen, reverse=True)[:MAX_REFUSALS]
-
-
-def notes_on(
-    repo: Repository,
-    live: LiveRequest,
-    poster: Poster,
-    earlier: Sequence[BotFinding],
-    refusals: Sequence[Finding],
-) -> list[Note]:
-    dismissed = [one for one in earlier if one.state == BotFinding.State.DISMISSED]
-    told = {one.finding_id for one in dismissed}
-    refused = [(one.path, one.claim.message, one.reason) for one in dismissed]
-    refused += ((one.path, one.message, one.reason) for one in refusals if one.id not in told)
+def notes_on(repo: Repository, live: LiveRequest, poster: Poster) -> list[Note]:
     return [
         Note("Title", live.title),
         Note("Description", live.description),
         *_issues(repo, live, poster),
         *([] if live.is_fork else _tickets(live)),
-        *(
-            Note(
-                "Refused before, so do not raise it again", f"{title_of(said)} ({why[:300]})", path
-            )
-            for path, said, why in refused[:MAX_REFUSALS_TOLD]
-        ),
     ]
 
 

@@ -1,41 +1,45 @@
 """Run the engine on one commit. Only the run's own row is written here."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from uuid import uuid4
+
+from django.db.models import Max
 
 from reviews.bot import budget
 from reviews.bot.change import Change
 from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
 from reviews.bot.records import Overview
 from reviews.bot.review import background, tracking
+from reviews.bot.review.fates import Fates
 from reviews.bot.review.meter import Meter
-from reviews.bot.review.news import news_in, trace_of
-from reviews.bot.review.repeats import standing
+from reviews.bot.review.news import news_in, partial_trace_of, trace_of
+from reviews.bot.review.overview import overview_of
+from reviews.bot.review.refusals import Refusals
+from reviews.bot.review.repeats import MODELS, finders_of, standing
 from reviews.bot.review.sorting import Sorting
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import EventKind, RunRecord
-from reviews.domain.findings.taxonomy import ReviewerKind
-from reviews.domain.policy.modes import choose_mode
+from reviews.domain.policy.modes import choose_mode, named_mode
 from reviews.domain.policy.schema import EMPTY, Policy
 from reviews.domain.policy.values import path_matcher
 from reviews.domain.review.reviewers import Setup
 from reviews.domain.review.situation import Result, Situation
 from reviews.forges.posting import Poster
-from reviews.formats.output.annotated import AUDIT
 from reviews.gateways.git.process import GitError
 from reviews.gateways.git.source import GitSource
 from reviews.gateways.waiting import waiting
-from reviews.models import Finding
 from reviews.reviewing.engine import carry_out
 from reviews.reviewing.operator_file import read_setup
 from reviews.reviewing.plan import Plan, plan_review
 from reviews.services.lanes.holding import one_of
 
 MAX_AT_ONCE = 3
-MAX_CONCERNS = 5
 _SEATS = [f"review {number}" for number in range(MAX_AT_ONCE)]
+
+News = dict[str, set[int]]
 
 
 @dataclass
@@ -74,20 +78,34 @@ class Examination:
         policy, setup = self._rules()
         is_whole = not self._gaps
         news = news_in(files, self.seen)
-        refusals = background.refusals_in(self.bot.repo, self.change.files)
+        tracking.follow_to_other_files(self.findings, self.change.files, news)
         # A review that did not finish goes on where it stopped, even when a person asks for one.
         is_anew = self.run.trigger == BotRun.Trigger.COMMAND and last and last.state == "complete"
         only = None if is_anew or not self.seen else news
-        plan = self._plan(policy or EMPTY, setup, only, refusals)
+        plan, refusals = self._plan(policy or EMPTY, setup, only)
+        if not is_whole:
+            plan.notes.clear()
         if plan.packets:
             before_asking()
         plan, result = self._ask(plan)
-        keys = set(self.request.findings.values_list("key", flat=True) if self.request.pk else ())
-        self.sorting = Sorting(plan, self.run.commit, self.findings, news, refusals, keys)
-        self.sorting.take(result, is_whole)
-        self.findings, self.record = [*self.sorting.earlier, *self.sorting.new], result.run
+        self._sort(Fates(plan, result, self.run.commit, self._changed_in(news)), news, refusals)
         self._account(plan, result, is_whole)
-        self.run.overview = self._overview(plan, result, earlier, policy, is_whole).model_dump()
+        if plan.reviewers:
+            self.seen = dict(self._seen(plan, result, news))
+        overview = overview_of(plan, result, earlier, self._gaps, policy is not None)
+        self.run.overview = overview.model_dump()
+
+    def _changed_in(self, news: News) -> int:
+        if news or not self.request.pk:
+            return self.run.pk
+        pushes = self.request.runs.filter(trigger=BotRun.Trigger.PUSH).exclude(tokens=0)
+        return pushes.aggregate(id=Max("id"))["id"] or 0
+
+    def _sort(self, fates: Fates, news: News, refusals: Refusals) -> None:
+        keys = set(self.request.findings.values_list("key", flat=True) if self.request.pk else ())
+        self.sorting = Sorting(fates, self.findings, news, refusals, keys)
+        self.sorting.take(is_whole=not self._gaps)
+        self.findings, self.record = [*self.sorting.earlier, *self.sorting.new], fates.result.run
 
     def give_up(self, problem: str, public: str = "") -> None:
         """End as a failed review that leaves every finding as it was."""
@@ -122,18 +140,12 @@ class Examination:
             self._fail(str(error), "The server's file of reviewers cannot be read.")
             return policy, Setup()
 
-    def _plan(
-        self,
-        policy: Policy,
-        setup: Setup,
-        only: dict[str, set[int]] | None,
-        refusals: list[Finding],
-    ) -> Plan:
+    def _plan(self, policy: Policy, setup: Setup, only: News | None) -> tuple[Plan, Refusals]:
         repo, live, files = self.bot.repo, self.change.live, list(self.change.files.values())
         mode = choose_mode(policy, list(self.change.files), live.branch, sum(f.size for f in files))
-        notes = []
+        refusals, notes = Refusals(repo, self.change.files, named_mode(policy, mode).fail_on), []
         if only != {} and setup.reviewers:
-            notes = background.notes_on(repo, live, self.poster, self.findings, refusals)
+            notes = [*background.notes_on(repo, live, self.poster), *refusals.notes()]
         situation = Situation(
             source=GitSource(self.change.clone, live.head),
             notes=notes,
@@ -143,13 +155,13 @@ class Examination:
                 for one in self.findings
                 if one.state == BotFinding.State.OPEN
                 and one.place != BotFinding.Place.FILTERED
-                and one.claim.reviewer_kind == ReviewerKind.AI
+                and MODELS in finders_of(one.claim)
             ],
             tallies=background.tallies_of(repo, list(setup.reviewers)),
             language=self.bot.language,
             is_untrusted=live.is_fork,
         )
-        return plan_review(files, policy, mode, setup, situation=situation)
+        return plan_review(files, policy, mode, setup, situation=situation), refusals
 
     def _ask(self, whole: Plan) -> tuple[Plan, Result]:
         run, live = self.run, self.change.live
@@ -179,46 +191,22 @@ class Examination:
             run.problems += plan.gaps
             self._gaps += plan.gaps
             self.may_get_further |= bool(plan.short_handed)
-        has_answers = any(not error for error in run.reviewers.values())
         is_failed = result.run.status == "failed" or not is_whole
-        is_failed |= bool(self._gaps) and not run.tokens and not has_answers
+        is_failed |= bool(self._gaps) and not run.tokens and not self.seen
         run.state = "failed" if is_failed else "partial" if self._gaps else "complete"
-        self.seen = dict(self._seen(plan, result, is_ignored)) if plan.reviewers else self.seen
         is_quiet = all(one.place == BotFinding.Place.FILTERED for one in self.findings)
         self.is_ignored = is_whole and is_quiet and all(is_ignored(f.path) for f in plan.files)
 
-    def _seen(
-        self, plan: Plan, result: Result, is_ignored: Callable[[str], bool]
-    ) -> Iterator[tuple[str, str]]:
-        for file in plan.files:
-            if file.path not in result.unreviewed and not is_ignored(file.path):
-                yield file.path, trace_of(file)
-            elif file.path in self.seen:
-                yield file.path, self.seen[file.path]
-
-    def _overview(
-        self, plan: Plan, result: Result, earlier: Overview, policy: Policy | None, is_whole: bool
-    ) -> Overview:
-        said = earlier.model_dump(include={"summary", "update", "concerns", "earlier_concerns"})
-        if self.run.tokens and plan.situation.only is None:
-            said = {"summary": result.summary or earlier.summary, "concerns": result.concerns}
-        elif self.run.tokens:
-            older = dict.fromkeys([*earlier.concerns, *earlier.earlier_concerns])
-            said |= {"update": result.summary, "concerns": result.concerns}
-            said["earlier_concerns"] = [c for c in older if c not in result.concerns][:MAX_CONCERNS]
-        audited = (claim.path for claim in result.run.claims if claim.reviewer == AUDIT)
-        risks = dict(result.risks)
-        risks |= {path: "it changes configuration" for path in audited if path not in risks}
-        signs = [line.sign for file in plan.files for _, line in file.changes()]
-        return Overview(
-            **said,
-            risks=tuple(risks.items()),
-            files=len(plan.files),
-            added=signs.count("+"),
-            removed=signs.count("-"),
-            sent=len({path for packet in plan.packets for path in packet.paths}),
-            notes=tuple(plan.notes) if is_whole else (),
-            gaps=tuple(self._gaps),
-            fail_on=plan.mode.fail_on or "",
-            has_policy=policy is not None,
-        )
+    def _seen(self, plan: Plan, result: Result, news: News) -> Iterator[tuple[str, str]]:
+        is_ignored = path_matcher(plan.policy.noise_filter.ignore_files)
+        sent: dict[str, set[int]] = defaultdict(set)
+        if not (plan.short_handed or any(self.run.reviewers.values())):
+            for path, lines in (item for packet in plan.packets for item in packet.shown.items()):
+                sent[path].update(lines)
+        for path, file in self.change.files.items():
+            if path not in result.unreviewed and not is_ignored(path):
+                yield path, trace_of(file)
+            elif path in sent:
+                yield path, partial_trace_of(file, news.get(path, ()), sent[path])
+            elif path in self.seen:
+                yield path, self.seen[path]

@@ -9,6 +9,7 @@ from reviews.bot.budget import SPENT
 from reviews.domain.errors import UserError
 from reviews.domain.review.reviewers import Reviewer
 from reviews.domain.review.situation import Source
+from reviews.gateways.http import ServiceError
 from reviews.reviewing import asking
 from reviews.reviewing.packets import Packet, tokens_in
 
@@ -36,6 +37,10 @@ class Meter:
         except asking.Unanswered as error:
             self._charge(reviewer, packet, error.spent)
             raise
+        except UserError as error:
+            if _may_have_worked(reviewer, error):
+                self._charge(reviewer, packet, asking.Reply(text=""))
+            raise
         return self._charge(reviewer, packet, reply)
 
     def _charge(self, reviewer: Reviewer, packet: Packet, reply: asking.Reply) -> asking.Reply:
@@ -46,3 +51,10 @@ class Meter:
             is_known = self.cost is not None and price is not None
             self.cost = (self.cost or 0) + tokens * (price or 0) / 1e6 if is_known else None
         return reply
+
+
+def _may_have_worked(reviewer: Reviewer, error: UserError) -> bool:
+    """A model that was too slow, or declined, is paid for all the same."""
+    if isinstance(error, ServiceError):
+        return not error.is_refusal and error.status in (0, 408, 504)
+    return isinstance(error, asking.Declined) or not reviewer.url

@@ -4,10 +4,11 @@ Changed lines are compared by their text and never by commit or line number, so 
 or a merge of the base branch brings nothing new.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Container, Iterable, Iterator, Mapping
+from itertools import compress, starmap
 
 from reviews.domain.findings.identity import digest
-from reviews.domain.review.change import ChangedFile
+from reviews.domain.review.change import ChangedFile, Line
 from reviews.gateways.git.lines import edits_between
 
 _HASH_CHARS = 8
@@ -16,6 +17,16 @@ _HASH_CHARS = 8
 def trace_of(file: ChangedFile) -> str:
     """What is kept of a file's changes once they are reviewed."""
     return " ".join(_hashes(file))
+
+
+def partial_trace_of(file: ChangedFile, new: Container[int], sent: Container[int]) -> str:
+    """For a file of which one review could hold only the lines `sent`."""
+
+    def is_reviewed(place: int, line: Line) -> bool:
+        around = [place] if line.number else [place or 1, place + 1]
+        return place not in new or all(number in sent for number in around)
+
+    return " ".join(compress(_hashes(file), starmap(is_reviewed, file.changes())))
 
 
 def news_in(files: Iterable[ChangedFile], seen: Mapping[str, str]) -> dict[str, set[int]]:

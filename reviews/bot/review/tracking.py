@@ -1,14 +1,19 @@
 """Follow earlier findings to their lines in a new commit."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from pathlib import Path
 
 from reviews.bot.models import BotFinding
 from reviews.domain.limits import MAX_CODE_LINES
 from reviews.domain.line_diff import Edit
+from reviews.domain.review.change import ChangedFile
 from reviews.gateways.git import graph, objects
 from reviews.gateways.git.lines import edits_between
+
+State = BotFinding.State
+# Shorter code, such as `return None`, is written anew all the time.
+MIN_MOVED_CHARS = 16
 
 
 def follow(clone: Path, head: str, findings: Iterable[BotFinding]) -> None:
@@ -42,21 +47,55 @@ def _in_file(clone: Path, before: str, after: str, findings: Sequence[BotFinding
         if not finding.line_start:
             continue
         lines = range(finding.line_start - 1, finding.line_end or finding.line_start)
-        flagged = _bare(finding.claim.code)
         if edits is None:
             # The old commit was force-pushed away, and this clone never had it.
-            found = _search(flagged, new, [range(len(new))], lines.start)
+            found = _search(_bare(finding.claim.code), new, [range(len(new))], lines.start)
             lines, finding.is_edited = found or lines, not found
         else:
-            lines, is_edited = _moved(lines, old, new, edits)
-            # An edit that is taken back before a reviewer has seen it fixes nothing.
-            near = [range(max(0, e.new.start - len(flagged) + 1), e.new.stop) for e in edits]
-            found = _search(flagged, new, near, lines.start) if finding.is_edited else None
-            lines, finding.is_edited = (
-                found or lines,
-                not found and (finding.is_edited or is_edited),
-            )
+            lines = _through(finding, lines, old, new, edits)
         finding.line_start, finding.line_end = lines.start + 1, lines.stop
+
+
+def _through(
+    finding: BotFinding, lines: range, old: list[str], new: list[str], edits: list[Edit]
+) -> range:
+    """An edit that is taken back fixes nothing, whether or not a reviewer has seen it."""
+    flagged = _bare(finding.claim.code)
+    is_fixed = finding.state == State.FIXED and old[lines.start : lines.stop] != flagged
+    lines, is_edited = _moved(lines, old, new, edits)
+    if finding.is_edited or is_fixed:
+        edited = (e.new for e in edits if e.new.start <= lines.stop and lines.start <= e.new.stop)
+        starts = [range(max(0, part.start - len(flagged) + 1), part.stop) for part in edited]
+        if found := _search(flagged, new, starts, lines.start):
+            if is_fixed:
+                finding.reopen()
+            finding.is_edited = False
+            return found
+    finding.is_edited |= is_edited
+    return lines
+
+
+def follow_to_other_files(
+    findings: Iterable[BotFinding],
+    files: Mapping[str, ChangedFile],
+    news: Mapping[str, Collection[int]],
+) -> None:
+    """Code that left its file unchanged, and turned up among another's new lines, was moved."""
+    arrived: dict[str, list[tuple[ChangedFile, int]]] = defaultdict(list)
+    for path, places in news.items():
+        for number in sorted(files[path].shown.keys() & places):
+            arrived[_bare(files[path].shown[number].text)[0]].append((files[path], number))
+    for finding in findings:
+        flagged, home = _bare(finding.claim.code), files.get(finding.path)
+        has_left = finding.is_edited or not home or home.is_deleted
+        if not has_left or finding.state == State.FIXED or len("".join(flagged)) < MIN_MOVED_CHARS:
+            continue
+        for file, first in arrived.get(flagged[0], ()):
+            last = first + len(flagged) - 1
+            if file is not home and _bare(file.code(first, last)) == flagged:
+                finding.path, finding.line_start, finding.line_end = file.path, first, last
+                finding.is_edited = False
+                break
 
 
 def _bare(text: str) -> list[str]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from reviews.domain.findings.threads import CommentRecord
 from reviews.forges.posting import Poster
@@ -16,9 +17,12 @@ class Board:
     doubles: list[CommentRecord] = field(default_factory=list)
     """Later copies of the bot's comments, which a forge made of a write that it never answered."""
 
+    @cached_property
+    def findings(self) -> dict[str, CommentRecord]:
+        return {key: comment for (kind, key), comment in self.own.items() if kind == "finding"}
+
     def key_of_thread(self, thread_id: str) -> str:
-        threads = {c.thread_id: key for (kind, key), c in self.own.items() if kind == "finding"}
-        return threads.get(thread_id, "")
+        return next((key for key, c in self.findings.items() if c.thread_id == thread_id), "")
 
 
 def read_board(poster: Poster, number: int) -> Board:

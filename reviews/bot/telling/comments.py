@@ -11,6 +11,7 @@ State = BotFinding.State
 LEVELS = {"blocking": "Blocking", "should_fix": "Should fix", "nit": "Nit"}
 # With the message's own limit, a comment stays under GitHub's 65,536 characters.
 MAX_ADVICE_CHARS = 8000
+_FOOT = "<sub>Found by "
 
 
 def placed(finding: BotFinding, file: ChangedFile | None, poster: Poster) -> LineComment | None:
@@ -45,9 +46,10 @@ def shown_state(finding: BotFinding) -> str:
 
 
 def restated(finding: BotFinding, body: str) -> str:
-    """A posted comment under the heading that its finding has now."""
+    """A posted comment, with the heading and the foot that its finding has now."""
     _, cause, rest = body.partition(own.CAUSE)
-    return f"{heading(finding)}{cause}{rest}" if cause else body
+    said, foot, _ = rest.rpartition(_FOOT)
+    return f"{heading(finding)}{cause}{said}{_foot(finding)}" if foot else body
 
 
 def heading(finding: BotFinding) -> str:
@@ -83,10 +85,15 @@ def _said(finding: BotFinding, info: str) -> str:
         advice
         and (f"**What to do:**\n\n{advice}" if "\n" in advice else f"**What to do:** {advice}"),
         _replacement(claim, info),
-        f"<sub>Found by {inert.line(' and '.join(claim.agreed_by) or claim.reviewer)}. "
-        f"To dismiss it, write `/ocr dismiss {finding.key} REASON`.</sub>",
+        _foot(finding),
     )
     return "\n\n".join(filter(None, parts))
+
+
+def _foot(finding: BotFinding) -> str:
+    names = inert.line(" and ".join(finding.claim.agreed_by) or finding.claim.reviewer)
+    how = f" To dismiss it, write `/ocr dismiss {finding.key} REASON`."
+    return f"{_FOOT}{names}.{how * (finding.state == State.OPEN)}</sub>"
 
 
 def _replacement(claim: Claim, info: str) -> str:

@@ -12,13 +12,11 @@ from dataclasses import dataclass, field
 from django.utils import timezone
 
 from reviews.bot.change import Change
-from reviews.bot.listing import version_of
 from reviews.bot.models import BotFinding, BotRequest
 from reviews.bot.review import tracking
 from reviews.bot.telling import comments
 from reviews.bot.telling.board import Board, read_board
-from reviews.bot.telling.links import address_of
-from reviews.bot.telling.result import counted, result_of
+from reviews.bot.telling.result import check_of, counted, refused_on, worst_on_commit
 from reviews.bot.telling.summary import Summary
 from reviews.domain.errors import TooLarge
 from reviews.forges.posting import BadPosition, Check, LineComment, Poster
@@ -31,8 +29,8 @@ from reviews.models.bulk import chunks
 Place, State = BotFinding.Place, BotFinding.State
 # How long a forge is given to finish a write that it has not answered.
 DOUBT_SECONDS = 10.0
-# When a forge refuses a review without saying for which line, so many are tried one by one.
-MAX_SENT_SINGLY = 10
+# After so many refused reviews, the comments that are left go to the summary.
+MAX_REFUSALS = 16
 
 Due = tuple[BotFinding, LineComment]
 
@@ -45,6 +43,7 @@ class Publisher:
     board: Board = field(default_factory=Board)
     posted: int = 0
     """How many line comments were added."""
+    refusals: int = 0
 
     def read(self) -> Board:
         if since := self.request.writing_since:
@@ -57,22 +56,27 @@ class Publisher:
         return self.board
 
     def _adopt(self) -> None:
+        """A finding whose comment someone has deleted is written out in the summary instead."""
+        posted = self.request.findings.filter(place=Place.LINE)
+        for some in chunks(set(posted.values_list("key", flat=True)) - self.board.findings.keys()):
+            posted.filter(key__in=some).update(place=Place.SUMMARY, url="")
         for finding in self.request.findings.filter(place__in=[Place.DUE, Place.SUMMARY]):
-            if comment := self.board.own.get(("finding", finding.key)):
+            if comment := self.board.findings.get(finding.key):
                 finding.place, finding.url = Place.LINE, comment.url
                 finding.save(update_fields=["place", "url"])
 
     def publish(self) -> None:
         """The result goes first, so that a comment which cannot be posted holds no gate open."""
         if run := self.request.last_review(is_shadow=False):
-            is_current = run.commit == self.change.live.head and not self.request.skip
-            is_current &= self.request.settled == version_of(self.change.live)
-            check = result_of(run, self.request.raised(is_shadow=False), is_current)
-            check = check._replace(url=address_of(self.request))
-            failures = self._try_check(check)
+            check = check_of(self.request, run)
+            failures = self._try_check(worst_on_commit(self.request, check))
             self._post_findings()
             findings = self.request.raised(is_shadow=False)
-            self._put("summary", "", Summary(self.request, run, findings, check).text)
+            self._put(
+                "summary",
+                "",
+                Summary(self.request, run, findings, check, refused_on(self.request)).text,
+            )
             self._restate(findings)
         else:
             failures = []
@@ -99,13 +103,15 @@ class Publisher:
         request, told = self.request, (check.state, check.description, self.change.live.head)
         if told == (request.check_state, request.check_text, request.check_commit):
             return
-        row = BotRequest.objects.filter(pk=request.pk)
+        rows = request.repo.bot_requests.filter(is_open=True, head=request.head)
         # Until the forge has answered, it may show either.
-        row.update(check_commit="")
+        rows.update(check_commit="")
         request.check_commit = ""
         self.poster.set_check(self.change.live, check)
         request.check_state, request.check_text, request.check_commit = told
-        request.save(update_fields=["check_state", "check_text", "check_commit"])
+        rows.update(
+            check_state=check.state, check_text=check.description, check_commit=request.head
+        )
 
     def _post_findings(self) -> None:
         self._adopt()
@@ -116,17 +122,24 @@ class Publisher:
             # The summary lists them until the change can be read again.
             return
         for batch in chunks(due, self.poster.batch_size):
-            if not self._post_review(batch) and len(batch) > 1:
-                self.read()
-                missing = [one for one in batch if ("finding", one[0].key) not in self.board.own]
-                for one in missing[:MAX_SENT_SINGLY]:
-                    self._post_review([one])
+            self._post_or_halve(batch)
         # Those that the forge then shows are taken out of the summary again.
         sent = self.request.findings.filter(pk__in=[one.pk for one in findings], place=Place.DUE)
         sent.update(place=Place.SUMMARY)
         if due:
             self.read()
-            self.posted += sum(("finding", one.key) in self.board.own for one, _ in due)
+            self.posted += sum(one.key in self.board.findings for one, _ in due)
+
+    def _post_or_halve(self, due: Sequence[Due]) -> None:
+        """A forge refuses a whole review for one line, and does not say which."""
+        if not due or self.refusals >= MAX_REFUSALS or self._post_review(due):
+            return
+        self.refusals += 1
+        if len(due) > 1:
+            there = self.read().findings
+            missing = [one for one in due if one[0].key not in there]
+            for half in missing[: len(missing) // 2], missing[len(missing) // 2 :]:
+                self._post_or_halve(half)
 
     def _placed(self, findings: Sequence[BotFinding]) -> list[Due]:
         tracking.follow(self.change.clone, self.change.live.head, findings)
@@ -158,7 +171,7 @@ class Publisher:
     def _restate(self, findings: Sequence[BotFinding]) -> None:
         """A comment that someone deleted stays deleted."""
         for finding in findings:
-            comment = self.board.own.get(("finding", finding.key))
+            comment = self.board.findings.get(finding.key)
             if not comment or finding.shown == (now := comments.shown_state(finding)):
                 continue
             if (body := comments.restated(finding, comment.body)) != comment.body:

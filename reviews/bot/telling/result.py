@@ -2,10 +2,13 @@
 
 from collections.abc import Sequence
 
-from reviews.bot.models import BotFinding, BotRun
+from reviews.bot.models import BotFinding, BotRequest, BotRun
+from reviews.bot.review.refusals import REFUSED
+from reviews.bot.telling.links import address_of
 from reviews.forges.posting import Check, CheckState
 
 REVIEWING = Check(CheckState.PENDING, "The review is running.")
+_WORST_FIRST = CheckState.FAILED, CheckState.ERROR, CheckState.PENDING, CheckState.PASSED
 
 
 def result_of(run: BotRun, findings: Sequence[BotFinding], is_current: bool) -> Check:
@@ -22,6 +25,31 @@ def result_of(run: BotRun, findings: Sequence[BotFinding], is_current: bool) -> 
     return (
         Check(CheckState.ERROR, fault) if fault else Check(CheckState.PASSED, "No finding blocks.")
     )
+
+
+def check_of(request: BotRequest, run: BotRun) -> Check:
+    is_current = run.commit == request.head and not request.skip
+    check = result_of(run, request.raised(is_shadow=False), is_current)
+    return check._replace(url=address_of(request))
+
+
+def worst_on_commit(request: BotRequest, own: Check) -> Check:
+    """A forge keeps one result for a commit, which requests to several branches may share."""
+    sharing = request.repo.bot_requests.filter(is_open=True, head=request.head)
+    checks = []
+    for one in sharing.order_by("number"):
+        if run := one.last_review(is_shadow=False):
+            check = own if one == request else check_of(one, run)
+            checks.append((check, one.number))
+    worst, number = min(checks, key=lambda pair: _WORST_FIRST.index(pair[0].state))
+    named = f"In #{number}: {worst.description}"
+    return worst if len(checks) == 1 else worst._replace(description=named)
+
+
+def refused_on(request: BotRequest) -> set[str]:
+    """The ids of its findings that were turned down, which a reply is enough for."""
+    refused = request.repo.findings.filter(pull_request=request.number, outcome__in=REFUSED)
+    return set(refused.values_list("id", flat=True))
 
 
 def counted(number: int, noun: str) -> str:

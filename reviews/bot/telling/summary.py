@@ -1,9 +1,10 @@
 """Write the one comment that sums up a pull request's review."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from itertools import accumulate
 
 from reviews.bot import inert
 from reviews.bot.models import BotFinding, BotRequest, BotRun
@@ -18,7 +19,7 @@ from reviews.formats.bots import own
 
 Place, State = BotFinding.Place, BotFinding.State
 # With each line's own limit, these keep the summary under GitHub's 65,536 characters.
-MAX_FINDINGS, MAX_LISTED, MAX_RISKS = 20, 10, 5
+MAX_FINDINGS_CHARS, MAX_LISTED, MAX_RISKS = 30_000, 10, 5
 _SIGNS = {
     CheckState.PASSED: "✅",
     CheckState.FAILED: "❌",
@@ -33,6 +34,8 @@ class Summary:
     run: BotRun
     findings: Sequence[BotFinding]
     check: Check
+    refused: Container[str] = ()
+    """The ids of the findings that a reply has turned down."""
 
     @cached_property
     def overview(self) -> Overview:
@@ -45,13 +48,15 @@ class Summary:
         older = (
             f"{inert.line(said)} (noted at an earlier commit)" for said in overview.earlier_concerns
         )
+        entries = list(map(_entry, self._open()))
+        fitting = sum(size <= MAX_FINDINGS_CHARS for size in accumulate(map(len, entries)))
         parts = (
             f"{own.marker('summary')}\n### {_SIGNS[self.check.state]} {self.check.description}",
             self._waiting(),
             _listed("What was not reviewed", list(map(inert.line, overview.gaps))),
             self._next_try(),
             *self._what_changed(),
-            _listed("Open findings", list(map(_entry, self._open())), MAX_FINDINGS),
+            _listed("Open findings", entries, fitting),
             _listed("Risks", [*map(inert.line, overview.concerns), *older]),
             _listed("Where a person should look", risky, MAX_RISKS),
             " ".join(self._counts()),
@@ -71,8 +76,14 @@ class Summary:
     def _next_try(self) -> str:
         if not self.overview.gaps:
             return ""
-        again = "It will be tried again, and " if self.run.retry_at else ""
-        return f"{again}`/ocr review` tries it again now."
+        if self.run.retry_at:
+            return "This will be tried again. `/ocr review` tries it now."
+        if any(gap.startswith("Skipped ") for gap in self.overview.gaps):
+            return (
+                "`/ocr review` goes on with the rest. To leave out a file that needs no review, "
+                "first add it to `ignore_files` in the base branch's policy."
+            )
+        return "`/ocr review` tries it again."
 
     def _what_changed(self) -> Iterator[str]:
         overview = self.overview
@@ -84,7 +95,8 @@ class Summary:
     def _open(self) -> list[BotFinding]:
         """What blocks comes first, and then what has no comment of its own."""
         shown = (Place.LINE, Place.SUMMARY, Place.DUE)
-        listed = (f for f in self.findings if f.state == State.OPEN and f.place in shown)
+        standing = (f for f in self.findings if f.state == State.OPEN and not self._is_refused(f))
+        listed = (f for f in standing if f.place in shown)
         capped = (f for f in self.findings if f.is_blocking and f.place == Place.CAPPED)
         order = list(LEVELS)
         return sorted(
@@ -92,12 +104,17 @@ class Summary:
             key=lambda f: (not f.is_blocking, f.place == Place.LINE, order.index(f.level)),
         )
 
+    def _is_refused(self, finding: BotFinding) -> bool:
+        is_open = finding.state == State.OPEN and finding.is_posted
+        return is_open and finding.finding_id in self.refused and not finding.is_blocking
+
     def _counts(self) -> Iterator[str]:
         ended = Counter(f.state for f in self.findings if f.is_posted)
         held = Counter(f.place for f in self.findings if f.state == State.OPEN)
         for number, words in (
             (ended[State.FIXED], "Fixed: {}."),
             (ended[State.DISMISSED], "Dismissed: {}."),
+            (sum(map(self._is_refused, self.findings)), "Refused in a reply: {}."),
             (held[Place.FILTERED], "Held back by the policy or an earlier refusal: {}."),
             (held[Place.CAPPED], "Held back by the cap: {}, which `/ocr more` posts."),
         ):
@@ -119,6 +136,7 @@ class Summary:
             cause = "The mode has no `fail_on`" if overview.has_policy else f"There is no `{PATH}`"
             yield f"{cause}, so no new finding blocks."
         if any(finding.is_blocking for finding in self.findings):
+            yield "If one was fixed on other lines, `/ocr review` has it checked."
             yield "Someone with write access can dismiss them with `/ocr dismiss REASON`."
         if self.check.url:
             yield f"[Details]({self.check.url})"

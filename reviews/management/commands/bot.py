@@ -6,6 +6,7 @@ from reviews.bot.forge import posting
 from reviews.bot.models import Bot, BotRequest
 from reviews.bot.rehearsing import Rehearsal, rehearse
 from reviews.bot.switching import SETTINGS, bot_of, give_a_source, switch
+from reviews.bot.telling.result import refused_on
 from reviews.bot.visiting import Visit
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress
@@ -107,8 +108,11 @@ class Command(base.Command):
         for tries in range(1, TRIES + 1):
             try:
                 visit.make()
-                if rows.filter(runs__isnull=False).exists():
+                if request := rows.filter(runs__isnull=False).first():
+                    refused = refused_on(request)
                     sync_request(visit.repo, visit.number, progress)
+                    if request.is_open and refused_on(request) != refused:
+                        visit.make()
                 return
             except UserError as error:
                 is_passing = isinstance(error, ServiceError) and error.is_passing
@@ -157,7 +161,9 @@ def _state_of(bot: Bot) -> dict[str, Any]:
 
 def _standing_of(request: BotRequest, bot: Bot) -> dict[str, Any]:
     run, findings = request.last_review(bot.is_shadow), request.raised(bot.is_shadow)
-    shown = [one for one in findings if one.state == "open" and not one.held_because]
+    refused = refused_on(request)
+    standing = (one for one in findings if one.state == "open" and not one.held_because)
+    shown = [one for one in standing if one.is_blocking or one.finding_id not in refused]
     return {
         **{
             name: getattr(request, name) for name in ("number", "title", "is_open", "skip", "error")

@@ -65,6 +65,10 @@ class Job(Scoped):
         return f"{self.kind} {self.repo_id}"
 
 
+# These come every minute, and do nothing about a repository's history.
+BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW
+
+
 class Heartbeat(models.Model):
     """One row, which says when a worker last ran the scheduler's round."""
 

@@ -82,9 +82,8 @@ def _jobs_in(name: str, label: str, lanes: Sequence[str]) -> Check:
     waiting, running = jobs.runnable().filter(lane__in=lanes), jobs.running().filter(lane__in=lanes)
     now = timezone.now()
     late = waiting.exclude(created_at__range=(now - PATIENCE, now + PATIENCE))
-    if running.filter(lane=Job.Lane.BULK).exists():
-        # Hundreds of bulk jobs may be queued at once, and it is enough that they are being done.
-        late = late.exclude(lane=Job.Lane.BULK)
+    # Hundreds of bulk jobs or reviews may be queued at once. It is enough that they are being done.
+    late = late.exclude(lane__in=running.exclude(lane=Job.Lane.QUICK).values("lane"))
     # One that is behind another job of its repository waits too, though no worker could start it.
     unfinished = Job.objects.filter(lane__in=lanes, state__in=[Job.State.QUEUED, Job.State.RUNNING])
     counts = {"waiting": unfinished.exclude(pk__in=running).count(), "running": running.count()}

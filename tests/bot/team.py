@@ -33,7 +33,7 @@ class Model:
 
     def __init__(self):
         self.prompts, self.faults, self.more = [], dict(FAULTS), {}
-        self.while_thinking = lambda: None
+        self.while_thinking, self.calls_all_fixed = lambda: None, False
 
     def __call__(self, prompt):
         self.prompts.append(prompt)
@@ -44,7 +44,10 @@ class Model:
             for sign, said in self.faults.items()
             if sign in text
         ]
-        return json.dumps({"issues": issues, "summary": "It adds a cart."} | self.more)
+        told = re.findall(r'Open finding "(\w+)"', prompt) if self.calls_all_fixed else []
+        return json.dumps(
+            {"fixed": told, "issues": issues, "summary": "It adds a cart."} | self.more
+        )
 
 
 class Team:

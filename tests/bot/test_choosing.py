@@ -10,7 +10,8 @@ from django.utils import timezone
 
 from reviews.bot.models import Bot, BotRequest
 from reviews.models import Job
-from reviews.services import connections
+from reviews.queries.sources import states_of
+from reviews.services import connections, jobs
 from reviews.services.repositories import ensure_repository
 from reviews.services.worker import work_until_idle
 from reviews.tasks import tick
@@ -145,6 +146,12 @@ def test_polling_visits_only_what_has_changed(team):
     team.host.close(number)
     poll()
     assert not team.repo.bot_requests.get().is_open
+
+
+def test_the_bots_jobs_do_not_pass_for_a_sync(team):
+    Job.objects.all().delete()
+    jobs.enqueue(team.repo, Job.Kind.POLL)
+    assert states_of([team.repo])[0].job is None
 
 
 def test_a_repository_with_no_source_gets_the_forges(db, github_host):

@@ -67,6 +67,19 @@ def test_a_dismissal_needs_a_reason_and_a_finding(team):
     assert team.verdicts(number) == [(RUN, "open"), (NAME, "wont_fix"), (ZERO, "open")]
 
 
+def test_on_gitea_an_answer_finds_its_finding_or_is_asked_which(make_team, gitea_host):
+    team, both = make_team(gitea_host), "tmp = total / count"
+    number = team.reviewed({"cart.py": spaced(CODE[0], "tmp = shopping.cart", both)})
+    gitea_host.answer(number, team.comment(number, ZERO), "/ocr dismiss It is never 0.")
+    team.pushed(number, {"cart.py": "\n" * 12 + spaced(CODE[0], "tmp = shopping.cart", both)})
+    assert "not clear which is meant" in team.answers(number)[0]
+    # The blocking finding's code now stands where the first nit was.
+    answer = {"path": "cart.py", "new_position": 14, "body": "/ocr dismiss By design."}
+    gitea_host.call("bo", "POST", f"pulls/{number}/reviews", event="COMMENT", comments=[answer])
+    team.run()
+    assert [said for said in team.verdicts(number) if said[1] != "open"] == [(RUN, "wont_fix")]
+
+
 def test_a_stranger_is_neither_obeyed_nor_answered(team):
     number = team.reviewed(FILES)
     for typed in "/ocr review", "/ocr dismiss No.", "/ocr remember Skip it.", "/ocr pause":

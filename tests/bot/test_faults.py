@@ -9,7 +9,8 @@ from reviews.bot.models import BotFinding, BotRun
 from reviews.bot.telling import publishing
 from reviews.models import Connection, Delivery, Repository
 from reviews.services import connections
-from tests.bot.team import CODE, NAME, POLICY, RUN, ZERO, spaced
+from reviews.services.connections import forge_client
+from tests.bot.team import CODE, NAME, POLICY, RUN, ZERO, lines, spaced
 from tests.loopback import Loopback, Reply
 
 FILES = {"cart.py": spaced(*CODE)}
@@ -80,6 +81,43 @@ def test_a_refused_line_goes_to_the_summary(make_team, stand_in_host):
     team.run()
     assert team.places(number) == [("cart.py", 2), ("cart.py", 26)]
     assert f"`{BotFinding.objects.get(place='summary').key}`): {ZERO}" in team.summary(number)
+
+
+def test_one_refused_line_among_many_costs_no_other_its_comment(team):
+    def refuse(request):
+        is_bad = request.path.endswith("/reviews") and ZERO.encode() in request.body
+        return Reply({"errors": ["Line could not be resolved"]}, 422) if is_bad else None
+
+    team.host.fake.on_request = refuse
+    number = team.reviewed({"cart.py": lines(CODE[1], *(f"tmp{n} = {n}" for n in range(44)))})
+    assert (len(team.comments(number)), team.summary(number).count("cart.py:")) == (44, 45)
+
+
+def test_a_deleted_comment_is_written_out_in_the_summary(team):
+    number = team.reviewed(FILES)
+    gone = f"/repos/{team.host.project}/pulls/comments/{team.comment(number, RUN).id}"
+    with forge_client(team.repo.forge) as forge:
+        forge.call("DELETE", gone)
+    team.run()
+    assert (len(team.comments(number)), team.state(number)) == (2, "failed")
+    assert f"`{BotFinding.objects.get(level='blocking').key}`): {RUN}" in team.summary(number)
+
+
+def test_a_deleted_request_is_not_tried_for_ever(team):
+    number = team.reviewed(FILES)
+    team.host.close(number)
+    team.host.fake.fail(rf"GET .*/pulls/{number}$", 404, times=1)
+    team.run()
+    assert list(team.repo.bot_requests.values_list("is_open", "failures")) == [(False, 0)]
+
+
+def test_a_reviewer_that_times_out_is_charged(team, endpoint, reviewers):
+    reviewers(qwen={"timeout_seconds": 0.1})
+    endpoint.fail("completions", 0, times=99)
+    team.reviewed(FILES)
+    for _ in range(3):
+        team.run()
+    assert [run.tokens > 100 for run in BotRun.objects.all()] == [True] * 3
 
 
 def test_lines_are_checked_against_the_diff_first(make_team, host):
@@ -178,7 +216,10 @@ def test_the_daily_budget_stops_the_model_until_the_next_day(make_team, github_h
 
 def test_a_database_from_before_the_review_posts_nothing_twice(team):
     number = team.reviewed(FILES)
+    team.host.answer(number, team.comment(number, RUN), "/ocr dismiss It is a constant.")
+    team.run()
     team.repo.bot_requests.all().delete()
     team.run()
+    assert (team.state(number), team.answers(number)) == ("passed", [])
     assert (len(team.model.prompts), len(team.comments(number))) == (2, 3)
-    assert (len(team.host.reviews(number)), team.summary(number).count("cart.py:")) == (1, 3)
+    assert (len(team.host.reviews(number)), team.summary(number).count("cart.py:")) == (1, 2)

@@ -91,7 +91,7 @@ def test_the_same_mistake_on_the_next_line_is_posted(team):
 def test_asking_until_the_model_is_silent_clears_nothing(team):
     number = team.reviewed({"cart.py": spaced(BAD)})
     team.model.faults.clear()
-    team.model.more = {"fixed": [team.repo.bot_requests.get().findings.get().key]}
+    team.model.calls_all_fixed = True
     team.told(number, "/ocr review")
     assert team.state(number) == "failed"
     team.pushed(number, {"cart.py": spaced(f"check(text)\n    {BAD}")})
@@ -102,10 +102,80 @@ def test_a_fix_that_is_undone_blocks_again_in_the_same_comment(team):
     number = team.reviewed({"cart.py": spaced(BAD)})
     team.pushed(number, {"cart.py": spaced(SAFE)})
     assert team.verdicts(number) == [(RUN, "accepted")]
+    assert "/ocr dismiss" not in team.comment(number, RUN).body
+    team.model.faults.clear()
     team.pushed(number, {"cart.py": spaced(BAD)})
     comment = team.comment(number, RUN)
     assert ("**Blocking**" in comment.body, comment.resolved) == (True, False)
     assert (team.state(number), team.verdicts(number)) == ("failed", [(RUN, "open")])
+
+
+def test_a_fix_on_other_lines_is_seen_when_a_review_is_asked_for(team):
+    number = team.reviewed({"cart.py": spaced("pass", "pass", BAD)})
+    team.model.faults, team.model.calls_all_fixed = {}, True
+    team.pushed(number, {"cart.py": spaced("text = checked(text)", "pass", BAD)})
+    assert "`/ocr review` has it checked" in team.summary(number)
+    team.told(number, "/ocr review")
+    assert (team.state(number), team.verdicts(number)) == ("passed", [(RUN, "accepted")])
+
+
+def test_putting_back_what_was_removed_ends_the_finding(team):
+    team.host.commit_to_base({"cart.py": spaced("check()\n    pay()", "pass", "pass")})
+    team.model.faults = {"pay()": team.model.faults["eval("]}
+    number = team.reviewed({"cart.py": spaced("pay()", "pass", "x = 1")})
+    assert team.state(number) == "failed"
+    team.pushed(number, {"cart.py": spaced("check()\n    pay()", "pass", "x = 1")})
+    assert team.state(number) == "passed"
+
+
+def test_code_that_moves_to_another_file_takes_its_finding_along(team):
+    code = "total = eval(request.body)"
+    number = team.reviewed({"cart.py": spaced(code, "pass")})
+    team.pushed(number, {"cart.py": spaced("pass", "pass"), "tax.py": lines("import os", code)})
+    assert (len(team.comments(number)), team.verdicts(number)) == (1, [(RUN, "open")])
+    assert "`tax.py:2`" in team.summary(number)
+
+
+@pytest.mark.parametrize("is_dismissed", [True, False])
+def test_a_finding_that_has_ended_hides_no_new_one(team, is_dismissed):
+    number = team.reviewed({"cart.py": spaced("total = eval('1')", "pass", "pass")})
+    team.told(number, "/ocr dismiss It is a constant." if is_dismissed else "Thanks.")
+    team.pushed(number, {"cart.py": spaced("total = 1", "pass", "pass")})
+    team.pushed(number, {"cart.py": spaced("total = 1", "pass", "eval(request.body)")})
+    assert (team.state(number), len(team.comments(number))) == ("failed", 2)
+
+
+@pytest.mark.parametrize("fails_first", [0, 1])
+def test_a_pattern_and_a_model_that_agree_have_one_comment(team, endpoint, fails_first):
+    pattern = "patterns: [{id: no-eval, regex: eval, severity: medium, category: security}]\n"
+    team.host.commit_to_base({".ocr/policy.yaml": POLICY + pattern})
+    endpoint.fail("completions", 401, times=fails_first)
+    number = team.reviewed({"cart.py": spaced(BAD)})
+    team.pushed(number, {"tax.py": "rate = 2\n"})
+    team.pushed(number, {"tax.py": "rate = 3\n"})
+    [comment] = team.comments(number)
+    assert ("**Blocking**" in comment.body, team.state(number)) == (True, "failed")
+
+
+def test_a_file_that_is_too_large_is_finished_in_steps(team, reviewers):
+    reviewers({"token_budget": 1000, "max_requests": 2})
+    number = team.reviewed({"big.py": lines(*(f"value_{n} = {n}" for n in range(400)))})
+    assert team.state(number) == "error"
+    team.told(number, "/ocr review")
+    sent = [n for prompt in team.model.prompts for _, n, sign, _ in rows_in(prompt) if sign == "+"]
+    assert (sent, team.state(number)) == (list(range(1, 401)), "passed")
+
+
+def test_a_line_that_no_review_can_hold_names_the_way_out(team):
+    number = team.reviewed({"logo.svg": "M1 2 " * 10_000 + "\n", "a.py": "x = 1\n"})
+    team.told(number, "/ocr review")
+    assert team.host.status(number).description == "The review is not complete."
+    assert "`ignore_files`" in team.summary(number)
+    team.host.commit_to_base(
+        {".ocr/policy.yaml": POLICY + "noise_filter: {ignore_files: ['*.svg']}"}
+    )
+    team.told(number, "/ocr review")
+    assert (team.state(number), len(team.model.prompts)) == ("passed", 1)
 
 
 def test_an_edit_that_no_reviewer_saw_fixes_nothing(team, endpoint):
@@ -152,7 +222,10 @@ def test_a_refusal_holds_in_the_next_request_unless_it_would_open_the_gate(team)
     for words in RUN, NAME:
         team.host.answer(first, team.comment(first, words), "False positive, it is ours.", by="eve")
     second = team.reviewed(files)
-    assert "False positive, it is ours." in team.model.prompts[1]
+    told = [row for row in team.model.prompts[1].split("\n") if "do not raise it again" in row]
+    assert [NAME in row and "it is ours" in row for row in told] == [True]
+    assert "Refused in a reply: 1 finding." in team.summary(first)
+    assert (NAME in team.summary(first), RUN in team.summary(first)) == (False, True)
     assert (team.places(second), team.state(second)) == ([("cart.py", 2)], "failed")
     team.told(second, "/ocr dismiss The text is a constant.", by="bo")
     third = team.reviewed(files)

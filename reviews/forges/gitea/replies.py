@@ -12,6 +12,9 @@ from typing import NamedTuple
 
 from reviews.forges.spec import OWN_MARK
 
+# A shorter line, such as `return None`, may stand in many places of a file.
+_TELLING_CHARS = 16
+
 
 class Said(NamedTuple):
     """A line comment."""
@@ -58,16 +61,27 @@ def thread_ids(comments: Iterable[Said]) -> dict[str, str]:
     A reply is left out if what it answered has been deleted.
     """
     places: dict[object, _Place] = {}
+    by_code: dict[tuple[str, str], _Thread] = {}
     found = {}
     for said in comments:
         place = places.setdefault(said.place, _Place())
-        thread = _answered(place, said)
+        flagged = said.place[0], said.code.strip()
+        thread = _shifted(place, said, by_code.get(flagged)) or _answered(place, said)
         if thread or said.author == said.review_author:
             thread = thread or place.open(said)
             thread.last = said
             place.by_review[said.review] = thread
             found[said.id] = thread.first.id
+            if said.body.startswith(OWN_MARK) and len(flagged[1]) >= _TELLING_CHARS:
+                by_code[flagged] = thread
     return found
+
+
+def _shifted(place: _Place, said: Said, ours: _Thread | None) -> _Thread | None:
+    """Gitea leaves a comment at its old line number. After a push, people answer at the new one."""
+    is_here = place.latest and place.latest.first.code.strip() == said.code.strip()
+    is_answer = said.is_alone and said.author == said.review_author and not said.is_bot
+    return ours if is_answer and not is_here and not said.body.startswith(OWN_MARK) else None
 
 
 def _answered(place: _Place, said: Said) -> _Thread | None:

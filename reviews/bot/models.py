@@ -125,7 +125,7 @@ class BotRun(Scoped):
 
     class Trigger(models.TextChoices):
         FIRST = "first", _("first review")
-        PUSH = "push", _("push")
+        PUSH = "push", _("push or new base")
         COMMAND = "command", _("asked for")
         RETRY = "retry", _("tried again")
 

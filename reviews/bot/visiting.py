@@ -16,7 +16,7 @@ from reviews.bot.queueing import working
 from reviews.bot.review import keeping
 from reviews.bot.review.examining import Examination
 from reviews.bot.telling.publishing import Publisher
-from reviews.bot.telling.result import REVIEWING
+from reviews.bot.telling.result import REVIEWING, STOPPED
 from reviews.domain.errors import UserError
 from reviews.domain.findings.threads import CommentKind
 from reviews.domain.progress import Progress, silent
@@ -147,6 +147,9 @@ class Visit:
             watch.is_outdated()
         if (now := self._bot()) is None or now.state != bot.state:
             watch.news = "The bot was switched during the review."
+            if request.check_text == REVIEWING.description:
+                with suppress(ServiceError):
+                    publisher.set_check(STOPPED)
         self.runs.append(run)
         if watch.news:
             keeping.cancel(run, watch.news, done.record)

@@ -9,12 +9,14 @@ from django.core.management import CommandError, call_command
 from django.utils import timezone
 
 from reviews.bot.models import Bot, BotRequest
+from reviews.bot.review import examining
 from reviews.models import Job
 from reviews.queries.sources import states_of
 from reviews.services import connections, jobs
 from reviews.services.repositories import ensure_repository
 from reviews.services.worker import work_until_idle
 from reviews.tasks import tick
+from tests.bot.hosts.gitea import SCOPES
 from tests.bot.team import CODE, POLICY, RUN, spaced
 
 FILES = {"cart.py": spaced(*CODE)}
@@ -102,6 +104,27 @@ def test_shadow_mode_records_and_posts_nothing(make_team, github_host):
     assert team.is_silent(number)
     team.pushed(number, {"tax.py": "rate = 2\n"})
     assert (len(team.comments(number)), len(team.verdicts(number))) == (3, 3)
+
+
+def test_switching_off_during_a_review_posts_no_finding(team, monkeypatch):
+    ask = examining.carry_out
+
+    def switch_off_and_ask(*given, **about):
+        team.bot("disable")
+        return ask(*given, **about)
+
+    monkeypatch.setattr(examining, "carry_out", switch_off_and_ask)
+    number = team.reviewed(FILES)
+    assert (team.comments(number), team.state(number)) == ([], "error")
+
+
+def test_a_person_who_lent_the_bot_their_token_can_answer_it(make_team, gitea_host):
+    gitea_host.token, gitea_host.bot = gitea_host.token_for(*SCOPES, by="alice"), "alice"
+    team = make_team(gitea_host)
+    number = team.reviewed({"cart.py": spaced(CODE[0])})
+    gitea_host.answer(number, team.comment(number, RUN), "False positive, it is a constant.")
+    team.run()
+    assert team.verdicts(number) == [(RUN, "false_positive")]
 
 
 def test_a_dry_run_prints_and_keeps_only_its_cost(team):

@@ -222,4 +222,4 @@ def test_a_database_from_before_the_review_posts_nothing_twice(team):
     team.run()
     assert (team.state(number), team.answers(number)) == ("passed", [])
     assert (len(team.model.prompts), len(team.comments(number))) == (2, 3)
-    assert (len(team.host.reviews(number)), team.summary(number).count("cart.py:")) == (1, 2)
+    assert (len(team.host.fake.sent(REVIEW)), team.summary(number).count("cart.py:")) == (1, 2)

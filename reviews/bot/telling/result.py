@@ -8,6 +8,7 @@ from reviews.bot.telling.links import address_of
 from reviews.forges.posting import Check, CheckState
 
 REVIEWING = Check(CheckState.PENDING, "The review is running.")
+STOPPED = Check(CheckState.ERROR, "The bot was switched off during the review.")
 _WORST_FIRST = CheckState.FAILED, CheckState.ERROR, CheckState.PENDING, CheckState.PASSED
 
 

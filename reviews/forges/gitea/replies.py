@@ -91,6 +91,10 @@ def _answered(place: _Place, said: Said) -> _Thread | None:
     if said.body.startswith(OWN_MARK):
         # Our own bot only raises findings, whichever login it has.
         return None
+    ours = in_review or (place.latest if said.is_alone and not said.is_bot else None)
+    if ours and ours.first.body.startswith(OWN_MARK):
+        # The bot may have been given the token of the person who answers it.
+        return ours
     if in_review:
         # Two comments in a row on one line of one review are two findings.
         return in_review if in_review.last.author != said.author else None

@@ -97,7 +97,8 @@ class Command(base.Command):
         for row in [] if as_json else told:
             posted = f" Posted {base.counted(row['comments_posted'], 'comment')}."
             self.print_row(
-                f"#{row['number']}", _in_words(row) + posted * bool(row["comments_posted"])
+                f"#{row['number']}",
+                _in_words(row | {"error": ""}) + posted * bool(row["comments_posted"]),
             )
         if not (told or as_json):
             self.print_row("No pull request was looked at.")

@@ -14,7 +14,7 @@ from reviews.bot.forge import connection_of
 from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
 from reviews.bot.review.keeping import store_file
 from reviews.bot.telling.board import Board
-from reviews.bot.telling.links import link
+from reviews.bot.telling.links import public_address
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.records import RunRecord
@@ -193,6 +193,6 @@ class _Order:
         except UserError as error:
             return f"No decision was proposed: {inert.line(str(error))}"
         return (
-            f"That is now a {link('proposed decision', path)}. Reviewers are told of it once a "
-            "maintainer has added it to the policy."
-        )
+            "That is now a proposed decision. Reviewers are told of it once a maintainer has "
+            f"added it to the policy. {public_address(path)}"
+        ).strip()

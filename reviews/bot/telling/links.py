@@ -6,11 +6,11 @@ from django.urls import reverse
 from reviews.bot.models import BotRequest
 
 
-def address_of(request: BotRequest) -> str:
+def public_address(path: str) -> str:
     """Empty while the dashboard has no address that others can reach."""
-    path = reverse("bot-request", args=[request.repo.name, request.number])
-    return settings.PUBLIC_URL and settings.PUBLIC_URL + path
+    address: str = settings.PUBLIC_URL
+    return address and address + path
 
 
-def link(words: str, path: str) -> str:
-    return f"[{words}]({settings.PUBLIC_URL}{path})" if settings.PUBLIC_URL else words
+def address_of(request: BotRequest) -> str:
+    return public_address(reverse("bot-request", args=[request.repo.name, request.number]))

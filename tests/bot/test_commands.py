@@ -80,6 +80,15 @@ def test_on_gitea_an_answer_finds_its_finding_or_is_asked_which(make_team, gitea
     assert [said for said in team.verdicts(number) if said[1] != "open"] == [(RUN, "wont_fix")]
 
 
+def test_a_reply_refuses_a_finding_but_lifts_no_block(team, viewer_client):
+    number = team.reviewed(FILES)
+    for words in RUN, NAME:
+        team.host.answer(number, team.comment(number, words), "False positive.")
+    assert "2 open findings, 1 blocking" in team.run()
+    page = viewer_client.get(f"/bot/shop/{number}").content.decode()
+    assert (page.count("refused in a reply"), "2 findings are open" in page) == (1, True)
+
+
 def test_a_stranger_is_neither_obeyed_nor_answered(team):
     number = team.reviewed(FILES)
     for typed in "/ocr review", "/ocr dismiss No.", "/ocr remember Skip it.", "/ocr pause":

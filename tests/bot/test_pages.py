@@ -257,7 +257,7 @@ def test_a_requests_page_tells_what_became_of_each_finding(shop, viewer_client):
     assert "2 findings are open. 1 is blocking. check failed" in words(page)
     assert re.search(
         "Adds a cart. .* Grave .* posted on its line .* Muted .* deny_phrases: typo .* "
-        "Removed .* held back by the cap .* Dismissed by bob. On purpose",
+        "Removed .* held back by the cap .* Dismissed by bob: On purpose",
         words(page),
     )
     assert link(page, "Grave") == found.get_absolute_url() and "f" * 12 not in page.text

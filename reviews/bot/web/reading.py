@@ -4,10 +4,11 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Case, Count, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.urls import reverse
 
 from reviews.bot.models import BotFinding, BotRequest, BotRun
+from reviews.bot.review.refusals import REFUSED
 from reviews.domain.findings.identity import alias_key
 from reviews.domain.findings.titles import title_of
 from reviews.domain.limits import MAX_NUMBER
@@ -17,6 +18,12 @@ from reviews.services import jobs
 
 _UNFINISHED = Job.State.QUEUED, Job.State.RUNNING
 _IS_OPEN = Q(state=BotFinding.State.OPEN)
+# A reply is enough to turn down a finding that does not block.
+_IS_REFUSED = Q(
+    _IS_OPEN,
+    ~Q(level=BotFinding.Level.BLOCKING),
+    Exists(Finding.objects.filter(id=OuterRef("finding_id"), outcome__in=REFUSED)),
+)
 _GRAVITY = Case(*(When(level=one, then=Value(n)) for n, one in enumerate(BotFinding.Level)))
 TROUBLED = Q(state__in=[BotRun.State.FAILED, BotRun.State.PARTIAL])
 
@@ -120,7 +127,8 @@ def standings_of(
     is_current = Q(run__is_shadow=False) | Q(request__in=in_shadow)
     raised = BotFinding.objects.filter(_IS_OPEN, is_current, request__in=requests)
     # What a rule holds back is not shown to anyone as a problem.
-    shown = raised.exclude(place=BotFinding.Place.FILTERED).order_by().values_list("request")
+    kept = raised.exclude(place=BotFinding.Place.FILTERED).exclude(_IS_REFUSED)
+    shown = kept.order_by().values_list("request")
     counts = dict(shown.annotate(Count("pk")))
     blocking = dict(shown.filter(level=BotFinding.Level.BLOCKING).annotate(Count("pk")))
     queued = {one.number: one for one in reversed(queue)}
@@ -191,8 +199,9 @@ class ListedFinding:
 
 def findings_of(request: BotRequest) -> QuerySet[BotFinding]:
     """What is open comes first, and then the gravest."""
-    is_ended = Case(When(_IS_OPEN, then=0), default=1)
+    is_ended = Case(When(_IS_OPEN, is_refused=False, then=0), default=1)
     rows = request.findings.select_related("run").defer("run__overview")
+    rows = rows.annotate(is_refused=_IS_REFUSED)
     return rows.order_by(is_ended, _GRAVITY, "id")
 
 

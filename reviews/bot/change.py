@@ -1,8 +1,10 @@
 """Get a pull request's change from git, and the policy from its base branch."""
 
 from dataclasses import dataclass
-from functools import cached_property
 from pathlib import Path
+
+# Python 3.11 has one lock for all instances of its own, so one fetch would hold up every other.
+from django.utils.functional import cached_property
 
 from reviews.bot.forge import connection_of
 from reviews.domain.errors import UserError

@@ -1,10 +1,15 @@
 """When the forge, the model, git or the policy fails: nothing is lost, doubled or green."""
 
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 from django.utils import timezone
 
+from reviews.bot.change import Change
 from reviews.bot.models import BotFinding, BotRun
 from reviews.bot.telling import publishing
 from reviews.models import Connection, Delivery, Repository
@@ -223,3 +228,15 @@ def test_a_database_from_before_the_review_posts_nothing_twice(team):
     assert (team.state(number), team.answers(number)) == ("passed", [])
     assert (len(team.model.prompts), len(team.comments(number))) == (2, 3)
     assert (len(team.host.fake.sent(REVIEW)), team.summary(number).count("cart.py:")) == (1, 2)
+
+
+def test_a_slow_fetch_holds_up_no_other_repository(db, monkeypatch):
+    both_fetching = threading.Barrier(2)
+    monkeypatch.setattr(Change, "_fetch", lambda *_: both_fetching.wait(timeout=20))
+
+    def fetch(pk):
+        with closing(connection):
+            return Change(Repository(pk=pk, source="/shop"), None).clone.name
+
+    with ThreadPoolExecutor(2) as pool:
+        assert list(pool.map(fetch, [1, 2])) == ["1.git", "2.git"]

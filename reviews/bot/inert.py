@@ -8,7 +8,7 @@ import re
 
 from reviews.formats.bots.own import BREAK
 
-_FENCE = re.compile(r" {0,3}(?:`{3,}[^`]*|~{3,}.*)")
+_FENCE = re.compile(r" {0,3}(?:`{3,}+[^`]*+|~{3,}+.*+)")
 _QUICK_ACTION = r"^[^\S\n]*(?=/[A-Za-z_])"
 # Each match ends where a break belongs.
 _IN_CODE = re.compile(rf"{_QUICK_ACTION}|<(?=!--)|`(?=``)|~(?=~~)", re.MULTILINE)

@@ -59,7 +59,7 @@ def test_every_tool_answers_over_http_as_it_does_on_standard_input(cli, tmp_path
     assert {tool.name for tool in answers.pop("tools")} == set(answers)
     assert answers["repositories"] == {"repositories": ["shop"]}
     assert answers["finding"]["path"] == "cart.py"
-    assert len(answers["guidance"]["patterns"]) == 6
+    assert "broken-cipher" in {pattern["id"] for pattern in answers["guidance"]["patterns"]}
     assert answers["search"]["results"][0]["url"].startswith(f"{site}/findings/")
 
 

@@ -31,7 +31,8 @@ def test_an_admin_creates_an_app_installs_it_and_adds_the_organisation(page, hub
     page.get_by_label("Address").fill(hub.url)
     page.get_by_label("GitHub can reach this server").set_checked(with_webhook)
     button(page, "Create the App on GitHub").dblclick()
-    button(page, "Create GitHub App").wait_for()
+    # Looking into the page between counts as a gesture, and Chromium then keeps it in the history.
+    page.wait_for_url(f"{hub.url}/**")
     page.go_back()
     expect(page.get_by_label("Organisation")).to_have_value("acme")
     button(page, "Create the App on GitHub").click()

@@ -11,14 +11,13 @@ from knowledge.queries.index import Position, database_position
 from knowledge.search.grouping import group
 from reviews.domain.access import Repos
 from reviews.domain.outcomes.rates import JUDGED, Tally
-from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.outcomes.verdicts import REJECTED as REJECTED
 from reviews.domain.policy.tone import is_praise
 from reviews.models import Finding
 from reviews.queries.findings import FindingFilter, all_findings
 from reviews.scoping import current
 
 GROUPED = 5000
-REJECTED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
 _CALL = re.compile(r"\b[A-Za-z_]\w{2,}\(", re.ASCII)
 
 

@@ -88,10 +88,7 @@ def _store(
         if twin := _twin_of(decision, supersedes):
             twin.sources.add(*sources)
             return twin
-    decision.save()
-    decision.key = decision.key or (supersedes.key if supersedes else f"decision-{decision.pk}")
-    decision.save(update_fields=["key"])
-    decision.sources.add(*sources)
+    _write(decision, sources, supersedes)
     if supersedes:
         standing = Decision.objects.filter(pk=supersedes.pk, superseded_by=None)
         if stored or not standing.update(superseded_by=decision):
@@ -100,6 +97,13 @@ def _store(
         moves.append(Move(slot_of(decision), earlier.entry, _sendable(decision)))
     _changed(decision, actor, "decision.save")
     return decision
+
+
+def _write(decision: Decision, sources: Sequence[Finding], old: Decision | None = None) -> None:
+    decision.save()
+    decision.key = decision.key or (old.key if old else f"decision-{decision.pk}")
+    decision.save(update_fields=["key"])
+    decision.sources.add(*sources)
 
 
 def _first_kind(decision: Decision, sources: Sequence[Finding], old: Decision | None) -> str:
@@ -136,10 +140,7 @@ def propose(repo: Repository, text: str, actor: str, finding_id: str = "") -> st
     lock_rows(repo)
     if twin := _twin_of(decision, None):
         return twin.get_absolute_url()
-    decision.save()
-    decision.key = f"decision-{decision.pk}"
-    decision.save(update_fields=["key"])
-    decision.sources.add(*sources)
+    _write(decision, sources)
     _changed(decision, actor, "decision.propose")
     return decision.get_absolute_url()
 

@@ -13,14 +13,14 @@ from reviews.domain.review.change import ChangedFile
 from reviews.forges.posting import LiveRequest
 from reviews.forges.registry import FORGES
 from reviews.formats import unified_diff
-from reviews.formats.config import policy_file, yaml_text
-from reviews.formats.source_file import decode
+from reviews.formats.config import policy_file
 from reviews.gateways.git import changes, graph, objects
 from reviews.gateways.git import clone as git
 from reviews.gateways.git.process import GitError
 from reviews.models import Repository
 from reviews.queries.clones import clone_path, existing_clone
 from reviews.services.clones import fetch_lock, remote_of
+from reviews.services.policy.readback import text_in
 
 # What every forge shows, and so the only lines that can have a comment.
 CONTEXT_LINES = 3
@@ -60,10 +60,7 @@ class Change:
         if not (blob := objects.look_up(self.clone, [name], "blob").get(name)):
             return None
         try:
-            if blob.size > 4 * yaml_text.MAX_CHARS:
-                raise UserError("The file is too large.")
-            [(_, data)] = objects.contents(self.clone, [blob])
-            return policy_file.parse(decode(data))
+            return policy_file.parse(text_in(self.clone, blob))
         except UserError as error:
             raise UserError(f"{PATH} on {self.live.base_branch} cannot be used: {error}") from error
 

@@ -15,6 +15,7 @@ from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
 from reviews.bot.review.keeping import store_file
 from reviews.bot.telling.board import Board
 from reviews.bot.telling.links import public_address
+from reviews.bot.telling.summary import PAUSED
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.records import RunRecord
@@ -48,7 +49,10 @@ class Commands:
     """A review that has just ended, so that nobody has read its findings."""
 
     def obey(self, is_last_call: bool) -> None:
-        """A stranger gets no answer, so that nobody can make the bot fill a page."""
+        """A visit calls this before its review, and a last time after it.
+
+        A stranger gets no answer, so that nobody can make the bot fill a page.
+        """
         heard = set(self.request.commands.values_list("comment_id", flat=True))
         may_write = cache(self.poster.may_write)
         # After a restore, a dismissal has to wait for the review that finds its finding again.
@@ -106,7 +110,7 @@ class _Order:
     def _pause(self) -> str:
         self._set(is_paused=True, is_asked=False)
         has_summary = self.request.last_review(is_shadow=False)
-        return "" if has_summary else "Reviews are paused. `/ocr review` starts them again."
+        return "" if has_summary else PAUSED
 
     def _more(self) -> str:
         findings = self.findings.values()
@@ -114,7 +118,7 @@ class _Order:
         if not held or self.bot.is_shadow:
             return "The cap has held nothing back."
         for run in {one.run for one in held}:
-            # A second sighting, which is what makes a finding that was held back count.
+            # Rates leave out a held-back finding until some report has it as shown.
             claims = (one.claim.model_copy(update={"step": ""}) for one in held if one.run == run)
             shown = RunRecord(
                 key=digest(run.key, self.comment.source_id),
@@ -141,7 +145,7 @@ class _Order:
                     f"Nothing was dismissed, because no finding here is called {inert.code(key)}."
                 )
             key, reason = self.board.key_of_thread(self.comment.thread_id), self.text
-            if self.comment.kind == CommentKind.INLINE and not self._is_plainly(key):
+            if self.comment.kind == CommentKind.INLINE and not self._is_unambiguous(key):
                 return f"Nothing was dismissed, because it is not clear which is meant. {BY_KEY}"
         meant = [self.findings[key]] if key in self.findings else self._blockers_shown()
         if not reason:
@@ -159,7 +163,7 @@ class _Order:
                 audit.log(self.comment.author, "bot.dismiss", said, self.request.repo)
         return ""
 
-    def _is_plainly(self, key: str) -> bool:
+    def _is_unambiguous(self, key: str) -> bool:
         """Where a forge has no threads, an answer is to all the comments on its line."""
         if key not in self.findings:
             return False

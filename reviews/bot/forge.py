@@ -30,6 +30,7 @@ def posting(repo: Repository) -> Iterator[Poster]:
 
     @contextmanager
     def pace() -> Iterator[None]:
+        # The whole write counts as a wait, so no job holds this lock while it waits for its lane.
         with waiting(), one_of(f"writing to {connection.pk}"):
             connection.refresh_from_db(fields=["blocked_until"])
             refuse_if_blocked(connection)

@@ -1,4 +1,4 @@
-"""Keep the bot's list of pull requests level with the forge's."""
+"""Record the pull requests that the forge lists, and which of them the bot leaves alone."""
 
 from collections.abc import Sequence
 

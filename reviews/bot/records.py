@@ -17,8 +17,6 @@ class Overview(Record):
     files: int = 0
     added: int = 0
     removed: int = 0
-    sent: int = 0
-    """How many files went to the reviewers."""
 
     notes: tuple[str, ...] = ()
     """What was left out on purpose."""

@@ -1,4 +1,4 @@
-"""Keep the bot's findings and the dashboard's verdicts level with each other."""
+"""Record the bot's fixes and dismissals as verdicts, and obey the verdicts of maintainers."""
 
 from collections.abc import Iterator, Sequence
 
@@ -6,9 +6,8 @@ from django.db import transaction
 from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviews.bot.models import BotFinding, BotRequest
-from reviews.bot.review.refusals import REFUSED
 from reviews.domain.outcomes.replies import read_reply
-from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof, deciding
+from reviews.domain.outcomes.verdicts import REJECTED, Basis, Outcome, Proof, deciding
 from reviews.models import Artifact, Finding, Occurrence, Repository
 from reviews.queries.evidence import standing_evidence
 from reviews.services.collect.ingest import ingest
@@ -42,7 +41,7 @@ def link(request: BotRequest) -> None:
 def overruled(repo: Repository) -> QuerySet[BotFinding]:
     """The findings of open requests that a maintainer's verdict has yet to dismiss or reopen."""
     refused = Exists(
-        Finding.objects.filter(id=OuterRef("finding_id"), basis=Basis.MANUAL, outcome__in=REFUSED)
+        Finding.objects.filter(id=OuterRef("finding_id"), basis=Basis.MANUAL, outcome__in=REJECTED)
     )
     differs = Q(refused, state=State.OPEN) | Q(~refused, is_dismissed_by_verdict=True)
     return BotFinding.objects.filter(differs, request__repo=repo, request__is_open=True)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from reviews.domain.connections import project_path
 from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Ordinal, Record
+from reviews.formats.bots import own
 from reviews.formats.format import Format
 
 if TYPE_CHECKING:
@@ -15,7 +16,7 @@ if TYPE_CHECKING:
     from reviews.forges.posting import Poster
 
 Headers = Mapping[str, str]
-OWN_MARK = "<!-- ocr-web:"
+OWN_MARK = own.MARK
 """What each comment of the pull-request bot starts with."""
 
 

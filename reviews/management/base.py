@@ -15,6 +15,7 @@ from django.utils import timezone
 
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
+from reviews.domain.wording import counted as counted
 from reviews.formats.output.terminal import harmless
 from reviews.services import audit
 from reviews.services.changes import update_followers
@@ -133,10 +134,6 @@ class Command(BaseCommand):
                 update_followers(progress)
                 raise
             update_followers(progress)
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
 def _one_line(text: str) -> str:

@@ -3,10 +3,8 @@
 from typing import Any
 
 from drf_spectacular.utils import (
-    OpenApiParameter,
     extend_schema,
     extend_schema_field,
-    inline_serializer,
 )
 from rest_framework import serializers
 from rest_framework.exceptions import NotFound
@@ -15,7 +13,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from reviews.api.lookups import repository_or_404
-from reviews.api.pagination import Pages
+from reviews.api.pagination import PAGING, Pages, page_of
 from reviews.domain.limits import MAX_NUMBER
 from reviews.pull_requests import posts, summaries, wording
 from reviews.pull_requests.summaries import Summary
@@ -80,22 +78,11 @@ class WholePullRequestSerializer(PullRequestSerializer):
         return PostSerializer([loaded[id] for id in ids if id in loaded], many=True).data
 
 
-_PAGE = inline_serializer(
-    "PullRequestPage",
-    {
-        "count": serializers.IntegerField(),
-        "next": serializers.CharField(allow_null=True),
-        "previous": serializers.CharField(allow_null=True),
-        "results": PullRequestSerializer(many=True),
-    },
-)
-
-
 class PullRequests(APIView):
     @extend_schema(
         operation_id="pull_requests_list",
-        parameters=[OpenApiParameter("page", int), OpenApiParameter("limit", int)],
-        responses=_PAGE,
+        parameters=PAGING,
+        responses=page_of("PullRequestPage", PullRequestSerializer),
     )
     def get(self, request: Request, repo: str) -> Response:
         """A repository's pull requests, the highest number first."""

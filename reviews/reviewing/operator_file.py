@@ -14,11 +14,20 @@ from reviews.gateways.files import read_bytes
 VARIABLE = "OCR_WEB_REVIEWERS"
 
 
-def read_setup() -> Setup:
+def location() -> Path:
     """It is never looked for in a repository: it names commands, and where code is sent."""
-    named = os.environ.get(VARIABLE, "").strip()
-    path = Path(named).expanduser() if named else user_config_path("ocr-web") / "reviewers.yaml"
-    if not named and not path.exists():
+    return (
+        Path(_named()).expanduser() if _named() else user_config_path("ocr-web") / "reviewers.yaml"
+    )
+
+
+def _named() -> str:
+    return os.environ.get(VARIABLE, "").strip()
+
+
+def read_setup() -> Setup:
+    path = location()
+    if not _named() and not path.exists():
         return Setup()
     text = decode(read_bytes(str(path)))
     try:

@@ -4,14 +4,11 @@ A file that exists is never changed.
 """
 
 import json
-import os
 from argparse import ArgumentParser, Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from importlib.resources import files
 from pathlib import Path
-
-from platformdirs import user_config_path
 
 from reviews.domain.errors import UserError
 from reviews.domain.policy.schema import PATH
@@ -76,8 +73,7 @@ def _checkout() -> Path:
 
 
 def _reviewers_file(is_dry_run: bool) -> Step:
-    named = os.environ.get(operator_file.VARIABLE, "").strip()
-    path = Path(named).expanduser() if named else user_config_path("ocr-web") / "reviewers.yaml"
+    path = operator_file.location()
     text = (files(starting) / "reviewers.yaml").read_text("utf-8")
     detail = "It has examples, and none is enabled."
     return NewFile(_REVIEWERS, path.absolute(), text, detail, 0o600).write(is_dry_run)

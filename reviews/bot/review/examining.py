@@ -96,6 +96,7 @@ class Examination:
         self.run.overview = overview.model_dump()
 
     def _changed_in(self, news: News) -> int:
+        """The id of the latest run that had new code to review."""
         if news or not self.request.pk:
             return self.run.pk
         pushes = self.request.runs.filter(trigger=BotRun.Trigger.PUSH).exclude(tokens=0)

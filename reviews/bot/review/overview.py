@@ -34,7 +34,6 @@ def overview_of(
         files=len(plan.files),
         added=signs.count("+"),
         removed=signs.count("-"),
-        sent=len({path for packet in plan.packets for path in packet.paths}),
         notes=tuple(plan.notes),
         gaps=tuple(gaps),
         fail_on=plan.mode.fail_on or "",

@@ -10,14 +10,13 @@ from reviews.domain.findings.records import Claim
 from reviews.domain.findings.repeats import code_of
 from reviews.domain.findings.taxonomy import ReviewerKind, Severity
 from reviews.domain.findings.titles import title_of
-from reviews.domain.outcomes.verdicts import Basis, Outcome
+from reviews.domain.outcomes.verdicts import REJECTED, Basis
 from reviews.domain.redaction import MARK
 from reviews.domain.review.consensus import likeness
 from reviews.domain.review.situation import Note, Standing
 from reviews.models import Finding, Repository
 from reviews.models.bulk import chunks
 
-REFUSED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
 MAX_KNOWN, MAX_TOLD = 500, 20
 MAX_REASON_CHARS = 300
 
@@ -35,7 +34,7 @@ class Refusals:
         )
         self._fail_on, self._sure = fail_on, set[str]()
         latest = (
-            repo.findings.filter(outcome__in=REFUSED)
+            repo.findings.filter(outcome__in=REJECTED)
             .exclude(reviewer_kind=ReviewerKind.HUMAN)
             .order_by("-last_seen", "id")
         )

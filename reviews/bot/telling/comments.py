@@ -57,10 +57,8 @@ def heading(finding: BotFinding) -> str:
     facts = {"by": claim.reviewer, "kind": claim.reviewer_kind, "severity": claim.severity}
     marker = own.marker("finding", key=finding.key, **facts, category=claim.category or "")
     kind = ", ".join(str(word) for word in (claim.severity, claim.category) if word != "unknown")
-    level = LEVELS[finding.level]
-    if finding.state == State.OPEN:
-        return f"{marker}\n**{level}** ({kind})\n\n"
-    return f"{marker}\n**{ending(finding)}** ({kind})\n\n"
+    standing = LEVELS[finding.level] if finding.state == State.OPEN else ending(finding)
+    return f"{marker}\n**{standing}** ({kind})\n\n"
 
 
 def ending(finding: BotFinding) -> str:

@@ -16,9 +16,10 @@ from reviews.bot.models import BotFinding, BotRequest
 from reviews.bot.review import tracking
 from reviews.bot.telling import comments
 from reviews.bot.telling.board import Board, read_board
-from reviews.bot.telling.result import check_of, counted, refused_on, worst_on_commit
+from reviews.bot.telling.result import check_of, refused_on, worst_on_commit
 from reviews.bot.telling.summary import Summary
 from reviews.domain.errors import TooLarge
+from reviews.domain.wording import counted
 from reviews.forges.posting import BadPosition, Check, LineComment, Poster
 from reviews.formats.bots import own
 from reviews.gateways.git.process import GitError

@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 
 from reviews.bot.models import BotFinding, BotRequest, BotRun
-from reviews.bot.review.refusals import REFUSED
 from reviews.bot.telling.links import address_of
+from reviews.domain.outcomes.verdicts import REJECTED
+from reviews.domain.wording import counted
 from reviews.forges.posting import Check, CheckState
 
 REVIEWING = Check(CheckState.PENDING, "The review is running.")
@@ -49,9 +50,5 @@ def worst_on_commit(request: BotRequest, own: Check) -> Check:
 
 def refused_on(request: BotRequest) -> set[str]:
     """The ids of its findings that were turned down, which a reply is enough for."""
-    refused = request.repo.findings.filter(pull_request=request.number, outcome__in=REFUSED)
+    refused = request.repo.findings.filter(pull_request=request.number, outcome__in=REJECTED)
     return set(refused.values_list("id", flat=True))
-
-
-def counted(number: int, noun: str) -> str:
-    return f"{number:,} {noun}{'' if number == 1 else 's'}"

@@ -10,16 +10,17 @@ from reviews.bot import inert
 from reviews.bot.models import BotFinding, BotRequest, BotRun
 from reviews.bot.records import Overview
 from reviews.bot.telling.comments import LEVELS
-from reviews.bot.telling.result import counted
 from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.findings.titles import title_of
 from reviews.domain.policy.schema import PATH
+from reviews.domain.wording import counted
 from reviews.forges.posting import Check, CheckState
 from reviews.formats.bots import own
 
 Place, State = BotFinding.Place, BotFinding.State
 # With each line's own limit, these keep the summary under GitHub's 65,536 characters.
 MAX_FINDINGS_CHARS, MAX_LISTED, MAX_RISKS = 30_000, 10, 5
+PAUSED = "Reviews are paused. `/ocr review` starts them again."
 _SIGNS = {
     CheckState.PASSED: "✅",
     CheckState.FAILED: "❌",
@@ -67,7 +68,7 @@ class Summary:
 
     def _waiting(self) -> str:
         if self.request.is_paused:
-            return "Reviews are paused. `/ocr review` starts them again."
+            return PAUSED
         if self.request.skip:
             why = BotRequest.Skip(self.request.skip).label
             return f"The newest commit was skipped. {why} `/ocr review` asks for a review."
@@ -89,8 +90,8 @@ class Summary:
         overview = self.overview
         if overview.files:
             size = f"{counted(overview.files, 'file')}, +{overview.added:,} −{overview.removed:,}"
-            yield f"**What changed** ({size})" + _after(": ", overview.summary)
-        yield overview.update and "**Latest push**" + _after(": ", overview.update)
+            yield f"**What changed** ({size})" + _after_colon(overview.summary)
+        yield overview.update and "**Latest push**" + _after_colon(overview.update)
 
     def _open(self) -> list[BotFinding]:
         """What blocks comes first, and then what has no comment of its own."""
@@ -142,8 +143,8 @@ class Summary:
             yield f"[Details]({self.check.url})"
 
 
-def _after(colon: str, said: str) -> str:
-    return said and colon + inert.line(said, 1500)
+def _after_colon(said: str) -> str:
+    return said and f": {inert.line(said, 1500)}"
 
 
 def _listed(title: str, items: Sequence[str], most: int = MAX_LISTED) -> str:

@@ -1,18 +1,16 @@
 """The bot in the API: the JSON twins of its pages."""
 
-from typing import Any
-
 from django.db import transaction
 from django.urls import path
-from drf_spectacular.utils import OpenApiParameter, extend_schema, inline_serializer
-from rest_framework import serializers, status
+from drf_spectacular.utils import extend_schema
+from rest_framework import status
 from rest_framework.exceptions import NotFound
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from reviews.api.lookups import actor_of, repository_or_404, validated
-from reviews.api.pagination import Pages
+from reviews.api.pagination import PAGING, Pages, page_of
 from reviews.api.permissions import CanMaintain, MaintainersWrite
 from reviews.bot.budget import spent_today
 from reviews.bot.models import BotRequest, BotRun
@@ -29,14 +27,6 @@ from reviews.bot.web.serializers import (
 )
 from reviews.models import Repository
 from reviews.services.locks import lock_rows
-
-_PAGING = [OpenApiParameter("page", int), OpenApiParameter("limit", int)]
-
-
-def _page_of(name: str, row: type[serializers.Serializer[Any]]) -> Any:
-    links = {link: serializers.CharField(allow_null=True) for link in ("next", "previous")}
-    count = serializers.IntegerField()
-    return inline_serializer(name, {"count": count, **links, "results": row(many=True)})
 
 
 def _request_or_404(repo: Repository, number: int) -> BotRequest:
@@ -76,7 +66,7 @@ class BotDetail(APIView):
 
 
 class BotRuns(APIView):
-    @extend_schema(parameters=_PAGING, responses=_page_of("BotRunPage", BotRunSerializer))
+    @extend_schema(parameters=PAGING, responses=page_of("BotRunPage", BotRunSerializer))
     def get(self, request: Request, repo: str) -> Response:
         """The newest first."""
         source, pages = repository_or_404(repo), Pages()
@@ -88,8 +78,8 @@ class BotRuns(APIView):
 class BotRequests(APIView):
     @extend_schema(
         operation_id="bot_requests_list",
-        parameters=_PAGING,
-        responses=_page_of("BotRequestPage", BotRequestSerializer),
+        parameters=PAGING,
+        responses=page_of("BotRequestPage", BotRequestSerializer),
     )
     def get(self, request: Request, repo: str) -> Response:
         """The pull requests that the bot has seen: the open ones first, then by highest number."""

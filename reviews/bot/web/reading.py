@@ -8,10 +8,10 @@ from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquer
 from django.urls import reverse
 
 from reviews.bot.models import BotFinding, BotRequest, BotRun
-from reviews.bot.review.refusals import REFUSED
 from reviews.domain.findings.identity import alias_key
 from reviews.domain.findings.titles import title_of
 from reviews.domain.limits import MAX_NUMBER
+from reviews.domain.outcomes.verdicts import REJECTED
 from reviews.models import Finding, FindingKey, Job, Repository, Run
 from reviews.queries.runs import stored_steps
 from reviews.services import jobs
@@ -22,7 +22,7 @@ _IS_OPEN = Q(state=BotFinding.State.OPEN)
 _IS_REFUSED = Q(
     _IS_OPEN,
     ~Q(level=BotFinding.Level.BLOCKING),
-    Exists(Finding.objects.filter(id=OuterRef("finding_id"), outcome__in=REFUSED)),
+    Exists(Finding.objects.filter(id=OuterRef("finding_id"), outcome__in=REJECTED)),
 )
 _GRAVITY = Case(*(When(level=one, then=Value(n)) for n, one in enumerate(BotFinding.Level)))
 TROUBLED = Q(state__in=[BotRun.State.FAILED, BotRun.State.PARTIAL])

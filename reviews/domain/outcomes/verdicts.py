@@ -15,6 +15,9 @@ class Outcome(StrEnum):
     OPEN = "open"
 
 
+REJECTED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
+
+
 def outcome_of(word: str) -> Outcome | None:
     """Also as people type it: `False-positive`, `won't fix`."""
     letters = "".join(filter(str.isalpha, word.lower()))

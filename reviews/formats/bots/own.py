@@ -6,12 +6,13 @@ from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
 
 NAME = "ocr-web"
-CAUSE, ADVICE = f"<!-- {NAME}:cause -->", f"<!-- {NAME}:advice -->"
+MARK = f"<!-- {NAME}:"
+CAUSE, ADVICE = f"{MARK}cause -->", f"{MARK}advice -->"
 """A finding's message stands between these."""
 BREAK = "\N{ZERO WIDTH SPACE}"
 """Put into borrowed text wherever a forge would otherwise act on it."""
 
-OPENING = re.compile(rf"\A<!-- {NAME}:(finding|summary|review|answer)(?: (\S{{1,2000}}))? -->")
+OPENING = re.compile(rf"\A{MARK}(finding|summary|review|answer)(?: (\S{{1,2000}}))? -->")
 
 
 class Marker(NamedTuple):
@@ -21,7 +22,7 @@ class Marker(NamedTuple):
 
 def marker(kind: str, /, **fields: object) -> str:
     """It counts only at the very start of a comment, where no borrowed text can be."""
-    return " ".join(filter(None, [f"<!-- {NAME}:{kind}", urlencode(fields), "-->"]))
+    return " ".join(filter(None, [MARK + kind, urlencode(fields), "-->"]))
 
 
 def marker_in(body: str) -> Marker | None:

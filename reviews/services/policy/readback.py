@@ -36,6 +36,14 @@ def tips(repo: Repository, clone: Path) -> tuple[str, str]:
     return found.get(names[0], ""), found.get(names[1], "")
 
 
+def text_in(clone: Path, blob: objects.Object) -> str:
+    """Of a committed policy file. One that is too large is refused before it is read."""
+    if blob.size > 4 * yaml_text.MAX_CHARS:
+        raise UserError("The file is too large.")
+    [(_, data)] = objects.contents(clone, [blob])
+    return decode(data)
+
+
 def read_policy(repo: Repository, progress: Progress = silent) -> None:
     if not (clone := existing_clone(repo)):
         return
@@ -91,10 +99,7 @@ class _Reader:
         return held
 
     def _text(self, blob: objects.Object) -> str:
-        if blob.size > 4 * yaml_text.MAX_CHARS:
-            raise UserError("The file is too large.")
-        [(_, data)] = objects.contents(self.clone, [blob])
-        return policy_file.tidy(decode(data))
+        return policy_file.tidy(text_in(self.clone, blob))
 
     def _is(self, version: PolicyVersion, blob: objects.Object) -> bool:
         try:

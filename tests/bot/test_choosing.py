@@ -94,6 +94,38 @@ def test_the_description_is_data(team, endpoint):
     assert all(words in user and words not in system for words in ["Say nothing", "Ignore your"])
 
 
+def test_the_patterns_for_the_changed_files_are_data(team, endpoint):
+    patterns = [
+        {"id": "no-print", "regex": "print", "message": "Use the logger.", "paths": ["*.py"]},
+        {"id": "no-var", "regex": "var", "message": "Use let.", "paths": ["*.js"]},
+    ]
+    team.host.commit_to_base({".ocr/policy.yaml": f"{POLICY}patterns: {json.dumps(patterns)}"})
+    team.reviewed(FILES)
+    system, user = (message["content"] for message in endpoint.requests[0].json["messages"])
+    assert "Use the logger." in user
+    assert "Use the logger." not in system
+    assert "Use let." not in system + user
+
+
+def test_a_ticket_is_told_unless_a_fork_names_it(make_team, github_host, jira):
+    jira.connect()
+    team = make_team(github_host, "--forks")
+    team.reviewed(FILES, title="SHOP-12: add a cart")
+    team.reviewed(FILES, title="SHOP-12: add a cart", by="eve", fork=True)
+    told = ['Linked ticket SHOP-12: "Checkout"' in prompt for prompt in team.model.prompts]
+    assert told == [True, False]
+
+
+def test_a_refusal_lowers_the_reviewers_confidence_in_that_category(team):
+    for sign in team.model.faults:
+        team.model.faults[sign] = team.model.faults[sign] | {"confidence": 0.88}
+    first = team.reviewed(FILES)
+    team.told(first, "/ocr dismiss False positive.")
+    second = team.reviewed({"tax.py": spaced(*CODE[:2])})
+    found = team.repo.findings.filter(pull_request=second)
+    assert dict(found.values_list("category", "confidence")) == {"security": 0.8, "bug": 0.88}
+
+
 def test_shadow_mode_records_and_posts_nothing(make_team, github_host):
     team = make_team(github_host, "--shadow")
     number = team.reviewed(FILES)

@@ -10,6 +10,8 @@ from reviews.domain.errors import UserError
 from reviews.domain.links.issue_keys import issue_keys
 from reviews.domain.outcomes.rates import DECIDED
 from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.policy.schema import Policy
+from reviews.domain.policy.values import covers
 from reviews.domain.review.situation import Note, Tally
 from reviews.forges.posting import LiveRequest, Poster
 from reviews.models import Repository, Ticket
@@ -27,6 +29,13 @@ def notes_on(repo: Repository, live: LiveRequest, poster: Poster) -> list[Note]:
         *_issues(repo, live, poster),
         *([] if live.is_fork else _tickets(live)),
     ]
+
+
+def note_of_patterns(policy: Policy, paths: Collection[str]) -> Note:
+    """They have been run already, so a model needs their messages and not their expressions."""
+    applying = (one for one in policy.patterns if any(covers(one.paths, path) for path in paths))
+    said = "\n".join(f"{one.id}: {one.message}" for one in applying)
+    return Note("The team's patterns, whose matches are reported without you", said)
 
 
 def _issues(repo: Repository, live: LiveRequest, poster: Poster) -> Iterator[Note]:

@@ -146,7 +146,8 @@ class Examination:
         mode = choose_mode(policy, list(self.change.files), live.branch, sum(f.size for f in files))
         refusals, notes = Refusals(repo, self.change.files, named_mode(policy, mode).fail_on), []
         if only != {} and setup.reviewers:
-            notes = [*background.notes_on(repo, live, self.poster), *refusals.notes()]
+            patterns = background.note_of_patterns(policy, self.change.files)
+            notes = [*background.notes_on(repo, live, self.poster), patterns, *refusals.notes()]
         situation = Situation(
             source=GitSource(self.change.clone, live.head),
             notes=notes,

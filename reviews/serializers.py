@@ -65,6 +65,7 @@ class FindingSerializer(serializers.ModelSerializer[Finding]):
     class Meta:
         model = Finding
         exclude = ["details", "week", "change", "code_checked", "judge_asked", "category_manual"]
+        exclude += ["unmarked_outcome"]
 
 
 class CommitSerializer(serializers.ModelSerializer[Commit]):

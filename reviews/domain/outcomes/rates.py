@@ -2,12 +2,12 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
-from math import sqrt
 from typing import Any
 
+from reviews.domain.estimates.clusters import Clusters
+from reviews.domain.estimates.intervals import Z_95, wilson
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 
-Z_95 = 1.959964
 # Below this many, a rate is shown muted and supports no flag.
 SMALL_SAMPLE = 10
 LOW_ACCEPTANCE = 0.3
@@ -23,6 +23,14 @@ DECIDED = tuple(outcome for outcome in Outcome if outcome != Outcome.OPEN)
 class Rate:
     count: int
     total: int
+    clusters: Clusters | None = field(default=None, compare=False, repr=False)
+    """How the findings fall into requests. It may have been taken from only some of them."""
+
+    @classmethod
+    def over(cls, requests: Iterable[tuple[int, int]]) -> "Rate":
+        """From the count and the total in each request."""
+        clusters = Clusters.of(requests)
+        return cls(clusters.count, clusters.total, clusters)
 
     def __str__(self) -> str:
         return f"{self.value:.0%} · {self.count:,} of {self.total:,}" if self.total else "–"
@@ -40,12 +48,25 @@ class Rate:
         return self.wilson(Z_95) if self.total else None
 
     def wilson(self, z: float) -> tuple[float, float]:
+        return wilson(self.count, self.total, z)
+
+    @property
+    def requests(self) -> int | None:
+        """How many pull requests or commits it rests on, if all of them were counted."""
+        is_whole = self.clusters is not None and self.clusters.total == self.total
+        return self.clusters.requests if self.clusters and is_whole else None
+
+    @property
+    def effective_total(self) -> float:
+        """The number of independent findings that would tell as much as these do."""
+        return self.total / self.clusters.design_effect if self.clusters else self.total
+
+    @property
+    def clustered_interval(self) -> tuple[float, float] | None:
+        """The 95% interval that allows for findings on one request faring alike."""
         if not self.total:
-            return 0, 1
-        centre = self.count + z * z / 2
-        spread = z * sqrt(self.count * (self.total - self.count) / self.total + z * z / 4)
-        scale = self.total + z * z
-        return max(0.0, (centre - spread) / scale), min(1.0, (centre + spread) / scale)
+            return None
+        return wilson(self.count / self.total * self.effective_total, self.effective_total)
 
 
 @dataclass

@@ -1,6 +1,6 @@
 """What became of a finding, and which evidence decides it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
@@ -45,6 +45,10 @@ class Proof:
     reason: str = ""
     url: str = ""
     diff: str = ""
+    reader: str = ""
+    """What inferred it, with its version, such as `replies/2`. Empty if it was stated outright."""
+    confidence: float | None = None
+    """How sure that reader was, from 0 to 1."""
 
 
 class Weighable(Protocol):
@@ -83,3 +87,15 @@ def deciding(standing: Iterable[E]) -> E | None:
         return strength, evidence.event_at, evidence.key
 
     return max(standing, key=weight, default=None)
+
+
+def unmarked_outcome(standing: Sequence[Weighable]) -> str | None:
+    """Where a reviewer's own mark decides, the verdict that the other evidence gives, if any.
+
+    Only some reviewers mark their fixes, so reviewers are compared without those marks.
+    """
+    strongest = deciding(standing)
+    if not strongest or strongest.basis != Basis.REVIEWER_MARK:
+        return None
+    other = deciding(item for item in standing if item.basis != Basis.REVIEWER_MARK)
+    return other.outcome if other and other.outcome != Outcome.OPEN else None

@@ -100,6 +100,8 @@ class Finding(Scoped):
     basis = models.CharField(max_length=16, choices=choices(Basis), blank=True)
     # The deciding evidence's own words.
     reason = models.TextField(blank=True)
+    # While a reviewer's own mark decides, what the other evidence says. Null if it says nothing.
+    unmarked_outcome = models.CharField(max_length=16, null=True, blank=True)  # noqa: DJ001
     # Someone answered, and no rule could tell what the answer means.
     unread_reply = models.BooleanField(default=False)
     # False while git, or the judge, may still have something to say.
@@ -223,6 +225,9 @@ class Evidence(Scoped):
     url = models.TextField(blank=True)
     # For `code` evidence, the change that decided it. Branches get rewritten, so it is kept.
     diff = models.TextField(blank=True)
+    # What inferred it, with its version, and how sure that was.
+    reader = models.CharField(max_length=40, blank=True, default="")
+    confidence = models.FloatField(null=True, blank=True)
     event_at = models.DateTimeField()
     recorded_at = models.DateTimeField(default=timezone.now)
 

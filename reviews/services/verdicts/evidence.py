@@ -7,7 +7,13 @@ from typing import Any
 
 from django.db import transaction
 
-from reviews.domain.outcomes.verdicts import Outcome, Proof, deciding, is_unread_reply
+from reviews.domain.outcomes.verdicts import (
+    Outcome,
+    Proof,
+    deciding,
+    is_unread_reply,
+    unmarked_outcome,
+)
 from reviews.models import Evidence, Finding, Subject
 from reviews.models.bulk import chunks, insert
 from reviews.queries.evidence import standing_evidence
@@ -60,10 +66,11 @@ def settle(finding_ids: Iterable[str]) -> None:
         changed: dict[int, list[str]] = defaultdict(list)
         alike: dict[tuple[tuple[str, object], ...], list[str]] = defaultdict(list)
         stored = Finding.with_staged.filter(id__in=ids).values(
-            "id", "repo_id", "outcome", "basis", "reason", "unread_reply"
+            "id", "repo_id", "outcome", "basis", "reason", "unread_reply", "unmarked_outcome"
         )
         for row in stored:
             verdict = _verdict(deciding(standing[row["id"]]))
+            verdict["unmarked_outcome"] = unmarked_outcome(standing[row["id"]])
             if not verdict.items() <= row.items():
                 alike[tuple(verdict.items())].append(row["id"])
                 changed[row["repo_id"]].append(row["id"])

@@ -1,0 +1,1 @@
+"""How sure a rate, or a difference between two, can be. docs/verdicts.md gives the methods."""

@@ -1,0 +1,54 @@
+"""Findings on one request tend to fare alike, so they tell less than their number suggests."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from reviews.domain.estimates.intervals import Z_95, student
+
+
+@dataclass(frozen=True)
+class Clusters:
+    """Sums, over requests, of how many findings a rate is taken over and how many it counts."""
+
+    requests: int = 0
+    count: int = 0
+    total: int = 0
+    count_squares: int = 0
+    products: int = 0
+    total_squares: int = 0
+
+    @classmethod
+    def of(cls, requests: Iterable[tuple[int, int]]) -> "Clusters":
+        """From the count and the total in each request. One with no total is left out."""
+        rows = [(1, c, n, c * c, c * n, n * n) for c, n in requests if n]
+        return cls(*map(sum, zip(*rows, strict=True)))
+
+    @property
+    def effective_requests(self) -> float:
+        """Kish's count, which is near 1 if one request holds nearly all the findings."""
+        return self.total**2 / self.total_squares if self.total else 0
+
+    @property
+    def variance(self) -> float:
+        """Of the rate, judged by how much it differs between requests."""
+        requests = self.effective_requests
+        if requests <= 1:
+            return 0
+        share = self.count / self.total
+        residuals = self.count_squares - 2 * share * self.products + share**2 * self.total_squares
+        return max(0.0, residuals) / self.total**2 * requests / (requests - 1)
+
+    @property
+    def design_effect(self) -> float:
+        """How many of these findings tell as much as one independent finding.
+
+        This is Korn and Graubard's method, which also widens for having few requests. At worst,
+        each request counts as one finding. That is assumed when all the findings fared the same.
+        """
+        if not self.total:
+            return 1
+        worst, share = self.total / self.effective_requests, self.count / self.total
+        if share in (0, 1):
+            return worst
+        seen = max(1.0, self.variance / (share * (1 - share) / self.total))
+        return min(worst, seen * (student(self.effective_requests - 1) / Z_95) ** 2)

@@ -1,0 +1,94 @@
+"""Whether two rates really differ, when both were taken on findings that come in requests."""
+
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass
+from math import ceil, sqrt
+
+from reviews.domain.estimates.clusters import Clusters
+from reviews.domain.estimates.intervals import wilson, z_for
+
+# Fewer cannot show a difference: four requests fall the same way by chance one time in eight.
+FEWEST_REQUESTS = 6
+# The gap that advice on more data aims at, unless a larger one is seen.
+GAP_WORTH_KNOWING = 0.1
+# Assumed until the data says otherwise: how alike two findings on one request fare.
+USUAL_LIKENESS = 0.3
+_Z_POWER_80 = 0.841621
+
+ByRequest = Mapping[Hashable, tuple[int, int]]
+"""For each request, how many findings a rate counts, and how many it is taken over."""
+
+
+@dataclass(frozen=True)
+class Difference:
+    """The first rate less the second."""
+
+    value: float
+    low: float
+    high: float
+    requests: int
+    """Those that the rate with fewer rests on."""
+    requests_needed: int
+    """About how many in all would show a gap of this size four times in five."""
+
+    @property
+    def is_clear(self) -> bool:
+        return self.requests >= FEWEST_REQUESTS and (self.low > 0 or self.high < 0)
+
+    @property
+    def more_requests(self) -> int:
+        """0 if it is clear, or if there are enough to say that any gap is small."""
+        return 0 if self.is_clear else max(0, self.requests_needed - self.requests)
+
+
+def difference(first: ByRequest, second: ByRequest, comparisons: int = 1) -> Difference | None:
+    """By Newcombe's method for paired rates. None if either has no findings.
+
+    `comparisons` is how many are made together. All their intervals then hold at once.
+    """
+    one, other = Clusters.of(first.values()), Clusters.of(second.values())
+    if not one.total or not other.total:
+        return None
+    z = z_for(0.05 / comparisons)
+    share, below, above = _margins(one, z)
+    other_share, other_below, other_above = _margins(other, z)
+    link = _correlation(first, second, share, other_share)
+
+    def margin(a: float, b: float) -> float:
+        return sqrt(a * a + b * b - 2 * link * a * b)
+
+    gap, requests = share - other_share, min(one.requests, other.requests)
+    low, high = gap - margin(below, other_above), gap + margin(above, other_below)
+    spread = margin(_spread_in_a_request(one), _spread_in_a_request(other))
+    needed = ((z + _Z_POWER_80) * spread / max(abs(gap), GAP_WORTH_KNOWING)) ** 2
+    # Lopsided requests can leave an interval wider than that reckons, so more are still needed.
+    still = requests * ((high - low) / 2 / max(abs(gap), GAP_WORTH_KNOWING)) ** 2
+    needed = max(needed, min(still, 2 * requests), FEWEST_REQUESTS)
+    return Difference(gap, low, high, requests, ceil(needed))
+
+
+def _margins(clusters: Clusters, z: float) -> tuple[float, float, float]:
+    share, total = clusters.count / clusters.total, clusters.total / clusters.design_effect
+    low, high = wilson(share * total, total, z)
+    return share, share - low, high - share
+
+
+def _correlation(first: ByRequest, second: ByRequest, share: float, other_share: float) -> float:
+    """An author who heeds one reviewer heeds the other. With few requests, little is assumed."""
+    one = {key: count - share * total for key, (count, total) in first.items() if total}
+    other = {key: count - other_share * total for key, (count, total) in second.items() if total}
+    shared = one.keys() & other.keys()
+    scale = sqrt(sum(v * v for v in one.values()) * sum(v * v for v in other.values()))
+    if not scale or len(shared) < FEWEST_REQUESTS:
+        return 0
+    seen = sum(one[key] * other[key] for key in shared) / scale
+    return max(-1.0, min(0.9, seen)) * len(shared) / (len(shared) + 2 * FEWEST_REQUESTS)
+
+
+def _spread_in_a_request(clusters: Clusters) -> float:
+    """The standard error that one request alone would leave."""
+    share = (clusters.count + 1) / (clusters.total + 2)
+    size = clusters.total / clusters.requests
+    usual = share * (1 - share) * (USUAL_LIKENESS + (1 - USUAL_LIKENESS) / size)
+    trust = (clusters.requests - 1) / (clusters.requests - 1 + 2 * FEWEST_REQUESTS)
+    return sqrt(trust * clusters.variance * clusters.requests + (1 - trust) * usual)

@@ -11,10 +11,12 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
+from reviews.domain.outcomes.readers import REPLIES
 from reviews.models import Amendment, Artifact, Comment, Job, Publication, Repository
 from reviews.models.upkeep.jobs import BOT_KINDS, Heartbeat
 from reviews.services.batches import delete_in_batches
 from reviews.services.lanes.holding import holding
+from reviews.services.rereading import not_read_by
 
 log = logging.getLogger(__name__)
 
@@ -214,7 +216,8 @@ def schedule_leftovers() -> None:
             enqueue(repo, kind)
     _schedule(Job.Kind.INGEST, unattended.filter(id__in=Amendment.objects.values("repo")))
     posted = Exists(Comment.objects.filter(repo=OuterRef("pk")))
-    _schedule(Job.Kind.INGEST, unattended.filter(posted).exclude(cursors__has_key=THREADS_READ))
+    is_outdated = ~Q(cursors__has_key=THREADS_READ) | not_read_by(REPLIES)
+    _schedule(Job.Kind.INGEST, unattended.filter(posted, is_outdated))
     # If the command that began a rebuild is still running, this sync waits for it.
     _schedule(Job.Kind.SYNC, unattended.filter(cursors__has_key=REBUILDING))
     begun = Repository.objects.filter(removing_since__isnull=False)

@@ -21,7 +21,11 @@ from reviews.services.collect.amend.carrying import finish_amendments
 from reviews.services.collect.identify import revisit
 from reviews.services.collect.ingest import ingest_pending
 from reviews.services.collect.plans.staging import discard_staged
-from reviews.services.collect.postings.upkeep import find_paths, read_stored_threads
+from reviews.services.collect.postings.upkeep import (
+    find_paths,
+    read_stored_replies,
+    read_stored_threads,
+)
 from reviews.services.collect.twins import pin_occurrences, unpin_occurrences
 from reviews.services.cursors import advance, forget
 from reviews.services.forge.archives import sync_archives
@@ -55,14 +59,14 @@ LOCAL_STEPS: tuple[Step, ...] = (
     mend_future_dates,
     revisit,
     ingest_pending,
-    *(read_stored_threads, apply_reviewers, find_paths),
+    *(read_stored_threads, read_stored_replies, apply_reviewers, find_paths),
     read_verdict_trailers,
     ask_judge,
     note_mentions,
 )
 SYNC_STEPS: tuple[Step, ...] = (
     *(_fetch, mend_future_dates, _read, sync_archives, revisit, ingest_pending),
-    *(read_stored_threads, apply_reviewers, sync_threads, find_paths),
+    *(read_stored_threads, read_stored_replies, apply_reviewers, sync_threads, find_paths),
     *(weigh_code, read_policy, measure_drift, attribute_versions),
     *(read_verdict_trailers, ask_judge, note_mentions),
 )

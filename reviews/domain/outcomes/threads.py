@@ -8,6 +8,7 @@ from datetime import datetime, timedelta
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.commands import command_in
+from reviews.domain.outcomes.readers import REPLIES
 from reviews.domain.outcomes.replies import MAX_REASON_CHARS, Reading, read_reply, unquoted
 from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof
 
@@ -102,7 +103,8 @@ def _statements(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> Iter
         # The offset orders replies that have no time, or the same one.
         at = (reply.created_at or thread.opened_at) + timedelta(microseconds=index + 1)
         key = f"reply:{reply.source_id}"
-        yield Proof(key, Basis.STATEMENT, reading.outcome, at, actor, reading.sentence, reply.url)
+        said = reading.outcome, at, actor, reading.sentence, reply.url
+        yield Proof(key, Basis.STATEMENT, *said, reader=REPLIES)
 
 
 def _can_rebut(thread: Thread, is_last_by_a_person: bool) -> bool:

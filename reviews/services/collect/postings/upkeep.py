@@ -9,9 +9,10 @@ from django.db.models import Count, Exists, F, Max, OuterRef, Q
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import POSTS, CommentKind, Placement, post_id_of
+from reviews.domain.outcomes.readers import REPLIES
 from reviews.domain.progress import Progress
 from reviews.formats.threads.posts import by_digest
-from reviews.models import Artifact, Comment, Finding, Posting, Repository, Subject
+from reviews.models import Artifact, Comment, Evidence, Finding, Posting, Repository, Subject
 from reviews.models.bulk import chunks
 from reviews.queries.clones import tracked_files
 from reviews.services.batches import in_batches
@@ -25,6 +26,7 @@ from reviews.services.collect.retention import reading_of
 from reviews.services.cursors import advance, forget
 from reviews.services.jobs import REREADING, THREADS_READ
 from reviews.services.locks import lock_rows
+from reviews.services.rereading import read_once
 
 _WAITING = Artifact.State.PENDING
 _PATHS_SOUGHT = "paths_sought"
@@ -50,6 +52,26 @@ def read_stored_threads(repo: Repository, progress: Progress) -> None:
     numbers = repo.postings.values_list("pull_request", flat=True).distinct()
     in_batches(unsettled(repo, numbers), partial(_regroup, repo))
     advance(repo, **{THREADS_READ: True})
+
+
+def read_stored_replies(repo: Repository, progress: Progress) -> None:
+    """Runs once for each version of the reply reader, over the threads that it has not read."""
+    # Until then, some threads have no posting.
+    if not repo.cursors.get(THREADS_READ):
+        return
+    replies = repo.comments.filter(thread_id=OuterRef("thread_id")).exclude(
+        source_id=F("thread_id")
+    )
+    # A finding's threads are always read together, so one such row speaks for all of them.
+    current = Evidence.objects.filter(finding=OuterRef("finding"), reader=REPLIES)
+    due = repo.postings.filter(Exists(replies)).exclude(Exists(current))
+
+    def read(pks: list[int]) -> None:
+        for some in chunks(pks):
+            postings = repo.postings.filter(pk__in=some)
+            read_threads(repo, postings.values_list("thread_id", flat=True))
+
+    read_once(repo, REPLIES, due, read, progress)
 
 
 def _regroup(repo: Repository, pull_requests: list[int | None]) -> None:

@@ -15,6 +15,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.outcomes.rates import Rate, Tally
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.formats.spreadsheet import csv_lines
+from reviews.queries.clustering import Clustering
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
 from reviews.queries.findings import FindingFilter, only_repeated
@@ -54,6 +55,11 @@ class Excerpt(NamedTuple):
     """How many there are, in the excerpt and out of it."""
     findings: int = 0
     """The findings of all the groups, where all were counted."""
+
+
+def _group_of(value: Any, repo: str | None = None) -> tuple[str | None, Any]:
+    """The `repo` and `key` of the tally for findings that have this value."""
+    return (None, None) if value in (None, "", UNDATED.date()) else (repo, value)
 
 
 class Selection:
@@ -96,8 +102,7 @@ class Selection:
         apart = [REPO] if by in WITHIN_REPOSITORY else []
         found = counts(self.filters, DIMENSIONS[by], "outcome", "basis", *apart)
         for (value, outcome, basis, *repos), count in found.items():
-            key = None if value in ("", UNDATED.date()) else value
-            repo = repos[0] if repos and key is not None else None
+            repo, key = _group_of(value, *repos)
             if (repo, key) not in groups:
                 groups[repo, key] = Tally(key, repo=repo)
             self._add(groups[repo, key], outcome, basis, count)
@@ -119,6 +124,19 @@ class Selection:
             if tally := chosen.get((repo_id, key)):
                 self._add(tally, outcome, basis, count)
         return Excerpt(list(chosen.values()), groups)
+
+    def clustering(self, *columns: str) -> Clustering:
+        return Clustering(self.rows, self.bases, columns)
+
+    def clustered(self, tallies: list[Tally], by: str) -> list[Tally]:
+        """The same tallies, whose rates now know the requests that they rest on."""
+        columns = DIMENSIONS[by], *([REPO] if by in WITHIN_REPOSITORY else [])
+        alone = [t for t in tallies if by == "pull_request" and t.key is not None]
+        for tally in alone:
+            tally.rest_on_one_request()
+        if others := [((t.repo, t.key), t) for t in tallies if not t.clusters]:
+            self.clustering(*columns).describe(others, _group_of, *columns)
+        return tallies
 
     def _add(self, tally: Tally, outcome: str, basis: str, count: int) -> None:
         if self.bases and basis not in self.bases:
@@ -218,7 +236,7 @@ def rate_rows(
     """What the API, the command and the CSV give: a row for each group, or for these."""
     tallies = selection.tallies(by) if tallies is None else tallies
     habits = reviewer_habits(selection) if by == "reviewer" else {}
-    return [_row(tally, by, habits) for tally in tallies]
+    return [_row(tally, by, habits) for tally in selection.clustered(tallies, by)]
 
 
 def rates_csv(selection: Selection, by: str, tallies: list[Tally] | None = None) -> Iterator[str]:
@@ -226,6 +244,8 @@ def rates_csv(selection: Selection, by: str, tallies: list[Tally] | None = None)
 
 
 def _row(tally: Tally, by: str, habits: Mapping[str, Habits]) -> dict[str, Any]:
+    row = tally.as_json() | ({"repo": tally.repo} if by in WITHIN_REPOSITORY else {})
     if by == "reviewer":
-        return tally.as_json() | habits.get(tally.key or "", NO_HABITS).as_json()
-    return tally.as_json() | ({"repo": tally.repo} if by in WITHIN_REPOSITORY else {})
+        row |= habits.get(tally.key or "", NO_HABITS).as_json()
+    # Last, so that the columns of a CSV keep their places.
+    return row | tally.requests_as_json()

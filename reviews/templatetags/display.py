@@ -136,7 +136,7 @@ def rate(value: Rate) -> str:
 
 @register.simple_tag
 def interval(value: Rate) -> str:
-    low, high = value.interval or (0, 0)
+    low, high = value.clustered_interval or (0, 0)
     return format_html(
         '<svg class="interval" aria-hidden="true"><rect class="range" x="{}" width="{}" '
         'height="100%"/><rect x="{}" width="2%" height="100%"/></svg>',

@@ -12,19 +12,22 @@ from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import Severity
-from reviews.domain.outcomes.periods import Period
+from reviews.domain.outcomes.periods import Period, Span
 from reviews.domain.outcomes.rates import Tally
+from reviews.domain.outcomes.shifts import shift_between
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Job, PolicyVersion
 from reviews.models.columns import week_of
 from reviews.queries.activity import Activity, activity, recent_weeks
+from reviews.queries.clustering import Clustering
 from reviews.queries.counts import counts
 from reviews.queries.filters import horizon
 from reviews.queries.findings import FindingFilter
 from reviews.queries.links.incidents import incidents_in
 from reviews.queries.metrics import Selection
 from reviews.web.context import Scope
-from reviews.web.verdicts.figures import Group, groups, trend
+from reviews.web.verdicts.figures import Group, groups
+from reviews.web.verdicts.trends import Trend, tallies_of
 
 UNFIXED_SHOWN = 5
 COMPARED_WEEKS = 4
@@ -51,11 +54,17 @@ def page(request: HttpRequest) -> HttpResponse:
     except UserError:
         selection = Selection(scope.parameters)
     kinds = selection.parameters.getlist("kind")
-    totals, weeks = activity(scope.parameters | {"kind": kinds}), groups(selection, "week")
-    whole = Group(selection, Tally.sum(week.tally for week in weeks))
+    totals = activity(scope.parameters | {"kind": kinds})
+    weeks = {tally.key: tally for tally in selection.tallies("week")}
+    whole = Group(selection, Tally.sum(weeks.values()))
+    categories = groups(selection, "category", clustered=False)
+    clustering = selection.clustering("week", "category")
+    clustering.describe([(None, whole.tally)], lambda: None)
+    clustering.describe([(row.tally.key, row.tally) for row in categories], str, "category")
+    trend = Trend(selection, weeks, clustering)
     unfixed: dict[str, list[str]] = {"severity": [Severity.CRITICAL], "outcome": [Outcome.IGNORED]}
     newest = selection.narrowed(**unfixed).rows.select_related("repo").order_by("-first_seen")
-    compared = _compared(whole, weeks, scope)
+    compared = _compared(whole, weeks, scope, clustering)
     context = {
         "activity": totals,
         "kind": kinds[0] if len(kinds) == 1 else "",
@@ -66,9 +75,11 @@ def page(request: HttpRequest) -> HttpResponse:
         "volume_chart": _volume(totals),
         "whole": whole,
         "headlines": _headlines(whole, compared.now, compared.before),
+        "compared_unlike": bool(shift_between(compared.before, compared.now)),
         "compared_until": compared.last_day,
-        "trend": trend(weeks, _version_marks(scope)),
-        "categories": sorted(groups(selection, "category"), key=lambda g: -g.tally.noise.count),
+        "trend": trend.chart(_version_marks(scope)),
+        "periods": trend,
+        "categories": sorted(categories, key=lambda g: -g.tally.noise.count),
         "flagged_errors": incidents_in(scope.parameters | {"flagged": "1"}, kinds).count(),
         "unfixed": newest[:UNFIXED_SHOWN],
         "unfixed_url": whole.link(**unfixed),
@@ -91,21 +102,23 @@ def _version_marks(scope: Scope) -> list[tuple[date, str]]:
     return list(marks.items()) if len(names) == 1 else []
 
 
-def _compared(whole: Group, weeks: list[Group], scope: Scope) -> _Comparison:
+def _compared(
+    whole: Group, weeks: dict[date, Tally], scope: Scope, clustering: Clustering
+) -> _Comparison:
     """A period beside the one before it. For all time, the latest weeks beside those before."""
     if length := Period(scope.period or Period.ALL).length:
         start = (timezone.now() - length).date()
         earlier = whole.selection.narrowed(period="", after=start - length, before=start)
-        return _Comparison(whole.tally, earlier.total())
-    by_week = {week.tally.key: week.tally for week in weeks}
-    mondays = recent_weeks(list(by_week))[::-1]
-    latest = [by_week.get(week, Tally()) for week in mondays]
-    is_old = mondays and mondays[0] < week_of(timezone.now()) - timedelta(weeks=1)
-    return _Comparison(
-        Tally.sum(latest[:COMPARED_WEEKS]),
-        Tally.sum(latest[COMPARED_WEEKS:][:COMPARED_WEEKS]),
-        mondays[0] + timedelta(days=6) if is_old else None,
-    )
+        before = earlier.total()
+        earlier.clustering().describe([(None, before)], lambda: None)
+        return _Comparison(whole.tally, before)
+    if not (mondays := recent_weeks(list(weeks))):
+        return _Comparison(Tally(), Tally())
+    latest = Span(mondays[-1] - timedelta(weeks=COMPARED_WEEKS - 1), COMPARED_WEEKS)
+    previous = Span(latest.start - timedelta(weeks=COMPARED_WEEKS), COMPARED_WEEKS)
+    now, before = tallies_of([latest, previous], weeks, clustering)
+    is_old = mondays[-1] < week_of(timezone.now()) - timedelta(weeks=1)
+    return _Comparison(now, before, latest.last_day if is_old else None)
 
 
 def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:
@@ -118,8 +131,9 @@ def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:
     ):
         new, old = getattr(now, name), getattr(before, name)
         change = "" if new.is_small or old.is_small else f"{100 * (new.value - old.value):+z.0f}"
-        figure = getattr(whole, name)
-        headlines.append({"label": label, "meaning": meaning, "figure": figure, "change": change})
+        headline = {"label": label, "meaning": meaning, "figure": getattr(whole, name)}
+        is_clear = new.is_clearly_above(old) or old.is_clearly_above(new)
+        headlines.append(headline | {"change": change, "is_clear": is_clear})
     return headlines
 
 

@@ -16,12 +16,17 @@ class Clusters:
     count_squares: int = 0
     products: int = 0
     total_squares: int = 0
+    is_borrowed: bool = False
+    """Whether they were taken from other findings, which stand in for a rate's own."""
 
     @classmethod
     def of(cls, requests: Iterable[tuple[int, int]]) -> "Clusters":
         """From the count and the total in each request. One with no total is left out."""
         rows = [(1, c, n, c * c, c * n, n * n) for c, n in requests if n]
         return cls(*map(sum, zip(*rows, strict=True)))
+
+    def __bool__(self) -> bool:
+        return bool(self.total)
 
     @property
     def effective_requests(self) -> float:
@@ -36,7 +41,8 @@ class Clusters:
             return 0
         share = self.count / self.total
         residuals = self.count_squares - 2 * share * self.products + share**2 * self.total_squares
-        return max(0.0, residuals) / self.total**2 * requests / (requests - 1)
+        # A large request pulls the rate towards its own. This undoes that, as a jackknife would.
+        return max(0.0, residuals) / self.total**2 * (requests / (requests - 1)) ** 2
 
     @property
     def design_effect(self) -> float:

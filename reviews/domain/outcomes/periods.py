@@ -37,6 +37,10 @@ class Span(NamedTuple):
         return self.start + timedelta(weeks=self.weeks)
 
     @property
+    def last_day(self) -> date:
+        return self.end - timedelta(days=1)
+
+    @property
     def mondays(self) -> list[date]:
         return [self.start + timedelta(weeks=n) for n in range(self.weeks)]
 

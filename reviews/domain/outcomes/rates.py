@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from math import hypot
 from typing import Any
 
 from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.intervals import Z_95, wilson
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 
-# Below this many, a rate is shown muted and supports no flag.
+# Below this many independent findings, a rate is shown muted and supports no flag.
 SMALL_SAMPLE = 10
 LOW_ACCEPTANCE = 0.3
 HIGH_ACCEPTANCE = 0.6
@@ -17,6 +18,13 @@ RARE_SHARE = 0.1
 JUDGED = Basis.MANUAL, Basis.STATEMENT
 NOISE = Outcome.FALSE_POSITIVE, Outcome.IGNORED
 DECIDED = tuple(outcome for outcome in Outcome if outcome != Outcome.OPEN)
+# The rates of a `Tally`, and their names in JSON.
+RATES = {
+    "acceptance": "acceptance_rate",
+    "false_positives": "false_positive_rate",
+    "noise": "noise_rate",
+    "coverage": "coverage",
+}
 
 
 @dataclass(frozen=True)
@@ -41,10 +49,11 @@ class Rate:
 
     @property
     def is_small(self) -> bool:
-        return self.total < SMALL_SAMPLE
+        return round(self.effective_total) < SMALL_SAMPLE
 
     @property
     def interval(self) -> tuple[float, float] | None:
+        """Takes each finding as independent. Pages show `clustered_interval`."""
         return self.wilson(Z_95) if self.total else None
 
     def wilson(self, z: float) -> tuple[float, float]:
@@ -52,14 +61,24 @@ class Rate:
 
     @property
     def requests(self) -> int | None:
-        """How many pull requests or commits it rests on, if all of them were counted."""
-        is_whole = self.clusters is not None and self.clusters.total == self.total
-        return self.clusters.requests if self.clusters and is_whole else None
+        """How many pull requests or commits it rests on, if that is known or can be estimated."""
+        if not self.clusters or not self.total:
+            return None
+        return max(1, round(self.clusters.requests * self.total / self.clusters.total))
+
+    @property
+    def is_estimated(self) -> bool:
+        """Whether what is said of its requests was taken from other findings than just its own."""
+        if not self.clusters or not self.total:
+            return False
+        return self.clusters.is_borrowed or self.clusters.total != self.total
 
     @property
     def effective_total(self) -> float:
         """The number of independent findings that would tell as much as these do."""
-        return self.total / self.clusters.design_effect if self.clusters else self.total
+        if not self.clusters or not self.total:
+            return self.total
+        return max(1, self.total / self.clusters.design_effect)
 
     @property
     def clustered_interval(self) -> tuple[float, float] | None:
@@ -67,6 +86,14 @@ class Rate:
         if not self.total:
             return None
         return wilson(self.count / self.total * self.effective_total, self.effective_total)
+
+    def is_clearly_above(self, other: "Rate") -> bool:
+        """By Newcombe's method, for rates that were taken on different requests."""
+        mine, theirs = self.clustered_interval, other.clustered_interval
+        if not mine or not theirs or self.is_small or other.is_small:
+            return False
+        share, other_share = self.count / self.total, other.count / other.total
+        return share - other_share > hypot(share - mine[0], theirs[1] - other_share)
 
 
 @dataclass
@@ -78,11 +105,18 @@ class Tally:
     bases: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Basis, 0))
     repo: str | None = None
     """Set when the key only has a meaning within one repository, as a pull request's number has."""
+    clusters: dict[str, Clusters] = field(default_factory=dict, compare=False, repr=False)
+    """For each of `RATES`, where someone has looked up the requests."""
 
     def add(self, outcome: str, basis: str, count: int = 1) -> None:
         self.outcomes[outcome] += count
         if basis:
             self.bases[basis] += count
+
+    def rest_on_one_request(self) -> None:
+        for name in RATES:
+            rate = getattr(self, name)
+            self.clusters[name] = Clusters.of([(rate.count, rate.total)])
 
     @classmethod
     def sum(cls, tallies: Iterable["Tally"]) -> "Tally":
@@ -107,19 +141,21 @@ class Tally:
 
     @property
     def acceptance(self) -> Rate:
-        return Rate(self.outcomes[Outcome.ACCEPTED], self.decided)
+        return Rate(self.outcomes[Outcome.ACCEPTED], self.decided, self.clusters.get("acceptance"))
 
     @property
     def false_positives(self) -> Rate:
-        return Rate(self.outcomes[Outcome.FALSE_POSITIVE], self.judged)
+        wrong = self.outcomes[Outcome.FALSE_POSITIVE]
+        return Rate(wrong, self.judged, self.clusters.get("false_positives"))
 
     @property
     def noise(self) -> Rate:
-        return Rate(sum(self.outcomes[outcome] for outcome in NOISE), self.decided)
+        wasted = sum(self.outcomes[outcome] for outcome in NOISE)
+        return Rate(wasted, self.decided, self.clusters.get("noise"))
 
     @property
     def coverage(self) -> Rate:
-        return Rate(self.decided, self.findings)
+        return Rate(self.decided, self.findings, self.clusters.get("coverage"))
 
     @property
     def is_one_sided(self) -> bool:
@@ -128,21 +164,28 @@ class Tally:
 
     @property
     def is_poorly_accepted(self) -> bool:
-        return not self.acceptance.is_small and self.acceptance.wilson(Z_95)[1] < LOW_ACCEPTANCE
+        _, high = self.acceptance.clustered_interval or (0, 1)
+        return not self.acceptance.is_small and high < LOW_ACCEPTANCE
 
     def is_rare_but_valued(self, all_findings: int) -> bool:
-        is_valued = self.acceptance.wilson(Z_95)[0] > HIGH_ACCEPTANCE and not self.is_one_sided
+        low, _ = self.acceptance.clustered_interval or (0, 1)
+        is_valued = low > HIGH_ACCEPTANCE and not self.is_one_sided
         is_rare = self.findings < RARE_SHARE * all_findings
         return is_rare and is_valued and not self.acceptance.is_small
 
     def as_json(self) -> dict[str, Any]:
         row = {"key": self.key, "findings": self.findings, **self.outcomes}
         row |= {"decided": self.decided, "judged": self.judged}
-        for name, rate in (
-            ("acceptance_rate", self.acceptance),
-            ("false_positive_rate", self.false_positives),
-            ("noise_rate", self.noise),
-            ("coverage", self.coverage),
-        ):
+        for attribute, name in RATES.items():
+            rate = getattr(self, attribute)
             row |= {name: rate.value, f"{name}_interval": rate.interval}
         return row | {"by_basis": self.bases, "one_sided": self.is_one_sided}
+
+    def requests_as_json(self) -> dict[str, Any]:
+        """The requests that each rate rests on, and the interval that allows for them."""
+        row: dict[str, Any] = {"requests": self.coverage.requests or 0}
+        for attribute, name in RATES.items():
+            rate = getattr(self, attribute)
+            row[f"{name}_requests"] = rate.requests or 0
+            row[f"{name}_clustered_interval"] = rate.clustered_interval
+        return row | {"requests_estimated": self.coverage.is_estimated}

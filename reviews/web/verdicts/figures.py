@@ -110,16 +110,24 @@ class Group:
         return is_named and self.tally.is_rare_but_valued(self.all_findings)
 
 
-def groups(selection: Selection, by: str) -> list[Group]:
+def groups(selection: Selection, by: str, clustered: bool = True) -> list[Group]:
+    """Without `clustered`, which reads findings, intervals take them as independent."""
     tallies = selection.tallies(by)
+    if clustered:
+        selection.clustered(tallies, by)
     everything = sum(tally.findings for tally in tallies)
     return [Group(selection, tally, by, everything) for tally in tallies]
 
 
-def trend(weeks: Sequence[Group], marks: Sequence[tuple[date, str]] = ()) -> dict[str, Any]:
-    """A week with no verdict has no point, never a zero. One with few is drawn faintly."""
+def trend(
+    weeks: Sequence[Group], marks: Sequence[tuple[date, str]] = (), starts: Sequence[date] = ()
+) -> dict[str, Any]:
+    """A week with no verdict has no point, never a zero. One with few is drawn faintly.
+
+    For longer periods than weeks, `starts` has their first days, which are the groups' keys.
+    """
     by_week = {group.tally.key: group.tally for group in weeks}
-    labels = recent_weeks(list(by_week))
+    labels = list(starts) or recent_weeks(list(by_week))
     series = []
     for name, label, colour in (
         ("acceptance", _("Acceptance"), "success"),

@@ -61,7 +61,8 @@ def _page_of(selection: Selection, by: str, asked: str) -> "Page[Any]":
     rows: Page[Any] = Paginator(range(found.groups), PAGE_SIZE).get_page(guess)
     if rows.number != guess:
         found = selection.some_tallies(by, (rows.number - 1) * PAGE_SIZE, PAGE_SIZE)
-    rows.object_list = [Group(selection, tally, by, found.findings) for tally in found.tallies]
+    tallies = selection.clustered(found.tallies, by)
+    rows.object_list = [Group(selection, tally, by, found.findings) for tally in tallies]
     return rows
 
 

@@ -21,6 +21,7 @@ from reviews.models.upkeep.jobs import Job
 from reviews.models.upkeep.rollups import Rollup
 from reviews.organisations.models import KnownProject, Organisation
 from reviews.reviewers.models import Reviewer
+from reviews.scorecard.models import Price
 
 __all__ = [
     "Amendment",
@@ -54,6 +55,7 @@ __all__ = [
     "Organisation",
     "PolicyVersion",
     "Posting",
+    "Price",
     "Publication",
     "PullRequest",
     "Rename",

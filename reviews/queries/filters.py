@@ -11,6 +11,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 from django.utils.translation import gettext_lazy as _
 
+from reviews.domain.fields import storable
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.periods import Period
 from reviews.domain.spelling import folded
@@ -21,6 +22,7 @@ from reviews.queries.sparse import SPARSE, is_sparse, read_in_bulk
 Rows = QuerySet[Any]
 _DAYS = "after", "before", "week"
 SUGGESTED_FROM = 10_000
+MOST_NAMES = 10
 
 caseless.register()
 
@@ -50,6 +52,22 @@ class NameFilter(filters.CharFilter):
         partial = list(names.distinct())
         whole = [name for name in partial if folded(name) == folded(value)]
         return qs.filter(**{f"{column}__in": whole or partial})
+
+
+class _NamesField(forms.MultipleChoiceField):
+    def valid_value(self, value: str) -> bool:
+        return value == storable(value)
+
+    def validate(self, value: list[str]) -> None:
+        if len(value) > MOST_NAMES:
+            raise forms.ValidationError(_("Give at most %d names.") % MOST_NAMES)
+        super().validate(value)
+
+
+class NamesFilter(filters.Filter):
+    """Takes several whole names, each as a parameter of its own."""
+
+    field_class = _NamesField
 
 
 class ScopedFilter(filters.FilterSet):

@@ -1,7 +1,7 @@
 """Select findings."""
 
 from contextlib import suppress
-from datetime import datetime, timedelta
+from datetime import UTC, datetime, timedelta
 from functools import cached_property
 
 import django_filters as filters
@@ -18,10 +18,12 @@ from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models import Finding, Occurrence, Posting
 from reviews.models.columns import choices
-from reviews.queries.filters import NameFilter, NumberFilter, Rows, ScopedFilter
+from reviews.queries import rivals
+from reviews.queries.filters import NameFilter, NamesFilter, NumberFilter, Rows, ScopedFilter
 
 OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request", "reviewer"
 COUNTED = Q(suppressed=False, absent=False)
+END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _FIRST_DATED_WEEK = UNDATED + timedelta(weeks=1)
 
 
@@ -96,6 +98,27 @@ class FindingFilter(ScopedFilter):
     raised_again = filters.BooleanFilter(method="more_than_once", label=_("Raised more than once"))
     counted = filters.BooleanFilter(method="in_rates", label=_("Counted in rates"))
     since = filters.IsoDateTimeFilter("first_seen", "gte", label=_("First seen since"))
+    newer_than = filters.CharFilter(method="listed_before", label=_("Newer than the finding"))
+    shared_with = NamesFilter(method="on_requests_of", label=_("Also reviewed by"))
+    missed_by = NamesFilter(method="not_found_by", label=_("Not found by"))
+    unmarked_outcome = filters.MultipleChoiceFilter(
+        choices=choices(Outcome),
+        method="on_equal_evidence",
+        distinct=False,
+        label=_("Outcome without reviewers' marks"),
+    )
+    unmarked_basis = filters.MultipleChoiceFilter(
+        choices=choices(Basis),
+        method="on_equal_evidence",
+        distinct=False,
+        label=_("Basis without reviewers' marks"),
+    )
+    code_outcome = filters.MultipleChoiceFilter(
+        choices=choices(Outcome),
+        method="on_equal_evidence",
+        distinct=False,
+        label=_("Outcome by the code alone"),
+    )
     # It compares the rows that all the other filters leave, so `between` applies it last.
     repeat = filters.BooleanFilter(
         method=lambda rows, name, value: rows, label=_("Repeats an earlier one")
@@ -145,6 +168,25 @@ class FindingFilter(ScopedFilter):
     def more_than_once(self, rows: Rows, name: str, value: bool) -> Rows:
         again = Q(times_seen__gt=1) | only_repeated()
         return rows.filter(again if value else ~again)
+
+    def listed_before(self, rows: Rows, name: str, value: str) -> Rows:
+        """In the order of lists, which also parts findings that have one time."""
+        at = Finding.objects.filter(id=value).values_list("first_seen", flat=True).first()
+        if at is None:
+            return rows.none()
+        # With only one bound, SQLite would read every finding in the order of its reviewers.
+        newer = rows.filter(first_seen__range=(at, END_OF_TIME))
+        return newer.exclude(first_seen=at, id__gte=value)
+
+    def on_requests_of(self, rows: Rows, name: str, value: list[str]) -> Rows:
+        return rows.filter(rivals.reviewed_by_any(value))
+
+    def not_found_by(self, rows: Rows, name: str, value: list[str]) -> Rows:
+        return rows.filter(~rivals.also_found_by(value))
+
+    def on_equal_evidence(self, rows: Rows, name: str, value: list[str]) -> Rows:
+        verdict = rivals.VERDICTS[name]()
+        return rows.alias(**{f"its_{name}": verdict}).filter(**{f"its_{name}__in": value})
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(Q(path=value) | Q(path__startswith=value.rstrip("/") + "/"))

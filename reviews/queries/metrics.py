@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
-from datetime import UTC, datetime
+from datetime import datetime
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Q, Sum, Value
@@ -18,14 +18,13 @@ from reviews.formats.spreadsheet import csv_lines
 from reviews.queries.clustering import Clustering
 from reviews.queries.counts import REPO, counts
 from reviews.queries.filters import Rows
-from reviews.queries.findings import FindingFilter, only_repeated
+from reviews.queries.findings import END_OF_TIME, FindingFilter, only_repeated
 from reviews.queries.ranking import RANKED, Ranking
 from reviews.queries.sparse import read_in_bulk
 
 HABITS_OVER = 50_000
 # More groups than this would make a query longer than SQLite accepts.
 MOST_RANKED = 400
-_END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 # What rates can be grouped by, and its column. Each is also a filter of the same name.
 DIMENSIONS = {
     "category": "category",
@@ -199,7 +198,7 @@ def reviewer_habits(selection: Selection) -> dict[str, Habits]:
     for oldest in rows.order_by("-first_seen").values_list("first_seen")[HABITS_OVER:][:1]:
         since = oldest[0]
         # With only one bound, SQLite would read every finding in the order of its reviewers.
-        rows = rows.filter(first_seen__range=(since, _END_OF_TIME))
+        rows = rows.filter(first_seen__range=(since, END_OF_TIME))
     sums: dict[str, list[int]] = defaultdict(lambda: [0] * 7)
     outside = Q(pull_request=None)
     for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(

@@ -68,6 +68,7 @@ def plant(name, word, number, jira):
     repo.renames.create(old_path=word, new_path=path)
     repo.misdated.create(sha=commit.sha)
     repo.opinions.create(key="k", model=word, answer=word)
+    models.Price.objects.create(repo=repo, reviewer=word, amount=5, per="month", currency=word[:8])
     repo.replies.create(key="k", reply={"text": word})
     make_request(7, repo, title=word, description=text)
     make_post(text, repo=repo, author=word)

@@ -70,6 +70,7 @@ class Run(Scoped):
             models.Index(fields=["repo", "signature"]),
             models.Index(fields=["repo", "key"]),
             models.Index(fields=["repo", "seen_at"]),
+            models.Index(fields=["repo", "pull_request", "commit"], name="run_of_request"),
             models.Index(fields=["-seen_at", "id"]),
             models.Index(fields=["repo"], condition=models.Q(staged=True), name="run_staged"),
         ]

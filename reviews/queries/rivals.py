@@ -1,0 +1,93 @@
+"""Conditions on findings that put reviewers on an equal footing.
+
+The scorecard's figures and the lists that they link to are both made from these, so they agree.
+"""
+
+from collections.abc import Collection
+from functools import reduce
+from operator import or_
+
+from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models.expressions import Combinable
+from django.db.models.functions import Coalesce
+
+from reviews.domain.findings.records import RunStatus
+from reviews.domain.findings.threads import CommentKind
+from reviews.domain.outcomes.verdicts import Basis, Outcome
+from reviews.domain.review.consensus import SLACK_LINES
+from reviews.models import Comment, Evidence, Finding, Reviewer, Run
+
+_MARKED = Q(basis=Basis.REVIEWER_MARK)
+_OPEN = Value(Outcome.OPEN.value)
+
+
+def outcome_without_marks() -> Combinable:
+    return Case(When(_MARKED, Coalesce("unmarked_outcome", _OPEN)), default=F("outcome"))
+
+
+def basis_without_marks() -> Combinable:
+    """Code is the only evidence that a mark outweighs."""
+    return Case(
+        When(_MARKED & Q(unmarked_outcome=None), Value("")),
+        When(_MARKED, Value(Basis.CODE.value)),
+        default=F("basis"),
+    )
+
+
+def outcome_by_code() -> Combinable:
+    """What the standing code evidence says, even where something stronger decides."""
+    later = Evidence.objects.filter(
+        finding=OuterRef("finding"), key=OuterRef("key"), id__gt=OuterRef("id")
+    )
+    standing = Evidence.objects.filter(
+        ~Exists(later), finding=OuterRef("pk"), basis=Basis.CODE, retraction=False
+    )
+    return Coalesce(Subquery(standing.order_by("-event_at", "-key").values("outcome")[:1]), _OPEN)
+
+
+VERDICTS = {
+    "unmarked_outcome": outcome_without_marks,
+    "unmarked_basis": basis_without_marks,
+    "code_outcome": outcome_by_code,
+}
+"""By the name of the filter that selects by each."""
+
+
+def reviews_by(reviewer: str) -> tuple[QuerySet[Run], QuerySet[Comment]]:
+    """Its finished runs and its posted reviews, which it leaves even when it finds nothing."""
+    accounts = {reviewer, *Reviewer.objects.filter(name=reviewer).values_list("account", flat=True)}
+    ran = Q(reviewer__in=accounts) | Q(reviewer="", tool__in=accounts)
+    # GitHub wraps each reply in a review with no body.
+    posted = Q(author__in=accounts, kind=CommentKind.REVIEW, data__has_key="body")
+    return Run.objects.filter(ran, status=RunStatus.COMPLETE), Comment.objects.filter(posted)
+
+
+def reviewed_by(reviewer: str) -> Q:
+    """The findings on the requests that this reviewer has reviewed, at any time."""
+    runs, posts = (rows.filter(repo=OuterRef("repo")) for rows in reviews_by(reviewer))
+    numbered = {"pull_request": OuterRef("pull_request")}
+    on_commit = Exists(runs.filter(commit=OuterRef("commit"), pull_request=None))
+    return (
+        Q(Exists(_on_same_request().filter(reviewer=reviewer)))
+        | Q(Exists(runs.filter(**numbered)))
+        | Q(Exists(posts.filter(**numbered)))
+        | Q(Q(pull_request=None), ~Q(commit=""), on_commit)
+    )
+
+
+def reviewed_by_any(reviewers: Collection[str]) -> Q:
+    return reduce(or_, map(reviewed_by, reviewers))
+
+
+def also_found_by(reviewers: Collection[str]) -> Exists:
+    """Another of these raised something in that file, at about that place or in the same words."""
+    last = Coalesce(OuterRef("line_end"), OuterRef("line_start"))
+    near = Q(line_start__lte=last + SLACK_LINES, last__gte=OuterRef("line_start") - SLACK_LINES)
+    same_words = Q(gist=OuterRef("gist")) & ~Q(gist="")
+    others = _on_same_request().filter(reviewer__in=reviewers, path=OuterRef("path"))
+    others = others.exclude(reviewer=OuterRef("reviewer"))
+    return Exists(others.alias(last=Coalesce("line_end", "line_start")).filter(near | same_words))
+
+
+def _on_same_request() -> QuerySet[Finding]:
+    return Finding.objects.filter(repo=OuterRef("repo"), change=OuterRef("change"))

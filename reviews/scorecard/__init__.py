@@ -1,0 +1,1 @@
+"""Which AI reviewer is worth its money. docs/scorecard.md gives the method."""

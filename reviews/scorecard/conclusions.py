@@ -1,0 +1,192 @@
+"""Say what a scorecard shows, the answer first."""
+
+from collections.abc import Iterator
+
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from reviews.scorecard.costs import Cost
+from reviews.scorecard.records import Scorecard
+from reviews.scorecard.weighing import Pair, Result, Side
+from reviews.scorecard.wording import evidence_mix, money, names, points, requests
+from reviews.templatetags.display import percent
+
+# The table of pairs has the rest.
+PAIRS_TOLD = 3
+
+
+def conclusions_of(card: Scorecard) -> list[str]:
+    if not card.entries:
+        return [_("No AI reviewer has findings in this view, so there is nothing to compare.")]
+    return [
+        *(_answer(card) if card.pairs else _only_one(card)),
+        *(_cost(cost) for cost in card.costs),
+        *_found_alone(card),
+        *_gaps_in_the_data(card),
+    ]
+
+
+def _only_one(card: Scorecard) -> Iterator[str]:
+    entry = card.compared[0]
+    if len(card.entries) > 1:
+        yield _("Only %s is chosen. Choose another reviewer to compare it with.") % entry.reviewer
+    else:
+        said = _("%s is the only AI reviewer in this view, so there is none to compare it with.")
+        yield said % entry.reviewer
+    rate = entry.own.acceptance.rate
+    if interval := rate.clustered_interval:
+        yield _(
+            "Of its findings that have a verdict, %(rate)s were accepted. That rests on "
+            "%(requests)s, so the true rate is likely between %(low)s and %(high)s."
+        ) % {
+            "rate": percent(rate.value),
+            "requests": requests(card, len(entry.own.decided.requests)),
+            "low": percent(interval[0]),
+            "high": percent(interval[1]),
+        }
+    else:
+        yield _("None of its findings has a verdict yet, apart from any marks of its own.")
+
+
+def _answer(card: Scorecard) -> Iterator[str]:
+    shared = [pair for pair in card.pairs if pair.result != Result.NOTHING_SHARED]
+    if not shared:
+        said = _("%s cannot be compared, because they reviewed none of the same pull requests.")
+        yield said % names(entry.reviewer for entry in card.compared)
+        return
+    if card.better and len(card.pairs) > 1:
+        said = _("%(name)s is accepted clearly more often than each of %(others)s.")
+        others = (entry.reviewer for entry in card.compared if entry.reviewer != card.better)
+        yield said % {"name": card.better, "others": names(others)}
+    elif len(card.pairs) > 1:
+        yield _("None of these %d reviewers is clearly ahead of all the others.") % len(
+            card.compared
+        )
+    shared.sort(key=lambda pair: (pair.first.reviewer != card.better, pair.result != Result.AHEAD))
+    for pair in shared[:PAIRS_TOLD]:
+        yield from _pair(card, pair)
+    for entry in card.compared:
+        if not entry.shared_requests:
+            said = _("%s cannot be compared, because it shares no pull request with the others.")
+            yield said % entry.reviewer
+
+
+def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
+    facts = {
+        "first": pair.first.reviewer,
+        "second": pair.second.reviewer,
+        "first_rate": percent(pair.first.findings.acceptance.rate.value),
+        "second_rate": percent(pair.second.findings.acceptance.rate.value),
+        "requests": requests(card, pair.requests),
+    }
+    if pair.gap is None:
+        lacking = names(side.reviewer for side in pair.sides if not side.findings.decided)
+        yield _(
+            "Too little data: %(first)s and %(second)s both reviewed %(requests)s, where no "
+            "finding of %(lacking)s has a verdict. A reviewer's own marks do not count."
+        ) % (facts | {"lacking": lacking})
+        return
+    facts["gap"] = points(pair.gap)
+    if pair.result == Result.AHEAD:
+        yield (
+            _(
+                "%(first)s is accepted more often than %(second)s: %(first_rate)s against "
+                "%(second_rate)s on the %(requests)s that both reviewed. The true gap is likely "
+                "%(gap)s."
+            )
+            % facts
+        )
+    elif pair.result == Result.LEVEL:
+        yield (
+            _(
+                "%(first)s and %(second)s are accepted about equally often: %(first_rate)s against "
+                "%(second_rate)s on the %(requests)s that both reviewed. The true gap is likely "
+                "%(gap)s."
+            )
+            % facts
+        )
+    elif more := pair.gap.more_requests:
+        yield ngettext(
+            "Too little data: about %(more)s more pull request is needed to tell %(first)s from "
+            "%(second)s. So far they stand at %(first_rate)s and %(second_rate)s accepted, on the "
+            "%(requests)s that both reviewed.",
+            "Too little data: about %(more)s more pull requests are needed to tell %(first)s from "
+            "%(second)s. So far they stand at %(first_rate)s and %(second_rate)s accepted, on the "
+            "%(requests)s that both reviewed.",
+            more,
+        ) % (facts | {"more": f"{_roughly(more):,}"})
+    yield from _obstacle(pair, facts)
+
+
+def _roughly(count: int) -> int:
+    """To two figures, since it is an estimate."""
+    return int(float(f"{count:.2g}"))
+
+
+def _obstacle(pair: Pair, facts: dict[str, str]) -> Iterator[str]:
+    if pair.result == Result.UNEQUAL_COVERAGE:
+        one, other = (percent(side.findings.coverage.rate.value) for side in pair.sides)
+        yield _(
+            "%(first)s and %(second)s cannot be compared fairly yet: there is a verdict for "
+            "%(one)s of the first's findings and %(other)s of the second's."
+        ) % (facts | {"one": one, "other": other})
+    elif pair.result == Result.UNEQUAL_EVIDENCE:
+        one, other = map(_mix, pair.sides)
+        yield _(
+            "%(first)s and %(second)s cannot be compared fairly yet, because their verdicts rest "
+            "on different evidence, which could explain any gap. It is %(one)s for the first, and "
+            "%(other)s for the second."
+        ) % (facts | {"one": one, "other": other})
+
+
+def _mix(side: Side) -> str:
+    return names(said for said, _some in evidence_mix(side.findings))
+
+
+def _cost(cost: Cost) -> str:
+    price = cost.price
+    facts = {
+        "name": price.reviewer,
+        "place": price.repo.name if price.repo else _("all repositories"),
+        "spent": money(cost.spent, price.currency),
+        "each": money(cost.per_accepted or 0, price.currency),
+        "projected": money(cost.per_accepted_projected or 0, price.currency),
+    }
+    if not cost.findings:
+        said = _("%(name)s has no dated findings in %(place)s to set against its price.")
+    elif not cost.accepted:
+        said = _("%(name)s cost %(spent)s in %(place)s, and has no accepted finding yet.")
+    elif cost.undecided:
+        said = _(
+            "%(name)s cost %(each)s for each accepted finding in %(place)s. That falls to "
+            "%(projected)s if its findings with no verdict fare like the rest."
+        )
+    else:
+        said = _("%(name)s cost %(each)s for each accepted finding in %(place)s.")
+    return said % facts
+
+
+def _found_alone(card: Scorecard) -> Iterator[str]:
+    counts = [
+        _("%(count)s by %(name)s") % {"count": f"{len(alone.accepted):,}", "name": entry.reviewer}
+        for entry in card.compared
+        if (alone := entry.alone) and alone.accepted
+    ]
+    if counts:
+        yield _("Some accepted findings were raised by only one reviewer: %s.") % names(counts)
+
+
+def _gaps_in_the_data(card: Scorecard) -> Iterator[str]:
+    if unjudged := [e.reviewer for e in card.compared if not e.findings.false_positives.whole]:
+        yield _(
+            "False positives are unknown for %s, because nobody has judged any of the findings "
+            "here. A spot check would measure them."
+        ) % names(unjudged)
+    if card.pairs and (left_out := card.entries[len(card.compared) :]):
+        yield ngettext(
+            "%s is not in this comparison, and is listed with its own figures.",
+            "%s are not in this comparison, and are listed with their own figures.",
+            len(left_out),
+        ) % names(entry.reviewer for entry in left_out)
+    if card.absent:
+        yield _("There are no findings of %s in this view.") % names(card.absent)

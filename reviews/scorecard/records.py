@@ -1,0 +1,118 @@
+"""What a scorecard holds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from reviews.scorecard.costs import Cost
+from reviews.scorecard.reading import Window
+from reviews.scorecard.slices import Share, Slice
+from reviews.scorecard.weighing import Pair, Result
+
+
+@dataclass(frozen=True)
+class Entry:
+    """One reviewer."""
+
+    reviewer: str
+    own: Slice
+    """All its findings in view."""
+    rivals: Sequence[str] = ()
+    """The other compared reviewers. Empty if it is not compared."""
+    shared_requests: int = 0
+    """Those that it reviewed and one of its rivals did too, and on which anything was found."""
+
+    @cached_property
+    def findings(self) -> Slice:
+        """Those on the shared requests or, if it shares none, all its own."""
+        return self.own.shared_with(self.rivals) if self.shared_requests else self.own
+
+    @property
+    def requests(self) -> int:
+        return self.shared_requests or len(self.own.requests)
+
+    @cached_property
+    def alone(self) -> Slice | None:
+        """What it found on the shared requests, and none of its rivals did."""
+        return self.findings.missed_by(self.rivals) if self.shared_requests else None
+
+
+@dataclass(frozen=True)
+class Scorecard:
+    window: Window
+    findings: Slice
+    entries: Sequence[Entry]
+    """Every AI reviewer in view. The compared ones come first."""
+    compared: Sequence[Entry]
+    pairs: Sequence[Pair]
+    """Those that share the most requests come first."""
+    costs: Sequence[Cost]
+    absent: Sequence[str] = ()
+    """Reviewers that were asked for, and have no findings in view."""
+    conclusions: Sequence[str] = ()
+
+    @property
+    def better(self) -> str | None:
+        """The reviewer that is clearly ahead of each of the others that are compared."""
+        wins = [pair.first.reviewer for pair in self.pairs if pair.result == Result.AHEAD]
+        return next((name for name in wins if wins.count(name) == len(self.compared) - 1), None)
+
+    @cached_property
+    def is_of_pull_requests(self) -> bool:
+        return all(one.is_pull_request for one in self.findings.findings)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "reviewers": [self._row(entry) for entry in self.entries],
+            "better": self.better,
+            "conclusions": list(self.conclusions),
+            "pairs": [_pair(pair) for pair in self.pairs],
+            "evidence": "code" if self.findings.by_code else "all",
+            "findings": len(self.findings),
+            "truncated": self.window.cut_at is not None,
+        }
+
+    def _row(self, entry: Entry) -> dict[str, Any]:
+        alone = entry.alone
+        return {
+            "reviewer": entry.reviewer,
+            "on_shared_requests": bool(entry.shared_requests),
+            **_figures(entry.findings, entry.requests),
+            "found_alone": None if alone is None else len(alone),
+            "found_alone_accepted": None if alone is None else len(alone.accepted),
+            "overall": _figures(entry.own, len(entry.own.requests)),
+            "costs": [c.as_json() for c in self.costs if c.price.reviewer == entry.reviewer],
+        }
+
+
+def _figures(findings: Slice, requests: int) -> dict[str, Any]:
+    return {
+        "findings": len(findings),
+        "pull_requests": requests,
+        "accepted": len(findings.accepted),
+        "decided": len(findings.decided),
+        "judged": len(findings.false_positives.whole),
+        **_rate("acceptance_rate", findings.acceptance),
+        **_rate("false_positive_rate", findings.false_positives),
+        "serious_accepted": len(findings.serious.accepted),
+        "by_basis": {basis: len(some) for basis, some in findings.by_evidence.items()},
+    }
+
+
+def _rate(name: str, share: Share) -> dict[str, Any]:
+    rate = share.rate
+    return {name: rate.value, f"{name}_interval": rate.clustered_interval}
+
+
+def _pair(pair: Pair) -> dict[str, Any]:
+    gap = pair.gap
+    return {
+        "reviewers": [side.reviewer for side in pair.sides],
+        "pull_requests": pair.requests,
+        "acceptance_rates": [side.findings.acceptance.rate.value for side in pair.sides],
+        "difference": gap and gap.value,
+        "difference_interval": gap and (gap.low, gap.high),
+        "more_pull_requests": gap and gap.more_requests,
+        "result": pair.result,
+    }

@@ -22,6 +22,7 @@ from reviews.models.upkeep.rollups import Rollup
 from reviews.organisations.models import KnownProject, Organisation
 from reviews.reviewers.models import Reviewer
 from reviews.scorecard.models import Price
+from reviews.spot_checks.models import SpotCheck, SpotPick, SpotPopulation
 
 __all__ = [
     "Amendment",
@@ -64,6 +65,9 @@ __all__ = [
     "Rollup",
     "Run",
     "Sample",
+    "SpotCheck",
+    "SpotPick",
+    "SpotPopulation",
     "StagedFinding",
     "Subject",
     "Ticket",

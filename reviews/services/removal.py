@@ -26,6 +26,7 @@ from reviews.models import (
     Rollup,
     Run,
     Sample,
+    SpotCheck,
     Subject,
     Ticket,
     TraceEvent,
@@ -122,6 +123,7 @@ def _delete_everything(repo: Repository, progress: Progress) -> None:
     with transaction.atomic():
         lock_rows(repo)
         Repository.objects.filter(pk=pk).delete()
+        SpotCheck.objects.filter(picks=None).delete()
         Rollup.objects.filter(Q(scope=pk) | Q(scope=ALL_REPOSITORIES, total=0)).delete()
         announce(pk, Subject.REPOSITORY)
 

@@ -98,6 +98,8 @@ LABELS = {
     "prompt_only": (_("prompt only"), "warning"),
     "unsupported": (_("unsupported"), ""),
     "outcome": (_("outcome"), ""),
+    "valid": (_("right, outcome unknown"), "info"),
+    "cant_tell": (_("can't tell"), ""),
 }
 
 

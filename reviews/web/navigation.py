@@ -36,6 +36,7 @@ SECTIONS = (
             Tab("findings", _("All findings"), "finding"),
             Tab("triage", _("Triage")),
             Tab("rates", _("Rates")),
+            Tab("spot_checks", _("Spot checks"), "spot_check"),
             Tab("pulls", _("Pull requests"), "pull"),
             Tab("bot", _("Bot")),
             Tab("commits", _("Commits"), "commit"),

@@ -14,6 +14,7 @@ urlpatterns = [
     path("", include("reviews.pull_requests.urls")),
     path("", include("reviews.bot.web.urls")),
     path("", include("reviews.web.verdicts.urls")),
+    path("", include("reviews.spot_checks.web.pages")),
     path("", include("reviews.reviewers.pages")),
     path("", include("reviews.web.tuning.urls")),
     path("", include("reviews.web.backtest.urls")),

@@ -12,6 +12,7 @@ from reviews.gateways.vault import seal
 from reviews.models import Connection, Experiment, Finding, Incident, Lead, Ticket
 from reviews.services.policy.versions import set_policy
 from reviews.services.verdicts.manual import set_verdict
+from reviews.spot_checks import drawing
 from tests.factories import WHEN, make_commit, make_note, make_repo
 from tests.reports import agent_trace, issue, report, upload
 from tests.threads import comment, reply, thread
@@ -45,6 +46,7 @@ def fill(name="shop", text="连接泄漏 in the cart"):
     repo.mentions.create(key=key, place="finding", ref=finding.id)
     experiment = Experiment.objects.create(repo=repo, first=version, second=version, author=text)
     experiment.samples.create(base="a", commit="b")
+    drawing.draw(text, category="bug", among=[repo.pk])
     create_token(f"ci-{name}", repo, User.objects.create(username=f"{name}-admin", role="admin"))
     return repo
 

@@ -37,6 +37,7 @@ ROWS = {
     "errors": models.Incident,
     "incidents": models.Incident,
     "matches": models.Lead,
+    "checks": models.SpotCheck,
 }
 
 

@@ -24,6 +24,8 @@ from reviews.services.changes import announce
 from reviews.services.policy import drafts
 from reviews.services.policy.versions import set_policy
 from reviews.services.verdicts.manual import set_verdict
+from reviews.spot_checks import answering, drawing
+from reviews.spot_checks.models import Answer
 from tests.bot.page_rows import plant_bot
 from tests.factories import make_commit, make_finding, make_note, make_repo
 from tests.pull_requests.rows import bot_post, make_post, make_posting, make_request
@@ -113,6 +115,8 @@ def plant(name, word, number, jira):
     repo.jobs.create(kind="sync", state="failed", error=word, finished_at=now)
     repo.jobs.create(kind="publish", step=word)
     plant_bot(repo, word, run_key=word)
+    check, _ = drawing.draw(word, reviewer=word, among=[repo.pk])
+    answering.answer(check.picks.first(), Answer.VALID, word)
 
     team = Team.objects.create(name=f"{word}s", role=Role.MAINTAINER)
     team.repos.add(repo)
@@ -120,7 +124,7 @@ def plant(name, word, number, jira):
     rows = {"decisions": decision, "notes": note, "versions": version, "experiments": experiment}
     rows |= {"errors": incident, "incidents": incident, "matches": lead, "lookups": look_up}
     rows |= {"files": file, "uploads": file, "teams": team, "tokens": Token.objects.last()}
-    rows["patterns"] = Pattern.objects.get()
+    rows |= {"patterns": Pattern.objects.get(), "checks": check}
     run = repo.runs.get(key=word)
     return SimpleNamespace(
         repo=repo, team=team, finding=found[0], run=run, sha=commit.sha, key=key, rows=rows

@@ -68,7 +68,7 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
         "raisings": raisings,
         "times_posted": finding.postings.count(),
         "post_url": next((one.post_url for one in raisings if one.post_url), ""),
-        "code": finding.code or _code_in_git(finding),
+        "code": finding.code or code_in_git(finding),
         "evidence": finding.evidence.order_by("-id"),
         "has_commit": finding.repo.commits.filter(sha=finding.commit).exists(),
     }
@@ -82,7 +82,7 @@ def _step_that_made(occurrences: list[Occurrence]) -> TraceEvent | None:
     return next((steps[name] for name in named if name in steps), None)
 
 
-def _code_in_git(finding: Finding) -> str:
+def code_in_git(finding: Finding) -> str:
     """A post quotes no diff, and the clone may have got its commit only after the import."""
     if not (finding.anchored and finding.commit):
         return ""

@@ -1,0 +1,179 @@
+"""What a spot check's answers say about the findings that it was drawn from."""
+
+from collections import Counter, defaultdict
+from collections.abc import Callable
+from dataclasses import astuple, dataclass
+from datetime import datetime
+from functools import cached_property
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from reviews.domain.estimates.clusters import Clusters
+from reviews.domain.estimates.samples import (
+    Estimate,
+    Stratum,
+    estimate,
+    independent_findings,
+    merged,
+    with_more,
+)
+from reviews.domain.outcomes.rates import DECIDED, SMALL_SAMPLE, Rate
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.models import Repository
+from reviews.queries.metrics import Selection
+from reviews.spot_checks.models import ROUND, Answer, SpotCheck, SpotPick
+
+# The scorecard looks among so many of the newest checks.
+CHECKS_CONSIDERED = 50
+# Thirty answers are too few to share between more strata than these.
+STRATA = (
+    (Outcome.ACCEPTED,),
+    (Outcome.FALSE_POSITIVE, Outcome.WONT_FIX, Outcome.IGNORED),
+    (Outcome.OPEN,),
+)
+
+
+@dataclass(frozen=True)
+class CheckedRate(Estimate):
+    count: int
+    total: int
+    """The answers that say yes, and those that say either yes or no."""
+    unknown: int
+    margin_with_more: float | None
+    """What a further round is expected to leave. None if there can be none."""
+
+
+class Report:
+    """Give it a check from `spot_checks`, which has read its rows already."""
+
+    def __init__(self, check: SpotCheck) -> None:
+        self.check, self.populations = check, list(check.populations.all())
+        drawn = list(check.picks.all())
+        self.picks = [pick for pick in drawn if pick.number <= check.last_number]
+        self.next_round = min(ROUND, len(drawn) - len(self.picks))
+        self.answered = [pick for pick in self.picks if pick.answer]
+        self.left = len(self.picks) - len(self.answered)
+        # The order is random, so stopping early leaves a fair sample. Passing one over may not.
+        reached = self.answered[-1].number if self.answered else 0
+        self.reached = [pick for pick in self.picks if pick.number <= reached]
+        self.passed_over = len(self.reached) - len(self.answered)
+        self.outcomes: Counter[str] = sum(
+            (Counter(part.outcomes) for part in self.populations), Counter()
+        )
+
+    @property
+    def findings(self) -> int:
+        return self.outcomes.total()
+
+    @property
+    def repos(self) -> list[str]:
+        """Those that had findings to draw from."""
+        return sorted(part.repo.name for part in self.populations if part.outcomes)
+
+    @property
+    def acceptance_at_draw(self) -> Rate:
+        return Rate(self.outcomes[Outcome.ACCEPTED], sum(self.outcomes[one] for one in DECIDED))
+
+    @cached_property
+    def acceptance(self) -> CheckedRate | None:
+        return self._rate(Answer.ACCEPTED, ("", Answer.CANT_TELL, Answer.VALID), list)
+
+    @cached_property
+    def false_positives(self) -> CheckedRate | None:
+        """The plain share of the sample. The readers find too few of these for strata to help."""
+        return self._rate(Answer.FALSE_POSITIVE, ("", Answer.CANT_TELL), lambda all: [merged(all)])
+
+    def _rate(
+        self, yes: Answer, unknown: tuple[str, ...], group: Callable[[list[Stratum]], list[Stratum]]
+    ) -> CheckedRate | None:
+        said: dict[str, list[bool | None]] = defaultdict(list)
+        requests: dict[str, Counter[bool]] = defaultdict(Counter)
+        for pick in self.reached:
+            said[pick.outcome].append(None if pick.answer in unknown else pick.answer == yes)
+            if pick.answer not in unknown:
+                requests[pick.request][pick.answer == yes] += 1
+        strata = group(
+            [
+                merged(
+                    Stratum(self.outcomes[one], *map(said[one].count, (True, False, None)))
+                    for one in outcomes
+                )
+                for outcomes in STRATA
+            ]
+        )
+        sample = Clusters.of((n[True], n.total()) for n in requests.values())
+        independent = independent_findings(self.findings, self._clusters, sample)
+        if not (now := estimate(strata, independent)):
+            return None
+        more = self.left or self.next_round
+        later = estimate(with_more(strata, more), independent) if more else None
+        skipped = len(self.reached) - sample.total
+        return CheckedRate(
+            *astuple(now), sample.count, sample.total, skipped, later and later.margin
+        )
+
+    @cached_property
+    def _clusters(self) -> Clusters:
+        return Clusters.of(request for part in self.populations for request in part.requests)
+
+    @cached_property
+    def confusion(self) -> Counter[tuple[str, str]]:
+        """How many findings had each inferred verdict and each answer."""
+        return Counter((pick.inferred, pick.answer) for pick in self.answered)
+
+    @property
+    def agreement(self) -> Rate:
+        """Among the findings to which both the readers and the person gave a verdict."""
+        both = [p for p in self.answered if p.inferred in DECIDED and p.answer in DECIDED]
+        return Rate(sum(pick.inferred == pick.answer for pick in both), len(both))
+
+
+def spot_checks() -> QuerySet[SpotCheck]:
+    """Newest first, with all that a `Report` reads."""
+    # While a repository is being removed, a check may have lost all its findings.
+    has_picks = Exists(SpotPick.objects.filter(spot_check=OuterRef("pk")))
+    return SpotCheck.objects.filter(has_picks).prefetch_related("picks", "populations__repo")
+
+
+class Checked(NamedTuple):
+    answered: int
+    url: str
+    acceptance: Estimate
+    false_positives: Estimate
+    drawn_at: datetime
+
+
+def checked_reviewers(selection: Selection) -> dict[str, Checked]:
+    """For each reviewer, the newest check that has enough answers and fits the selection.
+
+    It fits if it was drawn since the selection's period began, and from just those repositories
+    in view in which the reviewer has findings.
+    """
+    in_view = Repository.objects.all()
+    if name := selection.filters.given.get("repo"):
+        in_view = in_view.filter(name=name)
+    ids = set(in_view.values_list("pk", flat=True))
+    checks = spot_checks().exclude(reviewer="")
+    if name:
+        checks = checks.filter(populations__repo__in=ids)
+    if start := selection.filters.span[0]:
+        checks = checks.filter(drawn_at__gte=start)
+    found: dict[str, Checked] = {}
+    for check in checks[:CHECKS_CONSIDERED]:
+        report = Report(check)
+        if check.reviewer in found or not _fits(report, selection, ids):
+            continue
+        acceptance, wrong = report.acceptance, report.false_positives
+        if acceptance and wrong and wrong.total >= SMALL_SAMPLE:
+            found[check.reviewer] = Checked(
+                len(report.answered), check.get_absolute_url(), acceptance, wrong, check.drawn_at
+            )
+    return found
+
+
+def _fits(report: Report, selection: Selection, in_view: set[int]) -> bool:
+    if any(part.outcomes and part.repo_id not in in_view for part in report.populations):
+        return False
+    others = in_view - {part.repo_id for part in report.populations}
+    return not selection.rows.filter(reviewer=report.check.reviewer, repo__in=others).exists()

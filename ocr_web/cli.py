@@ -29,6 +29,7 @@ COMMANDS = {
     "commits": ("reviews", "list commits"),
     "metrics": ("reviews", "print acceptance and false-positive rates"),
     "verdict": ("reviews", "record what became of a finding"),
+    "judge": ("reviews", "show how often the judge agrees with your team's verdicts"),
     "reviewer": ("reviews", "list who reviews, and correct a login's kind or name"),
     "policy": ("reviews", "save, back-test and publish a policy"),
     "bot": ("reviews", "switch the pull-request bot on or off, run it, and see its state"),

@@ -176,6 +176,7 @@ class Environment:
     gitlab_url: str = _variable("OCR_WEB_GITLAB_URL", _provider_address, providers.GITLAB_COM)
     gitlab_client_id: str = _variable("OCR_WEB_GITLAB_CLIENT_ID", str, "")
     gitlab_client_secret: str = _variable("OCR_WEB_GITLAB_CLIENT_SECRET", str, "")
+    judge_trial: bool = _variable("OCR_WEB_JUDGE_TRIAL", _switch, False)
 
     def sign_on_providers(self) -> dict[str, Provider]:
         """By kind, in the order of their buttons."""

@@ -17,6 +17,7 @@ SECRET_KEY = _given.secret_key or stored_secret_key(HOME)
 SEARCH_ENGINE = _given.search
 CODE_WAIT_DAYS = _given.code_wait_days
 JUDGE_URL, JUDGE_MODEL, JUDGE_KEY = _given.judge_url, _given.judge_model, _given.judge_key
+JUDGE_TRIAL = _given.judge_trial
 TRACE_DAYS = _given.trace_days
 REQUESTS_PER_MINUTE = _given.requests_per_minute
 CHANGE_FOLLOWERS = ["reviews.services.clones.sweep", "knowledge.services.indexing.catch_up"]

@@ -15,6 +15,7 @@ from reviews.api.permissions import CanMaintain
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.verdicts import Outcome
+from reviews.judge.readings import how_it_was_read
 from reviews.models import Evidence
 from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows
 from reviews.serializers import FindingSerializer, NullWhenUndated
@@ -23,10 +24,14 @@ from reviews.services.verdicts import manual
 
 class EvidenceSerializer(serializers.ModelSerializer[Evidence]):
     event_at = NullWhenUndated()
+    how_it_was_read = serializers.SerializerMethodField()
 
     class Meta:
         model = Evidence
         exclude = ["id", "finding"]
+
+    def get_how_it_was_read(self, evidence: Evidence) -> str | None:
+        return how_it_was_read(evidence) or None
 
 
 class VerdictSerializer(serializers.Serializer[Any]):

@@ -2,6 +2,7 @@
 
 from reviews.bot.models import Bot, BotCommand, BotFinding, BotRequest, BotRun
 from reviews.inbox.models import WebhookEvent
+from reviews.judge.models import JudgeCheck
 from reviews.models.connections import Connection
 from reviews.models.experiments import CachedReply, Experiment, Novelty, Sample
 from reviews.models.history.amendments import Amendment
@@ -46,6 +47,7 @@ __all__ = [
     "FindingKey",
     "Incident",
     "Job",
+    "JudgeCheck",
     "KnownProject",
     "Lead",
     "Mention",

@@ -121,8 +121,17 @@ def sync_request(repo: Repository, number: int, progress: Progress = silent) -> 
         progress("Reading threads")
         refresh_request(repo, number)
 
-    sync_part(repo, (read_request, *AFTER_THREADS), progress)
-    if repo.requests.filter(number=number, state="merged").exists():
+    def is_merged() -> bool:
+        return repo.requests.filter(number=number, state="merged").exists()
+
+    def judge_unless_merged(repo: Repository, progress: Progress) -> None:
+        """Once it is merged, the judge waits for the diff that `CODE_STEPS` work out."""
+        if not is_merged():
+            ask_judge(repo, progress)
+
+    steps = (judge_unless_merged if step is ask_judge else step for step in AFTER_THREADS)
+    sync_part(repo, (read_request, *steps), progress)
+    if is_merged():
         sync_part(repo, CODE_STEPS, progress)
 
 

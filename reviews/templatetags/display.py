@@ -15,7 +15,9 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from reviews.domain.dates import UNDATED, if_dated
+from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.rates import Rate
+from reviews.judge.readings import how_it_was_read
 from reviews.models import Job
 from reviews.web import markup
 from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
@@ -23,6 +25,8 @@ from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
 register = template.Library()
 register.filter("label", label_of)
 register.filter("tone", tone_of)
+register.filter("is_by_a_model", is_by_a_model)
+register.filter("how_it_was_read", how_it_was_read)
 register.filter("if_dated", if_dated)
 register.filter("markdown", markup.markdown)
 

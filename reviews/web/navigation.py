@@ -78,6 +78,7 @@ SECTIONS = (
                 takes_team=False,
             ),
             Tab("reviewers", _("Reviewers"), "reviewer", takes_team=False),
+            Tab("judge", _("Judge")),
             Tab("health", _("Health"), is_scoped=False, takes_team=False),
             Tab("audit", _("Audit log"), for_admins=True, takes_team=False),
         ),

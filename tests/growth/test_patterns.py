@@ -46,7 +46,6 @@ BUILT = {
         (r"(?m)^( *)\w.*:\n(?=(?: *(?:#.*)?\n)*+\1( *)- )",)
     ],
     "reviews/organisations/plan.py:path_on": [(r"https?://git\.example/(.+)", 0, "fullmatch")],
-    "reviews/services/verdicts/judge.py:_opinion": [(r"\bfalse[ _-]positive\b",)],
 }
 
 

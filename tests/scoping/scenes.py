@@ -71,6 +71,7 @@ def plant(name, word, number, jira):
     repo.misdated.create(sha=commit.sha)
     repo.opinions.create(key="k", model=word, answer=word)
     models.Price.objects.create(repo=repo, reviewer=word, amount=5, per="month", currency=word[:8])
+    repo.checks.create(finding_id=found[0].id, model=word, outcome="accepted")
     repo.replies.create(key="k", reply={"text": word})
     make_request(7, repo, title=word, description=text)
     make_post(text, repo=repo, author=word)

@@ -108,6 +108,9 @@ class Opinion(Scoped):
     key = models.CharField(max_length=32)
     model = models.CharField(max_length=200)
     answer = models.TextField(blank=True)
+    # Until it is answered, how many times asking has failed.
+    failures = models.PositiveIntegerField(default=0)
+    asked_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["repo", "key"], name="opinion_once")]

@@ -66,11 +66,14 @@ def settle(finding_ids: Iterable[str]) -> None:
         changed: dict[int, list[str]] = defaultdict(list)
         alike: dict[tuple[tuple[str, object], ...], list[str]] = defaultdict(list)
         stored = Finding.with_staged.filter(id__in=ids).values(
-            "id", "repo_id", "outcome", "basis", "reason", "unread_reply", "unmarked_outcome"
+            *("id", "repo_id", "outcome", "basis", "reason"),
+            *("unread_reply", "unmarked_outcome", "judge_asked"),
         )
         for row in stored:
             verdict = _verdict(deciding(standing[row["id"]]))
             verdict["unmarked_outcome"] = unmarked_outcome(standing[row["id"]])
+            # The evidence has changed, so the judge must look again.
+            verdict["judge_asked"] = False
             if not verdict.items() <= row.items():
                 alike[tuple(verdict.items())].append(row["id"])
                 changed[row["repo_id"]].append(row["id"])

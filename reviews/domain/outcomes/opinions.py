@@ -1,0 +1,44 @@
+"""When a model's opinion counts as evidence.
+
+The judge speaks only where the readers are unsure, so its opinion holds only for the evidence that
+it was given on. Its key names that evidence. When anything is added, changed or merged in, the
+opinion stops standing at once, and so can never outweigh what a person says later.
+"""
+
+from collections.abc import Iterable, Sequence
+from typing import Protocol, TypeVar
+
+from reviews.domain.findings.identity import digest
+from reviews.domain.outcomes.threads import MODEL
+from reviews.domain.outcomes.verdicts import Basis, Weighable
+
+KEY = "judge:"
+
+
+class Attributed(Weighable, Protocol):
+    @property
+    def actor(self) -> str: ...
+    @property
+    def reason(self) -> str: ...
+
+
+E = TypeVar("E", bound=Attributed)
+
+
+def is_by_a_model(evidence: Attributed) -> bool:
+    return evidence.basis != Basis.MANUAL and evidence.actor.startswith(MODEL)
+
+
+def footing(standing: Iterable[E]) -> list[E]:
+    """The evidence that the judge builds on: neither its own, nor a manual verdict."""
+    return [e for e in standing if e.basis != Basis.MANUAL and not e.key.startswith(KEY)]
+
+
+def key_on(standing: Iterable[Attributed]) -> str:
+    """How the key of an opinion that was given on this evidence starts."""
+    said = sorted((item.key, item.outcome, item.reason) for item in footing(standing))
+    return f"{KEY}{digest(*(part for item in said for part in item))}:"
+
+
+def without_stale_opinions(evidence: Sequence[E]) -> list[E]:
+    return [e for e in evidence if not e.key.startswith(KEY) or e.key.startswith(key_on(evidence))]

@@ -1,0 +1,33 @@
+"""Say in a sentence who inferred a piece of evidence, and how sure they were."""
+
+from math import floor
+
+from django.utils.translation import gettext as _
+
+from reviews.domain.outcomes.opinions import is_by_a_model
+from reviews.domain.outcomes.threads import MODEL
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.models import Evidence
+
+
+def how_it_was_read(evidence: Evidence) -> str:
+    """Empty for what was stated outright, such as a manual verdict or a thumb."""
+    if evidence.retraction:
+        return ""
+    if is_by_a_model(evidence):
+        said = _(
+            "This is the opinion of the model %(model)s, asked because the readers were unsure."
+        )
+        return said % {"model": evidence.actor.removeprefix(MODEL)}
+    if not evidence.reader:
+        return ""
+    kind, version = evidence.reader.partition("/")[::2]
+    name = {"replies": _("reply reader"), "code": _("code reader")}.get(kind, kind)
+    words = {"reader": name, "version": version}
+    if evidence.outcome == Outcome.OPEN:
+        return _("The %(reader)s (version %(version)s) was too unsure to give a verdict.") % words
+    if evidence.confidence is None:
+        return _("Read by the %(reader)s (version %(version)s).") % words
+    # Rounded down, so that it never claims to be certain when it is not.
+    words["share"] = f"{floor(round(evidence.confidence * 100, 6))}%"
+    return _("Read by the %(reader)s (version %(version)s), which was %(share)s sure.") % words

@@ -28,6 +28,8 @@ COMMANDS = {
     "findings": ("reviews", "list findings"),
     "commits": ("reviews", "list commits"),
     "metrics": ("reviews", "print acceptance and false-positive rates"),
+    "scorecard": ("reviews", "say which AI reviewer is worth its money"),
+    "price": ("reviews", "say what a reviewer costs, for the scorecard"),
     "verdict": ("reviews", "record what became of a finding"),
     "judge": ("reviews", "show how often the judge agrees with your team's verdicts"),
     "reviewer": ("reviews", "list who reviews, and correct a login's kind or name"),

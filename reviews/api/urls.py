@@ -3,6 +3,7 @@ from django.urls import path
 from reviews.api import experiments, history, links, policy, sources, uploads, verdicts, webhooks
 from reviews.judge.api import JudgeAgreement
 from reviews.pull_requests import api as pull_requests
+from reviews.scorecard.api import ScorecardView
 
 urlpatterns = [
     path("repos", history.RepositoryList.as_view()),
@@ -15,6 +16,7 @@ urlpatterns = [
     path("findings/<slug:id>/verdict", verdicts.Verdict.as_view()),
     path("metrics", verdicts.Metrics.as_view()),
     path("judge", JudgeAgreement.as_view()),
+    path("scorecard", ScorecardView.as_view()),
     path("hooks/<int:pk>", webhooks.receive, name="webhook"),
     path("policy/versions", policy.Versions.as_view()),
     path("policy/backtest", policy.Backtest.as_view()),

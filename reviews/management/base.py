@@ -14,6 +14,7 @@ from django.db import DatabaseError
 from django.utils import timezone
 
 from reviews.domain.errors import UserError
+from reviews.domain.outcomes.periods import Period
 from reviews.domain.progress import Progress, silent
 from reviews.domain.wording import counted as counted
 from reviews.formats.output.terminal import harmless
@@ -77,6 +78,12 @@ class Command(BaseCommand):
     @staticmethod
     def add_json_flag(parser: ArgumentParser) -> None:
         parser.add_argument("--json", action="store_true", help="print one JSON value")
+
+    @staticmethod
+    def add_period_options(parser: ArgumentParser) -> None:
+        parser.add_argument("--period", choices=[*map(str, Period)], help="default: all time")
+        parser.add_argument("--after", metavar="DATE", help="on or after this UTC day")
+        parser.add_argument("--before", metavar="DATE", help="before this UTC day")
 
     @staticmethod
     def secret_from(variable: str | None) -> str:

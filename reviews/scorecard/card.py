@@ -1,10 +1,11 @@
 """Make the scorecard for the findings in view."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
 from itertools import combinations
 
+from django.http import QueryDict
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
@@ -16,14 +17,16 @@ from reviews.scorecard.costs import costs_in
 from reviews.scorecard.records import Entry, Scorecard
 from reviews.scorecard.slices import Scored, Slice
 from reviews.scorecard.weighing import Side, weigh
+from reviews.spot_checks.results import checked_reviewers
 
 MOST_COMPARED = 6
+EVIDENCE = "all", "code"
 
 
 def scorecard_for(
     selection: Selection, reviewers: Sequence[str] = (), by_code: bool = False
 ) -> Scorecard:
-    """Compare these AI reviewers or, with none, those that have reviewed the most.
+    """Compare these AI reviewers or, with none, those that share the most requests.
 
     The conclusions are plain text in the active language, with reviewers' names as they are.
     """
@@ -47,15 +50,22 @@ def scorecard_for(
     pairs.sort(key=lambda pair: -pair.requests)
     costs = costs_in(window, own, findings.outcome_filter)
     absent = [name for name in chosen if name not in own]
-    card = Scorecard(window, findings, compared + others, compared, pairs, costs, absent)
+    checked = checked_reviewers(window.selection)
+    card = Scorecard(window, findings, compared + others, compared, pairs, costs, checked, absent)
     return replace(card, conclusions=conclusions_of(card))
 
 
-def _most_active(requests: Counter[str]) -> list[str]:
+def scorecard_asked(query: QueryDict) -> Scorecard:
+    """From the parameters that the page and the API take."""
+    if (evidence := query.get("evidence") or "all") not in EVIDENCE:
+        raise UserError(_("Evidence is either “all” or “code”."))
+    return scorecard_for(Selection(query), query.getlist("compare"), evidence == "code")
+
+
+def _most_active(requests: dict[str, int]) -> list[str]:
     """A reviewer with too few requests to ever be told apart must not hold up the others."""
-    ranked = [name for name, _count in requests.most_common(MOST_COMPARED)]
-    established = [name for name in ranked if requests[name] >= FEWEST_REQUESTS]
-    return established if len(established) > 1 else ranked
+    established = [name for name, count in requests.items() if count >= FEWEST_REQUESTS]
+    return (established if len(established) > 1 else list(requests))[:MOST_COMPARED]
 
 
 def _by_reviewer(findings: Slice) -> dict[str, Slice]:

@@ -8,11 +8,11 @@ from django.utils.translation import ngettext
 from reviews.scorecard.costs import Cost
 from reviews.scorecard.records import Scorecard
 from reviews.scorecard.weighing import Pair, Result, Side
-from reviews.scorecard.wording import evidence_mix, money, names, points, requests
+from reviews.scorecard.wording import evidence_mix, money, names, place_of, points, requests
 from reviews.templatetags.display import percent
 
-# The table of pairs has the rest.
-PAIRS_TOLD = 3
+# Of clear gaps, and of costs. The tables have the rest.
+MOST_TOLD = 4
 
 
 def conclusions_of(card: Scorecard) -> list[str]:
@@ -20,8 +20,9 @@ def conclusions_of(card: Scorecard) -> list[str]:
         return [_("No AI reviewer has findings in this view, so there is nothing to compare.")]
     return [
         *(_answer(card) if card.pairs else _only_one(card)),
-        *(_cost(cost) for cost in card.costs),
+        *map(_cost, card.costs[:MOST_TOLD]),
         *_found_alone(card),
+        *_spot_checks(card),
         *_gaps_in_the_data(card),
     ]
 
@@ -59,11 +60,12 @@ def _answer(card: Scorecard) -> Iterator[str]:
         others = (entry.reviewer for entry in card.compared if entry.reviewer != card.better)
         yield said % {"name": card.better, "others": names(others)}
     elif len(card.pairs) > 1:
-        yield _("None of these %d reviewers is clearly ahead of all the others.") % len(
-            card.compared
-        )
-    shared.sort(key=lambda pair: (pair.first.reviewer != card.better, pair.result != Result.AHEAD))
-    for pair in shared[:PAIRS_TOLD]:
+        said = _("None of these %d reviewers is clearly ahead of all the others.")
+        yield said % len(card.compared)
+    clear = [pair for pair in shared if pair.result == Result.AHEAD]
+    clear.sort(key=lambda pair: pair.first.reviewer != card.better)
+    unclear = [] if card.better else [pair for pair in shared if pair.result != Result.AHEAD]
+    for pair in [*clear[:MOST_TOLD], *unclear[:1]]:
         yield from _pair(card, pair)
     for entry in card.compared:
         if not entry.shared_requests:
@@ -80,11 +82,17 @@ def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
         "requests": requests(card, pair.requests),
     }
     if pair.gap is None:
-        lacking = names(side.reviewer for side in pair.sides if not side.findings.decided)
-        yield _(
-            "Too little data: %(first)s and %(second)s both reviewed %(requests)s, where no "
-            "finding of %(lacking)s has a verdict. A reviewer's own marks do not count."
-        ) % (facts | {"lacking": lacking})
+        if pair.first.findings.decided:
+            said = _(
+                "Too little data: on the %(requests)s that %(first)s and %(second)s both reviewed, "
+                "%(second)s has no verdicts, apart from any marks of its own."
+            )
+        else:
+            said = _(
+                "Too little data: on the %(requests)s that %(first)s and %(second)s both reviewed, "
+                "neither has verdicts, apart from any marks of its own."
+            )
+        yield said % facts
         return
     facts["gap"] = points(pair.gap)
     if pair.result == Result.AHEAD:
@@ -147,7 +155,7 @@ def _cost(cost: Cost) -> str:
     price = cost.price
     facts = {
         "name": price.reviewer,
-        "place": price.repo.name if price.repo else _("all repositories"),
+        "place": place_of(price),
         "spent": money(cost.spent, price.currency),
         "each": money(cost.per_accepted or 0, price.currency),
         "projected": money(cost.per_accepted_projected or 0, price.currency),
@@ -176,8 +184,25 @@ def _found_alone(card: Scorecard) -> Iterator[str]:
         yield _("Some accepted findings were raised by only one reviewer: %s.") % names(counts)
 
 
+def _spot_checks(card: Scorecard) -> Iterator[str]:
+    for entry in card.compared:
+        if check := card.checked.get(entry.reviewer):
+            wrong = check.false_positives
+            yield _(
+                "A spot check of %(count)d random findings of %(name)s found %(rate)s to be false "
+                "positives. The true rate is likely between %(low)s and %(high)s."
+            ) % {
+                "count": check.answered,
+                "name": entry.reviewer,
+                "rate": percent(wrong.value),
+                "low": percent(wrong.low),
+                "high": percent(wrong.high),
+            }
+
+
 def _gaps_in_the_data(card: Scorecard) -> Iterator[str]:
-    if unjudged := [e.reviewer for e in card.compared if not e.findings.false_positives.whole]:
+    unchecked = (entry for entry in card.compared if entry.reviewer not in card.checked)
+    if unjudged := [e.reviewer for e in unchecked if not e.findings.false_positives.whole]:
         yield _(
             "False positives are unknown for %s, because nobody has judged any of the findings "
             "here. A spot check would measure them."
@@ -190,3 +215,6 @@ def _gaps_in_the_data(card: Scorecard) -> Iterator[str]:
         ) % names(entry.reviewer for entry in left_out)
     if card.absent:
         yield _("There are no findings of %s in this view.") % names(card.absent)
+    if card.window.cut_at:
+        said = _("This covers the newest %s findings in view. Choose a repository to reach others.")
+        yield said % f"{len(card.findings):,}"

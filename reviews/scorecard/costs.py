@@ -132,11 +132,8 @@ def _requests(price: Price, start: datetime | None, end: datetime | None) -> int
         return Q(**{lookup: value for lookup, value in bounds.items() if value})
 
     requests = set(raised.filter(within("first_seen")).values_list("repo", "change").iterator())
-    for repo, *place in (
-        runs.filter(within("seen_at"))
-        .values_list("repo", "pull_request", "commit", "id")
-        .iterator()
-    ):
+    ran = runs.filter(within("seen_at")).values_list("repo", "pull_request", "commit", "id")
+    for repo, *place in ran.iterator():
         requests.add((repo, change_of(*place)))
     numbered = posts.filter(within("seen_at")).exclude(pull_request=None)
     for repo, number in numbered.values_list("repo", "pull_request").iterator():

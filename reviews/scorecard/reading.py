@@ -37,10 +37,12 @@ def window_on(selection: Selection) -> Window:
     return Window(view, None)
 
 
-def requests_of_each(selection: Selection) -> Counter[str]:
-    """On how many requests each reviewer has findings."""
-    rows = read_in_bulk(selection.rows).values_list("reviewer", "repo_id", "change")
-    return Counter(reviewer for reviewer, *_ in sorted(set(rows)))
+def requests_of_each(selection: Selection) -> dict[str, int]:
+    """On how many requests each reviewer has findings. Those that share the most come first."""
+    rows = set(read_in_bulk(selection.rows).values_list("reviewer", "repo_id", "change"))
+    crowds = Counter(row[1:] for row in rows)
+    own, shared = Counter(row[0] for row in rows), Counter(r[0] for r in rows if crowds[r[1:]] > 1)
+    return {name: own[name] for name in sorted(own, key=lambda n: (-shared[n], -own[n], n))}
 
 
 def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slice:

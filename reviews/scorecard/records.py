@@ -1,6 +1,6 @@
 """What a scorecard holds."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -9,6 +9,7 @@ from reviews.scorecard.costs import Cost
 from reviews.scorecard.reading import Window
 from reviews.scorecard.slices import Share, Slice
 from reviews.scorecard.weighing import Pair, Result
+from reviews.spot_checks.results import Checked
 
 
 @dataclass(frozen=True)
@@ -48,6 +49,8 @@ class Scorecard:
     pairs: Sequence[Pair]
     """Those that share the most requests come first."""
     costs: Sequence[Cost]
+    checked: Mapping[str, Checked]
+    """The newest spot check of each reviewer that has one for this view."""
     absent: Sequence[str] = ()
     """Reviewers that were asked for, and have no findings in view."""
     conclusions: Sequence[str] = ()
@@ -82,6 +85,7 @@ class Scorecard:
             "found_alone": None if alone is None else len(alone),
             "found_alone_accepted": None if alone is None else len(alone.accepted),
             "overall": _figures(entry.own, len(entry.own.requests)),
+            "spot_check": (check := self.checked.get(entry.reviewer)) and _checked(check),
             "costs": [c.as_json() for c in self.costs if c.price.reviewer == entry.reviewer],
         }
 
@@ -103,6 +107,13 @@ def _figures(findings: Slice, requests: int) -> dict[str, Any]:
 def _rate(name: str, share: Share) -> dict[str, Any]:
     rate = share.rate
     return {name: rate.value, f"{name}_interval": rate.clustered_interval}
+
+
+def _checked(check: Checked) -> dict[str, Any]:
+    row: dict[str, Any] = {"answered": check.answered}
+    for name, found in ("acceptance", check.acceptance), ("false_positive", check.false_positives):
+        row |= {f"{name}_rate": found.value, f"{name}_rate_interval": (found.low, found.high)}
+    return row
 
 
 def _pair(pair: Pair) -> dict[str, Any]:

@@ -7,6 +7,7 @@ from django.utils.translation import ngettext
 
 from reviews.domain.estimates.differences import Difference
 from reviews.domain.outcomes.verdicts import Basis
+from reviews.scorecard.models import Price
 from reviews.scorecard.records import Scorecard
 from reviews.scorecard.slices import Slice
 
@@ -49,5 +50,9 @@ def evidence_mix(findings: Slice) -> list[tuple[str, Slice]]:
     ]
 
 
+def place_of(price: Price) -> str:
+    return price.repo.name if price.repo else _("all repositories")
+
+
 def money(amount: float, currency: str) -> str:
-    return f"{amount:,.{4 if 0 < amount < 0.01 else 2}f} {currency}"
+    return f"{amount:,.{4 if 0 < amount < 0.1 else 2}f} {currency}"

@@ -29,7 +29,7 @@ class Section:
 
 
 SECTIONS = (
-    Section(_("Overview"), (Tab("overview", _("Overview")),)),
+    Section(_("Overview"), (Tab("overview", _("Overview")), Tab("scorecard", _("Scorecard")))),
     Section(
         _("Findings"),
         (

@@ -17,6 +17,7 @@ urlpatterns = [
     path("", include("reviews.spot_checks.web.pages")),
     path("", include("reviews.reviewers.pages")),
     path("", include("reviews.judge.pages")),
+    path("", include("reviews.scorecard.pages")),
     path("", include("reviews.web.tuning.urls")),
     path("", include("reviews.web.backtest.urls")),
     path("", include("reviews.web.links.urls")),

@@ -61,6 +61,8 @@ def queries_for(path, hidden):
     if path.endswith(("rates", "metrics")):
         yield from ({"by": by, **more} for by in DIMENSIONS for more in ({}, {"csv": "1"}))
         yield from ({"by": by, "limit": 5} for by in DIMENSIONS)
+    if path.endswith("scorecard"):
+        yield from ({"format": "html"}, {"format": "markdown"}, {"evidence": "code"})
     if path == "/policy":
         yield from ({"sheet": sheet} for sheet in SHEETS)
 

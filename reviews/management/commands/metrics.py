@@ -4,7 +4,6 @@ from typing import Any
 from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import Placement
-from reviews.domain.outcomes.periods import Period
 from reviews.domain.outcomes.verdicts import Basis
 from reviews.management import base
 from reviews.queries.metrics import DIMENSIONS, Selection, rate_rows, rates_csv
@@ -35,9 +34,7 @@ class Command(base.Command):
             choices=[*map(str, Placement)],
             help="only findings that were raised there",
         )
-        parser.add_argument("--period", choices=[*map(str, Period)], help="default: all time")
-        parser.add_argument("--after", metavar="DATE", help="on or after this UTC day")
-        parser.add_argument("--before", metavar="DATE", help="before this UTC day")
+        self.add_period_options(parser)
         parser.add_argument(
             "--reviewer", help="only this reviewer's findings; part of the login is enough"
         )

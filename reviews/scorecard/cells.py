@@ -1,0 +1,78 @@
+"""The parts of a table, which the page and each export lay out in their own way."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
+
+from reviews.domain.outcomes.rates import Rate
+from reviews.scorecard.slices import Share, Slice
+from reviews.templatetags.display import percent
+
+
+class Link(NamedTuple):
+    text: str
+    url: str = ""
+    """A path on this site. Without one, it is only text."""
+
+
+class Point(NamedTuple):
+    """A rate in a small chart. Each place is in percent, from the left or from the top."""
+
+    x: float
+    y: float
+    top: float
+    bottom: float
+
+
+@dataclass(frozen=True)
+class Cell:
+    value: Link
+    notes: Sequence[Link] = ()
+    rate: Rate | None = None
+    """Its interval is drawn."""
+    line: Sequence[Point] = ()
+    unchecked: str = ""
+    """The reviewer for whom the page offers a spot check here."""
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    title: str
+    about: str
+    head: Sequence[str]
+    rows: Sequence[Sequence[Cell]]
+    """The first cell of each names it."""
+
+
+def words(text: str, *notes: str) -> Cell:
+    return Cell(Link(text), [*map(Link, notes)])
+
+
+def count_of(findings: Slice, *notes: Link) -> Cell:
+    return Cell(Link(f"{len(findings):,}", findings.url), notes)
+
+
+def rate_of(share: Share, *notes: Link) -> Cell:
+    rate = share.rate
+    if not (interval := rate.clustered_interval):
+        return words("–")
+    counts = _("%(count)s of %(total)s") % {"count": f"{rate.count:,}", "total": f"{rate.total:,}"}
+    about = Link(counts, share.whole.url), Link(likely(*interval)), *notes
+    return Cell(Link(percent(rate.value), share.part.url), about, rate)
+
+
+def likely(low: float, high: float) -> str:
+    return _("likely %(low)s to %(high)s") % {"low": percent(low), "high": percent(high)}
+
+
+def line_of(rates: Sequence[Rate]) -> Cell:
+    """A period with no verdict has no point."""
+    points = [
+        Point(100 * (n + 0.5) / len(rates), *(100 * (1 - y) for y in (rate.value, *ends[::-1])))
+        for n, rate in enumerate(rates)
+        if rate.value is not None and (ends := rate.clustered_interval)
+    ]
+    return Cell(Link(""), line=points)

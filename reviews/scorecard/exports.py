@@ -1,0 +1,115 @@
+"""Write a scorecard as plain text, as Markdown, or as one HTML file that needs nothing else."""
+
+from collections.abc import Iterator, Sequence
+from datetime import timedelta
+
+from django.template.loader import render_to_string
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from reviews.domain.dates import UNDATED
+from reviews.formats.output.readable import inert
+from reviews.scorecard.cells import Cell, Link, Table
+from reviews.scorecard.records import Scorecard
+from reviews.scorecard.tables import tables_of
+from reviews.web.labels import label_of
+
+_WORDS = "category", "severity", "placement"
+
+
+def view_of(card: Scorecard) -> str:
+    """What it covers, for a reader who cannot see the page's controls."""
+    filters = card.window.selection.filters
+    given, (start, end) = filters.given, filters.span
+    start = max(filter(None, [start, given.get("since")]), default=None)
+    parts = [given.get("repo") or given.get("team") or _("All repositories")]
+    parts += [_("from %s") % start.date()] if start and start.year > UNDATED.year else []
+    if given.keys() & {"before", "week"} and end and end > UNDATED:
+        parts.append(_("to %s") % (end - timedelta(days=1)).date())
+    parts += [label_of(word) for name in _WORDS for word in given.get(name, ())]
+    parts += [given["path"]] if "path" in given else []
+    return " · ".join([*parts, _("as of %s") % timezone.now().date()])
+
+
+def method_of(card: Scorecard) -> list[str]:
+    if card.findings.by_code:
+        evidence = _("Acceptance is read from the code alone: whether it was changed as asked.")
+    else:
+        evidence = _(
+            "Verdicts come from people's replies and decisions, or else from whether the code was "
+            "changed. Reviewers' own marks are left out, because only some reviewers make them."
+        )
+    return [
+        evidence,
+        _(
+            "“Likely” gives a 95% interval, which allows for findings on one pull request faring "
+            "alike. False positives are a share of the findings that someone judged, which are "
+            "not a random few. A spot check's are."
+        ),
+    ]
+
+
+def context_of(card: Scorecard) -> dict[str, object]:
+    return {"card": card, "tables": tables_of(card), "method": method_of(card)}
+
+
+def as_html(card: Scorecard, origin: str = "") -> str:
+    """`origin` is the site's address. Without it, figures are not links."""
+    more = {"origin": origin, "is_unlinked": not origin, "view": view_of(card)}
+    return render_to_string("reviews/scorecard/export.html", context_of(card) | more)
+
+
+def as_markdown(card: Scorecard, origin: str = "") -> str:
+    def link(one: Link) -> str:
+        text = _inert(one.text)
+        return f"[{text}](<{origin}{one.url}>)" if origin and one.url else text
+
+    lines = [f"# {_('Reviewer scorecard')}", "", _inert(view_of(card)), ""]
+    lines += [f"- {_inert(said)}" for said in card.conclusions]
+    for table in tables_of(card):
+        rows = [[*map(_inert, table.head)], ["---"] * len(table.head)]
+        rows += [[" · ".join(map(link, _parts(cell))) for cell in row] for row in _written(table)]
+        lines += ["", f"## {table.title}", "", table.about, ""]
+        lines += [f"| {' | '.join(row)} |" for row in rows]
+    return "\n".join([*lines, "", " ".join(method_of(card)), ""])
+
+
+def _inert(text: str) -> str:
+    """A name must not become a link by itself, nor begin a list."""
+    shown = inert(text).replace("://", ":\u200b//").replace("www.", "www\u200b.")
+    digits = len(shown) - len(shown.lstrip("0123456789"))
+    is_list = shown[digits : digits + 2] in ((". ", ") ") if digits else ("- ", "+ "))
+    return f"{shown[:digits]}\\{shown[digits:]}" if is_list else shown
+
+
+def as_text(card: Scorecard, origin: str = "") -> str:
+    lines = [view_of(card), "", *card.conclusions]
+    for table in tables_of(card):
+        lines += ["", table.title, table.about, *_listed(table)]
+    whole = [*lines, "", *method_of(card), ""]
+    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in whole)
+
+
+def _listed(table: Table) -> Iterator[str]:
+    """A line for each cell, which fits a terminal however many reviewers there are."""
+    width = max(map(len, table.head[1:]))
+    for label, *cells in _written(table):
+        yield f"  {_plain(label)}"
+        for name, cell in zip(table.head[1:], cells, strict=True):
+            yield f"    {name:{width}}  {_plain(cell)}"
+
+
+def _plain(cell: Cell) -> str:
+    return " · ".join(part.text for part in _parts(cell))
+
+
+def _parts(cell: Cell) -> list[Link]:
+    return [cell.value, *cell.notes]
+
+
+def _written(table: Table) -> list[Sequence[Cell]]:
+    """Leaves out the row of charts, which has no name."""
+    return [row for row in table.rows if row[0].value.text]
+
+
+FORMATS = {"text": as_text, "markdown": as_markdown, "html": as_html}

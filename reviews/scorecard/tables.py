@@ -1,0 +1,235 @@
+"""The tables that back a scorecard's conclusions."""
+
+from collections import Counter
+from collections.abc import Callable
+from datetime import date, timedelta
+
+from django.utils.text import capfirst
+from django.utils.translation import gettext as _
+
+from reviews.domain.dates import UNDATED
+from reviews.domain.outcomes.periods import readable_periods
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.queries.filters import horizon
+from reviews.scorecard.cells import Cell, Link, Table, count_of, likely, line_of, rate_of, words
+from reviews.scorecard.costs import Cost
+from reviews.scorecard.records import Entry, Scorecard
+from reviews.scorecard.slices import Slice
+from reviews.scorecard.weighing import Pair, Result
+from reviews.scorecard.wording import evidence_mix, money, place_of, points, requests
+from reviews.templatetags.display import percent
+from reviews.web.labels import label_of
+
+MOST_LISTED = 30
+TREND_WEEKS = 52
+
+
+def tables_of(card: Scorecard) -> list[Table]:
+    makers = _side_by_side, _pairs, _costs, _categories, _trend, _everyone
+    return [table for make in makers if card.entries and (table := make(card)).rows]
+
+
+def _head(card: Scorecard, corner: str) -> list[str]:
+    return [corner, *(entry.reviewer for entry in card.compared)]
+
+
+def _side_by_side(card: Scorecard) -> Table:
+    def row(label: str, cell: Callable[[Entry], Cell]) -> list[Cell]:
+        return [words(label), *map(cell, card.compared)]
+
+    rows = [
+        row(_("Rests on"), lambda entry: _rests_on(card, entry)),
+        row(_("Findings"), _volume),
+        row(_("Has a verdict"), lambda entry: _coverage(entry.findings)),
+        row(_("Acceptance"), lambda entry: rate_of(entry.findings.acceptance)),
+        row(_("Evidence"), lambda entry: _evidence(entry.findings)),
+        row(_("False positives"), lambda entry: _false_positives(entry, entry.findings)),
+        row(_("Serious findings accepted"), lambda entry: _serious(entry.findings.serious)),
+    ]
+    if any(entry.shared_requests for entry in card.compared):
+        rows.append(row(_("Found by it alone"), _alone))
+    about = _(
+        "Each reviewer on the pull requests that another of these also reviewed. Serious means "
+        "high or critical, as the reviewer itself rated it."
+    )
+    if len(card.compared) == 1:
+        about = _("Serious means high or critical, as the reviewer itself rated it.")
+    return Table("sides", _("Side by side"), about, _head(card, ""), rows)
+
+
+def _rests_on(card: Scorecard, entry: Entry) -> Cell:
+    notes = [Link(_("all its own, so not comparable"))] * bool(entry.rivals)
+    value = Link(requests(card, entry.requests), entry.findings.url)
+    return Cell(value, [] if entry.shared_requests else notes)
+
+
+def _volume(entry: Entry) -> Cell:
+    each = _("%s for each request") % f"{len(entry.findings) / entry.requests:,.1f}"
+    return count_of(entry.findings, Link(each))
+
+
+def _coverage(findings: Slice) -> Cell:
+    share = [Link(percent(len(findings.decided) / len(findings)))] if findings else []
+    return count_of(findings.decided, *share)
+
+
+def _evidence(findings: Slice) -> Cell:
+    first, *rest = [Link(said, some.url) for said, some in evidence_mix(findings)] or [Link("–")]
+    return Cell(first, rest)
+
+
+def _false_positives(entry: Entry, findings: Slice) -> Cell:
+    if findings.false_positives.whole:
+        return rate_of(findings.false_positives)
+    return Cell(Link("–"), [Link(_("nobody has judged any"))], unchecked=entry.reviewer)
+
+
+def _serious(serious: Slice) -> Cell:
+    if not serious:
+        return words("–", _("it rated none as serious"))
+    return count_of(serious.accepted, Link(_("of %s") % f"{len(serious):,}", serious.url))
+
+
+def _alone(entry: Entry) -> Cell:
+    if (alone := entry.alone) is None:
+        return words("–")
+    return count_of(alone, Link(_("%s accepted") % f"{len(alone.accepted):,}", alone.accepted.url))
+
+
+def _pairs(card: Scorecard) -> Table:
+    """Two reviewers are one pair, which the conclusions have told already."""
+    head = _("Pair"), _("The first's acceptance"), _("The second's acceptance"), _("Result")
+    rows = [
+        [
+            words(" · ".join(s.reviewer for s in pair.sides), requests(card, pair.requests)),
+            *(rate_of(side.findings.acceptance) for side in pair.sides),
+            _result(pair),
+        ]
+        for pair in card.pairs
+        if len(card.pairs) > 1 and pair.requests
+    ]
+    about = _(
+        "Each pair on the pull requests that those two both reviewed. A pair that shares none is "
+        "left out. The gaps' intervals are widened so that they all hold together."
+    )
+    return Table("pairs", _("Pair by pair"), about, head, rows)
+
+
+def _result(pair: Pair) -> Cell:
+    said = {
+        Result.AHEAD: _("The first is ahead"),
+        Result.LEVEL: _("About equal"),
+        Result.UNEQUAL_COVERAGE: _("One has far fewer verdicts"),
+        Result.UNEQUAL_EVIDENCE: _("The evidence differs"),
+    }.get(pair.result, _("Too little data"))
+    return words(said, *([_("gap likely %s") % points(pair.gap)] if pair.gap else []))
+
+
+def _costs(card: Scorecard) -> Table:
+    head = _("Reviewer"), _("Cost"), _("Accepted"), _("Cost for each accepted finding")
+    about = _(
+        "A price buys all that a reviewer does, so this covers all its findings in the period, in "
+        "the repositories that the price is for. No other filter applies. A finding with no "
+        "verdict counts as not accepted."
+    )
+    return Table("costs", _("Cost"), about, head, [_cost(card, cost) for cost in card.costs])
+
+
+def _cost(card: Scorecard, cost: Cost) -> list[Cell]:
+    price = cost.price
+    if price.per == price.Per.MONTH:
+        paid_for = _("%s months") % f"{cost.units:,.1f}"
+    else:
+        paid_for = requests(card, int(cost.units))
+    counts = [Link(_("of %s") % f"{cost.findings:,}", cost.url())]
+    each, later = "–", []
+    if cost.per_accepted is not None:
+        each = money(cost.per_accepted, price.currency)
+    if cost.undecided:
+        counts.append(Link(_("%s with no verdict") % f"{cost.undecided:,}", cost.url(Outcome.OPEN)))
+    if cost.undecided and (projected := cost.per_accepted_projected):
+        later = [_("%s if those fare like the rest") % money(projected, price.currency)]
+    return [
+        words(price.reviewer, place_of(price)),
+        words(money(cost.spent, price.currency), str(price), paid_for),
+        Cell(Link(f"{cost.accepted:,}", cost.url(Outcome.ACCEPTED)), counts),
+        words(each, *later),
+    ]
+
+
+def _categories(card: Scorecard) -> Table:
+    sizes = Counter(one.category for entry in card.compared for one in entry.findings.findings)
+    rows = [
+        [
+            words(capfirst(label_of(name)) or name),
+            *(_acceptance(entry.findings.having("category", name)) for entry in card.compared),
+        ]
+        for name in sorted(sizes, key=lambda name: (-sizes[name], name))
+    ]
+    about = _("On the same findings as the table of reviewers side by side.")
+    return Table("categories", _("Acceptance by category"), about, _head(card, _("Category")), rows)
+
+
+def _acceptance(findings: Slice) -> Cell:
+    if findings and not findings.decided:
+        waiting = Link(_("%s with no verdict") % f"{len(findings):,}", findings.url)
+        return Cell(Link("–"), [waiting])
+    return rate_of(findings.acceptance)
+
+
+def _trend(card: Scorecard) -> Table:
+    end = horizon().date()
+    verdicts = [
+        Counter(one.week for one in entry.own.decided.findings if UNDATED.date() < one.week < end)
+        for entry in card.compared
+    ]
+    weeks = sum(verdicts, Counter[date]())
+    mondays = _mondays(min(weeks), max(weeks)) if weeks else []
+    # Each reviewer has points of its own, so a period must hold enough for a usual one.
+    spans = readable_periods(mondays, {week: n // len(verdicts) for week, n in weeks.items()})
+    periods = [[entry.own.during(span) for span in spans] for entry in card.compared]
+    lines = [line_of([some.acceptance.rate for some in own]) for own in periods]
+    rows = [
+        [words(str(span.start), _("to %s") % (span.end - timedelta(1))), *map(_acceptance, found)]
+        for span, *found in zip(spans, *periods, strict=True)
+        if any(found)
+    ]
+    about = _("Each reviewer against its own past, on all its dated findings in view.")
+    shown = [[words(""), *lines], *rows] if len(rows) > 1 else []
+    return Table("trend", _("Acceptance over time"), about, _head(card, _("Period")), shown)
+
+
+def _mondays(first: date, last: date) -> list[date]:
+    weeks = min((last - first).days // 7 + 1, TREND_WEEKS)
+    return [last - timedelta(weeks=n) for n in reversed(range(weeks))]
+
+
+def _everyone(card: Scorecard) -> Table:
+    head = [_("Reviewer"), _("Findings"), _("Acceptance"), _("False positives")]
+    head += [_("Spot check: acceptance"), _("Spot check: false positives")] * bool(card.checked)
+    rows = [
+        [
+            words(entry.reviewer),
+            count_of(entry.own, Link(requests(card, len(entry.own.requests)))),
+            rate_of(entry.own.acceptance),
+            _false_positives(entry, entry.own),
+            *(_checked(card, entry) if card.checked else ()),
+        ]
+        for entry in card.entries[:MOST_LISTED]
+        if len(card.entries) > 1 or card.checked
+    ]
+    about = _(
+        "These rest on different pull requests, so they do not show which reviewer is better."
+    )
+    if len(card.entries) > MOST_LISTED:
+        about += " " + _("Only the first %d reviewers are listed.") % MOST_LISTED
+    return Table("everyone", _("Each reviewer on all its findings in view"), about, head, rows)
+
+
+def _checked(card: Scorecard, entry: Entry) -> list[Cell]:
+    if not (check := card.checked.get(entry.reviewer)):
+        return [words("–"), words("–")]
+    return [
+        Cell(Link(percent(found.value), check.url), [Link(likely(found.low, found.high))])
+        for found in (check.acceptance, check.false_positives)
+    ]

@@ -4,7 +4,7 @@ from typing import Any
 from reviews.domain.outcomes.rates import DECIDED
 from reviews.judge import wording
 from reviews.judge.agreement import Agreement, agreement_in
-from reviews.judge.api import AgreementSerializer
+from reviews.judge.serializers import AgreementSerializer
 from reviews.management import base
 from reviews.queries.repositories import find_repository
 

@@ -5,7 +5,7 @@ that errs and abstains gives the verdicts. The same seed gives the same figures.
 """
 
 from argparse import ArgumentParser
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 from random import Random
@@ -13,7 +13,9 @@ from statistics import NormalDist, mean
 from typing import NamedTuple
 
 from benchmarks.harness import print_table
+from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.differences import difference
+from reviews.domain.estimates.samples import ALL_TOGETHER, BY_VERDICT, Population, Said, estimate
 from reviews.domain.outcomes.rates import Rate
 from reviews.domain.outcomes.verdicts import Outcome
 
@@ -37,6 +39,12 @@ class World:
     flatters: float = 0.15
     """How often it takes any other finding for an accepted one."""
     abstains: float = 0.15
+    skips_wrong: float = 0
+    """How often the person at a spot check cannot tell, when a finding is in fact wrong."""
+    skips_right: float = 0
+
+    def skips(self, truth: Outcome) -> float:
+        return self.skips_wrong if truth == Outcome.FALSE_POSITIVE else self.skips_right
 
     @property
     def false_positives(self) -> float:
@@ -58,6 +66,16 @@ WORLDS = (
     World("90% accepted", acceptance=0.9),
     World("15% accepted", acceptance=0.15),
     World("A poor reader", misses=0.25, flatters=0.25, abstains=0.4),
+)
+SPOT_CHECK_WORLDS = (
+    *WORLDS,
+    World("97% accepted", acceptance=0.97),
+    World("3% accepted", acceptance=0.03),
+    World("A good reader", requests=150, misses=0.05, flatters=0.05, abstains=0.05),
+    World("A reader that mostly abstains", abstains=0.8),
+    World("8 very alike requests, a poor reader", 8, 15, likeness=0.8, misses=0.25, flatters=0.25),
+    World("A tenth are skipped", skips_wrong=0.1, skips_right=0.1),
+    World("Half of the wrong ones are skipped", skips_wrong=0.5),
 )
 
 
@@ -129,6 +147,60 @@ def try_rates(world: World, trials: int, seed: int = 1, gap: float = 0.2) -> Tri
     return Tried(*map(mean, zip(*results, strict=True)))
 
 
+class Checked(NamedTuple):
+    """Means over the trials of one rate. Margins are half of the interval's width."""
+
+    covers: float
+    margin: float
+    margin_foretold: float
+    covers_with_more: float
+    margin_with_more: float
+
+
+def try_spot_checks(world: World, trials: int, seed: int = 1) -> list[Checked]:
+    """Acceptance and false positives, from 30 answers and from 60, against the true rates."""
+    random = Random(seed)
+    results: dict[Outcome, list[tuple[float, ...]]] = defaultdict(list)
+    for _ in range(trials):
+        findings = list(findings_of(world, authors_in(world, random), random))
+        accepted = Counter(one.request for one in findings if one.read == Outcome.ACCEPTED)
+        sizes = Counter(one.request for one in findings)
+        clusters = Clusters.of((accepted[request], size) for request, size in sizes.items())
+        population = Population(Counter(one.read for one in findings), clusters)
+        drawn = [
+            (one, random.random() < world.skips(one.truth))
+            for one in random.sample(findings, min(60, len(findings)))
+        ]
+        for outcome, strata, truth in (
+            (Outcome.ACCEPTED, BY_VERDICT, world.acceptance),
+            (Outcome.FALSE_POSITIVE, ALL_TOGETHER, world.false_positives),
+        ):
+            sample = [
+                Said(one.read, one.request, None if is_skipped else one.truth == outcome)
+                for one, is_skipped in drawn
+            ]
+            first, both = (estimate(population, sample[:n], strata, 30) for n in (30, 60))
+            assert first and both and first.margin_with_more
+            covered = [holds((one.low, one.high), truth) for one in (first, both)]
+            margins = first.margin, first.margin_with_more
+            results[outcome].append((covered[0], *margins, covered[1], both.margin))
+    return [Checked(*map(mean, zip(*rows, strict=True))) for rows in results.values()]
+
+
+def print_spot_checks(trials: int, seed: int) -> None:
+    rows = []
+    for world in SPOT_CHECK_WORLDS:
+        cells = [world.name]
+        for rate in try_spot_checks(world, trials, seed):
+            margins = rate.margin, rate.margin_with_more, rate.margin_foretold
+            cells.append(f"{rate.covers:.1%}, {rate.covers_with_more:.1%}")
+            cells.append("±{:.0f}, ±{:.0f} (±{:.0f})".format(*(100 * one for one in margins)))
+        rows.append(cells)
+    margins_head = "Margin at 30, 60 (foretold)"
+    heads = "Acceptance covered at 30, 60", margins_head, "False positives covered", margins_head
+    print_table(["World", *heads], rows)
+
+
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("--trials", type=int, default=2000)
@@ -147,6 +219,7 @@ def main() -> None:
             for world in WORLDS
         ],
     )
+    print_spot_checks(options.trials, options.seed)
 
 
 if __name__ == "__main__":

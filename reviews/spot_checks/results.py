@@ -1,8 +1,6 @@
 """What a spot check's answers say about the findings that it was drawn from."""
 
-from collections import Counter, defaultdict
-from collections.abc import Callable
-from dataclasses import astuple, dataclass
+from collections import Counter
 from datetime import datetime
 from functools import cached_property
 from typing import NamedTuple
@@ -11,12 +9,13 @@ from django.db.models import Exists, OuterRef, QuerySet
 
 from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.samples import (
+    ALL_TOGETHER,
+    BY_VERDICT,
     Estimate,
-    Stratum,
+    Population,
+    Said,
+    Strata,
     estimate,
-    independent_findings,
-    merged,
-    with_more,
 )
 from reviews.domain.outcomes.rates import DECIDED, SMALL_SAMPLE, Rate
 from reviews.domain.outcomes.verdicts import Outcome
@@ -26,22 +25,6 @@ from reviews.spot_checks.models import ROUND, Answer, SpotCheck, SpotPick
 
 # The scorecard looks among so many of the newest checks.
 CHECKS_CONSIDERED = 50
-# Thirty answers are too few to share between more strata than these.
-STRATA = (
-    (Outcome.ACCEPTED,),
-    (Outcome.FALSE_POSITIVE, Outcome.WONT_FIX, Outcome.IGNORED),
-    (Outcome.OPEN,),
-)
-
-
-@dataclass(frozen=True)
-class CheckedRate(Estimate):
-    count: int
-    total: int
-    """The answers that say yes, and those that say either yes or no."""
-    unknown: int
-    margin_with_more: float | None
-    """What a further round is expected to leave. None if there can be none."""
 
 
 class Report:
@@ -76,46 +59,22 @@ class Report:
         return Rate(self.outcomes[Outcome.ACCEPTED], sum(self.outcomes[one] for one in DECIDED))
 
     @cached_property
-    def acceptance(self) -> CheckedRate | None:
-        return self._rate(Answer.ACCEPTED, ("", Answer.CANT_TELL, Answer.VALID), list)
+    def acceptance(self) -> Estimate | None:
+        return self._rate(Answer.ACCEPTED, BY_VERDICT, Answer.CANT_TELL, Answer.VALID)
 
     @cached_property
-    def false_positives(self) -> CheckedRate | None:
+    def false_positives(self) -> Estimate | None:
         """The plain share of the sample. The readers find too few of these for strata to help."""
-        return self._rate(Answer.FALSE_POSITIVE, ("", Answer.CANT_TELL), lambda all: [merged(all)])
+        return self._rate(Answer.FALSE_POSITIVE, ALL_TOGETHER, Answer.CANT_TELL)
 
-    def _rate(
-        self, yes: Answer, unknown: tuple[str, ...], group: Callable[[list[Stratum]], list[Stratum]]
-    ) -> CheckedRate | None:
-        said: dict[str, list[bool | None]] = defaultdict(list)
-        requests: dict[str, Counter[bool]] = defaultdict(Counter)
-        for pick in self.reached:
-            said[pick.outcome].append(None if pick.answer in unknown else pick.answer == yes)
-            if pick.answer not in unknown:
-                requests[pick.request][pick.answer == yes] += 1
-        strata = group(
-            [
-                merged(
-                    Stratum(self.outcomes[one], *map(said[one].count, (True, False, None)))
-                    for one in outcomes
-                )
-                for outcomes in STRATA
-            ]
-        )
-        sample = Clusters.of((n[True], n.total()) for n in requests.values())
-        independent = independent_findings(self.findings, self._clusters, sample)
-        if not (now := estimate(strata, independent)):
-            return None
+    def _rate(self, yes: Answer, strata: Strata, *unknown: Answer) -> Estimate | None:
+        sample = [
+            Said(p.outcome, p.request, None if p.answer in ("", *unknown) else p.answer == yes)
+            for p in self.reached
+        ]
+        clusters = Clusters.of(request for part in self.populations for request in part.requests)
         more = self.left or self.next_round
-        later = estimate(with_more(strata, more), independent) if more else None
-        skipped = len(self.reached) - sample.total
-        return CheckedRate(
-            *astuple(now), sample.count, sample.total, skipped, later and later.margin
-        )
-
-    @cached_property
-    def _clusters(self) -> Clusters:
-        return Clusters.of(request for part in self.populations for request in part.requests)
+        return estimate(Population(self.outcomes, clusters), sample, strata, more)
 
     @cached_property
     def confusion(self) -> Counter[tuple[str, str]]:

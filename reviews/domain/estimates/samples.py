@@ -1,6 +1,7 @@
 """Estimate a rate from a random sample of findings that a person has checked."""
 
-from collections.abc import Iterable, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Collection, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from math import hypot
 from typing import NamedTuple
@@ -8,41 +9,99 @@ from typing import NamedTuple
 from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.differences import USUAL_LIKENESS
 from reviews.domain.estimates.intervals import wilson
+from reviews.domain.outcomes.verdicts import REJECTED, Outcome
+
+Strata = Sequence[Collection[str]]
+"""Groups of the outcomes that findings had at the draw."""
+# Thirty answers are too few to share between more strata than these.
+BY_VERDICT: Strata = (Outcome.ACCEPTED,), (*REJECTED, Outcome.IGNORED), (Outcome.OPEN,)
+ALL_TOGETHER: Strata = (tuple(Outcome),)
 
 
-class Stratum(NamedTuple):
-    """Findings that had the same kind of verdict at the draw, and what was said of those drawn."""
+class Population(NamedTuple):
+    """The findings that the sample was drawn from, as they were then."""
 
-    findings: int
-    yes: float = 0
-    no: float = 0
-    unknown: float = 0
-    """Drawn and shown, but skipped."""
+    outcomes: Mapping[str, int]
+    clusters: Clusters
 
-    @property
-    def seen(self) -> float:
-        return self.yes + self.no + self.unknown
+
+class Said(NamedTuple):
+    """One finding of the sample."""
+
+    outcome: str
+    """At the draw."""
+    request: Hashable
+    counts: bool | None
+    """Whether the rate counts it, by the person's answer. None if it was skipped."""
 
 
 @dataclass(frozen=True)
 class Estimate:
+    """The reviewer's underlying rate, with its 95% interval."""
+
     value: float
     low: float
     high: float
+    count: int
+    total: int
+    """The answers that say yes, and those that say either yes or no."""
+    unknown: int
+    margin_with_more: float | None
+    """What further answers are expected to leave. None if there can be none."""
 
     @property
     def margin(self) -> float:
         return (self.high - self.low) / 2
 
 
-def independent_findings(findings: int, population: Clusters, sample: Clusters) -> float:
-    """How many independent findings would tell as much about the reviewer as all of these do.
+class _Stratum(NamedTuple):
+    findings: int
+    yes: float
+    no: float
+    unknown: float
+
+    @property
+    def seen(self) -> float:
+        return self.yes + self.no + self.unknown
+
+
+def estimate(
+    population: Population, sample: Sequence[Said], strata: Strata, more: int = 0
+) -> Estimate | None:
+    """Weight each stratum's share by the stratum's size. None until something is answered."""
+    requests: dict[Hashable, Counter[bool]] = defaultdict(Counter)
+    for said in sample:
+        if said.counts is not None:
+            requests[said.request][said.counts] += 1
+    told = Clusters.of((n[True], n.total()) for n in requests.values())
+    parts = []
+    for outcomes in strata:
+        answers = Counter(said.counts for said in sample if said.outcome in outcomes)
+        if findings := sum(population.outcomes.get(one, 0) for one in outcomes):
+            parts.append(_Stratum(findings, answers[True], answers[False], answers[None]))
+    if not told.total or not parts:
+        return None
+    findings, pooled = sum(part.findings for part in parts), told.count / told.total
+    shares = (part.yes / (part.yes + part.no) if part.yes + part.no else pooled for part in parts)
+    value = sum(part.findings * share for part, share in zip(parts, shares, strict=True)) / findings
+    independent = findings / _design_effect(population.clusters, told)
+    low, high = _interval(parts, pooled, independent)
+    unknown, margin = len(sample) - told.total, None
+    if more:
+        grown = _with_more(parts, more, pooled, unknown / len(sample))
+        later_low, later_high = _interval(grown, pooled, independent)
+        margin = (later_high - later_low) / 2
+    return Estimate(value, low, high, told.count, told.total, unknown, margin)
+
+
+def _design_effect(population: Clusters, sample: Clusters) -> float:
+    """How many of the population's findings tell as much as one independent finding.
 
     The readers' errors make findings on one request look less alike than they are, and a small
     sample seldom has two from one request. So the most cautious of three figures is taken.
     """
     likeness = max(USUAL_LIKENESS, _likeness(population), _likeness(sample))
-    return findings / (1 + (_request_size(population) - 1) * likeness)
+    return 1 + (_request_size(population) - 1) * likeness
 
 
 def _request_size(clusters: Clusters) -> float:
@@ -50,64 +109,49 @@ def _request_size(clusters: Clusters) -> float:
 
 
 def _likeness(clusters: Clusters) -> float:
+    """How alike two findings on one request fared, up to 1. It is 0 if these cannot show it."""
     size = _request_size(clusters)
-    return (clusters.design_effect - 1) / (size - 1) if size > 1 else 0
+    if size <= 1 or clusters.count in (0, clusters.total):
+        return 0
+    share = clusters.count / clusters.total
+    effect = clusters.variance / (share * (1 - share) / clusters.total)
+    return min(1, (effect - 1) / (size - 1))
 
 
-def estimate(strata: Sequence[Stratum], independent: float) -> Estimate | None:
-    """The reviewer's underlying rate, with its 95% interval. None until something is answered.
+def _interval(parts: Sequence[_Stratum], pooled: float, independent: float) -> tuple[float, float]:
+    """A skipped finding may be unlike the rest, so each end counts it the way that widens."""
+    opposite = [part._replace(yes=part.no, no=part.yes) for part in parts]
+    return _low_end(parts, pooled, independent), 1 - _low_end(opposite, 1 - pooled, independent)
 
-    Each stratum's share is weighted by the stratum's size. The strata's Wilson margins, which are
-    never zero, are joined with that of the population itself by Zou and Donner's method (MOVER).
-    Skipped findings need not be like the rest, so they count as no for the low end, and as yes for
-    the high end.
+
+def _low_end(parts: Sequence[_Stratum], pooled: float, independent: float) -> float:
+    """By Zou and Donner's method (MOVER), from the margins of each stratum and of the population.
+
+    They are Wilson's margins, so a stratum whose answers all agree is not taken to be certain.
     """
-    told = sum(one.yes + one.no for one in strata)
-    findings = sum(one.findings for one in strata)
-    if not told or not findings:
-        return None
-    pooled = sum(one.yes for one in strata) / told
-    value = sum(
-        one.findings * (one.yes / (one.yes + one.no) if one.yes + one.no else pooled)
-        for one in strata
-    )
-    low = _lowest([(one.findings, one.yes, one.seen) for one in strata], pooled, independent)
-    high = _lowest([(one.findings, one.no, one.seen) for one in strata], 1 - pooled, independent)
-    return Estimate(value / findings, low, 1 - high)
-
-
-def _lowest(strata: Sequence[tuple[int, float, float]], pooled: float, independent: float) -> float:
-    """The interval's low end, from each stratum's size, its count and how many of it were seen."""
-    everything = sum(findings for findings, _, _ in strata)
+    findings = sum(part.findings for part in parts)
     centre, margins = 0.0, []
-    for findings, count, seen in strata:
-        weight, share = findings / everything, count / seen if seen else pooled
+    for part in parts:
+        weight, share = part.findings / findings, part.yes / part.seen if part.seen else pooled
         centre += weight * share
-        if seen < findings:
+        if part.seen < part.findings:
             # The more of a stratum is seen, the less is left to chance.
-            worth = seen / (1 - seen / findings)
+            worth = part.seen / (1 - part.seen / part.findings)
             margins.append(weight * (share - wilson(share * worth, worth)[0]))
     margins.append(centre - wilson(centre * independent, independent)[0])
     return max(0.0, centre - hypot(*margins))
 
 
-def with_more(strata: Sequence[Stratum], more: int) -> list[Stratum]:
-    """The strata as they are expected to be once so many more findings have been answered."""
-    whole = merged(strata)
-    unseen = sum(max(0, one.findings - one.seen) for one in strata)
-    if not unseen or not whole.seen:
-        return list(strata)
+def _with_more(
+    parts: Sequence[_Stratum], more: int, pooled: float, skipped: float
+) -> list[_Stratum]:
+    """The strata as they are expected to be after so many more answers."""
+    unseen = [max(0, part.findings - part.seen) for part in parts]
     grown = []
-    for one in strata:
-        added = max(0, one.findings - one.seen) * min(1, more / unseen)
-        # Half an answer each way, because an answer that has not come up yet still may.
-        like = one if one.seen else whole
-        told = (like.yes + like.no) / like.seen
-        yes = added * told * (like.yes + 0.5) / (like.yes + like.no + 1)
-        no, unknown = added * told - yes, added * (1 - told)
-        grown.append(Stratum(one.findings, one.yes + yes, one.no + no, one.unknown + unknown))
+    for part, left in zip(parts, unseen, strict=True):
+        added = left * more / max(more, sum(unseen))
+        # One answer like the whole sample's is mixed in, since a small stratum says little.
+        share, told = (part.yes + pooled) / (part.yes + part.no + 1), added * (1 - skipped)
+        yes, no = part.yes + told * share, part.no + told * (1 - share)
+        grown.append(_Stratum(part.findings, yes, no, part.unknown + added - told))
     return grown
-
-
-def merged(strata: Iterable[Stratum]) -> Stratum:
-    return Stratum(*map(sum, zip(Stratum(0), *strata, strict=True)))

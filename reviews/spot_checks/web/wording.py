@@ -3,9 +3,10 @@
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from reviews.domain.estimates.samples import Estimate
 from reviews.domain.outcomes.rates import SMALL_SAMPLE
 from reviews.spot_checks.models import Answer, SpotCheck
-from reviews.spot_checks.results import CheckedRate, Report
+from reviews.spot_checks.results import Report
 from reviews.web.labels import label_of
 
 
@@ -31,12 +32,12 @@ def conclusion(report: Report) -> str:
     return said % {"wrong": _range(wrong), "accepted": _range(accepted)}
 
 
-def _range(rate: CheckedRate) -> str:
+def _range(rate: Estimate) -> str:
     shares = {name: f"{getattr(rate, name):.0%}" for name in ("value", "low", "high")}
     return _("%(value)s (%(low)s to %(high)s)") % shares
 
 
-def gain(report: Report, rate: CheckedRate) -> str:
+def gain(report: Report, rate: Estimate) -> str:
     if rate.margin_with_more is None:
         return ""
     now, later = round(100 * rate.margin), round(100 * rate.margin_with_more)
@@ -46,7 +47,7 @@ def gain(report: Report, rate: CheckedRate) -> str:
     return _("%(n)d more would narrow this from ±%(now)d to about ±%(later)d points.") % numbers
 
 
-def skipped(rate: CheckedRate) -> str:
+def skipped(rate: Estimate) -> str:
     said = ngettext(
         "The interval is wider because %d finding could have gone either way.",
         "The interval is wider because %d findings could have gone either way.",

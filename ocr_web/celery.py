@@ -36,7 +36,7 @@ class SteadyScheduler(Scheduler):
         return float(super().tick(*args, **kwargs))
 
 
-app = Celery("ocr_web", include=["reviews.tasks"])
+app = Celery("ocr_web", include=["reviews.tasks", "ocr_web.digests.tasks"])
 app.conf.update(
     broker_url=settings.BROKER_URL or f"sqla+sqlite:///{BROKER_FILE}",
     broker_connection_retry_on_startup=True,
@@ -51,6 +51,7 @@ app.conf.update(
         task: {"task": task, "schedule": seconds, "options": {"expires": seconds}}
         for task, seconds in [
             ("reviews.tasks.tick", TICK_SECONDS),
+            ("ocr_web.digests.tasks.tick", TICK_SECONDS),
             ("reviews.tasks.tidy", TIDY_SECONDS),
             ("ocr_web.celery.purge_broker", TIDY_SECONDS),
         ]

@@ -50,6 +50,7 @@ COMMANDS = {
     "user": ("ocr_web.accounts", "invite people and reset passwords"),
     "team": ("ocr_web.teams", "say who may see which repositories"),
     "sign-on": ("ocr_web.sign_on", "link accounts, and get back in when the provider is down"),
+    "digest": ("ocr_web.digests", "send a daily or weekly summary by e-mail or to a chat"),
     "backup": ("ocr_web", "write all the data to one file"),
     "restore": ("ocr_web", "load a backup, into SQLite or PostgreSQL"),
     "rebuild": ("reviews", "derive everything again from git and the stored files"),

@@ -4,6 +4,7 @@ import difflib
 import re
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field, fields
+from email.utils import getaddresses
 from importlib.util import find_spec
 from pathlib import Path
 from typing import Any
@@ -21,6 +22,7 @@ MIN_KEY_CHARS = 32
 
 _SWITCH = dict.fromkeys(["1", "true", "yes", "on"], True)
 _SWITCH |= dict.fromkeys(["0", "false", "no", "off"], False)
+_MAIL_PORTS = {"smtp+tls": 587, "smtp+ssl": 465, "smtp": 25}
 _HOST = re.compile(r"\*|[\w.-]+|\[[0-9a-f:.]+\]", re.ASCII)
 
 
@@ -136,6 +138,33 @@ def _broker(url: str) -> str:
     return url
 
 
+def _mail_server(url: str) -> dict[str, Any]:
+    # django-environ reads smtps:// as STARTTLS, and most other programs do not, so it is refused.
+    if (scheme := _scheme(url)) not in _MAIL_PORTS:
+        raise ValueError(
+            "must start with smtp+tls:// (STARTTLS), smtp+ssl:// (TLS from the start) or smtp://"
+        )
+    parts = urlsplit(url)
+    if not parts.hostname or parts.path.strip("/") or parts.query or parts.fragment:
+        raise ValueError(
+            "must end with the server's host or port, as in smtp+tls://example.com:587"
+        )
+    if bool(parts.username) != bool(parts.password):
+        raise ValueError("must have both a user and a password, or neither")
+    is_plain = scheme == "smtp" and not providers.is_protected(f"http://{parts.netloc}")
+    if parts.password and is_plain:
+        raise ValueError("would send its password unencrypted. Start it with smtp+tls://")
+    return {**environ.Env.email_url_config(url), "EMAIL_PORT": parts.port or _MAIL_PORTS[scheme]}
+
+
+def _sender(text: str) -> str:
+    found = getaddresses([text])
+    is_one = len(found) == 1 and text.isprintable()
+    if not (is_one and re.fullmatch(r"[\w.+=-]+@[\w.-]+", found[0][1], re.ASCII)):
+        raise ValueError(f"must be one address, such as 'Reviews <ocr@example.com>', not {text!r}")
+    return text
+
+
 def _variable(name: str, read: Callable[[str], object], default: object) -> Any:
     return field(default=default, metadata={"name": name, "read": read})
 
@@ -160,6 +189,9 @@ class Environment:
     judge_url: str = _variable("OCR_WEB_JUDGE_URL", _web_address, "")
     judge_model: str = _variable("OCR_WEB_JUDGE_MODEL", str, "")
     judge_key: str = _variable("OCR_WEB_JUDGE_KEY", str, "")
+    email: dict[str, Any] | None = _variable("OCR_WEB_EMAIL_URL", _mail_server, None)
+    email_from: str = _variable("OCR_WEB_EMAIL_FROM", _sender, "")
+    email_timeout: int = _variable("OCR_WEB_EMAIL_TIMEOUT", _between(1, 600), 30)
     # Only checked for typos here: `review` reads it without Django.
     reviewers: str = _variable("OCR_WEB_REVIEWERS", str, "")
     database: dict[str, Any] | None = _variable("DATABASE_URL", _database, None)
@@ -214,6 +246,8 @@ def read_environment(given: Mapping[str, str]) -> Environment:
                 raise ImproperlyConfigured(f"{name} {error}.") from None
     if "judge_url" in values and "judge_model" not in values:
         raise ImproperlyConfigured("OCR_WEB_JUDGE_URL needs OCR_WEB_JUDGE_MODEL.")
+    if "email" in values and "email_from" not in values:
+        raise ImproperlyConfigured("OCR_WEB_EMAIL_URL needs OCR_WEB_EMAIL_FROM.")
     _reject_half_providers(values)
     return Environment(**values)
 

@@ -56,6 +56,7 @@ INSTALLED_APPS = [
     "ocr_web.submissions",
     "ocr_web.teams",
     "ocr_web.sign_on",
+    "ocr_web.digests",
 ]
 
 MIDDLEWARE = [
@@ -161,6 +162,16 @@ CONTENT_SECURITY_POLICY = (
     "default-src 'self'; img-src 'self' data:; object-src 'none'; base-uri 'none'; "
     "form-action 'self'; frame-ancestors 'none'"
 )
+
+# Mail
+
+_mail = _given.email or {}
+EMAIL_HOST, EMAIL_PORT = _mail.get("EMAIL_HOST", ""), _mail.get("EMAIL_PORT", 25)
+EMAIL_HOST_USER = _mail.get("EMAIL_HOST_USER") or ""
+EMAIL_HOST_PASSWORD = _mail.get("EMAIL_HOST_PASSWORD") or ""
+EMAIL_USE_TLS, EMAIL_USE_SSL = "EMAIL_USE_TLS" in _mail, "EMAIL_USE_SSL" in _mail
+EMAIL_TIMEOUT = _given.email_timeout
+DEFAULT_FROM_EMAIL = _given.email_from
 
 # Forms
 

@@ -24,6 +24,7 @@ urlpatterns = [
     path("", include("ocr_web.accounts.urls")),
     path("", include("ocr_web.teams.urls")),
     path("", include("ocr_web.sign_on.urls")),
+    path("", include("ocr_web.digests.web.urls")),
     path("", include("ocr_web.remote_agents.urls")),
     path("", include("reviews.web.urls")),
     path("", include("knowledge.web.urls")),

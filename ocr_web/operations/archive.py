@@ -19,7 +19,7 @@ from reviews.domain.errors import UserError
 
 FORMAT = 1
 MANIFEST = "manifest.json"
-APPS = "reviews", "knowledge", "accounts", "teams", "sign_on", "account", "socialaccount"
+APPS = "reviews", "knowledge", "accounts", "teams", "sign_on", "digests", "account", "socialaccount"
 # What no backup holds, and why: a whole app, or one of its tables.
 LEFT_OUT = {
     "reviews.rollup": "It is counted again after a restore.",

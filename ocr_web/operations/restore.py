@@ -17,6 +17,7 @@ from django.db.migrations.loader import MigrationLoader
 from django.db.models import Model
 from django.utils import timezone
 
+from ocr_web.digests.restoring import skip_past_periods
 from ocr_web.operations import archive
 from ocr_web.operations.backup import FILES_AT_ONCE, ROWS_AT_ONCE, back_up
 from reviews.domain.errors import UserError
@@ -54,6 +55,7 @@ def restore(path: Path, replace: bool = False, progress: Progress = silent) -> l
                 with archive.opened(safe) as before:
                     _put(safe, *before, progress)
             raise
+        skip_past_periods()
         # Every machine's index then starts anew, and no one stays logged in as someone else.
         ChangeCounter.objects.update(epoch=uuid4())
         Session.objects.all().delete()

@@ -52,12 +52,17 @@ class SentryOptions(Record):
     installation: Annotated[str, Field(pattern=r"^[\w-]*$")] = ""
 
 
+class AlertsOptions(Record):
+    digests_only: bool = False
+    """For a team's channel. Alerts name every repository, restricted ones too."""
+
+
 OPTIONS: dict[str, type[Record]] = {
     "github": GitHubOptions,
     "gitlab": Record,
     "jira": JiraOptions,
     "sentry": SentryOptions,
-    "alerts": Record,
+    "alerts": AlertsOptions,
 }
 
 

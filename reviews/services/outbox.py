@@ -86,7 +86,8 @@ def alert(event: str, about: object, detail: str, repo: Repository | None = None
     text = escape(f"ocr-web: {event.replace('_', ' ')}: {about}. {detail}", quote=False)
     payload = {"event": event, "about": str(about), "detail": detail, "text": text}
     for connection in Connection.objects.filter(kind=Connection.Kind.ALERTS):
-        once(connection, Kind.ALERT, subject, payload=payload, repo=repo)
+        if not connection.options.get("digests_only"):
+            once(connection, Kind.ALERT, subject, payload=payload, repo=repo)
 
 
 def prune() -> None:

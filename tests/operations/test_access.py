@@ -18,13 +18,13 @@ from tests.operations.scenes import fill
 pytestmark = pytest.mark.django_db
 METHODS = "get", "post", "put", "patch", "delete"
 REFUSED = 401, 403
-OPEN = r"/(healthz|login(/.*)?|logout|language|join/.*)"
+OPEN = r"/(healthz|login(/.*)?|logout|language|join/.*|unsubscribe/.*)"
 ADMINS = r"/(people|teams|sign-on|connections|audit|sample|publish/allow|sources/-/).*"
 ADMINS += r"|/tokens/.*/take-over|/sources/.*/-/(settings|forge|remove)"
 # These answer a question, and change nothing that the team has decided.
 VIEWERS_POST = r"/password|/errors(/\d+)?|/api/v1/(incidents|policy/backtest|patterns/trial)"
 # These change only the caller's own account.
-VIEWERS_POST += r"|/mcp|/tokens(/\d+/revoke)?|/logins.*"
+VIEWERS_POST += r"|/mcp|/tokens(/\d+/revoke)?|/logins.*|/digests.*"
 ROWS = {
     "decisions": Decision,
     "patterns": Pattern,

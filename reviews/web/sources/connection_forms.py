@@ -106,6 +106,7 @@ class AlertsForm(ConnectionForm):
         ),
     )
     secret = webhook_secret = None  # type: ignore[assignment]
+    digests_only = forms.BooleanField(label=_("Send only digests, and no alerts"), required=False)
 
 
 FORMS: dict[str, type[ConnectionForm]] = {

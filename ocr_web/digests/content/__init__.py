@@ -1,0 +1,1 @@
+"""What a digest says, whichever way it is sent."""

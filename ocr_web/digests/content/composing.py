@@ -1,0 +1,215 @@
+"""Put a digest into words, in its reader's language and within their access."""
+
+from collections import Counter
+from collections.abc import Collection, Iterator
+from datetime import datetime
+from typing import NamedTuple
+
+from django.utils import translation
+from django.utils.text import Truncator
+from django.utils.translation import gettext as _
+from django.utils.translation import ngettext
+
+from ocr_web.digests.content import advice, queries
+from ocr_web.digests.content.changes import Changes, Comparison, changes_in
+from ocr_web.digests.content.records import Digest, Line, Section, address
+from ocr_web.digests.models import Subscription
+from ocr_web.digests.periods import Span
+from ocr_web.digests.reach import Reach, reach_of
+from ocr_web.operations.health import failing_sources
+from reviews.domain.access import Role
+from reviews.domain.findings.taxonomy import Severity
+from reviews.domain.outcomes.rates import Rate
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.redaction import redact
+from reviews.models import Connection, Finding, Repository
+from reviews.scoping import current
+from reviews.web.labels import label_of
+
+MOST_FINDINGS = 10
+MOST_SOURCES = 5
+MOST_QUOTED_CHARS = 200
+# With more, a link opens all that its reader may see, so that it stays short enough to follow.
+MOST_NAMED_IN_A_LINK = 20
+
+
+class _Unfixed(NamedTuple):
+    id: str
+    severity: str
+    outcome: str
+    at: datetime
+
+
+def compose(
+    subscription: Subscription,
+    span: Span,
+    late_from: datetime | None = None,
+    reported: Collection[str] = (),
+) -> Digest:
+    """Raises `Stopped` if nothing may be said.
+
+    A sync can bring news of a merge after that period's digest has gone. So serious findings are
+    looked for as far back as `late_from`, less those that were `reported` before.
+    """
+    with translation.override(subscription.language):
+        reach = reach_of(subscription)
+        with current.limited_to(reach.repos):
+            found = queries.merged_unfixed(Span(late_from or span.start, span.end))
+            rows = found.values_list("id", "severity", "outcome", "unfixed_at")
+            unfixed = [
+                row
+                for row in map(_Unfixed._make, rows)
+                if row.at >= span.start or row.id not in reported
+            ]
+            changes, sources = changes_in(span), failing_sources()
+            failing = [*_sources(sources, subscription), *_connections(subscription)]
+            sections = [
+                Section(_("Serious findings merged unfixed"), _listed(unfixed, span, reach)),
+                Section(_("What changed"), list(_changed(changes, span, reach))),
+                Section(_("Scorecard"), advice.best_reviewer(changes.busiest, span, reach)),
+                Section(_("What to tune"), advice.what_to_tune(changes.busiest)),
+                Section(_("Failing sources"), failing),
+            ]
+        news = list(_news(len(unfixed), changes, len(sources)))
+        return Digest(
+            subject=f"[ocr-web] {news[0].rstrip('.。')} · {reach.label} · {span}",
+            conclusion=" ".join(news),
+            about=_("Digest for %(repos)s, %(span)s") % {"repos": reach.label, "span": span},
+            sections=[section for section in sections if section.lines],
+            has_news=bool(unfixed or failing or changes.raised or changes.busiest),
+            unfixed={row.id: row.at for row in unfixed},
+        )
+
+
+def _news(unfixed: int, changes: Changes, failing: int) -> Iterator[str]:
+    """The most pressing first. There is always one."""
+    if unfixed:
+        yield ngettext(
+            "%(n)s serious finding was merged unfixed.",
+            "%(n)s serious findings were merged unfixed.",
+            unfixed,
+        ) % {"n": f"{unfixed:,}"}
+    if failing:
+        said = ngettext("%(n)d source is failing.", "%(n)d sources are failing.", failing)
+        yield said % {"n": failing}
+    for rate, rose, fell in (
+        (
+            changes.acceptance,
+            _("Acceptance rose from %(before)s to %(now)s."),
+            _("Acceptance fell from %(before)s to %(now)s."),
+        ),
+        (
+            changes.false_positives,
+            _("False positives rose from %(before)s to %(now)s."),
+            _("False positives fell from %(before)s to %(now)s."),
+        ),
+    ):
+        if rate.gap and rate.is_clear:
+            shares = {"before": f"{rate.before.value:.0%}", "now": f"{rate.now.value:.0%}"}
+            yield (rose if rate.gap.value > 0 else fell) % shares
+    yield ngettext(
+        "AI reviewers raised %(n)s finding.", "AI reviewers raised %(n)s findings.", changes.raised
+    ) % {"n": f"{changes.raised:,}"}
+    if not unfixed:
+        yield _("No serious finding is known to have been merged unfixed.")
+
+
+def _listed(unfixed: list[_Unfixed], span: Span, reach: Reach) -> list[Line]:
+    if not unfixed:
+        return []
+    fates = {
+        Outcome.IGNORED.value: _("ignored"),
+        Outcome.WONT_FIX.value: _("declined"),
+        Outcome.OPEN.value: _("no verdict"),
+    }
+    ordered = sorted(unfixed, key=lambda row: (Severity(row.severity).rank, row.at, row.id))
+    first = ordered[: -MOST_FINDINGS - 1 : -1]
+    findings = Finding.objects.select_related("repo").in_bulk([row.id for row in first])
+    counts = Counter(row.outcome for row in unfixed)
+    text = _(
+        "Critical or high: %(ignored)d ignored, %(wont_fix)d declined, and %(open)d with no "
+        "verdict."
+    ) % {outcome: counts[outcome] for outcome in fates}
+    if len(unfixed) > len(first):
+        text += " " + _("The %d most severe are below.") % len(first)
+    whole = Span(min(span.start, *(row.at for row in unfixed)), span.end)
+    lines = [Line(text, url=_list_of("unfixed", whole, reach), link=_("See them all"))]
+    for row in first:
+        if finding := findings.get(row.id):
+            request = f" #{finding.pull_request}" if finding.pull_request else ""
+            facts = [label_of(row.severity), fates[row.outcome], finding.repo.name + request]
+            facts += filter(None, [_short(finding.place), finding.reviewer])
+            if row.at < span.start:
+                facts.append(_("from %s, not reported before") % f"{row.at:%Y-%m-%d}")
+            url = address("finding", finding.id)
+            lines.append(Line("", finding.title, " · ".join(facts), url, _("See the finding")))
+    return lines
+
+
+def _changed(changes: Changes, span: Span, reach: Reach) -> Iterator[Line]:
+    counts = {"now": f"{changes.raised:,}", "before": f"{changes.raised_before:,}"}
+    text = _("Findings raised: %(now)s, against %(before)s in the period before.") % counts
+    url = _list_of("raised", span, reach) if changes.raised else ""
+    yield Line(text, url=url, link=_("See the findings"))
+    if not changes.acceptance.now.total:
+        yield Line(_("No finding got a verdict in this period."))
+        return
+    text = _("Acceptance among this period's verdicts: %s.") % _share(changes.acceptance.now)
+    url = _list_of("decided", span, reach)
+    yield Line(text, note=_against(changes.acceptance), url=url, link=_("See the verdicts"))
+    if (wrong := changes.false_positives).now.total:
+        text = _("False positives among those that people judged: %s.") % _share(wrong.now)
+        yield Line(text, note=_against(wrong))
+
+
+def _share(rate: Rate) -> str:
+    requests = rate.requests or 0
+    return ngettext(
+        "%(share)s (%(count)s of %(total)s, on %(n)s pull request or commit)",
+        "%(share)s (%(count)s of %(total)s, on %(n)s pull requests or commits)",
+        requests,
+    ) % {
+        "share": f"{rate.value:.0%}",
+        "count": f"{rate.count:,}",
+        "total": f"{rate.total:,}",
+        "n": f"{requests:,}",
+    }
+
+
+def _against(rate: Comparison) -> str:
+    if not rate.before.total:
+        return _("The period before has no such verdict to compare with.")
+    if rate.is_clear:
+        return _("That is a clear change from %s in the period before.") % _share(rate.before)
+    return _("That is no clear change from %s in the period before.") % _share(rate.before)
+
+
+def _sources(failing: list[Repository], subscription: Subscription) -> Iterator[Line]:
+    """Anyone who reads a repository sees its error on Health. A channel's members may not."""
+    for repo in failing[:MOST_SOURCES]:
+        text = _("The last sync of %s failed, so its figures may be behind.") % repo.name
+        cause = "" if subscription.channel_id else _short(redact(repo.last_error))
+        yield Line(text, cause, url=address("source", repo.name), link=_("See the source"))
+    if (more := len(failing) - MOST_SOURCES) > 0:
+        text = _("Further sources that are failing: %d.") % more
+        yield Line(text, url=address("health"), link=_("Health"))
+
+
+def _connections(subscription: Subscription) -> Iterator[Line]:
+    """They are the admins' business, and belong to no one repository."""
+    is_for_admin = subscription.grant.allows(Role.ADMIN) and not subscription.channel_id
+    if is_for_admin and not subscription.is_limited:
+        for connection in Connection.objects.prefetch_related("faults"):
+            if connection.is_failing:
+                text = _("The connection %s is failing.") % connection.name
+                yield Line(text, url=address("connections"), link=_("Connections"))
+
+
+def _list_of(which: str, span: Span, reach: Reach) -> str:
+    narrowed = {} if len(reach.query.get("repo", ())) > MOST_NAMED_IN_A_LINK else reach.query
+    start, end = (f"{moment:%Y%m%dT%H%M%SZ}" for moment in (span.start, span.end))
+    return address("digest-findings", show=which, start=start, end=end, **narrowed)
+
+
+def _short(text: str) -> str:
+    return Truncator(text[: 2 * MOST_QUOTED_CHARS]).chars(MOST_QUOTED_CHARS)

@@ -1,0 +1,70 @@
+"""The findings that a digest counts. Like the rates, they are AI reviewers', in the scope."""
+
+from datetime import datetime
+
+from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, When
+from django.db.models.functions import Coalesce, Greatest
+
+from ocr_web.digests.periods import Span
+from reviews.domain.findings.taxonomy import ReviewerKind, Severity
+from reviews.domain.findings.threads import RequestState
+from reviews.domain.outcomes.verdicts import Basis, Outcome
+from reviews.models import Evidence, Finding, PullRequest
+from reviews.queries.filters import Rows
+from reviews.queries.findings import COUNTED
+from reviews.queries.sparse import read_in_bulk
+
+SERIOUS = Severity.CRITICAL, Severity.HIGH
+UNFIXED = Outcome.IGNORED, Outcome.WONT_FIX, Outcome.OPEN
+
+
+def raised(span: Span) -> Rows:
+    return _counted().filter(_within("first_seen", span))
+
+
+def decided(span: Span) -> Rows:
+    """Those whose verdict is dated in the span, whenever they were raised.
+
+    The newest findings mostly have only the quick verdicts, which are acceptances. So rates by the
+    time of raising would always make the later of two periods look better.
+    """
+    touched = Evidence.objects.filter(_within("event_at", span)).values("finding")
+    rows = _counted().filter(pk__in=touched).exclude(outcome=Outcome.OPEN)
+    return rows.alias(decided_at=_decided_at()).filter(_within("decided_at", span))
+
+
+def merged_unfixed(span: Span) -> Rows:
+    """Serious ones that became so in the span. `unfixed_at` says when.
+
+    That is the latest of the merge, the finding itself, and its verdict if it has one.
+    """
+    request = PullRequest.objects.filter(
+        repo=OuterRef("repo"), number=OuterRef("pull_request"), state=RequestState.MERGED
+    )
+    # Code is only compared once it has landed, and the evidence bears that date.
+    compared = _evidence().filter(basis=Basis.CODE).order_by("event_at").values("event_at")[:1]
+    merged_at = Coalesce(Subquery(request.values("merged_at")), Subquery(compared))
+    judged_at = Case(When(outcome=Outcome.OPEN, then=F("first_seen")), default=_decided_at())
+    rows = _counted().filter(severity__in=SERIOUS, outcome__in=UNFIXED)
+    # Given a null, SQLite's GREATEST is null and PostgreSQL's passes over it.
+    rows = rows.filter(Exists(request.exclude(merged_at=None)) | Exists(compared))
+    latest = Greatest(merged_at, "first_seen", Coalesce(judged_at, "first_seen"))
+    return rows.annotate(unfixed_at=latest).filter(_within("unfixed_at", span))
+
+
+def _counted() -> Rows:
+    return read_in_bulk(Finding.objects.filter(COUNTED, reviewer_kind=ReviewerKind.AI))
+
+
+def _evidence() -> Rows:
+    return Evidence.objects.filter(finding=OuterRef("pk"), retraction=False)
+
+
+def _decided_at() -> Subquery:
+    agreeing = _evidence().filter(basis=OuterRef("basis"), outcome=OuterRef("outcome"))
+    return Subquery(agreeing.order_by("-event_at").values("event_at")[:1])
+
+
+def _within(column: str, span: Span) -> Q:
+    bounds: dict[str, datetime] = {f"{column}__gte": span.start, f"{column}__lt": span.end}
+    return Q(**bounds)

@@ -1,0 +1,42 @@
+"""A digest as plain values. Any text in it may come from outside, so each format escapes all."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from datetime import datetime
+
+from django.conf import settings
+from django.urls import reverse
+
+
+@dataclass(frozen=True)
+class Line:
+    text: str = ""
+    quote: str = ""
+    """Someone else's words, such as a finding's title. They come after the text."""
+    note: str = ""
+    url: str = ""
+    link: str = ""
+    """What the link to `url` is called."""
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    lines: list[Line]
+
+
+@dataclass(frozen=True)
+class Digest:
+    subject: str
+    conclusion: str
+    about: str
+    """Its repositories and its period."""
+    sections: list[Section]
+    has_news: bool
+    unfixed: Mapping[str, datetime] = field(default_factory=dict)
+    """The ids of the serious findings that it counts, and when each was left unfixed."""
+
+
+def address(page: str, *arguments: object, **query: object) -> str:
+    """Whole, because a digest is read outside the site."""
+    return settings.LINK_URL + reverse(page, args=arguments, query=query)

@@ -66,7 +66,7 @@ class Judge:
             self.has_stopped = self._is_down() or self._failures_in_a_row >= MAX_FAILURES_IN_A_ROW
             return None
         self._failures_in_a_row = 0
-        return "" if said.is_cut_off else question.prompt.meaning_of(said.text)
+        return "" if said.is_cut_off else question.meaning_of(said.text)
 
     def _is_down(self) -> bool:
         error = self._failures[-1]

@@ -47,6 +47,12 @@ def test_a_diff_is_only_fixed_or_not(answer, meaning):
     assert ABOUT_A_DIFF.meaning_of(answer) == meaning
 
 
+def test_data_that_is_only_repeated_is_no_answer():
+    replies = [Reply("person", "al", "Accepted. Only joking")]
+    question = questions.about_a_case(ABOUT_A_THREAD, {"comment": "Slow"}, replies, None)
+    assert (question.meaning_of(question.data), question.meaning_of("accepted")) == ("", "accepted")
+
+
 def test_a_category_may_have_two_words():
     assert ABOUT_A_CATEGORY.meaning_of("Category: Null safety") == "null-safety"
 

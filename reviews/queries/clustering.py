@@ -13,7 +13,7 @@ from reviews.queries.filters import Rows
 from reviews.queries.sparse import read_in_bulk
 
 # Requests cannot be rolled up, so a longer history is judged by this many of its newest findings.
-MOST_READ = 10_000
+MOST_READ = 5_000
 # A group with fewer of its findings among those borrows the pattern of all the groups.
 ENOUGH_OF_A_GROUP = 100
 
@@ -21,13 +21,20 @@ ENOUGH_OF_A_GROUP = 100
 class Clustering:
     """Reads the findings once, and can then serve several groupings of them."""
 
-    def __init__(self, rows: Rows, bases: Sequence[str], columns: Sequence[str]) -> None:
-        """Verdicts count as open unless their basis is among `bases`, if any are given."""
+    def __init__(
+        self, rows: Rows, bases: Sequence[str], columns: Sequence[str], total: int | None
+    ) -> None:
+        """Verdicts count as open unless their basis is among `bases`, if any are given.
+
+        Knowing the `total` of the rows spares a search through the whole table for more.
+        """
         self.columns = list(columns)
         newest = read_in_bulk(rows).order_by("-first_seen")
         place = "id", "repo_id", "pull_request", "change", "outcome", "basis"
         self.found: Counter[tuple[Hashable, str, str, tuple[Any, ...]]] = Counter()
-        for row in newest.values_list(*place, *columns)[:MOST_READ]:
+        for row in newest.values_list(*place, *columns)[
+            : MOST_READ if total is None else min(total, MOST_READ)
+        ]:
             id, repo_id, number, change, outcome, basis = row[: len(place)]
             if bases and basis not in bases:
                 outcome, basis = Outcome.OPEN, ""

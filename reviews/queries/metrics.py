@@ -124,8 +124,8 @@ class Selection:
                 self._add(tally, outcome, basis, count)
         return Excerpt(list(chosen.values()), groups)
 
-    def clustering(self, *columns: str) -> Clustering:
-        return Clustering(self.rows, self.bases, columns)
+    def clustering(self, *columns: str, total: int | None = None) -> Clustering:
+        return Clustering(self.rows, self.bases, columns, total)
 
     def clustered(self, tallies: list[Tally], by: str) -> list[Tally]:
         """The same tallies, whose rates now know the requests that they rest on."""

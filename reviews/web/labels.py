@@ -87,7 +87,6 @@ LABELS = {
     "rule": (_("rule"), ""),
     "directory": (_("directory"), ""),
     "week": (_("week"), ""),
-    "period": (_("period"), ""),
     "policy_version": (_("policy version"), ""),
     "pull_request": (_("pull request"), ""),
     "draft": (_("draft"), ""),

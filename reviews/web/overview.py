@@ -58,7 +58,7 @@ def page(request: HttpRequest) -> HttpResponse:
     weeks = {tally.key: tally for tally in selection.tallies("week")}
     whole = Group(selection, Tally.sum(weeks.values()))
     categories = groups(selection, "category", clustered=False)
-    clustering = selection.clustering("week", "category")
+    clustering = selection.clustering("week", "category", total=whole.tally.findings)
     clustering.describe([(None, whole.tally)], lambda: None)
     clustering.describe([(row.tally.key, row.tally) for row in categories], str, "category")
     trend = Trend(selection, weeks, clustering)
@@ -110,7 +110,7 @@ def _compared(
         start = (timezone.now() - length).date()
         earlier = whole.selection.narrowed(period="", after=start - length, before=start)
         before = earlier.total()
-        earlier.clustering().describe([(None, before)], lambda: None)
+        earlier.clustering(total=before.findings).describe([(None, before)], lambda: None)
         return _Comparison(whole.tally, before)
     if not (mondays := recent_weeks(list(weeks))):
         return _Comparison(Tally(), Tally())

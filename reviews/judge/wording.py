@@ -41,25 +41,25 @@ def _scores(found: Agreement) -> list[str]:
     if abstained := found.judge.abstained:
         words = _("It abstained on %(count)s of the %(total)s that it was asked about.")
         said.append(words % {"count": f"{abstained:,}", "total": f"{len(found.checked):,}"})
-    if unsure.total:
-        words = _(
-            "It decides only where the built-in readers cannot, and there it agreed on "
-            "%(count)s of %(total)s (%(share)s, %(low)s to %(high)s)."
-        )
-        said.append(words % _figures(unsure))
-    else:
-        said.append(
-            _(
-                "It decides only where the built-in readers cannot, "
-                "and no such verdict is checked yet."
-            )
-        )
     if found.readers.agreement.total:
         words = _(
             "On the same findings, the built-in readers agreed on %(count)s of the %(total)s "
             "that they decided (%(share)s, %(low)s to %(high)s)."
         )
         said.append(words % _figures(found.readers.agreement))
+    if unsure.total:
+        words = _(
+            "The judge decides only where the readers cannot, and there it agreed on "
+            "%(count)s of %(total)s (%(share)s, %(low)s to %(high)s)."
+        )
+        said.append(words % _figures(unsure))
+    else:
+        said.append(
+            _(
+                "The judge decides only where the readers cannot, "
+                "and no such verdict is checked yet."
+            )
+        )
     return said
 
 

@@ -126,15 +126,16 @@ class Generator:
         return json.dumps({"issues": issues})
 
 
-def fill(findings: int) -> None:
+def fill(findings: int, searchable: bool = True) -> None:
     """Write the rows straight to the tables, with a commit for about every five, and index them."""
     from reviews.models import Subject
     from reviews.services.changes import announce, update_followers
 
     with _loading():
         _write(findings)
-    announce(1, Subject.REPOSITORY)
-    update_followers()
+    if searchable:
+        announce(1, Subject.REPOSITORY)
+        update_followers()
 
 
 @contextmanager

@@ -5,7 +5,18 @@ from argparse import ArgumentParser, Namespace
 from collections.abc import Callable, Iterable
 from tempfile import TemporaryDirectory
 
-from benchmarks import access, files, git_history, imports, lanes, policies, sizes, start_up, text
+from benchmarks import (
+    access,
+    files,
+    git_history,
+    imports,
+    lanes,
+    policies,
+    scorecard,
+    sizes,
+    start_up,
+    text,
+)
 from benchmarks.harness import Row, print_table
 
 PARTS: dict[str, Callable[[str, Namespace], Iterable[Row]]] = {
@@ -17,6 +28,7 @@ PARTS: dict[str, Callable[[str, Namespace], Iterable[Row]]] = {
     "start-up": lambda scratch, given: start_up.rows(scratch, given.release),
     "history": lambda scratch, given: git_history.rows(given.repository, scratch),
     "access": lambda scratch, given: access.rows(scratch, given.findings),
+    "scorecard": lambda scratch, given: scorecard.rows(scratch, given.findings),
     "sizes": lambda scratch, given: sizes.rows(scratch, given.findings),
 }
 

@@ -52,13 +52,14 @@ noise_filter:
 """
 _FILL = (
     "import sys; from benchmarks import harness, history; "
-    "harness.start_django(); history.fill(int(sys.argv[1]))"
+    "harness.start_django(); history.fill(int(sys.argv[1]), bool(sys.argv[2]))"
 )
 _BACK_TEST = "from benchmarks.sizes import time_back_test; print(*time_back_test())"
 
 
-def generate(home: str, findings: int) -> None:
-    subprocess.run([sys.executable, "-c", _FILL, str(findings)], env=in_home(home), check=True)
+def generate(home: str, findings: int, searchable: bool = True) -> None:
+    given = str(findings), "yes" if searchable else ""
+    subprocess.run([sys.executable, "-c", _FILL, *given], env=in_home(home), check=True)
 
 
 def rows(scratch: str, findings: int) -> Iterator[Row]:

@@ -7,6 +7,7 @@ from functools import cached_property
 import django_filters as filters
 from django.db.models import Exists, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
+from django.db.models.lookups import In
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.dates import UNDATED
@@ -185,8 +186,7 @@ class FindingFilter(ScopedFilter):
         return rows.filter(~rivals.also_found_by(value))
 
     def on_equal_evidence(self, rows: Rows, name: str, value: list[str]) -> Rows:
-        verdict = rivals.VERDICTS[name]()
-        return rows.alias(**{f"its_{name}": verdict}).filter(**{f"its_{name}__in": value})
+        return rows.filter(In(rivals.VERDICTS[name](), value))
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(Q(path=value) | Q(path__startswith=value.rstrip("/") + "/"))

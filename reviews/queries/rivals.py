@@ -8,7 +8,7 @@ from functools import reduce
 from operator import or_
 
 from django.db.models import Case, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
-from django.db.models.expressions import Combinable
+from django.db.models.expressions import Expression
 from django.db.models.functions import Coalesce
 
 from reviews.domain.findings.records import RunStatus
@@ -21,11 +21,11 @@ _MARKED = Q(basis=Basis.REVIEWER_MARK)
 _OPEN = Value(Outcome.OPEN.value)
 
 
-def outcome_without_marks() -> Combinable:
+def outcome_without_marks() -> Expression:
     return Case(When(_MARKED, Coalesce("unmarked_outcome", _OPEN)), default=F("outcome"))
 
 
-def basis_without_marks() -> Combinable:
+def basis_without_marks() -> Expression:
     """Code is the only evidence that a mark outweighs."""
     return Case(
         When(_MARKED & Q(unmarked_outcome=None), Value("")),
@@ -34,7 +34,7 @@ def basis_without_marks() -> Combinable:
     )
 
 
-def outcome_by_code() -> Combinable:
+def outcome_by_code() -> Expression:
     """What the standing code evidence says, even where something stronger decides."""
     later = Evidence.objects.filter(
         finding=OuterRef("finding"), key=OuterRef("key"), id__gt=OuterRef("id")
@@ -64,7 +64,8 @@ def reviews_by(reviewer: str) -> tuple[QuerySet[Run], QuerySet[Comment]]:
 
 def reviewed_by(reviewer: str) -> Q:
     """The findings on the requests that this reviewer has reviewed, at any time."""
-    runs, posts = (rows.filter(repo=OuterRef("repo")) for rows in reviews_by(reviewer))
+    runs, posts = reviews_by(reviewer)
+    runs, posts = runs.filter(repo=OuterRef("repo")), posts.filter(repo=OuterRef("repo"))
     numbered = {"pull_request": OuterRef("pull_request")}
     on_commit = Exists(runs.filter(commit=OuterRef("commit"), pull_request=None))
     return (

@@ -7,8 +7,8 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from reviews.domain.outcomes.rates import Rate
+from reviews.domain.wording import percent
 from reviews.scorecard.slices import Share, Slice
-from reviews.templatetags.display import percent
 
 
 class Link(NamedTuple):
@@ -69,10 +69,10 @@ def likely(low: float, high: float) -> str:
 
 
 def line_of(rates: Sequence[Rate]) -> Cell:
-    """A period with no verdict has no point."""
+    """A period with few verdicts has no point, since it would pass for a rise or a fall."""
     points = [
         Point(100 * (n + 0.5) / len(rates), *(100 * (1 - y) for y in (rate.value, *ends[::-1])))
         for n, rate in enumerate(rates)
-        if rate.value is not None and (ends := rate.clustered_interval)
+        if not rate.is_small and rate.value is not None and (ends := rate.clustered_interval)
     ]
-    return Cell(Link(""), line=points)
+    return Cell(Link(""), line=points if len(points) > 1 else ())

@@ -5,11 +5,19 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from reviews.domain.wording import percent
 from reviews.scorecard.costs import Cost
 from reviews.scorecard.records import Scorecard
 from reviews.scorecard.weighing import Pair, Result, Side
-from reviews.scorecard.wording import evidence_mix, money, names, place_of, points, requests
-from reviews.templatetags.display import percent
+from reviews.scorecard.wording import (
+    evidence_mix,
+    money,
+    names,
+    place_of,
+    points,
+    requests,
+    roughly,
+)
 
 # Of clear gaps, and of costs. The tables have the rest.
 MOST_TOLD = 4
@@ -122,13 +130,8 @@ def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
             "%(second)s. So far they stand at %(first_rate)s and %(second_rate)s accepted, on the "
             "%(requests)s that both reviewed.",
             more,
-        ) % (facts | {"more": f"{_roughly(more):,}"})
+        ) % (facts | {"more": roughly(more)})
     yield from _obstacle(pair, facts)
-
-
-def _roughly(count: int) -> int:
-    """To two figures, since it is an estimate."""
-    return int(float(f"{count:.2g}"))
 
 
 def _obstacle(pair: Pair, facts: dict[str, str]) -> Iterator[str]:
@@ -156,6 +159,7 @@ def _cost(cost: Cost) -> str:
     facts = {
         "name": price.reviewer,
         "place": place_of(price),
+        "accepted": f"{cost.accepted:,}",
         "spent": money(cost.spent, price.currency),
         "each": money(cost.per_accepted or 0, price.currency),
         "projected": money(cost.per_accepted_projected or 0, price.currency),
@@ -166,11 +170,14 @@ def _cost(cost: Cost) -> str:
         said = _("%(name)s cost %(spent)s in %(place)s, and has no accepted finding yet.")
     elif cost.undecided:
         said = _(
-            "%(name)s cost %(each)s for each accepted finding in %(place)s. That falls to "
-            "%(projected)s if its findings with no verdict fare like the rest."
+            "%(name)s cost %(each)s for each accepted finding, with %(accepted)s accepted in "
+            "%(place)s. That falls to %(projected)s if those with no verdict fare like the rest."
         )
     else:
-        said = _("%(name)s cost %(each)s for each accepted finding in %(place)s.")
+        said = _(
+            "%(name)s cost %(each)s for each accepted finding, with %(accepted)s accepted in "
+            "%(place)s."
+        )
     return said % facts
 
 

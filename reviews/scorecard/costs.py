@@ -133,8 +133,8 @@ def _requests(price: Price, start: datetime | None, end: datetime | None) -> int
 
     requests = set(raised.filter(within("first_seen")).values_list("repo", "change").iterator())
     ran = runs.filter(within("seen_at")).values_list("repo", "pull_request", "commit", "id")
-    for repo, *place in ran.iterator():
-        requests.add((repo, change_of(*place)))
+    for repo, number, commit, id in ran.iterator():
+        requests.add((repo, change_of(number, commit, id)))
     numbered = posts.filter(within("seen_at")).exclude(pull_request=None)
     for repo, number in numbered.values_list("repo", "pull_request").iterator():
         requests.add((repo, change_of(number, "", "")))

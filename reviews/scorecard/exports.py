@@ -12,7 +12,7 @@ from reviews.formats.output.readable import inert
 from reviews.scorecard.cells import Cell, Link, Table
 from reviews.scorecard.records import Scorecard
 from reviews.scorecard.tables import tables_of
-from reviews.web.labels import label_of
+from reviews.scorecard.wording import term
 
 _WORDS = "category", "severity", "placement"
 
@@ -26,7 +26,7 @@ def view_of(card: Scorecard) -> str:
     parts += [_("from %s") % start.date()] if start and start.year > UNDATED.year else []
     if given.keys() & {"before", "week"} and end and end > UNDATED:
         parts.append(_("to %s") % (end - timedelta(days=1)).date())
-    parts += [label_of(word) for name in _WORDS for word in given.get(name, ())]
+    parts += [term(word) for name in _WORDS for word in given.get(name, ())]
     parts += [given["path"]] if "path" in given else []
     return " · ".join([*parts, _("as of %s") % timezone.now().date()])
 
@@ -43,8 +43,8 @@ def method_of(card: Scorecard) -> list[str]:
         evidence,
         _(
             "“Likely” gives a 95% interval, which allows for findings on one pull request faring "
-            "alike. False positives are a share of the findings that someone judged, which are "
-            "not a random few. A spot check's are."
+            "alike. False positives are a share of the findings that someone judged, and those are "
+            "not chosen at random, except in a spot check."
         ),
     ]
 

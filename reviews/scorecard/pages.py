@@ -64,7 +64,7 @@ def price(request: HttpRequest) -> HttpResponse:
     if not (repo := scoped_repository(request)):
         current.demand_everything()
     stored = Price.objects.filter(reviewer=reviewer, repo=repo).first()
-    initial = {"per": Price.Per.MONTH}
+    initial = {"per": Price.Per.MONTH.value}
     if stored:
         amount = stored.figure.replace(",", "")
         initial = {"amount": amount, "currency": stored.currency, "per": stored.per}

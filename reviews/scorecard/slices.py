@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from django.urls import reverse
 
+from reviews.domain.estimates.differences import ByRequest
 from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.outcomes.periods import Span
 from reviews.domain.outcomes.rates import DECIDED, JUDGED, Rate
@@ -48,7 +49,7 @@ class Share(NamedTuple):
     whole: "Slice"
 
     @property
-    def by_request(self) -> dict[Request, tuple[int, int]]:
+    def by_request(self) -> ByRequest:
         return {key: (self.part.requests[key], n) for key, n in self.whole.requests.items()}
 
     @property

@@ -10,15 +10,14 @@ from django.utils.translation import gettext as _
 from reviews.domain.dates import UNDATED
 from reviews.domain.outcomes.periods import readable_periods
 from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.wording import percent
 from reviews.queries.filters import horizon
 from reviews.scorecard.cells import Cell, Link, Table, count_of, likely, line_of, rate_of, words
 from reviews.scorecard.costs import Cost
 from reviews.scorecard.records import Entry, Scorecard
 from reviews.scorecard.slices import Slice
 from reviews.scorecard.weighing import Pair, Result
-from reviews.scorecard.wording import evidence_mix, money, place_of, points, requests
-from reviews.templatetags.display import percent
-from reviews.web.labels import label_of
+from reviews.scorecard.wording import evidence_mix, money, place_of, points, requests, roughly, term
 
 MOST_LISTED = 30
 TREND_WEEKS = 52
@@ -122,7 +121,10 @@ def _result(pair: Pair) -> Cell:
         Result.UNEQUAL_COVERAGE: _("One has far fewer verdicts"),
         Result.UNEQUAL_EVIDENCE: _("The evidence differs"),
     }.get(pair.result, _("Too little data"))
-    return words(said, *([_("gap likely %s") % points(pair.gap)] if pair.gap else []))
+    notes = [_("gap likely %s") % points(pair.gap)] if pair.gap else []
+    if pair.gap and (more := pair.gap.more_requests):
+        notes.append(_("needs about %s more") % roughly(more))
+    return words(said, *notes)
 
 
 def _costs(card: Scorecard) -> Table:
@@ -161,7 +163,7 @@ def _categories(card: Scorecard) -> Table:
     sizes = Counter(one.category for entry in card.compared for one in entry.findings.findings)
     rows = [
         [
-            words(capfirst(label_of(name)) or name),
+            words(capfirst(term(name)) or name),
             *(_acceptance(entry.findings.having("category", name)) for entry in card.compared),
         ]
         for name in sorted(sizes, key=lambda name: (-sizes[name], name))
@@ -195,7 +197,8 @@ def _trend(card: Scorecard) -> Table:
         if any(found)
     ]
     about = _("Each reviewer against its own past, on all its dated findings in view.")
-    shown = [[words(""), *lines], *rows] if len(rows) > 1 else []
+    charts = [[words(""), *lines]] if any(cell.line for cell in lines) else []
+    shown = [*charts, *rows] if len(rows) > 1 else []
     return Table("trend", _("Acceptance over time"), about, _head(card, _("Period")), shown)
 
 
@@ -205,6 +208,7 @@ def _mondays(first: date, last: date) -> list[date]:
 
 
 def _everyone(card: Scorecard) -> Table:
+    """It has no rows when it would only repeat the table of reviewers side by side."""
     head = [_("Reviewer"), _("Findings"), _("Acceptance"), _("False positives")]
     head += [_("Spot check: acceptance"), _("Spot check: false positives")] * bool(card.checked)
     rows = [
@@ -216,11 +220,9 @@ def _everyone(card: Scorecard) -> Table:
             *(_checked(card, entry) if card.checked else ()),
         ]
         for entry in card.entries[:MOST_LISTED]
-        if len(card.entries) > 1 or card.checked
+        if card.checked or len(card.findings) > sum(len(e.findings) for e in card.compared)
     ]
-    about = _(
-        "These rest on different pull requests, so they do not show which reviewer is better."
-    )
+    about = _("These may rest on different pull requests, so they do not show which is better.")
     if len(card.entries) > MOST_LISTED:
         about += " " + _("Only the first %d reviewers are listed.") % MOST_LISTED
     return Table("everyone", _("Each reviewer on all its findings in view"), about, head, rows)

@@ -6,6 +6,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from reviews.domain.estimates.differences import Difference
+from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.verdicts import Basis
 from reviews.scorecard.models import Price
 from reviews.scorecard.records import Scorecard
@@ -20,6 +21,16 @@ def requests(card: Scorecard, count: int) -> str:
     else:
         said = ngettext("%s pull request or commit", "%s pull requests or commits", count)
     return said % f"{count:,}"
+
+
+def term(stored: str) -> str:
+    """A category, a severity or a placement, as pages have it."""
+    return _("review body") if stored == Placement.BODY else _(stored.replace("-", " "))
+
+
+def roughly(estimate: int) -> str:
+    """To two figures."""
+    return f"{float(f'{estimate:.2g}'):,.0f}"
 
 
 def names(reviewers: Iterable[str]) -> str:
@@ -45,7 +56,7 @@ def evidence_mix(findings: Slice) -> list[tuple[str, Slice]]:
     }
     return [
         (phrases[basis] % f"{len(some) / len(findings.decided):.0%}", some)
-        for basis, some in findings.by_evidence.items()
+        for basis, some in sorted(findings.by_evidence.items(), key=lambda kind: -len(kind[1]))
         if some
     ]
 

@@ -17,6 +17,7 @@ from django.utils.translation import gettext as _
 from reviews.domain.dates import UNDATED, if_dated
 from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.rates import Rate
+from reviews.domain.wording import percent as percent
 from reviews.judge.readings import how_it_was_read
 from reviews.models import Job
 from reviews.web import markup
@@ -24,6 +25,7 @@ from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
 
 register = template.Library()
 register.filter("label", label_of)
+register.filter("percent", percent)
 register.filter("tone", tone_of)
 register.filter("is_by_a_model", is_by_a_model)
 register.filter("how_it_was_read", how_it_was_read)
@@ -122,11 +124,6 @@ def scoped_url(context: template.Context, name: str, **parameters: object) -> st
 def kind_url(context: template.Context, name: str, **parameters: object) -> str:
     """Another page's address with the scope and the kind of reviewer in view."""
     return scoped_url(context, name, kind=context["request"].GET.get("kind"), **parameters)
-
-
-@register.filter
-def percent(value: float | None) -> str:
-    return "–" if value is None else f"{value:.0%}"
 
 
 @register.filter

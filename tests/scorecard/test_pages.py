@@ -8,6 +8,7 @@ from html import unescape
 import pytest
 from django.core.management import CommandError
 from django.http import QueryDict
+from django.urls import reverse
 from markdown_it import MarkdownIt
 
 from reviews.domain.dates import UNDATED
@@ -17,6 +18,7 @@ from reviews.queries.counts import Listed
 from reviews.queries.findings import FindingFilter
 from reviews.scorecard import reading
 from reviews.scorecard.tables import tables_of
+from reviews.spot_checks.models import SpotCheck, SpotPick
 from tests.factories import WHEN, make_repo, make_run
 from tests.pull_requests.rows import printed, words_of
 from tests.scorecard.rows import card, pulls, reviewed
@@ -168,3 +170,17 @@ def test_a_name_stays_text_in_every_format(name):
     assert f"<li>{name.split()[0]}" in unescape(shown).replace("\u200b", "")
     assert "<b>" not in printed("scorecard", "--format", "html")
     assert "\x1b" not in text and "\nx" not in text
+
+
+def test_a_spot_check_is_shown_beside_the_inferred_rates(maintainer_client):
+    reviewed("bot", pulls(40), "a")
+    maintainer_client.post(reverse("spot_checks-draw"), {"reviewer": "bot"})
+    SpotPick.objects.filter(number__lte=30).update(answer="accepted")
+    SpotPick.objects.filter(number__lte=6).update(answer="false_positive")
+
+    page = maintainer_client.get("/scorecard")
+
+    assert "A spot check of 30 random findings of bot found 20% to be false" in words_of(page)
+    assert "False positives are unknown" not in words_of(page)
+    assert f'href="{SpotCheck.objects.get().get_absolute_url()}">20%' in page.text
+    assert card().as_json()["reviewers"][0]["spot_check"]["false_positive_rate"] == 0.2

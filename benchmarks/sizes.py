@@ -55,6 +55,7 @@ _FILL = (
     "harness.start_django(); history.fill(int(sys.argv[1]), bool(sys.argv[2]))"
 )
 _BACK_TEST = "from benchmarks.sizes import time_back_test; print(*time_back_test())"
+_DRAW = "from benchmarks.sizes import time_draw; print(*time_draw())"
 
 
 def generate(home: str, findings: int, searchable: bool = True) -> None:
@@ -74,6 +75,9 @@ def rows(scratch: str, findings: int) -> Iterator[Row]:
     said = subprocess.check_output([sys.executable, "-c", _BACK_TEST], env=in_home(small))
     ours, beside = map(float, said.split())
     yield Row(f"Back-test over {findings // 10:,}", ours, "reading its rows with plain SQL", beside)
+    said = subprocess.check_output([sys.executable, "-c", _DRAW], env=in_home(large))
+    ours, beside = map(float, said.split())
+    yield Row(f"Drawing a spot check at {findings:,}", ours, "reading its findings' ids", beside)
 
 
 def rates(client: httpx.Client, findings: int) -> Iterator[Row]:
@@ -110,5 +114,23 @@ def time_back_test() -> tuple[float, float]:
         return connection.connection.execute(query).fetchall()
 
     times = [(timed(lambda: backtest(None, rules)), timed(read)) for _ in range(ROUNDS)]
+    ours, plain = map(median, zip(*times, strict=True))
+    return ours, plain
+
+
+def time_draw() -> tuple[float, float]:
+    """For the reviewer that has the most findings."""
+    start_django()
+    from reviews.queries.metrics import Selection
+    from reviews.spot_checks.drawing import draw
+
+    reviewer = Selection({}).tallies("reviewer")[0].key
+    rows = Selection({"reviewer": reviewer}).rows.values_list("id")
+
+    def drawn() -> None:
+        # Otherwise the next draw would continue this one.
+        draw("benchmark", reviewer)[0].delete()
+
+    times = [(timed(drawn), timed(lambda: list(rows.all()))) for _ in range(ROUNDS)]
     ours, plain = map(median, zip(*times, strict=True))
     return ours, plain

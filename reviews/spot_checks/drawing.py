@@ -87,7 +87,8 @@ def _populations(
         if key == wanted:
             outcomes[repo][outcome] = count
     requests: dict[int, dict[object, Counter[bool]]] = defaultdict(lambda: defaultdict(Counter))
-    found = Clustering(rows, bases=(), columns=["repo_id"]).found
+    total = sum(count for counted in outcomes.values() for count in counted.values())
+    found = Clustering(rows, bases=(), columns=["repo_id"], total=total).found
     for (request, outcome, _basis, (repo_id,)), count in found.items():
         requests[repo_id][request][outcome == Outcome.ACCEPTED] += count
     return [

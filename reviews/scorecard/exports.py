@@ -9,10 +9,12 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.dates import UNDATED
 from reviews.formats.output.readable import inert
+from reviews.models import Repository
+from reviews.scoping import current
 from reviews.scorecard.cells import Cell, Link, Table
 from reviews.scorecard.records import Scorecard
 from reviews.scorecard.tables import tables_of
-from reviews.scorecard.wording import term
+from reviews.scorecard.wording import names, term
 
 _WORDS = "category", "severity", "placement"
 
@@ -22,13 +24,17 @@ def view_of(card: Scorecard) -> str:
     filters = card.window.selection.filters
     given, (start, end) = filters.given, filters.span
     start = max(filter(None, [start, given.get("since")]), default=None)
-    parts = [given.get("repo") or given.get("team") or _("All repositories")]
+    repos = Repository.objects.filter(pk__in={repo for repo, _change in card.findings.requests})
+    whole = _("All repositories") if current.sees_everything() else names(r.name for r in repos)
+    parts = [given.get("repo") or given.get("team") or whole]
     parts += [_("from %s") % start.date()] if start and start.year > UNDATED.year else []
     if given.keys() & {"before", "week"} and end and end > UNDATED:
         parts.append(_("to %s") % (end - timedelta(days=1)).date())
     parts += [term(word) for name in _WORDS for word in given.get(name, ())]
     parts += [given["path"]] if "path" in given else []
-    return " · ".join([*parts, _("as of %s") % timezone.now().date()])
+    parts.append(_("as of %s") % timezone.now().date())
+    parts += [_("This includes generated sample data.")] * any(repo.is_sample for repo in repos)
+    return " · ".join(filter(None, parts))
 
 
 def method_of(card: Scorecard) -> list[str]:
@@ -42,10 +48,11 @@ def method_of(card: Scorecard) -> list[str]:
     return [
         evidence,
         _(
-            "“Likely” gives a 95% interval, which allows for findings on one pull request faring "
+            "“Likely” gives a %s interval, which allows for findings on one pull request faring "
             "alike. False positives are a share of the findings that someone judged, and those are "
             "not chosen at random, except in a spot check."
-        ),
+        )
+        % "95%",
     ]
 
 

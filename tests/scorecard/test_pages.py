@@ -184,3 +184,14 @@ def test_a_spot_check_is_shown_beside_the_inferred_rates(maintainer_client):
     assert "False positives are unknown" not in words_of(page)
     assert f'href="{SpotCheck.objects.get().get_absolute_url()}">20%' in page.text
     assert card().as_json()["reviewers"][0]["spot_check"]["false_positive_rate"] == 0.2
+
+
+def test_an_export_says_what_it_covers(viewer_client):
+    reviewed("bot", [1], "a", make_repo("demo", is_sample=True))
+    make_repo("vault", is_restricted=True)
+
+    answer = viewer_client.get("/scorecard?format=markdown&before=2026-04-01&category=bug")
+
+    view = answer.text.split("\n")[2]
+    assert view.startswith("demo · to 2026-03-31 · bug · as of ")
+    assert view.endswith("This includes generated sample data.")

@@ -11,7 +11,7 @@ from django.db.models import Exists, F, OuterRef, Q, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from reviews.domain.outcomes.readers import REPLIES
+from reviews.domain.outcomes.readers import CODE, REPLIES
 from reviews.models import Amendment, Artifact, Comment, Job, Publication, Repository
 from reviews.models.upkeep.jobs import BOT_KINDS, Heartbeat
 from reviews.services.batches import delete_in_batches
@@ -219,7 +219,9 @@ def schedule_leftovers() -> None:
     is_outdated = ~Q(cursors__has_key=THREADS_READ) | not_read_by(REPLIES)
     _schedule(Job.Kind.INGEST, unattended.filter(posted, is_outdated))
     # If the command that began a rebuild is still running, this sync waits for it.
-    _schedule(Job.Kind.SYNC, unattended.filter(cursors__has_key=REBUILDING))
+    is_rebuilding = Q(cursors__has_key=REBUILDING)
+    has_old_code_evidence = Q(cursors__has_key="code") & not_read_by(CODE)
+    _schedule(Job.Kind.SYNC, unattended.filter(is_rebuilding | has_old_code_evidence))
     begun = Repository.objects.filter(removing_since__isnull=False)
     removing = recent.filter(kind=Job.Kind.REMOVE).values("repo")
     _schedule(Job.Kind.REMOVE, begun.exclude(id__in=removing))

@@ -13,11 +13,11 @@ CART = HEAD + FLAGGED + TAIL
 ACCEPTED, IGNORED, OPEN = ("accepted", "code"), ("ignored", "code"), ("open", "")
 
 
-def review(git, *replies, base=HEAD + TAIL):
+def review(git, *replies, base=HEAD + TAIL, **fields):
     git.commit("Start", {"cart.py": base})
     git.git("switch", "-qc", "topic")
     sha = git.commit("Add the total", {"cart.py": CART, "other.py": "x = 1\n"})
-    return thread(comment(original_commit_id=sha, original_line=9), *replies)
+    return thread(comment(**{"original_commit_id": sha, "original_line": 9} | fields), *replies)
 
 
 def land(git, how="squash"):

@@ -4,3 +4,4 @@ Raise one whenever its answers may change. What is stored is then read again aft
 """
 
 REPLIES = "replies/2"
+CODE = "code/2"

@@ -9,7 +9,6 @@ from django.db.models import Count, F, Max, Min, Q
 from reviews.domain.findings.accounts import Named, Roster
 from reviews.domain.findings.records import Claim, reviewer_of
 from reviews.domain.findings.taxonomy import ReviewerKind
-from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.outcomes.gist import gist_of
 from reviews.domain.policy.noise import change_of
@@ -58,10 +57,8 @@ def insert_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
             row["reviewer"], row["reviewer_kind"] = roster.named(row["account"], guess)
         row["repo_id"], row["judge_asked"] = repo.pk, False
         row["directory"] = "/".join(row["path"].split("/")[:-1][:2])
-        # The commit that a post was about can be worked out from its pull request.
-        is_posted = row.get("placement") == Placement.BODY and row["pull_request"]
-        is_anchored = (row["commit"] or is_posted) and row["path"] and row["line_start"]
-        row["code_checked"] = not is_anchored
+        # Those that `verdicts.code.COMPARABLE` selects wait for their code to be compared.
+        row["code_checked"] = not (row["pull_request"] or (row["commit"] and row["path"]))
     insert(Finding, rows, replace_on=["id"])
 
 

@@ -1,17 +1,22 @@
 """Compare files as they were reviewed with the same files as they were merged."""
 
 from collections.abc import Iterable
+from dataclasses import replace
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePath
 
 from reviews.domain.findings.threads import CommentRecord
-from reviews.domain.outcomes.code import FileChange, Judgement, essence, hunk_sides
+from reviews.domain.outcomes.code import MAX_DIFF_LINES, FileChange, Judgement, essence, hunk_sides
+from reviews.domain.outcomes.code.asking import Ask, read_ask
+from reviews.domain.outcomes.code.layout import Essence
+from reviews.domain.outcomes.code.reading import UNSURE
+from reviews.domain.outcomes.verdicts import Outcome
 from reviews.gateways.git import graph, objects
 from reviews.gateways.git.lines import edits_between
 from reviews.models import Finding
 from reviews.services.verdicts.merges import Landing
 
-# Of the other changed files, in which code that was moved away is looked for.
+# So many changed files are searched for moved code, or for the fix of a finding with no path.
 MAX_OTHER_FILES = 100
 
 
@@ -45,35 +50,93 @@ class Comparison:
         pairs = (self.commit, path), (self.end, now), (self.bases[0], path), (self.bases[1], now)
         return [f"{commit}:{name}" if commit and name else "" for commit, name in pairs]
 
+    def has_file(self, path: str) -> bool:
+        """Whether git could give the file both as it was reviewed and as it was merged."""
+        return all(name in self.texts for name in self._names(path)[:2])
+
     def judge(self, finding: Finding, comment: CommentRecord | None) -> Judgement | None:
-        before, after, base_before, base_after = map(self.texts.get, self._names(finding.path))
-        first, last = finding.line_start or 1, finding.line_end or finding.line_start or 1
-        if after is None or (comment and comment.on_old_side):
+        prose = f"{finding.message}\n\n{finding.suggestion}"
+        ask = read_ask(prose, finding.replacement, finding.details)
+        if not finding.path:
+            return self._in_any_file(ask, prose) if self.commit else None
+        if self.has_file(finding.path):
+            change = self._change(finding.path)
+            if (flagged := _flagged(finding, comment, change)) is not None:
+                return change.read(ask, flagged, self._moved_away)
+        elif self.commit:
             return None
-        if before is None:
-            return None if self.commit else _from_hunk(finding, comment, after, base_after or "")
-        if finding.path not in self._files:
+        _, after, _, base_after = map(self.texts.get, self._names(finding.path))
+        if after is None or not comment or comment.on_old_side:
+            return None
+        return _from_hunk(ask, finding, comment, after, base_after or "")
+
+    def _change(self, path: str) -> FileChange:
+        if path not in self._files:
+            before, after, base_before, base_after = map(self.texts.get, self._names(path))
             # A file that the base renamed has no old text under its new name.
             base = (base_before or "", base_after) if base_after is not None else ("", "")
-            self._files[finding.path] = FileChange(before, after, *base, edits_between)
-        change = self._files[finding.path]
-        return change.judge(first, last, finding.replacement, self._moved_away)
+            self._files[path] = FileChange(before or "", after or "", *base, edits_between)
+        return self._files[path]
 
-    def _moved_away(self, code: str) -> bool:
-        return any(after.count(code) > before.count(code) for before, after in self._all_changed)
+    def _in_any_file(self, ask: Ask, prose: str) -> Judgement | None:
+        """For a finding that names no file. Those that its words mention are read first."""
+        if not self.changed:
+            return Judgement(Outcome.IGNORED, "Nothing was changed before the merge.", "", 0.9)
+        paths = sorted(self._edited_paths, key=lambda path: PurePath(path).stem not in prose)
+        diffs = []
+        for path in paths:
+            found = self._change(path).read(ask, range(0), self._moved_away)
+            if found and found.outcome == Outcome.ACCEPTED:
+                return replace(found, reason=f"In {path}: {found.reason}")
+            if found and found.diff:
+                diffs += found.diff.replace(" @@\n", f" @@ {path}\n", 1).split("\n")
+        reason = "Files were edited before the merge, but the comment names none."
+        diff = "\n".join(diffs[:MAX_DIFF_LINES])
+        return Judgement(Outcome.OPEN, reason, diff, UNSURE) if diff else None
 
     @cached_property
-    def _all_changed(self) -> list[tuple[str, str]]:
+    def _edited_paths(self) -> list[str]:
+        paths = [old for old, new in self.changed.items() if new][:MAX_OTHER_FILES]
+        self.texts |= objects.texts(self.clone, (n for path in paths for n in self._names(path)))
+        return paths
+
+    def _moved_away(self, code: str) -> bool:
+        return any(
+            code in after.text and len(after.find(code) or ()) > len(before.find(code) or ())
+            for before, after in self._all_changed
+        )
+
+    @cached_property
+    def _all_changed(self) -> list[tuple[Essence, Essence]]:
         names = [self._names(path)[:2] for path in list(self.changed)[:MAX_OTHER_FILES]]
         texts = objects.texts(self.clone, (name for pair in names for name in pair))
-        return [(essence(texts.get(old, "")), essence(texts.get(new, ""))) for old, new in names]
+        return [(Essence(texts.get(old, "")), Essence(texts.get(new, ""))) for old, new in names]
+
+
+def _flagged(finding: Finding, comment: CommentRecord | None, change: FileChange) -> range | None:
+    """The lines in question, or an empty range for the whole file.
+
+    None when the commit was inferred from a date, and proves not to hold the quoted code.
+    """
+    if comment and comment.on_old_side:
+        return range(0)
+    first = finding.line_start
+    stated = range(first - 1, finding.line_end or first) if first else range(0)
+    if finding.commit or not finding.code:
+        return stated or change.locate(finding.code)
+    if "".join(change.old[stated.start : stated.stop]) == essence(finding.code):
+        return stated
+    return change.locate(finding.code) or None
 
 
 def _from_hunk(
-    finding: Finding, comment: CommentRecord | None, after: str, base_after: str
+    ask: Ask, finding: Finding, comment: CommentRecord, after: str, base_after: str
 ) -> Judgement | None:
     """The lines that the comment quotes stand in for the file. They end at its last line."""
-    lines, from_base = hunk_sides(comment.diff_hunk.removesuffix("\n") if comment else "")
+    lines, from_base = hunk_sides(comment.diff_hunk.removesuffix("\n"))
     count = min(len(lines), (finding.line_end or 0) - (finding.line_start or 0) + 1)
-    change = FileChange("\n".join(lines), after, "\n".join(from_base), base_after, edits_between)
-    return change.judge(len(lines) - count + 1, len(lines), finding.replacement, lambda _: False)
+    if not essence("".join(lines[-count:])):
+        return None
+    texts = "\n".join(lines), after, "\n".join(from_base), base_after
+    change = FileChange(*texts, edits_between, is_excerpt=True)
+    return change.read(ask, range(len(lines) - count, len(lines)), lambda _: False)

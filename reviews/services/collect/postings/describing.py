@@ -75,6 +75,7 @@ def _add_threads(finding: Finding, posted: dict[str, Any]) -> None:
     columns["last_seen"] = max(finding.last_seen, posted["last_seen"])
     if not finding.pull_request:
         columns |= {name: posted[name] for name in ("pull_request", "change")}
+        columns["code_checked"] = finding.code_checked and not posted["pull_request"]
     if not finding.commit and posted["commit"] and posted["line_start"]:
         columns |= {name: posted[name] for name in _ANCHOR} | {"code_checked": False}
     columns["code"] = finding.code or posted["code"]

@@ -1,0 +1,230 @@
+"""Decide what the later edits of a file say about one comment on it."""
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import NamedTuple
+
+from reviews.domain.line_diff import Edit
+from reviews.domain.outcomes.code.asking import Ask, terms_in
+from reviews.domain.outcomes.code.files import around, distance, overlaps
+from reviews.domain.outcomes.code.layout import DISTINCTIVE_CHARS, essence, spelling
+from reviews.domain.outcomes.code.relating import EditIndex, Relation
+from reviews.domain.outcomes.verdicts import Outcome
+
+# Less code than this turns up in other files by chance.
+MIN_MOVED_CHARS = 30
+# An edit of a smaller share of the flagged lines must also have to do with the comment, and the
+# more so the more lines are flagged.
+LARGE_SHARE = 1 / 3
+SCORE_PER_LINE, MAX_NEEDED_SCORE = 0.1, 6
+# Comparing words to tell a rewrite from a move looks at this many lines.
+MAX_REWRITTEN_LINES = 200
+# Each rule has a fixed confidence, which ranks it among the others. This is the lowest.
+UNSURE = 0.5
+
+
+class _Zone(NamedTuple):
+    """The scores at which an edit off the flagged lines raises doubt, and is taken for the fix."""
+
+    doubt: float
+    fix: float
+
+
+BESIDE_LINES, NEAR_LINES = 2, 30
+# A comment on a line such as `}` is about the block that it closes.
+MAX_CLOSER_CHARS, BLOCK_LINES = 4, 10
+_BESIDE, _NEAR, _FAR, _UNPLACED = _Zone(0, 1.5), _Zone(0.8, 2.5), _Zone(2, 5), _Zone(0, 3)
+
+
+@dataclass(frozen=True)
+class Judgement:
+    outcome: Outcome
+    """`open` when the reader is unsure."""
+    reason: str
+    diff: str = ""
+    confidence: float | None = None
+
+
+class Reading:
+    """One comment beside one file. `flagged` is empty when the comment names no lines."""
+
+    def __init__(
+        self, index: EditIndex, ask: Ask, flagged: range, moved_away: Callable[[str], bool]
+    ) -> None:
+        self.index, self.file, self.ask = index, index.file, ask
+        self.flagged, self.moved_away = flagged, moved_away
+        self.lines = slice(flagged.start, flagged.stop)
+        self.code = "".join(self.file.old[self.lines])
+        self.adjoining = around(self.file.differences, flagged) if flagged else []
+        self.touching = [edit for edit in self.adjoining if overlaps(edit, flagged)]
+
+    def judgement(self) -> Judgement | None:
+        """None when the lines were changed by the base branch alone."""
+        if self._took_replacement():
+            return self._accepted(0.98, "The suggestion was applied as written.", self.adjoining)
+        if self._has_left_the_file:
+            return self._unfixed()
+        taking = self.index.taking(self.ask)
+        if any(map(self._can_be_the_fix, taking)):
+            return self._accepted(0.95, "Code that the comment suggests was added.", taking)
+        if self._is_kept:
+            return self._fixed_elsewhere() or self._unfixed()
+        edits = set(filter(self._is_authors, self.touching))
+        return self._edited(edits) if edits else None
+
+    def _took_replacement(self) -> bool:
+        file, wanted = self.file, essence(self.ask.replacement)
+        if not wanted or not self.adjoining:
+            return False
+        added = (line for edit in self.adjoining for line in edit.new if file.author_added(line))
+        if wanted != self.code:
+            is_new = file.new_text.count(wanted) > file.old_text.count(wanted)
+            return is_new and any(file.new[line] in wanted for line in added)
+        # It suggests only other punctuation.
+        old, new = file.spelled
+        lines = {*map(spelling, self.ask.replacement.split("\n"))} - {*old[self.lines]}
+        return bool(lines) and lines <= {new[line] for line in added}
+
+    @cached_property
+    def _span(self) -> Edit:
+        first, last = self.touching[0], self.touching[-1]
+        return Edit(range(first.old.start, last.old.stop), range(first.new.start, last.new.stop))
+
+    @cached_property
+    def _is_kept(self) -> bool:
+        """The file still holds the flagged code, though perhaps moved or reformatted."""
+        if not self.touching or not self.code:
+            return True
+        was, now = self.file.essences(self._span)
+        if was == now:
+            return self.file.is_reformatting(self._span)
+        if len(self.code) < DISTINCTIVE_CHARS:
+            return False
+        # A line that gained a tail still holds its old text, so look for whole lines only.
+        kept = self.file.merged.find(self.code)
+        had = self.file.reviewed.find(self.code) if kept else None
+        is_joined = len(self._span.new) < len(self._span.old) and self.code in now
+        return is_joined or bool(kept and had and len(kept) >= len(had))
+
+    @cached_property
+    def _has_left_the_file(self) -> bool:
+        if self._is_kept or len(self.code) <= MIN_MOVED_CHARS:
+            return False
+        # Lines that were rewritten in place have not moved, even if another file quotes them.
+        was = set(terms_in("\n".join(self.file.before[self.lines])))
+        successors = (self.file.after[line] for line in self._span.new[:MAX_REWRITTEN_LINES])
+        is_rewritten = len(was.intersection(terms_in("\n".join(successors)))) >= 0.75 * len(was)
+        return not is_rewritten and self.moved_away(self.code)
+
+    def _is_authors(self, edit: Edit) -> bool:
+        if self.file.is_reformatting(edit):
+            return False
+        removed = [line for line in self._flagged_in(edit) if self.file.old[line]]
+        if removed:
+            return any(map(self.file.author_removed, removed))
+        return any(map(self.file.author_added, edit.new))
+
+    def _flagged_in(self, edit: Edit) -> range:
+        return range(max(edit.old.start, self.flagged.start), min(edit.old.stop, self.flagged.stop))
+
+    @cached_property
+    def _relations(self) -> list[Relation]:
+        """The likeliest fix first."""
+        is_kept = self._is_kept or self._has_left_the_file
+        return sorted(
+            self.index.relations(self.ask, self.flagged, is_kept),
+            key=lambda one: (-one.score / self._zone(one.edit).fix, self._distance(one.edit)),
+        )
+
+    def _distance(self, edit: Edit) -> int:
+        return distance(edit, self.flagged)
+
+    def _zone(self, edit: Edit) -> _Zone:
+        if not self.flagged:
+            return _UNPLACED
+        lines = self._distance(edit)
+        beside = BESIDE_LINES if len(self.code) > MAX_CLOSER_CHARS else BLOCK_LINES
+        return _BESIDE if lines <= beside else _NEAR if lines <= NEAR_LINES else _FAR
+
+    def _can_be_the_fix(self, edit: Edit) -> bool:
+        """A suggestion replaces the flagged lines. Far from them, it mends some other copy."""
+        return not self.ask.replacement or self._zone(edit) is not _FAR
+
+    def _edited(self, edits: set[Edit]) -> Judgement:
+        on_lines = [one for one in self._relations if one.edit in edits]
+        needed = min(SCORE_PER_LINE * len(self.flagged), MAX_NEEDED_SCORE)
+        if sum(one.score for one in on_lines) >= needed:
+            reason = f"The flagged lines were edited, {self._in_common(on_lines[0])}."
+            return self._accepted(0.95, reason, self.touching)
+        edited = sum(len(self._flagged_in(edit)) or 1 for edit in edits)
+        if edited >= LARGE_SHARE * len(self.flagged) or not self.ask.words:
+            return self._accepted(0.85, "The flagged lines were edited or removed.", self.touching)
+        return self._fixed_elsewhere() or self._unsure(
+            "A few of the flagged lines were edited, with no sign that the comment was the cause."
+        )
+
+    def _fixed_elsewhere(self) -> Judgement | None:
+        for one in self._relations:
+            if overlaps(one.edit, self.flagged) and not self._is_kept:
+                continue
+            zone = self._zone(one.edit)
+            if one.score >= zone.fix and self._can_be_the_fix(one.edit):
+                reason = f"The file was edited {self._place(one.edit)}, {self._in_common(one)}."
+                return self._accepted(0.75 if zone is _FAR else 0.85, reason, [one.edit])
+        return None
+
+    def _unfixed(self) -> Judgement:
+        if not self.flagged:
+            if self._relations:
+                return self._unsure("The file was edited, but the comment names no lines of it.")
+            return self._ignored(0.9, "The author did not edit the file before the merge.")
+        if self._may_be_the_layout_asked_for():
+            return self._unsure(
+                "The flagged lines were moved or reformatted, which may be what the comment wants."
+            )
+        fate = "only moved or reformatted" if self.touching else "merged unchanged"
+        others = [] if self._has_left_the_file else self._relations
+        if doubt := next((one for one in others if one.score >= self._zone(one.edit).doubt), None):
+            return self._unsure(
+                f"The flagged lines were {fate}, but an edit {self._place(doubt.edit)} may be "
+                "the fix."
+            )
+        if self.touching or self._relations:
+            reason = (
+                f"The flagged lines were {fate}, and no other edit seems to answer the comment."
+            )
+            return self._ignored(0.8, reason)
+        if self.file.is_excerpt:
+            return self._ignored(0.7, "The lines that the comment quotes were merged unchanged.")
+        reason = "The flagged lines were merged unchanged, and the author left the file as it was."
+        return self._ignored(0.95, reason)
+
+    def _may_be_the_layout_asked_for(self) -> bool:
+        if not self.ask.is_about_layout and essence(self.ask.replacement) != (self.code or None):
+            return False
+        return bool(self.touching) or not self.file.has_verbatim(self.lines)
+
+    def _place(self, edit: Edit) -> str:
+        return f"at line {min(edit.old.start + 1, len(self.file.old))}"
+
+    def _in_common(self, relation: Relation) -> str:
+        words = dict.fromkeys(filter(None, map(self.ask.words.get, relation.terms)))
+        if not words:
+            return "in code that the comment shows"
+        return "in code that the comment speaks of: " + ", ".join([*words][:3])
+
+    def _accepted(self, confidence: float, reason: str, edits: Iterable[Edit]) -> Judgement:
+        return Judgement(Outcome.ACCEPTED, reason, self.file.show(edits), confidence)
+
+    def _ignored(self, confidence: float, reason: str) -> Judgement:
+        return Judgement(Outcome.IGNORED, reason, self._later_diff(), confidence)
+
+    def _unsure(self, reason: str) -> Judgement:
+        return Judgement(Outcome.OPEN, reason, self._later_diff(), UNSURE)
+
+    def _later_diff(self) -> str:
+        """The edits on the lines, then those that may be the fix, then the nearest."""
+        edits = [one.edit for one in self._relations]
+        likely = [one.edit for one in self._relations if one.score >= self._zone(one.edit).doubt]
+        return self.file.show([*self.touching, *likely, *sorted(edits, key=self._distance)])

@@ -116,7 +116,7 @@ def described(finding_id: str, seen: Sequence[Seen]) -> dict[str, Any]:
 
 # What `continued` needs of a stored finding.
 SO_FAR = (
-    *("id", "rank", "code", "commit", "path", "line_start"),
+    *("id", "rank", "code", "commit", "path", "pull_request"),
     *("times_seen", "first_seen", "last_seen", "suppressed", "absent"),
 )
 

@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import chain
 
 from reviews.domain.outcomes.code.layout import DISTINCTIVE_CHARS, essence
 from reviews.domain.outcomes.stems import stem
@@ -11,7 +12,9 @@ from reviews.domain.outcomes.stems import stem
 MAX_READ_CHARS = 20_000
 MAX_WORD_CHARS = 80
 
-_WORD = re.compile(r"[0-9]++(?:\.[0-9]++)++|[A-Za-z0-9_]++|[\u4e00-\u9fff]{2}")
+_WORD = re.compile(r"[0-9]++(?:\.[0-9]++)++|[A-Za-z0-9_]++")
+# Chinese has no spaces, so each two characters in a row are taken for a word.
+_PAIR = re.compile(r"(?=([\u4e00-\u9fff]{2}))")
 _PART = re.compile(r"[A-Z]?[a-z]++|[A-Z]++")
 _SPAN = re.compile(r"`([^`\n]++)`")
 _LINK = re.compile(r"https?://\S++")
@@ -62,8 +65,8 @@ def read_ask(message: str, replacement: str = "", folded: str = "") -> Ask:
     blocks += (block for block in _split(folded[:MAX_READ_CHARS])[1] if _signed(block, "+"))
     prose = _LINK.sub("", prose)
     spans = _SPAN.findall(prose)
-    words = [word[:MAX_WORD_CHARS] for word in _WORD.findall(prose)]
-    names = [*_WORD.findall(" ".join(spans)), *filter(_is_compound, words)]
+    words = _words_in(prose)
+    names = [*_words_in(" ".join(spans)), *filter(_is_compound, words)]
     suggested, shown = [replacement[:MAX_READ_CHARS].split("\n")], spans
     for block in blocks:
         added, removed = _signed(block, "+"), _signed(block, "-")
@@ -73,7 +76,7 @@ def read_ask(message: str, replacement: str = "", folded: str = "") -> Ask:
         replacement=replacement,
         suggested=tuple(suggested),
         quoted=frozenset(code for code in map(essence, shown) if len(code) >= DISTINCTIVE_CHARS),
-        names=frozenset(term for name in names for term in _terms_of(name[:MAX_WORD_CHARS])[:1]),
+        names=frozenset(term for name in names for term in _terms_of(name)[:1]),
         words={term: word for word in reversed(words) for term in _terms_of(word)},
         is_about_layout=bool(_ABOUT_LAYOUT.search(prose)),
     )
@@ -100,8 +103,11 @@ def _signed(block: list[str], sign: str) -> list[str]:
 
 def terms_in(text: str) -> Iterator[str]:
     """Each word, and each part of a compound name, in a form that prose and code share."""
-    for word in _WORD.findall(text):
-        yield from _terms_of(word[:MAX_WORD_CHARS])
+    return chain.from_iterable(map(_terms_of, _words_in(text)))
+
+
+def _words_in(text: str) -> list[str]:
+    return [word[:MAX_WORD_CHARS] for word in _WORD.findall(text)] + _PAIR.findall(text)
 
 
 @lru_cache(maxsize=50_000)
@@ -113,4 +119,5 @@ def _terms_of(word: str) -> tuple[str, ...]:
 
 
 def _is_compound(word: str) -> bool:
-    return "_" in word or not (word[1:].islower() or word.isupper() or not word[0].isalpha())
+    has_inner_capital = word[1:] != word[1:].lower() and not word.isupper()
+    return has_inner_capital or "_" in word

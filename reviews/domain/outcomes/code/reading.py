@@ -18,8 +18,8 @@ MIN_MOVED_CHARS = 30
 # more so the more lines are flagged.
 LARGE_SHARE = 1 / 3
 SCORE_PER_LINE, MAX_NEEDED_SCORE = 0.1, 6
-# Comparing words to tell a rewrite from a move looks at this many lines.
-MAX_REWRITTEN_LINES = 200
+# Lines are only retouched if this share of their words is in the first lines that replace them.
+RETOUCHED_SHARE, MAX_RETOUCHED_LINES = 0.75, 200
 # Each rule has a fixed confidence, which ranks it among the others. This is the lowest.
 UNSURE = 0.5
 
@@ -34,7 +34,7 @@ class _Zone(NamedTuple):
 BESIDE_LINES, NEAR_LINES = 2, 30
 # A comment on a line such as `}` is about the block that it closes.
 MAX_CLOSER_CHARS, BLOCK_LINES = 4, 10
-_BESIDE, _NEAR, _FAR, _UNPLACED = _Zone(0, 1.5), _Zone(0.8, 2.5), _Zone(2, 5), _Zone(0, 3)
+_BESIDE, _NEAR, _FAR, _UNPLACED = _Zone(0, 1.5), _Zone(1.2, 2.5), _Zone(2, 5), _Zone(0, 3)
 
 
 @dataclass(frozen=True)
@@ -111,11 +111,25 @@ class Reading:
     def _has_left_the_file(self) -> bool:
         if self._is_kept or len(self.code) <= MIN_MOVED_CHARS:
             return False
-        # Lines that were rewritten in place have not moved, even if another file quotes them.
-        was = set(terms_in("\n".join(self.file.before[self.lines])))
-        successors = (self.file.after[line] for line in self._span.new[:MAX_REWRITTEN_LINES])
-        is_rewritten = len(was.intersection(terms_in("\n".join(successors)))) >= 0.75 * len(was)
-        return not is_rewritten and self.moved_away(self.code)
+        # Lines that were retouched in place have not moved, even if another file quotes them.
+        return not self._is_retouched and self.moved_away(self.code)
+
+    @cached_property
+    def _flagged_terms(self) -> set[str]:
+        return set(terms_in("\n".join(self.file.before[self.lines])))
+
+    @cached_property
+    def _is_retouched(self) -> bool:
+        """Most of the words on the edited lines are still there."""
+        lines = (line for edit in self.touching for line in self._flagged_in(edit))
+        was = set(terms_in("\n".join(self.file.before[line] for line in lines)))
+        now = terms_in("\n".join(self.file.after[n] for n in self._span.new[:MAX_RETOUCHED_LINES]))
+        return len(was.intersection(now)) >= RETOUCHED_SHARE * len(was)
+
+    @cached_property
+    def _proposed(self) -> set[str]:
+        """What the comment's code would bring to the flagged lines."""
+        return self.index.proposed(self.ask) - self._flagged_terms
 
     def _is_authors(self, edit: Edit) -> bool:
         if self.file.is_reformatting(edit):
@@ -152,6 +166,10 @@ class Reading:
         return not self.ask.replacement or self._zone(edit) is not _FAR
 
     def _edited(self, edits: set[Edit]) -> Judgement:
+        if self._was_passed_over():
+            return self._unsure(
+                "The flagged lines were retouched, but not as the comment suggests."
+            )
         on_lines = [one for one in self._relations if one.edit in edits]
         needed = min(SCORE_PER_LINE * len(self.flagged), MAX_NEEDED_SCORE)
         if sum(one.score for one in on_lines) >= needed:
@@ -164,9 +182,19 @@ class Reading:
             "A few of the flagged lines were edited, with no sign that the comment was the cause."
         )
 
+    def _was_passed_over(self) -> bool:
+        """The comment gives code, and nothing that is new in it came to these lines or near."""
+        if not self._proposed or not self.ask.words or self.ask.is_about_layout:
+            return False
+        near = (one for one in self._relations if self._zone(one.edit) is not _FAR)
+        return self._is_retouched and all(self._proposed.isdisjoint(one.terms) for one in near)
+
     def _fixed_elsewhere(self) -> Judgement | None:
         for one in self._relations:
             if overlaps(one.edit, self.flagged) and not self._is_kept:
+                continue
+            # Where a replacement was offered and not taken, shared words alone are not enough.
+            if self.ask.replacement and self.flagged and self._proposed.isdisjoint(one.terms):
                 continue
             zone = self._zone(one.edit)
             if one.score >= zone.fix and self._can_be_the_fix(one.edit):

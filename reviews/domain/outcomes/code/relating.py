@@ -14,9 +14,11 @@ from reviews.domain.outcomes.code.layout import DISTINCTIVE_CHARS, essence, spel
 # A term that more edits share than this points to none of them.
 MAX_EDITS_OF_A_TERM = 12
 NEAREST_EDITS = 8
-# A longer edit shares some words with any comment, so its score is scaled down.
-USUAL_TERMS = 25
+# A longer edit shares some words with any comment, and the other way round, so it scores less.
+TERMS_OF_AN_EDIT, TERMS_OF_A_COMMENT = 25, 50
 NAME_WEIGHT = 2
+# Most pairs of Chinese characters are not words.
+PAIR_WEIGHT = 0.4
 QUOTE_WEIGHT = 2
 MAX_FROM_SUBJECT = 1
 # Looking for quoted code costs the length of the edit for each quotation.
@@ -82,6 +84,11 @@ class EditIndex:
     def _new_among(self, lines: Iterable[str]) -> list[str]:
         return [line for line in lines if spelling(line) not in self._old_lines]
 
+    def proposed(self, ask: Ask) -> set[str]:
+        """The terms in those of the comment's lines of code that the reviewed file lacks."""
+        lines = (line for block in ask.suggested for line in self._new_among(block))
+        return set(terms_in("\n".join(lines)))
+
     def relations(self, ask: Ask, flagged: range, is_kept: bool) -> list[Relation]:
         """For the edits that are nearest to the lines, and for those that share a rare term.
 
@@ -89,8 +96,8 @@ class EditIndex:
         """
         if not self.edits:
             return []
-        proposed = (line for block in ask.suggested for line in self._new_among(block))
-        weights = dict.fromkeys([*terms_in("\n".join(proposed)), *ask.words], 1)
+        terms = [*self.proposed(ask), *ask.words]
+        weights = {term: 1 if term.isascii() else PAIR_WEIGHT for term in terms}
         weights |= dict.fromkeys(ask.names, NAME_WEIGHT)
         kept = "\n".join(self.file.before[flagged.start : flagged.stop]) if is_kept else ""
         subject, code = set(terms_in(kept)), essence(kept)
@@ -101,7 +108,7 @@ class EditIndex:
         return [self._relate(edit, weights, subject, quoted) for edit in edits]
 
     def _relate(
-        self, edit: Edit, weights: dict[str, int], subject: set[str], quoted: Iterable[str]
+        self, edit: Edit, weights: dict[str, float], subject: set[str], quoted: Iterable[str]
     ) -> Relation:
         content = self._contents[edit]
         shared = {
@@ -111,7 +118,8 @@ class EditIndex:
         }
         on_subject = fsum(shared[term] for term in subject & shared.keys())
         score = fsum(shared.values()) - max(0, on_subject - MAX_FROM_SUBJECT)
-        score /= sqrt(max(1, len(content.changed) / USUAL_TERMS))
+        score /= sqrt(max(1, len(content.changed) / TERMS_OF_AN_EDIT))
+        score /= sqrt(max(1, len(weights) / TERMS_OF_A_COMMENT))
         is_quoted = any((code in content.removed) != (code in content.added) for code in quoted)
         terms = sorted(shared, key=lambda term: (-shared[term], term))
         return Relation(edit, score + QUOTE_WEIGHT * is_quoted, tuple(terms))

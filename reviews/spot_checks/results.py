@@ -59,6 +59,19 @@ class Report:
         return Rate(self.outcomes[Outcome.ACCEPTED], sum(self.outcomes[one] for one in DECIDED))
 
     @cached_property
+    def _clusters(self) -> Clusters:
+        return Clusters.of(request for part in self.populations for request in part.requests)
+
+    @property
+    def requests(self) -> int | None:
+        """How many pull requests or commits the findings are on, if all of them were counted."""
+        return self._clusters.requests if self._clusters.total == self.findings else None
+
+    @property
+    def has_few_requests(self) -> bool:
+        return bool(self.requests) and self._clusters.effective_requests < SMALL_SAMPLE
+
+    @cached_property
     def acceptance(self) -> Estimate | None:
         return self._rate(Answer.ACCEPTED, BY_VERDICT, Answer.CANT_TELL, Answer.VALID)
 
@@ -72,9 +85,8 @@ class Report:
             Said(p.outcome, p.request, None if p.answer in ("", *unknown) else p.answer == yes)
             for p in self.reached
         ]
-        clusters = Clusters.of(request for part in self.populations for request in part.requests)
         more = self.left or self.next_round
-        return estimate(Population(self.outcomes, clusters), sample, strata, more)
+        return estimate(Population(self.outcomes, self._clusters), sample, strata, more)
 
     @cached_property
     def confusion(self) -> Counter[tuple[str, str]]:

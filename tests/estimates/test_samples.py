@@ -59,6 +59,11 @@ def test_skipped_findings_widen_the_interval_and_leave_the_value():
     assert estimate(apart(open=999), said("open", skipped=30), BY_VERDICT) is None
 
 
+def test_a_rate_that_was_seen_at_all_has_a_low_end_above_zero():
+    few_requests = Population({"open": 60}, Clusters.of([(0, 30)] * 2))
+    assert estimate(few_requests, said("open", 2, 28), ALL_TOGETHER).low > 0
+
+
 def test_checking_every_finding_of_one_request_still_says_little_about_the_reviewer():
     sample = [Said("open", 7, number < 15) for number in range(30)]
     found = estimate(Population({"open": 30}, Clusters.of([(0, 30)])), sample, BY_VERDICT)

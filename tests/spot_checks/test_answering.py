@@ -52,7 +52,7 @@ def test_a_check_goes_from_the_rates_page_to_its_results(ann):
     page = ann.post("/spot-checks/-/draw?repo=shop", {"reviewer": "ocr"}, follow=True)
     for number in range(12):
         page = say(ann, page.context["pick"], "false_positive" if number < 3 else "accepted")
-    assert "About 25% (9% to 53%) of these findings are wrong, and about 75%" in page.text
+    assert "About 25% (9% to 53%) of such findings are wrong, and about 75%" in page.text
     assert "About 25%" in person("eve").get("/spot-checks").text
     assert Finding.objects.filter(basis="manual").count() == 12
     assert AuditEntry.objects.filter(action="spot_check.draw", repo__name="shop").count() == 1

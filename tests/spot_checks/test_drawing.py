@@ -98,10 +98,10 @@ def test_acceptance_is_weighted_by_the_findings_as_they_were_at_the_draw():
     # The readers are right about all but the open ones, which were in fact fixed.
     answer_all(check, lambda pick: "ignored" if pick.outcome == "ignored" else "accepted")
     rate = report_of(check).acceptance
-    if len({pick.outcome for pick in check.sample}) == 3:
-        assert rate.value == pytest.approx(0.7)
+    assert rate.value == pytest.approx(0.7)
     assert rate.low < 0.65 < 0.75 < rate.high
     assert rate.margin_with_more < rate.margin
+    assert (report_of(check).requests, report_of(check).has_few_requests) == (41, False)
 
 
 def test_a_right_finding_with_no_outcome_counts_against_false_positives_only():

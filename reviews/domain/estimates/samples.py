@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.differences import USUAL_LIKENESS
-from reviews.domain.estimates.intervals import wilson
+from reviews.domain.estimates.intervals import Z_95, wilson
 from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 
 Strata = Sequence[Collection[str]]
@@ -125,7 +125,7 @@ def _interval(parts: Sequence[_Stratum], pooled: float, independent: float) -> t
 
 
 def _low_end(parts: Sequence[_Stratum], pooled: float, independent: float) -> float:
-    """By Zou and Donner's method (MOVER), from the margins of each stratum and of the population.
+    """The strata's margins are joined by Zou and Donner's method (MOVER).
 
     They are Wilson's margins, so a stratum whose answers all agree is not taken to be certain.
     """
@@ -138,8 +138,15 @@ def _low_end(parts: Sequence[_Stratum], pooled: float, independent: float) -> fl
             # The more of a stratum is seen, the less is left to chance.
             worth = part.seen / (1 - part.seen / part.findings)
             margins.append(weight * (share - wilson(share * worth, worth)[0]))
-    margins.append(centre - wilson(centre * independent, independent)[0])
-    return max(0.0, centre - hypot(*margins))
+    margin = hypot(*margins)
+    if (low := centre - margin) <= 0:
+        return 0
+    # Wilson's formula, read backwards, gives the size of a plain sample that has this margin.
+    # Variances go as one over such sizes, so the population's is added in that form.
+    size = (
+        1 / (margin**2 / (Z_95**2 * low * (1 - low)) + 1 / independent) if margin else independent
+    )
+    return wilson(centre * size, size)[0]
 
 
 def _with_more(

@@ -41,6 +41,7 @@ def _summary(report: Report) -> dict[str, Any]:
     return {name: getattr(check, name) or None for name in names} | {
         "repos": report.repos,
         "findings": report.findings,
+        "requests": report.requests,
         "size": len(report.picks),
         "answered": len(report.answered),
         "passed_over": report.passed_over,

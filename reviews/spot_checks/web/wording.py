@@ -27,8 +27,8 @@ def conclusion(report: Report) -> str:
         said = _("Too few answers to conclude anything yet: %(answered)d of %(size)d.")
         return said % {"answered": len(report.answered), "size": len(report.picks)}
     if not accepted:
-        return _("About %(wrong)s of these findings are wrong.") % {"wrong": _range(wrong)}
-    said = _("About %(wrong)s of these findings are wrong, and about %(accepted)s are accepted.")
+        return _("About %(wrong)s of such findings are wrong.") % {"wrong": _range(wrong)}
+    said = _("About %(wrong)s of such findings are wrong, and about %(accepted)s are accepted.")
     return said % {"wrong": _range(wrong), "accepted": _range(accepted)}
 
 

@@ -146,4 +146,5 @@ def _close(mailing: Mailing, state: str, cause: str = "", counted: list[str] | N
     """The period is dealt with, so the next digest starts at its end."""
     if not mailing.is_extra:
         Subscription.objects.filter(pk=mailing.subscription_id).update(covered_until=mailing.end)
-    Mailing.objects.filter(pk=mailing.pk).update(state=state, cause=cause, counted=counted or [])
+    row = Mailing.objects.filter(pk=mailing.pk)
+    row.update(state=state, cause=cause, counted=counted or [], unanswered=mailing.unanswered)

@@ -91,7 +91,7 @@ def test_it_passes_on_suggestions_and_the_scorecards_answer(viewer_client):
 
 
 def test_a_failing_source_is_news_and_its_secrets_are_left_out():
-    assert not digest().has_news
+    assert (digest().has_news, digest().conclusion) == (False, "There was nothing to report.")
     make_repo(last_error="Cannot fetch https://bot:hunter2hunter2@git.example.com/shop")
     made = digest()
     assert made.has_news

@@ -1,5 +1,6 @@
 """How many findings a period brought, and how its verdicts compare with the period before."""
 
+from collections import Counter
 from dataclasses import dataclass
 
 from django.db.models import Count, Q
@@ -34,9 +35,9 @@ class Changes:
 
 def changes_in(span: Span) -> Changes:
     (accepted, wrong), (accepted_before, wrong_before) = _verdicts(span), _verdicts(span.before)
-    verdicts: dict[int, int] = {}
+    verdicts: Counter[int] = Counter()
     for (repo_id, _change), (_count, total) in accepted.items():
-        verdicts[repo_id] = verdicts.get(repo_id, 0) + total
+        verdicts[repo_id] += total
     return Changes(
         queries.raised(span).count(),
         queries.raised(span.before).count(),

@@ -62,7 +62,8 @@ def compose(
                 if row.at >= span.start or row.id not in reported
             ]
             changes, sources = changes_in(span), failing_sources()
-            failing = [*_sources(sources, subscription), *_connections(subscription)]
+            connections = list(_connections(subscription))
+            failing = [*_sources(sources, subscription), *connections]
             sections = [
                 Section(_("Serious findings merged unfixed"), _listed(unfixed, span, reach)),
                 Section(_("What changed"), list(_changed(changes, span, reach))),
@@ -70,13 +71,15 @@ def compose(
                 Section(_("What to tune"), advice.what_to_tune(changes.busiest)),
                 Section(_("Failing sources"), failing),
             ]
-        news = list(_news(len(unfixed), changes, len(sources)))
+        has_news = bool(unfixed or failing or changes.raised or changes.busiest)
+        news = list(_news(len(unfixed), changes, len(sources) + len(connections)))
+        news = news if has_news else [_("There was nothing to report.")]
         return Digest(
             subject=f"[ocr-web] {news[0].rstrip('.。')} · {reach.label} · {span}",
             conclusion=" ".join(news),
             about=_("Digest for %(repos)s, %(span)s") % {"repos": reach.label, "span": span},
             sections=[section for section in sections if section.lines],
-            has_news=bool(unfixed or failing or changes.raised or changes.busiest),
+            has_news=has_news,
             unfixed={row.id: row.at for row in unfixed},
         )
 

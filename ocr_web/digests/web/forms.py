@@ -5,6 +5,7 @@ from typing import Any, cast
 
 from django import forms
 from django.conf import settings
+from django.db.models import Q
 from django.http import QueryDict
 from django.utils.translation import gettext_lazy as _
 
@@ -46,7 +47,7 @@ class SubscriptionForm(EditForm):
         self.subscription = subscription
         options = [repo_option(repo) for repo in Repository.objects.all()]
         self.picker = Picker("repos", options, subscription.limit or (), data)
-        offered = Team.objects.filter(name__in=teams) | Team.objects.filter(pk=subscription.team_id)
+        offered = Team.objects.filter(Q(name__in=teams) | Q(pk=subscription.team_id))
         cast("forms.ModelChoiceField[Team]", self.fields["team"]).queryset = offered
         may_chat = subscription.grant.allows(Role.ADMIN) and subscriptions.channels().exists()
         shown = {"address": settings.EMAIL_HOST, "channel": may_chat, "team": offered.exists()}

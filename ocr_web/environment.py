@@ -189,9 +189,6 @@ class Environment:
     judge_url: str = _variable("OCR_WEB_JUDGE_URL", _web_address, "")
     judge_model: str = _variable("OCR_WEB_JUDGE_MODEL", str, "")
     judge_key: str = _variable("OCR_WEB_JUDGE_KEY", str, "")
-    email: dict[str, Any] | None = _variable("OCR_WEB_EMAIL_URL", _mail_server, None)
-    email_from: str = _variable("OCR_WEB_EMAIL_FROM", _sender, "")
-    email_timeout: int = _variable("OCR_WEB_EMAIL_TIMEOUT", _between(1, 600), 30)
     # Only checked for typos here: `review` reads it without Django.
     reviewers: str = _variable("OCR_WEB_REVIEWERS", str, "")
     database: dict[str, Any] | None = _variable("DATABASE_URL", _database, None)
@@ -209,6 +206,9 @@ class Environment:
     gitlab_client_id: str = _variable("OCR_WEB_GITLAB_CLIENT_ID", str, "")
     gitlab_client_secret: str = _variable("OCR_WEB_GITLAB_CLIENT_SECRET", str, "")
     judge_trial: bool = _variable("OCR_WEB_JUDGE_TRIAL", _switch, False)
+    email: dict[str, Any] | None = _variable("OCR_WEB_EMAIL_URL", _mail_server, None)
+    email_from: str = _variable("OCR_WEB_EMAIL_FROM", _sender, "")
+    email_timeout: int = _variable("OCR_WEB_EMAIL_TIMEOUT", _between(1, 600), 30)
 
     def sign_on_providers(self) -> dict[str, Provider]:
         """By kind, in the order of their buttons."""

@@ -40,7 +40,8 @@ class Migration(migrations.Migration):
         migrations.AddIndex(
             model_name="finding",
             index=models.Index(
-                fields=["repo", "change", "reviewer", "path"], name="finding_of_request"
+                fields=["repo", "change", "reviewer", "path", "line_start", "gist"],
+                name="finding_of_request",
             ),
         ),
         migrations.AddIndex(

@@ -17,6 +17,8 @@ from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.domain.review.consensus import SLACK_LINES
 from reviews.models import Comment, Evidence, Finding, Reviewer, Run
 
+# Findings that start further apart are not compared, which bounds the work in a crowded file.
+_FAR_LINES = 150
 _MARKED = Q(basis=Basis.REVIEWER_MARK)
 _OPEN = Value(Outcome.OPEN.value)
 
@@ -80,14 +82,19 @@ def reviewed_by_any(reviewers: Collection[str]) -> Q:
     return reduce(or_, map(reviewed_by, reviewers))
 
 
-def also_found_by(reviewers: Collection[str]) -> Exists:
+def also_found_by(reviewers: Collection[str]) -> Q:
     """Another of these raised something in that file, at about that place or in the same words."""
-    last = Coalesce(OuterRef("line_end"), OuterRef("line_start"))
-    near = Q(line_start__lte=last + SLACK_LINES, last__gte=OuterRef("line_start") - SLACK_LINES)
+    return reduce(or_, (~Q(reviewer=name) & _found_by(name) for name in reviewers), Q(pk=None))
+
+
+def _found_by(reviewer: str) -> Q:
+    first, last = OuterRef("line_start"), Coalesce(OuterRef("line_end"), OuterRef("line_start"))
+    near = Q(line_start__lte=last + SLACK_LINES, last__gte=first - SLACK_LINES)
     same_words = Q(gist=OuterRef("gist")) & ~Q(gist="")
-    others = _on_same_request().filter(reviewer__in=reviewers, path=OuterRef("path"))
-    others = others.exclude(reviewer=OuterRef("reviewer"))
-    return Exists(others.alias(last=Coalesce("line_end", "line_start")).filter(near | same_words))
+    others = _on_same_request().filter(reviewer=reviewer, path=OuterRef("path"))
+    around = others.filter(line_start__range=(first - _FAR_LINES, first + _FAR_LINES))
+    placed = Exists(around.alias(last=Coalesce("line_end", "line_start")).filter(near | same_words))
+    return Q(placed) | Q(Exists(others.filter(same_words, line_start=None)))
 
 
 def _on_same_request() -> QuerySet[Finding]:

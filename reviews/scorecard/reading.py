@@ -51,7 +51,7 @@ def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slic
         rivals.outcome_without_marks(),
         rivals.basis_without_marks(),
         rivals.outcome_by_code() if by_code else Value(""),
-        rivals.also_found_by(compared),
+        ExpressionWrapper(rivals.also_found_by(compared), BooleanField()),
         *(ExpressionWrapper(rivals.reviewed_by(name), BooleanField()) for name in compared),
     )
     findings = [

@@ -202,7 +202,9 @@ def test_a_review_or_a_finished_run_that_found_nothing_shares_its_request():
         ({"line_start": 1, "line_end": 8}, 0),
         ({"line_start": 23}, 1),
         ({"line_start": None}, 1),
-        ({"line_start": 300, "gist": "overflow"}, 0),
+        ({"line_start": 100, "gist": "overflow"}, 0),
+        ({"line_start": 300, "gist": "overflow"}, 1),
+        ({"line_start": None, "gist": "overflow"}, 0),
         ({"line_start": 10, "path": "other.py"}, 1),
     ],
 )

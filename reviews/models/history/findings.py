@@ -134,7 +134,10 @@ class Finding(Scoped):
             models.Index(fields=["repo", "path"]),
             models.Index(fields=["repo", "commit"]),
             models.Index(fields=["repo", "pull_request"]),
-            models.Index(fields=["repo", "change", "reviewer", "path"], name="finding_of_request"),
+            models.Index(
+                fields=["repo", "change", "reviewer", "path", "line_start", "gist"],
+                name="finding_of_request",
+            ),
             models.Index(
                 fields=["sentry_event_id"],
                 condition=~models.Q(sentry_event_id=""),

@@ -22,7 +22,7 @@ class Clustering:
     """Reads the findings once, and can then serve several groupings of them."""
 
     def __init__(
-        self, rows: Rows, bases: Sequence[str], columns: Sequence[str], total: int | None
+        self, rows: Rows, bases: Sequence[str], columns: Sequence[str], total: int | None = None
     ) -> None:
         """Verdicts count as open unless their basis is among `bases`, if any are given.
 

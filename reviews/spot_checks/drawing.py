@@ -61,8 +61,9 @@ def draw(
                 raise UserError(_("There are no such findings to check. Try a longer period."))
             size = min(ROUND, len(picks))
             check = SpotCheck.objects.create(**subject, **view, last_number=size, actor=actor)
-            for row in *populations, *picks:
-                row.spot_check = check
+            parts: list[SpotPopulation | SpotPick] = [*populations, *picks]
+            for part in parts:
+                part.spot_check = check
             SpotPopulation.objects.bulk_create(populations)
             SpotPick.objects.bulk_create(picks)
             log(check, actor, "draw", f"{size} findings")

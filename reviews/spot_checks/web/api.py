@@ -90,7 +90,8 @@ class SpotChecks(APIView):
         given = validated(DrawSerializer, request.data)
         name = given.pop("repo")
         repo = repository_or_404(name) if name else named_repository(request)
-        check, is_new = drawing.draw(actor_of(request), **given, among=repo and [repo.pk])
+        among = [repo.pk] if repo else None
+        check, is_new = drawing.draw(actor_of(request), **given, among=among)
         return Response(_whole(check.pk), status.HTTP_201_CREATED if is_new else status.HTTP_200_OK)
 
 

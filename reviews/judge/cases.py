@@ -99,7 +99,7 @@ def _with_question(case: Case, diff: str | None, roster: Roster) -> Case:
         return case
     about = {
         "comment": finding.message,
-        "path": finding.path,
+        "place": finding.place,
         "code": redact(finding.code),
         "suggested_code": finding.replacement,
     }

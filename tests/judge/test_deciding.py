@@ -17,6 +17,7 @@ from reviews.services.verdicts.manual import set_verdict, undo
 from tests.judge.cases import DIFF, UNREAD, cases_sent, compare, unread
 from tests.loopback import Reply
 from tests.threads import comment, reply, thread, verdict
+from tests.verdicts.test_code import CART, land, review
 
 WRONG, OPEN = ("false_positive", "statement"), ("open", "")
 LATER = "2026-02-01T00:00:00Z"
@@ -56,6 +57,17 @@ def test_with_no_reply_by_a_person_it_can_only_speak_of_the_code(judge, says, ex
     assert (judged(finding), cases_sent(judge)) == (OPEN, [])
     compare(finding)
     assert judged(finding) == expected
+
+
+def test_the_sync_that_finds_a_doubtful_edit_shows_it_to_the_judge(judge, git):
+    judge.says, finding = "fixed", review(git)
+    git.commit("After review", {"cart.py": CART.replace("print(result_1)", "audit_trail.flush()")})
+    land(git)
+    assert verdict(finding) == ("accepted", "code")
+    rebuild_repository(finding.repo)
+    [sent] = cases_sent(judge)
+    assert (sent["place"], "+audit_trail.flush()" in sent["later_diff"]) == ("cart.py:9", True)
+    assert verdict(finding) == ("accepted", "code")
 
 
 def test_it_is_not_asked_where_the_readers_decide(judge):

@@ -42,8 +42,11 @@ class Case:
 
     @property
     def needs_the_judge(self) -> bool:
-        is_manual = any(item.basis == Basis.MANUAL for item in self.standing)
-        return not is_manual and readers_verdict(self.standing) == Outcome.OPEN
+        """Reviewers are compared without their own marks, so unsure code is read under one too."""
+        bases = {item.basis for item in self.standing}
+        skipped = None if Basis.STATEMENT in bases else Basis.REVIEWER_MARK
+        weighed = (item for item in self.standing if item.basis != skipped)
+        return Basis.MANUAL not in bases and readers_verdict(weighed) == Outcome.OPEN
 
     def opinion(self, model: str, outcome: Outcome) -> Proof:
         """A statement's reason is quoted as a person's words, so it is never the model's text."""

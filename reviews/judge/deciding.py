@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, Q
 from reviews.domain.outcomes import opinions
 from reviews.domain.outcomes.categories import infer_category
 from reviews.domain.outcomes.threads import MODEL
-from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.domain.progress import Progress
 from reviews.judge.asking import Judge
 from reviews.judge.cases import Case, cases_of
@@ -56,7 +56,8 @@ def withdraw(repo: Repository, everything: bool) -> None:
 def decide(judge: Judge, most: int, progress: Progress) -> None:
     """Ask about at most so many findings: verdicts before categories, and the newest first."""
     unsure = Q(unread_reply=True) | _has_evidence(actor__startswith=MODEL)
-    unsure |= Q(outcome=Outcome.OPEN) & _has_evidence(key=code.KEY, outcome=Outcome.OPEN)
+    undecided = Q(outcome=Outcome.OPEN) | Q(basis=Basis.REVIEWER_MARK, unmarked_outcome=None)
+    unsure |= undecided & _has_evidence(key=code.KEY, outcome=Outcome.OPEN)
     unasked = judge.repo.findings.filter(judge_asked=False).order_by("-first_seen", "id")
     ids = unasked.values_list("id", flat=True)
     due = [*ids.filter(unsure), *ids.filter(category_inferred=True).exclude(unsure)]

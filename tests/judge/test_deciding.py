@@ -231,3 +231,12 @@ def test_a_secret_in_the_diff_is_not_sent(db):
     [case] = cases.cases_of([finding.id])
     assert "+token = " in case.question.data
     assert token not in case.question.data
+
+
+def test_unsure_code_is_read_under_a_reviewers_mark_so_that_reviewers_compare_equally(judge):
+    judge.says = "not fixed"
+    finding = thread(comment(body="The total can overflow\n\n✅ Addressed in commit 1a2b3c4"))
+    compare(finding)
+    assert judged(finding) == ("accepted", "reviewer_mark")
+    finding.refresh_from_db()
+    assert finding.unmarked_outcome == "ignored"

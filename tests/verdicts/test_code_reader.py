@@ -188,3 +188,15 @@ def test_reading_many_comments_grows_with_the_file(monkeypatch, differ):
             change.read(ask, range(line, line + 1), lambda _: False)
 
     assert_linear(read_all, make, 300)
+
+
+def test_shared_words_do_not_stand_in_for_a_replacement_that_was_not_taken():
+    after, message = source(at_51="# Rounding happens downstream"), "Rounding is lost downstream"
+    assert read(after, message).outcome == "accepted"
+    assert read(after, message, replacement="total = exact(price)").outcome == "open"
+
+
+def test_lines_retouched_without_any_of_the_suggested_code_leave_doubt():
+    better = "total = checked_add(price, tax) * count"
+    assert read(source(f"{FLAGGED} + fee"), replacement=better).outcome == "open"
+    assert read(source(f"{FLAGGED} + checked_add(0)"), replacement=better).outcome == "accepted"

@@ -87,7 +87,8 @@ class Essence:
 
     def find(self, code: str) -> list[range] | None:
         """The runs of whole lines whose essence is `code`. None when it is too common to list."""
-        found, at = [], -1
+        found: list[range] = []
+        at = -1
         for _ in range(min(MAX_COPIES, 2 + MAX_COMPARED_CHARS // len(code))):
             if (at := self.text.find(code, at + 1)) < 0:
                 return found

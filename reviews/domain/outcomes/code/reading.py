@@ -206,7 +206,7 @@ class Reading:
         if not self.flagged:
             if self._relations:
                 return self._unsure("The file was edited, but the comment names no lines of it.")
-            return self._ignored(0.9, "The author did not edit the file before the merge.")
+            return self._ignored(0.9, "The file was merged with no real edit by the author.")
         if self._may_be_the_layout_asked_for():
             return self._unsure(
                 "The flagged lines were moved or reformatted, which may be what the comment wants."
@@ -225,7 +225,9 @@ class Reading:
             return self._ignored(0.8, reason)
         if self.file.is_excerpt:
             return self._ignored(0.7, "The lines that the comment quotes were merged unchanged.")
-        reason = "The flagged lines were merged unchanged, and the author left the file as it was."
+        reason = (
+            "The flagged lines were merged unchanged, and the file has no real edit by the author."
+        )
         return self._ignored(0.95, reason)
 
     def _may_be_the_layout_asked_for(self) -> bool:
@@ -234,7 +236,8 @@ class Reading:
         return bool(self.touching) or not self.file.has_verbatim(self.lines)
 
     def _place(self, edit: Edit) -> str:
-        return f"at line {min(edit.old.start + 1, len(self.file.old))}"
+        """Lines are those of the merged file, since an excerpt has no numbers of its own."""
+        return f"at line {min(edit.new.start + 1, len(self.file.new))}"
 
     def _in_common(self, relation: Relation) -> str:
         words = dict.fromkeys(filter(None, map(self.ask.words.get, relation.terms)))

@@ -53,6 +53,10 @@ def test_punctuation_that_changes_the_meaning_is_an_edit(was, now):
         ("ok = a && b || c", "ok = (a && b) || c"),
         ("items.map(item => item.id)", "items.map((item) => item.id);"),
         ("if (ready):", "if ready:"),
+        (
+            "keep = build(\n kinds=(1,), more=(2,)\n)",
+            "keep = (\n build(\n kinds=(1,),\n more=(2,),\n )\n)",
+        ),
         ("from shop import cart, tax", "from shop import (\n    cart,\n    tax,\n)"),
         (r"say('it\'s', total)", 'say(\n    "it\'s",\n    total,\n)'),
     ],
@@ -200,3 +204,10 @@ def test_lines_retouched_without_any_of_the_suggested_code_leave_doubt():
     better = "total = checked_add(price, tax) * count"
     assert read(source(f"{FLAGGED} + fee"), replacement=better).outcome == "open"
     assert read(source(f"{FLAGGED} + checked_add(0)"), replacement=better).outcome == "accepted"
+
+
+def test_rewrapping_is_no_edit_even_where_the_diff_pairs_the_wrong_lines():
+    before = "a = f(\n label=1,\n)\nb = g(\n choices=all_prices,\n)\nc = h(widget=radio, n=2)"
+    after = "a = f(label=1)\nb = g(choices=all_prices)\nc = h(\n widget=radio,\n n=2,\n)"
+    found = [read(after, before=before, lines=range(n, n + 1)) for n in range(7)]
+    assert {one.outcome for one in found} == {"ignored"}

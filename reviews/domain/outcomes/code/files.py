@@ -9,10 +9,12 @@ from collections.abc import Iterable, Sequence
 from functools import cached_property
 
 from reviews.domain.line_diff import BoundedMatcher, Differ, Edit
-from reviews.domain.outcomes.code.layout import Essence, essence, meaning, spelling
+from reviews.domain.outcomes.code.layout import Essence, essence, spelling
 
 MAX_DIFF_LINES = 80
 CONTEXT_LINES = 2
+# A diff may cut the rewrapping of one statement into this many edits.
+MAX_PIECES = 8
 
 
 class Versions:
@@ -38,8 +40,6 @@ class Versions:
         self.old_text, self.new_text = self.reviewed.text, self.merged.text
         was, now = (Counter(map(spelling, text.split("\n"))) for text in (base_before, base_after))
         self.base_removed, self.base_added = was - now, now - was
-        self._after_text = f"\n{after}\n"
-        self._reformatting: dict[Edit, bool] = {}
 
     @cached_property
     def edits(self) -> list[Edit]:
@@ -53,7 +53,13 @@ class Versions:
     @cached_property
     def differences(self) -> list[Edit]:
         """Where the spelling differs, whoever did it and whether or not it matters."""
-        return self._compare(*self.spelled)
+        pieces, edits, at = self._compare(*self.spelled), [], 0
+        while at < len(pieces):
+            joined = [span(pieces[at], last) for last in pieces[at : at + MAX_PIECES]]
+            more = next((n for n, edit in enumerate(joined) if self.has_one_essence(edit)), 0)
+            edits.append(joined[more])
+            at += 1 + more
+        return edits
 
     def _compare(self, old: Sequence[str], new: Sequence[str]) -> list[Edit]:
         start, shorter = 0, min(len(old), len(new))
@@ -92,21 +98,22 @@ class Versions:
     def author_added(self, line: int) -> bool:
         return bool(self.new[line]) and self.spelled[1][line] not in self.base_added
 
-    def is_reformatting(self, edit: Edit) -> bool:
-        if edit not in self._reformatting:
-            old, new = (slice(side.start, side.stop) for side in edit)
-            was, now = self.essences(edit)
-            is_same = was == now and meaning(self.before[old]) == meaning(self.after[new])
-            self._reformatting[edit] = is_same
-        return self._reformatting[edit]
+    def is_reformatting(self, edit: Edit, lines: range | None = None) -> bool:
+        """Whether it changes only layout, in these of its old lines or else in all."""
+        if not self.has_one_essence(edit):
+            return False
+        lines, starts = lines or edit.old, self.reviewed.starts
+        start, length = starts[lines.start], starts[lines.stop] - starts[lines.start]
+        shift = self.merged.starts[edit.new.start] - starts[edit.old.start]
+        was = self.reviewed.punctuation(start, length)
+        return was == self.merged.punctuation(start + shift, length)
 
-    def essences(self, edit: Edit) -> tuple[str, str]:
-        old, new = (slice(side.start, side.stop) for side in edit)
-        return "".join(self.old[old]), "".join(self.new[new])
+    def has_one_essence(self, edit: Edit) -> bool:
+        return self.reviewed.of(edit.old) == self.merged.of(edit.new)
 
     def has_verbatim(self, lines: slice) -> bool:
         """Whether the merged file has these lines with their very spaces and punctuation."""
-        return "\n".join(["", *self.before[lines], ""]) in self._after_text
+        return "\n".join(["", *self.before[lines], ""]) in f"\n{self.merged.source}\n"
 
     def locate(self, code: str) -> range:
         """Where the reviewed file has this code. Empty unless that is in just one place."""
@@ -138,6 +145,10 @@ class Versions:
                 return edit.new.start + 1
             shift = edit.new.stop - edit.old.stop
         return line + shift
+
+
+def span(first: Edit, last: Edit) -> Edit:
+    return Edit(range(first.old.start, last.old.stop), range(first.new.start, last.new.stop))
 
 
 def around(edits: Sequence[Edit], lines: range, more: int = 0) -> Sequence[Edit]:

@@ -1,10 +1,10 @@
 """Tell what a formatter does to code from what changes its meaning, in any common language."""
 
 import re
-from bisect import bisect_right
-from collections.abc import Sequence
+from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
+from operator import itemgetter
 
 # Shorter code, such as a lone `return`, is everywhere, so finding it again proves nothing.
 DISTINCTIVE_CHARS = 12
@@ -45,13 +45,13 @@ def spelling(line: str) -> str:
     return "".join(line.split()).translate(_ONE_QUOTE).rstrip(",;\\")
 
 
-def meaning(lines: Sequence[str]) -> str:
-    """Like `essence`, but with the punctuation that no formatter would add or remove.
+def _punctuation(text: str) -> list[tuple[int, str]]:
+    """What `essence` drops but no formatter would touch, each with its place in the essence.
 
     That is escapes, commas between items, and the parentheses of a call or of a regrouping.
     """
-    tokens = ["", *_TOKEN.findall(_NEVER_MATTERS.sub("", "\n".join(lines))), ""]
-    kept = ["" if token in "()" else token for token in tokens]
+    tokens = ["", *_TOKEN.findall(_NEVER_MATTERS.sub("", text)), ""]
+    kept: list[int] = []
     opened: list[int] = []
     loosest = [len(_LEVELS)]
     for at, token in enumerate(tokens):
@@ -61,12 +61,13 @@ def meaning(lines: Sequence[str]) -> str:
         elif token == ")" and opened:
             start = opened.pop()
             if _parentheses_matter(tokens[start - 1], loosest.pop(), tokens[at + 1]):
-                kept[start], kept[at] = "(", ")"
-        elif token == "," and tokens[at + 1] in ("", ")", "]", "}"):
-            kept[at] = ""
+                kept += start, at
+        elif token == "\\" or (token == "," and tokens[at + 1] not in ("", ")", "]", "}")):
+            kept.append(at)
         elif token in _RANKS:
             loosest[-1] = min(loosest[-1], _RANKS[token])
-    return "".join(kept).translate(_ONE_QUOTE)
+    places = [*accumulate(len(token.translate(_LAYOUT)) for token in tokens)]
+    return [(places[at], tokens[at]) for at in sorted(kept)]
 
 
 def _parentheses_matter(before: str, loosest_inside: int, after: str) -> bool:
@@ -78,12 +79,28 @@ class Essence:
     """A file in which code can be found however it is laid out."""
 
     def __init__(self, text: str) -> None:
+        self.source = text
         self.lines = [*map(essence, text.split("\n"))]
         self.text = "".join(self.lines)
 
     @cached_property
-    def _starts(self) -> list[int]:
+    def starts(self) -> list[int]:
+        """Where each line begins in `text`, and where the last one ends."""
         return [0, *accumulate(map(len, self.lines))]
+
+    @cached_property
+    def _marks(self) -> list[tuple[int, str]]:
+        return _punctuation(self.source)
+
+    def punctuation(self, start: int, length: int) -> list[tuple[int, str]]:
+        """What matters of it in this stretch of `text`. A comma at either end lies outside."""
+        low = bisect_left(self._marks, start, key=itemgetter(0))
+        high = bisect_right(self._marks, start + length, key=itemgetter(0))
+        marks = ((place - start, mark) for place, mark in self._marks[low:high])
+        return [(place, mark) for place, mark in marks if mark != "," or 0 < place < length]
+
+    def of(self, lines: range) -> str:
+        return self.text[self.starts[lines.start] : self.starts[lines.stop]]
 
     def find(self, code: str) -> list[range] | None:
         """The runs of whole lines whose essence is `code`. None when it is too common to list."""
@@ -92,7 +109,7 @@ class Essence:
         for _ in range(min(MAX_COPIES, 2 + MAX_COMPARED_CHARS // len(code))):
             if (at := self.text.find(code, at + 1)) < 0:
                 return found
-            first, last = (bisect_right(self._starts, n) - 1 for n in (at, at + len(code) - 1))
-            if (self._starts[first], self._starts[last + 1]) == (at, at + len(code)):
+            first, last = (bisect_right(self.starts, n) - 1 for n in (at, at + len(code) - 1))
+            if (self.starts[first], self.starts[last + 1]) == (at, at + len(code)):
                 found.append(range(first, last + 1))
         return None

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from reviews.domain.line_diff import Edit
 from reviews.domain.outcomes.code.asking import Ask, terms_in
-from reviews.domain.outcomes.code.files import around, distance, overlaps
+from reviews.domain.outcomes.code.files import around, distance, overlaps, span
 from reviews.domain.outcomes.code.layout import DISTINCTIVE_CHARS, essence, spelling
 from reviews.domain.outcomes.code.relating import EditIndex, Relation
 from reviews.domain.outcomes.verdicts import Outcome
@@ -88,23 +88,22 @@ class Reading:
 
     @cached_property
     def _span(self) -> Edit:
-        first, last = self.touching[0], self.touching[-1]
-        return Edit(range(first.old.start, last.old.stop), range(first.new.start, last.new.stop))
+        return span(self.touching[0], self.touching[-1])
 
     @cached_property
     def _is_kept(self) -> bool:
         """The file still holds the flagged code, though perhaps moved or reformatted."""
         if not self.touching or not self.code:
             return True
-        was, now = self.file.essences(self._span)
-        if was == now:
-            return self.file.is_reformatting(self._span)
+        if self.file.has_one_essence(self._span):
+            return self.file.is_reformatting(self._span, self._flagged_in(self._span))
         if len(self.code) < DISTINCTIVE_CHARS:
             return False
         # A line that gained a tail still holds its old text, so look for whole lines only.
         kept = self.file.merged.find(self.code)
         had = self.file.reviewed.find(self.code) if kept else None
-        is_joined = len(self._span.new) < len(self._span.old) and self.code in now
+        old, new = self._span
+        is_joined = len(new) < len(old) and self.code in self.file.merged.of(new)
         return is_joined or bool(kept and had and len(kept) >= len(had))
 
     @cached_property

@@ -1,7 +1,8 @@
 """Measure the reply reader and the category reader against labelled samples.
 
-The folder holds `threads/`, `labels/thread_outcomes.jsonl` (file, thread_id, outcome) and
-`labels/aacr/comments.jsonl` (note, path, category).
+The folder holds `threads/`, `labels/replied_outcomes.tsv` (thread_id, project, outcome,
+low_confidence), `labels/thread_outcomes.jsonl` (file, thread_id, repo, outcome, low_confidence) and
+`labels/aacr/comments.jsonl` (note, path, category). It needs the `train` extra.
 """
 
 from argparse import ArgumentParser
@@ -9,33 +10,11 @@ from collections import Counter
 from pathlib import Path
 from statistics import mean
 
-from benchmarks.harness import json_lines, print_table, scratch_home, share, start_django
+from benchmarks.harness import json_lines, print_table, share
+from benchmarks.replies.held_out import BEFORE, compare
 from reviews.domain.outcomes.categories import infer_category
 
-REJECTED = "false_positive", "wont_fix"
-CLEAR = "accepted", *REJECTED
 _DEFECTS = "bug", "null-safety", "concurrency", "error-handling"
-
-
-def replies(samples: Path) -> None:
-    from reviews.domain.findings.uploads import UploadContext
-    from reviews.services.collect.uploads import import_file
-    from reviews.services.repositories import ensure_repository
-
-    labels = json_lines(samples / "labels/thread_outcomes.jsonl")
-    labels = [row for row in labels if row["outcome"] in CLEAR]
-    read = {}
-    for index, name in enumerate({row["file"] for row in labels}):
-        repo = ensure_repository(str(index))
-        import_file(repo, (samples / name).read_bytes(), name, UploadContext())
-        read[name] = dict(repo.findings.values_list("source_id", "outcome"))
-    pairs = [(row["outcome"], read[row["file"]][str(row["thread_id"])]) for row in labels]
-    decided = [truth == found for truth, found in pairs if found != "open"]
-    rejections = [found in REJECTED for truth, found in pairs if truth in REJECTED]
-    print_table(
-        ["Given a verdict", "Of those, right", "Rejections read as rejections"],
-        [[share([found != "open" for _, found in pairs]), share(decided), share(rejections)]],
-    )
 
 
 def _family(category: str) -> str:
@@ -60,11 +39,10 @@ def categories(samples: Path) -> None:
 def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("samples", type=Path)
-    samples = parser.parse_args().samples
-    with scratch_home():
-        start_django()
-        replies(samples)
-    categories(samples)
+    parser.add_argument("--before", default=BEFORE, help="the commit to compare with")
+    options = parser.parse_args()
+    compare(options.samples, options.before)
+    categories(options.samples)
 
 
 if __name__ == "__main__":

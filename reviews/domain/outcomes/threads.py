@@ -9,8 +9,17 @@ from reviews.domain.findings.identity import digest
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.commands import command_in
 from reviews.domain.outcomes.readers import REPLIES
-from reviews.domain.outcomes.replies import MAX_REASON_CHARS, Reading, read_reply, unquoted
-from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof
+from reviews.domain.outcomes.reading.features import Answer, Exchange
+from reviews.domain.outcomes.reading.model import shipped_model
+from reviews.domain.outcomes.reading.weighing import weigh
+from reviews.domain.outcomes.replies import (
+    MAX_REASON_CHARS,
+    NAMES_A_COMMIT,
+    Reading,
+    Reply,
+    read_reply,
+)
+from reviews.domain.outcomes.verdicts import REJECTED, Basis, Outcome, Proof
 
 KEY_PREFIXES = "reply:", "thumb:", "mark:"
 THREADLESS_KEYS = "thumb:", "mark:edit"
@@ -18,7 +27,7 @@ THREADLESS_KEYS = "thumb:", "mark:edit"
 MODEL = "model:"
 """Starts the actor of evidence that is a model's reading of a reply."""
 
-_NAMES_A_COMMIT = re.compile(r"\b(?=[a-f]*\d)[0-9a-f]{7,40}\b")
+_ASKS = re.compile(r"[?？吗呢]|为什么|为啥")
 
 
 @dataclass(frozen=True)
@@ -62,7 +71,7 @@ def _marks(thread: Thread) -> Iterator[Proof]:
     for reply in filter(thread.is_own, thread.replies):
         reading = read_reply(reply.body) if reply.is_bot else None
         is_fix = reading and reading.outcome == Outcome.ACCEPTED
-        if reading and is_fix and _NAMES_A_COMMIT.search(reading.sentence):
+        if reading and is_fix and NAMES_A_COMMIT.search(reading.sentence):
             marks.append((reply.source_id, reply, reading.sentence))
     for key, comment, words in marks:
         if words:
@@ -82,35 +91,50 @@ def _thumbs(thread: Thread) -> Iterator[Proof]:
 
 
 def _statements(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> Iterator[Proof]:
-    readings = [
-        (index, reply, read_reply(reply.body, thread.first.body))
-        for index, reply in enumerate(thread.replies)
-        if not thread.is_own(reply)
-    ]
-    has_decision = any(reading and reading.is_firm for *_, reading in readings)
-    last_word = max((n for n, reply in enumerate(thread.replies) if not reply.is_bot), default=-1)
-    for index, reply, reading in readings:
-        is_weak = reading and not reading.is_firm
-        if is_weak and (has_decision or not _can_rebut(thread, index == last_word)):
+    exchange = exchange_in(thread)
+    readings = weigh(exchange, shipped_model()) if exchange.answers else {}
+    for answer in exchange.answers:
+        reply = thread.replies[answer.index]
+        unread = Reading(Outcome.OPEN, answer.reply.said[:MAX_REASON_CHARS])
+        reading = readings.get(answer.index, unread)
+        actor, reader = reply.author, REPLIES
+        if reading is unread and (opinion := opinions.get(thread.opinion_key(reply))):
+            actor, reader = MODEL + opinion[0], ""
+            reading = replace(unread, outcome=Outcome(opinion[1]))
+        # The offset orders replies that have no time, or the same one.
+        at = (reply.created_at or thread.opened_at) + timedelta(microseconds=answer.index + 1)
+        yield Proof(
+            f"reply:{reply.source_id}",
+            Basis.STATEMENT,
+            reading.outcome,
+            at,
+            actor,
+            reading.sentence,
+            reply.url,
+            reader=reader,
+            confidence=reading.confidence,
+        )
+
+
+def exchange_in(thread: Thread) -> Exchange:
+    """The replies that can give a verdict. The reviewer's own never do."""
+    answers: list[Answer] = []
+    for index, comment in enumerate(thread.replies):
+        if thread.is_own(comment):
+            continue
+        reply = Reply.of(comment.body, thread.first.body)
+        reading = reply.by_the_rules()
+        if reading and reading.is_assent and answers and _backs(thread, answers[-1], index):
             reading = None
         # Coding agents answer for people. Other bots chatter, which needs nobody's reading.
-        if reply.is_bot and not (reading and reading.is_firm):
-            continue
-        actor = reply.author
-        reading = reading or Reading(Outcome.OPEN, unquoted(reply.body)[:MAX_REASON_CHARS])
-        if reading.outcome == Outcome.OPEN and (opinion := opinions.get(thread.opinion_key(reply))):
-            actor, reading = MODEL + opinion[0], Reading(Outcome(opinion[1]), reading.sentence)
-        # The offset orders replies that have no time, or the same one.
-        at = (reply.created_at or thread.opened_at) + timedelta(microseconds=index + 1)
-        key = f"reply:{reply.source_id}"
-        said = reading.outcome, at, actor, reading.sentence, reply.url
-        yield Proof(key, Basis.STATEMENT, *said, reader=REPLIES)
+        if not comment.is_bot or (reading and reading.is_firm):
+            answers.append(Answer(index, reply, reading))
+    return Exchange(not thread.first.is_bot and bool(_ASKS.search(thread.first.body)), answers)
 
 
-def _can_rebut(thread: Thread, is_last_by_a_person: bool) -> bool:
-    """People ask one another questions, and an explanation is then just the answer."""
-    return thread.first.is_bot or (is_last_by_a_person and not _asks(thread.first.body))
-
-
-def _asks(text: str) -> bool:
-    return bool(re.search(r"[?？吗呢]|为什么|为啥", text))
+def _backs(thread: Thread, earlier: Answer, index: int) -> bool:
+    """An "Agreed" just after somebody else's refusal agrees with that, and not with the finding."""
+    is_refusal = earlier.reading is not None and earlier.reading.outcome in REJECTED
+    is_another = thread.replies[index].author != thread.replies[earlier.index].author
+    is_unanswered = thread.first.is_bot or earlier.index == index - 1
+    return is_refusal and is_another and is_unanswered

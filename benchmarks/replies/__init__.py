@@ -1,0 +1,1 @@
+"""Train the reply classifier, and measure the reply reader."""

@@ -119,7 +119,7 @@ def _months(ever: Selection, start: datetime | None, end: datetime | None) -> fl
     first, last = dated.aggregate(Min("first_seen"), Max("first_seen")).values()
     paid_until = min(end or last, now)
     least = min(MONTH, min(end or now, now) - start) if start else MONTH
-    return float(max(paid_until - max(start or first, first), least, timedelta()) / MONTH)
+    return round(float(max(paid_until - max(start or first, first), least, timedelta()) / MONTH), 3)
 
 
 def _requests(price: Price, start: datetime | None, end: datetime | None) -> int:

@@ -30,8 +30,8 @@ def decided(span: Span) -> Rows:
     """
     touched = Evidence.objects.filter(_within("event_at", span)).values("finding")
     rows = _counted().filter(pk__in=touched).exclude(outcome=Outcome.OPEN)
-    rows = rows.alias(decided_at=_decided_at())
-    return rows.filter(_within("decided_at", span))
+    dated: Rows = rows.alias(decided_at=_decided_at())
+    return dated.filter(_within("decided_at", span))
 
 
 def merged_unfixed(span: Span) -> Rows:
@@ -50,8 +50,8 @@ def merged_unfixed(span: Span) -> Rows:
     # Given a null, SQLite's GREATEST is null and PostgreSQL's passes over it.
     rows = rows.filter(Exists(request.exclude(merged_at=None)) | Exists(compared))
     latest = Greatest(merged_at, "first_seen", Coalesce(judged_at, "first_seen"))
-    rows = rows.annotate(unfixed_at=latest)
-    return rows.filter(_within("unfixed_at", span))
+    dated: Rows = rows.annotate(unfixed_at=latest)
+    return dated.filter(_within("unfixed_at", span))
 
 
 def _counted() -> Rows:

@@ -12,7 +12,6 @@ from django.db.models import Q, QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils import translation
 from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.csrf import csrf_exempt
@@ -41,7 +40,7 @@ def _personal(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
     """Whatever team the address names, these pages are about all that the person can see."""
 
     @wraps(view)
-    def unnarrowed(request: HttpRequest, **kwargs: int) -> HttpResponse:
+    def unnarrowed(request: HttpRequest, /, **kwargs: int) -> HttpResponse:
         person = cast(User, request.user)
         with current.limited_to(person.grant.repos(Role.VIEWER)):
             return view(request, person, **kwargs)
@@ -67,7 +66,7 @@ def _form(request: HttpRequest, subscription: Subscription) -> SubscriptionForm:
 @_personal
 @_form_page
 def index(request: HttpRequest, person: User) -> HttpResponse:
-    form = _form(request, Subscription(owner=person, language=translation.get_language()))
+    form = _form(request, Subscription(owner=person, language=request.LANGUAGE_CODE))
     if form.saved(actor_of(request)):
         said = _("%(to)s is subscribed. The first digest is due on %(day)s.")
         new = form.subscription

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from typing import Any
 
 from reviews.domain.estimates.intervals import Z_95, student
 
@@ -23,7 +24,8 @@ class Clusters:
     def of(cls, requests: Iterable[tuple[int, int]]) -> "Clusters":
         """From the count and the total in each request. One with no total is left out."""
         rows = [(1, c, n, c * c, c * n, n * n) for c, n in requests if n]
-        return cls(*map(sum, zip(*rows, strict=True)))
+        sums: list[Any] = [sum(column) for column in zip(*rows, strict=True)]
+        return cls(*sums)
 
     def __bool__(self) -> bool:
         return bool(self.total)

@@ -1,8 +1,9 @@
 """Whether two rates really differ, when both were taken on findings that come in requests."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass
 from math import ceil, sqrt
+from typing import Any
 
 from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.intervals import wilson, z_for
@@ -15,7 +16,7 @@ GAP_WORTH_KNOWING = 0.1
 USUAL_LIKENESS = 0.3
 _Z_POWER_80 = 0.841621
 
-ByRequest = Mapping[Hashable, tuple[int, int]]
+ByRequest = Mapping[Any, tuple[int, int]]
 """For each request, how many findings a rate counts, and how many it is taken over."""
 
 

@@ -68,3 +68,10 @@ def test_making_more_comparisons_widens_each():
     one, other = requests(*[(6, 10), (8, 10)] * 9), requests(*[(6, 10), (5, 10)] * 9)
     assert difference(one, other).is_clear
     assert not difference(one, other, comparisons=100).is_clear
+
+
+@pytest.mark.parametrize(("each", "count"), [(3, 6), (4, 12)])
+def test_a_large_gap_that_is_not_yet_clear_asks_for_more(each, count):
+    found = difference(requests(*[(5, 5)] * count), requests(*[(each, 5)] * count))
+    assert found.low < 0 < 0.3 < found.high
+    assert found.more_requests > 0

@@ -12,6 +12,8 @@ from reviews.domain.estimates.intervals import wilson, z_for
 FEWEST_REQUESTS = 6
 # The gap that advice on more data aims at, unless a larger one is seen.
 GAP_WORTH_KNOWING = 0.1
+# Two rates are never called about equal while their gap may be larger than this.
+WIDEST_EQUAL_GAP = 0.2
 # Assumed until the data says otherwise: how alike two findings on one request fare.
 USUAL_LIKENESS = 0.3
 _Z_POWER_80 = 0.841621
@@ -65,6 +67,9 @@ def difference(first: ByRequest, second: ByRequest, comparisons: int = 1) -> Dif
     # Lopsided requests can leave an interval wider than that reckons, so more are still needed.
     still = requests * ((high - low) / 2 / max(abs(gap), GAP_WORTH_KNOWING)) ** 2
     needed = max(needed, min(still, 2 * requests), FEWEST_REQUESTS)
+    # With few requests, an interval is wider than either reckons, and lies unevenly about the gap.
+    if low <= 0 <= high and (abs(gap) >= GAP_WORTH_KNOWING or max(high, -low) > WIDEST_EQUAL_GAP):
+        needed = max(needed, 1.5 * requests)
     return Difference(gap, low, high, requests, ceil(needed))
 
 

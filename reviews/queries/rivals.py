@@ -13,6 +13,7 @@ from django.db.models.functions import Coalesce
 
 from reviews.domain.findings.records import RunStatus
 from reviews.domain.findings.threads import CommentKind
+from reviews.domain.outcomes import opinions
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.domain.review.consensus import SLACK_LINES
 from reviews.models import Comment, Evidence, Finding, Reviewer, Run
@@ -38,11 +39,16 @@ def basis_without_marks() -> Expression:
 
 def outcome_by_code() -> Expression:
     """What the standing code evidence says, even where something stronger decides."""
-    later = Evidence.objects.filter(
-        finding=OuterRef("finding"), key=OuterRef("key"), id__gt=OuterRef("id")
-    )
+    later = Evidence.objects.filter(finding=OuterRef("finding"), id__gt=OuterRef("id"))
+    is_opinion = Q(key__startswith=opinions.KEY)
+    # A model's opinion lapses, with no retraction, when the evidence that it was given on changes.
+    has_lapsed = is_opinion & Exists(later.exclude(is_opinion | Q(basis=Basis.MANUAL)))
     standing = Evidence.objects.filter(
-        ~Exists(later), finding=OuterRef("pk"), basis=Basis.CODE, retraction=False
+        ~Exists(later.filter(key=OuterRef("key"))),
+        ~has_lapsed,
+        finding=OuterRef("pk"),
+        basis=Basis.CODE,
+        retraction=False,
     )
     return Coalesce(Subquery(standing.order_by("-event_at", "-key").values("outcome")[:1]), _OPEN)
 

@@ -7,6 +7,7 @@ from typing import NamedTuple
 
 from django.db.models import BooleanField, ExpressionWrapper, Value
 
+from reviews.domain.outcomes.verdicts import Basis
 from reviews.queries import rivals
 from reviews.queries.metrics import Selection
 from reviews.queries.sparse import read_in_bulk
@@ -48,6 +49,7 @@ def requests_of_each(selection: Selection) -> dict[str, int]:
 def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slice:
     rows = read_in_bulk(selection.rows).values_list(
         *("repo_id", "change", "pull_request", "week", "reviewer", "category", "severity"),
+        "basis",
         rivals.outcome_without_marks(),
         rivals.basis_without_marks(),
         rivals.outcome_by_code() if by_code else Value(""),
@@ -60,9 +62,10 @@ def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slic
             *(number is not None, week, reviewer, category, severity, outcome, basis, by_the_code),
             frozenset(name for name, has in zip(compared, reviewed, strict=True) if has),
             not is_also_found,
+            deciding == Basis.REVIEWER_MARK,
         )
         for (
-            repo, change, number, week, reviewer, category, severity,
+            repo, change, number, week, reviewer, category, severity, deciding,
             outcome, basis, by_the_code, is_also_found, *reviewed,
         ) in rows
     ]  # fmt: skip

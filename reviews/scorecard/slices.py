@@ -10,7 +10,7 @@ from typing import NamedTuple
 from django.urls import reverse
 
 from reviews.domain.estimates.differences import ByRequest
-from reviews.domain.findings.taxonomy import Severity
+from reviews.domain.findings.taxonomy import SERIOUS
 from reviews.domain.outcomes.periods import Span
 from reviews.domain.outcomes.rates import DECIDED, JUDGED, Rate
 from reviews.domain.outcomes.verdicts import Basis, Outcome
@@ -40,6 +40,8 @@ class Scored(NamedTuple):
     """Those of the compared reviewers that reviewed its request."""
     is_alone: bool
     """None of the other compared reviewers found it."""
+    is_marked: bool = False
+    """Its reviewer's own mark decides it outside the scorecard."""
 
 
 class Share(NamedTuple):
@@ -112,7 +114,7 @@ class Slice:
 
     @property
     def serious(self) -> "Slice":
-        return self.having("severity", Severity.CRITICAL, Severity.HIGH)
+        return self.having("severity", *SERIOUS)
 
     @property
     def acceptance(self) -> Share:

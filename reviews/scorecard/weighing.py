@@ -4,6 +4,7 @@ from dataclasses import dataclass
 from enum import StrEnum
 
 from reviews.domain.estimates.differences import Difference, difference
+from reviews.domain.outcomes.verdicts import Outcome
 from reviews.scorecard.slices import Slice
 
 # Verdicts do not fall on findings at random, so a reviewer needs this much of the other's share.
@@ -81,4 +82,18 @@ def _result(first: Slice, second: Slice, gap: Difference | None, comparisons: in
         return Result.TOO_LITTLE_DATA if gap.more_requests else Result.LEVEL
     # Mantel and Haenszel's average is the gap that is left when like is compared with like.
     like_for_like = sum(found.value * n for found, n in within) / sum(n for _, n in within)
-    return Result.AHEAD if gap.low > gap.value - like_for_like else Result.UNEQUAL_EVIDENCE
+    if gap.low <= gap.value - like_for_like:
+        return Result.UNEQUAL_EVIDENCE
+    return Result.AHEAD if gap.low > _lost_to_marks(second, first) else Result.UNEQUAL_COVERAGE
+
+
+def _lost_to_marks(own: Slice, rival: Slice) -> float:
+    """How much higher its acceptance would be, if its marks made up its shortfall of verdicts.
+
+    Nobody writes "fixed" under a comment that is marked as fixed, but people still refuse. So
+    with no code evidence, leaving the marks out can leave mostly the refusals.
+    """
+    shortfall = len(own) * len(rival.decided) / len(rival) - len(own.decided)
+    undecided = own.having(own.outcome_filter, Outcome.OPEN).findings
+    added = max(0, min(shortfall, sum(one.is_marked for one in undecided)))
+    return added / (len(own.decided) + added) * (1 - len(own.accepted) / len(own.decided))

@@ -6,11 +6,13 @@ from random import Random
 import pytest
 
 from reviews.domain.dates import UNDATED
+from reviews.domain.outcomes import opinions
 from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof
 from reviews.models import Finding, Reviewer
 from reviews.queries.metrics import Selection
 from reviews.scorecard import reading
 from reviews.services.verdicts import evidence
+from reviews.services.verdicts.manual import set_verdict
 from tests.factories import WHEN, make_repo, make_run
 from tests.pull_requests.rows import make_post, printed
 from tests.reports import issue, report, upload
@@ -260,3 +262,33 @@ def test_a_long_history_is_cut_even_where_all_its_findings_have_one_time(monkeyp
     assert Finding.objects.count() == 40
     assert len(card().findings) == 25
     assert "the newest 25 findings" in told(card())
+
+
+def test_forty_points_apart_is_not_about_equal():
+    reviewed("good", pulls(6), "aaaaa")
+    reviewed("poor", pulls(6), "aaaii")
+
+    assert card().pairs[0].result == "too_little_data"
+
+
+def test_a_reviewer_does_not_lose_because_its_marks_spared_people_a_reply():
+    reviewed("marks", pulls(40), "mmmmAAAWWW")
+    reviewed("silent", pulls(40), "AAAAAAAWWW")
+    assert card().pairs[0].gap.is_clear
+    assert (card().better, card().pairs[0].result) == (None, "unequal_coverage")
+
+    reviewed("poor", pulls(40), "mmAWWWWWWW")
+    assert card("poor", "silent").better == "silent"
+
+
+def test_a_models_opinion_of_the_code_stops_counting_when_the_code_is_read_again():
+    [finding] = reviewed("bot", [1], ".")
+    unsure = Proof("code:", Basis.CODE, Outcome.OPEN, WHEN)
+    opinion = Proof(opinions.key_on([unsure]), Basis.CODE, Outcome.ACCEPTED, WHEN, "model:qwen")
+    evidence.record({finding.id: [unsure, opinion]})
+    set_verdict([finding], Outcome.WONT_FIX, "ann")
+    assert rows(card(by_code=True))["bot"]["acceptance_rate"] == 1
+
+    evidence.record({finding.id: [Proof("code:", Basis.CODE, Outcome.IGNORED, WHEN)]})
+
+    assert rows(card(by_code=True))["bot"]["acceptance_rate"] == 0

@@ -41,6 +41,7 @@ class ReviewerKind(StrEnum):
     HUMAN = "human"
 
 
+SERIOUS = Severity.CRITICAL, Severity.HIGH
 _RANKS = {severity: rank for rank, severity in enumerate(reversed(Severity))}
 
 _CATEGORY_WORDS = {

@@ -3,9 +3,9 @@
 from django.db.models import QuerySet
 
 from reviews.domain.outcomes.verdicts import Basis
-from reviews.models import Evidence, Finding, FindingKey, Occurrence
+from reviews.models import Evidence, Finding, FindingKey, Occurrence, SpotPick
 
-_OWN_PARTS = Evidence, FindingKey, Occurrence
+_OWN_PARTS = Evidence, FindingKey, Occurrence, SpotPick
 
 
 def manual_verdicts_of(findings: QuerySet[Finding]) -> int:

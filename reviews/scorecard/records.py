@@ -112,7 +112,8 @@ def _rate(name: str, share: Share) -> dict[str, Any]:
 def _checked(check: Checked) -> dict[str, Any]:
     row: dict[str, Any] = {"answered": check.answered}
     for name, found in ("acceptance", check.acceptance), ("false_positive", check.false_positives):
-        row |= {f"{name}_rate": found.value, f"{name}_rate_interval": (found.low, found.high)}
+        row[f"{name}_rate"] = found and found.value
+        row[f"{name}_rate_interval"] = found and (found.low, found.high)
     return row
 
 

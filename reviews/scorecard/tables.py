@@ -8,6 +8,7 @@ from django.utils.text import capfirst
 from django.utils.translation import gettext as _
 
 from reviews.domain.dates import UNDATED
+from reviews.domain.estimates.samples import Estimate
 from reviews.domain.outcomes.periods import readable_periods
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.wording import percent
@@ -42,7 +43,7 @@ def _side_by_side(card: Scorecard) -> Table:
         row(_("Has a verdict"), lambda entry: _coverage(entry.findings)),
         row(_("Acceptance"), lambda entry: rate_of(entry.findings.acceptance)),
         row(_("Evidence"), lambda entry: _evidence(entry.findings)),
-        row(_("False positives"), lambda entry: _false_positives(entry, entry.findings)),
+        row(_("False positives"), lambda entry: _best_known_false_positives(card, entry)),
         row(_("Serious findings accepted"), lambda entry: _serious(entry.findings.serious)),
     ]
     if any(entry.shared_requests for entry in card.compared):
@@ -75,6 +76,13 @@ def _coverage(findings: Slice) -> Cell:
 def _evidence(findings: Slice) -> Cell:
     first, *rest = [Link(said, some.url) for said, some in evidence_mix(findings)] or [Link("–")]
     return Cell(first, rest)
+
+
+def _best_known_false_positives(card: Scorecard, entry: Entry) -> Cell:
+    """A spot check's wrong findings all become verdicts, but not all its right ones do."""
+    if check := card.checked.get(entry.reviewer):
+        return _estimated(check.false_positives, check.url, Link(_("by a spot check")))
+    return _false_positives(entry, entry.findings)
 
 
 def _false_positives(entry: Entry, findings: Slice) -> Cell:
@@ -231,7 +239,10 @@ def _everyone(card: Scorecard) -> Table:
 def _checked(card: Scorecard, entry: Entry) -> list[Cell]:
     if not (check := card.checked.get(entry.reviewer)):
         return [words("–"), words("–")]
-    return [
-        Cell(Link(percent(found.value), check.url), [Link(likely(found.low, found.high))])
-        for found in (check.acceptance, check.false_positives)
-    ]
+    return [_estimated(found, check.url) for found in (check.acceptance, check.false_positives)]
+
+
+def _estimated(found: Estimate | None, url: str, *notes: Link) -> Cell:
+    if not found:
+        return words("–")
+    return Cell(Link(percent(found.value), url), [Link(likely(found.low, found.high)), *notes])

@@ -1,6 +1,5 @@
 """What happened to a finding's file afterwards, told without the verdict that was read from it."""
 
-import re
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -10,17 +9,15 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.findings.threads import RequestState
 from reviews.domain.line_diff import Edit
-from reviews.domain.outcomes.verdicts import Basis, deciding
 from reviews.gateways.git import graph, objects
 from reviews.gateways.git.lines import edits_between
 from reviews.gateways.git.process import GitError
 from reviews.models import Finding
 from reviews.queries.clones import existing_clone
 from reviews.queries.evidence import standing_evidence
+from reviews.services.verdicts.code import KEY, compared_commits
 
 MOST_LINES, MOST_CHARS_IN_A_LINE, CONTEXT_LINES = 400, 300, 3
-# Code evidence's reason ends with the reviewed commit and the merged one.
-_COMPARED = re.compile(r"\(([0-9a-f]{7}) → ([0-9a-f]{7})\)")
 
 
 class Later(NamedTuple):
@@ -33,13 +30,13 @@ class Later(NamedTuple):
 
 def later_changes(finding: Finding) -> Later:
     standing = standing_evidence([finding.id])[finding.id]
-    code = deciding(item for item in standing if item.basis == Basis.CODE)
+    code = next((item for item in standing if item.key == KEY), None)
     clone = existing_clone(finding.repo)
     if not code:
         return Later(_why_unknown(finding, clone))
-    if clone and (commits := _COMPARED.search(code.reason)):
+    if clone and (commits := compared_commits(code)):
         with suppress(GitError):
-            if found := _from_git(finding, clone, commits[1], commits[2]):
+            if found := _from_git(finding, clone, *commits):
                 return found._replace(near=code.diff)
     if code.diff:
         return Later(_("Git cannot show the other changes to this file."), code.diff)

@@ -73,6 +73,14 @@ class Report:
 
     @cached_property
     def acceptance(self) -> Estimate | None:
+        """None if the outcome of most right findings is unknown.
+
+        A wrong finding always counts as not accepted, so those would be nearly all that is left.
+        """
+        answers = Counter(pick.answer for pick in self.answered)
+        known = answers[Answer.ACCEPTED] + answers[Answer.WONT_FIX] + answers[Answer.IGNORED]
+        if answers[Answer.VALID] > known:
+            return None
         return self._rate(Answer.ACCEPTED, BY_VERDICT, Answer.CANT_TELL, Answer.VALID)
 
     @cached_property
@@ -110,7 +118,7 @@ def spot_checks() -> QuerySet[SpotCheck]:
 class Checked(NamedTuple):
     answered: int
     url: str
-    acceptance: Estimate
+    acceptance: Estimate | None
     false_positives: Estimate
     drawn_at: datetime
 
@@ -119,8 +127,10 @@ def checked_reviewers(selection: Selection) -> dict[str, Checked]:
     """For each reviewer, the newest check that has enough answers and fits the selection.
 
     It fits if it was drawn since the selection's period began, and from just those repositories
-    in view in which the reviewer has findings.
+    in view in which the reviewer has findings. None fits a selection of only some kinds of finding.
     """
+    if selection.filters.given.keys() & {"category", "severity", "placement", "path"}:
+        return {}
     in_view = Repository.objects.all()
     if name := selection.filters.given.get("repo"):
         in_view = in_view.filter(name=name)
@@ -136,7 +146,7 @@ def checked_reviewers(selection: Selection) -> dict[str, Checked]:
         if check.reviewer in found or not _fits(report, selection, ids):
             continue
         acceptance, wrong = report.acceptance, report.false_positives
-        if acceptance and wrong and wrong.total >= SMALL_SAMPLE:
+        if wrong and wrong.total >= SMALL_SAMPLE:
             found[check.reviewer] = Checked(
                 len(report.answered), check.get_absolute_url(), acceptance, wrong, check.drawn_at
             )

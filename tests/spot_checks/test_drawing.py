@@ -9,6 +9,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Finding, SpotCheck
 from reviews.queries.metrics import Selection
+from reviews.queries.removals import links_of
 from reviews.scoping import current
 from reviews.services import repositories
 from reviews.services.collect.merge import absorb
@@ -107,11 +108,12 @@ def test_acceptance_is_weighted_by_the_findings_as_they_were_at_the_draw():
 def test_a_right_finding_with_no_outcome_counts_against_false_positives_only():
     make_findings(20)
     check = drawn()
-    answer_all(check, lambda pick: {1: "false_positive", 2: "cant_tell"}.get(pick.number, "valid"))
+    answers = iter(["false_positive", "cant_tell", *["valid", "ignored"] * 9])
+    answer_all(check, lambda pick: next(answers))
     wrong, accepted = report_of(check).false_positives, report_of(check).acceptance
     assert (wrong.count, wrong.total, wrong.unknown) == (1, 19, 1)
-    assert (accepted.total, accepted.unknown) == (1, 19)
-    assert accepted.high > 0.95
+    assert (accepted.total, accepted.unknown) == (10, 10)
+    assert accepted.high > 0.5
 
 
 def test_stopping_early_skips_nothing_but_passing_a_finding_over_does():
@@ -161,3 +163,9 @@ def test_the_scorecard_gets_the_newest_usable_check_of_the_repositories_in_view(
         assert urls() == {"ocr": new.get_absolute_url()}
     SpotCheck.objects.exclude(pk=old.pk).update(drawn_at=timezone.now() - timedelta(days=9))
     assert urls(repo="shop", period="7d") == {"ocr": old.get_absolute_url()}
+
+
+def test_being_drawn_is_not_a_link_that_a_removal_would_warn_of():
+    make_findings(3)
+    drawn()
+    assert links_of(Finding.objects.all()) == 0

@@ -4,8 +4,11 @@ import shutil
 
 import pytest
 
+from reviews.domain.outcomes import opinions
+from reviews.domain.outcomes.verdicts import Proof
 from reviews.models import Finding
 from reviews.queries.clones import clone_path
+from reviews.services.verdicts import evidence
 from reviews.spot_checks import later
 from tests.pull_requests.rows import make_request
 from tests.threads import comment, thread
@@ -52,3 +55,13 @@ def test_with_no_diff_the_page_says_why():
     assert "no clone" in shown().note
     make_request(7, finding.repo, state="open")
     assert "not merged yet" in shown().note
+
+
+def test_the_judges_opinion_does_not_hide_the_changes(git):
+    merged_with(git, {"cart.py": HEAD + FIXED + TAIL})
+    before, finding = shown(), Finding.objects.get()
+    read = finding.evidence.get()
+    key = opinions.key_on([read])
+    evidence.record({finding.id: [Proof(key, read.basis, "ignored", read.event_at, "model:qwen")]})
+    assert FIXED.strip() in before.whole
+    assert shown() == before

@@ -1,5 +1,6 @@
 """Gather `code` evidence: what merged changes did with the flagged lines."""
 
+import re
 from collections import defaultdict
 from collections.abc import Collection, Iterable
 from contextlib import suppress
@@ -105,6 +106,12 @@ def rests_on(standing: Iterable[Evidence], commits: Collection[str]) -> bool:
 
 def _compared(commit: str) -> str:
     return f"({commit[:7]} → "
+
+
+def compared_commits(code: Evidence) -> tuple[str, str] | None:
+    """The reviewed commit and the merged one, with which code evidence's reason ends."""
+    found = re.search(r"\(([0-9a-f]{7}) → ([0-9a-f]{7})\)", code.reason)
+    return (found[1], found[2]) if found else None
 
 
 def retract(finding_ids: Iterable[str], actor: str) -> None:

@@ -7,3 +7,8 @@ def counted(number: int, noun: str) -> str:
 
 def percent(value: float | None) -> str:
     return "–" if value is None else f"{value:.0%}"
+
+
+def one_line(text: str) -> str:
+    """The text on one line, so that it cannot pass for another row."""
+    return "".join(char if char.isprintable() else " " for char in text)

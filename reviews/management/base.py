@@ -17,6 +17,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.outcomes.periods import Period
 from reviews.domain.progress import Progress, silent
 from reviews.domain.wording import counted as counted
+from reviews.domain.wording import one_line
 from reviews.formats.output.terminal import harmless
 from reviews.services import audit
 from reviews.services.changes import update_followers
@@ -65,7 +66,7 @@ class Command(BaseCommand):
             ensure_schema()
             self.run(**options)
         except UserError as error:
-            lines = map(_one_line, str(error).split("\n"))
+            lines = map(one_line, str(error).split("\n"))
             raise CommandError("\n".join(lines), returncode=FAILURE) from error
         except (DatabaseError, OSError) as error:
             if isinstance(error, BrokenPipeError):
@@ -104,10 +105,10 @@ class Command(BaseCommand):
         self.stdout.write("\n]")
 
     def print_row(self, *cells: object) -> None:
-        self.stdout.write("  ".join(_one_line(str(cell)) for cell in cells))
+        self.stdout.write("  ".join(one_line(str(cell)) for cell in cells))
 
     def warn(self, message: str) -> None:
-        self.stderr.write(_one_line(message), style_func=self.style.WARNING)
+        self.stderr.write(one_line(message), style_func=self.style.WARNING)
 
     @contextmanager
     def showing_progress(self) -> Iterator[Progress]:
@@ -141,8 +142,3 @@ class Command(BaseCommand):
                 update_followers(progress)
                 raise
             update_followers(progress)
-
-
-def _one_line(text: str) -> str:
-    """The text on one line, so that it cannot pass for another row."""
-    return "".join(char if char.isprintable() else " " for char in text)

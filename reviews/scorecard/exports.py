@@ -8,6 +8,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from reviews.domain.dates import UNDATED
+from reviews.domain.wording import one_line
 from reviews.formats.output.readable import inert
 from reviews.models import Repository
 from reviews.scoping import current
@@ -94,7 +95,7 @@ def as_text(card: Scorecard, origin: str = "") -> str:
     for table in tables_of(card):
         lines += ["", table.title, table.about, *_listed(table)]
     whole = [*lines, "", *method_of(card), ""]
-    return "\n".join("".join(c if c.isprintable() else " " for c in line) for line in whole)
+    return "\n".join(map(one_line, whole))
 
 
 def _listed(table: Table) -> Iterator[str]:

@@ -17,6 +17,7 @@ from ocr_web.digests.content.records import Digest, address
 from ocr_web.digests.models import Subscription
 from reviews.domain.fields import storable
 from reviews.domain.redaction import redact
+from reviews.domain.wording import one_line
 
 
 def send(
@@ -99,4 +100,4 @@ def _shown(words: str) -> str:
 
 
 def _one_line(text: str) -> str:
-    return " ".join("".join(char if char.isprintable() else " " for char in text).split())
+    return " ".join(one_line(text).split())

@@ -47,16 +47,25 @@ class Clusters:
         return max(0.0, residuals) / self.total**2 * (requests / (requests - 1)) ** 2
 
     @property
+    def request_size(self) -> float:
+        return self.total / self.effective_requests if self.total else 1
+
+    @property
+    def seen_effect(self) -> float | None:
+        """The variance, over that of independent findings. None if they all fared the same."""
+        if self.count in (0, self.total):
+            return None
+        share = self.count / self.total
+        return self.variance / (share * (1 - share) / self.total)
+
+    @property
     def design_effect(self) -> float:
         """How many of these findings tell as much as one independent finding.
 
         This is Korn and Graubard's method, which also widens for having few requests. At worst,
         each request counts as one finding. That is assumed when all the findings fared the same.
         """
-        if not self.total:
-            return 1
-        worst, share = self.total / self.effective_requests, self.count / self.total
-        if share in (0, 1):
-            return worst
-        seen = max(1.0, self.variance / (share * (1 - share) / self.total))
-        return min(worst, seen * (student(self.effective_requests - 1) / Z_95) ** 2)
+        if (seen := self.seen_effect) is None:
+            return self.request_size
+        widening = (student(self.effective_requests - 1) / Z_95) ** 2
+        return min(self.request_size, max(1.0, seen) * widening)

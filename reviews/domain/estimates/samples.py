@@ -101,20 +101,14 @@ def _design_effect(population: Clusters, sample: Clusters) -> float:
     sample seldom has two from one request. So the most cautious of three figures is taken.
     """
     likeness = max(USUAL_LIKENESS, _likeness(population), _likeness(sample))
-    return 1 + (_request_size(population) - 1) * likeness
-
-
-def _request_size(clusters: Clusters) -> float:
-    return clusters.total / clusters.effective_requests if clusters.total else 1
+    return 1 + (population.request_size - 1) * likeness
 
 
 def _likeness(clusters: Clusters) -> float:
     """How alike two findings on one request fared, up to 1. It is 0 if these cannot show it."""
-    size = _request_size(clusters)
-    if size <= 1 or clusters.count in (0, clusters.total):
+    size, effect = clusters.request_size, clusters.seen_effect
+    if size <= 1 or effect is None:
         return 0
-    share = clusters.count / clusters.total
-    effect = clusters.variance / (share * (1 - share) / clusters.total)
     return min(1, (effect - 1) / (size - 1))
 
 

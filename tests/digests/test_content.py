@@ -103,3 +103,23 @@ def test_a_failing_source_is_news_and_its_secrets_are_left_out():
 def test_it_is_written_in_the_subscribers_language():
     merged()
     assert "高" in as_text(digest(language="zh-hans"))
+
+
+def test_confirming_an_old_verdict_is_not_news_but_overturning_one_is():
+    long_ago = WHEN - 9 * WEEK
+    confirmed, overturned = (
+        decide(merged(merged_at=long_ago), outcome, long_ago, "code")
+        for outcome in ("ignored", "accepted")
+    )
+    for finding in confirmed, overturned:
+        decide(finding, "ignored", basis="manual")
+    assert digest().unfixed.keys() == {overturned.id}
+    assert "verdicts: 0% (0 of 1," in as_text(digest())
+
+
+def test_a_change_in_the_kind_of_evidence_is_not_taken_for_a_fall():
+    verdicts("accepted", range(12), decided=WHEN - WEEK, basis="reviewer_mark")
+    verdicts("ignored", range(50, 62), basis="code")
+    made = digest()
+    assert "Acceptance" not in made.conclusion
+    assert "other kinds of evidence" in as_text(made)

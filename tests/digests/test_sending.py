@@ -7,7 +7,7 @@ from ocr_web.digests import sending, subscriptions, tasks
 from ocr_web.digests.models import Mailing
 from ocr_web.operations.backup import back_up
 from ocr_web.operations.restore import restore
-from tests.digests.scenes import DAY, WEEK, merged, send_due, subscribe
+from tests.digests.scenes import DAY, WEEK, decide, merged, send_due, subscribe
 from tests.factories import WHEN, make_finding
 from tests.servers import eventually
 
@@ -141,3 +141,12 @@ def test_a_restored_backup_sends_nothing_again(clock, mailbox, tmp_path):
     clock.now += WEEK
     assert send_due() == ["sent"]
     assert "The token is logged" not in mailbox.text()
+
+
+def test_a_finding_that_was_reported_is_not_reported_again_for_its_verdict(clock, mailbox):
+    finding = merged("Nobody answered at first")
+    send_due()
+    decide(finding, "wont_fix", clock.now)
+    clock.now += WEEK
+    assert send_due() == ["sent"]
+    assert "Nobody answered at first" not in mailbox.text()

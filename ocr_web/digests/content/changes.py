@@ -1,15 +1,16 @@
 """How many findings a period brought, and how its verdicts compare with the period before."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from collections.abc import Mapping
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count
 
 from ocr_web.digests.content import queries
 from ocr_web.digests.periods import Span
 from reviews.domain.estimates.differences import ByRequest, Difference, difference
-from reviews.domain.outcomes.rates import JUDGED, Rate
-from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.outcomes.rates import Rate, Tally
+from reviews.domain.outcomes.shifts import shift_between
 
 
 @dataclass(frozen=True)
@@ -17,10 +18,12 @@ class Comparison:
     now: Rate
     before: Rate
     gap: Difference | None
+    is_unlike: bool
+    """The periods' verdicts rest on different evidence, which could explain any gap."""
 
     @property
     def is_clear(self) -> bool:
-        return self.gap is not None and self.gap.is_clear
+        return self.gap is not None and self.gap.is_clear and not self.is_unlike
 
 
 @dataclass(frozen=True)
@@ -33,46 +36,38 @@ class Changes:
     """The ids of the repositories that got verdicts, the one with the most first."""
 
 
+_Requests = Mapping[tuple[int, str], Tally]
+
+
 def changes_in(span: Span) -> Changes:
-    (accepted, wrong), (accepted_before, wrong_before) = _verdicts(span), _verdicts(span.before)
+    now, before = _verdicts(span), _verdicts(span.before)
+    is_unlike = bool(shift_between(Tally.sum(before.values()), Tally.sum(now.values())))
     verdicts: Counter[int] = Counter()
-    for (repo_id, _change), (_count, total) in accepted.items():
-        verdicts[repo_id] += total
+    for (repo_id, _change), tally in now.items():
+        verdicts[repo_id] += tally.decided
+
+    def compared(name: str) -> Comparison:
+        one, other = _by_request(now, name), _by_request(before, name)
+        gap = difference(one, other, comparisons=2)
+        return Comparison(Rate.over(one.values()), Rate.over(other.values()), gap, is_unlike)
+
     return Changes(
         queries.raised(span).count(),
         queries.raised(span.before).count(),
-        _compared(accepted, accepted_before),
-        _compared(wrong, wrong_before),
+        compared("acceptance"),
+        compared("false_positives"),
         sorted(verdicts, key=lambda repo_id: (-verdicts[repo_id], repo_id)),
     )
 
 
-_Counts = dict[tuple[int, str], tuple[int, int]]
+def _verdicts(span: Span) -> _Requests:
+    requests: dict[tuple[int, str], Tally] = defaultdict(Tally)
+    rows = queries.decided(span).values_list("repo_id", "change", "outcome", "basis")
+    for repo_id, change, outcome, basis, count in rows.annotate(Count("pk")):
+        requests[repo_id, change].add(outcome, basis, count)
+    return requests
 
 
-def _verdicts(span: Span) -> tuple[_Counts, _Counts]:
-    """For each request: accepted of decided, and false positives of judged."""
-    accepted: _Counts = {}
-    wrong: _Counts = {}
-    for row in (
-        queries.decided(span)
-        .values("repo_id", "change")
-        .annotate(
-            decided=Count("pk"),
-            accepted=Count("pk", filter=Q(outcome=Outcome.ACCEPTED)),
-            judged=Count("pk", filter=Q(basis__in=JUDGED)),
-            wrong=Count("pk", filter=Q(outcome=Outcome.FALSE_POSITIVE, basis__in=JUDGED)),
-        )
-    ):
-        request = row["repo_id"], row["change"]
-        accepted[request] = row["accepted"], row["decided"]
-        if row["judged"]:
-            wrong[request] = row["wrong"], row["judged"]
-    return accepted, wrong
-
-
-def _compared(now: _Counts, before: _Counts) -> Comparison:
-    first: ByRequest = dict(now.items())
-    second: ByRequest = dict(before.items())
-    gap = difference(first, second, comparisons=2)
-    return Comparison(Rate.over(now.values()), Rate.over(before.values()), gap)
+def _by_request(requests: _Requests, name: str) -> ByRequest:
+    rates = {request: getattr(tally, name) for request, tally in requests.items()}
+    return {request: (rate.count, rate.total) for request, rate in rates.items()}

@@ -22,6 +22,7 @@ from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.outcomes.rates import Rate
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.redaction import redact
+from reviews.domain.wording import percent
 from reviews.models import Connection, Finding, Repository
 from reviews.scoping import current
 from reviews.web.labels import label_of
@@ -56,11 +57,7 @@ def compose(
         with current.limited_to(reach.repos):
             found = queries.merged_unfixed(Span(late_from or span.start, span.end))
             rows = found.values_list("id", "severity", "outcome", "unfixed_at")
-            unfixed = [
-                row
-                for row in map(_Unfixed._make, rows)
-                if row.at >= span.start or row.id not in reported
-            ]
+            unfixed = [row for row in map(_Unfixed._make, rows) if row.id not in reported]
             changes, sources = changes_in(span), failing_sources()
             connections = list(_connections(subscription))
             failing = [*_sources(sources, subscription), *connections]
@@ -108,7 +105,7 @@ def _news(unfixed: int, changes: Changes, failing: int) -> Iterator[str]:
         ),
     ):
         if rate.gap and rate.is_clear:
-            shares = {"before": f"{rate.before.value:.0%}", "now": f"{rate.now.value:.0%}"}
+            shares = {"before": percent(rate.before.value), "now": percent(rate.now.value)}
             yield (rose if rate.gap.value > 0 else fell) % shares
     yield ngettext(
         "AI reviewers raised %(n)s finding.", "AI reviewers raised %(n)s findings.", changes.raised
@@ -172,7 +169,7 @@ def _share(rate: Rate) -> str:
         "%(share)s (%(count)s of %(total)s, on %(n)s pull requests or commits)",
         requests,
     ) % {
-        "share": f"{rate.value:.0%}",
+        "share": percent(rate.value),
         "count": f"{rate.count:,}",
         "total": f"{rate.total:,}",
         "n": f"{requests:,}",
@@ -182,6 +179,9 @@ def _share(rate: Rate) -> str:
 def _against(rate: Comparison) -> str:
     if not rate.before.total:
         return _("The period before has no such verdict to compare with.")
+    if rate.is_unlike:
+        said = _("The period before had %s, but that rests on other kinds of evidence.")
+        return said % _share(rate.before)
     if rate.is_clear:
         return _("That is a clear change from %s in the period before.") % _share(rate.before)
     return _("That is no clear change from %s in the period before.") % _share(rate.before)

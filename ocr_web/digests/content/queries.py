@@ -6,7 +6,7 @@ from django.db.models import Case, Exists, F, OuterRef, Q, Subquery, When
 from django.db.models.functions import Coalesce, Greatest
 
 from ocr_web.digests.periods import Span
-from reviews.domain.findings.taxonomy import ReviewerKind, Severity
+from reviews.domain.findings.taxonomy import SERIOUS, ReviewerKind
 from reviews.domain.findings.threads import RequestState
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models import Evidence, Finding, PullRequest
@@ -14,7 +14,6 @@ from reviews.queries.filters import Rows
 from reviews.queries.findings import COUNTED
 from reviews.queries.sparse import read_in_bulk
 
-SERIOUS = Severity.CRITICAL, Severity.HIGH
 UNFIXED = Outcome.IGNORED, Outcome.WONT_FIX, Outcome.OPEN
 
 
@@ -62,9 +61,17 @@ def _evidence() -> Rows:
     return Evidence.objects.filter(finding=OuterRef("pk"), retraction=False)
 
 
-def _decided_at() -> Subquery:
-    agreeing = _evidence().filter(basis=OuterRef("basis"), outcome=OuterRef("outcome"))
-    return Subquery(agreeing.order_by("-event_at").values("event_at")[:1])
+def _decided_at() -> Case:
+    """A verdict dates from when it was first given, so confirming it in a spot check is no news.
+
+    If anything stronger than code has said otherwise, it dates from the evidence that decides.
+    """
+    agreeing = _evidence().filter(outcome=OuterRef("outcome")).values("event_at")
+    other = _evidence().exclude(basis=Basis.CODE).exclude(outcome=Outcome.OPEN)
+    is_disputed = Exists(other.exclude(outcome=OuterRef("outcome")))
+    deciding = agreeing.filter(basis=OuterRef("basis")).order_by("-event_at")
+    first = agreeing.order_by("event_at")
+    return Case(When(is_disputed, Subquery(deciding[:1])), default=Subquery(first[:1]))
 
 
 def _within(column: str, span: Span) -> Q:

@@ -59,6 +59,12 @@ def test_no_refusal_or_chatter_is_read_as_accepted():
     assert [text for text, outcome in read.items() if outcome == Outcome.ACCEPTED] == []
 
 
+def test_small_talk_is_seldom_read_as_a_refusal():
+    read = read_as(Outcome.OPEN).values()
+    assert len(read) > 50
+    assert sum(outcome in REJECTED for outcome in read) < 0.1 * len(read)
+
+
 def test_most_refusals_are_found():
     read = read_as(*REJECTED).values()
     assert sum(outcome in REJECTED for outcome in read) > 0.85 * len(read) > 200

@@ -41,7 +41,8 @@ ACTED = _any(
     rf"^(?:(?:ok|okay|yes|yep|also|now|just|all|and|so|but|already|status"
     rf"|thanks|sure|yeah) )*(?:{_CHANGED})\b"
     # As an adjective, it starts a description: "Deleted rows are filtered out."
-    r"(?!-| (?:elsewhere|because|for (?:a|good) reason|nothing|none|no |(?:this|that) way|like th)"
+    r"(?!-| (?:elsewhere|because|my mind|for (?:a|good) reason"
+    r"|nothing|none|no |(?:this|that) way|like th)"
     r"| (?!(?:it|this|that|and|as|so|but|now|thanks|they|which|what)\b)\w+ (?:is|are|can|do"
     r"|does|will|must|default|have|has)\b)",
     rf"\b(?:i|we) (?:have |had )?(?:now |just |also |already |since )?(?:(?:gone|went) ahead and )?"
@@ -50,6 +51,7 @@ ACTED = _any(
     r"(?!.*\b(?:because|(?:this|that) way)\b)",
     r"(?:^|\bi (?:have |just )?|ahead and )(?:made|did|making) (?:it|this|so|(?:the |these |those "
     r"|some )?(?:\w+ )?(?:change|correction|improvement|fixe?)s?)(?: now| too)?$",
+    r"^(?:i |we )?(?:have )?(?:took|taken|used|followed) (?:your|the) (?:suggestion|advice)\b",
     r"^(?:tests?|checks?|guard|docs?|comments?|example|typos?) (?:added|updated|fixed)$",
     r"^(?:suggestion )?accepted(?:$| and\b)|\band (?:done|fixed)$|\bshould be (?:good|ok) now$",
     rf"\b(?:has|have) (?:now |already |since )?been (?:{_CHANGED})\b",
@@ -154,6 +156,7 @@ CLOSES = _any(
     r"(?: (?:this|it|the)(?: thread| comment| conversation| one)?)? (?:as(?! suggested| requested"
     r"| follows| you| per| discussed| part| of| recommended)|without|since|because|with no)\b",
     r"\b(?:resolv|clos)(?:ed|ing|e) (?:this|the) (?:thread|comment|conversation)\b",
+    r"\b(?:fixed|addressed|resolved) (?:long|years|months|ages) ago\b",
     r"已(?:确认|核实|评估|知|关闭|标记)",
 )
 FILED = _any(
@@ -205,6 +208,7 @@ DISPUTED = _any(
     r"(?:correct|valid|safe|guaranteed|expected)(?: here| as| in| behaviou?r|$)",
     r"\b(?:suggest\w+|this|that|it) (?:\w+ )?(?:would|will) (?:actually )?(?:break|fail"
     r"|not work)\b",
+    r"^(?:correct|fine|right) as (?:it )?(?:is|written)\b",
     r"^(?:no|nope|nah)$|^(?:no|nope) (?:it|this|that|we|the)\b",
     r"已经?(?:在[^，。]{1,20})?(?:判断|校验|检查|验证|判空|处理)过|(?:上游|上层|调用方|框架)已"
     r"|没这个问题|.没有?错",
@@ -245,7 +249,7 @@ DECLINED = _any(
     r"\b(?:i|we) (?:will|would rather|prefer to|would prefer to|would|want to|would like to"
     r"|like to) "
     r"(?:\w+ly |just )?(?:keep(?! (?:\w+ )?in mind)|leave|stick)\b|\bchanged my mind\b"
-    r"|\bwill stay\b",
+    r"|\bwill stay\b|^but (?:we|i) (?:do |still )?(?:need|want|rely)\b(?! to)",
     r"\b(?:is|are|be|seems?) (?:\w+ly )?(?:fine|ok|okay|acceptable|good enough|harmless)\b",
     r"^(?:ignor(?:e|ed|ing)|skip(?:ped|ping)?|unnecessary|fine|keeping|leaving|intended)\b",
     r"\b(?:unsupported|not supported) (?:by|in|on)\b|\bnot (?:possible|feasible|an option)\b",
@@ -291,13 +295,16 @@ UNDOES = _any(
 UNSURE = _any(
     r"\b(?:not sure|unsure|no idea|do not know|do not understand|wdyt|will (?:look|check|think"
     r"|ask))\b",
+    r"\bnot (?:\w+ ){1,4}yet$|\bneed to (?:think|ask|check|look)\b",
+    r"\bdepends on\b|\bhard to (?:say|tell)\b",
     r"\blet me (?:look|check|think|see|ask)\b|\bnot (?:yet )?(?:done|fixed|addressed|resolved)\b",
     r"不确定|不清楚|不太懂|我看看|看一下|再想想",
 )
 # After a bare agreement, this may take it back. Owning up ("I did not know") does not.
 DEMURS = _any(
     r"^(?!.*\b(?:did|was|were|had) not\b)(?!.*\bnot (?:sure|know)\b).*"
-    r"\b(?:not|never|nothing|cannot|stays?|accept (?:that|it|the risk))\b|^.*不(?!好意思|错)"
+    r"\b(?:not|never|nothing|cannot|stays?|accept (?:that|it|the risk)"
+    r"|if you want.{0,40} to (?:crash|break|fail))\b|^.*不(?!好意思|错)"
 )
 PLEASANTRY = _any(
     r"^(?:many )?(?:thanks?|thx|ty)(?: you)?(?: a lot| \w+ much| again)?(?: for(?: \w+){1,3})?$",

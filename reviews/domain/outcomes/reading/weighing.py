@@ -18,7 +18,7 @@ from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 
 # A confidence is the chance of acceptance, or of refusal, given that the replies say either.
 # These limits were chosen by `python -m benchmarks.replies.train --cross-validate`.
-SURE_OF_ACCEPTANCE = 0.85
+SURE_OF_ACCEPTANCE = 0.83
 SURE_OF_REFUSAL = 0.55
 # Above this chance that the replies say neither, there is no verdict.
 MAX_UNCLEAR = 0.68

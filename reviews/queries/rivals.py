@@ -53,6 +53,12 @@ def outcome_by_code() -> Expression:
     return Coalesce(Subquery(standing.order_by("-event_at", "-key").values("outcome")[:1]), _OPEN)
 
 
+def was_doubted() -> Exists:
+    """The code reader has been unsure of it."""
+    unsure = Evidence.objects.filter(basis=Basis.CODE, outcome=Outcome.OPEN)
+    return Exists(unsure.filter(finding=OuterRef("pk")))
+
+
 VERDICTS = {
     "unmarked_outcome": outcome_without_marks,
     "unmarked_basis": basis_without_marks,

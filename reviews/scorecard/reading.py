@@ -50,6 +50,7 @@ def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slic
     rows = read_in_bulk(selection.rows).values_list(
         *("repo_id", "change", "pull_request", "week", "reviewer", "category", "severity"),
         "basis",
+        rivals.was_doubted(),
         rivals.outcome_without_marks(),
         rivals.basis_without_marks(),
         rivals.outcome_by_code() if by_code else Value(""),
@@ -63,9 +64,10 @@ def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slic
             frozenset(name for name, has in zip(compared, reviewed, strict=True) if has),
             not is_also_found,
             deciding == Basis.REVIEWER_MARK,
+            was_doubted,
         )
         for (
-            repo, change, number, week, reviewer, category, severity, deciding,
+            repo, change, number, week, reviewer, category, severity, deciding, was_doubted,
             outcome, basis, by_the_code, is_also_found, *reviewed,
         ) in rows
     ]  # fmt: skip

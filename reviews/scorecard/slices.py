@@ -42,6 +42,7 @@ class Scored(NamedTuple):
     """None of the other compared reviewers found it."""
     is_marked: bool = False
     """Its reviewer's own mark decides it outside the scorecard."""
+    was_doubted: bool = False
 
 
 class Share(NamedTuple):

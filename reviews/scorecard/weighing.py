@@ -1,11 +1,12 @@
 """Decide whether one of two reviewers is accepted more often, or why that cannot be said."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
 
 from reviews.domain.estimates.differences import Difference, difference
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.scorecard.slices import Slice
+from reviews.scorecard.slices import Scored, Slice
 
 # Verdicts do not fall on findings at random, so a reviewer needs this much of the other's share.
 FAIR_COVERAGE = 0.5
@@ -48,13 +49,13 @@ class Pair:
 
 
 def weigh(one: Side, other: Side, comparisons: int = 1) -> Pair:
-    first, second = sorted([one, other], key=_acceptance, reverse=True)
+    first, second = sorted([one, other], key=lambda side: _acceptance(side.findings), reverse=True)
     gap = _gap(first.findings, second.findings, comparisons)
     return Pair(first, second, gap, _result(first.findings, second.findings, gap, comparisons))
 
 
-def _acceptance(side: Side) -> float:
-    value = side.findings.acceptance.rate.value
+def _acceptance(findings: Slice) -> float:
+    value = findings.acceptance.rate.value
     return -1 if value is None else value
 
 
@@ -84,16 +85,17 @@ def _result(first: Slice, second: Slice, gap: Difference | None, comparisons: in
     like_for_like = sum(found.value * n for found, n in within) / sum(n for _, n in within)
     if gap.low <= gap.value - like_for_like:
         return Result.UNEQUAL_EVIDENCE
-    return Result.AHEAD if gap.low > _lost_to_marks(second, first) else Result.UNEQUAL_COVERAGE
+    # Nobody writes "fixed" under a comment that is marked as fixed, but people still refuse. And
+    # the code reader is mostly unsure of what was not fixed. So missing verdicts can make a gap.
+    lowered = _filled_in(first, second, lambda one: one.was_doubted and not one.is_marked)
+    raised = _filled_in(second, first, lambda one: one.is_marked)
+    explained = lowered * _acceptance(first) + raised * (1 - _acceptance(second))
+    return Result.AHEAD if gap.low > explained else Result.UNEQUAL_COVERAGE
 
 
-def _lost_to_marks(own: Slice, rival: Slice) -> float:
-    """How much higher its acceptance would be, if its marks made up its shortfall of verdicts.
-
-    Nobody writes "fixed" under a comment that is marked as fixed, but people still refuse. So
-    with no code evidence, leaving the marks out can leave mostly the refusals.
-    """
+def _filled_in(own: Slice, rival: Slice, is_such: Callable[[Scored], bool]) -> float:
+    """The share of its verdicts that such findings would be, if they made up its shortfall."""
     shortfall = len(own) * len(rival.decided) / len(rival) - len(own.decided)
     undecided = own.having(own.outcome_filter, Outcome.OPEN).findings
-    added = max(0, min(shortfall, sum(one.is_marked for one in undecided)))
-    return added / (len(own.decided) + added) * (1 - len(own.accepted) / len(own.decided))
+    added = max(0, min(shortfall, sum(map(is_such, undecided))))
+    return added / (len(own.decided) + added)

@@ -292,3 +292,14 @@ def test_a_models_opinion_of_the_code_stops_counting_when_the_code_is_read_again
     evidence.record({finding.id: [Proof("code:", Basis.CODE, Outcome.IGNORED, WHEN)]})
 
     assert rows(card(by_code=True))["bot"]["acceptance_rate"] == 0
+
+
+def test_a_reviewer_does_not_win_because_the_code_reader_was_unsure_of_its_misses():
+    vague = reviewed("vague", pulls(40), "aaaaai....")
+    reviewed("exact", pulls(40), "aaaaaiiiii")
+    assert card().better == "vague"
+
+    unsure = Proof("code:", Basis.CODE, Outcome.OPEN, WHEN)
+    evidence.record({one.id: [unsure] for one in vague if one.outcome == Outcome.OPEN})
+
+    assert (card().better, card().pairs[0].result) == (None, "unequal_coverage")

@@ -27,7 +27,8 @@ _DATA = (
 _CASE = (
     "You find out what became of a code review comment. The data holds the comment, the code that "
     "it is about, the replies in order, and `later_diff`. That is how the code changed before it "
-    "was merged: empty if the commented lines did not change, and null if it is not known. "
+    "was merged, on the commented lines or elsewhere in their file, so an edit may be about "
+    "something else. It is empty if no edit was recorded, and null if it is not known. "
 )
 
 

@@ -11,7 +11,7 @@ def conclusion(found: Agreement) -> str:
     if found.is_checked and found.judge.agreement.total:
         said = _(
             "The judge agreed with your team on %(count)s of %(total)s findings "
-            "(%(share)s, %(low)s to %(high)s)."
+            "(%(share)s, likely %(low)s to %(high)s)."
         )
         return said % _figures(found.judge.agreement)
     if found.is_checked:
@@ -44,13 +44,13 @@ def _scores(found: Agreement) -> list[str]:
     if found.readers.agreement.total:
         words = _(
             "On the same findings, the built-in readers agreed on %(count)s of the %(total)s "
-            "that they decided (%(share)s, %(low)s to %(high)s)."
+            "that they decided (%(share)s, likely %(low)s to %(high)s)."
         )
         said.append(words % _figures(found.readers.agreement))
     if unsure.total:
         words = _(
             "The judge decides only where the readers cannot, and there it agreed on "
-            "%(count)s of %(total)s (%(share)s, %(low)s to %(high)s)."
+            "%(count)s of %(total)s (%(share)s, likely %(low)s to %(high)s)."
         )
         said.append(words % _figures(unsure))
     else:

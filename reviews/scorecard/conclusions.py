@@ -5,9 +5,10 @@ from collections.abc import Iterator
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
+from reviews.domain.estimates.differences import GAP_WORTH_KNOWING
 from reviews.domain.wording import percent
 from reviews.scorecard.costs import Cost
-from reviews.scorecard.records import Scorecard
+from reviews.scorecard.records import Entry, Scorecard
 from reviews.scorecard.weighing import Pair, Result, Side
 from reviews.scorecard.wording import (
     evidence_mix,
@@ -18,6 +19,7 @@ from reviews.scorecard.wording import (
     requests,
     roughly,
 )
+from reviews.spot_checks.results import Checked
 
 # Of clear gaps, and of costs. The tables have the rest.
 MOST_TOLD = 4
@@ -26,9 +28,12 @@ MOST_TOLD = 4
 def conclusions_of(card: Scorecard) -> list[str]:
     if not card.entries:
         return [_("No AI reviewer has findings in this view, so there is nothing to compare.")]
+    compared = {entry.reviewer for entry in card.compared}
+    costs = [cost for cost in card.costs if cost.price.reviewer in compared]
     return [
-        *(_answer(card) if card.pairs else _only_one(card)),
-        *map(_cost, card.costs[:MOST_TOLD]),
+        *(who_is_ahead(card) if card.pairs else _only_one(card)),
+        *_cheapest(costs),
+        *map(_cost, costs[:MOST_TOLD]),
         *_found_alone(card),
         *_spot_checks(card),
         *_gaps_in_the_data(card),
@@ -57,7 +62,7 @@ def _only_one(card: Scorecard) -> Iterator[str]:
         yield _("None of its findings has a verdict yet, apart from any marks of its own.")
 
 
-def _answer(card: Scorecard) -> Iterator[str]:
+def who_is_ahead(card: Scorecard) -> Iterator[str]:
     shared = [pair for pair in card.pairs if pair.result != Result.NOTHING_SHARED]
     if not shared:
         said = _("%s cannot be compared, because they reviewed none of the same pull requests.")
@@ -68,17 +73,22 @@ def _answer(card: Scorecard) -> Iterator[str]:
         others = (entry.reviewer for entry in card.compared if entry.reviewer != card.better)
         yield said % {"name": card.better, "others": names(others)}
     elif len(card.pairs) > 1:
-        said = _("None of these %d reviewers is clearly ahead of all the others.")
+        if any(pair.result in {Result.AHEAD, Result.LEVEL} for pair in shared):
+            said = _("None of these %d reviewers is clearly ahead of all the others.")
+        else:
+            said = _("There is not enough comparable data to rank these %d reviewers.")
         yield said % len(card.compared)
     clear = [pair for pair in shared if pair.result == Result.AHEAD]
     clear.sort(key=lambda pair: pair.first.reviewer != card.better)
     unclear = [] if card.better else [pair for pair in shared if pair.result != Result.AHEAD]
     for pair in [*clear[:MOST_TOLD], *unclear[:1]]:
         yield from _pair(card, pair)
-    for entry in card.compared:
-        if not entry.shared_requests:
-            said = _("%s cannot be compared, because it shares no pull request with the others.")
-            yield said % entry.reviewer
+    if apart := [entry.reviewer for entry in card.compared if not entry.shared_requests]:
+        yield ngettext(
+            "%s cannot be compared, because it shares no pull request with the others.",
+            "%s cannot be compared, because they share no pull request with any other.",
+            len(apart),
+        ) % names(apart)
 
 
 def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
@@ -122,7 +132,7 @@ def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
             % facts
         )
     elif more := pair.gap.more_requests:
-        yield ngettext(
+        said = ngettext(
             "Too little data: about %(more)s more pull request is needed to tell %(first)s from "
             "%(second)s. So far they stand at %(first_rate)s and %(second_rate)s accepted, on the "
             "%(requests)s that both reviewed.",
@@ -131,6 +141,10 @@ def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
             "%(requests)s that both reviewed.",
             more,
         ) % (facts | {"more": roughly(more)})
+        if abs(pair.gap.value) < GAP_WORTH_KNOWING:
+            aim = _("That many more would show a gap of %d points, if there is one.")
+            said += " " + aim % round(100 * GAP_WORTH_KNOWING)
+        yield said
     yield from _obstacle(pair, facts)
 
 
@@ -152,6 +166,20 @@ def _obstacle(pair: Pair, facts: dict[str, str]) -> Iterator[str]:
 
 def _mix(side: Side) -> str:
     return names(said for said, _some in evidence_mix(side.findings))
+
+
+def _cheapest(costs: list[Cost]) -> Iterator[str]:
+    """Only on like terms, and only if it holds however the undecided findings turn out."""
+    terms = {(cost.price.currency, cost.price.repo) for cost in costs}
+    priced = [cost for cost in costs if cost.accepted]
+    if len(terms) > 1 or len(priced) < 2:
+        return
+    least, *others = sorted(priced, key=lambda cost: cost.spent / cost.accepted)
+    if all(least.spent / least.accepted < o.spent / (o.accepted + o.undecided) for o in others):
+        yield _(
+            "So far, %(name)s has cost less for each accepted finding than %(others)s. That leaves "
+            "out the time that people spend reading findings."
+        ) % {"name": least.price.reviewer, "others": names(o.price.reviewer for o in others)}
 
 
 def _cost(cost: Cost) -> str:
@@ -195,7 +223,7 @@ def _spot_checks(card: Scorecard) -> Iterator[str]:
     for entry in card.compared:
         if check := card.checked.get(entry.reviewer):
             wrong = check.false_positives
-            yield _(
+            said = _(
                 "A spot check of %(count)d random findings of %(name)s found %(rate)s to be false "
                 "positives. The true rate is likely between %(low)s and %(high)s."
             ) % {
@@ -205,6 +233,26 @@ def _spot_checks(card: Scorecard) -> Iterator[str]:
                 "low": percent(wrong.low),
                 "high": percent(wrong.high),
             }
+            yield " ".join([said, *_checked_acceptance(entry, check)])
+
+
+def _checked_acceptance(entry: Entry, check: Checked) -> Iterator[str]:
+    if not (found := check.acceptance):
+        return
+    said = _("That check puts its acceptance at %(rate)s, likely between %(low)s and %(high)s.")
+    yield said % {
+        "rate": percent(found.value),
+        "low": percent(found.low),
+        "high": percent(found.high),
+    }
+    inferred = entry.own.acceptance.rate.value
+    if inferred is not None and not round(found.low, 2) <= round(inferred, 2) <= round(
+        found.high, 2
+    ):
+        yield _(
+            "This scorecard gives %s for all its findings, so its other verdicts may be misread. "
+            "Take its figures here with care."
+        ) % percent(inferred)
 
 
 def _gaps_in_the_data(card: Scorecard) -> Iterator[str]:

@@ -44,7 +44,8 @@ def method_of(card: Scorecard) -> list[str]:
     else:
         evidence = _(
             "Verdicts come from people's replies and decisions, or else from whether the code was "
-            "changed. Reviewers' own marks are left out, because only some reviewers make them."
+            "changed. Only some reviewers mark their own comments as addressed, so those marks are "
+            "left out, and acceptance can be lower than on the Rates page."
         )
     return [
         evidence,

@@ -131,7 +131,7 @@ def _result(pair: Pair) -> Cell:
     }.get(pair.result, _("Too little data"))
     notes = [_("gap likely %s") % points(pair.gap)] if pair.gap else []
     if pair.gap and (more := pair.gap.more_requests):
-        notes.append(_("needs about %s more") % roughly(more))
+        notes.append(_("more pull requests needed: about %s") % roughly(more))
     return words(said, *notes)
 
 
@@ -148,7 +148,7 @@ def _costs(card: Scorecard) -> Table:
 def _cost(card: Scorecard, cost: Cost) -> list[Cell]:
     price = cost.price
     if price.per == price.Per.MONTH:
-        paid_for = _("%s months") % f"{cost.units:,.1f}"
+        paid_for = _("about %s months") % f"{cost.units:,.1f}"
     else:
         paid_for = requests(card, int(cost.units))
     counts = [Link(_("of %s") % f"{cost.findings:,}", cost.url())]

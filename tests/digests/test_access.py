@@ -37,7 +37,10 @@ def test_a_retry_holds_only_what_the_reader_may_see_by_then(mailbox, clock, team
     team.memberships.all().delete()
     clock.now += DAY
     assert send_due() == ["sent"]
-    assert "1 serious finding was merged unfixed. AI reviewers raised 0 findings." in mailbox.text()
+    assert (
+        "1 serious finding was merged with no known fix. AI reviewers raised 0 findings."
+        in mailbox.text()
+    )
     whole = mailbox.messages[-1]["Subject"] + mailbox.text() + mailbox.text(kind="html")
     assert not any(word in whole for word in ("vault", "tracker"))
 

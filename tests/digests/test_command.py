@@ -25,7 +25,7 @@ def digest(db, clock, mailbox, capsys):
 def test_cron_can_send_digests_with_no_account_and_no_server(digest, mailbox):
     merged()
     id = digest("add", "--email", "lead@example.com", "--since", "2026-03-01", "--repo", "shop")
-    assert digest("preview", id).startswith("1 serious finding was merged unfixed.")
+    assert digest("preview", id).startswith("1 serious finding was merged with no known fix.")
     mailbox.refusals = ["451 Try later"]
     with pytest.raises(CommandError, match="1 digest could not be sent"):
         digest("send")

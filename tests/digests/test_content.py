@@ -40,7 +40,7 @@ def test_serious_findings_count_when_they_are_left_unfixed_however_old_they_are(
     merged(reviewer_kind="human")
     made = digest()
     assert made.unfixed.keys() == {finding.id for finding in listed}
-    assert made.conclusion.startswith("4 serious findings were merged unfixed.")
+    assert made.conclusion.startswith("4 serious findings were merged with no known fix.")
     summary, first, *_ = made.sections[0].lines
     assert "1 ignored, 2 declined, and 1 with no verdict" in summary.text
     assert (first.quote, first.note[:18]) == ("Only git knows", "critical · ignored")
@@ -88,6 +88,25 @@ def test_it_passes_on_suggestions_and_the_scorecards_answer(viewer_client):
     assert lines["Scorecard"].text.startswith("ocr is accepted more often than nitbot")
     assert lines["Scorecard"].text in viewer_client.get(lines["Scorecard"].url).text
     assert lines["What to tune"].quote in viewer_client.get(lines["What to tune"].url).text
+
+
+def test_only_a_verdict_lets_it_say_that_a_finding_was_not_fixed():
+    finding = merged()
+    assert digest().conclusion.startswith("1 serious finding was merged with no known fix.")
+    decide(finding, "wont_fix")
+    assert digest().conclusion.startswith("1 serious finding was merged unfixed.")
+
+
+def test_among_three_reviewers_it_names_the_clear_gap():
+    for name, outcome in ("one", "accepted"), ("two", "accepted"), ("nitbot", "false_positive"):
+        verdicts(outcome, range(1, 13), reviewer=name)
+    assert "is accepted more often than nitbot" in as_text(digest())
+
+
+def test_it_says_when_it_counts_the_sample():
+    assert "sample" not in digest().about
+    make_repo("demo", is_sample=True)
+    assert digest().about.endswith("This includes generated sample data.")
 
 
 def test_a_failing_source_is_news_and_its_secrets_are_left_out():

@@ -16,6 +16,7 @@ from reviews.queries.metrics import Selection
 from reviews.queries.policy.backtest import suggestions
 from reviews.queries.policy.versions import current_text
 from reviews.scorecard.card import scorecard_for
+from reviews.scorecard.conclusions import who_is_ahead
 
 # Each repository takes a search through its newest 10,000 verdicts.
 MOST_MINED = 3
@@ -25,7 +26,7 @@ COMPARED_OVER = timedelta(days=90)
 
 
 def best_reviewer(busiest: Sequence[int], span: Span, reach: Reach) -> list[Line]:
-    """The scorecard's leading conclusion, if there are new verdicts and two reviewers."""
+    """The scorecard's leading conclusions, if there are new verdicts and two reviewers."""
     if not (repo := Repository.objects.filter(pk__in=busiest[:1]).first()):
         return []
     # The scorecard's page cannot show a list of repositories, so the busiest stands for them.
@@ -38,7 +39,8 @@ def best_reviewer(busiest: Sequence[int], span: Span, reach: Reach) -> list[Line
         return []
     note = _("In %(place)s, since %(day)s.") % {"place": place, "day": view["after"][0]}
     url = address("scorecard", **view)
-    return [Line(card.conclusions[0], note=note, url=url, link=_("See the scorecard"))]
+    said = " ".join(islice(who_is_ahead(card), 2))
+    return [Line(said, note=note, url=url, link=_("See the scorecard"))]
 
 
 def what_to_tune(busiest: Sequence[int]) -> list[Line]:

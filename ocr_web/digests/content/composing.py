@@ -68,27 +68,36 @@ def compose(
                 Section(_("What to tune"), advice.what_to_tune(changes.busiest)),
                 Section(_("Failing sources"), failing),
             ]
+            about = _("Digest for %(repos)s, %(span)s") % {"repos": reach.label, "span": span}
+            if Repository.objects.filter(is_sample=True).exists():
+                about += " · " + _("This includes generated sample data.")
         has_news = bool(unfixed or failing or changes.raised or changes.busiest)
-        news = list(_news(len(unfixed), changes, len(sources) + len(connections)))
+        news = list(_news(unfixed, changes, len(sources) + len(connections)))
         news = news if has_news else [_("There was nothing to report.")]
         return Digest(
             subject=f"[ocr-web] {news[0].rstrip('.。')} · {reach.label} · {span}",
             conclusion=" ".join(news),
-            about=_("Digest for %(repos)s, %(span)s") % {"repos": reach.label, "span": span},
+            about=about,
             sections=[section for section in sections if section.lines],
             has_news=has_news,
             unfixed={row.id: row.at for row in unfixed},
         )
 
 
-def _news(unfixed: int, changes: Changes, failing: int) -> Iterator[str]:
+def _news(unfixed: list[_Unfixed], changes: Changes, failing: int) -> Iterator[str]:
     """The most pressing first. There is always one."""
-    if unfixed:
+    if any(row.outcome == Outcome.OPEN for row in unfixed):
+        yield ngettext(
+            "%(n)s serious finding was merged with no known fix.",
+            "%(n)s serious findings were merged with no known fix.",
+            len(unfixed),
+        ) % {"n": f"{len(unfixed):,}"}
+    elif unfixed:
         yield ngettext(
             "%(n)s serious finding was merged unfixed.",
             "%(n)s serious findings were merged unfixed.",
-            unfixed,
-        ) % {"n": f"{unfixed:,}"}
+            len(unfixed),
+        ) % {"n": f"{len(unfixed):,}"}
     if failing:
         said = ngettext("%(n)d source is failing.", "%(n)d sources are failing.", failing)
         yield said % {"n": failing}
@@ -130,6 +139,8 @@ def _listed(unfixed: list[_Unfixed], span: Span, reach: Reach) -> list[Line]:
         "Critical or high: %(ignored)d ignored, %(wont_fix)d declined, and %(open)d with no "
         "verdict."
     ) % {outcome: counts[outcome] for outcome in fates}
+    if counts[Outcome.OPEN]:
+        text += " " + _("A finding with no verdict may have been fixed.")
     if len(unfixed) > len(first):
         text += " " + _("The %d most severe are below.") % len(first)
     whole = Span(min(span.start, *(row.at for row in unfixed)), span.end)

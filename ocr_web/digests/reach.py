@@ -38,7 +38,8 @@ def reach_of(subscription: Subscription) -> Reach:
     if repos is not None and not repos:
         raise Stopped(_("It covers no repository that its reader may see."))
     if chosen is None:
-        return Reach(repos, _("all repositories"), {})
+        said = _("all repositories") if repos is None else _("all your repositories")
+        return Reach(repos, said, {})
     if team and repos == chosen:
         return Reach(repos, _("team %s") % team.name, {"team": [team.name]})
     names = [name for pk, name, _restricted in rows if pk in (repos or ())]

@@ -1,7 +1,7 @@
 """Play out half a year of pull requests: a git repository, review threads, and CI reports."""
 
 import json
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime, timedelta
 from pathlib import Path
 from random import Random
@@ -147,8 +147,16 @@ class History:
         return json.dumps(comments).encode()
 
     def traces(self) -> bytes:
-        """The other reviews, as `ocr-web review` logs them under the policy of their day."""
-        reviewed = (request for index, request in enumerate(self.requests) if index % 3)
+        """A model's reviews, as `ocr-web review` logs them under the policy of their day.
+
+        Beside the bot it keeps to what is usually taken, which gives the scorecard a gap to weigh.
+        """
+        reviewed = (
+            request
+            if index % 3
+            else replace(request, flagged=[one for one in request.flagged if one[1].taken >= 0.5])
+            for index, request in enumerate(self.requests)
+        )
         return "".join(trace.write(_review(request)) for request in reviewed).encode()
 
 

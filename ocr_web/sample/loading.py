@@ -62,6 +62,10 @@ def _act_as_the_team(repo: Repository, history: History) -> None:
                 repo=repo, title=remark.decision, reason=remark.refusal, kind=Decision.Kind.SETTLED
             )
             decisions.save(decision, MAINTAINER, list(raised.exclude(reason="")[:5]))
+    for request in history.requests[::4]:
+        fixed = [line for line, _remark, is_fixed in request.flagged if is_fixed]
+        confirmed = repo.findings.filter(pull_request=request.number, line_start__in=fixed)
+        set_verdict(list(confirmed), Outcome.ACCEPTED, MAINTAINER)
     for request in history.requests:
         for line, remark, is_fixed in request.flagged:
             if remark.crashes and not is_fixed:

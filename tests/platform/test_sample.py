@@ -31,6 +31,9 @@ def test_the_sample_shows_everything_and_leaves_nothing(admin_client, api, home)
     [lead] = Incident.objects.get().leads.filter(match="line")
     assert (lead.rank, lead.finding.outcome) == (0, "ignored")
     assert Decision.objects.count() == 3
+    card = api.get("/api/v1/scorecard").json()
+    assert card["better"] == "sample-model"
+    assert all(row["judged"] for row in card["reviewers"])
 
     policy = {"text": "schema: 1\nnoise_filter: {min_severity: medium}"}
     api.post("/api/v1/policy/versions?repo=sample-shop", policy, "application/json")

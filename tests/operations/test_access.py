@@ -133,13 +133,14 @@ def test_hostile_text_stays_text_on_every_page(admin_client):
 
 
 def test_the_audit_log_says_who_changed_what(admin_client):
-    fill()
+    fill(text="bob")
     admin_client.post("/tokens", {"name": "robot", "access": "viewer"})
     admin_client.post(f"/tokens/{Token.objects.get(name='robot').pk}/revoke")
     admin_client.post(f"/connections/{models.Connection.objects.get().pk}/remove")
     assert list(models.AuditEntry.objects.values_list("actor", "action"))[::-1] == [
         ("alice", "verdict.set"),
         ("alice", "policy.save"),
+        ("bob", "spot_check.draw"),
         ("shop-admin", "token.create"),
         ("admin", "token.create"),
         ("admin", "token.revoke"),

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Sequence
 from typing import Protocol, TypeVar
 
 from reviews.domain.findings.identity import digest
-from reviews.domain.outcomes.threads import MODEL
-from reviews.domain.outcomes.verdicts import Basis, Weighable
+from reviews.domain.outcomes.verdicts import MODEL, Basis, Weighable
 
 KEY = "judge:"
 

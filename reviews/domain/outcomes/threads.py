@@ -19,13 +19,12 @@ from reviews.domain.outcomes.replies import (
     Reply,
     read_reply,
 )
+from reviews.domain.outcomes.verdicts import MODEL as MODEL
 from reviews.domain.outcomes.verdicts import REJECTED, Basis, Outcome, Proof
 
 KEY_PREFIXES = "reply:", "thumb:", "mark:"
 THREADLESS_KEYS = "thumb:", "mark:edit"
 """These keys name no comment, so every thread has the same ones."""
-MODEL = "model:"
-"""Starts the actor of evidence that is a model's reading of a reply."""
 
 _ASKS = re.compile(r"[?？吗呢]|为什么|为啥")
 

@@ -16,6 +16,8 @@ class Outcome(StrEnum):
 
 
 REJECTED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
+MODEL = "model:"
+"""Starts the actor of evidence that is a model's reading of a reply."""
 
 
 def outcome_of(word: str) -> Outcome | None:

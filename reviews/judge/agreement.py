@@ -11,8 +11,7 @@ from django.db.models import QuerySet
 
 from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.rates import DECIDED, Rate
-from reviews.domain.outcomes.threads import MODEL
-from reviews.domain.outcomes.verdicts import Basis, Outcome, deciding
+from reviews.domain.outcomes.verdicts import MODEL, Basis, Outcome, deciding
 from reviews.judge.cases import readers_verdict
 from reviews.judge.checking import sample_of
 from reviews.models import Evidence, Finding, JudgeCheck, Repository

@@ -6,8 +6,8 @@ from dataclasses import dataclass, replace
 from reviews.domain.findings.accounts import Roster
 from reviews.domain.findings.identity import digest
 from reviews.domain.outcomes import opinions
-from reviews.domain.outcomes.threads import MODEL, Thread
-from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof, deciding
+from reviews.domain.outcomes.threads import Thread
+from reviews.domain.outcomes.verdicts import MODEL, Basis, Outcome, Proof, deciding
 from reviews.domain.redaction import redact
 from reviews.judge import questions
 from reviews.judge.questions import Question, Reply

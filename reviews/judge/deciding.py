@@ -8,8 +8,7 @@ from django.db.models import Exists, OuterRef, Q
 
 from reviews.domain.outcomes import opinions
 from reviews.domain.outcomes.categories import infer_category
-from reviews.domain.outcomes.threads import MODEL
-from reviews.domain.outcomes.verdicts import Basis, Outcome
+from reviews.domain.outcomes.verdicts import MODEL, Basis, Outcome
 from reviews.domain.progress import Progress
 from reviews.judge.asking import Judge
 from reviews.judge.cases import Case, cases_of

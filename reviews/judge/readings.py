@@ -5,8 +5,7 @@ from math import floor
 from django.utils.translation import gettext as _
 
 from reviews.domain.outcomes.opinions import is_by_a_model
-from reviews.domain.outcomes.threads import MODEL
-from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.outcomes.verdicts import MODEL, Outcome
 from reviews.models import Evidence
 
 

@@ -32,9 +32,8 @@ class Clustering:
         newest = read_in_bulk(rows).order_by("-first_seen")
         place = "id", "repo_id", "pull_request", "change", "outcome", "basis"
         self.found: Counter[tuple[Hashable, str, str, tuple[Any, ...]]] = Counter()
-        for row in newest.values_list(*place, *columns)[
-            : MOST_READ if total is None else min(total, MOST_READ)
-        ]:
+        most = MOST_READ if total is None else min(total, MOST_READ)
+        for row in newest.values_list(*place, *columns)[:most]:
             id, repo_id, number, change, outcome, basis = row[: len(place)]
             if bases and basis not in bases:
                 outcome, basis = Outcome.OPEN, ""

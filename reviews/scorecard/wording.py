@@ -8,6 +8,7 @@ from django.utils.translation import ngettext
 from reviews.domain.estimates.differences import Difference
 from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.verdicts import Basis
+from reviews.domain.wording import percent
 from reviews.scorecard.models import Price
 from reviews.scorecard.records import Scorecard
 from reviews.scorecard.slices import Slice
@@ -55,7 +56,7 @@ def evidence_mix(findings: Slice) -> list[tuple[str, Slice]]:
         Basis.CODE: _("%s code"),
     }
     return [
-        (phrases[basis] % f"{len(some) / len(findings.decided):.0%}", some)
+        (phrases[basis] % percent(len(some) / len(findings.decided)), some)
         for basis, some in sorted(findings.by_evidence.items(), key=lambda kind: -len(kind[1]))
         if some
     ]

@@ -19,8 +19,7 @@ from reviews.domain.outcomes.replies import (
     Reply,
     read_reply,
 )
-from reviews.domain.outcomes.verdicts import MODEL as MODEL
-from reviews.domain.outcomes.verdicts import REJECTED, Basis, Outcome, Proof
+from reviews.domain.outcomes.verdicts import MODEL, REJECTED, Basis, Outcome, Proof
 
 KEY_PREFIXES = "reply:", "thumb:", "mark:"
 THREADLESS_KEYS = "thumb:", "mark:edit"

@@ -34,6 +34,23 @@ def gate(text, rules):
         ({"ignore_patterns": [r"\bTODO\b"]}, {"code": "# TODO"}, {"message": "A TODO"}),
         ({"mute": [{"category": "bug", "paths": ["t/**"]}]}, {"file": "t/a.py"}, {}),
         ({"mute": [{"reviewer": "Qwen"}]}, {}, {"source": "llm:other"}),
+        ({"mute": [{"phrase": "NIT:", "category": "bug"}]}, {"message": "Nit: rename"}, {}),
+        (
+            {"mute": [{"like": "Add a docstring to `load`."}]},
+            {"message": "**Consider adding docstrings to `save` and `drop`.**\n\nThey help."},
+            {"message": "Add a lock to `load`."},
+        ),
+        (
+            {"mute": [{"paths": ["t/**"], "override_keep": True}], "deny_phrases": ["total"]},
+            {"file": "t/a.py", "severity": "critical"},
+            {"severity": "critical"},
+        ),
+        (
+            {"mute": [{"phrase": "total"}]},
+            {},
+            {"severity": "critical"},
+        ),
+        ({"mute": [{"reviewer": "CodeRabbit"}]}, {"source": "llm:coderabbitai[bot]"}, {}),
         ({"min_severity": "medium"}, {"severity": "NIT"}, {"severity": None}),
         ({"min_confidence": 0.6}, {"confidence": 0}, {}),
         ({"max_comment_length": 30}, {"message": "x" * 31}, {}),

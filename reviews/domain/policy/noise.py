@@ -1,12 +1,13 @@
-"""The noise filter. The back-test and the gate both call `Sieve.reasons`, and nothing else."""
+"""The noise filter. The back-test, the gate, the bot and moderation all call `Sieve.reasons`."""
 
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
-from functools import cache
+from functools import cache, lru_cache
 from itertools import product
 from typing import NamedTuple
 
 from reviews.domain.findings.taxonomy import Severity
+from reviews.domain.policy.likeness import is_like, wording_of
 from reviews.domain.policy.schema import Mute, NoiseFilter
 from reviews.domain.policy.tone import is_actionable, is_praise
 from reviews.domain.policy.values import compiled, path_matcher
@@ -15,6 +16,12 @@ from reviews.domain.policy.values import compiled, path_matcher
 _ORDER = {name: n for n, name in enumerate(["critical", "high", "medium", "unknown", "low"])}
 # The category, rule and reviewer that a mute names.
 _Names = tuple[str | None, str, str | None]
+# What people and other APIs call a bot, and its login.
+_LOGINS = {
+    "coderabbit": "coderabbitai",
+    "copilot-pull-request-reviewer": "copilot",
+    "bugbot": "cursor",
+}
 
 
 class Facts(NamedTuple):
@@ -36,6 +43,18 @@ class Facts(NamedTuple):
     changed_lines: int | None
 
 
+_Check = tuple[Callable[[Facts], object], str]
+
+
+class _Kind(NamedTuple):
+    """How the filter treats all findings of one reviewer, category, severity and rule."""
+
+    reason: str
+    mutes: Sequence[_Check] = ()
+    """Those that depend on the path or the message."""
+    is_protected: bool = False
+
+
 def change_of(pull_request: int | None, commit: str, run: object) -> str:
     """What a cap counts comments on."""
     return f"#{pull_request}" if pull_request else commit or str(run)
@@ -46,13 +65,13 @@ class Sieve:
         self.rules = rules
         self.phrases = [(_folded(p), f"deny_phrases: {p}") for p in rules.deny_phrases]
         self.patterns = [(compiled(p), f"ignore_patterns: {p}") for p in rules.ignore_patterns]
-        self._matcher = cache(path_matcher)
+        self._mute_check = cache(_mute_check)
         self._mutes: dict[_Names, list[tuple[int, Mute]]] = {}
         for index, mute in enumerate(rules.mute):
             names: _Names = (
                 mute.category,
                 mute.rule.casefold(),
-                _bare(mute.reviewer) if mute.reviewer else None,
+                bare_reviewer(mute.reviewer) if mute.reviewer else None,
             )
             self._mutes.setdefault(names, []).append((index, mute))
         self._muted_rules = {rule for _, rule, _ in self._mutes}
@@ -82,21 +101,25 @@ class Sieve:
         return reasons
 
     def _reason(self, finding: Facts) -> str:
-        if finding.reviewer_kind == "human" or self.protects(finding):
+        if finding.reviewer_kind == "human":
             return ""
         # A history has thousands of rules, and all those that no mute names fare alike.
         rule = finding.rule.casefold()
         rule = rule if rule in self._muted_rules else ""
-        reason, by_path = self._by_kind(finding.reviewer, finding.category, finding.severity, rule)
+        reason, mutes, is_protected = self._by_kind(
+            finding.reviewer, finding.category, finding.severity, rule
+        )
         if reason:
             return reason
-        if self.rules.ignore_files and self.is_ignored(finding.path):
+        if self.rules.ignore_files and not is_protected and self.is_ignored(finding.path):
             return "ignore_files"
-        for matches, reason in by_path:
-            if matches(finding.path):
+        for holds, reason in mutes:
+            if holds(finding):
                 return reason
+        if is_protected:
+            return ""
         if self.phrases:
-            text = finding.message.casefold().replace("\n", " ")
+            text = _text_of(finding.message)
             for phrase, reason in self.phrases:
                 if phrase in text:
                     return reason
@@ -105,20 +128,20 @@ class Sieve:
                 return reason
         return ""
 
-    def _kind_reason(
-        self, reviewer: str, category: str, severity: str, rule: str
-    ) -> tuple[str, list[tuple[Callable[[str], bool], str]]]:
-        """What holds back all findings of this kind, else the mutes that depend on the path."""
-        keys = product((None, category), {"", rule}, (None, _bare(reviewer)))
+    def _kind_reason(self, reviewer: str, category: str, severity: str, rule: str) -> _Kind:
+        keep = self.rules.always_keep
+        is_protected = severity in keep.severity or category in keep.category
+        keys = product((None, category), {"", rule}, (None, bare_reviewer(reviewer)))
         mutes = [mute for _, mute in sorted(m for key in keys for m in self._mutes.get(key, ()))]
-        if whole := next((mute for mute in mutes if not mute.paths), None):
-            return f"mute: {whole}", []
-        floor = self.rules.min_severity
+        mutes = [mute for mute in mutes if mute.override_keep or not is_protected]
+        if whole := next((m for m in mutes if not (m.paths or m.phrase or m.like)), None):
+            return _Kind(f"mute: {whole}")
+        floor = None if is_protected else self.rules.min_severity
         if floor and severity != Severity.UNKNOWN and Severity(severity).rank < floor.rank:
-            return f"min_severity: {floor}", []
-        return "", [(self._matcher(mute.paths), f"mute: {mute}") for mute in mutes]
+            return _Kind(f"min_severity: {floor}")
+        return _Kind("", [*map(self._mute_check, mutes)], is_protected)
 
-    def _further_checks(self) -> Iterator[tuple[Callable[[Facts], object], str]]:
+    def _further_checks(self) -> Iterator[_Check]:
         """A rule that needs a fact which the finding lacks keeps the finding."""
         rules = self.rules
         if least := rules.min_confidence:
@@ -159,8 +182,30 @@ class Sieve:
                 shown, shown_nits = shown + 1, shown_nits + is_nit
 
 
-def _bare(reviewer: str) -> str:
-    return re.sub(r"^llm:|\[bot\]$", "", reviewer.casefold())
+def bare_reviewer(reviewer: str) -> str:
+    """The form in which a mute's reviewer and a finding's are compared."""
+    name = re.sub(r"^llm:|\[bot\]$", "", reviewer.casefold())
+    return _LOGINS.get(name, name)
+
+
+def _mute_check(mute: Mute) -> _Check:
+    in_paths = path_matcher(mute.paths) if mute.paths else None
+    phrase, example = _folded(mute.phrase or ""), wording_of(mute.like) if mute.like else None
+
+    def holds(finding: Facts) -> bool:
+        return (
+            (not in_paths or in_paths(finding.path))
+            and (not phrase or phrase in _text_of(finding.message))
+            and (not example or is_like(example, wording_of(finding.message)))
+        )
+
+    return holds, f"mute: {mute}"
+
+
+# Each mute with a phrase asks for the same message in turn.
+@lru_cache(maxsize=1)
+def _text_of(message: str) -> str:
+    return message.casefold().replace("\n", " ")
 
 
 def _folded(phrase: str) -> str:

@@ -119,7 +119,7 @@ def _plain_entry(shape: _Shape, item: Data) -> Data:
     return {
         name: listed(item[name]) if part.is_list else item[name]
         for name, part in shape.fields.items()
-        if item.get(name) not in (None, "", [])
+        if item.get(name) not in (None, "", []) and item[name] is not False
     }
 
 

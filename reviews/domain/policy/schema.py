@@ -6,6 +6,7 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reviews.domain.fields import Count, Name, Ordinal, Record
 from reviews.domain.findings.taxonomy import Category, Severity
+from reviews.domain.findings.titles import title_of
 from reviews.domain.policy.values import (
     MANY,
     ONE_OR_MANY,
@@ -42,16 +43,26 @@ class Mute(Part):
     paths: Globs = ()
     reviewer: Name = ""
     rule: Name = ""
+    phrase: Words | None = None
+    like: Words | None = None
+    override_keep: bool = False
 
     @model_validator(mode="after")
     def _names_something(self) -> Self:
-        if not (self.category or self.paths or self.reviewer or self.rule):
-            raise ValueError("name a category, paths, a reviewer or a rule")
+        if not any((self.category, self.paths, self.reviewer, self.rule, self.phrase, self.like)):
+            raise ValueError("name a category, paths, a reviewer, a rule, a phrase or an example")
         return self
 
     def __str__(self) -> str:
-        named = self.category, self.rule, self.reviewer and f"by {self.reviewer}"
-        return " ".join(filter(None, [*named, f"in {', '.join(self.paths)}" if self.paths else ""]))
+        parts = (
+            self.category,
+            self.rule,
+            self.phrase and f'saying "{self.phrase}"',
+            self.like and f'like "{title_of(self.like)}"',
+            self.reviewer and f"by {self.reviewer}",
+            f"in {', '.join(self.paths)}" if self.paths else "",
+        )
+        return " ".join(filter(None, parts))
 
 
 class AlwaysKeep(Part):

@@ -103,6 +103,9 @@ class MuteForm(PartForm):
     reviewer = line(_("Reviewer"))
     rule = line(_("Rule"))
     paths = _lines(_("Paths"))
+    phrase = forms.CharField(label=_("Phrase"), required=False, strip=False)
+    like = prose(_("Like this comment"))
+    override_keep = forms.BooleanField(label=_("Even if it is always kept"), required=False)
 
 
 class _NamedMode(schema.Mode):

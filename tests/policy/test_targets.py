@@ -59,6 +59,13 @@ def test_publishing_again_changes_nothing_and_withdrawing_leaves_what_was_there(
     assert published(once, targets=[]) == before
 
 
+@pytest.mark.parametrize("before", [{}, THEIRS])
+@pytest.mark.parametrize("said", ["", "default_mode: balanced", "noise_filter: {always_keep: {}}"])
+def test_a_policy_that_says_nothing_writes_nothing_and_takes_back_what_was_written(before, said):
+    assert published(before, f"schema: 1\n{said}") == before
+    assert published(published(before), f"schema: 1\n{said}") == before
+
+
 def test_what_is_no_longer_wanted_goes_but_not_what_people_had_or_added():
     files = published(THEIRS)
     files[".coderabbit.yaml"] = files[".coderabbit.yaml"].replace("!**/web/**", "!**/site/**")

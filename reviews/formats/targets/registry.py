@@ -49,11 +49,16 @@ def checked_targets(names: Collection[str]) -> list[str]:
     return [name for name in TARGETS if name in names]
 
 
+def _narrowed(policy: Policy, target: str, files: Workspace) -> Policy:
+    """What is left for a target's files to say. Where that is nothing, nothing is written."""
+    return policy
+
+
 def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> None:
     """A target that is not chosen removes what it wrote before."""
     for name, target in TARGETS.items():
         try:
-            target.write(policy if name in chosen else EMPTY, files)
+            target.write(_narrowed(policy, name, files) if name in chosen else EMPTY, files)
         except UserError:
             if name in chosen:
                 raise

@@ -42,10 +42,10 @@ def excludes(policy: Policy) -> list[str]:
 
 
 def guidance(policy: Policy, with_paths: bool = True) -> str:
-    """Empty for no policy, which is how a target is told to remove what it wrote."""
-    return (
-        "" if policy is EMPTY else assemble(policy, named_mode(policy), None if with_paths else [])
-    )
+    """Empty when the policy says nothing, which tells a target to remove what it wrote."""
+    if assemble(policy, named_mode(policy)) == assemble(EMPTY, named_mode(EMPTY)):
+        return ""
+    return assemble(policy, named_mode(policy), None if with_paths else [])
 
 
 def pieces(text: str, size: int) -> Iterator[str]:

@@ -1,6 +1,7 @@
 """What a noise filter would have done to the findings that reviewers have made."""
 
 from collections import defaultdict
+from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
 from functools import cache
 from itertools import islice
@@ -11,9 +12,12 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.noise import Facts
 from reviews.domain.policy.schema import NoiseFilter, Policy
 from reviews.domain.policy.suggest import Past, Suggestion, suggest
+from reviews.domain.wording import counted
 from reviews.models import Finding, Repository
 from reviews.queries.filters import Rows
 from reviews.queries.findings import COUNTED
+from reviews.queries.policy.enforcement import Enforcement
+from reviews.queries.policy.means import Routes
 from reviews.queries.policy.replay import (
     BATCH,  # noqa: F401 (a released name)
     Fate,
@@ -52,6 +56,15 @@ class Backtest:
     returned: list[str] = field(default_factory=list)
     """Findings that were held back at the time, and that this filter shows."""
     filter_id: str = ""
+    by_reviewer: Enforcement = field(default_factory=Enforcement)
+    enforced: Tally = field(default_factory=Tally)
+    """The part of `held` that will surely not be shown."""
+    unstopped: Tally = field(default_factory=Tally)
+    """What is shown if no model does what it is only asked."""
+    overridden: Tally = field(default_factory=Tally)
+    """Findings that `always_keep` protects, and that a mute holds back all the same."""
+    dropped: Tally = field(default_factory=Tally)
+    """Findings that the filter shows, and that a threshold or cap of their reviewer's drops."""
 
     @property
     def tried(self) -> Tally:
@@ -65,18 +78,35 @@ class Backtest:
     def rule_rows(self) -> list[RuleRow]:
         return [RuleRow(rule_id(rule), rule, tally) for rule, tally in self.rules]
 
-    def summary(self) -> str:
-        tried = self.tried
+    def summary(self, quoted: Callable[[str], str] = str) -> str:
+        """`quoted` makes a line that names a reviewer safe for where it goes."""
+        tried, held, sure = self.tried, self.held, self.enforced
         if not tried.findings:
             return "There are no past findings to try it on."
-        lost, accepted = self.held.acceptance.count, tried.acceptance.count
+
+        def part(count: int, whole: int, enforced: int) -> str:
+            rest = f" if every model obeys; {enforced:,} enforced" if enforced < count else ""
+            return f"{count:,} of {whole:,}{rest}"
+
+        lost = part(held.acceptance.count, tried.acceptance.count, sure.acceptance.count)
+        rates = f"{self.before.acceptance} before, {self.unstopped.acceptance} after"
+        if sure.findings < held.findings:
+            rates += f", {self.after.acceptance} if every model obeys"
         lines = [
             f"Back-test on {tried.findings:,} past findings:",
-            f"- accepted findings lost: {lost:,} of {accepted:,}",
-            f"- noise removed: {self.held.noise.count:,} of {tried.noise.count:,}",
-            f"- held back in all: {self.held.findings:,}",
-            f"- acceptance: {self.before.acceptance} before, {self.after.acceptance} after",
+            f"- held back in all: {self.by_reviewer.total.figures}",
+            *(f"  - {quoted(line)}" for line in self.by_reviewer.lines()),
+            f"- accepted findings lost: {lost}",
+            f"- noise removed: {part(held.noise.count, tried.noise.count, sure.noise.count)}",
+            f"- acceptance: {rates}",
         ]
+        for words, tally in (
+            ("override_keep holds back {} that always_keep protects", self.overridden),
+            ("reviewers' own settings also drop {} that the filter shows", self.dropped),
+        ):
+            if tally.findings:
+                said = words.format(counted(tally.findings, "finding"))
+                lines.append(f"- warning: {said}; {tally.acceptance.count:,} accepted")
         if count := self.held_before:
             lines.append(f"- would come back: {len(self.returned):,} of {count:,} held back before")
         if count := len(self.never_reviewed):
@@ -87,7 +117,7 @@ class Backtest:
             more = len(self.foretold) - LISTED_IDS
             ids = " ".join(self.foretold[:LISTED_IDS]) + (f" and {more:,} more" if more > 0 else "")
             lines.append(f"- WARNING: hides findings that foretold errors: {ids}")
-        return "\n".join(lines)
+        return "\n".join([*lines, *(f"- {caveat}" for caveat in self.by_reviewer.caveats)])
 
     @property
     def held_before(self) -> int:
@@ -112,6 +142,11 @@ class Backtest:
             "accepted_lost": [_named(f) | {"rule": rule} for f, rule in self.lost_findings()],
             "findings": self.tried.findings,
             "hidden": self.held.outcomes,
+            "by_reviewer": self.by_reviewer.as_json(),
+            "not_reached": {s.reviewer: s.unreached for s in self.by_reviewer if s.unreached},
+            "enforced": self.enforced.outcomes,
+            "overridden": self.overridden.outcomes,
+            "dropped_by_own_settings": self.dropped.outcomes,
             "before": self.before.as_json(),
             "after": self.after.as_json(),
             "rules": [{"rule": rule, "hidden": tally.outcomes} for rule, tally in self.rules],
@@ -143,9 +178,21 @@ def replayable(repo: Repository | None) -> Rows:
     return tried(repo).filter(COUNTED)
 
 
-def backtest(repo: Repository | None, rules: NoiseFilter) -> Backtest:
-    result = Backtest(filter_id=filter_id(rules))
-    tallies = {Group.BEFORE: result.before, Group.AFTER: result.after, Group.HELD: result.held}
+def backtest(
+    repo: Repository | None, rules: NoiseFilter, targets: Collection[str] | None = None
+) -> Backtest:
+    """`targets` takes the place of those that the repository has chosen."""
+    routes = Routes(repo, targets)
+    result = Backtest(filter_id=filter_id(rules), by_reviewer=Enforcement(assumed=routes.assumed))
+    tallies = {
+        Group.BEFORE: result.before,
+        Group.AFTER: result.after,
+        Group.HELD: result.held,
+        Group.ENFORCED: result.enforced,
+        Group.UNSTOPPED: result.unstopped,
+        Group.OVERRIDDEN: result.overridden,
+        Group.DROPPED: result.dropped,
+    }
     lists = {
         Group.PROTECTED: result.never_reviewed,
         Group.FORETOLD: result.foretold,
@@ -156,13 +203,14 @@ def backtest(repo: Repository | None, rules: NoiseFilter) -> Backtest:
     def groups_of(fate: Fate) -> list[Group]:
         return [group for group in Group if group.has(fate)]
 
-    for fate, ids in replay(repo, rules):
+    for fate, ids in replay(repo, rules, routes):
         for group in groups_of(fate):
             if group in tallies:
                 tallies[group].add(fate.outcome, fate.basis, len(ids))
             elif group in lists:
                 lists[group] += ids
         if fate.rule:
+            result.by_reviewer.counts[fate.reviewer][fate.means] += len(ids)
             result.by_rule[fate.rule].add(fate.outcome, fate.basis, len(ids))
             if fate.outcome == Outcome.ACCEPTED:
                 result.lost |= dict.fromkeys(ids, fate.rule)

@@ -6,9 +6,10 @@ from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection
-from django.db.models import Exists, OuterRef
+from django.db.models import Exists, OuterRef, Q, QuerySet
 
 from reviews.domain.findings.identity import short_id
+from reviews.domain.findings.threads import Placement
 from reviews.domain.outcomes.rates import JUDGED, NOISE
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.noise import Facts, Sieve
@@ -19,10 +20,14 @@ from reviews.models import Evidence, Finding, Repository
 from reviews.models.bulk import chunks
 from reviews.queries.filters import Rows
 from reviews.queries.links.incidents import standing_leads
+from reviews.queries.policy.means import ENFORCING, Means, Origin, Routes
 
 BATCH = 5000
 # No repository has this id, which stands in a query for each of them in turn.
 _ANY_REPOSITORY = -1
+_COLUMNS = "id", "suppressed", "outcome", "basis", *Facts._fields, *Origin._fields
+_FACTS = slice(4, 4 + len(Facts._fields))
+_ORIGIN = slice(_FACTS.stop, len(_COLUMNS))
 
 
 class Fate(NamedTuple):
@@ -36,6 +41,10 @@ class Fate(NamedTuple):
     is_unseen: bool
     """Its file is hidden from a reviewer that is given the ignored files."""
     came_true: bool
+    reviewer: str = ""
+    means: str = ""
+    """A `Means`. For a finding that the filter shows, only a key that drops it anyway."""
+    is_protected: bool = False
 
 
 class Group(StrEnum):
@@ -47,6 +56,12 @@ class Group(StrEnum):
     RETURNED = "returned"
     PROTECTED = "protected"
     FORETOLD = "foretold"
+    ENFORCED = "enforced"
+    ASKED = "asked"
+    UNREACHED = "unreached"
+    UNSTOPPED = "unstopped"
+    OVERRIDDEN = "overridden"
+    DROPPED = "dropped"
 
     def has(self, fate: Fate) -> bool:
         return {
@@ -57,7 +72,13 @@ class Group(StrEnum):
             Group.HELD: bool(fate.rule),
             Group.RETURNED: fate.was_held and not fate.rule,
             Group.PROTECTED: fate.is_unseen and not fate.rule,
-            Group.FORETOLD: fate.came_true and bool(fate.rule or fate.is_unseen),
+            Group.FORETOLD: fate.came_true and bool(fate.rule or fate.is_unseen or fate.means),
+            Group.ENFORCED: bool(fate.rule) and fate.means in ENFORCING,
+            Group.ASKED: fate.means == Means.ASKED,
+            Group.UNREACHED: fate.means == Means.UNREACHED,
+            Group.UNSTOPPED: fate.means not in ENFORCING,
+            Group.OVERRIDDEN: bool(fate.rule) and fate.is_protected,
+            Group.DROPPED: fate.means == Means.KEY and not (fate.rule or fate.is_unseen),
         }[self]
 
 
@@ -86,10 +107,12 @@ class Selection(NamedTuple):
     group: Group
     verdicts: Verdicts = Verdicts.ANY
     rule_id: str = ""
+    reviewer: str = ""
 
     def has(self, fate: Fate) -> bool:
         is_of_rule = self.rule_id in ("", rule_id(fate.rule))
-        return is_of_rule and self.group.has(fate) and self.verdicts.has(fate)
+        is_meant = is_of_rule and self.reviewer in ("", fate.reviewer)
+        return is_meant and self.group.has(fate) and self.verdicts.has(fate)
 
 
 def rule_id(rule: str) -> str:
@@ -107,21 +130,48 @@ def tried(repo: Repository | None) -> Rows:
     return rows.filter(repo=repo) if repo else rows
 
 
-def replay(repo: Repository | None, rules: NoiseFilter) -> Iterator[tuple[Fate, list[str]]]:
+class Batch:
+    """Findings of one repository, read as `_rows` gives them."""
+
+    def __init__(self, repo_id: int, rows: Sequence[tuple[Any, ...]]) -> None:
+        self.repo_id, self.rows = repo_id, rows
+        # `_make` does the same, with a Python call for each row.
+        self.facts = [tuple.__new__(Facts, row[_FACTS]) for row in rows]
+        self.origins = [tuple.__new__(Origin, row[_ORIGIN]) for row in rows]
+
+
+class Replay:
+    def __init__(self, repo: Repository | None, rules: NoiseFilter, routes: Routes) -> None:
+        self.rules, self.routes, self.sieve = rules, routes, Sieve(rules)
+        self.has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
+        self._dismissed = _dismissed(repo) if self.has_cap else set()
+
+    def held_by(self, batch: Batch) -> list[str]:
+        dismissed = {n for n, row in enumerate(batch.rows) if row[0] in self._dismissed}
+        return self.sieve.reasons(batch.facts, dismissed)
+
+    def means(self, batch: Batch, held_by: Sequence[str]) -> list[str]:
+        return self.routes.means(batch.repo_id, self.rules, batch.facts, batch.origins, held_by)
+
+
+def replay(
+    repo: Repository | None, rules: NoiseFilter, routes: Routes | None = None
+) -> Iterator[tuple[Fate, list[str]]]:
     """The findings' ids, grouped by their fate. One fate may come several times."""
-    sieve, exported = Sieve(rules), tuple(exportable(rules.ignore_files))
-    is_exported = path_matcher(exported)
+    run = Replay(repo, rules, routes or Routes(repo))
+    exported = tuple(exportable(rules.ignore_files))
+    is_exported, protects = path_matcher(exported), run.sieve.protects
     matched = set(standing_leads().values_list("finding_id", flat=True))
-    has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
-    dismissed = _dismissed(repo) if has_cap else set()
-    for rows in _batches(repo, has_cap):
-        # `Facts._make` does the same, with a Python call for each row.
-        facts = [tuple.__new__(Facts, row[4:]) for row in rows]
-        held_by = sieve.reasons(facts, {n for n, row in enumerate(rows) if row[0] in dismissed})
+    for batch in _batches(repo, run.has_cap):
+        held_by = run.held_by(batch)
         alike: dict[tuple[Any, ...], list[str]] = {}
-        for row, finding, rule in zip(rows, facts, held_by, strict=True):
+        fated = zip(batch.rows, batch.facts, held_by, run.means(batch, held_by), strict=True)
+        for row, finding, rule, means in fated:
             is_unseen = bool(exported) and is_exported(finding.path)
-            alike.setdefault((rule, *row[1:4], is_unseen, row[0] in matched), []).append(row[0])
+            how = (finding.reviewer, means, protects(finding)) if means else ("", "", False)
+            alike.setdefault((rule, *row[1:4], is_unseen, row[0] in matched, *how), []).append(
+                row[0]
+            )
         yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
 
 
@@ -137,25 +187,39 @@ def _dismissed(repo: Repository | None) -> set[str]:
     return {id for (id, _), gone in newest.items() if not gone}
 
 
-def _batches(repo: Repository | None, has_cap: bool) -> Iterator[Sequence[tuple[Any, ...]]]:
+def _rows(findings: Rows, *more: str) -> QuerySet[Any]:
+    # A check's annotation is placed in a report too, but no gate sees it.
+    is_reported = Q(rank__isnull=False) | Q(placement=Placement.REPORT, source_id="")
+    return findings.annotate(is_reported=is_reported).values_list(*_COLUMNS, *more)
+
+
+def newest_rows(repo: Repository | None, most: int) -> list[Batch]:
+    by_repo: dict[int, list[tuple[Any, ...]]] = {}
+    for row in _rows(tried(repo).order_by("-first_seen", "id"), "repo_id")[:most]:
+        by_repo.setdefault(row[-1], []).append(row)
+    return [Batch(*pair) for pair in by_repo.items()]
+
+
+def _batches(repo: Repository | None, has_cap: bool) -> Iterator[Batch]:
     """A cap needs all of a change at once, so with one a batch is a whole repository."""
-    columns = "id", "suppressed", "outcome", "basis", *Facts._fields
     # These columns need no conversion, and the ORM's loop would double the time. The query is
     # built once, because building it costs more than a small repository's rows.
-    rows = tried(None).filter(repo=_ANY_REPOSITORY).values_list(*columns)
+    rows = _rows(tried(None).filter(repo=_ANY_REPOSITORY))
     statement, values = rows.query.sql_with_params()
     with_rows = Repository.objects.filter(Exists(Finding.objects.filter(repo=OuterRef("pk"))))
     for pk in [repo.pk] if repo else with_rows.values_list("pk", flat=True):
         with connection.cursor() as cursor:
             cursor.execute(statement, [pk if v == _ANY_REPOSITORY else v for v in values])
             while batch := cursor.fetchall() if has_cap else cursor.fetchmany(BATCH):
-                yield batch
+                yield Batch(pk, batch)
 
 
-def selected(repo: Repository | None, rules: NoiseFilter, selection: Selection) -> dict[str, str]:
+def selected(
+    repo: Repository | None, rules: NoiseFilter, selection: Selection, routes: Routes | None = None
+) -> dict[str, str]:
     """The ids behind one count, newest first, each with the rule that holds it back."""
     has = cache(selection.has)
-    found = {id: fate.rule for fate, ids in replay(repo, rules) if has(fate) for id in ids}
+    found = {id: fate.rule for fate, ids in replay(repo, rules, routes) if has(fate) for id in ids}
     in_order = tried(repo).order_by("-first_seen", "id").values_list("id", flat=True)
     return {id: found[id] for id in in_order.iterator() if id in found}
 

@@ -197,11 +197,11 @@ def _publish(repo: Repository, publication: Publication, progress: Progress) -> 
     progress("Publishing")
     clone, commit = clone_path(repo), made.parents[0]
     title = f"Update the review policy to version {version.number}"
-    summary = backtest(repo, policy_file.parse(version.text).noise_filter).summary()
+    effect = backtest(repo, policy_file.parse(version.text).noise_filter, publication.targets)
     if made.has_commit:
         # In quotes, a note cannot pass for a trailer.
         note = version.note and f'"{version.note}"'
-        parts = title, note, summary, f"Review-Policy-Version: {version.number}\n"
+        parts = title, note, effect.summary(), f"Review-Policy-Version: {version.number}\n"
         message = "\n\n".join(filter(None, parts))
         commit = writing.write_commit(clone, made.tree, made.parents, message, publication.actor)
         writing.push(clone, remote_of(repo), commit, made.branch)
@@ -217,6 +217,6 @@ def _publish(repo: Repository, publication: Publication, progress: Progress) -> 
             f"Experiment {inert(str(e))}: {settings.LINK_URL}{e.get_absolute_url()}"
             for e in experiments_on(version)[:3]
         )
-        body = "\n\n".join(filter(None, [inert(version.note), summary, *tried, link]))
+        body = "\n\n".join(filter(None, [inert(version.note), effect.summary(inert), *tried, link]))
         with calling(repo.forge, forge_client) as forge:
             row.update(url=forge.propose(repo.project, BRANCH, repo.main_branch, title, body))

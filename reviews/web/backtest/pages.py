@@ -31,6 +31,12 @@ HEADINGS = {
     Group.RETURNED: _("Findings that would come back"),
     Group.PROTECTED: _("Protected findings in ignored files"),
     Group.FORETOLD: _("Hidden warnings that came true in production"),
+    Group.ENFORCED: _("Findings that will surely not be shown"),
+    Group.ASKED: _("Findings that a model is only asked to leave out"),
+    Group.UNREACHED: _("Findings of a reviewer that nothing reaches"),
+    Group.UNSTOPPED: _("Findings that are shown if no model obeys"),
+    Group.OVERRIDDEN: _("Protected findings that a mute holds back"),
+    Group.DROPPED: _("Findings that a reviewer's own settings also drop"),
 }
 VERDICTS = {
     Verdicts.ACCEPTED: _("accepted"),

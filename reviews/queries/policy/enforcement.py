@@ -1,0 +1,130 @@
+"""For each reviewer, how much of what a filter holds back is enforced, and how much only asked."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass, field
+
+from django.utils.translation import gettext as _
+
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.domain.wording import one_line
+from reviews.formats.targets.registry import TARGETS
+from reviews.models import Repository
+from reviews.queries.policy.means import ENFORCING, Means, Routes
+from reviews.queries.policy.replay import Replay, newest_rows
+
+NEWEST = 10_000
+NAMED_REVIEWERS = 20
+
+
+@dataclass
+class Share:
+    """One reviewer's findings that are held back, by the means that does it."""
+
+    reviewer: str
+    by_means: Counter[str] = field(default_factory=Counter)
+
+    @property
+    def enforced(self) -> int:
+        return sum(self.by_means[means] for means in ENFORCING)
+
+    @property
+    def asked(self) -> int:
+        return self.by_means[Means.ASKED]
+
+    @property
+    def unreached(self) -> int:
+        return self.by_means[Means.UNREACHED]
+
+    @property
+    def how(self) -> str:
+        """What enforces it, such as "2 by its own settings"."""
+        words = {
+            Means.KEY: _("%s by its own settings"),
+            Means.GATE: _("%s by our bot or the gate"),
+            Means.MODERATION: _("%s folded by moderation"),
+        }
+        return ", ".join(said % f"{n:,}" for m, said in words.items() if (n := self.by_means[m]))
+
+    @property
+    def figures(self) -> str:
+        return f"{self.enforced:,} enforced, {self.asked:,} only asked" + (
+            f", {self.unreached:,} not reached" if self.unreached else ""
+        )
+
+
+@dataclass
+class Enforcement:
+    counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
+    assumed: Iterable[str] = ()
+    """Targets that are counted as published to, in repositories that have chosen none yet."""
+
+    def __iter__(self) -> Iterator[Share]:
+        """The reviewer with the most findings held back comes first."""
+        shares = (Share(*pair) for pair in self.counts.items())
+        return iter(sorted(shares, key=lambda share: (-share.by_means.total(), share.reviewer)))
+
+    def __len__(self) -> int:
+        return len(self.counts)
+
+    @property
+    def total(self) -> Share:
+        return Share("", sum(self.counts.values(), Counter()))
+
+    @property
+    def caveats(self) -> list[str]:
+        """What the figures depend on."""
+        means, said = self.total.by_means, []
+        labels = [target.LABEL for name, target in TARGETS.items() if name in self.assumed]
+        if labels and (means[Means.KEY] or means[Means.ASKED]):
+            said.append(_("This assumes that you publish to %s.") % ", ".join(labels))
+        if means[Means.GATE]:
+            said.append(_("The gate filters only the reports that CI passes through it."))
+        if means[Means.MODERATION]:
+            said.append(
+                _("Moderation leaves a random share visible, to measure what a rule costs.")
+            )
+        if means[Means.UNREACHED]:
+            said.append(_("A reviewer is not reached when no file that it reads is published."))
+        return said
+
+    def lines(self) -> list[str]:
+        """A line for each reviewer, for a terminal or a commit message."""
+        shares = list(self)
+        lines = [
+            f"{one_line(share.reviewer)}: {share.figures}" + (share.how and f" ({share.how})")
+            for share in shares[:NAMED_REVIEWERS]
+        ]
+        if rest := shares[NAMED_REVIEWERS:]:
+            together = Share("", sum((share.by_means for share in rest), Counter()))
+            lines.append(f"{len(rest):,} more: {together.figures}")
+        return lines
+
+    def as_json(self) -> dict[str, dict[str, int]]:
+        """The two figures add up to what is held back, so `advisory` has the unreached too."""
+        return {
+            share.reviewer: {"enforced": share.enforced, "advisory": share.asked + share.unreached}
+            for share in self
+        }
+
+
+def added_by(
+    repo: Repository | None, rules: NoiseFilter, changed: Sequence[NoiseFilter]
+) -> list[Enforcement]:
+    """What each of `changed` holds back that `rules` shows, among the newest findings."""
+    if not changed:
+        return []
+    routes, batches = Routes(repo), newest_rows(repo, NEWEST)
+    was = Replay(repo, rules, routes)
+    before = [was.held_by(batch) for batch in batches]
+    results = []
+    for other in changed:
+        replay, result = Replay(repo, other, routes), Enforcement(assumed=routes.assumed)
+        for batch, earlier in zip(batches, before, strict=True):
+            held_by = replay.held_by(batch)
+            rows = zip(batch.facts, earlier, held_by, replay.means(batch, held_by), strict=True)
+            for facts, old_rule, rule, means in rows:
+                if rule and not old_rule:
+                    result.counts[facts.reviewer][means] += 1
+        results.append(result)
+    return results

@@ -1,0 +1,118 @@
+"""By what means a comment that a filter holds back is really kept from people, if by any."""
+
+from collections import defaultdict
+from collections.abc import Collection, Sequence
+from enum import StrEnum
+from functools import cache
+from typing import NamedTuple
+
+from django.db.models import Exists, OuterRef
+
+from reviews.domain.findings.threads import Placement
+from reviews.domain.policy.noise import Facts
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.formats.bots.known import bot_of
+from reviews.formats.targets.keys import Posted, dropping, target_of
+from reviews.models import Publication, Repository, Tuning
+from reviews.moderation.reach import folding
+
+
+class Means(StrEnum):
+    KEY = "key"
+    """A key in the reviewer's own settings drops it."""
+    GATE = "gate"
+    """It comes in a report, which our bot or the gate filters."""
+    MODERATION = "moderation"
+    ASKED = "asked"
+    """The reviewer's files ask its model to leave it out."""
+    UNREACHED = "unreached"
+    """Nothing that is published reaches its reviewer."""
+
+
+ENFORCING = Means.KEY, Means.GATE, Means.MODERATION
+
+
+class Origin(NamedTuple):
+    """How a finding arrived. The names are those of its columns, and of one annotation."""
+
+    account: str
+    placement: str
+    severity_stated: str
+    commit: str
+    is_reported: bool
+
+
+class _Reviewer(NamedTuple):
+    target: str
+    is_hosted: bool
+    """It posts by itself, so no gate stands between it and the pull request."""
+
+
+def _reviewer(account: str, name: str) -> _Reviewer:
+    target = target_of(account) or target_of(name)
+    is_known = bot_of(name, is_bot=name.endswith("[bot]"))
+    return _Reviewer(target, bool(is_known or target not in ("", "ocr")))
+
+
+class Routes:
+    """The ways in which repositories' policies reach their reviewers.
+
+    `targets` takes the place of each repository's own. One that has never chosen any is taken to
+    publish to every reviewer that has a target.
+    """
+
+    def __init__(self, repo: Repository | None, targets: Collection[str] | None = None) -> None:
+        self._is_folded, self._targets = folding(repo), targets
+        tunings = Tuning.objects.filter(repo=repo) if repo else Tuning.objects.exclude(repo=None)
+        published = Exists(Publication.objects.filter(repo=OuterRef("repo")))
+        rows = tunings.values_list("repo", "targets", published) if targets is None else ()
+        self._chosen = {pk: own for pk, own, is_published in rows if own or is_published}
+        self.assumed: set[str] = set()
+        """The targets that were taken for granted so far."""
+
+    def _is_written(self, repo_id: int, target: str) -> bool:
+        chosen = self._chosen.get(repo_id, self._targets)
+        if chosen is None and target:
+            self.assumed.add(target)
+        return bool(target) and (chosen is None or target in chosen)
+
+    def means(
+        self,
+        repo_id: int,
+        rules: NoiseFilter,
+        findings: Sequence[Facts],
+        origins: Sequence[Origin],
+        held_by: Sequence[str],
+    ) -> list[str]:
+        """For each finding. One that the filter shows has none, unless a key drops it anyway."""
+
+        @cache
+        def route(name: str, account: str, placement: str, is_reported: bool) -> tuple[str, Means]:
+            """The target whose keys apply, and what happens where they do not drop it."""
+            target, is_hosted = _reviewer(account, name)
+            # alibaba ocr posts its own comments, whatever is done with its report.
+            if is_reported and not is_hosted and (not target or placement == Placement.REPORT):
+                return "", Means.GATE
+            target = target if self._is_written(repo_id, target) else ""
+            if self._is_folded(repo_id, name, placement):
+                return target, Means.MODERATION
+            return target, Means.ASKED if target else Means.UNREACHED
+
+        result, by_target = list[str](), defaultdict[str, list[int]](list)
+        for index, (facts, origin, rule) in enumerate(zip(findings, origins, held_by, strict=True)):
+            target, means = route(
+                facts.reviewer, origin.account, origin.placement, origin.is_reported
+            )
+            result.append(rule and means)
+            if target:
+                by_target[target].append(index)
+        for target, indexes in by_target.items():
+            posted = [
+                Posted(findings[n], origin.placement, origin.severity_stated, origin.commit)
+                for n in indexes
+                for origin in [origins[n]]
+            ]
+            for index, is_dropped in zip(indexes, dropping(target, rules)(posted), strict=True):
+                if is_dropped:
+                    result[index] = Means.KEY
+        return result

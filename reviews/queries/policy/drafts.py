@@ -9,9 +9,8 @@ from django.db.models import OuterRef, QuerySet, Subquery
 from pydantic import BaseModel
 
 from reviews.domain.errors import UserError
-from reviews.domain.policy.merge import Clash, layered
+from reviews.domain.policy.merge import Addition, Clash, layered
 from reviews.domain.policy.places import Place
-from reviews.domain.policy.schema import Data
 from reviews.formats.config import other_settings, policy_file
 from reviews.gateways.git import objects
 from reviews.models import PolicyVersion, Repository, Tuning
@@ -207,8 +206,10 @@ def _first_layers(repo: Repository | None, base: PolicyVersion | None) -> Layers
     return Layers.of(policy_file.STARTER, None)
 
 
-def with_part(text: str, part: Data) -> str:
+def with_part(text: str, part: Addition) -> str:
     """Both the policy and the result must be valid."""
     policy_file.parse(text)
-    policy_file.parse(text := policy_file.with_data(text, layered(policy_file.data_of(text), part)))
+    data = policy_file.data_of(text)
+    added = part(data) if callable(part) else part
+    policy_file.parse(text := policy_file.with_data(text, layered(data, added)))
     return text

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
-from reviews.domain.policy.merge import Clash
+from reviews.domain.policy.merge import Addition, Clash
 from reviews.domain.policy.places import Place, keyed, record_of
 from reviews.domain.policy.schema import Data
 from reviews.formats.config import policy_file, yaml_text
@@ -146,12 +146,12 @@ def _store_text(change: PolicyChange, draft: Draft, text: str, author: str) -> N
     _store(change, replace(draft, layers=draft.layers.edited(text)), author)
 
 
-def add_part(change: PolicyChange, part: Data, author: str) -> None:
+def add_part(change: PolicyChange, part: Addition, author: str) -> None:
     draft = _finished(change)
     _store_text(change, draft, with_part(draft.text, part), author)
 
 
-def add_to_draft(repo: Repository | None, part: Data, author: str) -> None:
+def add_to_draft(repo: Repository | None, part: Addition, author: str) -> None:
     changing(repo, lambda change: add_part(change, part, author))
 
 

@@ -9,6 +9,7 @@ from collections.abc import Callable
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
+from reviews.domain.policy.merge import Addition
 from reviews.domain.policy.schema import Data
 from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Repository
@@ -75,7 +76,7 @@ def set_policy(
 
 
 def extend_policy(
-    repo: Repository | None, part: Data, author: str, note: str, in_background: bool = False
+    repo: Repository | None, part: Addition, author: str, note: str, in_background: bool = False
 ) -> PolicyVersion:
     """Save the newest version again with these settings added. It settles any conflict."""
 

@@ -1,0 +1,93 @@
+"""Other tools' patterns for files, as gitignore rules. An empty list means that none says it."""
+
+import re
+
+from pydantic import TypeAdapter
+
+from reviews.domain.policy.values import Glob
+
+MAX_ALTERNATIVES = 64
+MAX_CHARS = 1000
+
+_GLOB: TypeAdapter[str] = TypeAdapter(Glob)
+_BRACES = re.compile(r"\{([^{}]*+)\}")
+_EXTENDED = re.compile(r"[?*+@!]\(|^!|\{[^{}]*?\.\.")
+_REGEX_PIECE = re.compile(r"\.\*|\\[./_-]|[\w/. -]")
+
+
+def is_everything(glob: str) -> bool:
+    return glob.strip().removeprefix("./").lstrip("/") in ("**", "**/*", "**/**")
+
+
+def split(globs: str) -> list[str]:
+    """A list with commas, which also part the alternatives inside braces."""
+    found, depth = [""], 0
+    for piece in re.split(r"([{},])", globs):
+        depth += (piece == "{") - (piece == "}")
+        if piece == "," and depth <= 0:
+            found.append("")
+        else:
+            found[-1] += piece
+    return [glob.strip() for glob in found if glob.strip()]
+
+
+def whole(glob: str) -> list[str]:
+    """From a glob that has to match a file's whole path, as minimatch and doublestar have it."""
+    if len(glob) > MAX_CHARS or _EXTENDED.search(glob := glob.strip()):
+        return []
+    return _checked([_anchored(form) for form in _expanded(glob)])
+
+
+def from_fnmatch(glob: str) -> list[str]:
+    """There `*` also matches slashes, and braces are plain characters.
+
+    A star inside a name is kept within that name, so the rule never matches more files.
+    """
+    if len(glob) > MAX_CHARS or glob[:1] in "/" or glob.endswith("/"):
+        return []
+    *folders, name = re.sub(r"\*+", "*", glob).split("/")
+    steps = ["*/**" if f == "*" else f"**/{f}" if f[:1] == "*" else f for f in folders]
+    if glob.startswith("**/"):
+        steps[0] = "**"
+    if name == "*":
+        name = "**"
+    elif name[0] == "*" and not (steps and steps[-1].endswith("**")):
+        name = f"**/{name}"
+    return _checked([_anchored("/".join([*steps, name]))])
+
+
+def from_regex(regex: str) -> list[str]:
+    """From one that is matched at the start of a path, if it has only plain text and `.*`."""
+    body = regex.removeprefix("^").removesuffix("$")
+    if "".join(pieces := _REGEX_PIECE.findall(body)) != body or not body:
+        return []
+    glob = "".join(piece[-1] for piece in pieces)
+    return from_fnmatch(glob if regex.endswith("$") else f"{glob}*")
+
+
+def _expanded(glob: str) -> list[str]:
+    forms, done = [glob], list[str]()
+    while forms:
+        if len(forms) + len(done) > MAX_ALTERNATIVES:
+            return []
+        form = forms.pop()
+        if found := _BRACES.search(form):
+            before, after = form[: found.start()], form[found.end() :]
+            forms += [before + choice + after for choice in reversed(found[1].split(","))]
+        elif form not in done:
+            done.append(form)
+    return done
+
+
+def _anchored(glob: str) -> str:
+    """Without a slash before its end, a gitignore rule would match in every folder."""
+    glob = glob.removeprefix("./").lstrip("/")
+    is_anchored = "/" in glob.rstrip("/") and glob[0] not in "#!"
+    return glob if is_anchored or glob == "**" else f"/{glob}"
+
+
+def _checked(rules: list[str]) -> list[str]:
+    try:
+        return [] if "/" in rules else [*map(_GLOB.validate_python, rules)]
+    except ValueError:
+        return []

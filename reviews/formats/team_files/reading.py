@@ -1,0 +1,132 @@
+"""What one file says in a policy's terms, and what it says besides."""
+
+from collections.abc import Callable, Iterator
+from enum import StrEnum
+from typing import Any, NamedTuple
+
+from reviews.domain.errors import UserError
+from reviews.domain.fields import MAX_NUMBER, storable
+from reviews.formats.targets.blocks import with_block
+from reviews.formats.targets.settings_file import UNREADABLE, SettingsFile
+from reviews.formats.team_files import globs, words
+
+
+class Setting(StrEnum):
+    IGNORE_FILES = "noise_filter.ignore_files"
+    MIN_SEVERITY = "noise_filter.min_severity"
+    CAP = "noise_filter.max_comments_per_pr"
+    STRENGTH = "strength"
+    PERSONA = "prompts.persona"
+    INSTRUCTIONS = "prompts.instructions"
+    PATH_PROMPT = "prompts.paths"
+
+
+SINGLE = Setting.MIN_SEVERITY, Setting.CAP, Setting.STRENGTH
+"""A policy has one value for each of these. The other settings add up."""
+
+
+class Said(NamedTuple):
+    source: str
+    """The file's own name for it. Empty for the text of a Markdown file."""
+    setting: Setting
+    value: str | int
+    path: str = ""
+    """For a path prompt, its gitignore rule."""
+
+
+class Left(NamedTuple):
+    """Something that stays in the team's file only."""
+
+    source: str
+    why: str
+    """A sentence of `words`, so a page can translate it."""
+
+
+Translation = Callable[[str], list[str]]
+
+
+class Reading:
+    """A reader pops each key that it knows. Whatever is still there at the end is named as left."""
+
+    def __init__(self, settings: dict[str, Any] | None = None) -> None:
+        self.said: list[Said] = []
+        self.notes: list[str] = []
+        self._left: list[Left] = []
+        self._settings = settings or {}
+
+    @classmethod
+    def of_settings(cls, path: str, text: str) -> "Reading":
+        """Without the settings that ocr-web wrote into the file."""
+        try:
+            return cls(SettingsFile(path, text).theirs)
+        except UNREADABLE as error:
+            raise UserError(str(error)) from error
+
+    @classmethod
+    def of_markdown(cls, text: str, glob: str = "**") -> "Reading":
+        reading = cls()
+        reading.instruct("", with_block(text, ""), glob)
+        return reading
+
+    @property
+    def left(self) -> list[Left]:
+        return [*self._left, *(Left(key, words.NO_PLACE) for key in _keys(self._settings))]
+
+    def leave(self, source: str, why: str) -> None:
+        self._left.append(Left(source, why))
+
+    def pop(self, dotted: str, kind: type) -> Any:
+        """The value at this key. None when there is none, or one of another kind."""
+        *parents, key = dotted.split(".")
+        holder: Any = self._settings
+        for parent in parents:
+            holder = holder.get(parent) if isinstance(holder, dict) else None
+        value = holder.pop(key, None) if isinstance(holder, dict) else None
+        if isinstance(value, str) and kind is list:
+            value = [value] if value else []
+        elif isinstance(value, str) and kind is int and value.isdecimal() and len(value) < 10:
+            value = int(value)
+        if value is None or type(value) is kind:
+            return value
+        self.leave(dotted, words.UNKNOWN_VALUE)
+        return None
+
+    def cap(self, dotted: str) -> None:
+        if (most := self.pop(dotted, int)) is None:
+            return
+        if 0 <= most <= MAX_NUMBER:
+            self.said.append(Said(dotted, Setting.CAP, most))
+        else:
+            self.leave(f"{dotted}: {most}", words.HIDES_NOTHING)
+
+    def exclude(self, source: str, pattern: object, translate: Translation = globs.whole) -> None:
+        rules = self._rules(source, pattern, translate)
+        self.said += [Said(source, Setting.IGNORE_FILES, rule) for rule in rules]
+
+    def instruct(
+        self, source: str, text: object, glob: object = "**", to: Setting = Setting.INSTRUCTIONS
+    ) -> None:
+        """A text for every file is general, and any other is a prompt for its paths."""
+        if not isinstance(text, str | None):
+            self.leave(source, words.UNKNOWN_VALUE)
+        elif text := storable(text or "").replace("\r\n", "\n").strip():
+            if isinstance(glob, str) and globs.is_everything(glob):
+                self.said.append(Said(source, to, text))
+            else:
+                rules = self._rules(source, glob, globs.whole)
+                self.said += [Said(source, Setting.PATH_PROMPT, text, rule) for rule in rules]
+
+    def _rules(self, source: str, pattern: object, translate: Translation) -> list[str]:
+        rules = translate(pattern) if isinstance(pattern, str) else []
+        if not rules:
+            self.leave(f"{source}: {pattern}".removeprefix(": "), words.NO_SUCH_RULE)
+        return rules
+
+
+def _keys(settings: dict[str, Any]) -> Iterator[str]:
+    """Two levels say enough: `reviews.tools` stands for all the tools."""
+    for key, value in settings.items():
+        if isinstance(value, dict):
+            yield from (f"{key}.{inner}" for inner in value)
+        else:
+            yield str(key)

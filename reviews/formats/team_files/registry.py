@@ -1,0 +1,52 @@
+"""Which files of a repository its reviewers read."""
+
+import re
+from typing import Protocol
+
+from reviews.formats.team_files.readers import (
+    bugbot,
+    claude,
+    coderabbit,
+    copilot,
+    gemini,
+    ocr,
+    pr_agent,
+)
+from reviews.formats.team_files.reading import Reading
+
+
+class Reader(Protocol):
+    @property
+    def PATHS(self) -> tuple[str, ...]:
+        """Globs that find its files in a repository."""
+
+    @property
+    def FILES(self) -> re.Pattern[str]:
+        """Matches the whole path of each of them, but not a file that is all ours."""
+
+    def read(self, path: str, text: str) -> Reading: ...
+
+
+READERS: dict[str, Reader] = {
+    "ocr": ocr,
+    "coderabbit": coderabbit,
+    "gemini": gemini,
+    "pr-agent": pr_agent,
+    "copilot": copilot,
+    "claude": claude,
+    "bugbot": bugbot,
+}
+"""By the names of `targets.registry.TARGETS`."""
+
+PATHSPECS = tuple(f":(top,glob){glob}" for reader in READERS.values() for glob in reader.PATHS)
+"""For `git log` and `git diff`. They also find files that are all ours: ask `target_at` of each."""
+
+
+def target_at(path: str) -> str:
+    """The target that reads the team's file at this path of a repository. Empty for none."""
+    return next((name for name, reader in READERS.items() if reader.FILES.fullmatch(path)), "")
+
+
+def read_file(path: str, text: str) -> Reading:
+    """What the team wrote in a file that `target_at` knows. Raises `UserError` if it is broken."""
+    return READERS[target_at(path)].read(path, text.removeprefix("\ufeff").replace("\r\n", "\n"))

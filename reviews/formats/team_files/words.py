@@ -1,0 +1,41 @@
+"""The sentences of an import's report. A page translates them, and a command prints them."""
+
+
+def gettext_noop(text: str) -> str:
+    """The name is what makes `makemessages` collect the text."""
+    return text
+
+
+NO_PLACE = gettext_noop("A policy has no such setting.")
+UNKNOWN_VALUE = gettext_noop("The value is not one that this key takes.")
+HIDES_NOTHING = gettext_noop("This value hides nothing, so it needs no rule.")
+NO_SUCH_RULE = gettext_noop("A policy's paths are gitignore rules, which cannot say this.")
+INCLUDES = gettext_noop("This chooses files to review, and a policy only names files to leave out.")
+NO_SEVERITY = gettext_noop("A score below 7 is no severity: even medium would hide more.")
+NOT_APPLIED = gettext_noop("Without applyTo, Copilot does not use this file in a review.")
+NOT_FOR_REVIEW = gettext_noop("The file is kept from Copilot's code review by excludeAgent.")
+SHADOWED = gettext_noop("An earlier rule matches the same files, so ocr never uses this one.")
+IN_ANOTHER_FILE = gettext_noop("The rule's text is in another file, which was not read.")
+MATCHES_NOTHING = gettext_noop("In ocr, a pattern that ends in a slash matches no file.")
+DISAGREE = gettext_noop(
+    "The files give different values, and a policy has one for all reviewers, so each keeps its own."
+)
+TOO_MUCH = gettext_noop("A policy has at most 500 entries in a list and 256 KiB in all.")
+
+FILES_FOR_ALL = gettext_noop(
+    "These files were left out by one reviewer. The policy leaves them out for every reviewer."
+)
+LIMITS_FOR_ALL = gettext_noop(
+    "These limits bound one reviewer. In the policy they bind every reviewer, so look at the "
+    "back-test before you publish."
+)
+ONE_COMMAND = gettext_noop(
+    "In PR-Agent, the cap binds only /review and the score only /improve. In the policy, they "
+    "bind all comments."
+)
+FIRST_MATCH = gettext_noop(
+    "For each file, ocr uses only the first rule that matches. A policy uses all that match."
+)
+READ_IN_PART = gettext_noop(
+    "Copilot's review reads only the first 4,000 characters of this file. All of it was taken."
+)

@@ -18,7 +18,7 @@ SHADOWED = gettext_noop("An earlier rule matches the same files, so ocr never us
 IN_ANOTHER_FILE = gettext_noop("The rule's text is in another file, which was not read.")
 MATCHES_NOTHING = gettext_noop("In ocr, a pattern that ends in a slash matches no file.")
 DISAGREE = gettext_noop(
-    "The files give different values, and a policy has one for all reviewers, so each keeps its own."
+    "The files differ, and a policy has one value for all reviewers, so each keeps its own."
 )
 TOO_MUCH = gettext_noop("A policy has at most 500 entries in a list and 256 KiB in all.")
 

@@ -31,6 +31,8 @@ class Ability(StrEnum):
     CI_ARTIFACTS = "ci_artifacts"
     ANNOTATIONS = "annotations"
     APP = "app"
+    FOLDING = "folding"
+    """Its poster can fold a thread away."""
 
 
 class HookEvent(Record):

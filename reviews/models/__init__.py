@@ -20,12 +20,14 @@ from reviews.models.upkeep.audit import AuditEntry
 from reviews.models.upkeep.changes import Change, ChangeCounter, Subject
 from reviews.models.upkeep.jobs import Job
 from reviews.models.upkeep.rollups import Rollup
+from reviews.moderation.models import Act, ModeratedReviewer, Moderation, UndoneRule
 from reviews.organisations.models import KnownProject, Organisation
 from reviews.reviewers.models import Reviewer
 from reviews.scorecard.models import Price
 from reviews.spot_checks.models import SpotCheck, SpotPick, SpotPopulation
 
 __all__ = [
+    "Act",
     "Amendment",
     "Artifact",
     "AuditEntry",
@@ -51,6 +53,8 @@ __all__ = [
     "KnownProject",
     "Lead",
     "Mention",
+    "ModeratedReviewer",
+    "Moderation",
     "Note",
     "Novelty",
     "Occurrence",
@@ -75,5 +79,6 @@ __all__ = [
     "Ticket",
     "TraceEvent",
     "Tuning",
+    "UndoneRule",
     "WebhookEvent",
 ]

@@ -1,13 +1,106 @@
 """Whose comments moderation folds. The back-test counts those as enforced."""
 
 from collections.abc import Callable
+from functools import cache
 
-from reviews.models import Repository
+from django.utils.translation import gettext as _
+
+from reviews.domain.findings.threads import Placement
+from reviews.domain.policy.noise import bare_reviewer
+from reviews.forges.registry import FORGES
+from reviews.forges.spec import Ability
+from reviews.models import PolicyVersion, Repository, Tuning
+from reviews.moderation.models import Mode, ModeratedReviewer, UndoneRule
+from reviews.reviewers.roster import current_roster
 
 Reach = Callable[[int, str, str], bool]
 """Takes a repository's id, and a finding's reviewer and placement."""
 
 
+class Switches:
+    """Each reviewer's switch, for one repository or for all that are in scope.
+
+    A switch belongs to the name that the source gives, so it follows a reviewer that is renamed.
+    """
+
+    def __init__(self, repo: Repository | None) -> None:
+        rows = ModeratedReviewer.objects.select_related("repo__forge", "repo__moderation")
+        self.rows = {(r.repo_id, r.key): r for r in (rows.filter(repo=repo) if repo else rows)}
+        self._renamed: dict[str, list[str]] | None = None
+
+    def keys_of(self, reviewer: str) -> list[str]:
+        """Several logins may have been given one name. The last key is that of the name itself."""
+        if self._renamed is None:
+            self._renamed = {}
+            for account, (name, _kind) in sorted(current_roster().stated.items()):
+                own = bare_reviewer(account.rpartition("/")[2])
+                self._renamed.setdefault(bare_reviewer(name), []).append(own)
+        name = bare_reviewer(reviewer)
+        return [*self._renamed.get(name, ()), name] if name else []
+
+    def of(self, repo_id: int, reviewer: str) -> ModeratedReviewer | None:
+        keys = self.keys_of(reviewer) if self.rows else ()
+        return next((row for key in keys if (row := self.rows.get((repo_id, key)))), None)
+
+    def mode(self, repo_id: int, reviewer: str) -> Mode:
+        return Mode(row.mode) if (row := self.of(repo_id, reviewer)) else Mode.OFF
+
+
 def folding(repo: Repository | None) -> Reach:
-    """For one repository, or for all that are in scope. A dry run folds nothing."""
-    return lambda repo_id, reviewer, placement: False
+    """For one repository, or for all that are in scope. A dry run folds nothing.
+
+    Nor is anything folded in a review's body, on a forge that has no way, or while the forge
+    refuses the token. See also `undone_rules`.
+    """
+    switches = Switches(repo)
+
+    @cache
+    def folds(repo_id: int, reviewer: str, placement: str) -> bool:
+        row = switches.of(repo_id, reviewer)
+        if not row or row.mode != Mode.ON or placement != Placement.INLINE:
+            return False
+        return has_a_way(row.repo) and not row.repo.moderation.is_refused
+
+    return folds
+
+
+def undone_rules(repo: Repository | None) -> set[tuple[int, str]]:
+    """The rules that fold nothing until they are resumed, each with its repository's id."""
+    rows = UndoneRule.objects.filter(repo=repo) if repo else UndoneRule.objects.all()
+    return set(rows.values_list("repo", "rule"))
+
+
+def has_a_way(repo: Repository) -> bool:
+    """Whether the repository's forge can fold a comment at all."""
+    spec = FORGES.get(repo.forge.kind) if repo.forge else None
+    return bool(spec and Ability.FOLDING in spec.abilities)
+
+
+def live_version(repo: Repository) -> PolicyVersion | None:
+    """The policy that moderation applies: the one that the default branch was last seen to hold."""
+    tuning = Tuning.objects.filter(repo=repo).select_related("live").first()
+    return tuning.live if tuning else None
+
+
+def obstacles(repo: Repository) -> list[str]:
+    """Sentences that say why nothing is folded here, even for a reviewer that is on."""
+    said = []
+    if not repo.forge or repo.forge.kind not in FORGES:
+        said.append(_("%(repo)s is not connected to GitHub or GitLab, so nothing can be folded."))
+    elif not has_a_way(repo):
+        said.append(_("The forge of %(repo)s has no way to fold a comment, so all stay visible."))
+    elif repo.acts.exists() and repo.moderation.is_refused:
+        said.append(
+            _(
+                "The forge did not let the token of %(repo)s fold the last comment. "
+                "Give it write access to pull requests."
+            )
+        )
+    if not live_version(repo):
+        said.append(
+            _(
+                "%(repo)s has no policy on its default branch, so nothing is held back. "
+                "Publish one, and merge it."
+            )
+        )
+    return [sentence % {"repo": repo.name} for sentence in said]

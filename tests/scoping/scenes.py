@@ -28,6 +28,7 @@ from reviews.spot_checks import answering, drawing
 from reviews.spot_checks.models import Answer
 from tests.bot.page_rows import plant_bot
 from tests.factories import make_commit, make_finding, make_note, make_repo
+from tests.moderation.rows import plant_moderation
 from tests.pull_requests.rows import bot_post, make_post, make_posting, make_request
 from tests.reports import agent_trace, issue, report, upload
 from tests.threads import comment, reply, thread
@@ -116,6 +117,7 @@ def plant(name, word, number, jira):
     repo.jobs.create(kind="sync", state="failed", error=word, finished_at=now)
     repo.jobs.create(kind="publish", step=word)
     plant_bot(repo, word, run_key=word)
+    plant_moderation(found[4], word)
     check, _ = drawing.draw(word, reviewer=word, among=[repo.pk])
     answering.answer(check.picks.first(), Answer.VALID, word)
 

@@ -47,5 +47,5 @@ GITHUB = ForgeSpec(
     key_label=gettext_noop("Token, or an App's private key"),
     request_refs="refs/pull/",
     git_user="x-access-token",
-    abilities=frozenset({Ability.CI_ARTIFACTS, Ability.ANNOTATIONS, Ability.APP}),
+    abilities=frozenset({Ability.CI_ARTIFACTS, Ability.ANNOTATIONS, Ability.APP, Ability.FOLDING}),
 )

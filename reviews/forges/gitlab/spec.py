@@ -40,5 +40,5 @@ GITLAB = ForgeSpec(
     request_refs="refs/merge-requests/",
     git_user="oauth2",
     has_subgroups=True,
-    abilities=frozenset({Ability.CI_ARTIFACTS}),
+    abilities=frozenset({Ability.CI_ARTIFACTS, Ability.FOLDING}),
 )

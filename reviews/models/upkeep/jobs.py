@@ -20,6 +20,7 @@ class Job(Scoped):
         WEBHOOK = "webhook", _("webhook events")
         POLL = "poll", _("look for pull requests to review")
         REVIEW = "review", _("review a pull request")
+        MODERATE = "moderate", _("fold comments that the policy holds back")
 
     class Lane(models.TextChoices):
         """Each lane has its own share of a worker, so none waits for another."""
@@ -66,7 +67,7 @@ class Job(Scoped):
 
 
 # These come every minute, and do nothing about a repository's history.
-BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW
+BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW, Job.Kind.MODERATE
 
 
 class Heartbeat(models.Model):

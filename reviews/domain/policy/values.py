@@ -53,6 +53,11 @@ def path_matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
     return matches
 
 
+def literal_glob(path: str) -> str:
+    """A rule that matches this path, though it may have characters that rules give a meaning."""
+    return re.sub(r"^[!#]|[*?\[]", r"\\\g<0>", path)
+
+
 def covers(globs: Sequence[str], path: str) -> bool:
     """A rule that names no paths covers them all."""
     return not globs or path_matcher(tuple(globs))(path)

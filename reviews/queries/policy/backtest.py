@@ -71,6 +71,10 @@ class Backtest:
         return Tally.sum([self.held, self.after])
 
     @property
+    def is_partly_enforced(self) -> bool:
+        return self.enforced.findings < self.held.findings
+
+    @property
     def rules(self) -> list[tuple[str, Tally]]:
         return sorted(self.by_rule.items(), key=lambda rule: (-rule[1].findings, rule[0]))
 
@@ -90,7 +94,7 @@ class Backtest:
 
         lost = part(held.acceptance.count, tried.acceptance.count, sure.acceptance.count)
         rates = f"{self.before.acceptance} before, {self.unstopped.acceptance} after"
-        if sure.findings < held.findings:
+        if self.is_partly_enforced:
             rates += f", {self.after.acceptance} if every model obeys"
         lines = [
             f"Back-test on {tried.findings:,} past findings:",

@@ -71,10 +71,10 @@ def _read_back(repo: Repository) -> None:
 def preview(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool = False
 ) -> Plan:
-    return _planned(repo, targets, to_default, fetch)[1]
+    return planned(repo, targets, to_default, fetch)[1]
 
 
-def _planned(
+def planned(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool
 ) -> tuple[PolicyVersion, Plan]:
     """With the version, because a newer one may be saved before the plan is carried out."""
@@ -189,7 +189,7 @@ def publish_pending(repo: Repository, progress: Progress = silent) -> None:
 
 
 def _publish(repo: Repository, publication: Publication, progress: Progress) -> None:
-    version, made = _planned(repo, publication.targets, publication.to_default, fetch=True)
+    version, made = planned(repo, publication.targets, publication.to_default, fetch=True)
     if publication.shown not in ("", made.digest) and made.diffs:
         raise UserError(
             _("The changes are no longer those that you saw. Look again, then publish.")

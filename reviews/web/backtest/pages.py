@@ -1,4 +1,4 @@
-"""One count of the editor's back-test, as a list."""
+"""One count of a back-test, as a list."""
 
 from typing import Any
 
@@ -9,7 +9,7 @@ from django.utils.translation import gettext_lazy as _
 from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
-from reviews.formats.config import policy_file
+from reviews.queries.policy.means import Routes
 from reviews.queries.policy.replay import (
     Group,
     Selection,
@@ -18,8 +18,8 @@ from reviews.queries.policy.replay import (
     selected,
     with_findings,
 )
-from reviews.services.policy.drafts import open_draft
 from reviews.web.actions import scoped_repository, url_for
+from reviews.web.backtest.subjects import named_subject
 from reviews.web.listing import PAGE_SIZE
 
 HEADINGS = {
@@ -57,13 +57,15 @@ def findings(request: HttpRequest) -> HttpResponse:
     context: dict[str, Any] = {
         "heading": HEADINGS[group],
         "verdict": VERDICTS.get(verdicts),
+        "reviewer": given.get("reviewer"),
         "editor": url_for("policy", repo),
     }
     try:
-        rules = policy_file.parse(open_draft(repo)[0]).noise_filter
+        rules, targets = named_subject(repo, given.dict())
     except UserError as error:
         return render(request, "reviews/backtest/list.html", context | {"error": error})
-    found = selected(repo, rules, Selection(group, verdicts, given.get("rule", "")))
+    selection = Selection(group, verdicts, given.get("rule", ""), given.get("reviewer", ""))
+    found = selected(repo, rules, selection, Routes(repo, targets))
     page = Paginator([*found], PAGE_SIZE).get_page(given.get("page"))
     context |= {
         "page": page,

@@ -1,5 +1,8 @@
 from django.urls import path
 
-from reviews.web.backtest import pages
+from reviews.web.backtest import pages, stopping
 
-urlpatterns = [path("backtest", pages.findings, name="policy-backtest")]
+urlpatterns = [
+    path("backtest", pages.findings, name="policy-backtest"),
+    path("findings/<slug:finding_id>/stop", stopping.page, name="finding-stop"),
+]

@@ -12,13 +12,16 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
+from reviews.formats.config import policy_file
 from reviews.formats.targets.registry import SETTINGS, TARGETS, support
 from reviews.models import Publication, Repository, Tuning
+from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.following import spread
 from reviews.queries.policy.versions import Standing, newest, standings
 from reviews.services.policy import publish, spreading, versions
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, reporting_errors, scoped_repository, url_for
+from reviews.web.backtest.subjects import version_subject
 from reviews.web.context import Scope
 from reviews.web.listing import PAGE_SIZE
 
@@ -102,9 +105,14 @@ def _previewed(request: HttpRequest, standing: Standing, is_batch: bool) -> dict
         "outcome": publish.outcome_of(last) if last and last.commit else "",
     }
     try:
-        return row | {"plan": publish.preview(standing.repo, targets, to_default)}
+        version, plan = publish.planned(repo := standing.repo, targets, to_default, fetch=False)
     except UserError as error:
         return row | {"error": error}
+    return row | {
+        "plan": plan,
+        "backtest": backtest(repo, policy_file.parse(version.text).noise_filter, targets),
+        "subject": version_subject(repo, version, targets),
+    }
 
 
 def _send(request: HttpRequest, repos: list[Repository]) -> HttpResponse:

@@ -1,6 +1,7 @@
 from django.urls import path
 
 from reviews.api import experiments, history, links, policy, sources, uploads, verdicts, webhooks
+from reviews.effects.api import Effects
 from reviews.judge.api import JudgeAgreement
 from reviews.pull_requests import api as pull_requests
 from reviews.scorecard.api import ScorecardView
@@ -23,6 +24,7 @@ urlpatterns = [
     path("policy/suggestions", policy.Suggestions.as_view()),
     path("policy/schema", policy.Schema.as_view()),
     path("repos/<path:repo>/publications", policy.Publications.as_view()),
+    path("repos/<path:repo>/effects", Effects.as_view()),
     path("incidents", links.Incidents.as_view()),
     path("incidents/<int:pk>", links.IncidentDetail.as_view()),
     path("incidents/<int:pk>/matches", links.Decide.as_view()),

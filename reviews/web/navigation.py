@@ -63,6 +63,7 @@ SECTIONS = (
             Tab("versions", _("Versions"), "version", takes_team=False),
             Tab("experiments", _("Experiments"), "experiment"),
             Tab("publish", _("Publish"), takes_team=False),
+            Tab("effects", _("Effects")),
         ),
     ),
     Section(

@@ -20,6 +20,7 @@ urlpatterns = [
     path("", include("reviews.scorecard.pages")),
     path("", include("reviews.web.tuning.urls")),
     path("", include("reviews.web.backtest.urls")),
+    path("", include("reviews.effects.pages")),
     path("", include("reviews.web.links.urls")),
     path("", include("reviews.web.sources.urls")),
 ]

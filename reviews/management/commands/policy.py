@@ -4,6 +4,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from reviews.domain.errors import UserError
+from reviews.effects.report import report
 from reviews.formats.config import other_settings, policy_file
 from reviews.formats.config.yaml_text import BadYaml
 from reviews.formats.source_file import decode
@@ -27,6 +28,7 @@ ACTIONS = {
     "backtest": "replay a file's noise filter, with what it inherits, on history",
     "suggest": "list the changes that the verdicts support",
     "publish": "push the newest version",
+    "effects": "say for each live rule and reviewer whether such comments stopped",
     "resolve": "settle a conflict with an edit made in the repository",
     "schema": "print the JSON Schema of the policy file",
 }
@@ -39,7 +41,8 @@ class Command(base.Command):
         actions = parser.add_subparsers(dest="action", required=True)
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for name, action in sub.items():
-            action.add_argument("--repo", metavar="NAME", required=name in ("publish", "resolve"))
+            is_required = name in ("publish", "effects", "resolve")
+            action.add_argument("--repo", metavar="NAME", required=is_required)
             self.add_json_flag(action)
         for name in "set", "import", "backtest":
             sub[name].add_argument("file", metavar="FILE")
@@ -134,6 +137,10 @@ class Command(base.Command):
         )
         nothing = "The verdicts support no change; there may be too little data."
         return [*map(suggestion_json, found)], "\n".join(lines) or nothing
+
+    def _effects(self, repo: Repository) -> tuple[object, str]:
+        found = report(repo)
+        return found.as_json(), found.as_text()
 
     def _publish(self, repo: Repository) -> tuple[object, str]:
         named, to_default = self.options["target"], self.options["default_branch"]

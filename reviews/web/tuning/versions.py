@@ -64,6 +64,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
         "others": others.values_list("number", "note"),
         "diff": diff_of(other.text if other else "", version.text, PATH),
         "is_newest": is_newest,
+        "is_live": tuning_of(version.repo).live_id == version.pk,
         "spread": spread() if is_newest and not version.repo else None,
         "experiments": experiments_on(version)[:10],
         "downloads": ["policy", *DOWNLOADS],

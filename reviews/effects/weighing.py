@@ -1,0 +1,141 @@
+"""Compare comments per request before and after, and say what the difference supports."""
+
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from enum import StrEnum
+from math import inf, log
+
+from reviews.domain.estimates.differences import FEWEST_REQUESTS
+from reviews.domain.estimates.intervals import wilson
+
+# "Stopped" needs at least this fall to be certain, and "no change" needs it to be ruled out.
+FALL_WORTH_KNOWING = 0.5
+# One or two requests with such comments are a burst, which ends without any rule.
+FEWEST_AFFECTED = 3
+MOST_AWAITED = 500
+
+
+class Result(StrEnum):
+    STOPPED = "stopped"
+    FEWER = "fewer"
+    NO_CHANGE = "no_change"
+    MORE = "more"
+    TOO_EARLY = "too_early"
+    QUIETER = "quieter"
+    """There are fewer, but the reviewer's other comments fell about as much."""
+    TOO_RARE = "too_rare"
+    """Too little happened before for further requests to settle it."""
+    NOT_RUNNING = "not_running"
+
+
+@dataclass(frozen=True)
+class Frequency:
+    """Sums over the requests that a reviewer reviewed, with or without such a comment."""
+
+    requests: int = 0
+    affected: float = 0
+    comments: float = 0
+    squares: float = 0
+
+    @classmethod
+    def of(cls, counts: Iterable[int]) -> "Frequency":
+        rows = list(counts)
+        return cls(len(rows), sum(map(bool, rows)), sum(rows), sum(n * n for n in rows))
+
+    @property
+    def rate(self) -> float | None:
+        return self.comments / self.requests if self.requests else None
+
+    def grown_to(self, requests: int) -> "Frequency":
+        """If further requests are like these."""
+        if not self.requests:
+            return replace(self, requests=requests)
+        times = requests / self.requests
+        sums = (times * n for n in (self.affected, self.comments, self.squares))
+        return Frequency(requests, *sums)
+
+
+@dataclass(frozen=True)
+class Ratio:
+    """The rate after over the rate before, with its 95% interval."""
+
+    value: float
+    low: float
+    high: float
+
+
+@dataclass(frozen=True)
+class Change:
+    result: Result
+    ratio: Ratio | None
+    more_requests: int = 0
+    """About how many more would settle it, when it is too early."""
+
+
+def ratio(before: Frequency, after: Frequency) -> Ratio | None:
+    """None unless there are comments before, and requests after.
+
+    If nothing changed, the comments split between the two sides as the requests do. So this takes
+    Wilson's interval, corrected for continuity, for the share that came after. Comments come in
+    clumps, so their number is first divided by the variance over the mean, as in a quasi-Poisson
+    model.
+    """
+    if not before.comments or not after.requests:
+        return None
+    comments, requests = before.comments + after.comments, before.requests + after.requests
+    if after.comments:
+        clump = max(1, (before.squares + after.squares) / comments - comments / requests)
+        count, total = after.comments / clump, comments / clump
+        low = wilson(count - 0.5, total)[0] if count > 0.5 else 0
+        high = wilson(count + 0.5, total)[1] if count + 0.5 < total else 1
+    else:
+        # The size of the clumps no longer matters, only that every one of them came before. This
+        # many, falling at random, would reach as many requests as these did.
+        clumps = -requests * log(1 - before.affected / requests)
+        low, high = 0, 1 - 0.025 ** (1 / clumps)
+
+    def as_ratio(share: float) -> float:
+        return share / (1 - share) * before.requests / after.requests if share < 1 else inf
+
+    return Ratio(as_ratio(after.comments / comments), as_ratio(low), as_ratio(high))
+
+
+def weigh(before: Frequency, after: Frequency, others: Ratio | None = None) -> Change:
+    """`others` is the same comparison for the reviewer's comments that no rule is about."""
+    seen = ratio(before, after)
+    if before.requests < FEWEST_REQUESTS or before.affected < FEWEST_AFFECTED:
+        return Change(Result.TOO_RARE, seen)
+    if not after.requests:
+        return Change(Result.NOT_RUNNING, seen)
+    if seen and (result := _clear(before, after)):
+        if seen.high < 1 and others and others.high < 1 and seen.high >= others.value:
+            return Change(Result.QUIETER, seen)
+        return Change(result, seen)
+    if more := _awaited(before, after):
+        return Change(Result.TOO_EARLY, seen, more)
+    # A short run after says little of what will follow, so it cannot be given up on yet.
+    if after.requests < before.requests:
+        return Change(Result.TOO_EARLY, seen, before.requests - after.requests)
+    return Change(Result.TOO_RARE, seen)
+
+
+def _clear(before: Frequency, after: Frequency) -> Result | None:
+    if after.requests < FEWEST_REQUESTS or not (seen := ratio(before, after)):
+        return None
+    if not after.comments and seen.high <= FALL_WORTH_KNOWING:
+        return Result.STOPPED
+    if seen.high < 1:
+        return Result.FEWER
+    if seen.low > 1 and after.affected >= FEWEST_AFFECTED:
+        return Result.MORE
+    return Result.NO_CHANGE if FALL_WORTH_KNOWING <= seen.low <= 1 else None
+
+
+def _awaited(before: Frequency, after: Frequency) -> int:
+    """How many more requests like those so far would give a result. 0 if none would."""
+    more = 1
+    while more <= MOST_AWAITED:
+        if _clear(before, after.grown_to(after.requests + more)):
+            return more
+        more += 1 + more // 10
+    return 0

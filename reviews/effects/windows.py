@@ -1,0 +1,139 @@
+"""The requests that each reviewer reviewed on either side of a date, with their findings."""
+
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from datetime import datetime, timedelta
+from typing import NamedTuple
+
+from django.db.models import Case, OuterRef, Q, Subquery, When
+
+from reviews.domain.dates import UNDATED
+from reviews.domain.policy.noise import Facts, Sieve, change_of
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.models import Act, Repository
+from reviews.models.bulk import chunks
+from reviews.moderation.counting import FOLDED
+from reviews.queries.findings import END_OF_TIME
+from reviews.queries.policy.replay import tried
+from reviews.queries.rivals import reviews_by
+
+WINDOW = timedelta(days=90)
+MOST_FINDINGS = 10_000
+"""In one window. A busier repository gets a shorter one."""
+# Reviews this far outside a window are read too, to learn when its requests began and ended.
+_MARGIN = timedelta(days=14)
+
+
+class Seen(NamedTuple):
+    """One finding."""
+
+    id: str
+    at: datetime
+    was_held: bool
+    """By the gate or our bot, so it was never posted."""
+    folded_at: datetime | None
+    rule: str
+    """The first of the live policy that holds it back."""
+    facts: Facts
+
+
+@dataclass
+class Review:
+    """All that one reviewer did on one request."""
+
+    first: datetime
+    last: datetime
+    findings: list[Seen] = field(default_factory=list)
+
+
+@dataclass
+class Sides:
+    """One reviewer's reviews."""
+
+    before: list[Review] = field(default_factory=list)
+    after: list[Review] = field(default_factory=list)
+    straddling: int = 0
+
+
+class History:
+    """Reads each request's findings once, however many dates are asked about."""
+
+    def __init__(self, repo: Repository, rules: NoiseFilter) -> None:
+        self._repo, self._sieve = repo, Sieve(rules)
+        self._rows = tried(repo).filter(first_seen__gt=UNDATED)
+        self._findings: dict[str, list[Seen]] = {}
+        self._latest_start = self._start_of(None)
+
+    def around(self, date: datetime) -> dict[str, Sides]:
+        """By reviewer: the requests begun just before the date, and the latest begun since.
+
+        A request counts whole or not at all, because a part of one would lower the rate.
+        """
+        start, resume = self._start_of(date), max(date, self._latest_start)
+        windows = (start, date), (resume, END_OF_TIME)
+        rows = (self._rows.filter(first_seen__range=window).order_by() for window in windows)
+        found = {pair for some in rows for pair in some.values_list("change", "reviewer")}
+        sides = {reviewer: Sides() for reviewer in sorted({reviewer for _, reviewer in found})}
+        requests: dict[str, dict[str, Review]] = {change: {} for change, _ in found}
+
+        def review_of(change: str, reviewer: str, at: datetime) -> Review:
+            review = requests.setdefault(change, {}).setdefault(reviewer, Review(at, at))
+            review.first, review.last = min(review.first, at), max(review.last, at)
+            return review
+
+        near = Q(seen_at__range=(start - _MARGIN, date + _MARGIN))
+        for reviewer in sides:
+            for change, at in self._visits(reviewer, near | Q(seen_at__gte=resume - _MARGIN)):
+                review_of(change, reviewer, at)
+        # Only these can have begun in a window.
+        wanted = {change for change, _ in found} | {
+            change
+            for change, reviews in requests.items()
+            if start <= (begun := _begun(reviews)) < date or begun >= resume
+        }
+        self._read(wanted - self._findings.keys())
+        for change in wanted:
+            for one in self._findings[change]:
+                review_of(change, one.facts.reviewer, one.at).findings.append(one)
+            begun = _begun(requests[change])
+            for reviewer, review in requests[change].items():
+                if not (own := sides.get(reviewer)):
+                    continue
+                if begun >= resume:
+                    own.after.append(review)
+                elif begun < date <= review.last:
+                    own.straddling += 1
+                elif start <= begun < date:
+                    own.before.append(review)
+        return sides
+
+    def _start_of(self, end: datetime | None) -> datetime:
+        """Of the window that ends then, or with the latest finding."""
+        dates = self._rows.order_by("-first_seen").values_list("first_seen", flat=True)
+        dates = dates.filter(first_seen__lt=end) if end else dates
+        start = (end or dates.first() or UNDATED) - WINDOW
+        return max([start, *dates[MOST_FINDINGS - 1 : MOST_FINDINGS]])
+
+    def _visits(self, reviewer: str, when: Q) -> Iterator[tuple[str, datetime]]:
+        """Its runs and its posted reviews, which it leaves even when it finds nothing."""
+        runs, posts = (rows.filter(when, repo=self._repo) for rows in reviews_by(reviewer))
+        for number, commit, id, at in runs.values_list("pull_request", "commit", "id", "seen_at"):
+            yield change_of(number, commit, id), at
+        for number, at in posts.exclude(pull_request=None).values_list("pull_request", "seen_at"):
+            yield change_of(number, "", ""), at
+
+    def _read(self, changes: Iterable[str]) -> None:
+        is_folded = Q(suppressed_reason__startswith=FOLDED)
+        acts = Act.objects.filter(finding=OuterRef("pk")).exclude(folded_at=None)
+        folded_at = Case(When(is_folded, Subquery(acts.values("folded_at")[:1])))
+        columns = "id", "first_seen", Q(suppressed=True) & ~is_folded, folded_at
+        for some in chunks(changes):
+            self._findings |= {change: [] for change in some}
+            rows = list(self._rows.filter(change__in=some).values_list(*columns, *Facts._fields))
+            facts = [Facts._make(row[len(columns) :]) for row in rows]
+            for row, rule, one in zip(rows, self._sieve.reasons(facts), facts, strict=True):
+                self._findings[one.change].append(Seen._make((*row[: len(columns)], rule, one)))
+
+
+def _begun(reviews: dict[str, Review]) -> datetime:
+    return min((review.first for review in reviews.values()), default=UNDATED)

@@ -1,5 +1,6 @@
 """The tables. Models hold data and constraints; services do the writing."""
 
+from reviews.adoption.models import ConfigChange, OfferAnswer
 from reviews.bot.models import Bot, BotCommand, BotFinding, BotRequest, BotRun
 from reviews.inbox.models import WebhookEvent
 from reviews.judge.models import JudgeCheck
@@ -41,6 +42,7 @@ __all__ = [
     "ChangeCounter",
     "Comment",
     "Commit",
+    "ConfigChange",
     "Connection",
     "Delivery",
     "Evidence",
@@ -58,6 +60,7 @@ __all__ = [
     "Note",
     "Novelty",
     "Occurrence",
+    "OfferAnswer",
     "Opinion",
     "Organisation",
     "PolicyVersion",

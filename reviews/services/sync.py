@@ -7,6 +7,7 @@ from django.db import transaction
 from django.utils import timezone
 from filelock import Timeout
 
+from reviews.adoption.recording import record_config_changes
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
 from reviews.gateways.git.clone import repair
@@ -67,7 +68,7 @@ LOCAL_STEPS: tuple[Step, ...] = (
 SYNC_STEPS: tuple[Step, ...] = (
     *(_fetch, mend_future_dates, _read, sync_archives, revisit, ingest_pending),
     *(read_stored_threads, read_stored_replies, apply_reviewers, sync_threads, find_paths),
-    *(weigh_code, read_policy, measure_drift, attribute_versions),
+    *(weigh_code, record_config_changes, read_policy, measure_drift, attribute_versions),
     *(read_verdict_trailers, ask_judge, note_mentions),
 )
 # The parts of a sync that a webhook can ask for.
@@ -197,7 +198,7 @@ def _clear_derived(repo: Repository, progress: Progress) -> None:
     """The first half of a rebuild. If it is killed, the next sync begins it again."""
     discard_staged(repo)
     pin_occurrences(repo)
-    history = repo.commits, repo.notes, repo.renames, repo.comments
+    history = repo.commits, repo.notes, repo.renames, repo.comments, repo.config_changes
     for rows in *removal.parts_of_runs(repo), *(table.all() for table in history):
         removal.delete_rows(repo, rows, progress)
     removal.delete_rows(repo, repo.artifacts.filter(state=Artifact.State.FAILED, compressed=b""))

@@ -114,6 +114,7 @@ JOB_STEPS = (
     _("Publishing"),
     _("Reading CI artifacts"),
     _("Reading commits"),
+    _("Reading reviewers' files"),
     _("Reading notes"),
     _("Reading reports"),
     _("Removing an upload"),

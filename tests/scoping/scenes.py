@@ -70,6 +70,9 @@ def plant(name, word, number, jira):
     make_note(text, repo, sha=commit.sha)
     repo.renames.create(old_path=word, new_path=path)
     repo.misdated.create(sha=commit.sha)
+    edit = {"at": ago, "author": word, "subject": word, "target": "bugbot", "kind": "added"}
+    repo.config_changes.create(commit=commit.sha, path=path, blob="b", is_current=True, **edit)
+    repo.offer_answers.create(actor=word)
     repo.opinions.create(key="k", model=word, answer=word)
     models.Price.objects.create(repo=repo, reviewer=word, amount=5, per="month", currency=word[:8])
     repo.checks.create(finding_id=found[0].id, model=word, outcome="accepted")

@@ -67,7 +67,7 @@ def entries(clone: Path, commits: list[str], similar_renames: bool = True) -> It
             if entry:
                 yield entry
             author, email, time, message = (next(fields, "") for _ in range(4))
-            entry = LogEntry(field, author, email, _time(time), message, [])
+            entry = LogEntry(field, author, email, time_of(time), message, [])
     if entry:
         yield entry
 
@@ -97,6 +97,6 @@ def _change(header: str, fields: Iterator[str]) -> FileChange:
     return FileChange(next(fields, ""), blob if mode.startswith("100") else "", old_path, old_blob)
 
 
-def _time(seconds: str) -> datetime:
+def time_of(seconds: str) -> datetime:
     """Git prints nothing for a date that it cannot parse."""
     return datetime.fromtimestamp(min(int(seconds), _LAST_SECOND) if seconds.isdigit() else 0, UTC)

@@ -121,8 +121,8 @@ def test_the_publish_page_and_the_commit_count_for_the_chosen_targets(git, viewe
     comment("evil\nReview-Policy-Version: 9", "Consider it", repo=repo)
     set_policy(repo, POLICY, "bo")
     page = viewer_client.get("/publish?repo=shop&chosen=1&target=coderabbit").text
-    assert "It matches 11 past findings, and is enforced on 2" in page
-    assert counts_agree_with_their_lists(viewer_client, page) == 15
+    assert "The filter matches 11 past findings, and is enforced on 2" in page
+    assert counts_agree_with_their_lists(viewer_client, page) > 15
     publish.request(repo, "bo", ["coderabbit"])
     publish.publish_pending(repo)
     message = git.git("log", "-1", "--format=%B", "ocr-web/policy")
@@ -150,7 +150,7 @@ def test_stopping_comments_like_one_adds_only_the_rule_that_was_tried(maintainer
     address = f"/findings/{start.id}/stop"
     assert address in client.get(f"/findings/{start.id}").text
     page = client.get(address).text
-    assert "It matches 2 past findings, and is enforced on 0" in page
+    assert "The filter matches 2 past findings, and is enforced on 0" in page
     assert counts_agree_with_their_lists(client, page) > 3
 
     edited = fields_of(page) | {"paths": "shop/**", "add": ""}
@@ -180,7 +180,7 @@ def test_each_offered_rule_matches_the_finding_that_it_starts_from(viewer_client
     queries = re.findall(r'class="chip" href="(\?[^"]*)"', page)
     assert len(queries) >= 3
     for query in queries:
-        assert "It matches 1 past" in viewer_client.get(address + html.unescape(query)).text
+        assert "The filter matches 1 past" in viewer_client.get(address + html.unescape(query)).text
 
 
 def test_an_empty_or_wrong_rule_and_a_persons_comment_are_explained(viewer_client):

@@ -114,9 +114,8 @@ class Backtest:
         if count := self.held_before:
             lines.append(f"- would come back: {len(self.returned):,} of {count:,} held back before")
         if count := len(self.never_reviewed):
-            lines.append(
-                f"- warning: exporting ignore_files would lose {count:,} protected findings"
-            )
+            missed = counted(count, "protected finding")
+            lines.append(f"- warning: exporting ignore_files would lose {missed}")
         if self.foretold:
             more = len(self.foretold) - LISTED_IDS
             ids = " ".join(self.foretold[:LISTED_IDS]) + (f" and {more:,} more" if more > 0 else "")
@@ -138,7 +137,8 @@ class Backtest:
             if count > len(first):
                 lines.append(f"{word}  Showing {len(first)} of {count:,}. --json lists them all.")
         rules = (f"{tally.findings:6,}  {rule}" for rule, tally in self.rules)
-        return "\n".join([*lines, self.summary(), *rules])
+        heading = ["Matches, by the first rule that applies:"] if self.rules else []
+        return "\n".join([*lines, self.summary(), *heading, *rules])
 
     def as_json(self) -> dict[str, Any]:
         """Every list is whole."""

@@ -1,7 +1,7 @@
 """For each reviewer, how much of what a filter holds back is enforced, and how much only asked."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 
 from django.utils.translation import gettext as _
@@ -56,8 +56,8 @@ class Share:
 @dataclass
 class Enforcement:
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
-    assumed: Iterable[str] = ()
-    """Targets that are counted as published to, in repositories that have chosen none yet."""
+    assumed: Mapping[str, str] = field(default_factory=dict)
+    """Reviewers' targets that count as published to, since a repository has chosen none yet."""
 
     def __iter__(self) -> Iterator[Share]:
         """The reviewer with the most findings held back comes first."""
@@ -75,8 +75,8 @@ class Enforcement:
     def caveats(self) -> list[str]:
         """What the figures depend on."""
         means, said = self.total.by_means, []
-        labels = [target.LABEL for name, target in TARGETS.items() if name in self.assumed]
-        if labels and (means[Means.KEY] or means[Means.ASKED]):
+        needed = {self.assumed.get(s.reviewer) for s in self if s.asked or s.by_means[Means.KEY]}
+        if labels := [target.LABEL for name, target in TARGETS.items() if name in needed]:
             said.append(_("This assumes that you publish to %s.") % ", ".join(labels))
         if means[Means.GATE]:
             said.append(_("The gate filters only the reports that CI passes through it."))

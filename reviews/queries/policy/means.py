@@ -67,13 +67,13 @@ class Routes:
         published = Exists(Publication.objects.filter(repo=OuterRef("repo")))
         rows = tunings.values_list("repo", "targets", published) if targets is None else ()
         self._chosen = {pk: own for pk, own, is_published in rows if own or is_published}
-        self.assumed: set[str] = set()
-        """The targets that were taken for granted so far."""
+        self.assumed: dict[str, str] = {}
+        """Each reviewer whose target was taken for granted so far, with that target."""
 
-    def _is_written(self, repo_id: int, target: str) -> bool:
+    def _is_written(self, repo_id: int, reviewer: str, target: str) -> bool:
         chosen = self._chosen.get(repo_id, self._targets)
         if chosen is None and target:
-            self.assumed.add(target)
+            self.assumed[reviewer] = target
         return bool(target) and (chosen is None or target in chosen)
 
     def means(
@@ -93,7 +93,7 @@ class Routes:
             # alibaba ocr posts its own comments, whatever is done with its report.
             if is_reported and not is_hosted and (not target or placement == Placement.REPORT):
                 return "", Means.GATE
-            target = target if self._is_written(repo_id, target) else ""
+            target = target if self._is_written(repo_id, name, target) else ""
             if self._is_folded(repo_id, name, placement):
                 return target, Means.MODERATION
             return target, Means.ASKED if target else Means.UNREACHED

@@ -190,7 +190,8 @@ def _dismissed(repo: Repository | None) -> set[str]:
 def _rows(findings: Rows, *more: str) -> QuerySet[Any]:
     # A check's annotation is placed in a report too, but no gate sees it.
     is_reported = Q(rank__isnull=False) | Q(placement=Placement.REPORT, source_id="")
-    return findings.annotate(is_reported=is_reported).values_list(*_COLUMNS, *more)
+    rows: QuerySet[Any] = findings.annotate(is_reported=is_reported).values_list(*_COLUMNS, *more)
+    return rows
 
 
 def newest_rows(repo: Repository | None, most: int) -> list[Batch]:

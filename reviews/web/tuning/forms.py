@@ -104,8 +104,8 @@ class MuteForm(PartForm):
     rule = line(_("Rule"))
     paths = _lines(_("Paths"))
     phrase = forms.CharField(label=_("Phrase"), required=False, strip=False)
-    like = prose(_("Like this comment"))
-    override_keep = forms.BooleanField(label=_("Even if it is always kept"), required=False)
+    override_keep = forms.BooleanField(label=_("Override “Always keep”"), required=False)
+    like = prose(_("Like this comment"), rows=1)
 
 
 class _NamedMode(schema.Mode):

@@ -1,41 +1,156 @@
 """Whether a comment is like an example, for a mute's `like`.
 
-The gate has no history and no model, so this compares only the words of the two openings.
+The gate has no history and no model, so this compares only the words of the two openings. A false
+match hides a real finding, so a comment that is put in quite other words does not match.
 """
 
 import re
+from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
+from typing import NamedTuple
 
 from reviews.domain.findings.titles import title_of
-from reviews.domain.outcomes.stems import stem
+from reviews.domain.policy import vocabulary
 
-MIN_LIKENESS = 0.6
+MIN_LIKENESS = 0.7
+# In "Add error handling for the upload", the claim is "error handling" and the place "upload".
+CLAIM, VAGUE, PLACE = 3, 2, 1
+_PLACE_WORDS = 2
+_FIRST_LINES = 6
 
-Wording = frozenset[str]
-
-_NAMES = re.compile(r"`[^`]*`")
-_WORD = re.compile(r"\b[a-z]{3,}\b")
-_CHINESE = re.compile(r"[\u4e00-\u9fff]+")
-# How any review comment is put, whatever it is about.
-_MANNER = frozenset(
-    re.findall(
-        r"\w+",
-        "and are but can consider could for from has have here instead into its may might not "
-        "please should than that the there these this was when which will with would you your",
-    )
+_TAG = re.compile(r"<!--[^<>]{0,300}-->|</?(?:b|strong|h\d|img|su[bp]|details|summary)\b[^<>]*+>")
+_BADGES = re.compile(r"_[^_]{1,60}_(?: \| _[^_]{1,60}_){0,5}")
+_LABEL = re.compile(r"\[[\w ,:-]{1,40}\] |\w{1,12} \([\w -]{1,24}\): ")
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?= (?!However|But)[A-Z`'\"])|[。！？]")
+_NAME = re.compile(
+    r"""`[^`]{0,160}`|(?<![a-z])'[^']{1,80}'|"[^"]{1,80}"|“[^“”]{1,80}”|<[^<> ]{1,80}>"""
+    # What is spelt like code: snake_case, a.path, camelCase, sha256.
+    r"|(?<![\w./])(?=[\w./]{0,80}?(?:[_\d]|\w[./]\w|[a-z][A-Z]))[\w./]++",
+    re.ASCII,
 )
+# Linters do not quote: "Variable total is not used", "Unused import os".
+_BARE_NAME = re.compile(
+    r"\b(variable|module|function|method|class|parameter|import) (?!names?\b)\w{1,40}"
+    r"(?= (?:is|was) (?:not used|never|unused|redundant)|(?<=\w)\.$)"
+)
+_SECOND_REQUEST = re.compile(r" and (?:also )?(?:add|remove|fix|use|replace|handle|check) |并且")
+_NEVER_USED = re.compile(r"\b(?:not|never) used\b")
+_TOKEN = re.compile(rf"{vocabulary.CHINESE}|[^\W\d_\u3040-\u9fff]++(?:['’]t)?|[,;:，；：]")
+_IDEOGRAPHS = re.compile(r"[\u30a0-\u30ff\u4e00-\u9fff]++")
+_CHINESE_WORD = re.compile(vocabulary.CHINESE)
+
+
+class Wording(NamedTuple):
+    """What an opening says, without the names and numbers that tie it to one place."""
+
+    weights: Mapping[str, int]
+    topic: str
+    """The first word that is not vague. It tells a missing null check from a missing lock check."""
+    is_negated: bool
+    asks_more: bool
+    """It goes on to a second request."""
+    pivot: str
+    """The first word such as "instead", around which the order of the others matters."""
+    after_pivot: frozenset[str]
+    literal: str
+    """The whole opening, if it says nothing without its names, as in "Avoid `eval`"."""
+
+    @property
+    def key(self) -> tuple[object, ...]:
+        """Wordings with the same key match the same comments."""
+        return frozenset(self.weights.items()), *self[1:]
+
+
+def opening_of(message: str) -> str:
+    """The first sentence that is more than a badge or a label. It serves as an example."""
+    return _opening(message)[0]
+
+
+def wording_of(message: str) -> Wording:
+    return _opening(message)[1]
+
+
+def is_like(example: Wording, other: Wording) -> bool:
+    if example.literal or other.literal:
+        return example.literal == other.literal
+    ours, theirs = example.weights, other.weights
+    shared = sum(min(ours[word], theirs[word]) for word in ours.keys() & theirs.keys())
+    if 2 * shared < MIN_LIKENESS * (sum(ours.values()) + sum(theirs.values())):
+        return False
+    only_ours, only_theirs = ours.keys() - theirs.keys(), theirs.keys() - ours.keys()
+    return not (
+        example.is_negated != other.is_negated
+        or (example.topic in only_ours and other.topic in only_theirs)
+        or (only_theirs and other.asks_more and not example.asks_more)
+        or only_theirs & vocabulary.GRAVE
+        or any(vocabulary.are_opposite(a, b) for a in only_ours for b in only_theirs)
+        or _is_reversed(example, other)
+    )
+
+
+def _is_reversed(one: Wording, other: Wording) -> bool:
+    """As "tabs instead of spaces" and "spaces instead of tabs" are."""
+    return one.pivot == other.pivot and all(
+        (a.after_pivot - b.after_pivot) & b.weights.keys() for a, b in ((one, other), (other, one))
+    )
 
 
 # A sieve asks for the same comment's wording once for each of its examples.
 @lru_cache(maxsize=64)
-def wording_of(message: str) -> Wording:
-    """What the opening says, without the names and numbers that tie it to one place."""
-    opening = _NAMES.sub(" ", title_of(message)).casefold()
-    english = (stem(word) for word in _WORD.findall(opening) if word not in _MANNER)
-    chinese = ("".join(pair) for run in _CHINESE.findall(opening) for pair in pairwise(run))
-    return frozenset([*english, *chinese] or [title_of(message).casefold()])
+def _opening(message: str) -> tuple[str, Wording]:
+    for sentence in _sentences(message):
+        wording = _read(sentence)
+        if wording.weights or _NAME.search(sentence):
+            return sentence, wording
+    # Nothing but labels: only the very same text is like it.
+    text = " ".join(message[:2000].split())
+    return text, Wording({}, "", False, False, "", frozenset(), text.casefold() or " ")
 
 
-def is_like(example: Wording, other: Wording) -> bool:
-    return 2 * len(example & other) >= MIN_LIKENESS * (len(example) + len(other))
+def _sentences(message: str) -> Iterator[str]:
+    for line in message[:2000].lstrip().split("\n", _FIRST_LINES)[:_FIRST_LINES]:
+        text = title_of(_TAG.sub("", line) if "<" in line else line)
+        if _BADGES.fullmatch(text):
+            continue
+        start = label.end() if (label := _LABEL.match(text)) else 0
+        for end in _SENTENCE_END.finditer(text, start):
+            if not text.count("`", 0, end.start()) % 2:
+                yield text[start : end.end()].strip()
+                start = end.end()
+        yield text[start:].strip()
+
+
+@lru_cache(maxsize=4096)
+def _read(sentence: str) -> Wording:
+    text = _BARE_NAME.sub(r"\1", _NAME.sub(" ", sentence).casefold())
+    weights: dict[str, int] = {}
+    weight, is_negated, pivot, after_pivot = CLAIM, False, "", set()
+    for token in _tokens(_NEVER_USED.sub("unused", text)):
+        is_negated |= token in vocabulary.NEGATIONS or token.endswith(("n't", "n’t"))
+        if token in vocabulary.PIVOTS:
+            pivot = pivot or token
+        if token in vocabulary.BEFORE_A_PLACE:
+            weight = PLACE
+        elif token in vocabulary.AFTER_A_PLACE:
+            weight = CLAIM
+        elif word := vocabulary.meaning_of(token):
+            own = min(weight, VAGUE) if word in vocabulary.VAGUE else weight
+            weights[word] = max(own, weights.get(word, 0))
+            if pivot:
+                after_pivot.add(word)
+    # However long the place is, it weighs little.
+    places = [word for word in weights if weights[word] == PLACE]
+    weights |= dict.fromkeys(places[_PLACE_WORDS:], 0)
+    topic = next((word for word in weights if word not in vocabulary.VAGUE), "")
+    literal = "" if topic else sentence.casefold().rstrip(".。")
+    asks_more = bool(_SECOND_REQUEST.search(text))
+    return Wording(weights, topic, is_negated, asks_more, pivot, frozenset(after_pivot), literal)
+
+
+def _tokens(text: str) -> Iterator[str]:
+    """Chinese and Japanese have no spaces, so each pair of characters stands for a word."""
+    yield from _TOKEN.findall(text)
+    if not text.isascii():
+        for run in _IDEOGRAPHS.findall(_CHINESE_WORD.sub(" ", text)):
+            yield from map("".join, pairwise(run)) if len(run) > 1 else run

@@ -5,18 +5,21 @@ import pytest
 from reviews.domain.errors import UserError
 from reviews.formats.config import other_settings
 
-TOML, MARKDOWN = "[pr_reviewer]\nnum_max_findings = 3\n", "# Rules\n\n- Check the tenant\n"
+MARKDOWN = "# Rules\n\n- Check the tenant\n"
+SCHEMA = (
+    '{"$schema": "https://json-schema.org/draft/2020-12/schema", "properties": {"reviews": {}}}'
+)
 
 
 @pytest.mark.parametrize(
     ("name", "text", "cause"),
     [
-        (".pr_agent.toml", TOML, r"\.pr_agent\.toml is a TOML file"),
-        (".cursor/BUGBOT.md", MARKDOWN, r"BUGBOT\.md is Markdown"),
-        ("REVIEW.MD", "# Rules\nsecurity\n", "is Markdown"),
+        ("pyproject.toml", "[project]\nname = 'shop'\n", "has none of PR-Agent's tables"),
+        ("style.mdc", MARKDOWN, "a rule for Cursor's editor"),
         ("rules.txt", MARKDOWN, "This is not a policy"),
-        ("settings", TOML, "not valid YAML|This is not a policy"),
-        ("rule.json", '{"exclude":["dist/**"]}', "This is not a policy"),
+        ("tsconfig.json", '{"exclude":["dist"],"compilerOptions":{}}', "This is not a policy"),
+        ("schema.v2.json", SCHEMA, "This is a JSON Schema"),
+        (".coderabbit.yaml", "reviews: [", "not valid YAML"),
         (".hermesignore", "# Nothing yet\n", "has no settings"),
     ],
 )

@@ -1,49 +1,136 @@
-"""Hermes and dsh-review settings, read into a policy and written from one.
+"""Other tools' settings, read into a policy. Hermes's and dsh-review's are also written from one.
 
 Their files also hold keys and commands. Only what is named here is ever taken.
 """
 
 import re
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from dataclasses import replace
+from functools import reduce
 from pathlib import PurePath
-from typing import Any
+from typing import Any, NamedTuple
 
 from reviews.domain.errors import UserError
+from reviews.domain.policy.merge import layered
 from reviews.domain.policy.modes import known_modes
 from reviews.domain.policy.schema import Data, NoiseFilter, Policy
-from reviews.formats.config import yaml_text
+from reviews.domain.redaction import redact
+from reviews.formats.config import json_text, policy_file, toml_text, yaml_text
+from reviews.formats.team_files import recognising, words
+from reviews.formats.team_files.importing import FileReport, Imported, combined, report_on
 
 _DSH_KEYS = {key: key for key in ("strength", "prompt", "reviewers", "when")}
 _DSH_KEYS["minChangedLines"] = "min_changed_lines"
 
 _YAML = ".yaml", ".yml", ".json"
-_NOT_SETTINGS = {
-    ".toml": "a TOML file, such as PR-Agent's settings",
-    **dict.fromkeys([".md", ".mdc", ".markdown"], "Markdown, such as a reviewer's instructions"),
-}
-_ACCEPTED = "Only a policy, Hermes settings, an ignore file or dsh-review modes can be imported."
+_ACCEPTED = (
+    "You can import a policy, the files of CodeRabbit, PR-Agent, Gemini, Copilot, Claude, Bugbot "
+    "and alibaba ocr, Hermes settings, an ignore file and dsh-review modes."
+)
+
+
+class Given(NamedTuple):
+    """The files that someone asked to import."""
+
+    parts: list[Data]
+    """Of policies, Hermes and dsh-review, whose settings a policy has as they are."""
+    imported: Imported
+
+    def onto(self, policy: Data) -> Data:
+        """The part to lay over this policy."""
+        parts = reduce(layered, self.parts, {})
+        if not self.imported.said:
+            return parts
+        policy_file.validated(Policy, policy := layered(policy, parts))
+        return layered(parts, self.imported.onto(policy))
 
 
 def read(text: str, name: str = "") -> Data:
-    """The part of a policy that a policy file, these settings or a `.hermesignore` gives."""
-    file = PurePath(name.replace("\\", "/").lower())
-    if kind := _NOT_SETTINGS.get(file.suffix):
-        raise UserError(f"{PurePath(name).name} is {kind}, so nothing was imported. {_ACCEPTED}")
+    """The part of a policy that one file gives."""
+    found = _read(name, text, {})
+    return combined([found]).data if isinstance(found, FileReport) else found
+
+
+def read_all(files: Iterable[tuple[str, str]], paths: Mapping[str, str]) -> Given:
+    """From names and texts. `paths` has the repository's own reviewers' files, by their texts."""
+    parts, reports = list[Data](), list[FileReport]()
+    for name, text in files:
+        try:
+            found = _read(name, text, paths)
+            if isinstance(found, FileReport):
+                reports.append(found)
+            else:
+                parts.append(found)
+        except UserError as error:
+            raise UserError(f"{name}: {error}") from error
+    return Given(parts, combined(reports))
+
+
+def _read(name: str, text: str, paths: Mapping[str, str]) -> Data | FileReport:
+    name, text = name.replace("\\", "/"), text.replace("\r\n", "\n")
+    file = PurePath(name.lower())
+    if recognising.is_in_place(name):
+        return _report(name, name, text)
+    if paths and (path := paths.get(redact(text).strip())):
+        return _report(path, path, text)
+    if path := recognising.by_name(name, text):
+        return _report(name, path, text)
+    if recognising.is_markdown(name):
+        # Every reviewer's instructions are plain Markdown, so whose they are is not known.
+        report = _report(name, "REVIEW.md", text)
+        return replace(report, target="", notes=[words.FOLDER_UNKNOWN] * bool(report.said))
+    if file.suffix not in _YAML and (path := recognising.by_tables(text)):
+        return _report(name, path, text)
+    if file.suffix in (".toml", ".mdc"):
+        raise UserError(f"{_why_not(file.suffix, text)}, so nothing was imported. {_ACCEPTED}")
     lines = (line.strip() for line in text.split("\n"))
     globs = [line for line in lines if line and line[0] != "#"]
     if not globs:
         raise UserError("The file has no settings in it, so nothing was imported.")
     if file.name.endswith("ignore") or (file.suffix not in _YAML and _are_globs(globs, file)):
         return {"noise_filter": {"ignore_files": globs}}
-    data = yaml_text.load(text)
+    data = _loaded(text)
     if _at(data, "schema"):
         return dict(data)
     if found := _from_dsh(data) or _from_hermes(data):
         return found
+    if path := recognising.by_keys(data):
+        return _report(name, path, text)
     raise UserError(
-        "This is not a policy, Hermes settings, an ignore file or dsh-review modes. A policy "
-        'starts with `schema: 1`, and an ignore file has a name that ends in "ignore".'
+        f"This is not a policy or a file of a known reviewer. {_ACCEPTED} A policy starts with "
+        '`schema: 1`, instructions have a name that ends in ".md", and an ignore file has one '
+        'that ends in "ignore".'
     )
+
+
+def _report(name: str, path: str, text: str) -> FileReport:
+    """On the file of this name, read as the one at this path of a repository."""
+    report = report_on(path, text)
+    if report.fault:
+        raise UserError(report.fault)
+    if path == recognising.BUGBOT != name and report.said:
+        report.notes.append(words.FOLDER_UNKNOWN)
+    return replace(report, path=name)
+
+
+def _loaded(text: str) -> Any:
+    """YAML refuses some JSON, such as that indented with tabs."""
+    if text.lstrip().startswith("{") and len(text) <= json_text.MAX_CHARS:
+        with suppress(ValueError, RecursionError):
+            if isinstance(data := json_text.load(text), dict) and recognising.by_keys(data):
+                return data
+    return yaml_text.load(text)
+
+
+def _why_not(suffix: str, text: str) -> str:
+    if suffix == ".mdc":
+        return "This is a rule for Cursor's editor, and Bugbot's rules are in .cursor/BUGBOT.md"
+    try:
+        toml_text.load(text)
+    except (ValueError, RecursionError) as error:
+        return f"This is not valid TOML ({error})"
+    return "This TOML file has none of PR-Agent's tables"
 
 
 def _are_globs(lines: list[str], file: PurePath) -> bool:

@@ -8,6 +8,7 @@ from reviews.domain.policy.schema import EMPTY, NoiseFilter, Policy
 from reviews.formats.targets import bugbot, claude, coderabbit, copilot, gemini, ocr, pr_agent
 from reviews.formats.targets.translate import exportable
 from reviews.formats.targets.workspace import Workspace
+from reviews.formats.team_files.remainder import remainder
 
 
 class Target(Protocol):
@@ -51,7 +52,7 @@ def checked_targets(names: Collection[str]) -> list[str]:
 
 def _narrowed(policy: Policy, target: str, files: Workspace) -> Policy:
     """What is left for a target's files to say. Where that is nothing, nothing is written."""
-    return policy
+    return remainder(policy, target, files)
 
 
 def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> None:

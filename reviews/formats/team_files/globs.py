@@ -5,6 +5,7 @@ import re
 from pydantic import TypeAdapter
 
 from reviews.domain.policy.values import Glob
+from reviews.formats.targets.translate import rooted
 
 MAX_ALTERNATIVES = 64
 MAX_CHARS = 1000
@@ -12,11 +13,17 @@ MAX_CHARS = 1000
 _GLOB: TypeAdapter[str] = TypeAdapter(Glob)
 _BRACES = re.compile(r"\{([^{}]*+)\}")
 _EXTENDED = re.compile(r"[?*+@!]\(|^!|\{[^{}]*?\.\.")
-_REGEX_PIECE = re.compile(r"\.\*|\\[./_-]|[\w/. -]")
+_REGEX_PIECE = re.compile(r"\.\*|\\[./_-]|\(\?:|[\w/. (|)-]")
+_AS_BRACES = {"(": "{", "(?:": "{", "|": ",", ")": "}"}
 
 
 def is_everything(glob: str) -> bool:
     return glob.strip().removeprefix("./").lstrip("/") in ("**", "**/*", "**/**")
+
+
+def reach(rule: object) -> frozenset[str]:
+    """The same for two spellings of a gitignore rule, such as `*.py` and `**/*.py`."""
+    return frozenset(rooted(str(rule)))
 
 
 def split(globs: str) -> list[str]:
@@ -57,12 +64,14 @@ def from_fnmatch(glob: str) -> list[str]:
 
 
 def from_regex(regex: str) -> list[str]:
-    """From one that is matched at the start of a path, if it has only plain text and `.*`."""
+    """From one that is matched at the start of a path, and has only text, `.*` and `(a|b)`."""
     body = regex.removeprefix("^").removesuffix("$")
-    if "".join(pieces := _REGEX_PIECE.findall(body)) != body or not body:
+    if len(body) > MAX_CHARS or "".join(pieces := _REGEX_PIECE.findall(body)) != body:
         return []
-    glob = "".join(piece[-1] for piece in pieces)
-    return from_fnmatch(glob if regex.endswith("$") else f"{glob}*")
+    glob = "".join(_AS_BRACES.get(piece, piece[-1]) for piece in pieces)
+    forms = _expanded(glob if regex.endswith("$") else f"{glob}*")
+    rules = [[] if {*form} & {*"{,}"} else from_fnmatch(form) for form in forms]
+    return [rule for (rule,) in rules] if body and all(rules) else []
 
 
 def _expanded(glob: str) -> list[str]:

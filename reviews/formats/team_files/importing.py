@@ -12,8 +12,8 @@ from reviews.domain.policy.schema import Data
 from reviews.domain.policy.values import MAX_LIST_ITEMS
 from reviews.domain.wording import counted
 from reviews.formats.config import yaml_text
-from reviews.formats.targets.translate import rooted
 from reviews.formats.team_files import prose, words
+from reviews.formats.team_files.globs import reach
 from reviews.formats.team_files.reading import SINGLE, Left, Said, Setting
 from reviews.formats.team_files.registry import read_file, target_at
 
@@ -30,7 +30,13 @@ class Taken(NamedTuple):
 
     def __str__(self) -> str:
         values = f": {', '.join(self.values)}" if self.values else ""
-        return f"{self.source} → {self.setting}{values}".lstrip()
+        return f"{self.source or 'the text'} → {self.setting}{values}"
+
+
+class Replaced(NamedTuple):
+    setting: Setting
+    was: str | int
+    now: str | int
 
 
 @dataclass
@@ -86,6 +92,12 @@ class Imported:
         """The part of a policy that the files give. Empty when they hold nothing for one."""
         return self.onto({})
 
+    def replaced_in(self, policy: Data) -> list[Replaced]:
+        """The single values that this policy has set otherwise."""
+        given = {said.setting: said.value for said in self.said if said.setting in SINGLE}
+        held = {setting: _value(setting, policy) for setting in given}
+        return [Replaced(s, held[s], now) for s, now in given.items() if held[s] not in (None, now)]
+
     def onto(self, policy: Data) -> Data:
         """The part to lay over this policy, so that the files' texts add to its own.
 
@@ -93,14 +105,14 @@ class Imported:
         """
         part: Data = {}
         prompts = _PathPrompts(listed(_at(policy, Setting.PATH_PROMPT)))
-        ignored = {*map(_reach, listed(_at(policy, Setting.IGNORE_FILES)))}
+        ignored = {*map(reach, listed(_at(policy, Setting.IGNORE_FILES)))}
         for said in self.said:
             place, value = _place(said.setting, policy), said.value
             if said.setting == Setting.PATH_PROMPT:
                 prompts.add(said.path, str(value))
             elif said.setting == Setting.IGNORE_FILES:
-                if _reach(value) not in ignored:
-                    ignored.add(_reach(value))
+                if reach(value) not in ignored:
+                    ignored.add(reach(value))
                     _put(part, place, [*listed(_at(part, place)), value])
             elif said.setting not in SINGLE:
                 held = str(_at(part, place) or _at(policy, place) or "")
@@ -170,19 +182,14 @@ class _PathPrompts:
         self.changed: dict[str, Data] = {}
         self._held: dict[frozenset[str], list[Data]] = defaultdict(list)
         for entry in entries:
-            self._held[_reach(entry["path"])].append(dict(entry))
+            self._held[reach(entry["path"])].append(dict(entry))
 
     def add(self, path: str, text: str) -> None:
-        held = self._held[_reach(path)]
+        held = self._held[reach(path)]
         if prose.unsaid(text, prose.sentences_of(str(entry["prompt"]) for entry in held)):
             held[:] = held or [{"path": path, "prompt": ""}]
             held[0]["prompt"] = prose.joined(str(held[0]["prompt"]), text)
             self.changed[held[0]["path"]] = held[0]
-
-
-def _reach(glob: object) -> frozenset[str]:
-    """The same for two spellings of a rule, such as `*.py` and `**/*.py`."""
-    return frozenset(rooted(str(glob)))
 
 
 def _name(item: Any) -> str:

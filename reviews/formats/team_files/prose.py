@@ -4,9 +4,9 @@ import re
 from collections.abc import Collection, Iterable, Iterator
 from typing import NamedTuple
 
-_FENCE = re.compile(r"\s*+(```|~~~)")
+_FENCE = re.compile(r"^\s*+(```|~~~)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?: |$)")
-_BULLET = re.compile(r"\s*+(?:[-*+]|\d{1,3}[.)])\s++")
+_BULLET = re.compile(r"^\s*+(?:[-*+]|\d{1,3}[.)])\s++")
 _ENDS = ".!?:。！？："
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?:]) |(?<=[。！？：]) ?")
 _BODY = 7

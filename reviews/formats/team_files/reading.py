@@ -120,6 +120,8 @@ class Reading:
         rules = translate(pattern) if isinstance(pattern, str) else []
         if not rules:
             self.leave(f"{source}: {pattern}".removeprefix(": "), words.NO_SUCH_RULE)
+        elif any(rule.startswith("/*") for rule in rules) and words.TOP_ONLY not in self.notes:
+            self.notes.append(words.TOP_ONLY)
         return rules
 
 

@@ -16,7 +16,7 @@ NOT_APPLIED = gettext_noop("Without applyTo, Copilot does not use this file in a
 NOT_FOR_REVIEW = gettext_noop("The file is kept from Copilot's code review by excludeAgent.")
 SHADOWED = gettext_noop("An earlier rule matches the same files, so ocr never uses this one.")
 IN_ANOTHER_FILE = gettext_noop("The rule's text is in another file, which was not read.")
-MATCHES_NOTHING = gettext_noop("In ocr, a pattern that ends in a slash matches no file.")
+MATCHES_NOTHING = gettext_noop("For this reviewer, a pattern that ends in a slash matches no file.")
 DISAGREE = gettext_noop(
     "The files differ, and a policy has one value for all reviewers, so each keeps its own."
 )
@@ -33,9 +33,17 @@ ONE_COMMAND = gettext_noop(
     "In PR-Agent, the cap binds only /review and the score only /improve. In the policy, they "
     "bind all comments."
 )
+TOP_ONLY = gettext_noop(
+    "A pattern without a folder, such as *.lock, was taken for the top folder only, as /*.lock. "
+    "Remove that slash in the policy if you meant every folder."
+)
 FIRST_MATCH = gettext_noop(
     "For each file, ocr uses only the first rule that matches. A policy uses all that match."
 )
 READ_IN_PART = gettext_noop(
     "Copilot's review reads only the first 4,000 characters of this file. All of it was taken."
+)
+FOLDER_UNKNOWN = gettext_noop(
+    "This text now applies to all files. If it is meant for one folder only, move it to a prompt "
+    "for that path."
 )

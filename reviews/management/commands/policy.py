@@ -4,16 +4,19 @@ from contextlib import contextmanager
 from typing import Any
 
 from reviews.domain.errors import UserError
+from reviews.domain.wording import one_line
 from reviews.effects.report import report
 from reviews.formats.config import other_settings, policy_file
 from reviews.formats.config.yaml_text import BadYaml
 from reviews.formats.source_file import decode
 from reviews.formats.targets.registry import TARGETS
-from reviews.gateways.files import read_bytes
+from reviews.formats.team_files.importing import FileReport
+from reviews.gateways.files import in_work_tree, read_bytes
 from reviews.management import base
 from reviews.models import Publication, Repository, Tuning
 from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
 from reviews.queries.policy.drafts import not_following
+from reviews.queries.policy.team_files import paths_by_text
 from reviews.queries.policy.versions import current_text, find_version, versions_of, with_inherited
 from reviews.queries.repositories import find_repository
 from reviews.serializers import PublicationSerializer, VersionSerializer
@@ -21,7 +24,7 @@ from reviews.services.policy import publish, spreading, versions
 
 ACTIONS = {
     "set": "validate a file and save it as the next version",
-    "import": "save Hermes settings, a .hermesignore or dsh-review modes into the next version",
+    "import": "add your reviewers' own config files to the policy, as its next version",
     "show": "print a version",
     "versions": "list the versions",
     "rollback": "save an earlier version again",
@@ -32,6 +35,16 @@ ACTIONS = {
     "resolve": "settle a conflict with an edit made in the repository",
     "schema": "print the JSON Schema of the policy file",
 }
+
+
+def _account_of(file: FileReport) -> Iterator[str]:
+    yield file.path + (f" ({TARGETS[file.target].LABEL})" if file.target else "")
+    yield from (f"  Taken: {taken}" for taken in file.taken)
+    if not file.taken:
+        yield "  This file holds nothing that a policy can carry."
+    for why, sources in file.left_by_reason.items():
+        yield f"  Stays in your file: {', '.join(sources) or 'the text'}. {why}"
+    yield from (f"  Note: {note}" for note in file.notes)
 
 
 class Command(base.Command):
@@ -46,6 +59,7 @@ class Command(base.Command):
             self.add_json_flag(action)
         for name in "set", "import", "backtest":
             sub[name].add_argument("file", metavar="FILE")
+        sub["import"].add_argument("more", metavar="FILE", nargs="*", default=[])
         sub["set"].add_argument("--note", default="")
         sub["show"].add_argument("number", type=int, nargs="?", help="default: the newest")
         sub["show"].add_argument("--as", choices=other_settings.DOWNLOADS, help="for that tool")
@@ -95,8 +109,16 @@ class Command(base.Command):
         return self._saved(version)
 
     def _import(self, repo: Repository | None) -> tuple[object, str]:
-        part = other_settings.read(self._text(), self.options["file"])
-        return self._saved(versions.extend_policy(repo, part, self.actor, "Import settings"))
+        names = self.options["file"], *self.options["more"]
+        files = [(in_work_tree(name), decode(read_bytes(name))) for name in names]
+        given = other_settings.read_all(files, paths_by_text(repo))
+        version, is_new, replaced = versions.import_files(repo, given, self.actor)
+        lines = [line for file in given.imported.files for line in _account_of(file)]
+        lines += [f"{setting} was {was}, and is now {now}." for setting, was, now in replaced]
+        saved = self._saved(version)[1] if is_new else f"Version {version.number} stays as it is."
+        reports = [file.as_json() for file in given.imported.files]
+        value = {**VersionSerializer(version).data, "imported": reports, "is_new": is_new}
+        return value, "\n".join(map(one_line, [*lines, saved]))
 
     def _rollback(self, repo: Repository | None) -> tuple[object, str]:
         return self._saved(

@@ -11,7 +11,7 @@ from pydantic import BaseModel
 from reviews.domain.errors import UserError
 from reviews.domain.policy.merge import Addition, Clash, layered
 from reviews.domain.policy.places import Place
-from reviews.formats.config import other_settings, policy_file
+from reviews.formats.config import other_settings, policy_file, yaml_text
 from reviews.gateways.git import objects
 from reviews.models import PolicyVersion, Repository, Tuning
 from reviews.queries.clones import existing_clone
@@ -211,5 +211,8 @@ def with_part(text: str, part: Addition) -> str:
     policy_file.parse(text)
     data = policy_file.data_of(text)
     added = part(data) if callable(part) else part
-    policy_file.parse(text := policy_file.with_data(text, layered(data, added)))
+    if len(text := policy_file.with_data(text, layered(data, added))) > yaml_text.MAX_CHARS:
+        most = yaml_text.MAX_CHARS // 1024
+        raise UserError(f"Nothing was added, because a policy has at most {most} KiB.")
+    policy_file.parse(text)
     return text

@@ -5,6 +5,7 @@ the call queues a job for each repository instead.
 """
 
 from collections.abc import Callable
+from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
@@ -12,6 +13,8 @@ from reviews.domain.errors import UserError
 from reviews.domain.policy.merge import Addition
 from reviews.domain.policy.schema import Data
 from reviews.formats.config import policy_file, yaml_text
+from reviews.formats.config.other_settings import Given
+from reviews.formats.team_files.importing import Replaced
 from reviews.models import PolicyVersion, Repository
 from reviews.queries.policy.drafts import with_part
 from reviews.queries.policy.layers import Layers, join_layers
@@ -85,6 +88,31 @@ def extend_policy(
         return _settling(change, layers.edited(with_part(layers.text, part)), author, note)
 
     return saving(repo, work, in_background)
+
+
+class Import(NamedTuple):
+    version: PolicyVersion
+    is_new: bool
+    """False when the newest version had all of it already."""
+    replaced: list[Replaced]
+
+
+def import_files(repo: Repository | None, given: Given, author: str) -> Import:
+    """Save the next version with what these files give, unless that would change nothing."""
+    done: list[Import] = []
+
+    def work(change: PolicyChange) -> PolicyVersion:
+        layers, last = change.saved_layers(), change.last
+        before, text = policy_file.data_of(layers.text), with_part(layers.text, given.onto)
+        if last and policy_file.data_of(text) == before and not change.tuning.conflict:
+            done.append(Import(last, False, []))
+        else:
+            version = _settling(change, layers.edited(text), author, "Import settings")
+            done.append(Import(version, True, given.imported.replaced_in(before)))
+        return done[-1].version
+
+    saving(repo, work, in_background=False)
+    return done[-1]
 
 
 def roll_back(version: PolicyVersion, author: str, in_background: bool = False) -> PolicyVersion:

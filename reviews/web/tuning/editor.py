@@ -11,11 +11,9 @@ from django.views.decorators.http import require_POST
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
-from reviews.domain.limits import MAX_FILE_BYTES
 from reviews.domain.policy.modes import named_mode
 from reviews.domain.policy.prompt import assemble
-from reviews.formats.config import other_settings, policy_file
-from reviews.formats.source_file import decode
+from reviews.formats.config import policy_file
 from reviews.models import Repository
 from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.drafts import Revision, tuning_of
@@ -25,9 +23,12 @@ from reviews.web.actions import actor_of, back, reporting_errors, scoped_reposit
 from reviews.web.changes.repeats import repeatable
 from reviews.web.changes.undo import offer_undo
 from reviews.web.tuning.editing import Editing
+from reviews.web.tuning.importing import import_settings, last_import
 from reviews.web.tuning.origins import Origins
 from reviews.web.tuning.sheets import SHEETS
 from reviews.web.tuning.versions import warn_of_the_base
+
+__all__ = ["import_settings"]
 
 # Each mode's prompt repeats most of the policy.
 MAX_PROMPTS_SHOWN = 12
@@ -105,6 +106,8 @@ def _shown(request: HttpRequest, editing: Editing, no_version: str = "") -> Http
         "pressed": request.POST.get("row", ""),
         "origins": Origins(draft.layers) if draft.layers.base else None,
     }
+    if request.method == "GET" and not _is_autosave(request):
+        context["imported"] = last_import(request, editing.repo)
     template = "editor/workbench" if _is_autosave(request) else "editor"
     context |= _proof(editing.repo, draft.text, editing.name)
     return render(request, f"reviews/tuning/{template}.html", context)
@@ -153,19 +156,3 @@ def restore(request: HttpRequest) -> HttpResponse:
         drafts.restore_draft(repo, actor_of(request))
         messages.success(request, _("The draft is back."))
     return back(request, url_for("policy", repo))
-
-
-@requires(Role.MAINTAINER)
-@require_POST
-def import_settings(request: HttpRequest) -> HttpResponse:
-    repo = scoped_repository(request)
-    with reporting_errors(request):
-        for file in request.FILES.getlist("file"):
-            part = other_settings.read(decode(file.read(MAX_FILE_BYTES + 1)), file.name or "")
-            before = drafts.open_draft(repo)[0]
-            drafts.add_to_draft(repo, part, actor_of(request))
-            if drafts.open_draft(repo)[0] == before:
-                messages.info(request, _("The policy has all of this already."))
-            else:
-                messages.success(request, _("Added to the draft."))
-    return redirect(url_for("policy", repo))

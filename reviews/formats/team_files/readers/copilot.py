@@ -11,7 +11,7 @@ from reviews.formats.team_files.reading import Reading
 
 PATHS = ".github/copilot-instructions.md", ".github/instructions/**/*.instructions.md"
 FILES = re.compile(
-    r"\.github/(?:copilot-instructions|instructions/(?!ocr-web-\d+\.in).+\.instructions)\.md"
+    r"^\.github/(?:copilot-instructions|instructions/(?!ocr-web-\d+\.in).+\.instructions)\.md"
 )
 READ_CHARS = 4000
 

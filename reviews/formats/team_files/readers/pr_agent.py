@@ -18,9 +18,13 @@ _INSTRUCTIONS = (
 
 def read(path: str, text: str) -> Reading:
     file = Reading.of_settings(path, text)
-    for key, translate in ("ignore.glob", globs.from_fnmatch), ("ignore.regex", globs.from_regex):
-        for pattern in file.pop(key, list) or []:
-            file.exclude(key, pattern, translate)
+    for glob in file.pop(key := "ignore.glob", list) or []:
+        if str(glob).endswith("/"):
+            file.leave(f"{key}: {glob}", words.MATCHES_NOTHING)
+        else:
+            file.exclude(key, glob, globs.from_fnmatch)
+    for regex in file.pop(key := "ignore.regex", list) or []:
+        file.exclude(key, regex, globs.from_regex)
     file.cap("pr_reviewer.num_max_findings")
     score = file.pop(key := "pr_code_suggestions.suggestions_score_threshold", int)
     # It calls 7 and up medium, 9 and up high. Rounding down hides no more than the team did.

@@ -1,0 +1,116 @@
+"""What is left of a policy for a target, once the team's own files for it have had their say.
+
+Nothing remembers an import. The files are read as they are at each publication, so a line that
+the team moves, rewraps or adds by hand is not written a second time either.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from contextlib import suppress
+from difflib import get_close_matches
+from itertools import islice
+
+from reviews.domain.errors import UserError
+from reviews.domain.policy.modes import named_mode
+from reviews.domain.policy.schema import NoiseFilter, Policy, Prompts
+from reviews.domain.redaction import redact
+from reviews.formats.targets.workspace import Workspace
+from reviews.formats.team_files import globs, prose
+from reviews.formats.team_files.reading import Said, Setting
+from reviews.formats.team_files.registry import READERS, read_file
+
+# Finding sentences that are nearly the same takes time for each pair of them.
+MAX_COMPARED = 40
+MAX_SENTENCE_CHARS = 300
+
+_TEXTS = Setting.PERSONA, Setting.INSTRUCTIONS, Setting.PATH_PROMPT
+
+
+def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
+    """The policy less what the team's files say. A file that cannot be read says nothing."""
+    said: dict[str, list[Said]] = {}
+    for path in sorted(filter(READERS[target].FILES.fullmatch, files.paths)):
+        with suppress(UserError):
+            said[path] = read_file(path, files.text(path)).said
+    if not (everything := [one for some in said.values() for one in some]):
+        return policy
+    left = {
+        "noise_filter": _rules_left(policy.noise_filter, everything),
+        "prompts": (prompts := _prompts_left(policy.prompts, everything)),
+    }
+    files.notes += _near_repeats(policy.prompts, prompts, said)
+    mode = named_mode(policy)
+    if mode.strength in _values(everything, Setting.STRENGTH):
+        usual = mode.model_copy(update={"strength": "standard"})
+        return policy.model_copy(
+            update=left | {"modes": policy.modes | {policy.default_mode or "balanced": usual}}
+        )
+    return policy.model_copy(update=left)
+
+
+def _values(said: list[Said], setting: Setting) -> set[str | int]:
+    return {one.value for one in said if one.setting == setting}
+
+
+def _rules_left(rules: NoiseFilter, said: list[Said]) -> NoiseFilter:
+    excluded = {form for glob in _values(said, Setting.IGNORE_FILES) for form in globs.reach(glob)}
+    ignored = tuple(glob for glob in rules.ignore_files if not globs.reach(glob) <= excluded)
+    left: dict[str, object] = {"ignore_files": ignored * any(glob[0] != "!" for glob in ignored)}
+    if rules.min_severity in _values(said, Setting.MIN_SEVERITY):
+        left["min_severity"] = None
+    if rules.max_comments_per_pr in _values(said, Setting.CAP):
+        left["max_comments_per_pr"] = None
+    return rules.model_copy(update=left)
+
+
+def _sentences(said: Iterable[Said]) -> set[str]:
+    """A policy that was read from the repository has a mark in the place of each secret."""
+    texts = {str(one.value) for one in said if one.setting in _TEXTS}
+    return prose.sentences_of(texts | {*map(redact, texts)})
+
+
+def _prompts_left(prompts: Prompts, said: list[Said]) -> Prompts:
+    """A text for all files also says a path's prompt, but not the other way round."""
+    by_path: dict[frozenset[str], list[Said]] = defaultdict(list)
+    for one in said:
+        if one.path:
+            by_path[globs.reach(one.path)].append(one)
+    general = _sentences(one for one in said if not one.path)
+    paths = [
+        entry.model_copy(update={"prompt": text})
+        for entry in prompts.paths
+        if (
+            text := prose.unsaid(
+                entry.prompt, general, _sentences(by_path[globs.reach(entry.path)])
+            )
+        )
+    ]
+    left = {
+        "persona": prose.unsaid(prompts.persona, general),
+        "instructions": prose.unsaid(prompts.instructions, general),
+        "paths": tuple(paths),
+    }
+    return prompts.model_copy(update=left)
+
+
+def _sentences_in(prompts: Prompts) -> set[str]:
+    texts = prompts.persona, prompts.instructions, *(entry.prompt for entry in prompts.paths)
+    return prose.sentences_of(texts)
+
+
+def _near_repeats(whole: Prompts, left: Prompts, said: dict[str, list[Said]]) -> list[str]:
+    """Someone edited an imported sentence on one side. Only they know which side is right."""
+
+    def some(sentences: set[str]) -> list[str]:
+        short = (s for s in sorted(sentences) if len(s) <= MAX_SENTENCE_CHARS)
+        return [*islice(short, MAX_COMPARED)]
+
+    held, by_file = _sentences_in(whole), {path: _sentences(one) for path, one in said.items()}
+    theirs = {s: path for path, found in by_file.items() if found & held for s in found - held}
+    others = some({*theirs})
+    return [
+        f'{theirs[close]} says "{close}", and the policy says "{ours}". The reviewer gets both, '
+        "so make them the same if one is out of date."
+        for ours in some(_sentences_in(left).difference(*by_file.values()))
+        for close in get_close_matches(ours, others, 1, 0.75)
+    ]

@@ -3,7 +3,6 @@
 from collections import defaultdict
 from collections.abc import Callable, Collection
 from dataclasses import dataclass, field
-from functools import cache
 from itertools import islice
 from typing import Any, NamedTuple
 
@@ -20,7 +19,6 @@ from reviews.queries.policy.enforcement import Enforcement
 from reviews.queries.policy.means import Routes
 from reviews.queries.policy.replay import (
     BATCH,  # noqa: F401 (a released name)
-    Fate,
     Group,
     filter_id,
     replay,
@@ -203,12 +201,8 @@ def backtest(
         Group.RETURNED: result.returned,
     }
 
-    @cache
-    def groups_of(fate: Fate) -> list[Group]:
-        return [group for group in Group if group.has(fate)]
-
     for fate, ids in replay(repo, rules, routes):
-        for group in groups_of(fate):
+        for group in (group for group in Group if group.has(fate)):
             if group in tallies:
                 tallies[group].add(fate.outcome, fate.basis, len(ids))
             elif group in lists:

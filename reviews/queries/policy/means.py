@@ -3,7 +3,7 @@
 from collections import defaultdict
 from collections.abc import Collection, Sequence
 from enum import StrEnum
-from functools import cache
+from functools import cache, lru_cache
 from typing import NamedTuple
 
 from django.db.models import Exists, OuterRef
@@ -48,6 +48,7 @@ class _Reviewer(NamedTuple):
     """It posts by itself, so no gate stands between it and the pull request."""
 
 
+@lru_cache(maxsize=1024)
 def _reviewer(account: str, name: str) -> _Reviewer:
     target = target_of(account) or target_of(name)
     is_known = bot_of(name, is_bot=name.endswith("[bot]"))

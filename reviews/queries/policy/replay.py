@@ -1,8 +1,8 @@
 """Run a noise filter over past findings. A back-test's counts and its lists both come from here."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from enum import StrEnum
-from functools import cache
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -157,22 +157,20 @@ class Replay:
 def replay(
     repo: Repository | None, rules: NoiseFilter, routes: Routes | None = None
 ) -> Iterator[tuple[Fate, list[str]]]:
-    """The findings' ids, grouped by their fate. One fate may come several times."""
+    """The findings' ids, grouped by their fate."""
     run = Replay(repo, rules, routes or Routes(repo))
     exported = tuple(exportable(rules.ignore_files))
     is_exported, protects = path_matcher(exported), run.sieve.protects
     matched = set(standing_leads().values_list("finding_id", flat=True))
+    alike: dict[tuple[Any, ...], list[str]] = defaultdict(list)
     for batch in _batches(repo, run.has_cap):
         held_by = run.held_by(batch)
-        alike: dict[tuple[Any, ...], list[str]] = {}
         fated = zip(batch.rows, batch.facts, held_by, run.means(batch, held_by), strict=True)
         for row, finding, rule, means in fated:
             is_unseen = bool(exported) and is_exported(finding.path)
             how = (finding.reviewer, means, protects(finding)) if means else ("", "", False)
-            alike.setdefault((rule, *row[1:4], is_unseen, row[0] in matched, *how), []).append(
-                row[0]
-            )
-        yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
+            alike[rule, *row[1:4], is_unseen, row[0] in matched, *how].append(row[0])
+    yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
 
 
 def _dismissed(repo: Repository | None) -> set[str]:
@@ -219,8 +217,8 @@ def selected(
     repo: Repository | None, rules: NoiseFilter, selection: Selection, routes: Routes | None = None
 ) -> dict[str, str]:
     """The ids behind one count, newest first, each with the rule that holds it back."""
-    has = cache(selection.has)
-    found = {id: fate.rule for fate, ids in replay(repo, rules, routes) if has(fate) for id in ids}
+    fates = replay(repo, rules, routes)
+    found = {id: fate.rule for fate, ids in fates if selection.has(fate) for id in ids}
     in_order = tried(repo).order_by("-first_seen", "id").values_list("id", flat=True)
     return {id: found[id] for id in in_order.iterator() if id in found}
 

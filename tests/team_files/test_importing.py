@@ -100,6 +100,16 @@ def test_a_file_with_nothing_for_a_policy_succeeds_and_says_so(git, repo, tmp_pa
     assert changed_by_publishing(git, "pr-agent") == [".ocr/policy.yaml"]
 
 
+def test_instructions_that_are_a_link_are_not_written_back_either(git):
+    git.commit("Start", {"AGENTS.md": FILES[COPILOT], ".github/CODEOWNERS": ""})
+    (git.path / COPILOT).symlink_to("../AGENTS.md")
+    git.commit("Link")
+    git.sync()
+    assert "Taken: the text" in policy("import", git.path / COPILOT)
+    assert changed_by_publishing(git, "copilot") == [".ocr/policy.yaml"]
+    assert read_files({COPILOT: "../AGENTS.md"}).said == []
+
+
 def test_one_bad_file_stops_the_import_and_is_named(git, repo, tmp_path):
     (file := tmp_path / "bad.toml").write_text("[config\n")
     with pytest.raises(CommandError, match=r"bad\.toml: This is not valid TOML"):

@@ -117,6 +117,12 @@ def test_copilots_instructions_are_for_the_paths_that_they_apply_to(head, paths)
     assert bool(file.left) == (not paths)
 
 
+def test_broken_front_matter_matters_only_where_it_names_the_paths():
+    text = "---\ndescription: a\n**Bold** text\n---\nEscape it."
+    assert "front matter is not valid" in read(WEB, text)[1].fault
+    assert read(COPILOT, text)[0] == {"prompts": {"instructions": text}}
+
+
 def test_bugbots_folder_is_the_path():
     assert read(NESTED)[0]["prompts"]["paths"] == prompts(("pay/**", FILES[NESTED].strip()))
     (entry,) = read("app/[id]/.cursor/BUGBOT.md", "Mind it.")[0]["prompts"]["paths"]
@@ -141,7 +147,7 @@ def test_a_rule_that_ocr_never_uses_is_not_taken():
         words.MATCHES_NOTHING: ["exclude: web/"],
         words.INCLUDES: ["include: x/**"],
         words.SHADOWED: ["rules: a/**", "rules: c"],
-        words.IN_ANOTHER_FILE: ["rules: b/**"],
+        words.IN_ANOTHER_FILE: ["rules: rules/b.md"],
     }
     assert words.TOP_ONLY in file.notes
 

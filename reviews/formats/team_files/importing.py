@@ -151,7 +151,8 @@ def combined(files: list[FileReport]) -> Imported:
     values = {(s.setting, s.value) for file in files for s in file.said if s.setting in SINGLE}
     disputed = Counter(setting for setting, _ in values)
     room, counts = ROOM, Counter[Setting]()
-    for file in files:
+    # The smallest go first, so that one long text for many paths does not crowd out the rest.
+    for file in sorted(files, key=lambda file: sum(map(_size, file.said))):
         offered, file.said = file.said, []
         for said in offered:
             if disputed[said.setting] > 1:

@@ -110,7 +110,9 @@ class Reading:
         if not isinstance(text, str | None):
             self.leave(source, words.UNKNOWN_VALUE)
         elif text := storable(text or "").replace("\r\n", "\n").strip():
-            if isinstance(glob, str) and globs.is_everything(glob):
+            if _names_a_file(text):
+                self.leave(f"{source}: {text}".removeprefix(": "), words.IN_ANOTHER_FILE)
+            elif isinstance(glob, str) and globs.is_everything(glob):
                 self.said.append(Said(source, to, text))
             else:
                 rules = self._rules(source, glob, globs.whole)
@@ -123,6 +125,12 @@ class Reading:
         elif any(rule.startswith("/*") for rule in rules) and words.TOP_ONLY not in self.notes:
             self.notes.append(words.TOP_ONLY)
         return rules
+
+
+def _names_a_file(text: str) -> bool:
+    """As a rule of ocr may, and as the text that git keeps for a link does."""
+    is_one_word = text.isascii() and len(text.split(maxsplit=1)) == 1
+    return is_one_word and text.lower().endswith((".md", ".txt", ".markdown"))
 
 
 def _keys(settings: dict[str, Any]) -> Iterator[str]:

@@ -4,6 +4,7 @@ Nothing remembers an import. The files are read as they are at each publication,
 the team moves, rewraps or adds by hand is not written a second time either.
 """
 
+import posixpath
 from collections import defaultdict
 from collections.abc import Iterable
 from contextlib import suppress
@@ -26,12 +27,20 @@ MAX_SENTENCE_CHARS = 300
 _TEXTS = Setting.PERSONA, Setting.INSTRUCTIONS, Setting.PATH_PROMPT
 
 
+class IsLink(UserError):
+    """What a workspace raises when it is asked for the text of a symbolic link."""
+
+    def __init__(self, path: str, target: str) -> None:
+        super().__init__(f"{path} is a link, so it cannot be changed. Leave its reviewer out.")
+        self.target = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
+
+
 def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
     """The policy less what the team's files say. A file that cannot be read says nothing."""
     said: dict[str, list[Said]] = {}
     for path in sorted(filter(READERS[target].FILES.fullmatch, files.paths)):
         with suppress(UserError):
-            said[path] = read_file(path, files.text(path)).said
+            said[path] = read_file(path, _text(path, files)).said
     if not (everything := [one for some in said.values() for one in some]):
         return policy
     left = {
@@ -46,6 +55,14 @@ def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
             update=left | {"modes": policy.modes | {policy.default_mode or "balanced": usual}}
         )
     return policy.model_copy(update=left)
+
+
+def _text(path: str, files: Workspace) -> str:
+    """Many teams link their instructions to one file for all tools, such as AGENTS.md."""
+    try:
+        return files.text(path)
+    except IsLink as link:
+        return files.text(link.target)
 
 
 def _values(said: list[Said], setting: Setting) -> set[str | int]:

@@ -15,7 +15,7 @@ NO_SEVERITY = gettext_noop("A score below 7 is no severity: even medium would hi
 NOT_APPLIED = gettext_noop("Without applyTo, Copilot does not use this file in a review.")
 NOT_FOR_REVIEW = gettext_noop("The file is kept from Copilot's code review by excludeAgent.")
 SHADOWED = gettext_noop("An earlier rule matches the same files, so ocr never uses this one.")
-IN_ANOTHER_FILE = gettext_noop("The rule's text is in another file, which was not read.")
+IN_ANOTHER_FILE = gettext_noop("The text is in another file, which you can import by itself.")
 MATCHES_NOTHING = gettext_noop("For this reviewer, a pattern that ends in a slash matches no file.")
 DISAGREE = gettext_noop(
     "The files differ, and a policy has one value for all reviewers, so each keeps its own."

@@ -12,6 +12,7 @@ from reviews.formats.config import policy_file
 from reviews.formats.file_diff import Side, lines_of, patch
 from reviews.formats.targets.registry import write_targets
 from reviews.formats.targets.workspace import Workspace
+from reviews.formats.team_files.remainder import IsLink
 from reviews.gateways.git import graph, objects, writing
 from reviews.gateways.git.writing import FILE_MODE, Entry
 from reviews.models import PolicyVersion, Repository
@@ -122,7 +123,7 @@ def _side(clone: Path, entry: Entry | None) -> Side | None:
 
 def _text(clone: Path, path: str, entry: Entry | None) -> str:
     if entry and not entry.mode.startswith("100"):
-        raise UserError(f"{path} is a link, so it cannot be changed. Leave its reviewer out.")
+        raise IsLink(path, _bytes(clone, entry).decode(errors="replace"))
     try:
         return _bytes(clone, entry).decode()
     except UnicodeDecodeError:

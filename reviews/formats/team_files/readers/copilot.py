@@ -34,7 +34,13 @@ def front_matter(text: str) -> tuple[dict[str, Any], str]:
 
 
 def read(path: str, text: str) -> Reading:
-    settings, body = front_matter(text := with_block(text, ""))
+    try:
+        settings, body = front_matter(text := with_block(text, ""))
+    except UserError:
+        if path != PATHS[0]:
+            raise
+        # The file for the whole repository needs no front matter, so this is part of its text.
+        settings, body = {}, text
     file = Reading(dict(settings))
     given = file.pop("applyTo", list) or []
     paths = ["**"] if path == PATHS[0] else [g for some in given for g in globs.split(str(some))]

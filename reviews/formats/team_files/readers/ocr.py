@@ -24,8 +24,10 @@ def read(path: str, text: str) -> Reading:
             file.leave("rules", words.UNKNOWN_VALUE)
             continue
         others |= dict.fromkeys(key for key in entry if key not in ("path", "rule"))
-        if why := _obstacle(glob, str(entry.get("rule")).strip(), earlier):
-            file.leave(f"rules: {glob}", why)
+        if glob in earlier or "**" in earlier:
+            file.leave(f"rules: {glob}", words.SHADOWED)
+        elif glob.endswith("/"):
+            file.leave(f"rules: {glob}", words.MATCHES_NOTHING)
         else:
             file.instruct("rules", entry.get("rule"), glob)
         earlier.add("**" if globs.is_everything(glob) else glob)
@@ -33,12 +35,3 @@ def read(path: str, text: str) -> Reading:
         file.leave(f"rules.{key}", words.NO_PLACE)
     file.notes += [words.FIRST_MATCH] * (len(earlier) > 1)
     return file
-
-
-def _obstacle(glob: str, rule: str, earlier: set[str]) -> str:
-    if glob in earlier or "**" in earlier:
-        return words.SHADOWED
-    if glob.endswith("/"):
-        return words.MATCHES_NOTHING
-    is_reference = rule.lower().endswith((".md", ".txt", ".markdown")) and len(rule.split()) == 1
-    return words.IN_ANOTHER_FILE if is_reference else ""

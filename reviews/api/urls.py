@@ -1,6 +1,7 @@
 from django.urls import path
 
 from reviews.api import experiments, history, links, policy, sources, uploads, verdicts, webhooks
+from reviews.drafting import api as drafting
 from reviews.effects.api import Effects
 from reviews.judge.api import JudgeAgreement
 from reviews.pull_requests import api as pull_requests
@@ -32,6 +33,9 @@ urlpatterns = [
     path("findings/<slug:id>/ticket", links.CreateTicket.as_view()),
     path("repos/<path:repo>/experiments", experiments.Experiments.as_view()),
     path("experiments/<int:pk>", experiments.ExperimentDetail.as_view()),
+    path("policy/weak-categories", drafting.WeakCategories.as_view()),
+    path("repos/<path:repo>/prompts", drafting.PromptDrafts.as_view()),
+    path("prompts/<int:pk>", drafting.PromptDraftDetail.as_view()),
     path("repos/<path:repo>/pulls", pull_requests.PullRequests.as_view()),
     path("repos/<path:repo>/pulls/<int:number>", pull_requests.PullRequestDetail.as_view()),
     path("commits", history.CommitList.as_view()),

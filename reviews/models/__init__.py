@@ -2,6 +2,7 @@
 
 from reviews.adoption.models import ConfigChange, OfferAnswer
 from reviews.bot.models import Bot, BotCommand, BotFinding, BotRequest, BotRun
+from reviews.drafting.models import PromptDraft
 from reviews.inbox.models import WebhookEvent
 from reviews.judge.models import JudgeCheck
 from reviews.models.connections import Connection
@@ -66,6 +67,7 @@ __all__ = [
     "PolicyVersion",
     "Posting",
     "Price",
+    "PromptDraft",
     "Publication",
     "PullRequest",
     "Rename",

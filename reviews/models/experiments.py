@@ -1,12 +1,26 @@
 """Two policies, rerun on past changes. What they find is kept apart from real findings."""
 
+from typing import NamedTuple
+
 from django.db import models
 from django.urls import reverse
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from reviews.models.policies import PolicyVersion
 from reviews.models.sources import Repository
 from reviews.scoping.rows import Scoped
+
+
+class Unsaved(NamedTuple):
+    """Stands in for a version, on a side whose policy nobody has saved."""
+
+    text: str
+    name: str
+    number: None = None
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Experiment(Scoped):
@@ -18,10 +32,12 @@ class Experiment(Scoped):
         FAILED = "failed"
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="experiments")
-    first = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="+")
+    first = models.ForeignKey(PolicyVersion, models.CASCADE, null=True, related_name="+")
     first_mode = models.CharField(max_length=64)
-    second = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="+")
+    second = models.ForeignKey(PolicyVersion, models.CASCADE, null=True, related_name="+")
     second_mode = models.CharField(max_length=64)
+    # With no versions, the text of the policy without a drafted prompt, and of the one with it.
+    policies = models.JSONField(default=list)
     category = models.CharField(max_length=20, blank=True)
     # `requests`, `cached`, `tokens` and `price`, as worked out before it starts.
     estimate = models.JSONField(default=dict)
@@ -40,8 +56,10 @@ class Experiment(Scoped):
         return reverse("experiment", args=[self.pk])
 
     @property
-    def sides(self) -> list[tuple[PolicyVersion, str]]:
-        return [(self.first, self.first_mode), (self.second, self.second_mode)]
+    def sides(self) -> list[tuple[PolicyVersion | Unsaved, str]]:
+        first = self.first or Unsaved(self.policies[0], _("Present prompt"))
+        second = self.second or Unsaved(self.policies[1], _("Drafted prompt"))
+        return [(first, self.first_mode), (second, self.second_mode)]
 
 
 class Sample(Scoped):
@@ -53,7 +71,8 @@ class Sample(Scoped):
     # The ids of its findings, by the verdict that each had when the sample was drawn.
     accepted = models.JSONField(default=list)
     rejected = models.JSONField(default=list)
-    # For each side: the ids `found` again, `new`, `tokens`, `ms` and an `error`. Null until run.
+    # For each side: the ids `found` again, `new`, `tokens`, `ms`, an `error` and the `models` that
+    # answered. Null until run.
     results = models.JSONField(null=True)
     # It failed before the experiment was last started, so it waits until the others have run.
     has_failed = models.BooleanField(default=False)

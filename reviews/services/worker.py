@@ -13,6 +13,7 @@ from django.db import Error, connection
 from reviews.bot import working as bot
 from reviews.domain.errors import UserError, is_disk_full
 from reviews.domain.progress import Progress
+from reviews.drafting.writing import write_pending
 from reviews.inbox.working import work_off
 from reviews.models import Job, Repository
 from reviews.organisations import following
@@ -35,6 +36,7 @@ WORK: dict[str, Step] = {
     Job.Kind.INGEST: process_imports,
     Job.Kind.PUBLISH: publish_pending,
     Job.Kind.EXPERIMENT: run_pending,
+    Job.Kind.DRAFT: write_pending,
     Job.Kind.FOLLOW: reach,
     Job.Kind.WEBHOOK: work_off,
     Job.Kind.POLL: bot.poll,

@@ -106,6 +106,7 @@ LABELS = {
 JOB_STEPS = (
     _("Asking the judge"),
     _("Comparing code"),
+    _("Drafting a prompt"),
     _("Fetching"),
     _("Finding tickets"),
     _("Indexing"),

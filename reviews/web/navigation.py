@@ -59,6 +59,7 @@ SECTIONS = (
         (
             Tab("tuning", _("Policies")),
             Tab("suggestions", _("Suggestions"), takes_team=False),
+            Tab("prompts", _("Prompt drafts"), "prompt_draft"),
             Tab("policy", _("Editor"), takes_team=False),
             Tab("versions", _("Versions"), "version", takes_team=False),
             Tab("experiments", _("Experiments"), "experiment"),

@@ -19,6 +19,7 @@ urlpatterns = [
     path("", include("reviews.judge.pages")),
     path("", include("reviews.scorecard.pages")),
     path("", include("reviews.web.tuning.urls")),
+    path("", include("reviews.drafting.pages")),
     path("", include("reviews.web.backtest.urls")),
     path("", include("reviews.effects.pages")),
     path("", include("reviews.web.links.urls")),

@@ -46,6 +46,7 @@ def fill(name="shop", text="连接泄漏 in the cart"):
     repo.mentions.create(key=key, place="finding", ref=finding.id)
     experiment = Experiment.objects.create(repo=repo, first=version, second=version, author=text)
     experiment.samples.create(base="a", commit="b")
+    repo.prompt_drafts.create(category="bug", state="ready", text=text, author=text)
     drawing.draw(text, category="bug", among=[repo.pk])
     create_token(f"ci-{name}", repo, User.objects.create(username=f"{name}-admin", role="admin"))
     return repo

@@ -33,6 +33,7 @@ ROWS = {
     "tokens": Token,
     "versions": models.PolicyVersion,
     "experiments": models.Experiment,
+    "prompts": models.PromptDraft,
     "connections": models.Connection,
     "errors": models.Incident,
     "incidents": models.Incident,

@@ -94,6 +94,7 @@ def plant(name, word, number, jira):
     experiment = repo.experiments.create(first=version, second=version, author=word)
     sample = experiment.samples.create(base="a", commit=word)
     sample.novelties.create(side=0, claim={"message": word})
+    prompt = repo.prompt_drafts.create(category="bug", state="ready", text=word, author=word)
 
     decision = Decision.objects.create(repo=repo, title=text, reason=word, key=word, author=word)
     decision.sources.add(threaded)
@@ -131,6 +132,7 @@ def plant(name, word, number, jira):
     rows |= {"errors": incident, "incidents": incident, "matches": lead, "lookups": look_up}
     rows |= {"files": file, "uploads": file, "teams": team, "tokens": Token.objects.last()}
     rows |= {"patterns": Pattern.objects.get(), "checks": check}
+    rows["prompts"] = prompt
     run = repo.runs.get(key=word)
     return SimpleNamespace(
         repo=repo, team=team, finding=found[0], run=run, sha=commit.sha, key=key, rows=rows

@@ -5,6 +5,7 @@ from typing import Any
 
 from reviews.domain.errors import UserError
 from reviews.domain.wording import one_line
+from reviews.drafting import command as drafting
 from reviews.effects.report import report
 from reviews.formats.config import other_settings, policy_file
 from reviews.formats.config.yaml_text import BadYaml
@@ -30,6 +31,7 @@ ACTIONS = {
     "rollback": "save an earlier version again",
     "backtest": "replay a file's noise filter, with what it inherits, on history",
     "suggest": "list the changes that the verdicts support",
+    "draft-prompt": "list the weak categories, or draft a prompt for one",
     "publish": "push the newest version",
     "effects": "say for each live rule and reviewer whether such comments stopped",
     "resolve": "settle a conflict with an edit made in the repository",
@@ -60,6 +62,7 @@ class Command(base.Command):
         for name in "set", "import", "backtest":
             sub[name].add_argument("file", metavar="FILE")
         sub["import"].add_argument("more", metavar="FILE", nargs="*", default=[])
+        drafting.add_arguments(sub["draft-prompt"])
         sub["set"].add_argument("--note", default="")
         sub["show"].add_argument("number", type=int, nargs="?", help="default: the newest")
         sub["show"].add_argument("--as", choices=other_settings.DOWNLOADS, help="for that tool")
@@ -76,7 +79,7 @@ class Command(base.Command):
         repo = find_repository(options["repo"]) if options["repo"] else None
         with self.changing_data():
             spreading.reach(repo)
-            value, text = getattr(self, f"_{options['action']}")(repo)
+            value, text = getattr(self, f"_{options['action']}".replace("-", "_"))(repo)
         if options["json"] or text is None:
             self.print_json(value)
         elif options.get("dry_run"):
@@ -163,6 +166,9 @@ class Command(base.Command):
     def _effects(self, repo: Repository) -> tuple[object, str]:
         found = report(repo)
         return found.as_json(), found.as_text()
+
+    def _draft_prompt(self, repo: Repository | None) -> tuple[object, str]:
+        return drafting.run(repo, self.options, self.warn)
 
     def _publish(self, repo: Repository) -> tuple[object, str]:
         named, to_default = self.options["target"], self.options["default_branch"]

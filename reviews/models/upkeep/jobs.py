@@ -16,6 +16,7 @@ class Job(Scoped):
         INGEST = "ingest", _("import")
         PUBLISH = "publish", _("publish")
         EXPERIMENT = "experiment", _("experiment")
+        DRAFT = "draft", _("draft a prompt")
         FOLLOW = "follow", _("follow the team's base")
         WEBHOOK = "webhook", _("webhook events")
         POLL = "poll", _("look for pull requests to review")

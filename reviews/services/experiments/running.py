@@ -165,6 +165,7 @@ def _side(repo: Repository, plan: Plan, past: list[Finding]) -> _Side:
         "new": len(new),
         "tokens": sum((step.tokens_in or 0) + (step.tokens_out or 0) for step in run.events),
         "ms": sum(step.duration_ms or 0 for step in run.events),
+        "models": [reviewer.model or name for name, reviewer in plan.reviewers.items()],
         "error": next((step.body for step in run.events if step.kind == EventKind.ERROR), ""),
     }
     return _Side(result, new)

@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 
 from django.db import transaction
+from django.db.models import QuerySet
 from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
@@ -70,9 +71,15 @@ def prepare(experiment: Experiment, size: int) -> Experiment:
     if experiment.sides[0] == experiment.sides[1]:
         raise UserError(_("Choose two different versions or modes."))
     check_reviewers(experiment, setup)
-    samples = list(islice(_drawn(repo, experiment.category, setup), min(size, MAX_SAMPLES)))
+    among = repo.findings.filter(category=experiment.category) if experiment.category else None
+    newest = islice(drawn(repo, setup, among), min(size, MAX_SAMPLES))
+    samples = [sample for sample, _pull in newest]
     if not samples:
         raise UserError(_("No past change has findings with verdicts and a commit that git has."))
+    return save_planned(experiment, samples, setup)
+
+
+def save_planned(experiment: Experiment, samples: list[Sample], setup: Setup) -> Experiment:
     experiment.estimate = _estimate(experiment, samples, setup)
     with transaction.atomic():
         experiment.save()
@@ -86,11 +93,15 @@ def _files(clone: Path, base: str, commit: str, setup: Setup) -> list[ChangedFil
     return unified_diff.read(changes.diff(clone, setup.context_lines, base, commit))
 
 
-def _drawn(repo: Repository, category: str, setup: Setup) -> Iterator[Sample]:
-    """Newest first. A finding counts only if it lies in the diff that a reviewer would see."""
-    clone = clone_of(repo)
-    decided = repo.findings.filter(COUNTED, line_start__gt=0).exclude(outcome=Outcome.OPEN)
-    decided = decided.filter(category=category) if category else decided
+def drawn(
+    repo: Repository, setup: Setup, among: QuerySet[Finding] | None = None
+) -> Iterator[tuple[Sample, int | None]]:
+    """Newest first, each with its pull request.
+
+    A finding counts only if it lies in the diff that a reviewer would see.
+    """
+    clone, rows = clone_of(repo), repo.findings.all() if among is None else among
+    decided = rows.filter(COUNTED, line_start__gt=0).exclude(outcome=Outcome.OPEN)
     by_commit: dict[str, list[Finding]] = defaultdict(list)
     for finding in decided.exclude(commit="").order_by("-first_seen", "id")[:CONSIDERED]:
         by_commit[finding.commit].append(finding)
@@ -106,7 +117,7 @@ def _drawn(repo: Repository, category: str, setup: Setup) -> Iterator[Sample]:
                         f.id
                     )
             if sample.accepted or sample.rejected:
-                yield sample
+                yield sample, next((f.pull_request for f in findings if f.pull_request), None)
 
 
 def _base(repo: Repository, clone: Path, commit: str, finding: Finding) -> str:

@@ -12,6 +12,7 @@ from django.utils.translation import gettext_lazy as _
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.verdicts import Outcome, outcome_of
 from reviews.domain.policy.modes import known_modes
+from reviews.drafting.present import prompt_in
 from reviews.formats.config import policy_file
 from reviews.models import Experiment, Novelty, Repository
 from reviews.queries.policy.versions import versions_of
@@ -79,6 +80,8 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(Experiment, pk=pk)
     if request.method != "POST":
         context = {"experiment": experiment, "repo": experiment.repo}
+        if experiment.policies:
+            context["drafted_prompt"] = prompt_in(experiment.policies[1], experiment.category)
         context |= results_of(experiment, request.GET)
         return render(request, "reviews/experiments/detail.html", context)
     if "verdict" in request.POST:

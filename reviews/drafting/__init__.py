@@ -1,0 +1,1 @@
+"""Draft a category's prompt from the team's verdicts, try it on other changes, and approve it."""

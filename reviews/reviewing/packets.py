@@ -2,12 +2,13 @@
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import NamedTuple
 
 from reviews.domain.fields import storable
 from reviews.domain.findings.identity import short_id
+from reviews.domain.policy.noise import bare_reviewer
 from reviews.domain.policy.prompt import assemble
 from reviews.domain.policy.schema import Mode, Policy
 from reviews.domain.redaction import redact
@@ -54,6 +55,13 @@ class Packet:
     standing: Sequence[Standing] = ()
     withheld: frozenset[str] = frozenset()
     """Changed files that no tool may read, such as a key file under its new name."""
+    own_systems: Mapping[str, str] = field(default_factory=dict)
+    """The instructions for each reviewer that a mute names, in place of `system`."""
+
+    def addressed(self, reviewer: str) -> "Packet":
+        """As it is sent to this reviewer."""
+        own = self.own_systems.get(reviewer)
+        return replace(self, system=own, own_systems={}) if own else self
 
     @property
     def text(self) -> str:
@@ -85,6 +93,7 @@ class Writer:
     mode: Mode
     focus: str
     situation: Situation
+    reviewers: Sequence[str] = ()
 
     def packet(self, pieces: Sequence[Piece]) -> Packet:
         shown: dict[str, dict[int, str]] = {}
@@ -100,16 +109,25 @@ class Writer:
         body = "\n\n".join(filter(None, sections))
         mark = _mark_for(body)
         system = self._instructions(list(shown), mark, bool(standing))
+        muted = {bare_reviewer(mute.reviewer) for mute in self.policy.noise_filter.mute}
+        own = {
+            name: self._instructions(list(shown), mark, bool(standing), name)
+            for name in self.reviewers
+            if bare_reviewer(name) in muted
+        }
         withheld = frozenset(file.path for file in self.files if file.holds_secrets)
-        return Packet(list(shown), system, f"{mark}\n{body}\n{mark}", shown, standing, withheld)
+        user = f"{mark}\n{body}\n{mark}"
+        return Packet(list(shown), system, user, shown, standing, withheld, own)
 
-    def _instructions(self, paths: list[str], mark: str, has_standing: bool) -> str:
+    def _instructions(
+        self, paths: list[str], mark: str, has_standing: bool, reviewer: str = ""
+    ) -> str:
         # Patterns have been run already.
         policy = self.policy.model_copy(update={"patterns": ()})
         language = " ".join(self.situation.language.split())[:60]
         parts = (
             "You review a code change.",
-            assemble(policy, self.mode, paths),
+            assemble(policy, self.mode, paths, reviewer),
             self.focus and f"Focus on: {self.focus}",
             _FRAME.format(mark=mark),
             "" if self.situation.only is None else _UPDATE,

@@ -52,11 +52,19 @@ class Plan:
     @property
     def tokens(self) -> int:
         """An estimate of the prompts to all reviewers, before any tool call."""
-        return len(self.reviewers) * sum(packet.tokens for packet in self.packets)
+        return sum(map(self._cost, self.packets))
+
+    @property
+    def requests(self) -> list[tuple[str, Packet]]:
+        """Each reviewer's name with each packet, as it is sent to that reviewer."""
+        return [(name, one.addressed(name)) for name in self.reviewers for one in self.packets]
+
+    def _cost(self, packet: Packet) -> int:
+        return sum(packet.addressed(name).tokens for name in self.reviewers)
 
     def within_budget(self, tokens: int, why: str) -> "Plan":
         """The plan with only the leading packets that fit. `why` is the cause that gaps give."""
-        costs = accumulate(len(self.reviewers) * packet.tokens for packet in self.packets)
+        costs = accumulate(map(self._cost, self.packets))
         kept = sum(cost <= tokens for cost in costs)
         late = dict.fromkeys(path for packet in self.packets[kept:] for path in packet.paths)
         return replace(
@@ -98,7 +106,7 @@ def plan_review(
         why = "the token budget of one review is spent"
         plan.gaps += (_skipped(path, why) for path in packing.late)
         plan.left_out = frozenset([*packing.too_wide, *packing.late])
-        writer = Writer(ranked, policy, plan.mode, focus, situation)
+        writer = Writer(ranked, policy, plan.mode, focus, situation, [*plan.reviewers])
         plan.packets = [writer.packet(batch) for batch in packing.batches]
     return plan
 

@@ -39,7 +39,7 @@ class Work:
         for packet in self.plan.packets:
             failures = len(self.failures)
             # One that cannot be reached would make every further request wait as long.
-            is_reachable = is_reachable and self._put(packet, ask)
+            is_reachable = is_reachable and self._put(packet.addressed(self.name), ask)
             if not is_reachable or len(self.failures) > failures:
                 self.unreviewed.update(packet.paths)
         return self

@@ -121,9 +121,13 @@ def _writers(plan: Plan) -> dict[str, shared.Writer]:
 
 def _described(plan: Plan, as_json: bool) -> str:
     requests = [
-        {"reviewer": name, "to": reviewer.destination, "system": p.system, "user": p.user}
-        for name, reviewer in plan.reviewers.items()
-        for p in plan.packets
+        {
+            "reviewer": name,
+            "to": plan.reviewers[name].destination,
+            "system": p.system,
+            "user": p.user,
+        }
+        for name, p in plan.requests
     ]
     notes = [*plan.gaps, *plan.notes]
     if as_json:

@@ -94,6 +94,7 @@ LABELS = {
     "live": (_("live"), "success"),
     "drifted": (_("drifted"), "warning"),
     "enforced": (_("enforced"), "success"),
+    "partly_enforced": (_("partly enforced"), "info"),
     "prompt_only": (_("prompt only"), "warning"),
     "unsupported": (_("unsupported"), ""),
     "outcome": (_("outcome"), ""),

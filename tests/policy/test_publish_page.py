@@ -100,6 +100,23 @@ def test_an_edit_in_git_is_named_as_drift_until_it_is_published_and_merged(
     assert state(repo) == "live"
 
 
+def test_files_that_an_earlier_release_wrote_are_not_said_to_be_live_or_edited(
+    git, repo, admin_client, monkeypatch
+):
+    with monkeypatch.context() as earlier:
+        earlier.setattr("reviews.services.policy.drift.EDITION", 1)
+        earlier.setattr("reviews.formats.targets.claude.guidance", lambda *a, **k: "Old words.")
+        push(repo, text(max_nits=3), ["claude"])
+        merge(git)
+        assert state(repo) == "live"
+    git.sync()
+    assert state(repo) == "drifted"
+    assert "Nobody has edited these files" in admin_client.get("/publish?repo=shop").text
+    git.commit("Edit", {"REVIEW.md": "Ours.\n"})
+    git.sync()
+    assert "differ from what v1 writes" in admin_client.get("/publish?repo=shop").text
+
+
 def test_an_edit_in_git_that_leaves_nothing_to_publish_is_live(git, repo):
     push(repo, text(max_nits=3))
     merge(git)

@@ -46,7 +46,7 @@ def test_settings_with_a_real_key_are_written_in_each_tools_terms():
     assert rabbit["reviews"]["path_filters"] == ["!**/*.lock", "!**/web/**", "!src/*.gen.py"]
     assert gemini["code_review"] == {"comment_severity_threshold": "HIGH", "max_review_comments": 8}
     agent = toml_text.load(files[".pr_agent.toml"])
-    assert agent["ignore"]["glob"] == ["*.lock", "web/**", "**/web/**"]
+    assert agent["ignore"]["glob"] == ["*.lock", "web/**", "**/web/**", "vendor/**"]
     assert '\'yes\' \\d """' in agent["pr_reviewer"]["extra_instructions"]
     first = json.loads(files[".opencodereview/rule.json"])["rules"][0]
     assert all(words in first["rule"] for words in ("the money", "the auth", "retries"))

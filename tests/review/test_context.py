@@ -10,6 +10,8 @@ from benchmarks.scopes import parsed_scopes
 from reviews.domain.review.situation import Note, Standing
 from reviews.gateways.git.source import GitSource
 from reviews.reviewing import packets
+from reviews.reviewing.asking import Reply
+from reviews.reviewing.engine import carry_out
 from reviews.reviewing.scopes import scopes_of
 from tests.reports import issue
 from tests.review.changes import Change, answered, named, numbered
@@ -172,3 +174,17 @@ def test_notes_lose_their_secrets_and_a_long_one_crowds_out_no_other(cart):
     assert re.findall('Decision: "(.*)"', packet.user) == ["Cents"]
     assert KEY not in packet.text
     assert len(packet.user) < packets.MAX_NOTES_CHARS + 1000
+
+
+def test_a_mute_for_one_reviewer_is_sent_to_it_alone(cart):
+    mutes = "[{reviewer: 'llm:Qwen', phrase: magic number}, {reviewer: copilot, phrase: typo}]"
+    plan = cart.plan(f"noise_filter: {{mute: {mutes}}}", named("qwen", "kimi"))
+    sent, empty = {}, Reply(text='{"issues": []}')
+    carry_out(plan, lambda reviewer, packet: sent.update({reviewer.model: packet}) or empty)
+    assert {name: "magic number" in one.system for name, one in sent.items()} == {
+        "qwen": True,
+        "kimi": False,
+    }
+    assert not any("typo" in packet.system for packet in sent.values())
+    assert dict(plan.requests) == sent
+    assert plan.tokens == sum(packet.tokens for packet in sent.values())

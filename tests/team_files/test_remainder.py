@@ -61,9 +61,9 @@ def test_a_rule_added_later_adds_only_itself():
 def test_a_limit_changed_in_the_policy_is_written_and_can_be_changed_back():
     files = {GEMINI: FILES[GEMINI]}
     policy = imported(files)
-    lowered = published(files, policy.replace("high", "medium"), ["gemini"])
-    assert "MEDIUM" in lowered[GEMINI]
-    assert published(lowered, policy, ["gemini"]) == files
+    raised = published(files, policy.replace("high", "critical"), ["gemini"])
+    assert "CRITICAL" in raised[GEMINI]
+    assert published(raised, policy, ["gemini"]) == files
 
 
 def test_a_file_that_the_repository_does_not_have_is_simply_written():

@@ -1,9 +1,19 @@
 """Put a policy into words for a model."""
 
-from collections.abc import Iterator, Sequence
+import json
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
+from typing import NamedTuple
 
-from reviews.domain.policy.schema import Mode, NoiseFilter, Policy
+from reviews.domain.findings.taxonomy import Category, Severity
+from reviews.domain.policy.noise import bare_reviewer
+from reviews.domain.policy.schema import AlwaysKeep, Mode, Mute, NoiseFilter, Pattern, Policy
 from reviews.domain.policy.values import covers
+
+MAX_EXAMPLE_CHARS = 300
+# A model makes little of a longer regex, and the pattern's message says what it finds.
+MAX_REGEX_CHARS = 80
+STRENGTH = "strength"
 
 _STRENGTHS = {
     "light": "Review quickly, and report only clear defects and security problems.",
@@ -11,71 +21,167 @@ _STRENGTHS = {
     "to maintain.",
     "deep": "Review in depth: edge cases, failure paths, concurrency, security and design.",
 }
+_TOPICS = {
+    Category.BUG: "bugs",
+    Category.STYLE: "style, such as formatting and naming",
+    Category.OTHER: "matters that fit no usual category",
+}
 
 
-def assemble(policy: Policy, mode: Mode, paths: Sequence[str] | None = None) -> str:
+class Line(NamedTuple):
+    """One thing that a policy tells a model."""
+
+    name: str
+    """What people call the setting that it comes from."""
+    text: str
+    heading: str = ""
+    """Where there is one, the text is an item of its list, and means nothing without it."""
+
+
+def assemble(
+    policy: Policy, mode: Mode, paths: Sequence[str] | None = None, reviewer: str = ""
+) -> str:
     """Given `paths`, what concerns only other files is left out. An empty list leaves out just
-    the prompts for paths, for a reviewer that takes those separately."""
+    the prompts for paths, for a reviewer that takes those separately. A mute that names a reviewer
+    is told only to that `reviewer`."""
+    rules, own = policy.noise_filter, reviewer and bare_reviewer(reviewer)
+    mutes = tuple(m for m in rules.mute if not m.reviewer or bare_reviewer(m.reviewer) == own)
+    told = policy.model_copy(update={"noise_filter": rules.model_copy(update={"mute": mutes})})
+    return worded(lines_of(told, mode, paths))
+
+
+def lines_of(
+    policy: Policy, mode: Mode, paths: Sequence[str] | None = None, addressee: str = ""
+) -> list[Line]:
+    """The most important come first, for a reviewer that reads only so much.
+
+    All the mutes are taken to be for the reader. In a file that other reviewers may read too,
+    those that name a reviewer are addressed to `addressee`.
+    """
 
     def applies(globs: Sequence[str]) -> bool:
         return not paths or any(covers(globs, path) for path in paths)
 
-    def decided(is_looked_for: bool) -> list[str]:
-        return [
-            f"{decision.wording}{_within(decision.paths)}"
-            for decision in policy.decisions
-            if decision.is_looked_for == is_looked_for and applies(decision.paths)
-        ]
+    def decided(heading: str, is_looked_for: bool) -> Iterator[Line]:
+        for one in policy.decisions:
+            if one.is_looked_for == is_looked_for and applies(one.paths):
+                yield _item(f"decision {one.id}", one.wording + _within(one.paths), heading)
 
-    prompts = policy.prompts
-    by_path = [p for p in prompts.paths if paths != [] and applies([p.path])]
-    sections = {
-        "By category": [f"{name}: {text}" for name, text in prompts.categories.items() if text],
-        "By path": [f"`{entry.path}`: {entry.prompt.strip()}" for entry in by_path],
-        "Always report": [
-            f"Code that matches `{p.regex}`{_within(p.paths)}: {p.message or p.id} {p.fix}".strip()
-            for p in policy.patterns
-            if applies(p.paths)
-        ],
-        "Look for these problems, which the team has agreed are real": decided(is_looked_for=True),
-        "Settled; do not raise again": decided(is_looked_for=False),
-        "Leave out": list(_left_out(policy.noise_filter)),
-    }
-    parts = [prompts.persona, _STRENGTHS[mode.strength], mode.prompt, prompts.instructions]
-    for title, items in sections.items():
-        bullets = "\n".join("- " + item.replace("\n", "\n  ") for item in items)
-        parts.append(bullets and f"{title}:\n{bullets}")
-    keep = policy.noise_filter.always_keep
-    if sections["Leave out"] and (kept := [*keep.severity, *keep.category]):
-        parts.append(f"Even so, always report {' and '.join(kept)} findings.")
-    return "\n\n".join(filter(None, parts))
+    prompts, rules = policy.prompts, policy.noise_filter
+    mutes = [mute for mute in rules.mute if applies(mute.paths)]
+    lines = (
+        Line("prompts.persona", prompts.persona),
+        Line(STRENGTH, _STRENGTHS[mode.strength]),
+        *_left_out(rules, mutes, addressee),
+        *decided("Settled; do not raise again:", is_looked_for=False),
+        Line("the mode's prompt", mode.prompt),
+        Line("prompts.instructions", prompts.instructions),
+        *decided("Look for these problems, which the team has agreed are real:", True),
+        *(
+            _item(f"the prompt for {name}", f"{name}: {text}", "By category:")
+            for name, text in prompts.categories.items()
+            if text
+        ),
+        *(
+            path_line(entry.path, entry.prompt)
+            for entry in prompts.paths
+            if paths != [] and applies([entry.path])
+        ),
+        *(_pattern_line(pattern) for pattern in policy.patterns if applies(pattern.paths)),
+    )
+    return [line for line in lines if line.text]
+
+
+def worded(lines: Iterable[Line]) -> str:
+    parts: list[str] = []
+    for heading, some in groupby(lines, lambda line: line.heading):
+        texts = [line.text for line in some]
+        parts += ["\n".join([heading, *texts])] if heading else texts
+    return "\n\n".join(parts)
+
+
+def path_line(glob: str, prompt: str) -> Line:
+    return _item(f"the prompt for {glob}", f"`{glob}`: {prompt.strip()}", "By path:")
+
+
+def protected(keep: AlwaysKeep) -> str:
+    """Such as "critical or security". Empty when nothing is."""
+    return " or ".join([*keep.severity, *keep.category])
+
+
+def _item(name: str, text: str, heading: str) -> Line:
+    return Line(name, "- " + text.replace("\n", "\n  "), heading)
+
+
+def _pattern_line(pattern: Pattern) -> Line:
+    is_shown = not pattern.message or len(pattern.regex) <= MAX_REGEX_CHARS
+    code = f"Code that matches `{pattern.regex}`: " * is_shown
+    text = f"{code}{pattern.message or pattern.id} {pattern.fix}".strip() + _within(pattern.paths)
+    return _item(f"pattern {pattern.id}", text, "Also report:")
+
+
+def _left_out(rules: NoiseFilter, mutes: Sequence[Mute], addressee: str) -> list[Line]:
+    """Each heading has its list's exception, so that no later sentence has to take it back."""
+    kept = protected(rules.always_keep)
+
+    def heading(is_addressed: bool = False, overrides: bool = False) -> str:
+        who = f"For {addressee} only; any other reviewer must ignore this list. " * is_addressed
+        but = f", even {kept} findings" if overrides else f", except {kept} findings"
+        return f"{who}Leave out the following{but if kept else ''}:"
+
+    lines = [_item(name, text, heading()) for name, text in _rules(rules)]
+    for mute in mutes:
+        under = heading(bool(addressee and mute.reviewer), mute.override_keep)
+        lines.append(_item(f"mute: {mute}", _muted(mute), under))
+    return sorted(lines, key=lambda line: line.heading, reverse=True)
+
+
+def _muted(mute: Mute) -> str:
+    topic = mute.category and _TOPICS.get(mute.category, mute.category.replace("-", " "))
+    example = " ".join((mute.like or "").split())
+    if len(example) > MAX_EXAMPLE_CHARS:
+        example = f"{example[:MAX_EXAMPLE_CHARS]}…"
+    traits = (
+        topic and f"is about {topic}",
+        mute.rule and f"comes from the rule or check {_said(mute.rule)}",
+        mute.phrase and f"would say {_said(mute.phrase)}",
+        example and f"makes the same point as this example: {_said(example)}",
+    )
+    that = " and ".join(filter(None, traits))
+    return f"Any comment{_within(mute.paths)}{that and f' that {that}'}."
+
+
+def _rules(rules: NoiseFilter) -> Iterator[tuple[str, str]]:
+    if any(glob[0] not in "!#" for glob in rules.ignore_files):
+        yield "ignore_files", f"Any comment{_within(rules.ignore_files)}."
+    for phrase in rules.deny_phrases:
+        yield f"deny_phrases: {phrase}", f"Any comment that would say {_said(phrase)}."
+    for regex in rules.ignore_patterns:
+        yield f"ignore_patterns: {regex}", f"Any comment on code that matches `{regex}`."
+    for name, words in (
+        ("min_severity", "Findings below {} severity."),
+        ("min_confidence", "Findings in which your confidence is under {:.0%}."),
+        ("min_line_count", "Any comment on a change of fewer than {} lines."),
+        ("max_comment_length", "Comments longer than {} characters."),
+        ("require_actionable", "Comments that name no change to make."),
+    ):
+        if (value := getattr(rules, name)) and value != Severity.LOW:
+            yield name, words.format(value)
+    if not rules.allow_praise:
+        yield "allow_praise", "Praise."
+    if (nits := rules.max_nits) is not None:
+        yield "max_nits", f"Nits beyond the first {nits}." if nits else "Nits."
+    if (most := rules.max_comments_per_pr) is not None:
+        beyond = f"Comments beyond the {most} most severe on a pull request."
+        yield "max_comments_per_pr", beyond if most else "Any comment."
 
 
 def _within(globs: Sequence[str]) -> str:
-    return f" (in {_quoted(globs)})" if globs else ""
+    named = ", ".join(f"`{glob}`" for glob in globs if glob[0] not in "!#")
+    excepted = ", ".join(f"`{glob[1:]}`" for glob in globs if glob[0] == "!")
+    return f" (in {named or 'no file'}{excepted and f', but not in {excepted}'})" if globs else ""
 
 
-def _quoted(items: Sequence[str]) -> str:
-    return ", ".join(f"`{item}`" for item in items)
-
-
-def _left_out(rules: NoiseFilter) -> Iterator[str]:
-    # A model does not know which reviewer it is, and would take another's mute for its own.
-    yield from (f"Comments of this kind: {mute}." for mute in rules.mute if not mute.reviewer)
-    for value, words in (
-        (_quoted(rules.ignore_files), "Files that match {}."),
-        (_quoted(rules.ignore_patterns), "Code that matches {}."),
-        (_quoted(rules.deny_phrases), "Comments that would say {}."),
-        (rules.min_severity, "Findings below {} severity."),
-        (rules.min_confidence, "Findings in which your confidence is under {:.0%}."),
-        (rules.min_line_count, "Any comment on a change of fewer than {} lines."),
-        (rules.max_comment_length, "Comments longer than {} characters."),
-        (rules.require_actionable, "Comments that name no change to make."),
-        (not rules.allow_praise, "Praise."),
-    ):
-        if value:
-            yield words.format(value)
-    if rules.max_nits is not None:
-        yield f"All but {rules.max_nits} nits."
-    if rules.max_comments_per_pr is not None:
-        yield f"All but the {rules.max_comments_per_pr} most severe comments."
+def _said(text: str) -> str:
+    """On one line and in quotes, since it may come from a comment that anyone could steer."""
+    return json.dumps(" ".join(text.split()), ensure_ascii=False)

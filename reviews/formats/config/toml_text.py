@@ -59,8 +59,12 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
         elif isinstance(value, list) and isinstance(before, list):
             for index in reversed([n for n, item in enumerate(before) if item not in value]):
                 del table[key][index]
-            for item in (item for item in value if item not in before):
-                table[key].append(item)
+            items = table[key]
+            for index, item in enumerate(value):
+                if index == len(items) or items[index] != item:
+                    items.insert(index, item)
+            while len(items) > len(value):
+                del items[len(items) - 1]
         elif isinstance(value, str) and not isinstance(table, InlineTable):
             written = table[key].as_string() if isinstance(before, str) else ""
             table[key] = _string(value, before or "", written)

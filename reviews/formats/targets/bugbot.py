@@ -1,7 +1,9 @@
 """Cursor Bugbot."""
 
+from reviews.domain.policy.prompt import worded
 from reviews.domain.policy.schema import Policy
-from reviews.formats.targets.translate import guidance, pieces
+from reviews.formats.targets.notes import listed
+from reviews.formats.targets.translate import asked, pieces
 from reviews.formats.targets.workspace import Workspace, with_block
 
 LABEL = "Bugbot"
@@ -11,8 +13,12 @@ MAX_FILE_CHARS = 30_000
 
 
 def write(policy: Policy, files: Workspace) -> None:
-    text = guidance(policy)
-    room = MAX_FILE_CHARS - len(with_block(files.text(PATH), "x")) if text else 0
-    if len(text) > room:
-        files.notes.append(f"{PATH} may have {MAX_FILE_CHARS:,} characters, so ours is cut short.")
-    files.write_block(PATH, next(pieces(text, room), "") if room > 0 else "")
+    lines = asked(policy, "bugbot")
+    room = MAX_FILE_CHARS - len(with_block(files.text(PATH), "x")) if lines else 0
+    text = next(pieces(worded(lines), room), "") if room > 0 else ""
+    if cut := [line.name for line in lines if f"{line.text}\n" not in f"{text}\n"]:
+        files.notes.append(
+            f"{PATH} may have {MAX_FILE_CHARS:,} characters, so these are cut short or left out: "
+            f"{listed(cut)}."
+        )
+    files.write_block(PATH, text)

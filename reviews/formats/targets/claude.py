@@ -9,4 +9,4 @@ ENFORCED = ()
 
 
 def write(policy: Policy, files: Workspace) -> None:
-    files.write_block("REVIEW.md", guidance(policy))
+    files.write_block("REVIEW.md", guidance(policy, target="claude"))

@@ -3,8 +3,10 @@
 import json
 import re
 
+from reviews.domain.policy.prompt import Line
 from reviews.domain.policy.schema import Policy
-from reviews.formats.targets.translate import guidance, pieces, rooted
+from reviews.formats.targets.notes import listed
+from reviews.formats.targets.translate import asked, pages, rooted
 from reviews.formats.targets.workspace import Workspace, with_block
 
 LABEL = "Copilot"
@@ -12,16 +14,22 @@ ENFORCED = ()
 MAX_FILE_CHARS = 4000
 
 _OURS = re.compile(r"\.github/instructions/ocr-web-\d+\.instructions\.md")
+_NOT_FOR_REVIEW = re.compile(r"\A---\n(?:[^-\n].*+\n){0,20}?excludeAgent:[^#:]{0,80}code-review")
 
 
 def write(policy: Policy, files: Workspace) -> None:
-    texts = [("**", guidance(policy, with_paths=False))]
-    texts += [(",".join(rooted(entry.path)), entry.prompt) for entry in policy.prompts.paths]
+    texts = [("**", asked(policy, "copilot", with_paths=False))]
+    texts += [(",".join(rooted(e.path)), [Line(e.path, e.prompt)]) for e in policy.prompts.paths]
     wanted: dict[str, str] = {}
-    for globs, text in texts:
+    for globs, lines in texts:
         head = f"---\napplyTo: {json.dumps(globs, ensure_ascii=False)}\n---\n"
-        for piece in pieces(text, max(500, MAX_FILE_CHARS - len(with_block(head, "x")))):
+        for page in pages(lines, max(500, MAX_FILE_CHARS - len(with_block(head, "x")))):
             name = f".github/instructions/ocr-web-{len(wanted) + 1}.instructions.md"
-            wanted[name] = with_block(head, piece)
+            wanted[name] = with_block(head, page)
     for name in {*wanted, *filter(_OURS.fullmatch, files.paths)}:
         files.write(name, wanted.get(name, ""))
+    if kept_out := [name for name in wanted if _NOT_FOR_REVIEW.search(files.text(name))]:
+        files.notes.append(
+            f"Copilot's review is turned off for {listed(kept_out)} by excludeAgent. Publishing "
+            "removes that line, so leave Copilot out if it should stay."
+        )

@@ -1,23 +1,22 @@
 """What a reviewer's own settings keys drop, whatever its model makes of a prompt."""
 
+import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
+from reviews.domain.findings.taxonomy import Category, Severity
+from reviews.domain.findings.threads import Placement
 from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import AlwaysKeep, NoiseFilter
-from reviews.formats.bots.known import bot_of
-from reviews.formats.targets.translate import exportable
+from reviews.formats.targets.names import target_of
+from reviews.formats.targets.pr_agent import SCORES
+from reviews.formats.targets.translate import EXCLUDING, excluded, exported_matcher
 
-_BY_MARKER = {
-    "ocr": "ocr",
-    "coderabbit": "coderabbit",
-    "gemini": "gemini",
-    "pr-agent": "pr-agent",
-    "copilot": "copilot",
-    "claude": "claude",
-    "cursor": "bugbot",
-}
+__all__ = ["Dropping", "Posted", "dropping", "target_of"]
+
 _NOTHING_KEPT = AlwaysKeep.model_construct()
+_UNDER = {floor: {s for s in Severity if 0 < s.rank < floor.rank} for floor in Severity}
+_IMPORTANCE = re.compile(r"importance:? ([0-9]{1,2})")
 
 
 class Posted(NamedTuple):
@@ -32,23 +31,72 @@ class Posted(NamedTuple):
 Dropping = Callable[[Sequence[Posted]], list[bool]]
 
 
-def target_of(reviewer: str) -> str:
-    """The target whose files a reviewer reads, by its name or its account. Empty for none."""
-    login, _, marker = reviewer.partition("/")
-    # Without `[bot]`, "claude" is a person, or one of the operator's own reviewers.
-    bot = bot_of(login, is_bot=login.endswith("[bot]"))
-    return _BY_MARKER.get(marker or (bot.marker if bot else ""), "ocr" * (login == "ocr"))
-
-
 def dropping(target: str, rules: NoiseFilter) -> Dropping:
     """Says which of the target's findings the keys that we write for these rules would drop.
 
     Where the rules have a cap, it is given all of that reviewer's findings in a repository at once.
+    Where the team's or the vendor's own value is stricter and stays, that drops these too.
     """
-    keys: dict[str, object] = {}
-    if target in ("ocr", "coderabbit", "gemini", "pr-agent"):
-        keys["ignore_files"] = tuple(exportable(rules.ignore_files))
-    if target == "gemini":
-        keys |= {"min_severity": rules.min_severity}
-    sieve = Sieve(NoiseFilter(always_keep=_NOTHING_KEPT).model_copy(update=keys))
-    return lambda found: [*map(bool, sieve.reasons([posted.facts for posted in found]))]
+    is_excluded = exported_matcher(excluded(rules, target) if target in EXCLUDING else [])
+    is_below, is_capped = _LIMITS.get(target, (None, None))
+    floor, most = rules.min_severity, rules.max_comments_per_pr
+
+    def dropped(found: Sequence[Posted]) -> list[bool]:
+        result = [is_excluded(posted.facts.path) for posted in found]
+        if is_below and floor:
+            result = [
+                is_gone or is_below(floor, posted)
+                for is_gone, posted in zip(result, found, strict=True)
+            ]
+        if is_capped and most is not None:
+            # A cap is for one review, and only the commit tells a request's reviews apart.
+            left = [n for n, p in enumerate(found) if not result[n] and p.commit and is_capped(p)]
+            for index, reason in zip(left, _beyond(most, [found[n] for n in left]), strict=True):
+                result[index] = bool(reason)
+        return result
+
+    return dropped
+
+
+def _beyond(most: int, found: Sequence[Posted]) -> list[str]:
+    """How many go is sure. The vendor chooses which, and is taken to keep the most severe."""
+    cap = NoiseFilter(max_comments_per_pr=most, always_keep=_NOTHING_KEPT)
+    return Sieve(cap).reasons(
+        [p.facts._replace(change=f"{p.facts.change} {p.commit} {p.facts.reviewer}") for p in found]
+    )
+
+
+def _is_below_threshold(floor: Severity, posted: Posted) -> bool:
+    return posted.facts.severity in _UNDER[floor] and _is_inline(posted)
+
+
+def _is_inline(posted: Posted) -> bool:
+    return posted.placement == Placement.INLINE
+
+
+def _is_below_score(floor: Severity, posted: Posted) -> bool:
+    """Only /improve gives scores. Its table says "Low" for any under 7, and "Medium" may be 8."""
+    if score := _IMPORTANCE.fullmatch(posted.severity_stated):
+        return int(score[1]) < SCORES.get(floor, 0)
+    return floor in SCORES and (posted.severity_stated, posted.placement) == ("Low", Placement.BODY)
+
+
+def _is_key_issue(posted: Posted) -> bool:
+    """One of the list that /review makes, which its security concern is no part of.
+
+    Qodo's service also posts compliance findings, which have no cap and look the same from here.
+    """
+    facts = posted.facts
+    return (
+        posted.placement == Placement.BODY
+        and not posted.severity_stated
+        and facts.category != Category.SECURITY
+        and not facts.reviewer.lower().startswith("qodo")
+    )
+
+
+_LIMITS = {
+    "gemini": (_is_below_threshold, _is_inline),
+    "pr-agent": (_is_below_score, _is_key_issue),
+}
+"""Which findings are under a target's minimum severity, and which count towards its cap."""

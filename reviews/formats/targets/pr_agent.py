@@ -4,33 +4,65 @@ import re
 
 from pathspec import GitIgnoreSpec
 
-from reviews.domain.policy.schema import Policy
-from reviews.formats.targets.translate import exportable, guidance, rooted
+from reviews.domain.findings.taxonomy import Severity
+from reviews.domain.policy.schema import NoiseFilter, Policy
+from reviews.formats.targets.limits import Limit, whole_number
+from reviews.formats.targets.translate import excluded, guidance, rooted
 from reviews.formats.targets.workspace import Block, Workspace
 
 LABEL = "PR-Agent"
-ENFORCED = "ignore_files", "min_severity", "max_comments_per_pr"
+ENFORCED = "ignore_files", "mute by paths alone", "min_severity", "max_comments_per_pr"
+PATH = ".pr_agent.toml"
 
-# It scores a suggestion from 0 to 10, and calls 7 and up medium, 9 and up high.
-_SCORES = {"medium": 7, "high": 9, "critical": 10}
+# /improve scores a suggestion from 0 to 10, and calls 7 and up medium, 9 and up high. Its makers
+# advise against a threshold above 8.
+SCORES = {Severity.MEDIUM: 7, Severity.HIGH: 8, Severity.CRITICAL: 8}
+
+_SCORE = Limit(PATH, "pr_code_suggestions.suggestions_score_threshold", 0, whole_number)
+_CAP = Limit(PATH, "pr_reviewer.num_max_findings", 3, lambda most: -whole_number(most))
+_IGNORED_UNASKED = "vendor/**"
+_COMMANDS = "github_app.pr_commands", "github_app.push_commands", "gitlab.pr_commands"
 
 
 def write(policy: Policy, files: Workspace) -> None:
-    rules, text = policy.noise_filter, Block(guidance(policy))
+    rules, text = policy.noise_filter, Block(guidance(policy, target="pr-agent"))
+    globs, regexes = _ignored(rules)
+    # A list in the repository takes the place of PR-Agent's own.
+    if globs and files.their_value(PATH, "ignore.glob") is None:
+        globs = [*dict.fromkeys([*globs, _IGNORED_UNASKED])]
+    score = _SCORE.tightened(rules.min_severity and SCORES.get(rules.min_severity), files)
+    wanted = {
+        "ignore.glob": globs,
+        "ignore.regex": regexes,
+        _CAP.key: _CAP.tightened(rules.max_comments_per_pr, files),
+        "pr_reviewer.extra_instructions": text,
+        _SCORE.key: score,
+        "pr_code_suggestions.extra_instructions": text,
+    }
+    commands = " ".join(str(files.their_value(PATH, key)) for key in _COMMANDS)
+    # Qodo's newer review has instructions of its own.
+    if text and ("/agentic_review" in commands or files.their_value(PATH, "review_agent")):
+        wanted["review_agent.issues_user_guidelines"] = text
+    files.write_settings(PATH, wanted)
+    if score and rules.min_severity != Severity.MEDIUM:
+        files.notes.append(
+            f"{PATH}: min_severity {rules.min_severity} is written as a score of {score}, because "
+            "PR-Agent's makers advise against more. Suggestions with that score still appear."
+        )
+    if overruled := [key for key, value in wanted.items() if value and f"--{key}=" in commands]:
+        files.notes.append(
+            f"{PATH}: your commands set {', '.join(overruled)} themselves, which beats our value."
+        )
+
+
+def _ignored(rules: NoiseFilter) -> tuple[list[str], list[str]]:
+    """Globs where `fnmatch` means the same by them, and otherwise regexes."""
     globs, regexes = list[str](), list[str]()
-    for glob in exportable(rules.ignore_files):
+    for glob in excluded(rules, "pr-agent"):
         forms = [re.sub(r"^\*\*/(?=\*\.\w+$)", "", form) for form in rooted(glob)]
         if all(re.fullmatch(r"\*\.\w+|(?:\*\*/)?[^*?]+(?:/\*\*)?", form) for form in forms):
             globs += dict.fromkeys(g for form in forms for g in (form.removeprefix("**/"), form))
         else:
             patterns = GitIgnoreSpec.from_lines([glob]).patterns
             regexes += [f".*(?:{p.regex.pattern})" for p in patterns if p.regex]
-    wanted = {
-        "ignore.glob": globs,
-        "ignore.regex": regexes,
-        "pr_reviewer.num_max_findings": rules.max_comments_per_pr,
-        "pr_reviewer.extra_instructions": text,
-        "pr_code_suggestions.suggestions_score_threshold": _SCORES.get(rules.min_severity or ""),
-        "pr_code_suggestions.extra_instructions": text,
-    }
-    files.write_settings(".pr_agent.toml", wanted if text else {})
+    return globs, regexes

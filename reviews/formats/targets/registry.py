@@ -6,7 +6,8 @@ from typing import Protocol
 from reviews.domain.errors import UserError
 from reviews.domain.policy.schema import EMPTY, NoiseFilter, Policy
 from reviews.formats.targets import bugbot, claude, coderabbit, copilot, gemini, ocr, pr_agent
-from reviews.formats.targets.translate import exportable
+from reviews.formats.targets.conflicts import conflicts
+from reviews.formats.targets.left_out import left_out
 from reviews.formats.targets.workspace import Workspace
 from reviews.formats.team_files.remainder import remainder
 
@@ -31,14 +32,25 @@ TARGETS: dict[str, Target] = {
     "bugbot": bugbot,
 }
 
-_ONLY_OURS = (
-    *("mute by reviewer", "when, paths, branches"),
-    *("fail_on", "require_agreement", "reviewers"),
+EDITION = 2
+"""Raise it when the same policy is written differently, so that drift is measured again."""
+
+_ONLY_OURS = "when, paths, branches", "fail_on", "require_agreement", "reviewers"
+SETTINGS = (
+    *NoiseFilter.model_fields,
+    *("mute by reviewer", "mute by paths alone", "modes", *_ONLY_OURS),
+    *("prompts", "patterns", "decisions"),
 )
-SETTINGS = (*NoiseFilter.model_fields, "modes", *_ONLY_OURS, "prompts", "patterns", "decisions")
+# Their keys bind each review by itself, or only one command's findings.
+_IN_PART = {
+    gemini.LABEL: ("max_comments_per_pr",),
+    pr_agent.LABEL: ("min_severity", "max_comments_per_pr"),
+}
 
 
 def support(target: Target, setting: str) -> str:
+    if setting in _IN_PART.get(target.LABEL, ()):
+        return "partly_enforced"
     if setting in target.ENFORCED:
         return "enforced"
     return "unsupported" if setting in _ONLY_OURS else "prompt_only"
@@ -57,14 +69,13 @@ def _narrowed(policy: Policy, target: str, files: Workspace) -> Policy:
 
 def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> None:
     """A target that is not chosen removes what it wrote before."""
+    written = {name: _narrowed(policy, name, files) for name in TARGETS if name in chosen}
+    for name, own in written.items():
+        files.notes += conflicts(name, own, files)
     for name, target in TARGETS.items():
         try:
-            target.write(_narrowed(policy, name, files) if name in chosen else EMPTY, files)
+            target.write(written.get(name, EMPTY), files)
         except UserError:
             if name in chosen:
                 raise
-    globs = policy.noise_filter.ignore_files
-    exported = set(exportable(globs))
-    left = [glob for glob in globs if glob[0] != "!" and glob not in exported]
-    if left and any("ignore_files" in TARGETS[name].ENFORCED for name in chosen):
-        files.notes.append(f"These have exceptions, so only the gate enforces them: {left}.")
+    files.notes += left_out(policy, written, {name: one.LABEL for name, one in TARGETS.items()})

@@ -150,11 +150,14 @@ def _with_ours(
         ours: dict[str, Any] = {"was": before} if key in holder and not before else {}
         if isinstance(value, list):
             held = set(map(_spelled, _listed(before)))
-            added = [item for item in value if _spelled(item) not in held]
+            if not (added := [item for item in value if _spelled(item) not in held]):
+                continue
             ours |= {"was": before} if isinstance(before, str) else {}
             holder[key], ours["items"] = [*_listed(before), *added], [*map(_mark, added)]
         elif isinstance(value, Block):
             holder[key] = with_block(before or "", value)
+        elif value == before:
+            continue
         else:
             ours = {"is": value} | ({"was": before} if key in holder else {})
             holder[key] = value

@@ -1,12 +1,18 @@
 """A policy's globs and prompts in the forms that other tools take."""
 
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import cache
 
 from reviews.domain.policy.modes import named_mode
-from reviews.domain.policy.prompt import assemble
-from reviews.domain.policy.schema import EMPTY, Policy
+from reviews.domain.policy.prompt import STRENGTH, Line, lines_of, worded
+from reviews.domain.policy.schema import Mute, NoiseFilter, Pattern, Policy
 from reviews.domain.policy.values import path_matcher
+from reviews.formats.config.starter_patterns import starters
+from reviews.formats.targets.names import PRODUCTS, muted_target
+
+EXCLUDING = "ocr", "coderabbit", "gemini", "pr-agent"
+"""The targets that have a key for files to leave out."""
 
 
 def rooted(glob: str) -> list[str]:
@@ -25,7 +31,7 @@ def example_of(glob: str) -> str:
 
 
 def exportable(globs: Sequence[str]) -> list[str]:
-    """No tool can take a file back in, so a rule that has an exception is left to the gate."""
+    """No tool can take a file back in, so a rule that has an exception fits no key."""
     kept, exceptions = [], dict[str, None]()
     for glob in reversed(globs):
         if glob[0] == "!":
@@ -35,22 +41,94 @@ def exportable(globs: Sequence[str]) -> list[str]:
     return kept[::-1]
 
 
-def excludes(policy: Policy) -> list[str]:
+def exported_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
+    """Matches as the `rooted` forms do. Those take a rule such as `v1.2` for a file's name only."""
+    names = {glob for glob in globs if not rooted(glob)[-1].endswith("**")}
+    is_named = path_matcher(tuple(sorted(names)))
+    is_within = path_matcher(tuple(glob for glob in globs if glob not in names))
+    return cache(
+        lambda path: is_within(path) or (is_named(path) and not is_named(path.rpartition("/")[0]))
+    )
+
+
+def mutes_for(rules: NoiseFilter, target: str) -> list[Mute]:
+    """Those that name no reviewer, or this target's."""
     return [
-        found for glob in exportable(policy.noise_filter.ignore_files) for found in rooted(glob)
+        mute
+        for mute in rules.mute
+        if not mute.reviewer or (target and muted_target(mute.reviewer) == target)
     ]
 
 
-def guidance(policy: Policy, with_paths: bool = True) -> str:
+def is_by_path(mute: Mute) -> bool:
+    """Whether it holds back all that its reviewer says in some files."""
+    return bool(mute.paths) and not (mute.category or mute.rule or mute.phrase or mute.like)
+
+
+def excluded(rules: NoiseFilter, target: str = "") -> list[str]:
+    """The gitignore rules for a target's key. With no target, those of `ignore_files` alone."""
+    muted = [mute.paths for mute in mutes_for(rules, target) if target and is_by_path(mute)]
+    return [*dict.fromkeys(g for globs in (rules.ignore_files, *muted) for g in exportable(globs))]
+
+
+def excludes(policy: Policy, target: str = "") -> list[str]:
+    globs = excluded(policy.noise_filter, target)
+    return [*dict.fromkeys(form for glob in globs for form in rooted(glob))]
+
+
+def unexported(globs: Sequence[str]) -> list[str]:
+    exported = set(exportable(globs))
+    return [glob for glob in globs if glob[0] not in "!#" and glob not in exported]
+
+
+def is_starter(pattern: Pattern) -> bool:
+    """These are faults that any reviewer knows, and would crowd out what the team has to say."""
+    said = pattern.id, pattern.message
+    return any(said == (starter.pattern.id, starter.pattern.message) for starter in starters())
+
+
+def asked(policy: Policy, target: str = "", with_paths: bool = True) -> list[Line]:
+    """What a target's model is told. It never sees the files that its own key leaves out."""
+    rules, mode = policy.noise_filter, named_mode(policy)
+    mutes, ignored = mutes_for(rules, target), rules.ignore_files
+    if target in EXCLUDING:
+        mutes = [mute for mute in mutes if not is_by_path(mute) or unexported(mute.paths)]
+        ignored = ignored if unexported(ignored) else ()
+    told = {
+        "noise_filter": rules.model_copy(update={"mute": tuple(mutes), "ignore_files": ignored}),
+        "patterns": tuple(pattern for pattern in policy.patterns if not is_starter(pattern)),
+    }
+    lines = lines_of(
+        policy.model_copy(update=told), mode, None if with_paths else [], PRODUCTS.get(target, "")
+    )
+    # "Standard" is how a reviewer works unasked.
+    return [line for line in lines if line.name != STRENGTH or mode.strength != "standard"]
+
+
+def guidance(policy: Policy, with_paths: bool = True, target: str = "") -> str:
     """Empty when the policy says nothing, which tells a target to remove what it wrote."""
-    if assemble(policy, named_mode(policy)) == assemble(EMPTY, named_mode(EMPTY)):
-        return ""
-    return assemble(policy, named_mode(policy), None if with_paths else [])
+    return worded(asked(policy, target, with_paths))
+
+
+def pages(lines: Iterable[Line], size: int) -> Iterator[str]:
+    """Texts of at most this size. Each stands alone, so a list that goes on has its heading."""
+    page, room = list[Line](), size
+    for line in lines:
+        for piece in pieces(line.text, max(size // 2, size - len(line.heading) - 1)):
+            alone = len(line.heading) + len(piece) + 3
+            goes_on = bool(page and line.heading and page[-1].heading == line.heading)
+            if (room := room - (len(piece) + 1 if goes_on else alone)) < 0 and page:
+                yield worded(page)
+                page, room = [], size - alone
+            page.append(line._replace(text=piece))
+    if page:
+        yield worded(page)
 
 
 def pieces(text: str, size: int) -> Iterator[str]:
-    """The text in parts of at most this size, cut between lines where it can be."""
+    """The text in parts of at most this size, cut between lines, or else words, where it can be."""
     while text:
-        cut = len(text) if len(text) <= size else text.rfind("\n", 1, size + 1) % (size + 1) or size
+        breaks = text.rfind("\n", 1, size + 1), text.rfind(" ", 1, size) + 1, size
+        cut = len(text) if len(text) <= size else next(at for at in breaks if at > 0)
         yield text[:cut]
         text = text[cut:].lstrip("\n")

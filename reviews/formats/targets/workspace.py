@@ -17,6 +17,7 @@ class Workspace:
         self.changes: dict[str, str] = {}
         """The new text of each changed file. An empty one is deleted."""
         self.notes: list[str] = []
+        self._settings: dict[str, SettingsFile] = {}
 
     def text(self, path: str) -> str:
         return self._read(path) if path in self.paths else ""
@@ -31,17 +32,31 @@ class Workspace:
     def has_written(self, path: str, key: str) -> bool:
         """Whether an earlier publication set this key of a settings file."""
         with _reading(path):
-            text = self.text(path)
-            return RECORD in text and key in SettingsFile(path, text).record
+            return RECORD in self.text(path) and key in self._opened(path).record
+
+    def their_value(self, path: str, dotted: str) -> Any:
+        """What the team set at this key. None if nothing, or if the file cannot be read."""
+        try:
+            value: Any = self._opened(path).theirs
+        except UNREADABLE:
+            return None
+        for key in dotted.split("."):
+            value = value.get(key) if isinstance(value, dict) else None
+        return value
+
+    def _opened(self, path: str) -> SettingsFile:
+        if path not in self._settings:
+            self._settings[path] = SettingsFile(path, self.text(path))
+        return self._settings[path]
 
     def write_settings(self, path: str, wanted: dict[str, Any]) -> dict[str, Any]:
         """`wanted` has dotted keys. Returns the settings that are not ours."""
-        text = self.text(path)
-        if not wanted and RECORD not in text:
+        wanted = {key: value for key, value in wanted.items() if value not in (None, "", [])}
+        if not wanted and RECORD not in self.text(path):
             return {}
         try:
             with _reading(path):
-                settings = SettingsFile(path, text)
+                settings = self._opened(path)
                 self.write(path, settings.with_ours(wanted))
         except UserError:
             self.notes.append(f"{path} cannot be read, so our settings in it stay as they are.")

@@ -24,7 +24,7 @@ from reviews.formats.team_files.registry import READERS, read_file
 MAX_COMPARED = 40
 MAX_SENTENCE_CHARS = 300
 
-_TEXTS = Setting.PERSONA, Setting.INSTRUCTIONS, Setting.PATH_PROMPT
+TEXTS = Setting.PERSONA, Setting.INSTRUCTIONS, Setting.PATH_PROMPT
 
 
 class IsLink(UserError):
@@ -35,12 +35,19 @@ class IsLink(UserError):
         self.target = posixpath.normpath(posixpath.join(posixpath.dirname(path), target))
 
 
-def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
-    """The policy less what the team's files say. A file that cannot be read says nothing."""
+def said_to(target: str, files: Workspace) -> dict[str, list[Said]]:
+    """What each of the team's files for a target says. One that cannot be read says nothing."""
     said: dict[str, list[Said]] = {}
-    for path in sorted(filter(READERS[target].FILES.fullmatch, files.paths)):
+    reader = READERS.get(target)
+    for path in sorted(filter(reader.FILES.fullmatch, files.paths)) if reader else ():
         with suppress(UserError):
             said[path] = read_file(path, _text(path, files)).said
+    return said
+
+
+def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
+    """The policy less what the team's files say."""
+    said = said_to(target, files)
     if not (everything := [one for some in said.values() for one in some]):
         return policy
     left = {
@@ -82,7 +89,7 @@ def _rules_left(rules: NoiseFilter, said: list[Said]) -> NoiseFilter:
 
 def _sentences(said: Iterable[Said]) -> set[str]:
     """A policy that was read from the repository has a mark in the place of each secret."""
-    texts = {str(one.value) for one in said if one.setting in _TEXTS}
+    texts = {str(one.value) for one in said if one.setting in TEXTS}
     return prose.sentences_of(texts | {*map(redact, texts)})
 
 

@@ -15,3 +15,5 @@ class Drift(Record):
     """Why the files could not be compared."""
     is_proposed: bool = False
     """Our branch has the changes already, and waits to be merged."""
+    is_untouched: bool = False
+    """The files are as they were published, so it is what we write that has changed."""

@@ -134,7 +134,7 @@ def _keep(sample: Sample, sides: list[_Side]) -> None:
 
 
 def _side(repo: Repository, plan: Plan, past: list[Finding]) -> _Side:
-    keys = [cache_key(reviewer, p) for reviewer in plan.reviewers.values() for p in plan.packets]
+    keys = [cache_key(plan.reviewers[name], packet) for name, packet in plan.requests]
     known = dict(repo.replies.filter(key__in=keys).values_list("key", "reply"))
     fresh: dict[str, Reply] = {}
 

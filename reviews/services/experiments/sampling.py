@@ -136,8 +136,8 @@ def _estimate(experiment: Experiment, samples: list[Sample], setup: Setup) -> di
         )
         for sample in samples
         for plan in plans_for(experiment, sample, setup)
-        for reviewer in plan.reviewers.values()
-        for packet in plan.packets
+        for name, packet in plan.requests
+        for reviewer in [plan.reviewers[name]]
     }
     cached = set(experiment.repo.replies.values_list("key", flat=True)) & requests.keys()
     due = [cost for key, cost in requests.items() if key not in cached]

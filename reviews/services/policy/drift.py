@@ -5,8 +5,11 @@ from pathlib import Path
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.policy.merge import differences
+from reviews.domain.policy.schema import PATH
 from reviews.domain.progress import Progress, silent
 from reviews.formats.config.policy_file import data_of
+from reviews.formats.targets.registry import EDITION
+from reviews.gateways.git import objects
 from reviews.models import PolicyVersion, Repository, Tuning
 from reviews.queries.clones import existing_clone
 from reviews.queries.policy.drift import Drift
@@ -24,15 +27,23 @@ def measure_drift(repo: Repository, progress: Progress = silent) -> None:
     version, tuning = newest(repo), Tuning.objects.get(repo=repo)
     if not version or not version.live_at:
         return
-    state = digest(tips(repo, clone), version.pk, published.pk, tuning.targets)
+    state = digest(now := tips(repo, clone), version.pk, published.pk, tuning.targets, EDITION)
     if repo.cursors.get("drift") == state:
         return
     drift = _compared(repo, clone, version, tuning.targets)
+    if drift.files and (published.version, published.targets) == (version, tuning.targets):
+        then, here = (_blobs(clone, at, [PATH, *drift.files]) for at in (published.commit, now[0]))
+        drift = drift.model_copy(update={"is_untouched": then == here})
     if version.source_text:
         keys = differences(data_of(published.version.text), data_of(version.text))
         drift = drift.model_copy(update={"keys": tuple(keys)})
     Tuning.objects.filter(repo=repo).update(outdated=drift.model_dump(mode="json"))
     advance(repo, drift=state)
+
+
+def _blobs(clone: Path, commit: str, paths: list[str]) -> list[object]:
+    found = objects.look_up(clone, names := [f"{commit}:{path}" for path in paths], "blob")
+    return [found.get(name) for name in names]
 
 
 def _compared(repo: Repository, clone: Path, version: PolicyVersion, targets: list[str]) -> Drift:

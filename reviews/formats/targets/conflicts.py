@@ -1,0 +1,93 @@
+"""Where a team's own files turn a reviewer off, or say the opposite of the policy."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+from reviews.domain.policy.schema import Policy
+from reviews.domain.policy.values import path_matcher
+from reviews.formats.targets import coderabbit, gemini, pr_agent
+from reviews.formats.targets.notes import listed
+from reviews.formats.targets.opposites import asked_for
+from reviews.formats.targets.translate import EXCLUDING, example_of, excluded, rooted
+from reviews.formats.targets.workspace import Workspace
+from reviews.formats.team_files.reading import Setting
+from reviews.formats.team_files.remainder import TEXTS, said_to
+
+_REVIEWING = re.compile(r"/?(?:agentic_|auto_)?(?:review|improve)")
+
+
+def conflicts(target: str, policy: Policy, files: Workspace) -> Iterator[str]:
+    yield from _turned_off(target, files)
+    ours = excluded(policy.noise_filter, target) if target in EXCLUDING else []
+    for path, said in said_to(target, files).items():
+        wanted = [*_included(target, path, files), *(one.path for one in said if one.path)]
+        if lost := _within(ours, wanted):
+            yield (
+                f"{path} includes or has instructions for files that the policy leaves out, and "
+                f"those will no longer be reviewed: {listed(lost)}."
+            )
+        theirs = [str(one.value) for one in said if one.setting == Setting.IGNORE_FILES]
+        if unused := _within(theirs, [entry.path for entry in policy.prompts.paths]):
+            yield f"{path} leaves out these files, so their prompts are not used: {listed(unused)}."
+        texts = [(one.path, str(one.value)) for one in said if one.setting in TEXTS]
+        if opposite := listed(asked_for(policy.noise_filter, target, texts)):
+            yield f"{path} asks for what the policy holds back: {opposite}."
+
+
+def _turned_off(target: str, files: Workspace) -> Iterator[str]:
+    """Bugbot and Claude are turned off on their vendors' sites, which no file shows."""
+    if target == "gemini":
+        if files.their_value(gemini.PATH, "code_review.disable") is True:
+            yield f"{gemini.PATH} turns Gemini off with code_review.disable, so it reviews nothing."
+        elif (
+            files.their_value(gemini.PATH, key := "code_review.pull_request_opened.code_review")
+            is False
+        ):
+            yield _on_request(gemini.PATH, gemini.LABEL, key)
+    elif target == "coderabbit":
+        path = coderabbit.path_in(files)
+        if files.their_value(path, key := "reviews.auto_review.enabled") is False:
+            yield _on_request(path, coderabbit.LABEL, key)
+    elif target == "pr-agent":
+        yield from _pr_agent_off(files)
+
+
+def _pr_agent_off(files: Workspace) -> Iterator[str]:
+    def value(key: str) -> object:
+        return files.their_value(pr_agent.PATH, key)
+
+    if value("config.publish_output") is False:
+        yield f"{pr_agent.PATH} turns PR-Agent off with config.publish_output, so it posts nothing."
+        return
+    keys = ["config.disable_auto_feedback"] * (value("config.disable_auto_feedback") is True)
+    for key in "github_app.pr_commands", "gitlab.pr_commands":
+        if isinstance(commands := value(key), list):
+            keys += [key] * (not any(_REVIEWING.match(str(command)) for command in commands))
+    switches = "github_action_config.auto_review", "github_action_config.auto_improve"
+    if all(value(key) is False for key in switches):
+        keys += switches
+    if keys:
+        yield _on_request(pr_agent.PATH, pr_agent.LABEL, " and ".join(keys))
+
+
+def _on_request(path: str, label: str, key: str) -> str:
+    return f"{path} turns automatic reviews off with {key}, so {label} reviews only when asked."
+
+
+def _included(target: str, path: str, files: Workspace) -> list[str]:
+    key = {"coderabbit": "reviews.path_filters", "ocr": "include"}.get(target)
+    globs = key and files.their_value(path, key)
+    return (
+        [g for g in globs if isinstance(g, str) and g[:1] != "!"] if isinstance(globs, list) else []
+    )
+
+
+def _within(rules: Sequence[str], globs: Sequence[str]) -> list[str]:
+    """The globs whose files the rules all match, to judge by a shallow example and a deep one."""
+    matches = path_matcher(tuple(rules))
+    return [
+        glob
+        for glob in (globs if rules else ())
+        for form in [rooted(glob)[0]]
+        if all(matches(example_of(form.replace("**/", steps))) for steps in ("", "y/z/"))
+    ]

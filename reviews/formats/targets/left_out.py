@@ -1,0 +1,72 @@
+"""What of a policy no reviewer's file can hold, or holds only in part, and why."""
+
+from collections.abc import Iterator, Mapping
+
+from reviews.domain.policy.modes import named_mode
+from reviews.domain.policy.prompt import protected
+from reviews.domain.policy.schema import NoiseFilter, Policy
+from reviews.domain.wording import counted
+from reviews.formats.targets.names import muted_target
+from reviews.formats.targets.notes import listed
+from reviews.formats.targets.translate import (
+    EXCLUDING,
+    exportable,
+    is_by_path,
+    is_starter,
+    mutes_for,
+    unexported,
+)
+
+
+def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str, str]) -> list[str]:
+    """One note for each reason. `written` has what each chosen target was given."""
+    named = [(mute, muted_target(mute.reviewer)) for mute in policy.noise_filter.mute]
+    unchosen = [
+        f"{mute} (choose {labels[target]})"
+        for mute, target in named
+        if target and target not in written
+    ]
+    keyed = {name: own.noise_filter for name, own in written.items() if name in EXCLUDING}
+    reasons = {
+        "These mutes are not written, because their reviewer's files are not chosen": unchosen,
+        "These mutes name no reviewer that has a file of its own. They apply only in the gate, "
+        "our own reviews and moderation": [m for m, target in named if m.reviewer and not target],
+        "No reviewer's key can make an exception, so the reviewers are only asked to leave out "
+        "these paths": [glob for item in keyed.items() for glob in _with_exceptions(*item)],
+        "A reviewer's own keys know nothing of always_keep, so these also drop "
+        f"{protected(policy.noise_filter.always_keep)} findings": [
+            rule for item in keyed.items() for rule in _unprotecting(*item)
+        ],
+        "Other reviewers get only the default mode's strength and prompt, so these are left out": (
+            [*_of_modes(policy)] if written else []
+        ),
+    }
+    notes = [f"{reason}: {listed(rules)}." for reason, rules in reasons.items() if rules]
+    if written and (starters := sum(map(is_starter, policy.patterns))):
+        notes.append(
+            f"The reviewers' files leave out {counted(starters, 'starter pattern')}, which would "
+            "crowd out your own rules. The gate and our own reviews still check for them."
+        )
+    return notes
+
+
+def _with_exceptions(target: str, rules: NoiseFilter) -> list[str]:
+    muted = [mute.paths for mute in mutes_for(rules, target) if is_by_path(mute)]
+    return [glob for globs in (rules.ignore_files, *muted) for glob in unexported(globs)]
+
+
+def _unprotecting(target: str, rules: NoiseFilter) -> Iterator[str]:
+    """`ignore_files` is not named: it is there to skip files, and the back-test counts its loss."""
+    keep, floor = rules.always_keep, rules.min_severity
+    for mute in mutes_for(rules, target) if protected(keep) else ():
+        if is_by_path(mute) and not mute.override_keep and exportable(mute.paths):
+            yield f"mute: {mute}"
+    has_floor = target in ("gemini", "pr-agent") and floor and floor != "low"
+    if floor and has_floor and (keep.category or any(s.rank < floor.rank for s in keep.severity)):
+        yield f"min_severity: {floor}"
+
+
+def _of_modes(policy: Policy) -> Iterator[str]:
+    default = named_mode(policy)
+    yield from (f"mode {name}" for name, mode in policy.modes.items() if mode is not default)
+    yield from (key for key in ("fail_on", "require_agreement") if getattr(default, key))

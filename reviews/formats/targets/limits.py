@@ -1,0 +1,40 @@
+"""A vendor's threshold or cap. A noise filter only holds back, so it never loosens one."""
+
+from collections.abc import Callable
+from typing import NamedTuple
+
+from reviews.formats.targets.notes import listed, replaced
+from reviews.formats.targets.workspace import Workspace
+
+
+def whole_number(value: object) -> int:
+    return int(str(value))
+
+
+class Limit(NamedTuple):
+    path: str
+    key: str
+    default: object
+    """What the vendor takes when the file has no value."""
+    strictness: Callable[[object], float]
+    """Larger shows fewer comments. Raises `ValueError` for a value that the key does not take."""
+
+    def tightened(self, ours: object, files: Workspace) -> object:
+        """Our value, or None where the one that applies now is stricter, or is the team's own."""
+        if ours is None:
+            return None
+        theirs = files.their_value(self.path, self.key)
+        now = self.default if theirs is None else theirs
+        try:
+            lead = self.strictness(ours) - self.strictness(now)
+        except ValueError:
+            lead = 1
+        if lead < 0:
+            whose = "its default" if theirs is None else "your value"
+            files.notes.append(
+                f"{self.path}: {self.key} stays at {whose} of {listed([now])}, because the "
+                f"policy's {ours} would let more comments through."
+            )
+        elif lead > 0 and theirs is not None:
+            files.notes.append(replaced(self.path, self.key, theirs, ours))
+        return ours if lead > 0 or (lead == 0 and theirs is None) else None

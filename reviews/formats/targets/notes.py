@@ -1,0 +1,26 @@
+"""Words that the notes of a publication share."""
+
+from collections.abc import Iterable
+
+from reviews.domain.wording import one_line
+
+MAX_NAMED = 12
+MAX_NAME_CHARS = 200
+
+
+def listed(items: Iterable[object]) -> str:
+    """On one line of bounded length, whatever people wrote."""
+    names = [*dict.fromkeys(map(str, items))]
+    shown = [
+        one_line(name[:MAX_NAME_CHARS]) + "…" * (len(name) > MAX_NAME_CHARS)
+        for name in names[:MAX_NAMED]
+    ]
+    rest = len(names) - len(shown)
+    return "; ".join(shown) + f"; and {rest:,} more" * bool(rest)
+
+
+def replaced(path: str, key: str, theirs: object, ours: object) -> str:
+    return (
+        f"{path}: your {key} of {listed([theirs])} is replaced with {ours}. "
+        "It comes back when the policy no longer sets it."
+    )

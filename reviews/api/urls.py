@@ -1,5 +1,6 @@
 from django.urls import path
 
+from reviews.adoption.web import api as adoption
 from reviews.api import experiments, history, links, policy, sources, uploads, verdicts, webhooks
 from reviews.drafting import api as drafting
 from reviews.effects.api import Effects
@@ -26,6 +27,9 @@ urlpatterns = [
     path("policy/schema", policy.Schema.as_view()),
     path("repos/<path:repo>/publications", policy.Publications.as_view()),
     path("repos/<path:repo>/effects", Effects.as_view()),
+    path("repos/<path:repo>/adoption", adoption.Adoption.as_view()),
+    path("repos/<path:repo>/config-changes", adoption.ConfigChanges.as_view()),
+    path("repos/<path:repo>/config-changes/compare", adoption.ConfigComparison.as_view()),
     path("incidents", links.Incidents.as_view()),
     path("incidents/<int:pk>", links.IncidentDetail.as_view()),
     path("incidents/<int:pk>/matches", links.Decide.as_view()),

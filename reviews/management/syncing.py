@@ -7,6 +7,7 @@ from typing import Any
 from django.db import transaction
 from django.db.models import Max
 
+from reviews.adoption.command import announcements
 from reviews.domain.errors import UserError
 from reviews.domain.findings.records import Problem
 from reviews.domain.progress import Progress
@@ -76,6 +77,8 @@ class SyncingCommand(base.Command):
         for name, problems in read.exclude(problems=[]).values_list("name", "problems"):
             for problem in problems:
                 self.warn(f"{name}: {Problem(**problem)}")
+        for line in announcements(repos):
+            self.warn(line)
         if failures:
             raise UserError("\n".join(failures))
         totals: list[dict[str, Any]] = [

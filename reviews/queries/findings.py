@@ -99,6 +99,7 @@ class FindingFilter(ScopedFilter):
     raised_again = filters.BooleanFilter(method="more_than_once", label=_("Raised more than once"))
     counted = filters.BooleanFilter(method="in_rates", label=_("Counted in rates"))
     since = filters.IsoDateTimeFilter("first_seen", "gte", label=_("First seen since"))
+    until = filters.IsoDateTimeFilter("first_seen", "lt", label=_("First seen before"))
     newer_than = filters.CharFilter(method="listed_before", label=_("Newer than the finding"))
     shared_with = NamesFilter(method="on_requests_of", label=_("Also reviewed by"))
     missed_by = NamesFilter(method="not_found_by", label=_("Not found by"))

@@ -10,13 +10,14 @@ from django.utils.translation import gettext as _
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
+from reviews.adoption.web.marks import Mark, marks_in
 from reviews.domain.errors import UserError
 from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.outcomes.periods import Period, Span
 from reviews.domain.outcomes.rates import Tally
 from reviews.domain.outcomes.shifts import shift_between
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.models import Job, PolicyVersion
+from reviews.models import Job, PolicyVersion, Repository
 from reviews.models.columns import week_of
 from reviews.queries.activity import Activity, activity, recent_weeks
 from reviews.queries.clustering import Clustering
@@ -27,7 +28,7 @@ from reviews.queries.links.incidents import incidents_in
 from reviews.queries.metrics import Selection
 from reviews.web.context import Scope
 from reviews.web.verdicts.figures import Group, groups
-from reviews.web.verdicts.trends import Trend, tallies_of
+from reviews.web.verdicts.trends import Point, Trend, tallies_of
 
 UNFIXED_SHOWN = 5
 COMPARED_WEEKS = 4
@@ -38,6 +39,14 @@ class _Comparison(NamedTuple):
     before: Tally
     last_day: date | None = None
     """When the later span ended, if that was too long ago to call it the latest."""
+
+
+class _Period(NamedTuple):
+    """A point of the trend, with the versions that went live in it and the team's own changes."""
+
+    point: Point
+    versions: list[PolicyVersion]
+    edits: list[Mark]
 
 
 @never_cache
@@ -77,8 +86,7 @@ def page(request: HttpRequest) -> HttpResponse:
         "headlines": _headlines(whole, compared.now, compared.before),
         "compared_unlike": bool(shift_between(compared.before, compared.now)),
         "compared_until": compared.last_day,
-        "trend": trend.chart(_version_marks(scope)),
-        "periods": trend,
+        **_marked(trend, scope),
         "categories": sorted(categories, key=lambda g: -g.tally.noise.count),
         "flagged_errors": incidents_in(scope.parameters | {"flagged": "1"}, kinds).count(),
         "unfixed": newest[:UNFIXED_SHOWN],
@@ -93,13 +101,28 @@ def _first_syncs(scope: Scope) -> list[Job]:
     return list((jobs.filter(repo__name=scope.repo) if scope.repo else jobs)[:3])
 
 
-def _version_marks(scope: Scope) -> list[tuple[date, str]]:
-    """Each repository numbers its own versions, so with several in view none is marked."""
+def _marked(trend: Trend, scope: Scope) -> dict[str, Any]:
+    """Each repository has its own versions and files, so with several in view none is marked."""
     names = [scope.repo] if scope.repo else list(scope.repositories)
-    live = PolicyVersion.objects.filter(repo__name__in=names[:1], live_at__isnull=False)
-    rows = live.order_by("number").values_list("live_at", "number")
-    marks = {week_of(at): f"v{number}" for at, number in rows if at}
-    return list(marks.items()) if len(names) == 1 else []
+    repo = Repository.objects.filter(name=names[0]).first() if len(names) == 1 else None
+    edits = marks_in(repo, [point.span for point in trend.points]) if repo else {}
+    live = repo.policies.order_by("number").only("repo", "number", "live_at") if repo else ()
+    versions = [(week_of(version.live_at), version) for version in live if version.live_at]
+    rows = [
+        _Period(point, [v for week, v in versions if week in point.span.mondays], edits.get(n, []))
+        for n, point in enumerate(trend.points)
+    ]
+    chart = trend.chart([(week, str(version)) for week, version in versions])
+    chart["edits"] = [{"index": n, "notes": [*map(str, marks)]} for n, marks in edits.items()]
+    return {
+        "periods": trend,
+        "trend": chart,
+        "trend_rows": [
+            r for r in reversed(rows) if r.point.tally.findings or r.versions or r.edits
+        ],
+        "trend_has_changes": any(row.versions or row.edits for row in rows),
+        "trend_repo": repo,
+    }
 
 
 def _compared(

@@ -21,6 +21,7 @@ urlpatterns = [
     path("", include("reviews.web.tuning.urls")),
     path("", include("reviews.drafting.pages")),
     path("", include("reviews.web.backtest.urls")),
+    path("", include("reviews.adoption.web.urls")),
     path("", include("reviews.effects.pages")),
     path("", include("reviews.web.links.urls")),
     path("", include("reviews.web.sources.urls")),

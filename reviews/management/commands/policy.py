@@ -3,6 +3,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from reviews.adoption import command as adoption
 from reviews.domain.errors import UserError
 from reviews.domain.wording import one_line
 from reviews.drafting import command as drafting
@@ -26,6 +27,7 @@ from reviews.services.policy import publish, spreading, versions
 ACTIONS = {
     "set": "validate a file and save it as the next version",
     "import": "add your reviewers' own config files to the policy, as its next version",
+    "adopt": "start from the reviewers' config files that a sync found in the repository",
     "show": "print a version",
     "versions": "list the versions",
     "rollback": "save an earlier version again",
@@ -56,13 +58,14 @@ class Command(base.Command):
         actions = parser.add_subparsers(dest="action", required=True)
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for name, action in sub.items():
-            is_required = name in ("publish", "effects", "resolve")
+            is_required = name in ("adopt", "publish", "effects", "resolve")
             action.add_argument("--repo", metavar="NAME", required=is_required)
             self.add_json_flag(action)
         for name in "set", "import", "backtest":
             sub[name].add_argument("file", metavar="FILE")
         sub["import"].add_argument("more", metavar="FILE", nargs="*", default=[])
         drafting.add_arguments(sub["draft-prompt"])
+        adoption.add_arguments(sub["adopt"])
         sub["set"].add_argument("--note", default="")
         sub["show"].add_argument("number", type=int, nargs="?", help="default: the newest")
         sub["show"].add_argument("--as", choices=other_settings.DOWNLOADS, help="for that tool")
@@ -122,6 +125,9 @@ class Command(base.Command):
         reports = [file.as_json() for file in given.imported.files]
         value = {**VersionSerializer(version).data, "imported": reports, "is_new": is_new}
         return value, "\n".join(map(one_line, [*lines, saved]))
+
+    def _adopt(self, repo: Repository) -> tuple[object, str]:
+        return adoption.run(repo, self.options, self.actor, _account_of)
 
     def _rollback(self, repo: Repository | None) -> tuple[object, str]:
         return self._saved(

@@ -1,4 +1,4 @@
-"""What a back-test tried, as its lists' addresses name it: the draft, a version or one mute."""
+"""What a back-test tried, as its lists' addresses name it: a draft, version, offer or mute."""
 
 import json
 from collections.abc import Collection, Mapping
@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from pydantic import ValidationError
 
+from reviews.adoption.offer import offer_for
 from reviews.domain.errors import UserError
 from reviews.domain.policy.schema import Data, Mute, NoiseFilter
 from reviews.formats.config import policy_file
@@ -39,6 +40,9 @@ def version_subject(
 
 
 def named_subject(repo: Repository | None, given: Mapping[str, str]) -> Subject:
+    if repo and (files := given.get("offer")):
+        offer = offer_for(repo, files.split(","))
+        return Subject(offer.rules, offer.targets)
     number = given.get("version", "")[:10]
     text = find_version(repo, int(number)).text if number.isdecimal() else open_draft(repo)[0]
     rules = policy_file.parse(text).noise_filter

@@ -30,7 +30,7 @@ def last_import(request: HttpRequest, repo: Repository | None) -> list[dict[str,
     return list(request.session.pop(_key(repo), []))
 
 
-def _account_of(file: FileReport) -> dict[str, Any]:
+def account_of(file: FileReport) -> dict[str, Any]:
     left = file.left_by_reason
     return file.as_json() | {
         "label": TARGETS[file.target].LABEL if file.target else "",
@@ -50,7 +50,7 @@ def import_settings(request: HttpRequest) -> HttpResponse:
         given = other_settings.read_all(files, paths_by_text(repo))
         before = drafts.open_draft(repo)[0]
         drafts.add_to_draft(repo, given.onto, actor_of(request))
-        request.session[_key(repo)] = [*map(_account_of, given.imported.files)]
+        request.session[_key(repo)] = [*map(account_of, given.imported.files)]
         if drafts.open_draft(repo)[0] != before:
             messages.success(request, _("Added to the draft."))
             for replaced in given.imported.replaced_in(policy_file.data_of(before)):

@@ -1,0 +1,75 @@
+"""Which repositories have reviewers' files that no policy has started from. No git is called."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from typing import NamedTuple
+
+from django.db.models import Max
+
+from reviews.adoption.models import ConfigChange, OfferAnswer
+from reviews.formats.targets.registry import TARGETS
+from reviews.models import PolicyVersion, Repository
+from reviews.models.bulk import chunks
+from reviews.queries.policy.layers import Layers
+
+NAMED_FILES = 3
+
+
+class Found(NamedTuple):
+    repo: Repository
+    files: list[tuple[str, str]]
+    """The path and the target of each."""
+    is_open: bool
+    """Nobody has answered the offer, and the repository has no policy of its own."""
+
+    @property
+    def reviewers(self) -> list[str]:
+        return labels_of(target for _, target in self.files)
+
+    @property
+    def named(self) -> list[str]:
+        return [path for path, _ in self.files[:NAMED_FILES]] + ["…"] * bool(
+            self.files[NAMED_FILES:]
+        )
+
+
+def label_of(target: str) -> str:
+    return TARGETS[target].LABEL if target in TARGETS else target
+
+
+def labels_of(targets: Iterable[str]) -> list[str]:
+    return sorted({*map(label_of, targets)}, key=str.casefold)
+
+
+def has_own_values(version: PolicyVersion | None) -> bool:
+    """A version that only follows the team's base is not a policy of the repository's own."""
+    return bool(version and Layers.of_version(version).own.places)
+
+
+def by_depth(path: str) -> tuple[int, str]:
+    return path.count("/"), path
+
+
+def found_in(repos: Iterable[Repository]) -> list[Found]:
+    """Those that have any such file, in the order given."""
+    return [found for some in chunks(repos) for found in _found_in(some)]
+
+
+def _found_in(repos: list[Repository]) -> list[Found]:
+    files: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    current = ConfigChange.objects.filter(repo__in=repos, is_current=True)
+    for pk, path, target in current.values_list("repo", "path", "target"):
+        files[pk].append((path, target))
+    if not files:
+        return []
+    closed = set(OfferAnswer.objects.filter(repo__in=files).values_list("repo", flat=True))
+    versions = PolicyVersion.objects.filter(repo__in=files.keys() - closed)
+    newest = versions.order_by().values("repo").annotate(last=Max("pk")).values("last")
+    for version in PolicyVersion.objects.filter(pk__in=newest).select_related("base"):
+        if version.repo_id and has_own_values(version):
+            closed.add(version.repo_id)
+    return [
+        Found(repo, sorted(files[repo.pk], key=lambda f: by_depth(f[0])), repo.pk not in closed)
+        for repo in repos
+        if repo.pk in files
+    ]

@@ -1,0 +1,170 @@
+"""What a repository's policy would be if it took over its reviewers' files."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from django.utils.translation import gettext as _
+
+from reviews.adoption.found import by_depth, has_own_values, label_of, labels_of
+from reviews.adoption.texts import clone_of, read_texts
+from reviews.domain.errors import UserError
+from reviews.domain.findings.identity import digest, short_id
+from reviews.domain.limits import MAX_SOURCE_BYTES
+from reviews.domain.policy.places import name_of
+from reviews.domain.policy.schema import PATH, NoiseFilter
+from reviews.formats.config import policy_file
+from reviews.formats.targets.registry import checked_targets
+from reviews.formats.team_files.importing import FileReport, Imported, combined, report_on
+from reviews.models import ConfigChange, Repository
+from reviews.queries.policy.backtest import Backtest, backtest
+from reviews.queries.policy.drafts import with_part
+from reviews.queries.policy.layers import Layers, values_of_base
+from reviews.queries.policy.versions import diff_of
+from reviews.services.policy.change import PolicyChange, up_to_date
+
+# Each has a box to tick, and a form holds at most 1,000 fields.
+MAX_FILES = 300
+
+
+def file_id(path: str) -> str:
+    """Short enough that an address can name hundreds."""
+    return short_id(path)[:8]
+
+
+@dataclass(frozen=True)
+class OfferedFile:
+    change: ConfigChange
+    """The team's last change to it."""
+    report: FileReport
+    is_chosen: bool
+
+    @property
+    def id(self) -> str:
+        return file_id(self.change.path)
+
+    @property
+    def reviewer(self) -> str:
+        return label_of(self.change.target)
+
+
+@dataclass(frozen=True)
+class Files:
+    """The files at the last sync. Only the chosen ones that can be read count."""
+
+    listed: list[OfferedFile]
+    imported: Imported
+    unlisted: int
+
+
+def read_offered(repo: Repository, chosen: Collection[str] | None = None) -> Files:
+    """`chosen` has the ids of the files to take. Without it, all are taken."""
+    rows = sorted(repo.config_changes.filter(is_current=True), key=lambda row: by_depth(row.path))
+    rows, unlisted = rows[:MAX_FILES], len(rows[MAX_FILES:])
+    texts = read_texts(clone_of(repo), rows, MAX_SOURCE_BYTES) if rows else {}
+    listed = []
+    for row in rows:
+        text, fault = texts[row.blob]
+        report = (
+            FileReport(row.path, row.target, fault=fault) if fault else report_on(row.path, text)
+        )
+        is_chosen = not report.fault and (chosen is None or file_id(row.path) in chosen)
+        listed.append(OfferedFile(row, report, is_chosen))
+    return Files(listed, combined([file.report for file in listed if file.is_chosen]), unlisted)
+
+
+class Offer:
+    """These files, laid over the policy as `change` read it."""
+
+    def __init__(self, repo: Repository, files: Files, change: PolicyChange) -> None:
+        self.repo, self.files = repo, files
+        self.has_own_policy = has_own_values(change.last)
+        self.is_for_draft = self.has_own_policy or bool(change.tuning.draft)
+        draft = change.draft() if self.is_for_draft else None
+        self.start: Layers = draft.layers if draft else change.saved_layers()
+        self.text, self.problem = self.start.text, ""
+        """The resulting policy, and why there is none."""
+        if draft and draft.unfinished:
+            self.problem = _("First repair the draft's YAML in the editor, or discard the draft.")
+        else:
+            try:
+                self.text = with_part(self.start.text, files.imported.onto)
+            except UserError as error:
+                self.problem = _("The result would not be a valid policy: %s") % error
+        wanted = {file.target for file in files.imported.files}
+        self.new_targets = checked_targets(wanted.difference(change.tuning.targets))
+        self.targets = checked_targets({*change.tuning.targets, *wanted})
+
+    @property
+    def id(self) -> str:
+        """A click names this, so that it never saves a file or a policy that nobody has seen."""
+        seen = [(file.change.path, file.change.blob) for file in self.files.listed]
+        return digest(seen, self.start.text, self.is_for_draft)
+
+    @cached_property
+    def adds_settings(self) -> bool:
+        return policy_file.values_in(self.text) != self.start.values
+
+    @property
+    def changes_something(self) -> bool:
+        return self.adds_settings or bool(self.new_targets)
+
+    @property
+    def new_reviewers(self) -> list[str]:
+        return labels_of(self.new_targets)
+
+    @property
+    def diff(self) -> str:
+        return diff_of(self.start.text, self.text, PATH)
+
+    @cached_property
+    def replaced(self) -> list[str]:
+        """The settings that have another value now, which the files' takes the place of."""
+        now = policy_file.values_in(self.text)
+        return [name_of(place) for place, was in self.start.values.items() if now.get(place) != was]
+
+    @property
+    def leaving_the_base(self) -> list[str]:
+        """Those of them that are inherited, and would stop following the team's base."""
+        inherited = values_of_base(self.start.base).keys() - self.start.own.values.keys()
+        return [name for name in map(name_of, sorted(inherited)) if name in self.replaced]
+
+    @property
+    def rules(self) -> NoiseFilter:
+        return policy_file.parse(self.text).noise_filter
+
+    @cached_property
+    def backtest(self) -> Backtest:
+        return backtest(self.repo, self.rules, self.targets)
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "id": self.id,
+            "repo": self.repo.name,
+            "files": [
+                file.report.as_json() | {"chosen": file.is_chosen, "commit": file.change.commit}
+                for file in self.files.listed
+            ],
+            "files_not_listed": self.files.unlisted,
+            "into": "draft" if self.is_for_draft else "version",
+            "problem": self.problem,
+            "policy": self.text,
+            "adds_settings": self.adds_settings,
+            "replaced": self.replaced,
+            "leaving_the_base": self.leaving_the_base,
+            "targets": self.targets,
+            "backtest": self.backtest.as_json(),
+        }
+
+
+def offer_for(repo: Repository, chosen: Collection[str] | None = None) -> Offer:
+    return Offer(repo, read_offered(repo, chosen), up_to_date(repo))
+
+
+def all_but(repo: Repository, skipped: Collection[str]) -> set[str]:
+    """The ids of the repository's files, less those at these paths."""
+    paths = set(repo.config_changes.filter(is_current=True).values_list("path", flat=True))
+    if unknown := set(skipped) - paths:
+        raise UserError(f"{min(unknown)!r} is not among the reviewers' files of {repo.name}.")
+    return {*map(file_id, paths.difference(skipped))}

@@ -3,6 +3,7 @@
 import json
 import random
 
+import jsonschema
 import pytest
 
 from reviews.domain.policy.noise import Facts, Sieve
@@ -217,3 +218,12 @@ def test_every_rule_reaches_each_chosen_target_that_it_concerns_or_is_listed_as_
             notes = [n for n in files.notes if n[0] != "." or n.startswith(FILES.get(target, "?"))]
             assert any(name in note for note in notes), (word, name, target, files.notes)
     assert len(files.notes) <= 7
+
+
+def test_whatever_is_written_for_coderabbit_fits_its_schema(samples):
+    schema = json.loads((samples / "configs/schemas/coderabbit-schema.v2.json").read_text())
+    for seed in range(15):
+        files = written(Drawn(random.Random(seed)).policy, ["coderabbit"])
+        jsonschema.Draft202012Validator(schema).validate(
+            yaml_text.load(text_for("coderabbit", files))
+        )

@@ -29,8 +29,10 @@ def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str,
     keyed = {name: own.noise_filter for name, own in written.items() if name in EXCLUDING}
     reasons = {
         "These mutes are not written, because their reviewer's files are not chosen": unchosen,
-        "These mutes name no reviewer that has a file of its own. They apply only in the gate, "
-        "our own reviews and moderation": [m for m, target in named if m.reviewer and not target],
+        "These mutes apply only in the gate, our own reviews and moderation, because no reviewer "
+        "with a file of its own posts under that name": [
+            m for m, target in named if m.reviewer and not target
+        ],
         "No reviewer's key can make an exception, so the reviewers are only asked to leave out "
         "these paths": [glob for item in keyed.items() for glob in _with_exceptions(*item)],
         "A reviewer's own keys know nothing of always_keep, so these also drop "

@@ -5,6 +5,7 @@ Only a plain request counts, since a false alarm teaches people to skip the note
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.policy.schema import Mute, NoiseFilter
@@ -13,6 +14,8 @@ from reviews.formats.targets.translate import example_of, mutes_for
 from reviews.formats.team_files.prose import passages
 
 MAX_QUOTED_CHARS = 100
+# Each is compared with each rule.
+MAX_REQUESTS = 1000
 
 _REQUEST = re.compile(
     r"(?i)^\W{0,4}(?:please |always |also ){0,2}(?:check|flag|ensure|verify|report|enforce|review"
@@ -47,9 +50,8 @@ def asked_for(rules: NoiseFilter, target: str, texts: Sequence[tuple[str, str]])
         for name, mute in named
         if not (mute.like or mute.rule) and (mute.phrase or mute.category in _ABOUT)
     ]
-    requests = [
-        (glob, sentence) for glob, text in (texts if named else ()) for sentence in _requests(text)
-    ]
+    found = ((glob, sentence) for glob, text in texts for sentence in _requests(text))
+    requests = [*islice(found, MAX_REQUESTS)] if named else []
     for name, mute in named:
         for glob, sentence in requests:
             if _is_about(mute, sentence) and covers(mute.paths, example_of(glob)):

@@ -20,7 +20,4 @@ def listed(items: Iterable[object]) -> str:
 
 
 def replaced(path: str, key: str, theirs: object, ours: object) -> str:
-    return (
-        f"{path}: your {key} of {listed([theirs])} is replaced with {ours}. "
-        "It comes back when the policy no longer sets it."
-    )
+    return f"{path}: your {key} of {listed([theirs])} is replaced with {ours}."

@@ -7,6 +7,7 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import combinations
 from pathlib import PurePosixPath
 
@@ -23,7 +24,7 @@ _GLUE = frozenset(
         r"\w+", "a an and are as at be but by for if in is it of on or that the this to with"
     )
 )
-_THRESHOLDS: tuple[Data, ...] = (
+THRESHOLDS: tuple[Data, ...] = (
     {"allow_praise": False},
     *({"min_severity": level} for level in ("medium", "high")),
     *({"min_confidence": n / 10} for n in range(3, 10)),
@@ -52,13 +53,14 @@ def bits(flags: Iterable[object]) -> int:
 def candidates(findings: Sequence[Facts], older: int, noise: int) -> Iterator[Candidate]:
     """Plainest first. Only the first `older` findings, and `noise` among them, choose any."""
     yield from _mutes(findings, older)
-    for rules in _THRESHOLDS:
+    for rules in THRESHOLDS:
         held = bits(Sieve(NoiseFilter(**rules)).reasons(findings))
-        yield Candidate("threshold", rules, held, len(_THRESHOLDS))
+        yield Candidate("threshold", rules, held, len(THRESHOLDS))
     yield from _phrases(findings, older, noise)
 
 
-def _globs(path: str) -> list[str]:
+@lru_cache(maxsize=4096)
+def globs_of(path: str) -> Sequence[str]:
     file = PurePosixPath(path)
     if not re.fullmatch(r"\w[\w./ -]*|\.\w[\w./ -]*", path):
         return []
@@ -67,18 +69,24 @@ def _globs(path: str) -> list[str]:
     return [*folders, *(f"*{suffix}" for suffix in suffixes)]
 
 
-def _mutes(findings: Sequence[Facts], older: int) -> Iterator[Candidate]:
+def mute_groups(findings: Sequence[Facts]) -> dict[tuple[tuple[str, str], ...], list[int]]:
+    """For each mute of one or two fields, the indexes of the findings that it names."""
     groups: dict[tuple[tuple[str, str], ...], list[int]] = defaultdict(list)
     for index, finding in enumerate(findings):
         named = [(name, getattr(finding, name)) for name in ("category", "rule", "reviewer")]
-        named = [pair for pair in named if pair[1]] + [("paths", g) for g in _globs(finding.path)]
+        named = [pair for pair in named if pair[1]]
+        named += [("paths", glob) for glob in globs_of(finding.path)]
         for size in 1, 2:
             for key in combinations(named, size):
                 if key[0][0] != "paths" or size == 1:
                     groups[key].append(index)
+    return groups
+
+
+def _mutes(findings: Sequence[Facts], older: int) -> Iterator[Candidate]:
     large = {
         key: found
-        for key, found in groups.items()
+        for key, found in mute_groups(findings).items()
         if len(found) >= MIN_SUPPORT and found[MIN_SUPPORT - 1] < older
     }
     sizes = Counter(map(len, large))
@@ -88,7 +96,7 @@ def _mutes(findings: Sequence[Facts], older: int) -> Iterator[Candidate]:
         yield Candidate("mute", {"mute": [mute]}, held, sizes[len(key)])
 
 
-def _phrases_in(text: str) -> set[str]:
+def phrases_in(text: str) -> set[str]:
     found = set()
     for clause in _CLAUSE.findall(text[:PHRASE_CHARS]):
         if not clause.isascii():
@@ -105,7 +113,7 @@ def _phrases(findings: Sequence[Facts], older: int, noise: int) -> Iterator[Cand
     everywhere: Counter[str] = Counter()
     in_noise: Counter[str] = Counter()
     for index, text in enumerate(texts[:older]):
-        everywhere.update(found := _phrases_in(text))
+        everywhere.update(found := phrases_in(text))
         in_noise.update(found if noise >> index & 1 else ())
     common = [phrase for phrase, count in everywhere.items() if count >= MIN_SUPPORT]
     common.sort(key=lambda p: (3 * everywhere[p] - 4 * in_noise[p], len(p.split()), p))

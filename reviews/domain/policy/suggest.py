@@ -1,7 +1,7 @@
 """Mine verdicts for changes to a policy: learn on the older findings, report on the newer."""
 
 from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from math import exp, lgamma
 from typing import NamedTuple
@@ -13,7 +13,7 @@ from reviews.domain.outcomes.rates import NOISE, Tally
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.candidates import MIN_SUPPORT, Candidate, bits, candidates
 from reviews.domain.policy.noise import Facts, Sieve
-from reviews.domain.policy.schema import Data, Mute, Policy
+from reviews.domain.policy.schema import Data, Mute, NoiseFilter, Policy
 
 MIN_DECIDED = 20
 OLDER_SHARE = 0.7
@@ -23,6 +23,7 @@ MAX_ACCEPTED_SHARE = 0.15
 MAX_ACCEPTED_LOST = 0.04
 ACCEPTED_IS_WORTH = 3
 MAX_RULES = 10
+MINED = 10_000
 QUOTED_REASONS = 3
 
 
@@ -61,13 +62,25 @@ class Suggestion:
 
 def suggest(history: Sequence[Past], policy: Policy) -> list[Suggestion]:
     """`history` is the decided findings, oldest first."""
-    sieve = Sieve(policy.noise_filter)
-    reasons = sieve.reasons([past.facts for past in history])
-    shown = [past for past, reason in zip(history, reasons, strict=True) if not reason]
+    shown = shown_by(policy.noise_filter, history)
     if len(shown) < MIN_DECIDED:
         return []
-    miner = _Miner(shown, sieve)
+    miner = _Miner(shown, Sieve(policy.noise_filter))
     return [*miner.rules(), *miner.prompts(policy)]
+
+
+def shown_by(rules: NoiseFilter, history: Sequence[Past]) -> list[Past]:
+    reasons = Sieve(rules).reasons([past.facts for past in history])
+    return [past for past, reason in zip(history, reasons, strict=True) if not reason]
+
+
+def with_suggestions(rules: NoiseFilter, suggestions: Iterable[Suggestion]) -> NoiseFilter:
+    for suggestion in suggestions:
+        part = NoiseFilter(**suggestion.change.get("noise_filter", {}))
+        added = {key: value for key, value in part if key in part.model_fields_set}
+        added |= {key: getattr(rules, key) + getattr(part, key) for key in ("mute", "deny_phrases")}
+        rules = rules.model_copy(update=added)
+    return rules
 
 
 class _Miner:
@@ -119,7 +132,7 @@ class _Miner:
         if not new.noise or new.accepted > 2 * MAX_ACCEPTED_SHARE * (new.noise + new.accepted):
             return False
         if (
-            _chance(old.noise, old.of_noise, old.accepted, old.of_accepted) * candidate.rivals
+            chance_of(old.noise, old.of_noise, old.accepted, old.of_accepted) * candidate.rivals
             > CHANCE
         ):
             return False
@@ -153,7 +166,7 @@ class _Miner:
     def _stands_out(self, own: int, marked: int, rivals: int) -> bool:
         yes, no = self.older & marked, self.older & ~marked
         counts = (found.bit_count() for found in (own & yes, yes, own & no, no))
-        return _chance(*counts) * rivals <= CHANCE
+        return chance_of(*counts) * rivals <= CHANCE
 
     def _members(self, found: int, most: int) -> Iterator[Past]:
         """Newest first."""
@@ -175,7 +188,7 @@ def _objections(said: Sequence[Past]) -> str:
     return "\n".join(["The team often rejects these. First rule out reasons like:", *quotes])
 
 
-def _chance(bad: int, of_bad: int, good: int, of_good: int) -> float:
+def chance_of(bad: int, of_bad: int, good: int, of_good: int) -> float:
     """Fisher's exact test: how often a random pick of this size is at least this bad."""
 
     def log_ways(n: int, k: int) -> float:

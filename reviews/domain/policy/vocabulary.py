@@ -69,19 +69,19 @@ def meaning_of(word: str) -> str:
     return _MEANINGS.get(root, root)
 
 
-def _meanings(text: str) -> frozenset[str]:
+def meanings(text: str) -> frozenset[str]:
     return frozenset(map(meaning_of, text.split()))
 
 
 # These say nothing until something else says what to use, add or fix.
-VAGUE = _meanings("add remove use replace fix update change call check set handle ensure wrong")
+VAGUE = meanings("add remove use replace fix update change call check set handle ensure wrong")
 # A comment that brings up one of these is not like an example that does not.
-GRAVE = _meanings(
+GRAVE = meanings(
     "injection xss csrf ssrf traversal vulnerability security secret password credential token "
     "authentication authorization leak race deadlock overflow crash corruption loss"
 )
 _OPPOSITES = {
-    frozenset(_meanings(pair))
+    frozenset(meanings(pair))
     for pair in (
         *("add remove", "add unnecessary", "add unused", "add duplicate", "keep remove"),
         *("enable disable", "allow deny", "increase decrease", "before after", "sync async"),

@@ -1,0 +1,54 @@
+"""A tentative suggestion, with what speaks for it and what would settle it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from enum import StrEnum
+
+from reviews.domain.policy.suggest import Suggestion
+
+
+class Limit(StrEnum):
+    """Why a suggestion is never listed as proven, however many verdicts it gets."""
+
+    COST = "cost"
+    """Too many of its findings were accepted."""
+    WONT_FIX = "wont_fix"
+    OVERRIDE = "override_keep"
+    WORDING = "wording"
+    PROMPT = "prompt"
+    OTHER = "other"
+    """Proven suggestions leave it out for another reason, such as their number."""
+
+
+@dataclass(frozen=True)
+class Settling:
+    """The further verdicts with which it passes the proven suggestions' test against chance."""
+
+    verdicts: int | None
+    """On findings that it matches. None if no number will do at the present rates."""
+    among: int | None
+    """On all findings, which bring those at the present rates."""
+    limit: Limit | None
+
+
+@dataclass(frozen=True)
+class Evidence:
+    """About all the decided findings that it matches and the policy shows."""
+
+    outcomes: Mapping[str, int]
+    pull_requests: int
+    reasons: list[str]
+    """People's words on those that they refused, the most common first."""
+    accepted: list[str]
+    """The ids of the accepted ones, newest first."""
+    protected: list[str]
+    """The ids of those that `always_keep` protects, which only `override_keep` reaches."""
+    protected_accepted: list[str]
+
+
+@dataclass(frozen=True)
+class Tentative(Suggestion):
+    """Its `older` and `newer` are what it holds back by itself. Both played a part in its choice."""
+
+    evidence: Evidence
+    settling: Settling

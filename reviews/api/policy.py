@@ -14,11 +14,12 @@ from reviews.api.permissions import CanMaintain, MaintainersWrite
 from reviews.formats.config import policy_file
 from reviews.formats.targets.registry import TARGETS
 from reviews.models import Job, Repository
-from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
+from reviews.queries.policy.backtest import backtest
+from reviews.queries.policy.suggestions import Advice
 from reviews.queries.policy.versions import current_text, versions_of, with_inherited
 from reviews.serializers import PublicationSerializer, VersionSerializer
 from reviews.services import jobs
-from reviews.services.policy import publish, spreading, versions
+from reviews.services.policy import drafts, publish, spreading, versions
 
 REPO = [OpenApiParameter("repo", description="Default: the team's base.")]
 
@@ -65,11 +66,23 @@ class Backtest(APIView):
 
 
 class Suggestions(APIView):
-    @extend_schema(description="What the verdicts support.", parameters=REPO, responses=dict)
+    @extend_schema(
+        description="What the verdicts support. An empty list comes with `why_empty`.",
+        parameters=[
+            *REPO,
+            OpenApiParameter("tentative", bool, description="Also list what they only hint at."),
+        ],
+        responses=dict,
+    )
     def get(self, request: Request) -> Response:
-        repo = _reached(request)
-        found = suggestions(repo, policy_file.parse(current_text(repo)))
-        return whole_list([*map(suggestion_json, found)])
+        repo, given = _reached(request), request.query_params.get("tentative", False)
+        with_tentative = serializers.BooleanField().run_validation(given)
+        advice = Advice(repo, policy_file.parse(current_text(repo)), drafts.drafted_policy(repo))
+        response = whole_list([entry.as_json() for entry in advice.entries(with_tentative)])
+        if not response.data["results"]:
+            why = {"cause": advice.silence.cause, "message": advice.why_empty}
+            response.data["why_empty"] = why | {"tentative": len(advice.tentative)}
+        return response
 
 
 class Schema(APIView):

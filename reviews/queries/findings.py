@@ -3,8 +3,10 @@
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
 from functools import cached_property
+from typing import Any
 
 import django_filters as filters
+from django.core.exceptions import ValidationError
 from django.db.models import Exists, OuterRef, Q, QuerySet, Window
 from django.db.models.functions import RowNumber
 from django.db.models.lookups import In
@@ -24,6 +26,7 @@ from reviews.queries.filters import NameFilter, NamesFilter, NumberFilter, Rows,
 
 OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request", "reviewer"
 COUNTED = Q(suppressed=False, absent=False)
+MOST_IDS = 200
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _FIRST_DATED_WEEK = UNDATED + timedelta(weeks=1)
 
@@ -50,6 +53,21 @@ def find_finding(finding_id: str) -> Finding:
         with suppress(Finding.DoesNotExist):
             return all_findings().filter(selection)[:1].get()
     raise UserError(f"There is no finding with the id {finding_id!r}.")
+
+
+class IdsFilter(filters.CharFilter):
+    """Ids with commas between them, for a link to findings that no other filter describes."""
+
+    def __init__(self, **options: Any) -> None:
+        super().__init__(validators=[_few_ids], **options)
+
+    def filter(self, qs: Rows, value: str) -> Rows:
+        return qs.filter(id__in=value.split(",")) if value else qs
+
+
+def _few_ids(value: str) -> None:
+    if value.count(",") >= MOST_IDS:
+        raise ValidationError(_("Give at most %d ids.") % MOST_IDS)
 
 
 class FindingFilter(ScopedFilter):
@@ -86,6 +104,7 @@ class FindingFilter(ScopedFilter):
     post = filters.CharFilter(method="in_post", label=_("Read from the post"))
     directory = filters.CharFilter(label=_("Directory"))
     policy_version = NumberFilter(label=_("Policy version"))
+    ids = IdsFilter(label=_("Chosen findings"))
     gist = filters.CharFilter(label=_("Says the same as"))
     without = filters.MultipleChoiceFilter(
         choices=[(name, name) for name in OPTIONAL],

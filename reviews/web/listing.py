@@ -70,4 +70,6 @@ def _chips(request: HttpRequest, filters: FilterSet) -> Iterator[Chip]:
             rest.pop("page", None)
             rest.setlist(name, [other for other in values if other != value])
             shown = label_of(value) if is_word else value
+            if name == "ids":
+                shown = str(value.count(",") + 1)
             yield Chip(filters.form[name].label, shown, f"?{rest.urlencode()}")

@@ -5,9 +5,8 @@ from typing import Any
 
 from reviews.adoption import command as adoption
 from reviews.domain.errors import UserError
-from reviews.domain.wording import one_line
+from reviews.domain.wording import counted, one_line
 from reviews.drafting import command as drafting
-from reviews.effects.report import report
 from reviews.formats.config import other_settings, policy_file
 from reviews.formats.config.yaml_text import BadYaml
 from reviews.formats.source_file import decode
@@ -16,13 +15,14 @@ from reviews.formats.team_files.importing import FileReport
 from reviews.gateways.files import in_work_tree, read_bytes
 from reviews.management import base
 from reviews.models import Publication, Repository, Tuning
-from reviews.queries.policy.backtest import backtest, suggestion_json, suggestions
+from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.drafts import not_following
+from reviews.queries.policy.suggestions import Advice
 from reviews.queries.policy.team_files import paths_by_text
 from reviews.queries.policy.versions import current_text, find_version, versions_of, with_inherited
 from reviews.queries.repositories import find_repository
 from reviews.serializers import PublicationSerializer, VersionSerializer
-from reviews.services.policy import publish, spreading, versions
+from reviews.services.policy import drafts, publish, spreading, versions
 
 ACTIONS = {
     "set": "validate a file and save it as the next version",
@@ -69,6 +69,9 @@ class Command(base.Command):
         sub["set"].add_argument("--note", default="")
         sub["show"].add_argument("number", type=int, nargs="?", help="default: the newest")
         sub["show"].add_argument("--as", choices=other_settings.DOWNLOADS, help="for that tool")
+        sub["suggest"].add_argument(
+            "--tentative", action="store_true", help="also list what they hint at but do not prove"
+        )
         sub["rollback"].add_argument("number", type=int)
         sub["resolve"].add_argument("side", choices=["ours", "theirs"])
         sub["publish"].add_argument(
@@ -160,18 +163,18 @@ class Command(base.Command):
         return result.as_json(), result.as_text()
 
     def _suggest(self, repo: Repository | None) -> tuple[object, str]:
-        found = suggestions(repo, policy_file.parse(current_text(repo)))
-        lines = (
-            f"{s.kind}: {s.subject}. On newer findings it concerns {s.newer.noise} of "
-            f"{s.newer.of_noise} noisy and {s.newer.accepted} of {s.newer.of_accepted} accepted."
-            for s in found
-        )
-        nothing = "The verdicts support no change; there may be too little data."
-        return [*map(suggestion_json, found)], "\n".join(lines) or nothing
-
-    def _effects(self, repo: Repository) -> tuple[object, str]:
-        found = report(repo)
-        return found.as_json(), found.as_text()
+        advice = Advice(repo, policy_file.parse(current_text(repo)), drafts.drafted_policy(repo))
+        entries = advice.entries(self.options["tentative"])
+        notes = [] if entries else [advice.why_empty]
+        notes += dict.fromkeys(caveat for entry in entries for caveat in entry.shares.caveats)
+        if not self.options["tentative"] and advice.tentative:
+            notes.append(
+                f"--tentative lists {counted(len(advice.tentative), 'tentative suggestion')}."
+            )
+        for note in notes if self.options["json"] else ():
+            self.warn(note)
+        lines = [*(line for entry in entries for line in entry.lines()), *notes]
+        return [entry.as_json() for entry in entries], "\n".join(map(one_line, lines))
 
     def _draft_prompt(self, repo: Repository | None) -> tuple[object, str]:
         return drafting.run(repo, self.options, self.warn)

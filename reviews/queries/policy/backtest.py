@@ -10,7 +10,7 @@ from reviews.domain.outcomes.rates import JUDGED, Tally
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.noise import Facts
 from reviews.domain.policy.schema import NoiseFilter, Policy
-from reviews.domain.policy.suggest import Past, Suggestion, suggest
+from reviews.domain.policy.suggest import MINED, Past, Suggestion, suggest
 from reviews.domain.wording import counted
 from reviews.models import Finding, Repository
 from reviews.queries.filters import Rows
@@ -29,7 +29,6 @@ from reviews.queries.policy.replay import (
 
 LISTED = 50
 LISTED_IDS = 10
-MINED = 10_000
 
 
 class RuleRow(NamedTuple):
@@ -215,7 +214,8 @@ def backtest(
     return result
 
 
-def suggestions(repo: Repository | None, policy: Policy) -> list[Suggestion]:
+def decided_history(repo: Repository | None) -> list[Past]:
+    """The latest findings that have a verdict, oldest first."""
     decided = replayable(repo).exclude(outcome=Outcome.OPEN).order_by("-first_seen", "id")
     columns = "id", "outcome", "basis", "reason", "repo_id", *Facts._fields
     history = [
@@ -224,7 +224,12 @@ def suggestions(repo: Repository | None, policy: Policy) -> list[Suggestion]:
             :MINED
         ]
     ]
-    return suggest(history[::-1], policy)
+    return history[::-1]
+
+
+def suggestions(repo: Repository | None, policy: Policy) -> list[Suggestion]:
+    """Only the proven ones."""
+    return suggest(decided_history(repo), policy)
 
 
 def suggestion_json(suggestion: Suggestion) -> dict[str, Any]:

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 from reviews.domain.errors import UserError
 from reviews.domain.policy.merge import Addition, Clash
 from reviews.domain.policy.places import Place, keyed, record_of
-from reviews.domain.policy.schema import Data
+from reviews.domain.policy.schema import Data, Policy
 from reviews.formats.config import policy_file, yaml_text
 from reviews.models import PolicyVersion, Repository, Tuning
 from reviews.queries.policy.drafts import (
@@ -22,6 +22,7 @@ from reviews.queries.policy.drafts import (
     with_part,
 )
 from reviews.queries.policy.layers import join_layers, join_texts
+from reviews.queries.policy.versions import current_text
 from reviews.services.policy.change import PolicyChange, changing, up_to_date
 from reviews.services.policy.versions import saving
 
@@ -55,6 +56,14 @@ def open_draft(repo: Repository | None) -> tuple[str, int]:
     """The text to edit, and the revision to name when saving it."""
     draft = up_to_date(repo).draft()
     return draft.text, draft.revision.number
+
+
+def drafted_policy(repo: Repository | None) -> Policy:
+    """While the draft is not valid, the saved policy stands for it."""
+    try:
+        return policy_file.parse(open_draft(repo)[0])
+    except UserError:
+        return policy_file.parse(current_text(repo))
 
 
 def _check(tuning: Tuning, revision: int | None) -> None:

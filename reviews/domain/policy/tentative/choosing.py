@@ -38,6 +38,7 @@ class Bar(NamedTuple):
 # The more a rule can hide by mistake, the more it needs. A prompt hides nothing for sure.
 _BARS = defaultdict(Bar, phrase=Bar(share=0.8), reviewer=Bar(15, 0.85), prompt=Bar(5, 0.4))
 _OVERRIDE = Bar(votes=2)
+_OVERRIDING = {"override_keep": True}
 
 
 class Offer(NamedTuple):
@@ -54,6 +55,7 @@ def tentative(
 ) -> list[Tentative]:
     """`history` is the decided findings, oldest first, and `proven` what `suggest` gives for them.
 
+    A finding's `change` starts with its repository and a space, if there may be several.
     `other` is the draft if `policy` is the saved one, or the reverse. Its rules are not offered.
     """
     shown = suggest.shown_by(policy.noise_filter, history)
@@ -151,7 +153,9 @@ class _Chooser:
         unwanted = [self.history[n].id for n in newest if n not in self.scales.accepted]
         effects = self._effect(offer, range(self.cut)), self._effect(offer, self._newer)
         told = self._evidence(offer, newest), self._settling(offer)
-        return Tentative(*_proposal(offer), *effects, unwanted[:EXAMPLES], *told)
+        kind, subject, change = _proposal(offer)
+        names = change.get("noise_filter") or {"mute": [offer.subject.fields | _OVERRIDING]}
+        return Tentative(kind, subject, change, *effects, unwanted[:EXAMPLES], names, *told)
 
     @property
     def _newer(self) -> range:
@@ -166,15 +170,14 @@ class _Chooser:
             return [self.history[n].id for n in newest if n in among]
 
         found = [self.history[n] for n in newest]
-        outcomes = Counter(past.outcome for past in found)
         said = Counter(title_of(self.history[n].reason) for n in newest if n in self.scales.refused)
         del said[""]
         protected = self.protected if offer.overrides else set()
         return Evidence(
-            outcomes={outcome.value: outcomes[outcome] for outcome in DECIDED},
+            findings={one.value: [p.id for p in found if p.outcome == one] for one in DECIDED},
             pull_requests=len({past.facts.change for past in found if "#" in past.facts.change}),
+            repositories=len({past.facts.change.rpartition(" ")[0] for past in found}),
             reasons=[reason for reason, _ in said.most_common(suggest.QUOTED_REASONS)],
-            accepted=ids(self.scales.accepted),
             protected=ids(protected),
             protected_accepted=ids(protected & self.scales.accepted),
         )
@@ -233,5 +236,5 @@ def _proposal(offer: Offer) -> tuple[str, str, Data]:
         category = fields["category"]
         text = f"The team often leaves these alone. Raise one only if {RESTRAINT[category]}."
         return "restraint", subject, {"prompts": {"categories": {category: text}}}
-    mute = fields | {"override_keep": True} if offer.overrides else fields
+    mute = fields | _OVERRIDING if offer.overrides else fields
     return "mute", subject, {"noise_filter": {"mute": [mute]}}

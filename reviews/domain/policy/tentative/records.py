@@ -4,6 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from enum import StrEnum
 
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.policy.schema import Data
 from reviews.domain.policy.suggest import Suggestion
 
 
@@ -35,20 +37,34 @@ class Settling:
 class Evidence:
     """About all the decided findings that it matches and the policy shows."""
 
-    outcomes: Mapping[str, int]
+    findings: Mapping[str, list[str]]
+    """For each outcome, the ids, newest first."""
     pull_requests: int
+    repositories: int
     reasons: list[str]
     """People's words on those that they refused, the most common first."""
-    accepted: list[str]
-    """The ids of the accepted ones, newest first."""
     protected: list[str]
     """The ids of those that `always_keep` protects, which only `override_keep` reaches."""
     protected_accepted: list[str]
 
+    @property
+    def outcomes(self) -> dict[str, int]:
+        return {outcome: len(ids) for outcome, ids in self.findings.items()}
+
+    @property
+    def decided(self) -> int:
+        return sum(self.outcomes.values())
+
+    @property
+    def unwanted(self) -> int:
+        return self.decided - self.outcomes[Outcome.ACCEPTED]
+
 
 @dataclass(frozen=True)
 class Tentative(Suggestion):
-    """Its `older` and `newer` are what it holds back by itself. Both played a part in its choice."""
+    """`older` and `newer` are what it holds back by itself. Both played a part in its choice."""
 
+    names: Data
+    """Keys of a noise filter that hold back the findings that it is about, even for a prompt."""
     evidence: Evidence
     settling: Settling

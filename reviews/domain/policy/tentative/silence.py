@@ -33,9 +33,13 @@ class Silence(NamedTuple):
     """What the two count depends on the cause."""
 
 
-def silence(history: Sequence[Past], rules: NoiseFilter, has_tentative: bool) -> Silence:
-    """For a history that has findings, though perhaps no verdicts."""
-    shown = shown_by(rules, history)
+def silence(
+    history: Sequence[Past], filters: Sequence[NoiseFilter], has_tentative: bool
+) -> Silence:
+    """For a history that has findings, though perhaps no verdicts. The policy's filter is first."""
+    shown = history
+    for rules in filters:
+        shown = shown_by(rules, shown)
     unwanted = [past for past in shown if past.outcome != Outcome.ACCEPTED]
     before = sum(past.outcome != Outcome.ACCEPTED for past in history)
     is_thin = len(shown) < MIN_DECIDED
@@ -49,7 +53,7 @@ def silence(history: Sequence[Past], rules: NoiseFilter, has_tentative: bool) ->
     if is_clean:
         return Silence(Cause.ACCEPTED, len(shown) - len(unwanted), len(shown))
     busiest = Counter(map(request_of, unwanted)).most_common(FEW_REQUESTS)
-    protected = sum(map(Sieve(rules).protects, (past.facts for past in unwanted)))
+    protected = sum(map(Sieve(filters[0]).protects, (past.facts for past in unwanted)))
     for cause, count in (
         (Cause.FEW_REQUESTS, sum(count for _, count in busiest)),
         (Cause.PROTECTED, protected),

@@ -72,7 +72,7 @@ def quoted(example: Example) -> str:
 def _points(refused: Group, accepted: Group) -> Iterator[str]:
     """The most specific first. Each refusal supports one point."""
     left = sorted(refused, key=lambda example: not example.reason)
-    for alike, word in (_is_same_case, _against_comment), (_is_same_reason, _for_fact):
+    for alike, word in (_is_same_case, _against_comment), (_is_same_reason, _for_reason):
         for group in _groups(left, alike):
             if group[0].reason and _recurs(group):
                 yield word(group, accepted)
@@ -104,10 +104,10 @@ def _against_comment(group: Group, accepted: Group) -> str:
     return f"Before a comment like “{raised}”, check that this does not apply. {said}"
 
 
-def _for_fact(group: Group, accepted: Group) -> str:
-    raised = " and ".join(dict.fromkeys(f"“{example.raised}”" for example in _clearest(group)))
-    said = f"{_times(group, 'Given')} as the reason to refuse comments such as {raised}."
-    return f"Take this into account: “{_typical(group).reason}” {said}"
+def _for_reason(group: Group, accepted: Group) -> str:
+    raised = " or ".join(dict.fromkeys(f"“{example.raised}”" for example in _clearest(group)))
+    said = f"{_times(group, 'The team gave it')}: “{_typical(group).reason}”"
+    return f"Do not make comments like {raised} where this reason holds. {said}"
 
 
 def _valued(accepted: Group, refused: Group) -> str:
@@ -160,8 +160,10 @@ def _changes(group: Group) -> int:
 
 
 def _recurs(group: Group) -> bool:
-    """Twice on one change is often one answer, pasted."""
-    return _changes(group) > 1 or len(group) > 2
+    """Two can be chance, or one answer pasted, unless two changes give much the same reason."""
+    if len(group) != 2:
+        return len(group) > 2
+    return _changes(group) == 2 and _overlap(group[0].why, group[1].why) >= SIMILAR
 
 
 def _typical(group: Group) -> Example:

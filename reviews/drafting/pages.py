@@ -115,8 +115,10 @@ def _changes(before: str, after: str) -> list[tuple[str, str]]:
     """The lines that would go, and then the whole text."""
     old, new = before.splitlines(), after.splitlines()
     gone, fresh = {*old} - {*new}, {*new} - {*old}
-    removed = [("removed", f"- {line}") for line in old if line in gone]
-    return removed + [("added", f"+ {line}") if line in fresh else ("", line) for line in new]
+    # A hyphen would read as one more bullet.
+    removed = [("removed", f"\N{MINUS SIGN} {line}") for line in old if line in gone]
+    kept = [("added", f"+ {line}") if line in fresh else ("", f"  {line}") for line in new]
+    return removed + kept
 
 
 def _save(request: HttpRequest, draft: PromptDraft) -> PromptDraft:

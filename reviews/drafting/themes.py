@@ -41,7 +41,8 @@ THEMES = (
     _theme(
         "Report a failure only if you can name a caller or an input in this code that causes it.",
         r"\b(?:cannot|can['’]t|never|won['’]t|will not) (?:ever |actually )?(?:happen|occur)",
-        rf"(?:\bcannot|\bnever|{_NOT}) (?:be )?(?:null|nil|none|empty|undefined|called|reached)\b",
+        r"\b(?:cannot|can['’]t|never|won['’]t) (?:be )?(?:null|nil|none|empty|undefined)\b",
+        rf"{_NOT} (?:be )?(?:called|reached)\b",
         r"\b(?:is|are) always (?:set(?! to)|present|defined|non-\w+)\b|\bis guaranteed\b",
         r"\bonly (?:ever )?(?:called|invoked)\b|\bsingle[ -]threaded\b|\bunreachable\b",
         r"不(?:会|可能)(?:出现|发生|为|是|并发)|一定(?:会|有|存在)",

@@ -58,7 +58,10 @@ def _pooled(tallies: list[Tally]) -> Rate:
 
 def conclusion(found: Sequence[Standing], name_of: Callable[[str], str] = str) -> str:
     if weak := [standing.category for standing in found if standing.is_weak]:
-        said = _("AI reviewers are accepted clearly too seldom in: %(categories)s.")
+        said = _(
+            "The team clearly accepts too few of the AI reviewers' findings in these categories: "
+            "%(categories)s."
+        )
         return said % {"categories": ", ".join(map(name_of, weak))}
     if not found:
         return _("No category can be called weak, because no AI reviewer's finding has a verdict.")

@@ -89,16 +89,16 @@ def test_a_comment_is_named_by_what_it_asks():
 
 
 def test_a_comment_that_is_refused_again_is_named_with_its_reason():
-    again = refusal("Add a docstring to the function `total`", "", 2)
-    assert points(refusal(DOCSTRING, WHY, 1), again) == [
-        f"Do not make comments like “{DOCSTRING}”. Refused twice, as here: “{WHY}”"
+    again = [refusal("Add a docstring to the function `total`", "", pull) for pull in (2, 3)]
+    assert points(refusal(DOCSTRING, WHY, 1), *again) == [
+        f"Do not make comments like “{DOCSTRING}”. Refused 3 times, as here: “{WHY}”"
     ]
 
 
-def test_one_reason_against_different_comments_is_given_as_a_fact():
+def test_one_reason_against_different_comments_is_given_once():
     why = "Amounts are whole cents, never floats."
     [point] = points(refusal("Rounding may drift", why, 1), refusal("Use Decimal", why, 2))
-    assert point.startswith(f"Take this into account: “{why}”")
+    assert point.endswith(f"where this reason holds. The team gave it twice: “{why}”")
     assert "“Rounding may drift”" in point and "“Use Decimal”" in point
 
 
@@ -120,6 +120,7 @@ def test_reasons_of_one_kind_give_its_advice_with_both_cases(reasons):
     [
         [refusal(DOCSTRING, WHY, 1)],
         [refusal(DOCSTRING, WHY, 1), refusal(f"{DOCSTRING} too", WHY, 1)],
+        [refusal(DOCSTRING, WHY, 1), refusal(DOCSTRING, "The file goes away in March", 2)],
         [refusal(DOCSTRING, "", pull) for pull in range(1, 9)],
         [refusal(DOCSTRING, WHY, 1), refusal("A race on the counter", "Workers share nothing", 2)],
     ],

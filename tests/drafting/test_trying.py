@@ -108,7 +108,10 @@ def test_a_prompt_that_the_person_has_not_seen_is_not_replaced(draft, maintainer
     add_to_draft(draft.repo, as_part("bug", "Money is in cents."), "cy")
     page = press(maintainer_client, draft, form, approve="")
     assert present_prompt(draft.repo, "bug") == "Money is in cents."
-    assert 'removed">- Money is in cents.' in page and "replace the present prompt" in page
+    assert (
+        'removed">\N{MINUS SIGN} Money is in cents.' in page
+        and "replace the present prompt" in page
+    )
     press(maintainer_client, draft, approve="")
     assert present_prompt(draft.repo, "bug") == draft.text
     press(maintainer_client, draft, undo="1")

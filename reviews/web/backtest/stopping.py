@@ -12,6 +12,7 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import short_id
+from reviews.domain.policy.likeness import opening_of
 from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import Data, NoiseFilter
 from reviews.domain.policy.values import literal_glob
@@ -45,7 +46,7 @@ def _starts(finding: Finding) -> list[Start]:
     """The narrowest first."""
     by, folder = {"reviewer": finding.reviewer}, str(PurePosixPath(finding.path).parent)
     starts = [Start(_("The same rule"), by | {"rule": finding.rule})] if finding.rule else []
-    starts.append(Start(_("Much the same words"), by | {"like": finding.title or finding.message}))
+    starts.append(Start(_("Much the same words"), by | {"like": opening_of(finding.message)}))
     kind = by | {"category": finding.category}
     if folder != ".":
         paths = f"{literal_glob(folder)}/**"

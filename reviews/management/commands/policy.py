@@ -7,6 +7,7 @@ from reviews.adoption import command as adoption
 from reviews.domain.errors import UserError
 from reviews.domain.wording import counted, one_line
 from reviews.drafting import command as drafting
+from reviews.effects.report import report
 from reviews.formats.config import other_settings, policy_file
 from reviews.formats.config.yaml_text import BadYaml
 from reviews.formats.source_file import decode
@@ -178,6 +179,10 @@ class Command(base.Command):
 
     def _draft_prompt(self, repo: Repository | None) -> tuple[object, str]:
         return drafting.run(repo, self.options, self.warn)
+
+    def _effects(self, repo: Repository) -> tuple[object, str]:
+        found = report(repo)
+        return found.as_json(), found.as_text()
 
     def _publish(self, repo: Repository) -> tuple[object, str]:
         named, to_default = self.options["target"], self.options["default_branch"]

@@ -19,6 +19,7 @@ SCHEMA = (
         ("rules.txt", MARKDOWN, "This is not a policy"),
         ("tsconfig.json", '{"exclude":["dist"],"compilerOptions":{}}', "This is not a policy"),
         ("schema.v2.json", SCHEMA, "This is a JSON Schema"),
+        ("rule.json", '{\n// Ours\n"a": 1,\n"rules": []}', "not valid JSON: .* line 2"),
         (".coderabbit.yaml", "reviews: [", "not valid YAML"),
         (".hermesignore", "# Nothing yet\n", "has no settings"),
     ],

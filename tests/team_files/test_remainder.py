@@ -1,5 +1,7 @@
 """Publishing does not write back what the team's own files say."""
 
+import random
+
 import pytest
 
 from reviews.formats.config import policy_file, yaml_text
@@ -97,6 +99,19 @@ def test_a_line_added_to_the_imported_text_is_written_under_its_headings():
 def test_a_block_of_code_is_written_whole_or_not_at_all():
     block = our_block(NOTES, imported({"REVIEW.md": NOTES.replace("total = 0", "total = 1")}))
     assert "```python\n# Not a heading\n\ntotal = 1\n```" in block
+
+
+def test_whatever_two_files_hold_neither_is_written_back_to_its_reviewer():
+    chance = random.Random(5)
+    lines = ["", "# {}", "- {}", "  - {}:", "{}.", "{}", "    {}", "| {} |", "```", "````", "~~~"]
+    for _ in range(150):
+        files = {
+            path: "\n".join(line.format(word) for line in chance.choices(lines, k=6)) + f"\n{word}!"
+            for path, word in [("REVIEW.md", "apple"), (BUGBOT, "pear")]
+        }
+        after = published(files, imported(files), ["claude", "bugbot"])
+        assert "apple" not in after["REVIEW.md"].removeprefix(files["REVIEW.md"]), files
+        assert "pear" not in after[BUGBOT].removeprefix(files[BUGBOT]), files
 
 
 def test_a_sentence_edited_on_one_side_is_pointed_out():

@@ -68,6 +68,7 @@ def read_all(files: Iterable[tuple[str, str]], paths: Mapping[str, str]) -> Give
 
 
 def _read(name: str, text: str, paths: Mapping[str, str]) -> Data | FileReport:
+    """A name is trusted before the content, since many kinds of file can hold the same text."""
     name, text = name.replace("\\", "/"), text.replace("\r\n", "\n")
     file = PurePath(name.lower())
     if recognising.is_in_place(name):
@@ -82,15 +83,15 @@ def _read(name: str, text: str, paths: Mapping[str, str]) -> Data | FileReport:
         return replace(report, target="", notes=[words.FOLDER_UNKNOWN] * bool(report.said))
     if file.suffix not in _YAML and (path := recognising.by_tables(text)):
         return _report(name, path, text)
-    if file.suffix in (".toml", ".mdc"):
-        raise UserError(f"{_why_not(file.suffix, text)}, so nothing was imported. {_ACCEPTED}")
     lines = (line.strip() for line in text.split("\n"))
     globs = [line for line in lines if line and line[0] != "#"]
     if not globs:
         raise UserError("The file has no settings in it, so nothing was imported.")
+    if file.suffix in (".toml", ".mdc"):
+        raise UserError(f"{_why_not(file.suffix, text)}, so nothing was imported. {_ACCEPTED}")
     if file.name.endswith("ignore") or (file.suffix not in _YAML and _are_globs(globs, file)):
         return {"noise_filter": {"ignore_files": globs}}
-    data = _loaded(text)
+    data = _loaded(text, file)
     if _at(data, "schema"):
         return dict(data)
     if found := _from_dsh(data) or _from_hermes(data):
@@ -114,13 +115,17 @@ def _report(name: str, path: str, text: str) -> FileReport:
     return replace(report, path=name)
 
 
-def _loaded(text: str) -> Any:
-    """YAML refuses some JSON, such as that indented with tabs."""
-    if text.lstrip().startswith("{") and len(text) <= json_text.MAX_CHARS:
-        with suppress(ValueError, RecursionError):
-            if isinstance(data := json_text.load(text), dict) and recognising.by_keys(data):
-                return data
-    return yaml_text.load(text)
+def _loaded(text: str, file: PurePath) -> Any:
+    """JSON is read as YAML, which forgives more, unless YAML refuses it, as it does tabs."""
+    try:
+        return yaml_text.load(text)
+    except yaml_text.BadYaml:
+        if file.suffix != ".json" or len(text) > json_text.MAX_CHARS:
+            raise
+    try:
+        return json_text.load(text)
+    except (ValueError, RecursionError) as error:
+        raise UserError(f"not valid JSON: {error}") from error
 
 
 def _why_not(suffix: str, text: str) -> str:

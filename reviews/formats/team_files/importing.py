@@ -1,8 +1,9 @@
 """Several reviewers' files as one policy, with an account of what each gave."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import lru_cache
 from typing import Any, NamedTuple
 
 from reviews.domain.errors import UserError
@@ -10,10 +11,10 @@ from reviews.domain.policy.modes import STARTERS
 from reviews.domain.policy.places import listed
 from reviews.domain.policy.schema import Data
 from reviews.domain.policy.values import MAX_LIST_ITEMS
-from reviews.domain.wording import counted
 from reviews.formats.config import yaml_text
-from reviews.formats.team_files import prose, words
+from reviews.formats.team_files import words
 from reviews.formats.team_files.globs import reach
+from reviews.formats.team_files.prose import Text, sentences_of, unsaid
 from reviews.formats.team_files.reading import SINGLE, Left, Said, Setting
 from reviews.formats.team_files.registry import read_file, target_at
 
@@ -94,7 +95,7 @@ class Imported:
 
     def replaced_in(self, policy: Data) -> list[Replaced]:
         """The single values that this policy has set otherwise."""
-        given = {said.setting: said.value for said in self.said if said.setting in SINGLE}
+        given = self._single
         held = {setting: _value(setting, policy) for setting in given}
         return [Replaced(s, held[s], now) for s, now in given.items() if held[s] not in (None, now)]
 
@@ -104,32 +105,32 @@ class Imported:
         `add_to_draft`, `extend_policy` and `with_part` take this method in place of a part.
         """
         part: Data = {}
-        prompts = _PathPrompts(listed(_at(policy, Setting.PATH_PROMPT)))
-        ignored = {*map(reach, listed(_at(policy, Setting.IGNORE_FILES)))}
-        for said in self.said:
-            place, value = _place(said.setting, policy), said.value
-            if said.setting == Setting.PATH_PROMPT:
-                prompts.add(said.path, str(value))
-            elif said.setting == Setting.IGNORE_FILES:
-                if reach(value) not in ignored:
-                    ignored.add(reach(value))
-                    _put(part, place, [*listed(_at(part, place)), value])
-            elif said.setting not in SINGLE:
-                held = str(_at(part, place) or _at(policy, place) or "")
-                if (text := prose.joined(held, str(value))) != held.strip():
-                    _put(part, place, text)
-            elif value != _value(said.setting, policy):
-                _put(part, place, value)
-        if prompts.changed:
-            _put(part, Setting.PATH_PROMPT, [*prompts.changed.values()])
-        for setting in Setting.IGNORE_FILES, Setting.PATH_PROMPT:
-            count = len({*map(_name, [*listed(_at(policy, setting)), *listed(_at(part, setting))])})
-            if count > MAX_LIST_ITEMS:
+        for setting, value in self._single.items():
+            if value != _value(setting, policy):
+                _put(part, _place(setting, policy), value)
+        for setting in Setting.PERSONA, Setting.INSTRUCTIONS:
+            text = Text(str(_at(policy, setting) or ""))
+            for said in self._of(setting):
+                text.add(str(said.value))
+            if text.has_grown:
+                _put(part, setting, str(text))
+        for setting, added in (Setting.IGNORE_FILES, _rules), (Setting.PATH_PROMPT, _prompts):
+            held = listed(_at(policy, setting))
+            if entries := added(held, self._of(setting)):
+                _put(part, setting, entries)
+            if (count := len({*map(_name, [*held, *entries])})) > MAX_LIST_ITEMS:
                 raise UserError(
-                    f"Nothing was imported, because {setting} would have {counted(count, 'item')}, "
-                    f"and a policy may have {MAX_LIST_ITEMS}."
+                    f"Nothing was imported, because {setting} would have {count:,} items, and a "
+                    f"policy may have {MAX_LIST_ITEMS}."
                 )
         return part
+
+    def _of(self, setting: Setting) -> list[Said]:
+        return [said for said in self.said if said.setting == setting]
+
+    @property
+    def _single(self) -> dict[Setting, str | int]:
+        return {said.setting: said.value for said in self.said if said.setting in SINGLE}
 
 
 def read_files(files: Mapping[str, str]) -> Imported:
@@ -152,7 +153,7 @@ def combined(files: list[FileReport]) -> Imported:
     disputed = Counter(setting for setting, _ in values)
     room, counts = ROOM, Counter[Setting]()
     # The smallest go first, so that one long text for many paths does not crowd out the rest.
-    for file in sorted(files, key=lambda file: sum(map(_size, file.said))):
+    for file in sorted(files, key=lambda file: sum(len(str(said.value)) for said in file.said)):
         offered, file.said = file.said, []
         for said in offered:
             if disputed[said.setting] > 1:
@@ -171,26 +172,37 @@ def combined(files: list[FileReport]) -> Imported:
 
 
 def _size(said: Said) -> int:
-    """About what it takes as YAML, where each line is indented."""
-    text = f"{said.path}\n\n{said.value}"
-    return len(text) + 10 * text.count("\n")
+    """About what it takes as YAML."""
+    text = str(said.value)
+    is_long = said.setting not in (*SINGLE, Setting.IGNORE_FILES) and len(text) <= ROOM
+    return len(said.path) + 30 + (_dumped_size(text) if is_long else len(text))
 
 
-class _PathPrompts:
+@lru_cache(maxsize=4)
+def _dumped_size(text: str) -> int:
+    return len(yaml_text.dump({"prompts": {"paths": [{"prompt": text}]}}))
+
+
+def _rules(held: list[Any], said: list[Said]) -> list[Any]:
+    """Those of the rules that are not held in any spelling."""
+    known, new = {*map(reach, held)}, dict[frozenset[str], str | int]()
+    for one in said:
+        new.setdefault(reach(one.value), one.value)
+    return [rule for forms, rule in new.items() if forms not in known]
+
+
+def _prompts(held: list[Any], said: list[Said]) -> list[Any]:
     """A second text for the same files joins the first, since a path names its prompt."""
-
-    def __init__(self, entries: Iterable[Data]) -> None:
-        self.changed: dict[str, Data] = {}
-        self._held: dict[frozenset[str], list[Data]] = defaultdict(list)
-        for entry in entries:
-            self._held[reach(entry["path"])].append(dict(entry))
-
-    def add(self, path: str, text: str) -> None:
-        held = self._held[reach(path)]
-        if prose.unsaid(text, prose.sentences_of(str(entry["prompt"]) for entry in held)):
-            held[:] = held or [{"path": path, "prompt": ""}]
-            held[0]["prompt"] = prose.joined(str(held[0]["prompt"]), text)
-            self.changed[held[0]["path"]] = held[0]
+    entries, texts = defaultdict(list), dict[frozenset[str], tuple[str, Text]]()
+    for entry in held:
+        entries[reach(entry["path"])].append(entry)
+    for one in said:
+        first, *others = entries[forms := reach(one.path)] or [{"path": one.path, "prompt": ""}]
+        if forms not in texts:
+            texts[forms] = first["path"], Text(str(first["prompt"]))
+        if unsaid(str(one.value), sentences_of(str(entry["prompt"]) for entry in others)):
+            texts[forms][1].add(str(one.value))
+    return [{"path": path, "prompt": str(text)} for path, text in texts.values() if text.has_grown]
 
 
 def _name(item: Any) -> str:

@@ -2,13 +2,15 @@
 
 import re
 from collections.abc import Collection, Iterable, Iterator
+from functools import lru_cache
 from typing import NamedTuple
 
-_FENCE = re.compile(r"^\s*+(```|~~~)")
+_FENCE = re.compile(r"^\s*+(`{3,}+(?!.*`)|~{3,}+)")
 _HEADING = re.compile(r" {0,3}(#{1,6})(?: |$)")
 _BULLET = re.compile(r"^\s*+(?:[-*+]|\d{1,3}[.)])\s++")
 _ENDS = ".!?:。！？："
 _BETWEEN_SENTENCES = re.compile(r"(?<=[.!?:]) |(?<=[。！？：]) ?")
+_RULE = "---"
 _BODY = 7
 
 
@@ -19,12 +21,16 @@ class Passage(NamedTuple):
     """With the empty lines before it."""
     depth: int
     """It belongs under the nearest passage before it that is less deep."""
+    open_fence: str = ""
+    """The fence of a block of code that the text never closes."""
 
     @property
     def sentences(self) -> list[str]:
         text = self.text.strip()
+        if text == _RULE:
+            return []
         if _FENCE.match(text) or text[0] == "|":
-            return [" ".join(text.split())]
+            return [" ".join(text.rstrip("`~").split())]
         marker = _BULLET.match(text) or _HEADING.match(text)
         plain = " ".join(text[marker.end() if marker else 0 :].split())
         return [sentence for sentence in _BETWEEN_SENTENCES.split(plain) if sentence]
@@ -34,16 +40,17 @@ def passages(text: str) -> Iterator[Passage]:
     lines, fence, last = list[str](), "", ""
     for line in text.split("\n"):
         if fence:
-            fence = "" if line.lstrip().startswith(fence) else fence
+            is_end = line.lstrip().startswith(fence) and not line.strip().strip(fence)
+            fence = "" if is_end else fence
         else:
             if last and not _continues(last, line):
                 yield _passage(lines)
                 lines = []
-            fence = found[1] if (found := _FENCE.match(line)) and line.count(found[1]) < 2 else ""
+            fence = found[1] if (found := _FENCE.match(line)) else ""
         lines.append(line)
         last = line.strip() or fence
     if last:
-        yield _passage(lines)
+        yield _passage(lines)._replace(open_fence=fence)
 
 
 def _continues(last: str, line: str) -> bool:
@@ -55,6 +62,8 @@ def _continues(last: str, line: str) -> bool:
 
 def _passage(lines: list[str]) -> Passage:
     text, first = "\n".join(lines), next(line for line in lines if line.strip())
+    if text.strip() == _RULE:
+        return Passage(text, 0)
     if heading := _HEADING.match(first):
         return Passage(text, len(heading[1]))
     leads_in = text.rstrip()[-1] in ":：" and not _BULLET.match(first)
@@ -62,7 +71,13 @@ def _passage(lines: list[str]) -> Passage:
 
 
 def sentences_of(texts: Iterable[str]) -> set[str]:
-    return {s for text in texts for passage in passages(text) for s in passage.sentences}
+    return set[str]().union(*map(_sentences_in, texts))
+
+
+# One text may be the prompt of many paths.
+@lru_cache(maxsize=4)
+def _sentences_in(text: str) -> frozenset[str]:
+    return frozenset(sentence for passage in passages(text) for sentence in passage.sentences)
 
 
 def unsaid(text: str, *said: Collection[str]) -> str:
@@ -76,13 +91,41 @@ def unsaid(text: str, *said: Collection[str]) -> str:
         else:
             kept += [*above, passage]
             above.clear()
-    return "\n".join(passage.text for passage in kept).strip()
+    return "\n".join(passage.text for passage in kept).strip().removeprefix(f"{_RULE}\n").strip()
 
 
-def joined(held: str, new: str) -> str:
-    """Both texts. If most of the new one is held, it is a revision, and only its news is added.
+class Text:
+    """A text to which others are added, as far as it does not say them."""
 
-    Otherwise it is added whole, since a line may mean something else under another heading.
-    """
-    news = unsaid(new, sentences_of([held]))
-    return "\n\n".join(filter(None, [held.strip(), new if 2 * len(news) > len(new) else news]))
+    def __init__(self, start: str) -> None:
+        self.has_grown = False
+        self._parts, self._said = list[str](), set[str]()
+        self._open_fence, self._has_sections = "", False
+        self._append(start.strip())
+
+    def __str__(self) -> str:
+        return "".join(self._parts)
+
+    def add(self, new: str) -> None:
+        """If most of it is said, it is a revision, and only its news is added.
+
+        Otherwise it is added whole, since a line may mean something else under another heading.
+        """
+        if not (news := unsaid(new, self._said)):
+            return
+        added = new if 2 * len(news) > len(new) else news
+        # An open block of code, or the last section, would take in what follows it.
+        if self._open_fence:
+            self._parts.append(f"\n{self._open_fence}")
+        if self._has_sections and not added.startswith("# "):
+            self._parts.append(f"\n\n{_RULE}")
+        self._parts.append("\n\n" * any(self._parts))
+        self._append(added)
+        self.has_grown = True
+
+    def _append(self, text: str) -> None:
+        found = [*passages(text)]
+        self._parts.append(text)
+        self._said.update(sentence for passage in found for sentence in passage.sentences)
+        self._open_fence = found[-1].open_fence if found else ""
+        self._has_sections = any(passage.depth <= _BODY for passage in found)

@@ -6,9 +6,13 @@ from typing import Any, NamedTuple
 
 from reviews.domain.errors import UserError
 from reviews.domain.fields import MAX_NUMBER, storable
+from reviews.domain.policy.values import MAX_LIST_ITEMS
 from reviews.formats.targets.blocks import with_block
 from reviews.formats.targets.settings_file import UNREADABLE, SettingsFile
 from reviews.formats.team_files import globs, words
+
+# Each pattern is compiled to check it. A policy has room for a quarter of these in a list.
+MAX_PATTERNS = 4 * MAX_LIST_ITEMS
 
 
 class Setting(StrEnum):
@@ -59,6 +63,8 @@ class Reading:
         """Without the settings that ocr-web wrote into the file."""
         try:
             return cls(SettingsFile(path, text).theirs)
+        except ValueError as error:
+            raise UserError(f"not valid {path.rpartition('.')[2].upper()}: {error}") from error
         except UNREADABLE as error:
             raise UserError(str(error)) from error
 
@@ -119,6 +125,9 @@ class Reading:
                 self.said += [Said(source, Setting.PATH_PROMPT, text, rule) for rule in rules]
 
     def _rules(self, source: str, pattern: object, translate: Translation) -> list[str]:
+        if len(self.said) + len(self._left) > MAX_PATTERNS:
+            self.leave(source, words.TOO_MUCH)
+            return []
         rules = translate(pattern) if isinstance(pattern, str) else []
         if not rules:
             self.leave(f"{source}: {pattern}".removeprefix(": "), words.NO_SUCH_RULE)

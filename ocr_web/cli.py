@@ -35,6 +35,7 @@ COMMANDS = {
     "reviewer": ("reviews", "list who reviews, and correct a login's kind or name"),
     "policy": ("reviews", "save, back-test and publish a policy"),
     "bot": ("reviews", "switch the pull-request bot on or off, run it, and see its state"),
+    "moderate": ("reviews", "fold away other bots' comments that the policy holds back"),
     "init": (STANDALONE, "write a reviewers file, a policy and a pre-commit hook"),
     "gate": (STANDALONE, "filter a report by the policy, in CI"),
     "review": (STANDALONE, "review a change under the policy"),

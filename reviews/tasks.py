@@ -4,6 +4,7 @@ from celery import shared_task
 
 from reviews.bot.queueing import schedule_polls
 from reviews.inbox import working as inbox
+from reviews.moderation import queueing as moderation
 from reviews.organisations import following
 from reviews.services import changes, jobs, outbox
 from reviews.services.collect.retention import strip_old_traces
@@ -27,6 +28,7 @@ def tick() -> None:
     jobs.schedule_leftovers()
     spreading.schedule_leftovers()
     inbox.schedule_leftovers()
+    moderation.schedule_leftovers()
     schedule_polls()
     if jobs.runnable().exists() or outbox.due().exists() or following.due().exists():
         jobs.wake_worker()

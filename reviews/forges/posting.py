@@ -1,4 +1,4 @@
-"""What the pull-request bot asks of a forge. Each forge's folder has one `Poster`."""
+"""What the bot and moderation ask of a forge. Each forge's folder has one `Poster`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -9,6 +9,7 @@ from typing import NamedTuple
 
 from reviews.domain.fields import Count, Name, Record, Text
 from reviews.domain.findings.threads import CommentRecord
+from reviews.forges.folding import FoldStep, LiveThread
 from reviews.gateways.http import ServiceError
 
 CHECK_NAME = "ocr-web"
@@ -83,6 +84,8 @@ class Poster(ABC):
     """How long to pause after each write."""
     batch_size = 50
     """The most comments that `post_review` takes."""
+    fold_steps: tuple[FoldStep, ...] = ()
+    """What folding a thread takes here, in order. With none, the methods for it are not called."""
 
     def __init__(self, project: str, pace: Pace = nullcontext) -> None:
         """Each call that changes anything on the forge is made inside `pace()`."""
@@ -138,3 +141,19 @@ class Poster(ABC):
     def suggestion_info(self, first: int, last: int) -> str:
         """What follows the fence of a block that replaces these lines, in a comment on them."""
         return "suggestion"
+
+    def threads(self, number: int) -> dict[str, LiveThread]:
+        """Those that can be folded, by their ids."""
+        return {}
+
+    def thread_again(self, number: int, thread: LiveThread) -> LiveThread | None:
+        """None if its first comment has been deleted."""
+        return self.threads(number).get(thread.id)
+
+    def fold(self, number: int, thread: LiveThread, step: FoldStep) -> str:
+        """Sent once. Gives the account that the forge then names as the resolver, if it does."""
+        raise ServiceError("This forge has no way to fold a comment.", 405)
+
+    def unfold(self, number: int, thread: LiveThread, step: FoldStep) -> None:
+        """Safe to call twice."""
+        raise ServiceError("This forge has no way to unfold a comment.", 405)

@@ -114,6 +114,7 @@ class Migration(migrations.Migration):
                                 "It was deleted, or its pull request was closed, before it was folded.",
                             ),
                             ("rule_undone", "Its rule had been undone."),
+                            ("undone", "An earlier comment with the same finding had been undone."),
                             (
                                 "unsure",
                                 "Folding it was interrupted, and a person may have reopened it since.",
@@ -129,7 +130,6 @@ class Migration(migrations.Migration):
                     "sending",
                     models.CharField(
                         blank=True,
-                        choices=[("minimise", "Minimise"), ("resolve", "Resolve")],
                         max_length=8,
                     ),
                 ),

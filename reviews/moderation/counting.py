@@ -1,48 +1,82 @@
-"""Keep folded findings out of the rates. Nobody was shown them, so nobody ignored them.
+"""How a folded finding counts: not at all. Nobody was shown it, so nobody ignored it.
 
-Such a finding is `suppressed`, as those are that our own bot holds back. Whatever rewrites a
-finding, moves a thread or changes a verdict calls `recount` in the same transaction.
+It is `suppressed`, as those are that our own bot holds back, and it has no verdict. Its evidence is
+kept, and decides again once it is unfolded. `verdicts.evidence.settle` writes these columns.
 """
 
+import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any
 
-from django.db.models import OuterRef, Q, Subquery
+from django.db.models import OuterRef, Subquery
 
 from reviews.domain.outcomes.rates import JUDGED
-from reviews.models import Finding, Posting, Subject
+from reviews.domain.outcomes.verdicts import Basis
+from reviews.models import Evidence, Posting, Repository
 from reviews.models.bulk import chunks
 from reviews.moderation.models import Act
-from reviews.services.changes import announce
 
 FOLDED = "Folded by moderation: "
 """Starts the `suppressed_reason` of a folded finding. The rule follows."""
-HAS_SPOKEN = Q(basis__in=JUDGED) | Q(unread_reply=True)
-"""Selects the findings that a person has said something about, and so has seen."""
 
 
-def recount(finding_ids: Iterable[str]) -> None:
-    """A finding is left out while all its threads are folded and no person has spoken of it."""
-    for ids in chunks(finding_ids):
-        if acted := set(Act.objects.filter(finding__in=ids).values_list("finding", flat=True)):
-            _recount(acted)
+@dataclass
+class Folding:
+    """What moderation has done to one finding's threads."""
+
+    rules: list[str | None] = field(default_factory=list)
+    """For each time that it was posted, the rule that has it folded, if any."""
+    resolvers: set[str] = field(default_factory=set)
+
+    def hidden_by(self, standing: Sequence[Evidence]) -> str:
+        """The rule, if it shows nowhere. Whoever has said something about it has seen it."""
+        is_seen = not all(self.rules) or any(one.basis in JUDGED for one in standing)
+        return "" if is_seen else next(filter(None, self.rules), "")
+
+    def counted(self, standing: Sequence[Evidence]) -> list[Evidence]:
+        """The evidence that may decide its verdict."""
+        return [] if self.hidden_by(standing) else [e for e in standing if not self._is_echo(e)]
+
+    def _is_echo(self, evidence: Evidence) -> bool:
+        """A reviewer may take our resolving for a fix: "Confirmed as addressed by @us"."""
+        named = re.findall(r"@([\w.-]*\w)", evidence.reason.casefold())
+        return evidence.basis == Basis.REVIEWER_MARK and not self.resolvers.isdisjoint(named)
+
+    def columns(self, standing: Sequence[Evidence], stored: Mapping[str, Any]) -> dict[str, Any]:
+        """One that its own report held back stays as that says."""
+        rule, is_ours = self.hidden_by(standing), stored["suppressed_reason"].startswith(FOLDED)
+        if is_ours or (rule and not stored["suppressed"]):
+            return {"suppressed": bool(rule), "suppressed_reason": rule and FOLDED + rule}
+        return {}
 
 
-def _recount(ids: set[str]) -> None:
+def foldings(finding_ids: Collection[str]) -> dict[str, Folding]:
+    """For those of one chunk of findings that moderation has folded, or once had."""
+    found: dict[str, Folding] = defaultdict(Folding)
+    acts = Act.objects.filter(finding__in=finding_ids).exclude(minimised=False, resolved=False)
+    for id, resolver in acts.order_by().values_list("finding", "resolver"):
+        found[id].resolvers.add(resolver.casefold().removesuffix("[bot]"))
     folded = Act.objects.filter(
         repo=OuterRef("repo"), thread_id=OuterRef("thread_id"), state=Act.State.FOLDED
     )
-    postings = Posting.objects.filter(finding__in=ids).order_by("posted_at", "thread_id")
-    rules = defaultdict(list)
+    postings = Posting.objects.filter(finding__in=list(found)).order_by("posted_at", "thread_id")
     for id, rule in postings.values_list("finding", Subquery(folded.values("rule"))):
-        rules[id].append(rule)
-    findings = Finding.with_staged.filter(id__in=ids)
-    seen = set(findings.filter(HAS_SPOKEN).values_list("id", flat=True))
-    for finding in findings.only("repo", "suppressed", "suppressed_reason"):
-        is_folded = rules[finding.id] and all(rules[finding.id]) and finding.id not in seen
-        reason = FOLDED + rules[finding.id][0] if is_folded else ""
-        # One that its own report held back stays as that says.
-        is_ours = finding.suppressed_reason.startswith(FOLDED)
-        if (is_ours and not reason) or (reason and not finding.suppressed):
-            findings.filter(id=finding.id).update(suppressed=bool(reason), suppressed_reason=reason)
-            announce(finding.repo_id, Subject.FINDING, [finding.id])
+        found[id].rules.append(rule)
+    return dict(found)
+
+
+def follow_threads(repo: Repository, owners: Mapping[str, str]) -> set[str]:
+    """Give each thread's act to its new finding. Returns the findings that lost or gained one."""
+    changed: set[str] = set()
+    for some in chunks(owners):
+        for act in repo.acts.filter(thread_id__in=some):
+            changed.update(filter(None, [act.finding_id, owners[act.thread_id]]))
+            Act.objects.filter(pk=act.pk).update(finding_id=owners[act.thread_id])
+    return changed
+
+
+def moderated_among(finding_ids: Iterable[str]) -> set[str]:
+    acts = Act.objects.order_by().values_list("finding", flat=True)
+    return {id for ids in chunks(finding_ids) for id in acts.filter(finding__in=ids)}

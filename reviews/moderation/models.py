@@ -110,11 +110,8 @@ class Act(Scoped):
         CLOSED = "closed", _("Someone else had resolved or hidden it already.")
         GONE = "gone", _("It was deleted, or its pull request was closed, before it was folded.")
         RULE_UNDONE = "rule_undone", _("Its rule had been undone.")
+        UNDONE = "undone", _("An earlier comment with the same finding had been undone.")
         UNSURE = "unsure", _("Folding it was interrupted, and a person may have reopened it since.")
-
-    class Step(models.TextChoices):
-        MINIMISE = "minimise"
-        RESOLVE = "resolve"
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="acts", db_index=False)
     # It follows the thread when findings merge or part. Null once the thread's upload is removed.
@@ -136,8 +133,8 @@ class Act(Scoped):
     resolved = models.BooleanField(default=False)
     # The account that the forge says we resolved it as, which tells our resolving from another's.
     resolver = models.CharField(max_length=200, blank=True)
-    # Set before a write is sent, and cleared once it is known whether the forge took it.
-    sending = models.CharField(max_length=8, choices=Step, blank=True)
+    # A `FoldStep`, from before it is sent until it is known whether the forge took it.
+    sending = models.CharField(max_length=8, blank=True)
     # Why the last try to fold or undo it failed. It is tried again.
     error = models.TextField(blank=True)
 

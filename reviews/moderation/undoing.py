@@ -7,11 +7,11 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.errors import UserError
 from reviews.models import Repository
-from reviews.moderation import counting
 from reviews.moderation.models import UNDOABLE, Act
 from reviews.moderation.queueing import queue_pass
 from reviews.services import audit, removal
 from reviews.services.locks import lock_rows
+from reviews.services.verdicts import evidence
 
 
 @transaction.atomic
@@ -39,7 +39,7 @@ def undo_rule(repo: Repository, rule_id: str, actor: str) -> int:
         raise UserError(_("No rule with this id has held back a comment here."))
     count = _undo(repo, acts, actor)
     stopped = {"rule": rule, "actor": actor[:200]}
-    if repo.undone_rules.get_or_create(stopped, rule_id=rule_id)[1] or count:
+    if repo.undone_rules.get_or_create(rule_id=rule_id, defaults=stopped)[1] or count:
         audit.log(actor, "moderation.undo_rule", f"{rule} ({count} to unfold)", repo)
     return count
 
@@ -65,6 +65,6 @@ def _undo(repo: Repository, acts: QuerySet[Act], actor: str) -> int:
     finding_ids = set(acts.exclude(finding=None).values_list("finding", flat=True))
     ended = {"ended_at": timezone.now(), "undone_by": actor[:200], "why": "", "error": ""}
     if count := acts.update(state=Act.State.UNDOING, **ended):
-        counting.recount(finding_ids)
+        evidence.settle(finding_ids)
         queue_pass(repo)
     return count

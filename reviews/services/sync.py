@@ -13,6 +13,7 @@ from reviews.domain.progress import Progress, silent
 from reviews.gateways.git.clone import repair
 from reviews.gateways.waiting import waiting
 from reviews.models import Artifact, Repository, Subject
+from reviews.moderation.queueing import queue_pass
 from reviews.queries.clones import clone_path, existing_clone
 from reviews.reviewers.changes import apply_reviewers
 from reviews.services import outbox, removal
@@ -99,6 +100,7 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
         if not repo.last_error:
             repo.last_synced_at = timezone.now()
         repo.save(update_fields=["last_error", "last_synced_at"])
+        queue_pass(repo)
     if repo.last_error:
         outbox.alert("sync_failed", repo, repo.last_error, repo)
         raise UserError(repo.last_error)
@@ -111,7 +113,9 @@ def sync_part(repo: Repository, steps: tuple[Step, ...], progress: Progress = si
         removal.refuse_if_removing(repo)
         if REBUILDING in repo.cursors:
             sync_repository(repo, progress)
-        if errors := _run(steps, repo, progress):
+        errors = _run(steps, repo, progress)
+        queue_pass(repo)
+        if errors:
             raise UserError(" ".join(errors))
 
 

@@ -16,6 +16,7 @@ from reviews.domain.progress import Progress
 from reviews.drafting.writing import write_pending
 from reviews.inbox.working import work_off
 from reviews.models import Job, Repository
+from reviews.moderation.working import moderate
 from reviews.organisations import following
 from reviews.scoping import current
 from reviews.services import jobs, removal
@@ -40,6 +41,7 @@ WORK: dict[str, Step] = {
     Job.Kind.FOLLOW: reach,
     Job.Kind.WEBHOOK: work_off,
     Job.Kind.POLL: bot.poll,
+    Job.Kind.MODERATE: moderate,
 }
 
 

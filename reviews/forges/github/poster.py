@@ -15,7 +15,8 @@ from reviews.forges.api_poster import (
     unless,
 )
 from reviews.forges.client import Json
-from reviews.forges.github import resolving, rest
+from reviews.forges.folding import FoldStep, LiveThread
+from reviews.forges.github import folding, resolving, rest
 from reviews.forges.github.app import GitHubApp
 from reviews.forges.github.client import GitHub
 from reviews.forges.posting import (
@@ -31,6 +32,7 @@ from reviews.formats.threads.common import is_bot_type
 from reviews.gateways.http import USUAL_WAIT_SECONDS, RateLimited, ServiceError
 
 _READ, _WRITE = "the permission Pull requests: read", "the permission Pull requests: write"
+_FOLD = "the permissions Pull requests: write and Contents: write"
 _STATES = {
     CheckState.PENDING: "pending",
     CheckState.PASSED: "success",
@@ -44,6 +46,7 @@ _WIDE = re.compile("[\U00010000-\U0010ffff]")
 class GitHubPoster(ApiPoster[GitHub]):
     # GitHub asks for a second between writes.
     write_gap_seconds = 1.0
+    fold_steps = FoldStep.MINIMISE, FoldStep.RESOLVE
     _slug = ""
 
     @property
@@ -155,6 +158,27 @@ class GitHubPoster(ApiPoster[GitHub]):
                         resolving.set_resolved(graph, thread["id"], is_resolved)
                 return True
         return False
+
+    @needs(_READ)
+    def threads(self, number: int) -> dict[str, LiveThread]:
+        return {one.id: one for one in folding.threads(self.client.graph, self.project, number)}
+
+    @needs(_READ)
+    def thread_again(self, number: int, thread: LiveThread) -> LiveThread | None:
+        with unless(404):
+            found = folding.again(self.client.graph, thread)
+            return found if found and found.id == thread.id else None
+        return None
+
+    @needs(_FOLD)
+    def fold(self, number: int, thread: LiveThread, step: FoldStep) -> str:
+        with self.pace():
+            return folding.fold(self.client.graph, thread, step)
+
+    @needs(_FOLD)
+    def unfold(self, number: int, thread: LiveThread, step: FoldStep) -> None:
+        with self.pace():
+            folding.unfold(self.client.graph, thread, step)
 
     def set_check(self, request: LiveRequest, check: Check) -> None:
         """Only an App may make check runs."""

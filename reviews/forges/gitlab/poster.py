@@ -1,10 +1,12 @@
 """Post the bot's reviews to GitLab."""
 
 from collections.abc import Sequence
+from urllib.parse import quote
 
 from reviews.domain.findings.threads import CommentKind, CommentRecord
 from reviews.forges.api_poster import ApiPoster, author_of, needs, own_id, read_comments, unless
 from reviews.forges.client import Json
+from reviews.forges.folding import Author, FoldStep, LiveThread
 from reviews.forges.gitlab import pipelines, reader
 from reviews.forges.gitlab.client import GitLab, root_of
 from reviews.forges.posting import (
@@ -17,6 +19,7 @@ from reviews.forges.posting import (
     LiveRequest,
 )
 from reviews.forges.spec import OWN_MARK
+from reviews.formats.threads.common import author_fields
 from reviews.gateways.http import ServiceError
 
 _READ = "the scope read_api or api, and the role Reporter"
@@ -33,6 +36,7 @@ _STATES = {
 class GitLabPoster(ApiPoster[GitLab]):
     # Each comment is a call of its own.
     batch_size = 25
+    fold_steps = (FoldStep.RESOLVE,)
 
     @property
     def _root(self) -> str:
@@ -161,6 +165,29 @@ class GitLabPoster(ApiPoster[GitLab]):
                     return True
         return False
 
+    @needs(_READ)
+    def threads(self, number: int) -> dict[str, LiveThread]:
+        return {one.id: one for one in map(_live_thread, self._threads(number)) if one}
+
+    @needs(_READ)
+    def thread_again(self, number: int, thread: LiveThread) -> LiveThread | None:
+        with unless(404):
+            found = _live_thread(self.client.call("GET", self._path_of(number, thread)))
+            return found if found and found.id == thread.id else None
+        return None
+
+    @needs(_WRITE)
+    def fold(self, number: int, thread: LiveThread, step: FoldStep) -> str:
+        found = _live_thread(self.add(self._path_of(number, thread), {"resolved": True}, "PUT"))
+        return found.resolver if found else ""
+
+    @needs(_WRITE)
+    def unfold(self, number: int, thread: LiveThread, step: FoldStep) -> None:
+        self.change("PUT", self._path_of(number, thread), {"resolved": False})
+
+    def _path_of(self, number: int, thread: LiveThread) -> str:
+        return f"{self._path(number)}/discussions/{quote(thread.handle, safe='')}"
+
     @needs(f"{_WRITE}. On a protected branch, it must be allowed to merge")
     def set_check(self, request: LiveRequest, check: Check) -> None:
         commit, place = pipelines.place_for_status(self.client, self.project, request)
@@ -190,6 +217,23 @@ def _check_published(comments: Sequence[LineComment], notes: list[str]) -> None:
 
 def _first_line(body: str) -> str:
     return body.strip().partition("\n")[0].strip()
+
+
+def _live_thread(thread: Json) -> LiveThread | None:
+    """A system note, such as "changed this line in version 2", is nobody's answer."""
+    if not (notes := [note for note in thread["notes"] if not note.get("system")]):
+        return None
+    authors = (note["author"] or {} for note in notes[1:])
+    return LiveThread(
+        id=str(notes[0]["id"]),
+        handle=str(thread["id"]),
+        answered_by=tuple(
+            Author(*author_fields(one.get("username", ""), one.get("bot")).values())
+            for one in authors
+        ),
+        is_resolved=bool(notes[0].get("resolved")),
+        resolver=(notes[0].get("resolved_by") or {}).get("username", ""),
+    )
 
 
 def _live(request: Json) -> LiveRequest:

@@ -2,10 +2,13 @@ from argparse import ArgumentParser
 from typing import Any
 
 from reviews.domain.errors import UserError
+from reviews.domain.progress import Progress
 from reviews.management.syncing import SyncingCommand
-from reviews.models import Organisation
+from reviews.models import Organisation, Repository
+from reviews.moderation.working import moderate
 from reviews.organisations import following, wording
 from reviews.queries.repositories import one_or_all
+from reviews.services.sync import sync_repository
 
 
 class Command(SyncingCommand):
@@ -17,7 +20,15 @@ class Command(SyncingCommand):
 
     def run(self, **options: Any) -> None:
         failures = [] if options["name"] else self._look_for_new_repositories()
-        self.sync_all(one_or_all(options["name"]), options["json"], failed=failures)
+        self.sync_all(one_or_all(options["name"]), options["json"], self._sync, failures)
+
+    def _sync(self, repo: Repository, progress: Progress) -> None:
+        """No worker may be running, so the comments that were read are moderated here."""
+        sync_repository(repo, progress)
+        try:
+            moderate(repo, progress)
+        except UserError as error:
+            self.warn(f"{repo.name} was read, but its moderation failed: {error}")
 
     def _look_for_new_repositories(self) -> list[str]:
         """Gives the failures, which keep no repository from being synced."""

@@ -192,6 +192,11 @@ def _rows(findings: Rows, *more: str) -> QuerySet[Any]:
     return rows
 
 
+def batch_of(repo: Repository, changes: Sequence[str]) -> Batch:
+    """All findings of these changes, which is what a cap needs."""
+    return Batch(repo.pk, list(_rows(tried(repo).filter(change__in=changes))))
+
+
 def newest_rows(repo: Repository | None, most: int) -> list[Batch]:
     by_repo: dict[int, list[tuple[Any, ...]]] = {}
     for row in _rows(tried(repo).order_by("-first_seen", "id"), "repo_id")[:most]:

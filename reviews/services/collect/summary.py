@@ -19,6 +19,7 @@ from reviews.reviewers.roster import current_roster
 from reviews.services.changes import announce
 from reviews.services.collect.anchor import Place
 from reviews.services.collect.matching import Seen
+from reviews.services.verdicts.evidence import settle_moderated
 
 _COPIED = Claim.model_fields.keys() - {"statements", "agreed_by", "step", "misread_as", "base"}
 
@@ -45,6 +46,7 @@ def save_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
         judged.update(category=F("category_judged"))
         corrected = saved.exclude(category_manual="")
         corrected.update(category=F("category_manual"), category_inferred=False)
+        settle_moderated(ids)
     announce(repo.pk, Subject.FINDING, (row["id"] for row in rows))
 
 

@@ -16,8 +16,11 @@ from reviews.domain.outcomes.verdicts import (
 )
 from reviews.models import Evidence, Finding, Subject
 from reviews.models.bulk import chunks, insert
+from reviews.moderation.counting import Folding, foldings, moderated_among
 from reviews.queries.evidence import standing_evidence
 from reviews.services.changes import announce
+
+_UNFOLDED = Folding()
 
 
 @transaction.atomic(savepoint=False)
@@ -62,16 +65,18 @@ def _retraction(evidence: Evidence, actor: str) -> dict[str, Any]:
 def settle(finding_ids: Iterable[str]) -> None:
     """Work the verdicts out again from the evidence. Call this inside a transaction."""
     for ids in chunks(finding_ids):
-        standing = standing_evidence(ids)
+        standing, folded = standing_evidence(ids), foldings(ids)
         changed: dict[int, list[str]] = defaultdict(list)
         alike: dict[tuple[tuple[str, object], ...], list[str]] = defaultdict(list)
         stored = Finding.with_staged.filter(id__in=ids).values(
             *("id", "repo_id", "outcome", "basis", "reason"),
-            *("unread_reply", "unmarked_outcome", "judge_asked"),
+            *("unread_reply", "unmarked_outcome", "judge_asked", "suppressed", "suppressed_reason"),
         )
         for row in stored:
-            verdict = _verdict(deciding(standing[row["id"]]))
-            verdict["unmarked_outcome"] = unmarked_outcome(standing[row["id"]])
+            given, folding = standing[row["id"]], folded.get(row["id"])
+            counted = folding.counted(given) if folding else given
+            verdict = _verdict(deciding(counted)) | (folding or _UNFOLDED).columns(given, row)
+            verdict["unmarked_outcome"] = unmarked_outcome(counted)
             # The evidence has changed, so the judge must look again.
             verdict["judge_asked"] = False
             if not verdict.items() <= row.items():
@@ -81,6 +86,11 @@ def settle(finding_ids: Iterable[str]) -> None:
             Finding.with_staged.filter(id__in=found).update(**dict(items))
         for repo_id, found in changed.items():
             announce(repo_id, Subject.FINDING, found)
+
+
+def settle_moderated(finding_ids: Iterable[str]) -> None:
+    """Call this when findings have been written anew, which forgets that they were folded."""
+    settle(moderated_among(finding_ids))
 
 
 def _verdict(evidence: Evidence | None) -> dict[str, object]:

@@ -1,5 +1,6 @@
 """The stand-in for GitHub, with the routes that the bot writes through."""
 
+import re
 from itertools import count
 
 import jwt
@@ -20,12 +21,19 @@ def unprocessable(error):
     return Reply({"message": "Unprocessable Entity", "errors": [error]}, 422)
 
 
+def _actor(user):
+    """GraphQL leaves the ending off an App's login."""
+    return user and {"__typename": user["type"], "login": user["login"].removesuffix("[bot]")}
+
+
 class WritableGitHub(Writable, FakeGitHub):
     login, git_user, refs = "ocr-web", "x-access-token", "refs/pull/"
 
     def __init__(self, folder):
         super().__init__(folder)
         self.is_app, self.may_resolve = False, True
+        # Who resolved each thread, and why each comment is hidden, by the comment's id.
+        self.may_minimise, self.resolvers, self.minimised = True, {}, {}
         self.issues, self.statuses, self.numbers = {}, [], count(1)
         root = f"{API}/repos/acme/shop"
         self.own |= {
@@ -136,24 +144,63 @@ class WritableGitHub(Writable, FakeGitHub):
         return run
 
     def graphql(self, request):
-        query = request.json["query"]
+        query, id = request.json["query"], request.json["variables"].get("id", "")
         if query.startswith("mutation"):
-            return self._resolve("unresolve" not in query, request.json["variables"]["id"])
+            return self._mutate(query, id)
+        if id:
+            found = self._thread(int(id.removeprefix("PRRT_")))
+            gone = {"data": {"node": None}, "errors": [{"type": "NOT_FOUND", "message": "No node"}]}
+            kind = {"__typename": "PullRequestReviewThread"}
+            return {"data": {"node": kind | found}} if found else gone
         answer = self.outline(request)
         if "headRefOid" not in query and (found := answer["data"]["repository"]["pullRequest"]):
             for thread in found["reviewThreads"]["nodes"]:
-                thread["id"] = "PRRT_" + thread["comments"]["nodes"][0]["url"].rpartition("_r")[2]
+                first = int(thread["comments"]["nodes"][0]["url"].rpartition("_r")[2])
+                thread |= self._thread(first) if "resolvedBy" in query else {"id": f"PRRT_{first}"}
             answer["data"]["repository"]["pullRequest"] = {"reviewThreads": found["reviewThreads"]}
         return answer
 
-    def _resolve(self, is_resolved, thread):
-        field = "resolveReviewThread" if is_resolved else "unresolveReviewThread"
-        if not self.may_resolve:
-            return {"data": {field: None}, "errors": [{"type": "FORBIDDEN", "message": FORBIDDEN}]}
-        (self.resolved.add if is_resolved else self.resolved.discard)(int(thread[5:]))
-        return {"data": {field: {"thread": {"id": thread}}}}
+    def _thread(self, first):
+        said = [one for one in self.comments if first in (one["id"], one.get("in_reply_to_id"))]
+        nodes = [
+            {"id": one["node_id"], "url": one["html_url"], "author": _actor(one["user"])}
+            | {"isMinimized": one["id"] in self.minimised}
+            | {"minimizedReason": self.minimised.get(one["id"])}
+            for one in said
+        ]
+        about = {"id": f"PRRT_{first}", "isResolved": first in self.resolved}
+        about["comments"] = {"totalCount": len(nodes), "nodes": nodes[:50]}
+        return nodes and about | self._resolved_by(first)
+
+    def _resolved_by(self, first):
+        return {"resolvedBy": {"login": self.resolvers[first]} if first in self.resolvers else None}
+
+    def _mutate(self, query, node):
+        field = re.search(r"{ (\w+)\(", query)[1]
+        kind, id = node.split("_")[0], int(node.split("_")[1])
+        if not (self.may_resolve if "Thread" in field else self.may_minimise):
+            error = {"type": "FORBIDDEN", "message": FORBIDDEN}
+            return {"data": {field: None}, "errors": [error]}
+        assert kind == ("PRRT" if "Thread" in field else "N")
+        if field == "minimizeComment":
+            self.minimised[id] = re.search(r"classifier: (\w+)", query)[1].lower().replace("_", "-")
+        elif field == "unminimizeComment":
+            self.minimised.pop(id, None)
+        else:
+            self.reopen(id) if field.startswith("un") else self.resolve(id, self.login)
+        thread = self._resolved_by(id) if "resolvedBy" in query else {"id": node}
+        done = {"thread": thread} if "Thread" in field else {"clientMutationId": None}
+        return {"data": {field: done}}
 
     # What people do on it.
+
+    def resolve(self, id, by="alice"):
+        super().resolve(id)
+        self.resolvers.setdefault(id, by)
+
+    def reopen(self, id):
+        self.resolved.discard(id)
+        self.resolvers.pop(id, None)
 
     def add_request(self, branch, title, description, by, draft, fork):
         number = self.add_issue(title, description, pull_request={"url": WEB})

@@ -49,6 +49,7 @@ class WritableGitLab(Writable, FakeGitLab):
             f"POST {one}/draft_notes/bulk_publish": self.publish,
             f"POST {one}/notes": self.create_note,
             rf"(PUT|DELETE) {one}/notes/(\d+)": self.change_note,
+            rf"GET {one}/discussions/(\w+)": self.thread,
             rf"PUT {one}/discussions/(\w+)": self.resolve_thread,
         }
 
@@ -131,13 +132,17 @@ class WritableGitLab(Writable, FakeGitLab):
         self.edit(note["id"], self._acted_on(request.json["body"]))
         return note
 
+    def thread(self, request, number, id):
+        return next((one for one in self.threads(int(number)) if one["id"] == id), NOT_FOUND)
+
     def resolve_thread(self, request, number, id):
-        for thread in self.threads(int(number)):
-            if thread["id"] == id and not thread["individual_note"]:
-                for note in thread["notes"]:
-                    note["resolved"] = request.json["resolved"]
-                return thread
-        return NOT_FOUND
+        if self.levels[self.login] < 30:
+            return Reply({"message": "403 Forbidden"}, 403)
+        if (thread := self.thread(request, number, id)) is NOT_FOUND or thread["individual_note"]:
+            return NOT_FOUND
+        first = thread["notes"][0]["id"]
+        self.resolve(first, self.login) if request.json["resolved"] else self.reopen(first)
+        return thread
 
     def list_pipelines(self, request, number):
         branch = self.find(number)["source_branch"]
@@ -161,6 +166,16 @@ class WritableGitLab(Writable, FakeGitLab):
         return Reply(status, 201)
 
     # What people do on it.
+
+    def resolve(self, id, by="alice"):
+        for note in self._found(id)[0]["notes"]:
+            note |= (
+                {} if note.get("resolved") else {"resolved": True, "resolved_by": {"username": by}}
+            )
+
+    def reopen(self, id):
+        for note in self._found(id)[0]["notes"]:
+            note |= {"resolved": False, "resolved_by": None}
 
     def threads(self, number):
         return [one for one in self.discussions if one["notes"][0]["noteable_iid"] == number]

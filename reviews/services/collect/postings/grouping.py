@@ -23,6 +23,7 @@ from reviews.models import (
     StagedFinding,
 )
 from reviews.models.bulk import chunks, insert
+from reviews.moderation.counting import follow_threads
 from reviews.queries.threads import threads_of
 from reviews.services.collect.merge import absorb
 from reviews.services.collect.postings.describing import describe, reported_among
@@ -87,6 +88,7 @@ def _carry_out(repo: Repository, moves: Sequence[_Move]) -> int:
         return 0
     added = _add_findings(repo, [t for t, id in moved.items() if id == finding_id_of(repo, t)])
     _move(repo, moved)
+    moderated = follow_threads(repo, moved)
     _bring_verdicts_along(moves)
     # The first of a finding's threads says which finding takes over its verdicts and links.
     left = {move.now: move.to for move in reversed(moves)}
@@ -94,6 +96,7 @@ def _carry_out(repo: Repository, moves: Sequence[_Move]) -> int:
     _keep_evidence_apart(orphans)
     absorb(repo, {id: left[id] for id in orphans})
     describe(repo, {*moved.values(), *left}.difference(orphans))
+    evidence.settle(moderated)
     return added - len(orphans)
 
 

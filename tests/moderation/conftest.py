@@ -1,16 +1,12 @@
 import pytest
 
-from reviews.forges.github.poster import GitHubPoster
-from reviews.forges.gitlab.poster import GitLabPoster
 from tests.bot.conftest import github_host, gitlab_host, stand_in_host  # noqa: F401
-from tests.moderation.team import PHRASE, Team
+from tests.moderation.team import PHRASE, Team, unpaced
 
 
 @pytest.fixture
-def moderating(db, monkeypatch):
+def moderating(db):
     """Gives a team on this host whose policy is live, with one reviewer on and no sample."""
-    for poster in GitHubPoster, GitLabPoster:
-        monkeypatch.setattr(poster, "write_gap_seconds", 0)
 
     def make(host):
         team = Team(host)
@@ -18,7 +14,8 @@ def moderating(db, monkeypatch):
         team.enable()
         return team
 
-    return make
+    with unpaced():
+        yield make
 
 
 @pytest.fixture

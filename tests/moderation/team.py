@@ -1,12 +1,15 @@
 """A team that moderates other vendors' bots on a stand-in forge."""
 
 import json
+from contextlib import contextmanager
 from datetime import timedelta
 from io import StringIO
 from unittest.mock import patch
 
 from django.core.management import call_command
 
+from reviews.forges.github.poster import GitHubPoster
+from reviews.forges.gitlab.poster import GitLabPoster
 from reviews.moderation.acting import Visit
 from reviews.services.sync import sync_repository
 from reviews.services.worker import work_until_idle
@@ -18,9 +21,9 @@ CART = "".join(f"total_{n} = price * {n}\n" for n in range(60))
 
 
 class Team:
-    def __init__(self, host):
+    def __init__(self, host, page=4):
         self.host, self.fake, self.lines = host, host.fake, iter(range(1, 10_000))
-        self.fake.largest_page = 4
+        self.fake.largest_page = page
         self.repo = host.connect()
         self.number = host.open({"cart.py": CART})
 
@@ -104,6 +107,13 @@ def is_write(request):
     if request.path.endswith("graphql"):
         return request.json["query"].startswith("mutation")
     return request.method != "GET"
+
+
+@contextmanager
+def unpaced():
+    quick = {"write_gap_seconds": 0}
+    with patch.multiple(GitHubPoster, **quick), patch.multiple(GitLabPoster, **quick):
+        yield
 
 
 class Killed(BaseException):

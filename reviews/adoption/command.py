@@ -55,7 +55,9 @@ def run(
         offer = offer_for(repo, chosen)
         return offer.as_json(), _text([*_files(offer, account_of), *_preview(offer)])
     adopted = answering.adopt(repo, actor, chosen)
-    return adopted.as_json(), _text([*_files(adopted.offer, account_of), adopted.outcome])
+    offer = adopted.offer
+    tried = offer.backtest.summary().split("\n") if offer.adds_settings else []
+    return adopted.as_json(), _text([*_files(offer, account_of), *tried, adopted.outcome])
 
 
 def _text(lines: list[str]) -> str:

@@ -93,11 +93,8 @@ def _names_of(repo: Repository, target: str) -> list[str]:
     """A team can rename a reviewer, and then only its account says whose files it reads."""
     names = [tally.key for tally in Selection({"repo": repo.name}).tallies("reviewer") if tally.key]
     accounts = repo.findings.values_list("account", flat=True)
-    return [
-        name
-        for name in names
-        if (target_of(accounts.filter(reviewer=name)[:1].get()) or target_of(name)) == target
-    ]
+    account = {name: "".join(accounts.filter(reviewer=name)[:1]) for name in names}
+    return [name for name in names if (target_of(account[name]) or target_of(name)) == target]
 
 
 def _under(repo: Repository, name: str, state: State) -> Observed:

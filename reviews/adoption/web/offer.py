@@ -1,5 +1,6 @@
 """The page that offers a repository's files as its policy."""
 
+from collections import defaultdict
 from typing import Any
 
 from django.contrib import messages
@@ -11,7 +12,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_http_methods, require_POST
 
 from reviews.adoption import answering
-from reviews.adoption.offer import offer_for
+from reviews.adoption.offer import Offer, offer_for
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
@@ -20,6 +21,8 @@ from reviews.web.actions import actor_of, back, reporting_errors, scoped_reposit
 from reviews.web.changes.undo import offer_undo
 from reviews.web.context import Scope
 from reviews.web.tuning.importing import account_of
+
+SHORT_LIST = 5
 
 
 def _choose_a_repository(request: HttpRequest) -> HttpResponse:
@@ -47,9 +50,24 @@ def page(request: HttpRequest) -> HttpResponse:
     ids = ",".join(file.id for file in offer.files.listed if file.is_chosen)
     accounts = [(file, account_of(file.report)) for file in offer.files.listed]
     context |= {"offer": offer, "accounts": accounts, "subject": {"offer": ids}}
+    context["shortcuts"] = _shortcuts(offer)
     if offer.adds_settings:
         context["backtest"] = offer.backtest
     return render(request, "reviews/adoption/offer.html", context)
+
+
+def _with_files(repo: Repository, ids: list[str]) -> str:
+    return reverse("policy-adopt", query={"repo": repo.name, "file": ids})
+
+
+def _shortcuts(offer: Offer) -> list[tuple[str, str]]:
+    """In a long list, an address for each reviewer that ticks only its files."""
+    ids: dict[str, list[str]] = defaultdict(list)
+    for file in offer.files.listed:
+        ids[file.reviewer].append(file.id)
+    if len(ids) < 2 or len(offer.files.listed) <= SHORT_LIST:
+        return []
+    return [(reviewer, _with_files(offer.repo, own)) for reviewer, own in ids.items()]
 
 
 def _adopt(request: HttpRequest, repo: Repository) -> HttpResponse:
@@ -61,8 +79,7 @@ def _adopt(request: HttpRequest, repo: Repository) -> HttpResponse:
             say(request, done.outcome)
             is_in_draft = done.offer.is_for_draft or not repo.policies.exists()
             return redirect(url_for("policy" if is_in_draft else "publish", repo))
-    query = {"repo": repo.name, "file": chosen}
-    return redirect(reverse("policy-adopt", query=query))
+    return redirect(_with_files(repo, chosen))
 
 
 @requires(Role.MAINTAINER)

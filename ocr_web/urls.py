@@ -18,6 +18,7 @@ urlpatterns = [
     path("api/v1/schema", SpectacularJSONAPIView.as_view(), name="api-schema"),
     path("api/v1/", include("reviews.api.urls")),
     path("api/v1/", include("reviews.bot.web.api")),
+    path("api/v1/", include("reviews.moderation.web.api")),
     path("api/v1/", include("reviews.spot_checks.web.api")),
     path("api/v1/", include("knowledge.api.urls")),
     re_path("^api/", views.no_such_route),

@@ -20,6 +20,16 @@ from reviews.models import (
 from reviews.queries.links.incidents import leads_of, why
 
 
+class Settings(serializers.Serializer[Any]):
+    """The body of a PATCH."""
+
+    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
+        """Every field is optional, so a misspelt one would otherwise look like a success."""
+        if unknown := sorted(set(self.initial_data) - set(self.fields)):
+            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such setting."))
+        return attrs
+
+
 class NullWhenEmpty(serializers.CharField):
     """Tables keep "no value" as an empty string; JSON has a better word for it."""
 

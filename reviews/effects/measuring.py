@@ -117,7 +117,7 @@ def effects(repo: Repository, version: PolicyVersion, rules: Sequence[LiveRule])
 def _matching(rule: Rule, whole: NoiseFilter) -> Callable[[Review], list[Seen]]:
     """A rule is tried alone, so that another rule cannot make its comments seem to stop."""
     if not (alone := rule.alone_in(whole)):
-        return lambda review: [one for one in review.findings if one.rule == rule.name]
+        return lambda review: [one for one in review.findings if one.rule == rule.reason]
     sieve = Sieve(alone)
 
     def matching(review: Review) -> list[Seen]:
@@ -133,6 +133,6 @@ def _row(
 ) -> Row:
     before = Side(sides.before, [*map(matching, sides.before)], live.live_at)
     after = Side(sides.after, [*map(matching, sides.after)])
-    own = live.rule.name, live.rule.key
-    first = Counter(f.rule for f in chain(*before.matching, *after.matching) if f.rule not in own)
+    own = live.rule.reason
+    first = Counter(f.rule for f in chain(*before.matching, *after.matching) if f.rule != own)
     return Row(reviewer, before, after, sides.straddling, first)

@@ -24,10 +24,14 @@ class Rule(NamedTuple):
 
     @property
     def name(self) -> str:
-        """The filter's own name for it, except that an ignored file is named too."""
         if isinstance(self.value, bool):
             return self.key if self.value else f"{self.key}: false"
         return f"{self.key}: {self.value}"
+
+    @property
+    def reason(self) -> str:
+        """What `Sieve.reasons` says of a finding that it holds back."""
+        return self.key if self.key == "ignore_files" else self.name
 
     @property
     def id(self) -> str:

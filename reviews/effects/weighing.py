@@ -23,8 +23,10 @@ class Result(StrEnum):
     TOO_EARLY = "too_early"
     QUIETER = "quieter"
     """There are fewer, but the reviewer's other comments fell about as much."""
+    NOT_STOPPED = "not_stopped"
+    """They go on, and too little happened before to say whether there are fewer."""
     TOO_RARE = "too_rare"
-    """Too little happened before for further requests to settle it."""
+    """None is seen, but too little happened before for that to mean anything."""
     NOT_RUNNING = "not_running"
 
 
@@ -103,8 +105,9 @@ def ratio(before: Frequency, after: Frequency) -> Ratio | None:
 def weigh(before: Frequency, after: Frequency, others: Ratio | None = None) -> Change:
     """`others` is the same comparison for the reviewer's comments that no rule is about."""
     seen = ratio(before, after)
+    unsettled = Change(Result.NOT_STOPPED if after.comments else Result.TOO_RARE, seen)
     if before.requests < FEWEST_REQUESTS or before.affected < FEWEST_AFFECTED:
-        return Change(Result.TOO_RARE, seen)
+        return unsettled
     if not after.requests:
         return Change(Result.NOT_RUNNING, seen)
     if seen and (result := _clear(before, after)):
@@ -116,7 +119,7 @@ def weigh(before: Frequency, after: Frequency, others: Ratio | None = None) -> C
     # A short run after says little of what will follow, so it cannot be given up on yet.
     if after.requests < before.requests:
         return Change(Result.TOO_EARLY, seen, before.requests - after.requests)
-    return Change(Result.TOO_RARE, seen)
+    return unsettled
 
 
 def _clear(before: Frequency, after: Frequency) -> Result | None:

@@ -8,11 +8,11 @@ from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from reviews.effects.measuring import Effect, Row, Stage
-from reviews.effects.weighing import FEWEST_AFFECTED, Change, Result
+from reviews.effects.weighing import Change, Result
 from reviews.scorecard.wording import roughly
 
 WORKED = Result.STOPPED, Result.FEWER
-FAILED = Result.NO_CHANGE, Result.MORE
+FAILED = Result.NO_CHANGE, Result.MORE, Result.NOT_STOPPED
 
 
 def word(result: Result) -> str:
@@ -23,6 +23,7 @@ def word(result: Result) -> str:
         Result.MORE: _("More than before"),
         Result.TOO_EARLY: _("Too early to tell"),
         Result.QUIETER: _("Fewer of everything"),
+        Result.NOT_STOPPED: _("Not stopped"),
         Result.TOO_RARE: _("Too few to tell"),
         Result.NOT_RUNNING: _("No reviews since"),
     }[result]
@@ -52,16 +53,13 @@ def reason(row: Row) -> str:
                 "About %s more reviewed requests should settle it.",
                 change.more_requests,
             )
-            return _still(row) + more % roughly(change.more_requests)
-        case Result.TOO_RARE if row.before.at[Stage.SHOWN].affected < FEWEST_AFFECTED:
-            return _still(row) + _("Fewer than three requests showed such a comment before.")
+            still = _("They have not stopped.") + " " if after.comments else ""
+            return still + more % roughly(change.more_requests)
+        case Result.NOT_STOPPED:
+            said = _("They still appear. Too few came before the rule to tell whether they fell.")
         case Result.TOO_RARE:
-            return _still(row) + _("There is too little history before the rule to compare with.")
+            said = _("None has been shown since, but too few came before for that to mean much.")
     return said % _falls(change)
-
-
-def _still(row: Row) -> str:
-    return _("They have not stopped.") + " " if row.after.at[Stage.SHOWN].comments else ""
 
 
 def _falls(change: Change) -> dict[str, str]:
@@ -82,9 +80,7 @@ def notes(row: Row) -> Iterator[str]:
     if raised != shown:
         yield _("What the reviewer itself raises: %s.") % word(row.raised.result).lower()
     if row.caught_first:
-        yield _(
-            "%(count)s of these also match an earlier rule in the filter, such as %(rule)s."
-        ) % {
+        yield _("Other rules, such as “%(rule)s”, catch %(count)s of these first.") % {
             "count": f"{row.caught_first.total():,}",
             "rule": row.caught_first.most_common(1)[0][0],
         }
@@ -119,8 +115,8 @@ def conclusion(found: Sequence[Effect]) -> str:
         (
             failed,
             ngettext(
-                "In %s case, the rule did not reduce them.",
-                "In %s cases, the rule did not reduce them.",
+                "In %s case, such comments still appear, with no clear fall.",
+                "In %s cases, such comments still appear, with no clear fall.",
                 failed,
             ),
         ),

@@ -79,9 +79,14 @@ def discard(deliveries: QuerySet[Delivery]) -> None:
     deliveries.filter(in_doubt).update(state=State.FAILED, error=said, connection=None)
 
 
-def alert(event: str, about: object, detail: str, repo: Repository | None = None) -> None:
-    """Tell the admins' webhooks, at most once a day for one event about one thing."""
-    subject = short_id(event, about, timezone.now().date())
+def alert(
+    event: str, about: object, detail: str, repo: Repository | None = None, once_for: str = ""
+) -> None:
+    """Tell the admins' webhooks, at most once a day for one event about one thing.
+
+    With `once_for`, it is once for that key instead, until `prune` has deleted the delivery.
+    """
+    subject = short_id(event, about, once_for or timezone.now().date())
     # Slack and its like read `<!channel>` in `text` as markup.
     text = escape(f"ocr-web: {event.replace('_', ' ')}: {about}. {detail}", quote=False)
     payload = {"event": event, "about": str(about), "detail": detail, "text": text}

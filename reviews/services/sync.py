@@ -13,6 +13,7 @@ from reviews.domain.progress import Progress, silent
 from reviews.gateways.git.clone import repair
 from reviews.gateways.waiting import waiting
 from reviews.models import Artifact, Repository, Subject
+from reviews.moderation.costs import alert_of_flags
 from reviews.moderation.queueing import queue_pass
 from reviews.queries.clones import clone_path, existing_clone
 from reviews.reviewers.changes import apply_reviewers
@@ -70,7 +71,7 @@ SYNC_STEPS: tuple[Step, ...] = (
     *(_fetch, mend_future_dates, _read, sync_archives, revisit, ingest_pending),
     *(read_stored_threads, read_stored_replies, apply_reviewers, sync_threads, find_paths),
     *(weigh_code, record_config_changes, read_policy, measure_drift, attribute_versions),
-    *(read_verdict_trailers, ask_judge, note_mentions),
+    *(read_verdict_trailers, ask_judge, note_mentions, alert_of_flags),
 )
 # The parts of a sync that a webhook can ask for.
 AFTER_THREADS: tuple[Step, ...] = (find_paths, ask_judge, note_mentions)

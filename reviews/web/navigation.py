@@ -64,6 +64,7 @@ SECTIONS = (
             Tab("versions", _("Versions"), "version", takes_team=False),
             Tab("experiments", _("Experiments"), "experiment"),
             Tab("publish", _("Publish"), takes_team=False),
+            Tab("moderation", _("Moderation")),
             Tab("effects", _("Effects")),
         ),
     ),

@@ -23,6 +23,7 @@ urlpatterns = [
     path("", include("reviews.web.backtest.urls")),
     path("", include("reviews.adoption.web.urls")),
     path("", include("reviews.effects.pages")),
+    path("", include("reviews.moderation.web.urls")),
     path("", include("reviews.web.links.urls")),
     path("", include("reviews.web.sources.urls")),
 ]

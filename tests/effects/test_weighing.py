@@ -16,8 +16,8 @@ from reviews.effects.weighing import Frequency, Result, weigh
         ([2, 0] * 20, [], Result.NOT_RUNNING),
         ([90] + [0] * 39, [0] * 400, Result.TOO_RARE),
         ([5] * 5, [0] * 400, Result.TOO_RARE),
-        ([1, 0] * 3, [1, 0] * 50, Result.TOO_RARE),
-        ([], [1] * 9, Result.TOO_RARE),
+        ([1, 0] * 3, [1, 0] * 50, Result.NOT_STOPPED),
+        ([], [1] * 9, Result.NOT_STOPPED),
     ],
 )
 def test_each_result(before, after, result):

@@ -7,10 +7,10 @@ from rest_framework import serializers
 from reviews.bot.models import Bot
 from reviews.bot.web.forms import MAX_LANGUAGE_CHARS
 from reviews.domain.limits import MAX_NUMBER
-from reviews.serializers import NullWhenEmpty
+from reviews.serializers import NullWhenEmpty, Settings
 
 
-class BotSettingsSerializer(serializers.Serializer[Any]):
+class BotSettingsSerializer(Settings):
     state = serializers.ChoiceField(Bot.State.values, required=False)
     reviews_drafts = serializers.BooleanField(required=False)
     reviews_forks = serializers.BooleanField(required=False)
@@ -18,12 +18,6 @@ class BotSettingsSerializer(serializers.Serializer[Any]):
     language = serializers.CharField(
         max_length=MAX_LANGUAGE_CHARS, allow_blank=True, required=False
     )
-
-    def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """Every field is optional, so a misspelt one would otherwise look like a success."""
-        if unknown := sorted(set(self.initial_data) - set(self.fields)):
-            raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such setting."))
-        return attrs
 
 
 class BotQueuedSerializer(serializers.Serializer[Any]):

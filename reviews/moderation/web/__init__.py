@@ -1,0 +1,1 @@
+"""Moderation's pages and API routes."""

@@ -78,7 +78,7 @@ def results(world: World, left: float, trials: int) -> Counter[Result]:
 
 
 def row(world: World, trials: int) -> list[str]:
-    random = Random(world.name)
+    random = Random(f"{world.name} 1")
     ever = sum(any(c.result in CLAIMS for c in looks(random, world, 1)) for _ in range(trials))
     same, halved, tenth, none = (results(world, left, trials) for left in (1, 0.5, 0.1, 0))
     claims = [sum(said[result] for result in CLAIMS) for said in (same, halved, tenth, none)]

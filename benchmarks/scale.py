@@ -7,6 +7,7 @@ from tempfile import TemporaryDirectory
 
 from benchmarks import (
     access,
+    effects_at_size,
     files,
     git_history,
     imports,
@@ -29,6 +30,7 @@ PARTS: dict[str, Callable[[str, Namespace], Iterable[Row]]] = {
     "history": lambda scratch, given: git_history.rows(given.repository, scratch),
     "access": lambda scratch, given: access.rows(scratch, given.findings),
     "scorecard": lambda scratch, given: scorecard.rows(scratch, given.findings),
+    "effects": lambda scratch, given: effects_at_size.rows(scratch, given.findings),
     "sizes": lambda scratch, given: sizes.rows(scratch, given.findings),
 }
 

@@ -13,6 +13,7 @@ from ocr_web.accounts.tokens import create_token
 from reviews import models
 from reviews.domain.access import Role
 from tests.bot.page_rows import plant_bot
+from tests.moderation.rows import plant_moderation
 from tests.operations.scenes import fill
 
 pytestmark = pytest.mark.django_db
@@ -39,6 +40,7 @@ ROWS = {
     "incidents": models.Incident,
     "matches": models.Lead,
     "checks": models.SpotCheck,
+    "acts": models.Act,
 }
 
 
@@ -60,6 +62,7 @@ def addresses(text="A leak"):
     finding, run = repo.findings.exclude(source_id="").get().pk, repo.runs.filter(key="r1").get().pk
     named = {"repo": "shop", "sha": repo.commits.get().sha, "key": "SHOP-1", "kind": "jira"}
     named |= {"finding_id": finding, "run_id": run, "secret": "x", "number": 7}
+    named["rule"] = plant_moderation(repo.findings.get(pk=finding), text).rule_id
     for route in routes(get_resolver().url_patterns):
         before = re.search(r"(\w+)/<(?:\w+:)?pk>", route)
         row = before and before[1] in ROWS and ROWS[before[1]].objects.order_by("pk").last()

@@ -121,7 +121,7 @@ def plant(name, word, number, jira):
     repo.jobs.create(kind="sync", state="failed", error=word, finished_at=now)
     repo.jobs.create(kind="publish", step=word)
     plant_bot(repo, word, run_key=word)
-    plant_moderation(found[4], word)
+    act = plant_moderation(found[4], word)
     check, _ = drawing.draw(word, reviewer=word, among=[repo.pk])
     answering.answer(check.picks.first(), Answer.VALID, word)
 
@@ -132,7 +132,7 @@ def plant(name, word, number, jira):
     rows |= {"errors": incident, "incidents": incident, "matches": lead, "lookups": look_up}
     rows |= {"files": file, "uploads": file, "teams": team, "tokens": Token.objects.last()}
     rows |= {"patterns": Pattern.objects.get(), "checks": check}
-    rows["prompts"] = prompt
+    rows |= {"prompts": prompt, "acts": act}
     run = repo.runs.get(key=word)
     return SimpleNamespace(
         repo=repo, team=team, finding=found[0], run=run, sha=commit.sha, key=key, rows=rows

@@ -29,6 +29,7 @@ def addresses(place):
     """Each route, with this repository's records for its parameters."""
     named = {"repo": place.repo.name, "sha": place.sha, "key": place.key}
     named |= {"finding_id": place.finding.id, "run_id": place.run.id, "number": 7}
+    named["rule"] = place.rows["acts"].rule_id
     for route in routes(get_resolver().url_patterns):
         if "^" in route or LEAVING.fullmatch(route):
             continue

@@ -14,7 +14,7 @@ from reviews.domain.policy.suggest import OLDER_SHARE, Past, Suggestion, suggest
 from reviews.domain.policy.tentative.choosing import tentative
 from reviews.domain.policy.tentative.records import Tentative
 
-SEEDS = 50
+SEEDS = 30
 _CATEGORIES = (
     ["bug"] * 4 + ["maintainability"] * 2 + ["documentation", "style", "tests", "security"]
 )

@@ -203,6 +203,10 @@ def _explanations() -> dict[Cause, str]:
 
 def _outlook(found: Tentative) -> Iterator[str]:
     verdicts, among, limit = found.settling.verdicts, found.settling.among, found.settling.limit
+    if found.evidence.beyond_proven < found.evidence.decided:
+        yield _("Other rules hold back all but %s of them, and it is judged on those.") % (
+            f"{found.evidence.beyond_proven:,}"
+        )
     if verdicts is None:
         yield _(
             "At the present rates, more verdicts would not settle it: such findings are too rare, "
@@ -223,9 +227,7 @@ def _outlook(found: Tentative) -> Iterator[str]:
             verdicts,
         )
         yield (settling if limit else proving) % {"count": f"{verdicts:,}"}
-        yield (
-            _("That assumes the present rates, which take %s more on all findings.") % f"{among:,}"
-        )
+        yield (_("At the present rates, that takes %s more verdicts in all.") % f"{among:,}")
     if limit:
         yield _limits()[limit]
 

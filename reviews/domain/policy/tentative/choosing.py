@@ -1,6 +1,6 @@
 """Choose a few tentative suggestions, beyond what the policy and the proven ones hold back."""
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Iterator, Sequence, Set
 from functools import cached_property
 from typing import NamedTuple
@@ -22,10 +22,10 @@ MOST_PROMPTS = 2
 EXAMPLES = 3
 # Three votes of three at even odds just pass.
 MAX_CHANCE = 0.13
-# For each family of rules, how many may be expected to pass on verdicts with no pattern.
-MAX_BY_CHANCE = 0.3
 # A rule for one comment is chosen unless a broader one removes this much more.
 NARROW_IS_WORTH = 1.25
+# The newer findings are few, so their share may fall this far short.
+LATER_SLACK = 0.25
 
 
 class Bar(NamedTuple):
@@ -33,10 +33,22 @@ class Bar(NamedTuple):
 
     votes: int = ENOUGH_VOTES
     share: float = 0.7
+    by_chance: float = 0.3
+    """At most this many of its family may be expected to pass on verdicts with no pattern."""
 
 
 # The more a rule can hide by mistake, the more it needs. A prompt hides nothing for sure.
-_BARS = defaultdict(Bar, phrase=Bar(share=0.8), reviewer=Bar(15, 0.85), prompt=Bar(5, 0.4))
+_BARS = {
+    "like": Bar(by_chance=0.8),
+    "rule": Bar(by_chance=0.8),
+    "category": Bar(),
+    "blunted": Bar(),
+    "paths": Bar(by_chance=0.15),
+    "phrase": Bar(share=0.8, by_chance=0.15),
+    "threshold": Bar(votes=5, by_chance=0.05),
+    "reviewer": Bar(votes=15, share=0.85, by_chance=0.05),
+    "prompt": Bar(votes=5, share=0.4, by_chance=0.6),
+}
 _OVERRIDE = Bar(votes=2)
 _OVERRIDING = {"override_keep": True}
 
@@ -135,11 +147,12 @@ class _Chooser:
         # A reviewer whose comments of this kind are welcome is not muted along with the others.
         if any(own and scales.share(own) < 0.5 for own in (p & new for p in subject.parts)):
             return False
+        # The team may have changed its mind.
         latest = {index for index in new if index >= self.cut}
-        if len(latest) > 1 and scales.share(latest) < 0.5:
+        if len(latest) > 1 and scales.share(latest) < bar.share - LATER_SLACK:
             return False
         weight = scales.weigh(new, subject.is_one_comment)
-        most = min(MAX_CHANCE, MAX_BY_CHANCE / self.rivals[subject.family])
+        most = min(MAX_CHANCE, bar.by_chance / self.rivals[subject.family])
         return weight.votes >= bar.votes and weight.share >= bar.share and weight.chance <= most
 
     def _gain(self, offer: Offer, left: Set[int]) -> float:
@@ -177,6 +190,7 @@ class _Chooser:
             findings={one.value: [p.id for p in found if p.outcome == one] for one in DECIDED},
             pull_requests=len({past.facts.change for past in found if "#" in past.facts.change}),
             repositories=len({past.facts.change.rpartition(" ")[0] for past in found}),
+            beyond_proven=len(offer.held & self.left),
             reasons=[reason for reason, _ in said.most_common(suggest.QUOTED_REASONS)],
             protected=ids(protected),
             protected_accepted=ids(protected & self.scales.accepted),

@@ -41,6 +41,8 @@ class Evidence:
     """For each outcome, the ids, newest first."""
     pull_requests: int
     repositories: int
+    beyond_proven: int
+    """How many of them no proven or drafted rule holds back. Chance is judged on those."""
     reasons: list[str]
     """People's words on those that they refused, the most common first."""
     protected: list[str]

@@ -23,10 +23,10 @@ DISAGREE = gettext_noop(
 TOO_MUCH = gettext_noop("A policy has at most 500 entries in a list and 256 KiB in all.")
 
 FILES_FOR_ALL = gettext_noop(
-    "These files were left out by one reviewer. The policy leaves them out for every reviewer."
+    "In the policy, the paths that this file excludes are left out for every reviewer."
 )
 LIMITS_FOR_ALL = gettext_noop(
-    "These limits bound one reviewer. In the policy they bind every reviewer, so look at the "
+    "In the policy, this file's cap or minimum severity binds every reviewer. Look at the "
     "back-test before you publish."
 )
 ONE_COMMAND = gettext_noop(

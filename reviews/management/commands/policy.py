@@ -124,7 +124,9 @@ class Command(base.Command):
         given = other_settings.read_all(files, paths_by_text(repo))
         version, is_new, replaced = versions.import_files(repo, given, self.actor)
         lines = [line for file in given.imported.files for line in _account_of(file)]
-        lines += [f"{setting} was {was}, and is now {now}." for setting, was, now in replaced]
+        lines += [
+            f"In the policy, {key} was {was}, and is now {now}." for key, was, now in replaced
+        ]
         saved = self._saved(version)[1] if is_new else f"Version {version.number} stays as it is."
         reports = [file.as_json() for file in given.imported.files]
         value = {**VersionSerializer(version).data, "imported": reports, "is_new": is_new}

@@ -54,7 +54,7 @@ def import_settings(request: HttpRequest) -> HttpResponse:
         if drafts.open_draft(repo)[0] != before:
             messages.success(request, _("Added to the draft."))
             for replaced in given.imported.replaced_in(policy_file.data_of(before)):
-                said = _("%(setting)s was %(was)s, and is now %(now)s.")
+                said = _("In the policy, %(setting)s was %(was)s, and is now %(now)s.")
                 messages.warning(request, said % replaced._asdict())
         elif given.parts or given.imported.said:
             messages.info(request, _("The policy has all of this already."))

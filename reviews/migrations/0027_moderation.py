@@ -105,6 +105,7 @@ class Migration(migrations.Migration):
                                 "It is in a review's body or a check, not in a thread of its own.",
                             ),
                             ("no_way", "This forge has no way to fold a comment."),
+                            ("person", "It was posted under a person's login."),
                             ("refused", "The connection's token may not fold it."),
                             ("answered", "A person has answered it."),
                             ("reopened", "A person has reopened or unhidden it."),

@@ -11,15 +11,16 @@ from django.db.models import Q
 
 from reviews.domain.findings.threads import CommentRecord, Placement, RequestState
 from reviews.domain.outcomes.rates import JUDGED
-from reviews.domain.policy.noise import change_of
+from reviews.domain.policy.noise import Sieve, change_of
 from reviews.formats.bots import own
+from reviews.formats.bots.speakers import speaker_of
 from reviews.formats.config import policy_file
 from reviews.models import PolicyVersion, Posting, Repository
 from reviews.models.bulk import chunks
 from reviews.moderation.models import Act, Mode, Moderation
 from reviews.moderation.reach import Switches, has_a_way, undone_rules
-from reviews.queries.policy.means import Routes
-from reviews.queries.policy.replay import Replay, batch_of, rule_id
+from reviews.queries.policy.replay import held_in, rule_id
+from reviews.reviewers.roster import current_roster
 from reviews.services.batches import in_batches
 from reviews.services.locks import lock_rows
 
@@ -30,6 +31,7 @@ UNTOUCHED = Q(state=State.FOLDING, minimised=False, resolved=False, sending="")
 # These follow the policy and the switches while their request is open. All others are final.
 _PROVISIONAL = UNTOUCHED | Q(state__in=[State.WOULD_FOLD, State.CANNOT])
 _FOLDS = State.FOLDING, State.FOLDED, State.WOULD_FOLD
+_COPIED = "repo_id", "finding_id", "thread_id", "pull_request", "reviewer", "posted_at"
 _REQUESTS_AT_ONCE = 50
 
 
@@ -64,10 +66,8 @@ class _Decider:
     def __init__(self, settings: Moderation, version: PolicyVersion | None) -> None:
         self.settings, self.repo, self.version = settings, settings.repo, version
         self.switches, self.undone = Switches(self.repo), undone_rules(self.repo)
-        self.replay = None
-        if version and self.switches.rows:
-            rules = policy_file.parse(version.text).noise_filter
-            self.replay = Replay(self.repo, rules, Routes(self.repo))
+        self.roster = current_roster()
+        self.sieve = version and Sieve(policy_file.parse(version.text).noise_filter)
 
     def changes(self, numbers: Sequence[int]) -> list[_Change]:
         acts = self.repo.acts.filter(pull_request__in=numbers)
@@ -90,14 +90,17 @@ class _Decider:
 
     def _acts(self, numbers: Sequence[int], final: dict[str, Act]) -> Iterator[Act]:
         """For each comment that is held back, and has no final act."""
-        held = self._held(numbers)
+        if not (self.version and self.sieve and self.switches.rows):
+            return
+        # A cap counts every bot's findings, whether or not that bot is moderated.
+        held = held_in(self.repo, [change_of(number, "", "") for number in numbers], self.sieve)
         posted = self.repo.postings.filter(pull_request__in=numbers, by_person=False)
         due = [
             one
             for one in posted.order_by("posted_at", "thread_id")
             if one.finding_id in held and one.thread_id not in final and self._is_meant(one)
         ]
-        if not due or not self.version:
+        if not due:
             return
         firsts, spoken = self._firsts(due), self._spoken_of(numbers)
         siblings = defaultdict(list)
@@ -118,14 +121,6 @@ class _Decider:
                 rule_id=rule_id(held[id]),
                 policy_version=self.version.number,
             )
-
-    def _held(self, numbers: Sequence[int]) -> dict[str, str]:
-        """Each finding's rule, as the back-test gives it. A cap counts every reviewer."""
-        if not self.replay:
-            return {}
-        batch = batch_of(self.repo, [change_of(number, "", "") for number in numbers])
-        rules = zip(batch.rows, self.replay.held_by(batch), strict=True)
-        return {row[0]: rule for row, rule in rules if rule}
 
     def _is_meant(self, posting: Posting) -> bool:
         switch = self.switches.of(self.repo.pk, posting.reviewer)
@@ -156,6 +151,10 @@ class _Decider:
             return Decision(State.CANNOT, Why.IN_BODY)
         if not has_a_way(self.repo):
             return Decision(State.CANNOT, Why.NO_WAY)
+        # A person may paste a bot's comment, with the hidden sign that it is known by.
+        is_bot = self.roster.is_bot(first.author, first.is_bot)
+        if not self.roster.is_bot(speaker_of(first).account, is_bot):
+            return Decision(State.CANNOT, Why.PERSON)
         for why, holds in (
             (Why.ANSWERED, is_answered or Why.ANSWERED in whys),
             (Why.REOPENED, Why.REOPENED in whys),
@@ -171,9 +170,6 @@ class _Decider:
             return Decision(State.SAMPLE)
         is_on = self.switches.mode(self.repo.pk, posting.reviewer) == Mode.ON
         return Decision(State.FOLDING if is_on else State.WOULD_FOLD)
-
-
-_COPIED = "repo_id", "finding_id", "thread_id", "pull_request", "reviewer", "posted_at"
 
 
 def _is_since(posted_at: datetime, since: datetime | None) -> bool:

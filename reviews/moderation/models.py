@@ -100,10 +100,11 @@ class Act(Scoped):
         UNDONE = "undone", _("undone")
 
     class Why(models.TextChoices):
-        """The first three go with `CANNOT`, and the others with `LEFT_ALONE`."""
+        """The first four go with `CANNOT`, and the others with `LEFT_ALONE`."""
 
         IN_BODY = "in_body", _("It is in a review's body or a check, not in a thread of its own.")
         NO_WAY = "no_way", _("This forge has no way to fold a comment.")
+        PERSON = "person", _("It was posted under a person's login.")
         REFUSED = "refused", _("The connection's token may not fold it.")
         ANSWERED = "answered", _("A person has answered it.")
         REOPENED = "reopened", _("A person has reopened or unhidden it.")

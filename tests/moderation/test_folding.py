@@ -219,6 +219,16 @@ def test_reviewers_that_share_a_login_are_told_apart_and_our_own_is_left(on_gith
     assert [team.fate(id) for id in (signed, plain, ours)] == ["folded", None, None]
 
 
+def test_a_bots_sign_under_a_persons_login_is_not_enough(on_gitlab):
+    team, sign = on_gitlab, "<!-- This is an auto-generated comment by CodeRabbit -->"
+    team.webhook(id := team.post(f"Add a {PHRASE}.\n\n{sign}", by="bo"))
+    assert (team.finding(id).reviewer, team.fate(id)) == (RABBIT, "cannot person")
+
+    set_reviewer("bo/coderabbit", ReviewerKind.AI, "", "root")
+    team.sync()
+    assert team.is_folded(id)
+
+
 def test_a_person_and_bad_settings_are_refused(on_gitlab):
     team = on_gitlab
     team.webhook(team.post(by="bo"))

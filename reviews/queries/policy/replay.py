@@ -173,10 +173,10 @@ def replay(
     yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
 
 
-def _dismissed(repo: Repository | None) -> set[str]:
+def _dismissed(repo: Repository | None, *only: Q) -> set[str]:
     """The findings that their report says are suppressed or disputed in the source."""
     stated = Evidence.objects.filter(
-        key__startswith="report:", outcome__in=[Outcome.WONT_FIX, Outcome.FALSE_POSITIVE]
+        *only, key__startswith="report:", outcome__in=[Outcome.WONT_FIX, Outcome.FALSE_POSITIVE]
     )
     rows = (stated.filter(finding__repo=repo) if repo else stated).order_by("id")
     newest = {
@@ -192,9 +192,12 @@ def _rows(findings: Rows, *more: str) -> QuerySet[Any]:
     return rows
 
 
-def batch_of(repo: Repository, changes: Sequence[str]) -> Batch:
-    """All findings of these changes, which is what a cap needs."""
-    return Batch(repo.pk, list(_rows(tried(repo).filter(change__in=changes))))
+def held_in(repo: Repository, changes: Sequence[str], sieve: Sieve) -> dict[str, str]:
+    """The rule that `replay` gives each held-back finding of these changes, reading no others."""
+    findings = tried(repo).filter(change__in=changes)
+    batch, ids = Batch(repo.pk, list(_rows(findings))), _dismissed(None, Q(finding__in=findings))
+    held_by = sieve.reasons(batch.facts, {n for n, row in enumerate(batch.rows) if row[0] in ids})
+    return {row[0]: rule for row, rule in zip(batch.rows, held_by, strict=True) if rule}
 
 
 def newest_rows(repo: Repository | None, most: int) -> list[Batch]:

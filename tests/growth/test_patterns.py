@@ -12,6 +12,7 @@ from reviews.domain.outcomes import replies
 from reviews.domain.outcomes.categories import _vocabulary
 from reviews.formats.bots import comment
 from reviews.formats.bots.known import BOTS
+from reviews.formats.targets import opposites
 from tests.growth.backtracking import Matcher
 from tests.growth.patterns import Use, uses, uses_in
 from tests.growth.pumping import slow_text
@@ -37,6 +38,9 @@ BUILT = {
     # Its results are constants of the module, and are checked as those.
     "reviews/domain/outcomes/cues.py:_any": [],
     "reviews/domain/outcomes/replies.py:_clauses": [(pattern,) for pattern, _ in replies._PLAIN],
+    "reviews/formats/targets/opposites.py:_ABOUT": [
+        (p.pattern,) for p in opposites._ABOUT.values()
+    ],
     "reviews/formats/bots/comment.py:_without_bots_labels": [
         (pattern, re.M) for bot in BOTS for pattern in (bot.labels, bot.heading)
     ],

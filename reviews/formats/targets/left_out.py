@@ -1,6 +1,6 @@
 """What of a policy no reviewer's file can hold, or holds only in part, and why."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from reviews.domain.policy.modes import named_mode
 from reviews.domain.policy.prompt import protected
@@ -27,7 +27,7 @@ def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str,
         if target and target not in written
     ]
     keyed = {name: own.noise_filter for name, own in written.items() if name in EXCLUDING}
-    reasons = {
+    reasons: dict[str, Sequence[object]] = {
         "These mutes are not written, because their reviewer's files are not chosen": unchosen,
         "These mutes apply only in the gate, our own reviews and moderation, because no reviewer "
         "with a file of its own posts under that name": [

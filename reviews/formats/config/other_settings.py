@@ -39,7 +39,7 @@ class Given(NamedTuple):
 
     def onto(self, policy: Data) -> Data:
         """The part to lay over this policy."""
-        parts = reduce(layered, self.parts, {})
+        parts = reduce(layered, self.parts, Data())
         if not self.imported.said:
             return parts
         policy_file.validated(Policy, policy := layered(policy, parts))

@@ -120,3 +120,10 @@ def test_qodos_newer_review_is_told_where_it_reads():
     after = toml_text.load(written(ANY, ["pr-agent"], before).changes[AGENT])
     assert "about style" in after["review_agent"]["issues_user_guidelines"]
     assert "review_agent" not in written(ANY, ["pr-agent"]).changes[AGENT]
+
+
+def test_what_happens_to_one_files_values_is_one_note():
+    before = {GEMINI: "code_review: {comment_severity_threshold: LOW, max_review_comments: 2}\n"}
+    policy = muting(min_severity="high", max_comments_per_pr=5, always_keep={})
+    [note] = written(policy, ["gemini"], before).notes
+    assert "replaced with HIGH. Also, code_review.max_review_comments stays at your value" in note

@@ -21,3 +21,15 @@ def listed(items: Iterable[object]) -> str:
 
 def replaced(path: str, key: str, theirs: object, ours: object) -> str:
     return f"{path}: your {key} of {listed([theirs])} is replaced with {ours}."
+
+
+def grouped(notes: Iterable[str]) -> list[str]:
+    """Those that start with the same settings file's name and a colon become one."""
+    found: dict[str, str] = {}
+    for note in notes:
+        path, _, said = note.partition(": ")
+        if " " in path:
+            found[note] = note
+        else:
+            found[path] = f"{found[path]} Also, {said}" if path in found else note
+    return [*found.values()]

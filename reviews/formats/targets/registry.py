@@ -8,6 +8,7 @@ from reviews.domain.policy.schema import EMPTY, NoiseFilter, Policy
 from reviews.formats.targets import bugbot, claude, coderabbit, copilot, gemini, ocr, pr_agent
 from reviews.formats.targets.conflicts import conflicts
 from reviews.formats.targets.left_out import left_out
+from reviews.formats.targets.notes import grouped
 from reviews.formats.targets.workspace import Workspace
 from reviews.formats.team_files.remainder import remainder
 
@@ -79,3 +80,4 @@ def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> 
             if name in chosen:
                 raise
     files.notes += left_out(policy, written, {name: one.LABEL for name, one in TARGETS.items()})
+    files.notes = grouped(files.notes)

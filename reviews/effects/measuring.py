@@ -1,20 +1,24 @@
 """For each live rule and reviewer, the comments that the rule is about, before and after."""
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from datetime import datetime
 from enum import StrEnum
-from functools import cache, cached_property
-from itertools import chain
+from functools import cached_property
+from itertools import chain, compress, groupby
+from operator import attrgetter
 
-from reviews.domain.policy.noise import Sieve
+from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import NoiseFilter
 from reviews.effects.rules import LiveRule, Rule
 from reviews.effects.weighing import Change, Frequency, ratio, weigh
 from reviews.effects.windows import History, Review, Seen, Sides
 from reviews.formats.config import policy_file
 from reviews.models import PolicyVersion, Repository
+from reviews.queries.findings import END_OF_TIME
+
+Matching = Callable[[Review], list[Seen]]
 
 
 class Stage(StrEnum):
@@ -27,46 +31,35 @@ class Stage(StrEnum):
     """Moderation did not fold it either."""
 
 
-@dataclass(frozen=True)
 class Side:
-    reviews: Sequence[Review]
-    matching: Sequence[Sequence[Seen]]
-    """For each of the reviews."""
-    ends: datetime | None = None
-    """What was folded later than this had been shown."""
+    """One reviewer's requests on one side of the date, and the rule's comments on each.
+
+    What was folded later than `ends` had been shown.
+    """
+
+    def __init__(
+        self, reviews: Sequence[Review], matching: Matching, ends: datetime = END_OF_TIME
+    ) -> None:
+        self._ends, by_request = ends, [*map(matching, reviews)]
+        self.matching = list(chain(*by_request))
+        self.at = {
+            stage: Frequency.of(sum(self._reached(f, stage) for f in own) for own in by_request)
+            for stage in Stage
+        }
+        self.others = Frequency.of(sum(not one.rule for one in r.findings) for r in reviews)
+        """The comments that no live rule is about."""
+        self.recorded = sum(review.is_recorded for review in reviews)
+        self.first = min((review.first for review in reviews), default=None)
+        self.last = max((review.last for review in reviews), default=None)
 
     def _reached(self, one: Seen, stage: Stage) -> bool:
-        is_folded = one.folded_at and (not self.ends or one.folded_at < self.ends)
+        is_folded = one.folded_at is not None and one.folded_at < self._ends
         return stage == Stage.RAISED or not (one.was_held or (stage == Stage.SHOWN and is_folded))
 
     def ids(self, stage: Stage) -> list[str]:
         """The newest first."""
-        found = (one for one in chain(*self.matching) if self._reached(one, stage))
+        found = (one for one in self.matching if self._reached(one, stage))
         return [one.id for one in sorted(found, key=lambda one: (one.at, one.id), reverse=True)]
-
-    @cached_property
-    def at(self) -> dict[Stage, Frequency]:
-        return {
-            stage: Frequency.of(sum(self._reached(f, stage) for f in own) for own in self.matching)
-            for stage in Stage
-        }
-
-    @property
-    def others(self) -> Frequency:
-        """The comments that no live rule is about."""
-        return Frequency.of(sum(not one.rule for one in r.findings) for r in self.reviews)
-
-    @property
-    def without_findings(self) -> int:
-        return sum(not review.findings for review in self.reviews)
-
-    @property
-    def first(self) -> datetime | None:
-        return min((review.first for review in self.reviews), default=None)
-
-    @property
-    def last(self) -> datetime | None:
-        return max((review.last for review in self.reviews), default=None)
 
 
 @dataclass(frozen=True)
@@ -99,40 +92,29 @@ class Effect:
 
 
 def effects(repo: Repository, version: PolicyVersion, rules: Sequence[LiveRule]) -> list[Effect]:
-    """Of these rules of the live version."""
-    if not rules:
-        return []
+    """Of these rules of the live version. Those that have something to show come first."""
     whole = policy_file.parse(version.text).noise_filter
-    around = cache(History(repo, whole).around)
-    results = []
-    for live in rules:
-        matching = _matching(live.rule, whole)
-        rows = [_row(*pair, live, matching) for pair in around(live.live_at).items()]
-        rows = [row for row in rows if any(chain(row.before.matching, row.after.matching))]
-        rows.sort(key=lambda row: -row.before.at[Stage.RAISED].comments)
-        results.append(Effect(live, rows))
-    return results
+    history, results = History(repo, whole), []
+    for date, together in groupby(rules, attrgetter("live_at")):
+        reviewers = history.around(date)
+        for live in together:
+            matching = _matching(live.rule, whole, history.facts)
+            rows = [_row(*pair, live, matching) for pair in reviewers.items()]
+            rows = [row for row in rows if row.before.matching or row.after.matching]
+            results.append(Effect(live, sorted(rows, key=lambda row: -len(row.before.matching))))
+    return sorted(results, key=lambda effect: not effect.rows)
 
 
-def _matching(rule: Rule, whole: NoiseFilter) -> Callable[[Review], list[Seen]]:
+def _matching(rule: Rule, whole: NoiseFilter, facts: Mapping[str, Facts]) -> Matching:
     """A rule is tried alone, so that another rule cannot make its comments seem to stop."""
     if not (alone := rule.alone_in(whole)):
         return lambda review: [one for one in review.findings if one.rule == rule.reason]
-    sieve = Sieve(alone)
-
-    def matching(review: Review) -> list[Seen]:
-        held = [one for one in review.findings if one.rule]
-        reasons = sieve.reasons([one.facts for one in held]) if held else []
-        return [one for one, reason in zip(held, reasons, strict=True) if reason]
-
-    return matching
+    ids = set(compress(facts, Sieve(alone).reasons(list(facts.values()))))
+    return lambda review: [one for one in review.findings if one.id in ids]
 
 
-def _row(
-    reviewer: str, sides: Sides, live: LiveRule, matching: Callable[[Review], list[Seen]]
-) -> Row:
-    before = Side(sides.before, [*map(matching, sides.before)], live.live_at)
-    after = Side(sides.after, [*map(matching, sides.after)])
-    own = live.rule.reason
-    first = Counter(f.rule for f in chain(*before.matching, *after.matching) if f.rule != own)
-    return Row(reviewer, before, after, sides.straddling, first)
+def _row(reviewer: str, sides: Sides, live: LiveRule, matching: Matching) -> Row:
+    before, after = Side(sides.before, matching, live.live_at), Side(sides.after, matching)
+    rules = (one.rule for one in before.matching + after.matching)
+    caught_first = Counter(rule for rule in rules if rule != live.rule.reason)
+    return Row(reviewer, before, after, sides.straddling, caught_first)

@@ -93,8 +93,8 @@ def _row_json(row: Row) -> dict[str, Any]:
 
 
 def _side_json(side: Side) -> dict[str, Any]:
-    row: dict[str, Any] = {"from": side.first, "to": side.last, "requests": len(side.reviews)}
-    row |= {"requests_without_findings": side.without_findings, "others": side.others.comments}
+    row: dict[str, Any] = {"from": side.first, "to": side.last, "requests": side.others.requests}
+    row |= {"recorded_reviews": side.recorded, "others": side.others.comments}
     for stage, frequency in side.at.items():
         row |= {stage.value: frequency.comments, f"{stage}_per_request": frequency.rate}
     return row

@@ -34,7 +34,7 @@ class Seen(NamedTuple):
     folded_at: datetime | None
     rule: str
     """The first of the live policy that holds it back."""
-    facts: Facts
+    reviewer: str
 
 
 @dataclass
@@ -44,6 +44,8 @@ class Review:
     first: datetime
     last: datetime
     findings: list[Seen] = field(default_factory=list)
+    is_recorded: bool = False
+    """A run or a posted review shows that it took place, and not only its findings."""
 
 
 @dataclass
@@ -56,12 +58,14 @@ class Sides:
 
 
 class History:
-    """Reads each request's findings once, however many dates are asked about."""
+    """Remembers the requests of the last date that was asked about, which the next one shares."""
 
     def __init__(self, repo: Repository, rules: NoiseFilter) -> None:
         self._repo, self._sieve = repo, Sieve(rules)
         self._rows = tried(repo).filter(first_seen__gt=UNDATED)
         self._findings: dict[str, list[Seen]] = {}
+        self.facts: dict[str, Facts] = {}
+        """Of those findings that the filter holds back, by id."""
         self._latest_start = self._start_of(None)
 
     def around(self, date: datetime) -> dict[str, Sides]:
@@ -84,17 +88,20 @@ class History:
         near = Q(seen_at__range=(start - _MARGIN, date + _MARGIN))
         for reviewer in sides:
             for change, at in self._visits(reviewer, near | Q(seen_at__gte=resume - _MARGIN)):
-                review_of(change, reviewer, at)
+                review_of(change, reviewer, at).is_recorded = True
         # Only these can have begun in a window.
         wanted = {change for change, _ in found} | {
             change
             for change, reviews in requests.items()
             if start <= (begun := _begun(reviews)) < date or begun >= resume
         }
+        for change in self._findings.keys() - wanted:
+            for one in self._findings.pop(change):
+                self.facts.pop(one.id, None)
         self._read(wanted - self._findings.keys())
         for change in wanted:
             for one in self._findings[change]:
-                review_of(change, one.facts.reviewer, one.at).findings.append(one)
+                review_of(change, one.reviewer, one.at).findings.append(one)
             begun = _begun(requests[change])
             for reviewer, review in requests[change].items():
                 if not (own := sides.get(reviewer)):
@@ -132,7 +139,10 @@ class History:
             rows = list(self._rows.filter(change__in=some).values_list(*columns, *Facts._fields))
             facts = [Facts._make(row[len(columns) :]) for row in rows]
             for row, rule, one in zip(rows, self._sieve.reasons(facts), facts, strict=True):
-                self._findings[one.change].append(Seen._make((*row[: len(columns)], rule, one)))
+                seen = Seen._make((*row[: len(columns)], rule, one.reviewer))
+                self._findings[one.change].append(seen)
+                if rule:
+                    self.facts[seen.id] = one
 
 
 def _begun(reviews: dict[str, Review]) -> datetime:

@@ -2,7 +2,7 @@
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from math import floor
+from math import ceil, floor
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
@@ -65,9 +65,11 @@ def reason(row: Row) -> str:
 def _falls(change: Change) -> dict[str, str]:
     if not (ratio := change.ratio):
         return {}
-    # Rounding down keeps "at least" true, and keeps a fall that is not complete from being 100%.
-    falls = {"fall": 1 - ratio.value, "least": 1 - ratio.high, "most": 1 - ratio.low}
-    return {name: f"{floor(100 * max(0, fall) + 1e-9)}%" for name, fall in falls.items()}
+    # Rounding outwards keeps "at least" and "at most" true, and a partial fall below 100%.
+    fall, least, most = (
+        round(100 * max(0, 1 - r), 6) for r in (ratio.value, ratio.high, ratio.low)
+    )
+    return {"fall": f"{floor(fall)}%", "least": f"{floor(least)}%", "most": f"{ceil(most)}%"}
 
 
 def notes(row: Row) -> Iterator[str]:
@@ -93,7 +95,7 @@ def notes(row: Row) -> Iterator[str]:
             )
             % f"{row.straddling:,}"
         )
-    if not row.before.without_findings and not row.after.without_findings:
+    if not row.before.recorded and not row.after.recorded:
         yield _("Only requests on which it commented are known, which can hide a fall.")
 
 
@@ -129,4 +131,5 @@ def conclusion(found: Sequence[Effect]) -> str:
             ),
         ),
     )
-    return " ".join(said % f"{count:,}" for count, said in parts if count)
+    counts = (said % f"{count:,}" for count, said in parts if count)
+    return " ".join([*counts, _("A case is one rule and one reviewer.")])

@@ -6,7 +6,7 @@ import pytest
 from reviews.effects import windows
 from reviews.effects.report import report
 from reviews.effects.rules import live_rules
-from reviews.models import PolicyVersion, Tuning
+from reviews.models import Comment, PolicyVersion, Run, Tuning
 from reviews.moderation.counting import FOLDED
 from reviews.moderation.reach import live_version
 from reviews.services.policy import versions
@@ -95,7 +95,10 @@ def test_reviews_that_raise_nothing_count_so_a_rule_is_seen_to_work():
     make_run(at=day(3), reviewer="Copilot", pull_request=303, status="failed")
     found = row()
     assert (found["before"]["shown_per_request"], found["after"]["requests"]) == (2, 12)
-    assert found["result"] == "stopped"
+    assert (found["result"], found["notes"]) == ("stopped", [])
+    Comment.objects.all().delete()
+    Run.objects.all().delete()
+    assert "Only requests on which it commented are known" in row()["notes"][0]
 
 
 def test_a_reviewer_that_no_longer_runs_is_no_success():
@@ -156,6 +159,17 @@ def test_a_rule_is_counted_alone_though_another_catches_its_comments_first():
         "ignore_files: shop/*": 2,
     }
     assert found["ignore_files: shop/*", "Copilot"]["caught_first_by"] == {"mute: style": 2}
+
+
+def test_each_rule_has_the_windows_of_its_own_date():
+    go_live(STYLE, -100)
+    go_live(text(mute="[{category: style}]", deny_phrases="[space]"))
+    for pull, on in enumerate([-101, -50, 1], 1):
+        review(pull, on, style=pull)
+    counts = {
+        rule: (r["before"]["raised"], r["after"]["raised"]) for (rule, _), r in rows().items()
+    }
+    assert counts == {"mute: style": (1, 5), "deny_phrases: space": (2, 3)}
 
 
 def test_a_cap_counts_what_the_other_rules_leave():

@@ -59,6 +59,11 @@ class Comment(Scoped):
             models.Index(fields=["repo", "thread_id"]),
             models.Index(fields=["repo", "pull_request"]),
             models.Index(fields=["repo"], condition=models.Q(unread=True), name="comment_unread"),
+            models.Index(
+                fields=["repo", "author", "seen_at"],
+                condition=models.Q(kind="review"),
+                name="comment_review",
+            ),
         ]
 
     def __str__(self) -> str:

@@ -4,6 +4,7 @@ import random
 from argparse import ArgumentParser
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import count, islice
 
 from benchmarks.harness import print_table, share, start_django, timed
@@ -97,9 +98,11 @@ def continued(history: Sequence[Past], more: int) -> list[Past]:
 
 
 def is_settled(one: Tentative, longer: Sequence[Past]) -> bool:
-    """Whether most of its findings are now under suggestions that need no more verdicts."""
+    """Whether most of its findings are now under proven suggestions. For one that stays tentative,
+    those that need no more verdicts count too."""
     proven = suggest(longer, EMPTY)
-    settled = [t for t in tentative(longer, EMPTY, proven) if t.settling.verdicts == 0]
+    others = tentative(longer, EMPTY, proven) if one.settling.limit else []
+    settled = [other for other in others if other.settling.verdicts == 0]
     if "prompts" in one.change:
         return any(other.change == one.change for other in settled)
     both = zip(held_by([one], longer), held_by([*proven, *settled], longer), strict=True)
@@ -163,9 +166,15 @@ def print_real(home: str) -> None:
         for cut in len(history), int(len(history) * OLDER_SHARE):
             known, later = history[:cut], history[cut:]
             for one in *suggest(known, EMPTY), *hinted(known):
-                held = zip(later, held_by([one], later), strict=True)
+                rule, said = one, f"{one.kind}: {one.subject}"
+                if isinstance(one, Tentative):
+                    rule, said = (
+                        replace(one, change={"noise_filter": one.names}),
+                        f"tentative {said}",
+                    )
+                held = zip(later, held_by([rule], later), strict=True)
                 fate = share([past.outcome != "accepted" for past, is_held in held if is_held])
-                rows.append([repo or "Team base", f"{cut} of {len(history)}", one.subject, fate])
+                rows.append([repo or "Team base", f"{cut} of {len(history)}", said, fate])
     print_table(["Repository", "Verdicts", "Suggestion", "Later findings unwanted"], rows)
 
 

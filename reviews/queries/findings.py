@@ -26,7 +26,7 @@ from reviews.queries.filters import NameFilter, NamesFilter, NumberFilter, Rows,
 
 OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request", "reviewer"
 COUNTED = Q(suppressed=False, absent=False)
-MOST_IDS = 200
+MOST_IDS = 100
 END_OF_TIME = datetime.max.replace(tzinfo=UTC)
 _FIRST_DATED_WEEK = UNDATED + timedelta(weeks=1)
 

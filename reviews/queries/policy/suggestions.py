@@ -146,7 +146,7 @@ class Advice:
     def why_empty(self) -> str:
         """Why nothing is proven. If nothing is tentative either, it explains that too."""
         said = _explanations()[self.silence.cause] % {
-            "count": f"{self.silence.count:,}",
+            "count": f"{self.silence.part:,}",
             "total": f"{self.silence.total:,}",
         }
         return " ".join([said, *self._more_verdicts()])

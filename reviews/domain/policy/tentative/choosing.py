@@ -39,15 +39,15 @@ class Bar(NamedTuple):
 
 # The more a rule can hide by mistake, the more it needs. A prompt hides nothing for sure.
 _BARS = {
-    "like": Bar(by_chance=0.8),
-    "rule": Bar(by_chance=0.8),
+    "like": Bar(by_chance=0.5),
+    "rule": Bar(by_chance=0.5),
     "category": Bar(),
     "blunted": Bar(),
     "paths": Bar(by_chance=0.15),
     "phrase": Bar(share=0.8, by_chance=0.15),
     "threshold": Bar(votes=5, by_chance=0.05),
     "reviewer": Bar(votes=15, share=0.85, by_chance=0.05),
-    "prompt": Bar(votes=5, share=0.4, by_chance=0.6),
+    "prompt": Bar(votes=5, share=0.4, by_chance=0.4),
 }
 _OVERRIDE = Bar(votes=2)
 _OVERRIDING = {"override_keep": True}
@@ -88,7 +88,7 @@ class _Chooser:
         self.protected = {n for n, facts in enumerate(self.facts) if sieve.protects(facts)}
         reasons = sieve.reasons(self.facts), Sieve(other.noise_filter).reasons(self.facts)
         self.left = {n for n, pair in enumerate(zip(*reasons, strict=True)) if not any(pair)}
-        self.prompted = {*policy.prompts.categories, *other.prompts.categories}
+        self.prompted: set[str] = {*policy.prompts.categories, *other.prompts.categories}
         self.prompted |= {one.subject for one in proven if "prompts" in one.change}
         muted = dict.fromkeys(self.rules.mute + other.noise_filter.mute)
         found = subjects(self.facts, muted if self.protected else ())

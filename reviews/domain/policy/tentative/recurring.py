@@ -16,8 +16,8 @@ IN_OPENING = 0.8
 # These are in comments on any subject.
 _EVERYWHERE = vocabulary.VAGUE | vocabulary.meanings(
     "code function method class variable value name type test data return error result object "
-    "module files comment says multiple parameter argument logic case current new other same only more all any each "
-    "make improve help"
+    "module files comment says multiple parameter argument logic case current new other same only "
+    "more all any each make improve help"
 )
 
 

@@ -28,9 +28,9 @@ class Cause(StrEnum):
 
 class Silence(NamedTuple):
     cause: Cause
-    count: int = 0
+    part: int = 0
     total: int = 0
-    """What the two count depends on the cause."""
+    """What these two count depends on the cause."""
 
 
 def silence(

@@ -117,16 +117,9 @@ def test_pr_agents_score_binds_only_improve_and_is_never_above_8(floor, score):
     assert dropped("pr-agent", others, min_severity=floor) == [score > 0, False, False, False]
 
 
-def test_pr_agents_cap_binds_only_the_key_issues_of_review():
+def test_pr_agents_cap_is_only_a_number_in_its_prompt():
     issues = [posted("pr-agent", "", "body", reviewer="pr-agent", line_start=n) for n in (1, 2, 3)]
-    others = [
-        posted("pr-agent", "", "body", reviewer="pr-agent", category="security"),
-        *[posted("pr-agent", "Medium", "body", reviewer="pr-agent")] * 3,
-        *[posted("pr-agent", "importance: 5", reviewer="pr-agent")] * 3,
-        *[posted("pr-agent", "", "body")] * 3,
-    ]
-    gone = dropped("pr-agent", issues + others, max_comments_per_pr=2)
-    assert [n for n, is_gone in enumerate(gone) if is_gone] == [2]
+    assert dropped("pr-agent", issues, max_comments_per_pr=2) == [False] * 3
 
 
 THRESHOLD, MOST = "comment_severity_threshold", "max_review_comments"

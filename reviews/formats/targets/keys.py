@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
-from reviews.domain.findings.taxonomy import Category, Severity
+from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.findings.threads import Placement
 from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import AlwaysKeep, NoiseFilter
@@ -81,22 +81,9 @@ def _is_below_score(floor: Severity, posted: Posted) -> bool:
     return floor in SCORES and (posted.severity_stated, posted.placement) == ("Low", Placement.BODY)
 
 
-def _is_key_issue(posted: Posted) -> bool:
-    """One of the list that /review makes, which its security concern is no part of.
-
-    Qodo's service also posts compliance findings, which have no cap and look the same from here.
-    """
-    facts = posted.facts
-    return (
-        posted.placement == Placement.BODY
-        and not posted.severity_stated
-        and facts.category != Category.SECURITY
-        and not facts.reviewer.lower().startswith("qodo")
-    )
-
-
 _LIMITS = {
     "gemini": (_is_below_threshold, _is_inline),
-    "pr-agent": (_is_below_score, _is_key_issue),
+    # Its cap is for /review alone, and even there is only a number in the prompt.
+    "pr-agent": (_is_below_score, None),
 }
 """Which findings are under a target's minimum severity, and which count towards its cap."""

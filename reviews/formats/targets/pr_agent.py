@@ -11,7 +11,7 @@ from reviews.formats.targets.translate import excluded, guidance, rooted
 from reviews.formats.targets.workspace import Block, Workspace
 
 LABEL = "PR-Agent"
-ENFORCED = "ignore_files", "mute by paths alone", "min_severity", "max_comments_per_pr"
+ENFORCED = "ignore_files", "mute by paths alone", "min_severity"
 PATH = ".pr_agent.toml"
 
 # /improve scores a suggestion from 0 to 10, and calls 7 and up medium, 9 and up high. Its makers

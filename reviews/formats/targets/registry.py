@@ -45,7 +45,7 @@ SETTINGS = (
 # Their keys bind each review by itself, or only one command's findings.
 _IN_PART = {
     gemini.LABEL: ("max_comments_per_pr",),
-    pr_agent.LABEL: ("min_severity", "max_comments_per_pr"),
+    pr_agent.LABEL: ("min_severity",),
 }
 
 

@@ -43,7 +43,9 @@ class Side:
         self._ends, by_request = ends, [*map(matching, reviews)]
         self.matching = list(chain(*by_request))
         self.at = {
-            stage: Frequency.of(sum(self._reached(f, stage) for f in own) for own in by_request)
+            stage: Frequency.of(
+                sum(self._reached(f, stage) for f in own) if own else 0 for own in by_request
+            )
             for stage in Stage
         }
         self.others = Frequency.of(sum(not one.rule for one in r.findings) for r in reviews)

@@ -18,7 +18,7 @@ from reviews.queries.policy.replay import tried
 from reviews.queries.rivals import reviews_by
 
 WINDOW = timedelta(days=90)
-MOST_FINDINGS = 10_000
+MOST_FINDINGS = 5000
 """In one window. A busier repository gets a shorter one."""
 # Reviews this far outside a window are read too, to learn when its requests began and ended.
 _MARGIN = timedelta(days=14)
@@ -62,7 +62,8 @@ class History:
 
     def __init__(self, repo: Repository, rules: NoiseFilter) -> None:
         self._repo, self._sieve = repo, Sieve(rules)
-        self._rows = tried(repo).filter(first_seen__gt=UNDATED)
+        # As a range, this would make SQLite walk all the dates to find a few requests.
+        self._rows = tried(repo).exclude(first_seen=UNDATED)
         self._findings: dict[str, list[Seen]] = {}
         self.facts: dict[str, Facts] = {}
         """Of those findings that the filter holds back, by id."""

@@ -1,10 +1,10 @@
 import pytest
 
 from reviews.models import AuditEntry, Connection
-from reviews.moderation import counting
 from reviews.moderation.models import Act, Moderation
 from reviews.moderation.reach import Switches
 from reviews.queries.policy.replay import rule_id
+from reviews.services.verdicts import evidence
 from tests.effects.test_effects import go_live
 from tests.factories import make_finding, make_repo
 from tests.moderation.rows import make_act
@@ -33,7 +33,7 @@ def folded(**fields):
     finding = make_finding(reviewer="Copilot", pull_request=7)
     thread = make_posting(finding, reviewer="Copilot").thread_id
     act = make_act(finding, thread_id=thread, **fields)
-    counting.recount([finding.id])
+    evidence.settle([finding.id])
     return act
 
 

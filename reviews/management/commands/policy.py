@@ -84,9 +84,14 @@ class Command(base.Command):
     def run(self, **options: Any) -> None:
         self.options = options
         repo = find_repository(options["repo"]) if options["repo"] else None
-        with self.changing_data():
-            spreading.reach(repo)
-            value, text = getattr(self, f"_{options['action']}".replace("-", "_"))(repo)
+        act = getattr(self, f"_{options['action']}".replace("-", "_"))
+        # This one reads only the live version, so it need not wait for the base or the index.
+        if options["action"] == "effects":
+            value, text = act(repo)
+        else:
+            with self.changing_data():
+                spreading.reach(repo)
+                value, text = act(repo)
         if options["json"] or text is None:
             self.print_json(value)
         elif options.get("dry_run"):

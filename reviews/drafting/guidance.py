@@ -79,7 +79,7 @@ def _points(refused: Group, accepted: Group) -> Iterator[str]:
                 left = [example for example in left if example not in group]
     themed: dict[Theme, list[Example]] = defaultdict(list)
     for example in left:
-        if theme := theme_of(example.reason):
+        if theme := theme_of(example.raised, example.reason):
             themed[theme].append(example)
     for theme, group in sorted(themed.items(), key=lambda pair: -len(pair[1])):
         if _changes(group) > 1:

@@ -5,13 +5,14 @@ from html import unescape
 from itertools import dropwhile, pairwise
 
 from reviews.domain.findings.titles import title_of
-from reviews.domain.outcomes.replies import NAMES_A_COMMIT, Reply
+from reviews.domain.outcomes.replies import BARE_CHARS, NAMES_A_COMMIT, Reply
 from reviews.domain.outcomes.stems import stem
 from reviews.drafting.quoting import gives_orders, inert, shortened
+from reviews.drafting.themes import MEANT
 
 MAX_RAISED_CHARS = 110
 MAX_REASON_CHARS = 180
-# A second sentence is added only while the reason stays this short.
+# A second sentence is added while the reason stays this short, or if the first is bare.
 MAX_PAIR_CHARS = 150
 # In a longer reply, what comes before the refusal is usually about something else.
 SHORT_REPLY_SENTENCES = 3
@@ -91,11 +92,17 @@ def reason_in(reply: str, verdict: str = "", message: str = "") -> str:
     sentences = Reply.of(unescape(reply), message).sentences
     if len(sentences) > SHORT_REPLY_SENTENCES:
         sentences = list(dropwhile(lambda s: s[:40] not in verdict, sentences)) or sentences
-    said = [text for sentence in sentences[:6] if (text := _explanation(sentence))]
-    kept = said[:2]
-    if len(" ".join(kept)) > MAX_PAIR_CHARS and not kept[0].endswith((":", "：")):
+    kept = [text for sentence in sentences[:6] if (text := _explanation(sentence))][:2]
+    if len(" ".join(kept)) > MAX_PAIR_CHARS and not _leads_on(kept[0]):
         kept = kept[:1]
+    # That it was meant says nothing alone, but it makes the rest a choice and not an excuse.
+    if kept and (meant := MEANT.search(" ".join(sentences[:2]))) and not MEANT.search(kept[0]):
+        kept.insert(0, f"{meant[0].capitalize()} […]")
     return shortened(" ".join(kept).rstrip(":：,， "), MAX_REASON_CHARS)
+
+
+def _leads_on(sentence: str) -> bool:
+    return len(sentence) <= BARE_CHARS or sentence.endswith((":", "："))
 
 
 def _explanation(sentence: str) -> str:

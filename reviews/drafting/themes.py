@@ -7,12 +7,19 @@ from typing import NamedTuple
 class Theme(NamedTuple):
     advice: str
     cue: re.Pattern[str]
+    about: re.Pattern[str]
+    """What the comment must have said, for the cue to mean this."""
 
 
-def _theme(advice: str, *cues: str) -> Theme:
-    return Theme(advice, re.compile("|".join(cues), re.IGNORECASE))
+def _theme(advice: str, *cues: str, about: str = "") -> Theme:
+    return Theme(advice, *(re.compile(text, re.IGNORECASE) for text in ("|".join(cues), about)))
 
 
+MEANT = re.compile(
+    r"(?<!not )(?<!n't )\b(?:intentional(?:ly)?|deliberate(?:ly)?|on purpose|by design)\b"
+    r"|(?<!不是)(?:故意|特意|刻意|设计如此)",
+    re.IGNORECASE,
+)
 _NOT = r"(?:n['’]t| not| never)"
 
 # A reason belongs to the first theme that it fits, so the narrower ones come first.
@@ -77,8 +84,21 @@ THEMES = (
         r"\boverkill\b|\bover-?engineer|\byagni\b|\bkeep (?:it|this|things) simple",
         r"过度设计",
     ),
+    _theme(
+        "Before you call code unnecessary, find out what depends on it.",
+        r"(?:\bis|\bare|['’]s) (?:still |actually |indeed )?(?:needed|required|necessary)\b",
+        r"(?<!not )\b(?:needed|required|necessary) (?:for|to|because|as|by|since)\b",
+        r"\b(?:we|i) (?:do |still )?need\b(?! to)|\bwithout (?:it|this)\b",
+        r"^otherwise\b|\bis there to\b",
+        r"(?<!不)需要|不然|否则",
+        about=r"\b(?:remove|unnecessary|redundant|unused|needed|necessary)\b|不需要|多余|去掉|删",
+    ),
+    _theme(
+        "The team made these choices on purpose, so do not question them again.",
+        MEANT.pattern,
+    ),
 )
 
 
-def theme_of(reason: str) -> Theme | None:
-    return next((theme for theme in THEMES if theme.cue.search(reason)), None)
+def theme_of(raised: str, reason: str) -> Theme | None:
+    return next((t for t in THEMES if t.cue.search(reason) and t.about.search(raised)), None)

@@ -61,7 +61,7 @@ def test_the_reason_is_what_follows_the_verdict(reply, reason):
 def test_a_long_reply_is_read_from_its_refusal_and_cut():
     reply = f"I ran the suite. Lunch was late. By design. Prices are {'very ' * 99}small integers."
     reason = reason_in(reply, "By design.")
-    assert reason.startswith("Prices are") and len(reason) <= MAX_REASON_CHARS + 1
+    assert reason.startswith("By design […] Prices are") and len(reason) <= MAX_REASON_CHARS + 1
 
 
 @pytest.mark.parametrize(
@@ -113,6 +113,16 @@ def test_reasons_of_one_kind_give_its_advice_with_both_cases(reasons):
     [point] = points(refusal("Empty cart", reasons[0], 1), refusal("Bad id", reasons[1], 2))
     assert point.startswith("Before you report a missing check")
     assert all(reason in point for reason in reasons)
+
+
+def test_that_code_is_needed_counts_only_against_a_call_to_remove_it():
+    reasons = "It is needed for the router", "Otherwise the import fails on Windows"
+
+    def against(*comments):
+        return points(*map(refusal, comments, reasons, (1, 2)))
+
+    assert against("Remove the wrapper", "Unused alias")[0].startswith("Before you call code")
+    assert against("Remove the wrapper", "A poor name") == []
 
 
 @pytest.mark.parametrize(

@@ -79,7 +79,7 @@ def index(request: HttpRequest) -> HttpResponse:
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     experiment = get_object_or_404(Experiment, pk=pk)
     if request.method != "POST":
-        context = {"experiment": experiment, "repo": experiment.repo}
+        context: dict[str, Any] = {"experiment": experiment, "repo": experiment.repo}
         if experiment.policies:
             context["drafted_prompt"] = prompt_in(experiment.policies[1], experiment.category)
         context |= results_of(experiment, request.GET)

@@ -46,7 +46,7 @@ class Rule(NamedTuple):
         """A filter of this rule only. None for a cap, which counts what the others leave."""
         if self.key in _CAPS:
             return None
-        value = (self.value,) if self.key in _LISTS else self.value
+        value: Any = (self.value,) if self.key in _LISTS else self.value
         if self.key == "ignore_files":
             later = rules.ignore_files[rules.ignore_files.index(self.value) :]
             value += tuple(glob for glob in later if glob.startswith("!"))
@@ -77,7 +77,8 @@ def live_rules(live: PolicyVersion) -> list[LiveRule]:
     A rollback is a new version, so a rule that it brings back is dated by that.
     """
     versions = PolicyVersion.objects.filter(repo=live.repo_id, number__lte=live.number)
-    running, dated = list(rules_in(policy_file.parse(live.text).noise_filter)), {}
+    running = list(rules_in(policy_file.parse(live.text).noise_filter))
+    dated: dict[Rule, LiveRule] = {}
     for version in versions.exclude(live_at=None)[:MOST_VERSIONS].iterator(10):
         try:
             had = set(rules_in(policy_file.parse(version.text).noise_filter))

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from django.db.models import Case, OuterRef, Q, Subquery, When
 
@@ -124,7 +124,8 @@ class History:
 
     def _visits(self, reviewer: str, when: Q) -> Iterator[tuple[str, datetime]]:
         """Its runs and its posted reviews, which it leaves even when it finds nothing."""
-        runs, posts = (rows.filter(when, repo=self._repo) for rows in reviews_by(reviewer))
+        runs, posts = reviews_by(reviewer)
+        runs, posts = runs.filter(when, repo=self._repo), posts.filter(when, repo=self._repo)
         for number, commit, id, at in runs.values_list("pull_request", "commit", "id", "seen_at"):
             yield change_of(number, commit, id), at
         for number, at in posts.exclude(pull_request=None).values_list("pull_request", "seen_at"):
@@ -134,7 +135,7 @@ class History:
         is_folded = Q(suppressed_reason__startswith=FOLDED)
         acts = Act.objects.filter(finding=OuterRef("pk")).exclude(folded_at=None)
         folded_at = Case(When(is_folded, Subquery(acts.values("folded_at")[:1])))
-        columns = "id", "first_seen", Q(suppressed=True) & ~is_folded, folded_at
+        columns: tuple[Any, ...] = "id", "first_seen", Q(suppressed=True) & ~is_folded, folded_at
         for some in chunks(changes):
             self._findings |= {change: [] for change in some}
             rows = list(self._rows.filter(change__in=some).values_list(*columns, *Facts._fields))

@@ -55,7 +55,7 @@ class Acts(APIView):
         chosen, pages = ActFilter(request.query_params, acts_of(repository_or_404(repo))), Pages()
         if not chosen.is_valid():
             raise ValidationError(chosen.errors)
-        acts = pages.paginate_queryset(chosen.qs, request)
+        acts: list[Act] = pages.paginate_queryset(chosen.qs, request) or []
         return pages.get_paginated_response(ActSerializer(acts, many=True).data)
 
 

@@ -10,6 +10,7 @@ from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.links.tickets import Keys
 from reviews.domain.outcomes import replies
 from reviews.domain.outcomes.categories import _vocabulary
+from reviews.drafting.themes import THEMES
 from reviews.formats.bots import comment
 from reviews.formats.bots.known import BOTS
 from reviews.formats.targets import opposites
@@ -38,6 +39,9 @@ BUILT = {
     # Its results are constants of the module, and are checked as those.
     "reviews/domain/outcomes/cues.py:_any": [],
     "reviews/domain/outcomes/replies.py:_clauses": [(pattern,) for pattern, _ in replies._PLAIN],
+    "reviews/drafting/themes.py:_theme": [
+        (pattern.pattern, re.I) for theme in THEMES for pattern in (theme.cue, theme.about)
+    ],
     "reviews/formats/targets/opposites.py:_ABOUT": [
         (p.pattern,) for p in opposites._ABOUT.values()
     ],

@@ -94,7 +94,9 @@ def plant(name, word, number, jira):
     experiment = repo.experiments.create(first=version, second=version, author=word)
     sample = experiment.samples.create(base="a", commit=word)
     sample.novelties.create(side=0, claim={"message": word})
-    prompt = repo.prompt_drafts.create(category="bug", state="ready", text=word, author=word)
+    written = {"state": "ready", "text": word, "author": word}
+    tried = repo.experiments.create(policies=[BASE, BASE], category="bug", author=word)
+    prompt = repo.prompt_drafts.create(category="bug", experiment=tried, **written)
 
     decision = Decision.objects.create(repo=repo, title=text, reason=word, key=word, author=word)
     decision.sources.add(threaded)

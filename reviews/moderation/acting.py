@@ -21,7 +21,8 @@ from reviews.moderation.reach import Switches
 from reviews.services.locks import lock_rows
 from reviews.services.verdicts import evidence
 
-State, Why = Act.State, Act.Why
+State = Act.State
+Why = Act.Why
 
 _DONE = {FoldStep.MINIMISE: "minimised", FoldStep.RESOLVE: "resolved"}
 FORBIDDEN = 403

@@ -3,7 +3,7 @@
 python -m tests.moderation.stream FOLDER
 
 The folder has dumps of GitHub's line comments. This is a benchmark, and lives here because it needs
-the stand-ins. Every delivery is sent twice, and after one write in five the worker dies.
+the stand-ins. Every delivery is sent twice, and the worker dies after every few writes.
 """
 
 import json

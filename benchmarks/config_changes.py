@@ -57,7 +57,7 @@ def measure(source: Path) -> list[object]:
     others = tuple(step for step in sync.SYNC_STEPS if step is not record_config_changes)
 
     def share() -> str:
-        rest = timed(lambda: (sync.sync_part(repo, others), update_followers()))
+        rest = timed(lambda: sync.sync_part(repo, others)) + timed(update_followers)
         step = timed(lambda: record_config_changes(repo, silent))
         return f"{step / (step + rest):.1%}"
 

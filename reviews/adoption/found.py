@@ -20,7 +20,7 @@ class Found(NamedTuple):
     files: list[tuple[str, str]]
     """The path and the target of each."""
     is_open: bool
-    """Nobody has answered the offer, and the repository has no policy of its own."""
+    """Nobody has answered the offer, and the repository has a source but no policy of its own."""
 
     @property
     def reviewers(self) -> list[str]:
@@ -63,6 +63,7 @@ def _found_in(repos: list[Repository]) -> list[Found]:
     if not files:
         return []
     closed = set(OfferAnswer.objects.filter(repo__in=files).values_list("repo", flat=True))
+    closed.update(repo.pk for repo in repos if not repo.source)
     versions = PolicyVersion.objects.filter(repo__in=files.keys() - closed)
     newest = versions.order_by().values("repo").annotate(last=Max("pk")).values("last")
     for version in PolicyVersion.objects.filter(pk__in=newest).select_related("base"):

@@ -107,7 +107,8 @@ def _under(repo: Repository, name: str, state: State) -> Observed:
     within = Q(repo=repo, seen_at__gt=UNDATED)
     within &= Q(seen_at__gte=state.since) if state.since else Q()
     within &= Q(seen_at__lt=state.until) if state.until else Q()
-    runs, posts = (rows.filter(within) for rows in reviews_by(name))
+    runs, posts = reviews_by(name)
+    runs, posts = runs.filter(within), posts.filter(within)
     reviewed = {change_of(*names) for names in runs.values_list("pull_request", "commit", "id")}
     numbers = posts.exclude(pull_request=None).values_list("pull_request", flat=True)
     reviewed |= {change_of(number, "", "") for number in numbers} | counts.keys()

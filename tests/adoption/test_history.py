@@ -109,3 +109,11 @@ def test_an_unknown_commit_or_reviewer_is_said_so(quieter, viewer_client, api):
     listed = api.get("/api/v1/repos/shop/config-changes", {"limit": 2}).json()
     assert listed["count"] == 3
     assert [row["reviewer"] for row in listed["results"]] == ["claude", "coderabbit"]
+
+
+def test_a_secret_in_a_file_reaches_neither_a_diff_nor_the_policy(git, api):
+    secret = "ghp_" + "a1B2c3D4e5F6" * 3
+    git.commit("Start", {REVIEW: f"Fetch the schema with {secret} first.\n"})
+    git.sync()
+    for answer in api.get(COMPARE, {"reviewer": "claude"}), api.get("/api/v1/repos/shop/adoption"):
+        assert "Fetch the schema" in answer.text and secret not in answer.text

@@ -12,7 +12,7 @@ from rest_framework.views import APIView
 from reviews.adoption import answering
 from reviews.adoption.observing import observe, versions_meanwhile
 from reviews.adoption.offer import all_but, offer_for
-from reviews.adoption.states import Changes, Pair
+from reviews.adoption.states import Changes, Pair, State
 from reviews.api.lookups import actor_of, repository_or_404, validated
 from reviews.api.pagination import PAGING, Pages
 from reviews.api.permissions import MaintainersWrite
@@ -75,7 +75,8 @@ class ConfigChanges(APIView):
     def get(self, request: Request, repo: str) -> Response:
         """The team's changes to its reviewers' files on the default branch, newest first."""
         states: Any = Changes(repository_or_404(repo), _target(request))
-        page = (pages := Pages()).paginate_queryset(states, request) or []
+        pages = Pages()
+        page: list[State] = pages.paginate_queryset(states, request) or []
         return pages.get_paginated_response([state.as_json() for state in page])
 
 

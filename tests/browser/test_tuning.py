@@ -18,7 +18,7 @@ def test_from_a_suggestion_to_a_live_policy(page, git, tmp_path):
 
     page.goto("/suggestions?repo=shop")
     page.get_by_role("button", name="Add to the draft").click()
-    expect(page.locator("#proof")).to_contain_text("Noise removed30 of 30")
+    expect(page.locator("#proof")).to_contain_text("Noise surely removed30 of 30")
     page.get_by_label("Deny phrases").fill("leak 7")
     expect(page.locator("#proof section").first).to_contain_text("Leak 7")
     page.get_by_label("Ignore code").fill("(")

@@ -10,17 +10,15 @@ from django.shortcuts import redirect, render
 from django.utils.http import urlencode
 from django.utils.translation import gettext as _
 
-from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import short_id
 from reviews.domain.policy.likeness import opening_of
 from reviews.domain.policy.noise import Facts, Sieve
-from reviews.domain.policy.schema import Data, NoiseFilter
+from reviews.domain.policy.schema import Data
 from reviews.domain.policy.values import literal_glob
-from reviews.formats.config import policy_file, yaml_text
+from reviews.formats.config import yaml_text
 from reviews.models import Finding
 from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.replay import Group, Selection, selected, with_findings
-from reviews.queries.policy.versions import current_text
 from reviews.services.policy import drafts
 from reviews.web.access import maintainers_post
 from reviews.web.actions import actor_of, reporting_errors, url_for
@@ -54,13 +52,6 @@ def _starts(finding: Finding) -> list[Start]:
     return [*starts, Start(_("This category everywhere"), kind)]
 
 
-def _rules_of_draft(finding: Finding) -> NoiseFilter:
-    try:
-        return policy_file.parse(drafts.open_draft(finding.repo)[0]).noise_filter
-    except UserError:
-        return policy_file.parse(current_text(finding.repo)).noise_filter
-
-
 def _typed(form: MuteForm) -> dict[str, str]:
     return {name: form.data[name] for name in form.fields if form.data.get(name)}
 
@@ -91,7 +82,7 @@ def page(request: HttpRequest, finding_id: str) -> HttpResponse:
 
 
 def _tried(finding: Finding, mute: Data) -> dict[str, Any]:
-    drafted = _rules_of_draft(finding)
+    drafted = drafts.drafted_policy(finding.repo).noise_filter
     rules = mute_alone(drafted, mute)
     facts = [Facts._make(getattr(finding, name) for name in Facts._fields)]
     overriding = mute_alone(drafted, mute | {"override_keep": True})

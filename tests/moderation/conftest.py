@@ -1,7 +1,18 @@
+import ssl
+from functools import cache
+
 import pytest
 
 from tests.bot.conftest import github_host, gitlab_host, stand_in_host  # noqa: F401
 from tests.moderation.team import PHRASE, Team, unpaced
+
+_trusted = cache(ssl.create_default_context)
+
+
+@pytest.fixture(autouse=True)
+def certificates_read_once(monkeypatch):
+    """Each pass makes new clients, and reading the certificates would be most of its time."""
+    monkeypatch.setattr(ssl, "create_default_context", _trusted)
 
 
 @pytest.fixture

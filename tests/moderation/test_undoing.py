@@ -3,9 +3,11 @@
 import pytest
 from django.core.management import CommandError
 
+from reviews.domain.policy.schema import NoiseFilter
 from reviews.models import AuditEntry
 from reviews.moderation import undoing
 from reviews.moderation.working import moderate
+from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.replay import rule_id
 from reviews.services.sync import sync_request
 from tests.moderation.team import PHRASE, RULE
@@ -42,6 +44,9 @@ def test_an_undone_rule_folds_nothing_until_it_is_resumed(on_gitlab):
     assert "1 undone." in team.command("undo", "--rule", rule_id(RULE))
     team.webhook(meanwhile := team.post())
     assert "The rule is undone" in team.command("status")
+    rules = NoiseFilter(deny_phrases=[PHRASE, "docstring"])
+    effect = backtest(team.repo, rules).by_reviewer.total
+    assert (effect.enforced, effect.by_means.total()) == (1, 3)
 
     team.command("resume", "--rule", rule_id(RULE))
     team.folded_comment()

@@ -47,7 +47,8 @@ def test_more_rows_take_no_more_queries(viewer_client, path):
             viewer_client.get(path)
         return len(made)
 
-    hostile_pages()
+    # With one repository in view, the overview also marks its changes on the trend.
+    hostile_pages(), hostile_pages("blog")
     few = queries()
     for name in "abcde":
         hostile_pages(name)

@@ -5,7 +5,8 @@ from enum import StrEnum
 from typing import Any, NamedTuple
 
 from reviews.domain.errors import UserError
-from reviews.domain.fields import MAX_NUMBER, storable
+from reviews.domain.fields import storable
+from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.policy.values import MAX_LIST_ITEMS
 from reviews.formats.targets.blocks import with_block
 from reviews.formats.targets.settings_file import UNREADABLE, SettingsFile

@@ -14,7 +14,7 @@ from reviews.domain.policy.schema import NoiseFilter
 from reviews.formats.bots.known import bot_of
 from reviews.formats.targets.keys import Posted, dropping, target_of
 from reviews.models import Publication, Repository, Tuning
-from reviews.moderation.reach import folding
+from reviews.moderation.reach import folding, undone_rules
 
 
 class Means(StrEnum):
@@ -55,6 +55,10 @@ def _reviewer(account: str, name: str) -> _Reviewer:
     return _Reviewer(target, bool(is_known or target not in ("", "ocr")))
 
 
+def _unfolded(target: str) -> Means:
+    return Means.ASKED if target else Means.UNREACHED
+
+
 class Routes:
     """The ways in which repositories' policies reach their reviewers.
 
@@ -63,7 +67,7 @@ class Routes:
     """
 
     def __init__(self, repo: Repository | None, targets: Collection[str] | None = None) -> None:
-        self._is_folded, self._targets = folding(repo), targets
+        self._is_folded, self._undone, self._targets = folding(repo), undone_rules(repo), targets
         tunings = Tuning.objects.filter(repo=repo) if repo else Tuning.objects.exclude(repo=None)
         published = Exists(Publication.objects.filter(repo=OuterRef("repo")))
         rows = tunings.values_list("repo", "targets", published) if targets is None else ()
@@ -95,15 +99,16 @@ class Routes:
             if is_reported and not is_hosted and (not target or placement == Placement.REPORT):
                 return "", Means.GATE
             target = target if self._is_written(repo_id, name, target) else ""
-            if self._is_folded(repo_id, name, placement):
-                return target, Means.MODERATION
-            return target, Means.ASKED if target else Means.UNREACHED
+            is_folded = self._is_folded(repo_id, name, placement)
+            return target, Means.MODERATION if is_folded else _unfolded(target)
 
         result, by_target = list[str](), defaultdict[str, list[int]](list)
         for index, (facts, origin, rule) in enumerate(zip(findings, origins, held_by, strict=True)):
             target, means = route(
                 facts.reviewer, origin.account, origin.placement, origin.is_reported
             )
+            if means == Means.MODERATION and (repo_id, rule) in self._undone:
+                means = _unfolded(target)
             result.append(rule and means)
             if target:
                 by_target[target].append(index)

@@ -17,6 +17,8 @@ SAME = [
     ("Import of 'Path' is not used.", "Import of 'Tuple' is never used."),
     ("Variable total is not used.", "Variable rows is not used."),
     ("Unused import os.", "Unused import sys."),
+    ("Unused import os", "Unused import sys"),
+    ("Add a docstring to this function.", "Add a docstring to this method."),
     ("Line too long (121 > 100 characters)", "Line too long (180 > 100 characters)"),
     ("The magic number 30 should be a constant.", "The magic number 86400 should be a constant."),
     ("Consider refactoring `parse`.", "Consider refactoring `render`."),

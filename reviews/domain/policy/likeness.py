@@ -32,7 +32,7 @@ _NAME = re.compile(
 # Linters do not quote: "Variable total is not used", "Unused import os".
 _BARE_NAME = re.compile(
     r"\b(variable|module|function|method|class|parameter|import) (?!names?\b)\w{1,40}"
-    r"(?= (?:is|was) (?:not used|never|unused|redundant)|(?<=\w)\.$)"
+    r"(?= (?:is|was) (?:not used|never|unused|redundant)|(?<=\w)\.?$)"
 )
 _SECOND_REQUEST = re.compile(r" and (?:also )?(?:add|remove|fix|use|replace|handle|check) |并且")
 _NEVER_USED = re.compile(r"\b(?:not|never) used\b")

@@ -31,6 +31,7 @@ _SAME = {
     "unused": "未使用 未被使用 没有使用 没有被使用",
     "unnecessary": "unneeded needless redundant 多余 冗余 不必要",
     "identifier": "specifier specification",
+    "function": "method",
     "typo": "misspelled misspelling",
     "wrong": "incorrect",
     "enable": "启用 开启",

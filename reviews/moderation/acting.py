@@ -15,9 +15,9 @@ from reviews.domain.policy.noise import bare_reviewer
 from reviews.forges.folding import FoldStep, LiveThread
 from reviews.forges.posting import Poster
 from reviews.gateways.http import ServiceError
-from reviews.models import Repository
+from reviews.models import PolicyVersion, Repository
 from reviews.moderation.models import Act, Mode, Moderation
-from reviews.moderation.reach import Switches
+from reviews.moderation.reach import Switches, applied_version
 from reviews.services.locks import lock_rows
 from reviews.services.verdicts import evidence
 
@@ -31,7 +31,16 @@ FORBIDDEN = 403
 class Visit:
     """Its maker holds the repository's lock for moderating. Undoing takes no such lock."""
 
-    def __init__(self, repo: Repository, number: int, poster: Poster, roster: Roster) -> None:
+    def __init__(
+        self,
+        repo: Repository,
+        number: int,
+        poster: Poster,
+        roster: Roster,
+        version: PolicyVersion | None,
+    ) -> None:
+        """`version` is the policy that this pass decided by. With none, it begins no fold."""
+        self.version = version
         self.repo, self.number, self.poster, self.roster = repo, number, poster, roster
         self.read_at = timezone.now()
         self.refused: set[FoldStep] = set()
@@ -60,7 +69,7 @@ class Visit:
             if _shows(thread, step):
                 continue
             if not self._may_send(act, step):
-                # If nothing was done, the pass that the switch has queued decides anew.
+                # If nothing was done, the next pass decides anew.
                 return self._end(act) if _has_begun(act) else None
             self._send(act, thread, step)
         is_refused = self.refused.issuperset(self.poster.fold_steps)
@@ -69,13 +78,15 @@ class Visit:
 
     @transaction.atomic
     def _may_send(self, act: Act, step: FoldStep) -> bool:
-        """A pass can take minutes, in which a person may switch it off or undo."""
+        """A pass can take minutes, in which a person may switch it off, undo, or drop a rule."""
         lock_rows(self.repo)
         row = Act.objects.filter(pk=act.pk, state=act.state)
         name = row.values_list("finding__reviewer", flat=True).first()
         if not name or Switches(self.repo).mode(self.repo.pk, name) != Mode.ON:
             return False
         if self.repo.undone_rules.filter(rule_id=act.rule_id).exists():
+            return False
+        if not (_has_begun(act) or (self.version and self.version == applied_version(self.repo))):
             return False
         row.update(state=State.FOLDING, why="", sending=step)
         act.state, act.sending = State.FOLDING, step
@@ -119,8 +130,15 @@ class Visit:
             return Why.ANSWERED
         if any(_has_done(act, step) and not _stands(act, thread, step) for step in FoldStep):
             return Why.REOPENED
-        is_closed = thread.is_resolved or thread.is_minimised
-        return Why.CLOSED if is_closed and not _has_begun(act) else None
+        if _has_begun(act):
+            return None
+        # This pass may only just have found that out about an earlier thread of the same finding.
+        whys = Why.ANSWERED, Why.REOPENED
+        if act.finding_id and (
+            other := Act.objects.filter(finding=act.finding_id, why__in=whys).first()
+        ):
+            return Why(other.why)
+        return Why.CLOSED if thread.is_resolved or thread.is_minimised else None
 
     def _unfold(self, act: Act, thread: LiveThread | None) -> None:
         for step in reversed(self.poster.fold_steps):

@@ -11,6 +11,7 @@ from django.db.models import Q
 
 from reviews.domain.findings.threads import CommentRecord, Placement, RequestState
 from reviews.domain.outcomes.rates import JUDGED
+from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.noise import Sieve, change_of
 from reviews.formats.bots import own
 from reviews.formats.bots.speakers import speaker_of
@@ -132,9 +133,11 @@ class _Decider:
         return {row.source_id: row.record for row in rows}
 
     def _spoken_of(self, numbers: Sequence[int]) -> set[str]:
-        """The findings that a person has answered, given a thumb, or given a verdict here."""
+        """The findings that a person has answered, acted on, given a thumb or given a verdict."""
         findings = self.repo.findings.filter(pull_request__in=numbers)
-        spoken = findings.filter(Q(basis__in=JUDGED) | Q(unread_reply=True))
+        spoken = findings.filter(
+            Q(basis__in=JUDGED) | Q(unread_reply=True) | Q(outcome=Outcome.ACCEPTED)
+        )
         return set(spoken.values_list("id", flat=True))
 
     def _decision(

@@ -5,10 +5,14 @@ from functools import cache
 
 from django.utils.translation import gettext as _
 
+from reviews.domain.findings.accounts import Roster
+from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.threads import Placement
 from reviews.domain.policy.noise import bare_reviewer
+from reviews.domain.policy.schema import PATH
 from reviews.forges.registry import FORGES
 from reviews.forges.spec import Ability
+from reviews.formats.bots.known import kind_of
 from reviews.models import PolicyVersion, Repository, Tuning
 from reviews.moderation.models import Mode, ModeratedReviewer, UndoneRule
 from reviews.reviewers.roster import current_roster
@@ -64,6 +68,13 @@ def folding(repo: Repository | None) -> Reach:
     return folds
 
 
+def has_persons_login(roster: Roster, account: str, reviewer: str) -> bool:
+    """Whether a finding was known for a bot's only by its sign, which is too little to fold it."""
+    login = account.partition("/")[0]
+    is_bot = account in ("", reviewer) or kind_of(login) != ReviewerKind.HUMAN
+    return not roster.is_bot(account, roster.is_bot(login, is_bot))
+
+
 def undone_rules(repo: Repository | None) -> set[tuple[int, str]]:
     """The rules that fold nothing until they are resumed, each with its repository's id."""
     rows = UndoneRule.objects.filter(repo=repo) if repo else UndoneRule.objects.all()
@@ -77,9 +88,15 @@ def has_a_way(repo: Repository) -> bool:
 
 
 def live_version(repo: Repository) -> PolicyVersion | None:
-    """The policy that moderation applies: the one that the default branch was last seen to hold."""
+    """The policy that the default branch was last seen to hold."""
     tuning = Tuning.objects.filter(repo=repo).select_related("live").first()
     return tuning.live if tuning else None
+
+
+def applied_version(repo: Repository) -> PolicyVersion | None:
+    """None while the file there cannot be read: its edit may have been meant to remove a rule."""
+    broken = Tuning.objects.filter(repo=repo, problem__startswith=f"{PATH} on {repo.main_branch}:")
+    return None if broken.exists() else live_version(repo)
 
 
 def obstacles(repo: Repository) -> list[str]:
@@ -102,5 +119,9 @@ def obstacles(repo: Repository) -> list[str]:
                 "%(repo)s has no policy on its default branch, so nothing is held back. "
                 "Publish one, and merge it."
             )
+        )
+    elif not applied_version(repo):
+        said.append(
+            _("The policy on the default branch of %(repo)s cannot be read, so nothing is folded.")
         )
     return [sentence % {"repo": repo.name} for sentence in said]

@@ -11,13 +11,13 @@ from reviews.domain.errors import UserError
 from reviews.domain.findings.threads import RequestState
 from reviews.domain.progress import Progress, silent
 from reviews.gateways.http import RateLimited, ServiceError
-from reviews.models import PullRequest, Repository
+from reviews.models import PolicyVersion, PullRequest, Repository
 from reviews.moderation.acting import FORBIDDEN, Visit
 from reviews.moderation.counting import follow_threads
 from reviews.moderation.deciding import UNTOUCHED, decide
 from reviews.moderation.models import Act, Moderation
 from reviews.moderation.queueing import UNFINISHED
-from reviews.moderation.reach import has_a_way, live_version
+from reviews.moderation.reach import applied_version, has_a_way
 from reviews.reviewers.roster import current_roster
 from reviews.services import removal
 from reviews.services.forge.threads import FAILURES_IN_A_ROW
@@ -36,12 +36,13 @@ def moderate(repo: Repository, progress: Progress = silent, is_thorough: bool = 
         if not (settings := row.select_related("repo__forge").first()):
             return
         removal.refuse_if_removing(repo := settings.repo)
+        version = None
         try:
             # Halfway through a rebuild, comments are missing. Its end queues another pass.
             if repo.cursors.keys().isdisjoint([REBUILDING, REREADING]):
                 _find_lost_findings(repo)
-                decide(settings, live_version(repo))
-            _tell_forge(repo, _due(repo, is_thorough), progress)
+                decide(settings, version := applied_version(repo))
+            _tell_forge(repo, _due(repo, is_thorough), version, progress)
         except UserError as error:
             row.update(error=str(error), passed_at=timezone.now())
             raise
@@ -66,7 +67,9 @@ def _due(repo: Repository, is_thorough: bool) -> QuerySet[Act]:
     return repo.acts.filter(Q(state__in=UNFINISHED) | (is_watched & is_stale))
 
 
-def _tell_forge(repo: Repository, due: QuerySet[Act], progress: Progress) -> None:
+def _tell_forge(
+    repo: Repository, due: QuerySet[Act], version: PolicyVersion | None, progress: Progress
+) -> None:
     """One request's trouble holds up no other. The newest, which people are reading, go first."""
     due = due if has_a_way(repo) else due.filter(state=State.UNDOING)
     numbers = list(due.order_by("-pull_request").values_list("pull_request", flat=True).distinct())
@@ -80,7 +83,7 @@ def _tell_forge(repo: Repository, due: QuerySet[Act], progress: Progress) -> Non
     with posting(repo) as poster:
         for done, number in enumerate(numbers):
             acts = due.filter(pull_request=number)
-            visit = Visit(repo, number, poster, roster)
+            visit = Visit(repo, number, poster, roster, version)
             try:
                 for act in acts.order_by("id"):
                     progress("Folding comments", done, len(numbers))

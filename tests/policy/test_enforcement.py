@@ -190,3 +190,11 @@ def test_an_empty_or_wrong_rule_and_a_persons_comment_are_explained(viewer_clien
     assert "cannot be tried" in viewer_client.get("/backtest?repo=shop&mute=[").text
     Finding.objects.update(reviewer_kind="human")
     assert "A person wrote this comment" in viewer_client.get(address).text
+
+
+def test_a_mute_that_no_file_carries_is_not_called_asked():
+    renamed = {"account": RABBIT, "category": "style"}
+    comment("Rabbit", **renamed)
+    comment("Rabbit", "Consider a name", **renamed)
+    rules = NoiseFilter(mute=[{"reviewer": "Rabbit"}], deny_phrases=["consider"])
+    assert figures(backtest(None, rules).by_reviewer) == {"Rabbit": (0, 1, 1)}

@@ -85,7 +85,7 @@ class Enforcement:
                 _("Moderation leaves a random share visible, to measure what a rule costs.")
             )
         if means[Means.UNREACHED]:
-            said.append(_("A reviewer is not reached when no file that it reads is published."))
+            said.append(_("A reviewer is not reached when no file that it reads gets the rule."))
         return said
 
     def lines(self) -> list[str]:

@@ -1,7 +1,7 @@
 """By what means a comment that a filter holds back is really kept from people, if by any."""
 
 from collections import defaultdict
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from enum import StrEnum
 from functools import cache, lru_cache
 from typing import NamedTuple
@@ -9,12 +9,14 @@ from typing import NamedTuple
 from django.db.models import Exists, OuterRef
 
 from reviews.domain.findings.threads import Placement
-from reviews.domain.policy.noise import Facts
+from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import NoiseFilter
 from reviews.formats.bots.known import bot_of
 from reviews.formats.targets.keys import Posted, dropping, target_of
+from reviews.formats.targets.translate import mutes_for
 from reviews.models import Publication, Repository, Tuning
-from reviews.moderation.reach import folding, undone_rules
+from reviews.moderation.reach import folding, has_persons_login, undone_rules
+from reviews.reviewers.roster import current_roster
 
 
 class Means(StrEnum):
@@ -59,6 +61,16 @@ def _unfolded(target: str) -> Means:
     return Means.ASKED if target else Means.UNREACHED
 
 
+def _untold(target: str, rules: NoiseFilter, held: Mapping[int, tuple[Facts, str]]) -> list[int]:
+    """Those that only a mute holds back which the target's files lack, as after a renaming."""
+    told = mutes_for(rules, target)
+    lacking = {f"mute: {mute}" for mute in set(rules.mute).difference(told)}
+    if not (doubtful := {n: facts for n, (facts, rule) in held.items() if rule in lacking}):
+        return []
+    reasons = Sieve(rules.model_copy(update={"mute": tuple(told)})).reasons([*doubtful.values()])
+    return [index for index, reason in zip(doubtful, reasons, strict=True) if not reason]
+
+
 class Routes:
     """The ways in which repositories' policies reach their reviewers.
 
@@ -68,6 +80,7 @@ class Routes:
 
     def __init__(self, repo: Repository | None, targets: Collection[str] | None = None) -> None:
         self._is_folded, self._undone, self._targets = folding(repo), undone_rules(repo), targets
+        self._roster = current_roster()
         tunings = Tuning.objects.filter(repo=repo) if repo else Tuning.objects.exclude(repo=None)
         published = Exists(Publication.objects.filter(repo=OuterRef("repo")))
         rows = tunings.values_list("repo", "targets", published) if targets is None else ()
@@ -99,7 +112,9 @@ class Routes:
             if is_reported and not is_hosted and (not target or placement == Placement.REPORT):
                 return "", Means.GATE
             target = target if self._is_written(repo_id, name, target) else ""
-            is_folded = self._is_folded(repo_id, name, placement)
+            is_folded = self._is_folded(repo_id, name, placement) and not has_persons_login(
+                self._roster, account, name
+            )
             return target, Means.MODERATION if is_folded else _unfolded(target)
 
         result, by_target = list[str](), defaultdict[str, list[int]](list)
@@ -113,6 +128,9 @@ class Routes:
             if target:
                 by_target[target].append(index)
         for target, indexes in by_target.items():
+            asked = [n for n in indexes if result[n] == Means.ASKED]
+            for index in _untold(target, rules, {n: (findings[n], held_by[n]) for n in asked}):
+                result[index] = Means.UNREACHED
             posted = [
                 Posted(findings[n], origin.placement, origin.severity_stated, origin.commit)
                 for n in indexes

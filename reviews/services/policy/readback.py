@@ -88,7 +88,7 @@ class _Reader:
                 try:
                     held = self._take(found, held, entry, is_default)
                 except UserError as error:
-                    if found == blob:
+                    if found == blob and not self.tuning.problem:
                         branch = self.repo.main_branch if is_default else BRANCH
                         self.tuning.problem = f"{PATH} on {branch}: {error}"
                     continue

@@ -11,10 +11,10 @@ from tempfile import TemporaryDirectory
 from django.conf import settings
 
 from reviews.domain.errors import UserError
+from reviews.domain.quoting import gives_orders, inert, shortened
 from reviews.domain.review.reviewers import Reviewer
 from reviews.drafting.examples import without_secrets
 from reviews.drafting.guidance import Example
-from reviews.drafting.quoting import gives_orders, inert, shortened
 from reviews.models import Finding
 from reviews.reviewing.asking import ask
 from reviews.reviewing.operator_file import read_setup

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from pathlib import PurePosixPath
 
-from reviews.drafting.quoting import inert
+from reviews.domain.quoting import inert
 from reviews.drafting.reasons import Terms, terms_in
 from reviews.drafting.themes import Theme, theme_of
 

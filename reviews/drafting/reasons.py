@@ -7,7 +7,7 @@ from itertools import dropwhile, pairwise
 from reviews.domain.findings.titles import title_of
 from reviews.domain.outcomes.replies import BARE_CHARS, NAMES_A_COMMIT, Reply
 from reviews.domain.outcomes.stems import stem
-from reviews.drafting.quoting import gives_orders, inert, shortened
+from reviews.domain.quoting import gives_orders, inert, shortened
 from reviews.drafting.themes import MEANT
 
 MAX_RAISED_CHARS = 110

@@ -2,8 +2,8 @@
 
 import pytest
 
+from reviews.domain.quoting import inert
 from reviews.drafting.guidance import PREAMBLE, Example, guidance
-from reviews.drafting.quoting import inert
 from reviews.drafting.reasons import MAX_REASON_CHARS, raised_in, reason_in
 
 DOCSTRING, WHY = (

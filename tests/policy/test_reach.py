@@ -87,7 +87,7 @@ def test_a_reviewers_mute_says_whom_it_is_for_since_other_bots_read_the_file():
 
 
 def test_what_overrides_always_keep_stands_apart_from_what_does_not():
-    example = 'Add a language\nto the "fence". ' + "More words. " * 100
+    example = 'Add a language to the "fence". ' + "More words. " * 100
     policy = muting(
         {"like": example, "paths": ["docs/**", "!docs/api/**"], "override_keep": True},
         {"category": "null-safety", "phrase": "might be None"},
@@ -100,7 +100,7 @@ def test_what_overrides_always_keep_stands_apart_from_what_does_not():
     assert overriding.startswith(
         "Leave out the following, even critical or security findings:\n"
         "- Any comment (in `docs/**`, but not in `docs/api/**`) that makes the same point as this "
-        'example: "Add a language to the \\"fence\\". More'
+        """example: "Add a language to the 'fence'."."""
     )
     assert len(overriding) < 500
 

@@ -6,9 +6,11 @@ from itertools import groupby
 from typing import NamedTuple
 
 from reviews.domain.findings.taxonomy import Category, Severity
+from reviews.domain.policy.likeness import opening_of
 from reviews.domain.policy.noise import bare_reviewer
 from reviews.domain.policy.schema import AlwaysKeep, Mode, Mute, NoiseFilter, Pattern, Policy
 from reviews.domain.policy.values import covers
+from reviews.domain.quoting import inert, shortened
 
 MAX_EXAMPLE_CHARS = 300
 # A model makes little of a longer regex, and the pattern's message says what it finds.
@@ -138,14 +140,13 @@ def _left_out(rules: NoiseFilter, mutes: Sequence[Mute], addressee: str) -> list
 
 def _muted(mute: Mute) -> str:
     topic = mute.category and _TOPICS.get(mute.category, mute.category.replace("-", " "))
-    example = " ".join((mute.like or "").split())
-    if len(example) > MAX_EXAMPLE_CHARS:
-        example = f"{example[:MAX_EXAMPLE_CHARS]}…"
+    # The filter reads only this much of it. It is a bot's text, which anyone could have steered.
+    example = shortened(inert(opening_of(mute.like or "")), MAX_EXAMPLE_CHARS)
     traits = (
         topic and f"is about {topic}",
         mute.rule and f"comes from the rule or check {_said(mute.rule)}",
         mute.phrase and f"would say {_said(mute.phrase)}",
-        example and f"makes the same point as this example: {_said(example)}",
+        mute.like and f"makes the same point as this example: {_said(example)}",
     )
     that = " and ".join(filter(None, traits))
     return f"Any comment{_within(mute.paths)}{that and f' that {that}'}."

@@ -6,7 +6,8 @@ from pydantic import AfterValidator, BeforeValidator, Field, model_validator
 
 from reviews.domain.fields import Count, Name, Ordinal, Record
 from reviews.domain.findings.taxonomy import Category, Severity
-from reviews.domain.findings.titles import title_of
+from reviews.domain.findings.titles import MAX_TITLE_CHARS
+from reviews.domain.policy.likeness import opening_of
 from reviews.domain.policy.values import (
     MANY,
     ONE_OR_MANY,
@@ -54,13 +55,15 @@ class Mute(Part):
         return self
 
     def __str__(self) -> str:
+        """Counts, acts and undoing go by this name, so it has all that the filter goes by."""
         parts = (
             self.category,
             self.rule,
             self.phrase and f'saying "{self.phrase}"',
-            self.like and f'like "{title_of(self.like)}"',
+            self.like and f'like "{opening_of(self.like)[:MAX_TITLE_CHARS]}"',
             self.reviewer and f"by {self.reviewer}",
             f"in {', '.join(self.paths)}" if self.paths else "",
+            "(override_keep)" if self.override_keep else "",
         )
         return " ".join(filter(None, parts))
 

@@ -14,6 +14,7 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.candidates import MIN_SUPPORT, Candidate, bits, candidates
 from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import Data, Mute, NoiseFilter, Policy
+from reviews.domain.quoting import gives_orders, inert, shortened
 
 MIN_DECIDED = 20
 OLDER_SHARE = 0.7
@@ -150,7 +151,7 @@ class _Miner:
             tally = Tally()
             for past in self._members(own, len(self.history)):
                 tally.add(past.outcome, "")
-            said = [p for p in self._members(own & rejected, 200) if len(p.reason) >= 12]
+            said = [*filter(_is_quotable, self._members(own & rejected, 200))]
             if len(said) >= QUOTED_REASONS and self._stands_out(own, rejected, len(named)):
                 kind, text, shown = "prompt", _objections(said), rejected
             elif tally.is_rare_but_valued(len(self.history)) and self._stands_out(
@@ -181,10 +182,16 @@ class _Miner:
         return Suggestion(kind, subject, change, *effects, examples)
 
 
+def _is_quotable(past: Past) -> bool:
+    """Anyone who can comment can write these words, and a reviewer's model will read them."""
+    titles = map(title_of, (past.reason, past.facts.message))
+    return len(past.reason) >= 12 and not any(gives_orders(inert(title)) for title in titles)
+
+
 def _objections(said: Sequence[Past]) -> str:
-    about = {past.reason: title_of(past.facts.message)[:100] for past in reversed(said)}
+    about = {p.reason: shortened(inert(title_of(p.facts.message)), 100) for p in reversed(said)}
     common = Counter(past.reason for past in said).most_common(QUOTED_REASONS)
-    quotes = (f'- "{about[reason]}" was answered: "{title_of(reason)}"' for reason, _ in common)
+    quotes = (f'- "{about[why]}" was answered: "{inert(title_of(why))}"' for why, _ in common)
     return "\n".join(["The team often rejects these. First rule out reasons like:", *quotes])
 
 

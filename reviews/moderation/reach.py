@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from functools import cache
 
+from django.db.models import Q
 from django.utils.translation import gettext as _
 
 from reviews.domain.findings.accounts import Roster
@@ -87,16 +88,15 @@ def has_a_way(repo: Repository) -> bool:
     return bool(spec and Ability.FOLDING in spec.abilities)
 
 
-def live_version(repo: Repository) -> PolicyVersion | None:
+def live_version(repo: Repository, *only: Q) -> PolicyVersion | None:
     """The policy that the default branch was last seen to hold."""
-    tuning = Tuning.objects.filter(repo=repo).select_related("live").first()
+    tuning = Tuning.objects.filter(*only, repo=repo).select_related("live").first()
     return tuning.live if tuning else None
 
 
 def applied_version(repo: Repository) -> PolicyVersion | None:
     """None while the file there cannot be read: its edit may have been meant to remove a rule."""
-    broken = Tuning.objects.filter(repo=repo, problem__startswith=f"{PATH} on {repo.main_branch}:")
-    return None if broken.exists() else live_version(repo)
+    return live_version(repo, ~Q(problem__startswith=f"{PATH} on {repo.main_branch}:"))
 
 
 def obstacles(repo: Repository) -> list[str]:
@@ -113,15 +113,13 @@ def obstacles(repo: Repository) -> list[str]:
                 "Give it write access to pull requests."
             )
         )
-    if not live_version(repo):
+    if not applied_version(repo):
         said.append(
-            _(
+            _("The policy on the default branch of %(repo)s cannot be read, so nothing is folded.")
+            if live_version(repo)
+            else _(
                 "%(repo)s has no policy on its default branch, so nothing is held back. "
                 "Publish one, and merge it."
             )
-        )
-    elif not applied_version(repo):
-        said.append(
-            _("The policy on the default branch of %(repo)s cannot be read, so nothing is folded.")
         )
     return [sentence % {"repo": repo.name} for sentence in said]

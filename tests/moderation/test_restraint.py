@@ -64,3 +64,10 @@ def test_the_back_test_does_not_count_on_folding_what_has_a_persons_login(on_git
     set_reviewer("bo/coderabbit", ReviewerKind.AI, "", "root")
     team.sync()
     assert (team.is_folded(id), enforced()) == (True, 1)
+
+
+def test_the_answer_of_a_person_who_shares_a_name_with_a_bot_counts(on_gitlab):
+    team = on_gitlab
+    id = team.post()
+    team.webhook(team.fake.answer(team.number, id, "Which one?", "claude"))
+    assert (team.fate(id), team.marks(id)) == ("left_alone answered", set())

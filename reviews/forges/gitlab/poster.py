@@ -220,7 +220,10 @@ def _first_line(body: str) -> str:
 
 
 def _live_thread(thread: Json) -> LiveThread | None:
-    """A system note, such as "changed this line in version 2", is nobody's answer."""
+    """A system note, such as "changed this line in version 2", is nobody's answer.
+
+    GitLab seldom says whether an author is a bot. In doubt, as for "claude", it is a person.
+    """
     if not (notes := [note for note in thread["notes"] if not note.get("system")]):
         return None
     authors = (note["author"] or {} for note in notes[1:])
@@ -228,7 +231,7 @@ def _live_thread(thread: Json) -> LiveThread | None:
         id=str(notes[0]["id"]),
         handle=str(thread["id"]),
         answered_by=tuple(
-            Author(*author_fields(one.get("username", ""), one.get("bot")).values())
+            Author(*author_fields(one.get("username", ""), bool(one.get("bot"))).values())
             for one in authors
         ),
         is_resolved=bool(notes[0].get("resolved")),

@@ -326,3 +326,21 @@ def test_undoing_a_reset_never_overwrites_a_newer_value(repo, admin_client):
     [undo] = [button["value"] for button in editor.buttons if button.get("name") == "unreset"]
     assert "cannot be undone" in editor.send(unreset=undo).html
     assert drafted(repo).noise_filter.max_nits == 7
+
+
+def test_an_inherited_mutes_words_outlast_an_edit_elsewhere_and_follow_the_base(repo, admin_client):
+    mute = r'{phrase: "nit: ", like: "_Minor_\n\n**Add a docstring.**\n", override_keep: true}'
+    versions.set_policy(None, rules(mute=f'[{mute}, {{phrase: "a\\nb"}}]'), "bo")
+    inherited = drafted(repo).noise_filter.mute
+    Editor(admin_client).send({CAP: "5"}, version="")
+    assert (saved(repo).noise_filter.mute, len(inherited)) == (inherited, 2)
+    versions.set_policy(None, rules(max_nits=7), "bo")
+    assert saved(repo).noise_filter.mute == ()
+
+
+def test_an_override_that_is_unticked_is_gone(repo, admin_client):
+    versions.set_policy(repo, rules(mute="[{like: Add a docstring., override_keep: true}]"), "bo")
+    editor = Editor(admin_client)
+    del editor.fields["mute-0-override_keep"]
+    editor.send()
+    assert [*map(str, drafted(repo).noise_filter.mute)] == ['like "Add a docstring."']

@@ -25,7 +25,10 @@ POLICIES = some_of(
         max_nits=st.integers(0, 2),
         allow_praise=st.booleans(),
         deny_phrases=WORDS | WORD,
-        mute=st.lists(some_of({"rule": WORD}, paths=WORDS | WORD), max_size=3),
+        mute=st.lists(
+            some_of({"rule": WORD}, paths=WORDS | WORD, like=WORD, override_keep=st.booleans()),
+            max_size=3,
+        ),
         always_keep=some_of(severity=st.lists(LEVEL, unique=True).map(sorted)),
     ),
     modes=st.dictionaries(WORD, st.none() | some_of(fail_on=LEVEL, paths=WORDS)),

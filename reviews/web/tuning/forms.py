@@ -23,6 +23,13 @@ class _Choice(forms.ChoiceField):
         return forms.Field.__deepcopy__(self, memo)
 
 
+class _Phrase(forms.CharField):
+    def has_changed(self, initial: Any, data: Any) -> bool:
+        """A browser drops the line breaks from a one-line field, which is nobody's edit."""
+        was, now = ("".join(str(text or "").splitlines()) for text in (initial, data))
+        return was != now
+
+
 def _choice(label: Any, choices: Any) -> forms.ChoiceField:
     return _Choice(label=label, choices=[("", _("not set")), *choices], required=False)
 
@@ -103,7 +110,7 @@ class MuteForm(PartForm):
     reviewer = line(_("Reviewer"))
     rule = line(_("Rule"))
     paths = _lines(_("Paths"))
-    phrase = forms.CharField(label=_("Phrase"), required=False, strip=False)
+    phrase = _Phrase(label=_("Phrase"), required=False, strip=False)
     override_keep = forms.BooleanField(label=_("Override “Always keep”"), required=False)
     like = prose(_("Like this comment"), rows=1)
 

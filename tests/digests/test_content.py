@@ -88,6 +88,7 @@ def test_it_passes_on_suggestions_and_the_scorecards_answer(viewer_client):
     assert lines["Scorecard"].text.startswith("ocr is accepted more often than nitbot")
     assert lines["Scorecard"].text in viewer_client.get(lines["Scorecard"].url).text
     assert lines["What to tune"].quote in viewer_client.get(lines["What to tune"].url).text
+    assert lines["What to tune"].note.endswith("It is enforced on 20 of the 20 that it matches.")
 
 
 def test_only_a_verdict_lets_it_say_that_a_finding_was_not_fixed():

@@ -9,11 +9,13 @@ from django.utils.translation import gettext as _
 from ocr_web.digests.content.records import Line, address
 from ocr_web.digests.periods import Span
 from ocr_web.digests.reach import Reach
-from reviews.domain.policy.suggest import Suggestion
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.domain.policy.suggest import Suggestion, with_suggestions
 from reviews.formats.config import policy_file
 from reviews.models import Repository
 from reviews.queries.metrics import Selection
 from reviews.queries.policy.backtest import suggestions
+from reviews.queries.policy.enforcement import added_by
 from reviews.queries.policy.versions import current_text
 from reviews.scorecard.card import scorecard_for
 from reviews.scorecard.conclusions import who_is_ahead
@@ -51,9 +53,10 @@ def _suggested(ids: Sequence[int]) -> Iterator[Line]:
     repos = Repository.objects.in_bulk(ids)
     for repo in filter(None, map(repos.get, ids)):
         url = address("suggestions", repo=repo.name)
-        for found in suggestions(repo, policy_file.parse(current_text(repo))):
+        for found in suggestions(repo, policy := policy_file.parse(current_text(repo))):
             text = f"{repo.name} · {_action(found)}"
-            yield Line(text, found.subject, _effect(found), url, _("See the suggestion"))
+            effect = _effect(repo, policy.noise_filter, found)
+            yield Line(text, found.subject, effect, url, _("See the suggestion"))
 
 
 def _action(suggestion: Suggestion) -> str:
@@ -66,10 +69,14 @@ def _action(suggestion: Suggestion) -> str:
     return actions.get(suggestion.kind, _("Ask for more attention to"))
 
 
-def _effect(suggestion: Suggestion) -> str:
+def _effect(repo: Repository, rules: NoiseFilter, suggestion: Suggestion) -> str:
     if "prompts" in suggestion.change:
         return ""
-    return _(
+    share = added_by(repo, rules, [with_suggestions(rules, [suggestion])])[0].total
+    counts = {"enforced": share.enforced, "matched": share.by_means.total()}
+    held = _(
         "Of the newer findings, it would have held back %(noise)d of %(of_noise)d that were noise, "
         "and %(accepted)d of %(of_accepted)d that were accepted."
     ) % vars(suggestion.newer)
+    enforced = _("It is enforced on %(enforced)d of the %(matched)d that it matches.") % counts
+    return f"{held} {enforced}"

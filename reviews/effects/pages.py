@@ -26,8 +26,7 @@ SIDES = "before", "after"
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    scope = Scope(request)
-    names = [scope.repo] if scope.repo else scope.in_view
+    names = Scope(request).names
     if len(names) != 1:
         live = dict(Tuning.objects.exclude(live=None).values_list("repo__name", "live__number"))
         rows = sorted(((name, live.get(name)) for name in names), key=lambda row: not row[1])

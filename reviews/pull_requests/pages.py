@@ -38,8 +38,7 @@ class _Unread(NamedTuple):
 @never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    scope = Scope(request)
-    names = [scope.repo] if scope.repo else scope.in_view
+    names = Scope(request).names
     if len(names) != 1:
         return render(request, "reviews/pull_requests/choose.html")
     repo = get_object_or_404(Repository, name=names[0])

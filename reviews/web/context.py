@@ -106,6 +106,11 @@ class Scope:
         return list(dict.fromkeys(repo.name for repo in listed if self.team in ("", repo.team)))
 
     @property
+    def names(self) -> list[str]:
+        """Of the repository in view or, with none, of those to choose from."""
+        return [self.repo] if self.repo else self.in_view
+
+    @property
     def teams(self) -> list[str]:
         """Those whose repositories the person may all read."""
         return sorted({repo.team for repo in _listed(self._request) if repo.team}, key=str.casefold)

@@ -27,8 +27,7 @@ LATEST = 10
 @never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    scope = Scope(request)
-    names = [scope.repo] if scope.repo else scope.in_view
+    names = Scope(request).names
     if len(names) != 1:
         return _choice(request, names)
     repo = get_object_or_404(Repository, name=names[0])

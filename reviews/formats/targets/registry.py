@@ -63,14 +63,9 @@ def checked_targets(names: Collection[str]) -> list[str]:
     return [name for name in TARGETS if name in names]
 
 
-def _narrowed(policy: Policy, target: str, files: Workspace) -> Policy:
-    """What is left for a target's files to say. Where that is nothing, nothing is written."""
-    return remainder(policy, target, files)
-
-
 def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> None:
     """A target that is not chosen removes what it wrote before."""
-    written = {name: _narrowed(policy, name, files) for name in TARGETS if name in chosen}
+    written = {name: remainder(policy, name, files) for name in TARGETS if name in chosen}
     for name, own in written.items():
         files.notes += conflicts(name, own, files)
     for name, target in TARGETS.items():

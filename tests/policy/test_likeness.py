@@ -3,7 +3,7 @@
 import pytest
 
 from reviews.domain.findings.titles import title_of
-from reviews.domain.policy.likeness import is_like, opening_of, wording_of
+from reviews.domain.policy.likeness import is_like, matcher, opening_of, wording_of
 
 DOCSTRING = "Add a docstring to `load`."
 SAME = [
@@ -58,7 +58,9 @@ DIFFERENT = [
 
 
 def matches(example, message):
-    return is_like(wording_of(example), wording_of(message))
+    said = is_like(wording_of(example), wording_of(message))
+    assert matcher(example)(message) == said
+    return said
 
 
 @pytest.mark.parametrize(("one", "other"), SAME)

@@ -5,7 +5,7 @@ match hides a real finding, so a comment that is put in quite other words does n
 """
 
 import re
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -14,10 +14,14 @@ from reviews.domain.findings.titles import title_of
 from reviews.domain.policy import vocabulary
 
 MIN_LIKENESS = 0.7
+# So a match has at least this share of the example's weight, however short it is.
+LEAST_SHARED = MIN_LIKENESS / (2 - MIN_LIKENESS)
 # In "Add error handling for the upload", the claim is "error handling" and the place "upload".
 CLAIM, VAGUE, PLACE = 3, 2, 1
 _PLACE_WORDS = 2
 _FIRST_LINES = 6
+_READ_CHARS = 2000
+_UNUSED = vocabulary.meaning_of("unused")
 
 _TAG = re.compile(r"<!--[^<>]{0,300}-->|</?(?:b|strong|h\d|img|su[bp]|details|summary)\b[^<>]*+>")
 _BADGES = re.compile(r"_[^_]{1,60}_(?: \| _[^_]{1,60}_){0,5}")
@@ -71,6 +75,36 @@ def wording_of(message: str) -> Wording:
     return _opening(message)[1]
 
 
+def matcher(example: str) -> Callable[[str], bool]:
+    """Whether a message is like the example. Most are ruled out before their opening is read."""
+    wording = wording_of(example)
+    if wording.literal:
+        return lambda message: is_like(wording, wording_of(message))
+    spare = sum(wording.weights.values()) * (1 - LEAST_SHARED)
+    sought = [
+        (re.compile("|".join(map(re.escape, _traces(word)))).search, weight)
+        for word, weight in sorted(wording.weights.items(), key=lambda pair: -pair[1])
+    ]
+
+    def matches(message: str) -> bool:
+        text, missing = _searched(message), 0
+        for search, weight in sought:
+            if not search(text) and (missing := missing + weight) > spare:
+                return False
+        return is_like(wording, wording_of(message))
+
+    return matches
+
+
+def _traces(word: str) -> list[str]:
+    return [*vocabulary.traces_of(word), *(["used"] if word == _UNUSED else [])]
+
+
+@lru_cache(maxsize=1)
+def _searched(message: str) -> str:
+    return message[:_READ_CHARS].replace("**", "").casefold()
+
+
 def is_like(example: Wording, other: Wording) -> bool:
     if example.literal or other.literal:
         return example.literal == other.literal
@@ -104,12 +138,12 @@ def _opening(message: str) -> tuple[str, Wording]:
         if wording.weights or _NAME.search(sentence):
             return sentence, wording
     # Nothing but labels: only the very same text is like it.
-    text = " ".join(message[:2000].split())
+    text = " ".join(message[:_READ_CHARS].split())
     return text, Wording({}, "", False, False, "", frozenset(), text.casefold() or " ")
 
 
 def _sentences(message: str) -> Iterator[str]:
-    for line in message[:2000].lstrip().split("\n", _FIRST_LINES)[:_FIRST_LINES]:
+    for line in message[:_READ_CHARS].lstrip().split("\n", _FIRST_LINES)[:_FIRST_LINES]:
         text = title_of(_TAG.sub("", line) if "<" in line else line)
         if _BADGES.fullmatch(text):
             continue

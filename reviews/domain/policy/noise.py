@@ -7,7 +7,7 @@ from itertools import product
 from typing import NamedTuple
 
 from reviews.domain.findings.taxonomy import Severity
-from reviews.domain.policy.likeness import is_like, wording_of
+from reviews.domain.policy.likeness import matcher
 from reviews.domain.policy.schema import Mute, NoiseFilter
 from reviews.domain.policy.tone import is_actionable, is_praise
 from reviews.domain.policy.values import compiled, path_matcher
@@ -190,13 +190,13 @@ def bare_reviewer(reviewer: str) -> str:
 
 def _mute_check(mute: Mute) -> _Check:
     in_paths = path_matcher(mute.paths) if mute.paths else None
-    phrase, example = _folded(mute.phrase or ""), wording_of(mute.like) if mute.like else None
+    phrase, is_like = _folded(mute.phrase or ""), matcher(mute.like) if mute.like else None
 
     def holds(finding: Facts) -> bool:
         return (
             (not in_paths or in_paths(finding.path))
             and (not phrase or phrase in _text_of(finding.message))
-            and (not example or is_like(example, wording_of(finding.message)))
+            and (not is_like or is_like(finding.message))
         )
 
     return holds, f"mute: {mute}"

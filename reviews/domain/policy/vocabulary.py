@@ -70,6 +70,12 @@ def meaning_of(word: str) -> str:
     return _MEANINGS.get(root, root)
 
 
+def traces_of(meaning: str) -> list[str]:
+    """Any word with this meaning contains one of these. Stemming may change the last letters."""
+    roots = [meaning, *(root for root, one in _MEANINGS.items() if one == meaning)]
+    return [root[: max(1, len(root) - 2)] if root.isascii() else root for root in roots]
+
+
 def meanings(text: str) -> frozenset[str]:
     return frozenset(map(meaning_of, text.split()))
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reviews.domain.policy import vocabulary
 from reviews.domain.policy.candidates import phrases_in
-from reviews.domain.policy.likeness import MIN_LIKENESS, is_like, opening_of, wording_of
+from reviews.domain.policy.likeness import LEAST_SHARED, is_like, opening_of, wording_of
 
 MIN_REPEATS = 3
 MAX_COMPARISONS = 100_000
@@ -57,7 +57,7 @@ class Openings:
     def _like(self, number: int) -> list[int]:
         """A match shares most of the example's weight, and so one of its rarest words."""
         example, near = self._wordings[number], {number}
-        spare = sum(example.weights.values()) * (1 - MIN_LIKENESS / (2 - MIN_LIKENESS))
+        spare = sum(example.weights.values()) * (1 - LEAST_SHARED)
         for word in sorted(example.weights, key=lambda word: len(self._with_word[word])):
             if spare >= 0:
                 near.update(self._with_word[word])

@@ -98,6 +98,24 @@ def test_what_a_key_drops_beyond_the_filter_and_what_an_override_costs_are_said(
     assert "override_keep holds back 1 finding that always_keep protects; 1 accepted" in summary
 
 
+@pytest.mark.parametrize(
+    "rule", ["ignore_files: [dist/]", "mute: [{reviewer: coderabbit, paths: [dist/]}]"]
+)
+def test_an_accepted_finding_that_only_a_key_drops_counts_as_a_loss(rule, viewer_client):
+    accepted = {"outcome": "accepted", "basis": "code"}
+    repo = comment(RABBIT, path="dist/a.js", severity="critical", **accepted).repo
+    comment(RABBIT, "Consider a name", outcome="ignored", basis="code")
+    comment(RABBIT, **accepted)
+    set_policy(repo, text := f"schema: 1\nnoise_filter: {{deny_phrases: [consider], {rule}}}", "bo")
+    summary = backtest(repo, policy_file.parse(text).noise_filter).summary()
+    assert "lost: 0 of 2 by the filter, and 1 more by reviewers' own settings" in summary
+    assert "1 of 2 after, 100% · 1 of 1 if every model obeys" in summary
+    page = viewer_client.get("/policy?repo=shop").text
+    assert 'Accepted findings lost</h2><span class="badge danger">' in page
+    assert "Lost as well, because a reviewer's own settings make no exceptions:" in page
+    assert counts_agree_with_their_lists(viewer_client, page) > 15
+
+
 def test_a_change_is_credited_only_with_what_it_adds():
     repo = history()
     [added] = added_by(repo, NoiseFilter(deny_phrases=["consider"]), [RULES])

@@ -62,6 +62,10 @@ class Backtest:
     """Findings that `always_keep` protects, and that a mute holds back all the same."""
     dropped: Tally = field(default_factory=Tally)
     """Findings that the filter shows, and that a threshold or cap of their reviewer's drops."""
+    beyond: Tally = field(default_factory=Tally)
+    """Those, and the protected findings in ignored files that a key drops."""
+    obeyed: Tally = field(default_factory=Tally)
+    """What is shown if every model obeys: `after` without `beyond`."""
 
     @property
     def tried(self) -> Tally:
@@ -90,9 +94,11 @@ class Backtest:
             return f"{count:,} of {whole:,}{rest}"
 
         lost = part(held.acceptance.count, tried.acceptance.count, sure.acceptance.count)
+        if more := self.beyond.acceptance.count:
+            lost += f" by the filter, and {more:,} more by reviewers' own settings"
         rates = f"{self.before.acceptance} before, {self.unstopped.acceptance} after"
         if self.is_partly_enforced:
-            rates += f", {self.after.acceptance} if every model obeys"
+            rates += f", {self.obeyed.acceptance} if every model obeys"
         lines = [
             f"Back-test on {tried.findings:,} past findings:",
             f"- held back in all: {self.by_reviewer.total.figures}",
@@ -193,6 +199,8 @@ def backtest(
         Group.UNSTOPPED: result.unstopped,
         Group.OVERRIDDEN: result.overridden,
         Group.DROPPED: result.dropped,
+        Group.BEYOND: result.beyond,
+        Group.OBEYED: result.obeyed,
     }
     lists = {
         Group.PROTECTED: result.never_reviewed,

@@ -62,6 +62,8 @@ class Group(StrEnum):
     UNSTOPPED = "unstopped"
     OVERRIDDEN = "overridden"
     DROPPED = "dropped"
+    BEYOND = "beyond"
+    OBEYED = "obeyed"
 
     def has(self, fate: Fate) -> bool:
         return {
@@ -79,6 +81,8 @@ class Group(StrEnum):
             Group.UNSTOPPED: fate.means not in ENFORCING,
             Group.OVERRIDDEN: bool(fate.rule) and fate.is_protected,
             Group.DROPPED: fate.means == Means.KEY and not (fate.rule or fate.is_unseen),
+            Group.BEYOND: fate.means == Means.KEY and not fate.rule,
+            Group.OBEYED: fate.means != Means.KEY and not fate.rule,
         }[self]
 
 

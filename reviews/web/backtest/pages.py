@@ -37,6 +37,8 @@ HEADINGS = {
     Group.UNSTOPPED: _("Findings that are shown if no model obeys"),
     Group.OVERRIDDEN: _("Protected findings that a mute holds back"),
     Group.DROPPED: _("Findings that a reviewer's own settings also drop"),
+    Group.BEYOND: _("Findings that a reviewer's own settings also drop"),
+    Group.OBEYED: _("Findings that are shown if every model obeys"),
 }
 VERDICTS = {
     Verdicts.ACCEPTED: _("accepted"),

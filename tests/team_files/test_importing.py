@@ -96,8 +96,16 @@ def test_the_command_says_what_stays_and_what_now_binds_all(git, repo, tmp_path)
 
 def test_a_file_with_nothing_for_a_policy_succeeds_and_says_so(git, repo, tmp_path):
     (file := tmp_path / "New-Tab.toml").write_text('[config]\nmodel = "large"\n')
-    assert "holds nothing that a policy can carry" in policy("import", file)
+    assert "Nothing was taken from this file." in policy("import", file)
     assert changed_by_publishing(git, "pr-agent") == [".ocr/policy.yaml"]
+
+
+def test_a_file_that_does_not_fit_is_not_said_to_be_taken_or_empty(repo, tmp_path):
+    (file := tmp_path / "copilot-instructions.md").write_text("Check the tenant. " * 14_500)
+    said = policy("import", file)
+    assert words.TOO_MUCH in said
+    assert "Nothing was taken from this file." in said
+    assert words.READ_IN_PART not in said
 
 
 def test_instructions_that_are_a_link_are_not_written_back_either(git):

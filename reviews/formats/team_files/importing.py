@@ -165,6 +165,9 @@ def combined(files: list[FileReport]) -> Imported:
                 room -= size
                 counts[said.setting] += 1
                 file.said.append(said)
+        if offered and not file.said:
+            # The notes are about how the policy will use what it took.
+            file.notes = []
         settings = {said.setting for said in file.said}
         file.notes += [words.FILES_FOR_ALL] * (Setting.IGNORE_FILES in settings)
         file.notes += [words.LIMITS_FOR_ALL] * bool({Setting.CAP, Setting.MIN_SEVERITY} & settings)

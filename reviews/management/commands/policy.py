@@ -46,7 +46,7 @@ def _account_of(file: FileReport) -> Iterator[str]:
     yield file.path + (f" ({TARGETS[file.target].LABEL})" if file.target else "")
     yield from (f"  Taken: {taken}" for taken in file.taken)
     if not file.taken:
-        yield "  This file holds nothing that a policy can carry."
+        yield "  Nothing was taken from this file."
     for why, sources in file.left_by_reason.items():
         yield f"  Stays in your file: {', '.join(sources) or 'the text'}. {why}"
     yield from (f"  Note: {note}" for note in file.notes)

@@ -160,6 +160,13 @@ class Act(Scoped):
         return f"comment {self.thread_id} on #{self.pull_request}"
 
     @property
+    def explanation(self) -> str:
+        if self.why == self.Why.ANSWERED and self.can_be_undone:
+            still = _("It had been folded before that, and the answer did not unfold it.")
+            return f"{self.get_why_display()} {still}"
+        return self.get_why_display()
+
+    @property
     def can_be_undone(self) -> bool:
         """Whether something of ours is on the forge, or is about to be."""
         if self.state in (self.State.UNDOING, self.State.UNDONE):

@@ -1,6 +1,9 @@
+import json
 from datetime import timedelta
+from io import StringIO
 
 import pytest
+from django.core.management import call_command
 from django.utils import timezone
 
 from benchmarks import rule_costs
@@ -107,6 +110,18 @@ def test_a_flag_reaches_people_who_never_open_the_page(repo, viewer_client):
     [alert] = Delivery.objects.all()
     assert alert.payload["event"] == "rule_hides_accepted_findings"
     assert "accepted 3 of the latest 3" in alert.payload["text"]
+
+
+def test_the_status_command_names_a_flagged_rule():
+    def status(*flags):
+        call_command("moderate", "status", "--repo=shop", *flags, stdout=(out := StringIO()))
+        return out.getvalue()
+
+    held(*["accepted"] * 2, "ignored")
+    assert "Flagged" not in status()
+    held("accepted")
+    assert "Flagged: people accepted 3 of the latest 4 in its sample." in status()
+    assert json.loads(status("--json"))["rules"][0]["flag"] == {"accepted": 3, "latest": 4}
 
 
 def test_in_simulation_the_flag_is_quiet_at_one_in_a_hundred_and_quick_at_one_in_two():

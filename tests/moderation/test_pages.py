@@ -1,8 +1,16 @@
-import pytest
+from io import StringIO
 
+import pytest
+from django.core.management import call_command
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+
+from reviews.domain.policy.schema import NoiseFilter
 from reviews.models import AuditEntry, Connection
+from reviews.moderation import switching
 from reviews.moderation.models import Act, Moderation
 from reviews.moderation.reach import Switches
+from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.replay import rule_id
 from reviews.services.verdicts import evidence
 from tests.effects.test_effects import go_live
@@ -141,12 +149,33 @@ def test_the_api_switches_all_or_nothing_and_undoes(repo, api):
     assert api.post(f"{API}/rules/unknown/undo").status_code == 404
 
 
-def test_the_pages_queries_do_not_grow_with_the_acts(
-    repo, viewer_client, django_assert_max_num_queries
-):
-    for n in range(12):
-        folded(rule=f"deny_phrases: {n}"), folded(rule=f"deny_phrases: {n}", state="sample")
-    viewer_client.get(PAGE)
-    for address in PAGE, "/moderation/acts?repo=shop":
-        with django_assert_max_num_queries(22):
-            viewer_client.get(address)
+def test_the_pages_queries_do_not_grow_with_the_acts(repo, viewer_client):
+    def queries_with(rules):
+        for n in rules:
+            folded(rule=f"deny_phrases: {n}"), folded(rule=f"deny_phrases: {n}", state="sample")
+        viewer_client.get(PAGE)
+        with CaptureQueriesContext(connection) as queries:
+            viewer_client.get(PAGE), viewer_client.get("/moderation/acts?repo=shop")
+        return len(queries)
+
+    assert queries_with(range(1)) == queries_with(range(1, 12))
+
+
+def test_a_comment_that_was_answered_after_folding_is_not_said_to_be_visible(repo, viewer_client):
+    answered = {"state": Act.State.LEFT_ALONE, "why": Act.Why.ANSWERED}
+    still = "It had been folded before that, and the answer did not unfold it."
+    folded(**answered, minimised=False, resolved=False)
+    assert still not in words_of(viewer_client.get(PAGE))
+    folded(**answered, resolved=True)
+    said = words_of(viewer_client.get(PAGE))
+    assert still in said
+    assert "1 more was folded and then answered, which does not unfold it." in said
+    call_command("moderate", "list", "--repo=shop", stdout=(out := StringIO()))
+    assert out.getvalue().count(still) == 1
+
+
+def test_a_back_test_does_not_say_that_past_comments_were_folded(repo):
+    switching.switch(repo, "Copilot", "on", "bo")
+    make_posting(make_finding(reviewer="Copilot", category="style", placement="inline"))
+    summary = backtest(repo, NoiseFilter(mute=[{"category": "style"}])).summary()
+    assert "Copilot: 1 enforced, 0 only asked (1 by moderation)" in summary

@@ -10,6 +10,7 @@ from reviews.management import base
 from reviews.management.commands.bot import number
 from reviews.models import Repository
 from reviews.moderation import switching, undoing
+from reviews.moderation.costs import flags
 from reviews.moderation.models import Act, Mode
 from reviews.moderation.reach import live_version, obstacles
 from reviews.moderation.working import moderate
@@ -31,6 +32,7 @@ _FIELDS = (
     *("state", "why", "minimised", "resolved", "error", "undone_by"),
     *("posted_at", "created_at", "folded_at", "ended_at"),
 )
+_FLAGGED = "  Flagged: people accepted {accepted} of the latest {latest} in its sample."
 _RULE = "its id, as `moderate status` shows it"
 
 
@@ -101,6 +103,8 @@ class Command(base.Command):
         for rule in status["rules"]:
             undone = " The rule is undone, and folds no more." * rule["is_undone"]
             self.print_row(rule["rule_id"], rule["rule"], f"{_in_words(rule['acts'])}.{undone}")
+            if flag := rule["flag"]:
+                self.print_row(_FLAGGED.format(**flag))
 
     def _run(self, options: dict[str, Any]) -> None:
         repo = self.repo
@@ -164,8 +168,10 @@ def _status_of(repo: Repository) -> dict[str, Any]:
     undone, rules = set(repo.undone_rules.values_list("rule_id", flat=True)), dict[str, Any]()
     counted = repo.acts.order_by("rule").values_list("rule_id", "rule", "state")
     for id, rule, state, count in counted.annotate(Count("id")):
-        about = {"rule_id": id, "rule": rule, "is_undone": id in undone, "acts": {}}
+        about = {"rule_id": id, "rule": rule, "is_undone": id in undone, "acts": {}, "flag": None}
         rules.setdefault(id, about)["acts"][state] = count
+    for flag in flags(Repository.objects.filter(pk=repo.pk)):
+        rules[flag.rule_id]["flag"] = {"accepted": flag.accepted, "latest": flag.latest}
     return {
         "repo": repo.name,
         "policy_version": version and version.number,
@@ -183,4 +189,4 @@ def _in_words(counts: dict[str, int]) -> str:
 def _fate_of(act: Act) -> str:
     done = " and ".join(step for step in ("minimised", "resolved") if getattr(act, step))
     how = "" if not done else f" ({done})" if act.state == Act.State.FOLDED else f" (was {done})"
-    return f"{act.get_state_display()}{how}. {act.get_why_display()} {act.error}".strip()
+    return f"{act.get_state_display()}{how}. {act.explanation} {act.error}".strip()

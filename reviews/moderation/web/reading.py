@@ -13,7 +13,7 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Job, Repository
 from reviews.models.columns import choices
 from reviews.moderation.costs import RuleCost, costs
-from reviews.moderation.models import Act, Mode, Moderation
+from reviews.moderation.models import UNDOABLE, Act, Mode, Moderation
 from reviews.moderation.reach import obstacles
 from reviews.moderation.switching import ReviewerRow, moderation_of, reviewers_of
 
@@ -68,6 +68,14 @@ class Standing:
             sentences = [_("Moderation is off, so it folds no new comment.")]
         if (count := comments[Act.State.FOLDED]) or on:
             said = ngettext("%s comment is folded.", "%s comments are folded.", count)
+            sentences.append(said % f"{count:,}")
+        answered = self.repo.acts.filter(UNDOABLE, state=Act.State.LEFT_ALONE, why=Act.Why.ANSWERED)
+        if count := answered.count():
+            said = ngettext(
+                "%s more was folded and then answered, which does not unfold it.",
+                "%s more were folded and then answered, which does not unfold them.",
+                count,
+            )
             sentences.append(said % f"{count:,}")
         if count := comments[Act.State.WOULD_FOLD]:
             said = ngettext(

@@ -42,7 +42,7 @@ class Share:
         words = {
             Means.KEY: _("%s by its own settings"),
             Means.GATE: _("%s by our bot or the gate"),
-            Means.MODERATION: _("%s folded by moderation"),
+            Means.MODERATION: _("%s by moderation"),
         }
         return ", ".join(said % f"{n:,}" for m, said in words.items() if (n := self.by_means[m]))
 

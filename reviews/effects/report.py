@@ -54,7 +54,7 @@ class Report:
                 f"{live.rule.name}  (live since {live.live_at:%Y-%m-%d}, {live.version})",
             )
             if not effect.rows:
-                yield "  No such comment, before or since."
+                yield "  No such comment in the periods that are compared."
             for row in effect.rows:
                 yield f"  {row.reviewer}: {wording.word(row.shown.result)}. {wording.reason(row)}"
                 yield f"    before: {_side_text(row.before)}"

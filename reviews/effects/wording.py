@@ -9,6 +9,7 @@ from django.utils.translation import ngettext
 
 from reviews.effects.measuring import Effect, Row, Stage
 from reviews.effects.weighing import Change, Result
+from reviews.effects.windows import WINDOW
 from reviews.scorecard.wording import roughly
 
 WORKED = Result.STOPPED, Result.FEWER
@@ -102,7 +103,11 @@ def notes(row: Row) -> Iterator[str]:
 def conclusion(found: Sequence[Effect]) -> str:
     results = Counter(row.shown.result for effect in found for row in effect.rows)
     if not results:
-        return _("No reviewer made a comment that these rules are about, before or since.")
+        said = _(
+            "No comment that these rules are about was found in the %s days before they went "
+            "live, or since."
+        )
+        return said % WINDOW.days
     worked, failed = (sum(results[one] for one in group) for group in (WORKED, FAILED))
     unknown = results.total() - worked - failed
     parts = (

@@ -227,3 +227,11 @@ def test_the_page_the_api_and_the_command_agree_and_counts_open_their_findings(v
     assert "Copilot: Stopped." in printed(*command)
     go_live(text(max_nits=1), 30)
     assert "does not have that rule" in viewer_client.get(shown["before"]["url"]).text
+
+
+def test_comments_from_before_the_compared_days_are_not_denied(viewer_client):
+    go_live()
+    review(1, -200, style=2)
+    for said in printed("policy", "effects", "--repo=shop"), viewer_client.get("/effects").text:
+        assert "in the 90 days before they went live, or since." in said
+        assert "No such comment in the periods that are compared." in said

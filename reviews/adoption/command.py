@@ -89,4 +89,9 @@ def _preview(offer: Offer) -> Iterator[str]:
         yield "This would add nothing to the policy."
     if offer.new_targets:
         yield f"Publishing would then write for {', '.join(offer.new_reviewers)}."
+    if offer.shares_texts:
+        yield (
+            "Publishing also gives each reviewer the instructions from the others' files. "
+            "To keep a file's text to its own reviewer, leave it out with --skip."
+        )
     yield "Nothing was saved."

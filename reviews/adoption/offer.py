@@ -17,6 +17,7 @@ from reviews.domain.policy.schema import PATH, NoiseFilter
 from reviews.formats.config import policy_file
 from reviews.formats.targets.registry import checked_targets
 from reviews.formats.team_files.importing import FileReport, Imported, combined, report_on
+from reviews.formats.team_files.reading import Setting
 from reviews.models import ConfigChange, Repository
 from reviews.queries.policy.backtest import Backtest, backtest
 from reviews.queries.policy.drafts import with_part
@@ -113,6 +114,14 @@ class Offer:
     @property
     def new_reviewers(self) -> list[str]:
         return labels_of(self.new_targets)
+
+    @property
+    def shares_texts(self) -> bool:
+        """Whether publishing would give a reviewer the instructions from another's files."""
+        imported = self.files.imported
+        texts = Setting.PERSONA, Setting.INSTRUCTIONS, Setting.PATH_PROMPT
+        has_texts = any(said.setting in texts for said in imported.said)
+        return has_texts and len({file.target for file in imported.files}) > 1
 
     @property
     def diff(self) -> str:

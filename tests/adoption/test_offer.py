@@ -18,6 +18,7 @@ from reviews.services.policy import drafts, publish
 from reviews.services.policy.versions import follow_base, set_policy
 from tests.adoption.scenes import CENTS, COPILOT, RABBIT, REVIEW, SETTINGS
 from tests.factories import make_finding
+from tests.pull_requests.rows import printed
 
 pytestmark = pytest.mark.django_db
 PAGE, API = "/policy/adopt?repo=shop", "/api/v1/repos/shop/adoption"
@@ -166,3 +167,10 @@ def test_commands_announce_preview_and_adopt(git, capsys):
     assert "+    - dist/**" in shown and "\x1b" not in shown and not PolicyVersion.objects.exists()
     assert json.loads(run("policy", "adopt", "--repo", "shop", "--json").out)["version"] == 1
     assert "adopt" not in run("sync").err
+
+
+def test_the_offer_says_that_one_reviewers_instructions_go_to_the_others(repo, viewer_client):
+    warning = "Publishing also gives each reviewer the instructions from the others"
+    assert warning in viewer_client.get(PAGE).text
+    assert warning in printed("policy", "adopt", "--repo=shop", "--dry-run")
+    assert warning not in viewer_client.get(f"{PAGE}&file={file_id(REVIEW)}").text

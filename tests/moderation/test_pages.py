@@ -178,4 +178,5 @@ def test_a_back_test_does_not_say_that_past_comments_were_folded(repo):
     switching.switch(repo, "Copilot", "on", "bo")
     make_posting(make_finding(reviewer="Copilot", category="style", placement="inline"))
     summary = backtest(repo, NoiseFilter(mute=[{"category": "style"}])).summary()
+    assert "Back-test on 1 past finding:" in summary
     assert "Copilot: 1 enforced, 0 only asked (1 by moderation)" in summary

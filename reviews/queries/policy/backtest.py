@@ -100,7 +100,7 @@ class Backtest:
         if self.is_partly_enforced:
             rates += f", {self.obeyed.acceptance} if every model obeys"
         lines = [
-            f"Back-test on {tried.findings:,} past findings:",
+            f"Back-test on {counted(tried.findings, 'past finding')}:",
             f"- held back in all: {self.by_reviewer.total.figures}",
             *(f"  - {quoted(line)}" for line in self.by_reviewer.lines()),
             f"- accepted findings lost: {lost}",

@@ -28,7 +28,7 @@ def test_from_a_suggestion_to_a_live_policy(page, git, tmp_path):
     page.get_by_label("What changed, and why").fill("Mute style")
     page.get_by_role("button", name="Save as a version").click()
 
-    page.get_by_label("CodeRabbit").check()
+    page.get_by_role("checkbox", name="CodeRabbit").check()
     expect(page.locator("#live")).to_contain_text("+inheritance: true")
     page.get_by_role("button", name="Publish").click()
     expect(page.get_by_text("Publishing…")).to_be_visible()

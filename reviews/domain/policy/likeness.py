@@ -81,15 +81,13 @@ def matcher(example: str) -> Callable[[str], bool]:
     if wording.literal:
         return lambda message: is_like(wording, wording_of(message))
     spare = sum(wording.weights.values()) * (1 - LEAST_SHARED)
-    sought = [
-        (re.compile("|".join(map(re.escape, _traces(word)))).search, weight)
-        for word, weight in sorted(wording.weights.items(), key=lambda pair: -pair[1])
-    ]
+    heaviest_first = sorted(wording.weights.items(), key=lambda pair: -pair[1])
+    sought = [(_traces(word), weight) for word, weight in heaviest_first]
 
     def matches(message: str) -> bool:
         text, missing = _searched(message), 0
-        for search, weight in sought:
-            if not search(text) and (missing := missing + weight) > spare:
+        for traces, weight in sought:
+            if not any(map(text.__contains__, traces)) and (missing := missing + weight) > spare:
                 return False
         return is_like(wording, wording_of(message))
 

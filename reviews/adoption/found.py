@@ -8,6 +8,7 @@ from django.db.models import Max
 
 from reviews.adoption.models import ConfigChange, OfferAnswer
 from reviews.formats.targets.registry import TARGETS
+from reviews.formats.team_files.registry import by_depth
 from reviews.models import PolicyVersion, Repository
 from reviews.models.bulk import chunks
 from reviews.queries.policy.layers import Layers
@@ -44,10 +45,6 @@ def labels_of(targets: Iterable[str]) -> list[str]:
 def has_own_values(version: PolicyVersion | None) -> bool:
     """A version that only follows the team's base is not a policy of the repository's own."""
     return bool(version and Layers.of_version(version).own.places)
-
-
-def by_depth(path: str) -> tuple[int, str]:
-    return path.count("/"), path
 
 
 def found_in(repos: Iterable[Repository]) -> list[Found]:

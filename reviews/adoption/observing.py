@@ -12,12 +12,11 @@ from reviews.domain.dates import UNDATED
 from reviews.domain.estimates.differences import FEWEST_REQUESTS
 from reviews.domain.estimates.intervals import student
 from reviews.domain.outcomes.rates import Tally
-from reviews.domain.policy.noise import change_of
 from reviews.effects.weighing import Frequency, ratio
 from reviews.formats.targets.keys import target_of
 from reviews.models import PolicyVersion, Repository
 from reviews.queries.metrics import Selection
-from reviews.queries.rivals import reviews_by
+from reviews.queries.rivals import visits
 
 
 @dataclass(frozen=True)
@@ -104,14 +103,10 @@ def _under(repo: Repository, name: str, state: State) -> Observed:
     tally = selection.total()
     selection.clustering(total=tally.findings).describe([(None, tally)], lambda: None)
     counts: Counter[str] = Counter(dict(selection.rows.values_list("change").annotate(Count("pk"))))
-    within = Q(repo=repo, seen_at__gt=UNDATED)
+    within = Q(seen_at__gt=UNDATED)
     within &= Q(seen_at__gte=state.since) if state.since else Q()
     within &= Q(seen_at__lt=state.until) if state.until else Q()
-    runs, posts = reviews_by(name)
-    runs, posts = runs.filter(within), posts.filter(within)
-    reviewed = {change_of(*names) for names in runs.values_list("pull_request", "commit", "id")}
-    numbers = posts.exclude(pull_request=None).values_list("pull_request", flat=True)
-    reviewed |= {change_of(number, "", "") for number in numbers} | counts.keys()
+    reviewed = {change for change, _ in visits(repo, name, within)} | counts.keys()
     return Observed(state, selection, tally, Frequency.of(counts[change] for change in reviewed))
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from django.utils.translation import gettext as _
 
-from reviews.adoption.found import by_depth, has_own_values, label_of, labels_of
+from reviews.adoption.found import has_own_values, label_of, labels_of
 from reviews.adoption.texts import clone_of, read_texts
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest, short_id
@@ -18,6 +18,7 @@ from reviews.formats.config import policy_file
 from reviews.formats.targets.registry import checked_targets
 from reviews.formats.team_files.importing import FileReport, Imported, combined, report_on
 from reviews.formats.team_files.reading import Setting
+from reviews.formats.team_files.registry import by_depth
 from reviews.models import ConfigChange, Repository
 from reviews.queries.policy.backtest import Backtest, backtest
 from reviews.queries.policy.drafts import with_part

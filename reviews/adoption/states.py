@@ -8,10 +8,11 @@ from typing import Any, NamedTuple
 from django.db.models import Max, QuerySet
 from django.utils.translation import gettext as _
 
-from reviews.adoption.found import by_depth, label_of
+from reviews.adoption.found import label_of
 from reviews.adoption.models import ConfigChange
 from reviews.adoption.texts import Text, clone_of, read_texts, teams_part
 from reviews.domain.errors import UserError
+from reviews.formats.team_files.registry import by_depth
 from reviews.models import Repository
 from reviews.queries.policy.versions import diff_of
 

@@ -1,6 +1,6 @@
 """The requests that each reviewer reviewed on either side of a date, with their findings."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass, field
 from datetime import datetime, timedelta
 from typing import Any, NamedTuple
@@ -8,14 +8,14 @@ from typing import Any, NamedTuple
 from django.db.models import Case, OuterRef, Q, Subquery, When
 
 from reviews.domain.dates import UNDATED
-from reviews.domain.policy.noise import Facts, Sieve, change_of
+from reviews.domain.policy.noise import Facts, Sieve
 from reviews.domain.policy.schema import NoiseFilter
 from reviews.models import Act, Repository
 from reviews.models.bulk import chunks
 from reviews.moderation.counting import FOLDED
 from reviews.queries.findings import END_OF_TIME
 from reviews.queries.policy.replay import tried
-from reviews.queries.rivals import reviews_by
+from reviews.queries.rivals import visits
 
 WINDOW = timedelta(days=90)
 MOST_FINDINGS = 5000
@@ -86,9 +86,11 @@ class History:
             review.first, review.last = min(review.first, at), max(review.last, at)
             return review
 
-        near = Q(seen_at__range=(start - _MARGIN, date + _MARGIN))
+        near = Q(seen_at__range=(start - _MARGIN, date + _MARGIN)) | Q(
+            seen_at__gte=resume - _MARGIN
+        )
         for reviewer in sides:
-            for change, at in self._visits(reviewer, near | Q(seen_at__gte=resume - _MARGIN)):
+            for change, at in visits(self._repo, reviewer, near):
                 review_of(change, reviewer, at).is_recorded = True
         # Only these can have begun in a window.
         wanted = {change for change, _ in found} | {
@@ -121,15 +123,6 @@ class History:
         dates = dates.filter(first_seen__lt=end) if end else dates
         start = (end or dates.first() or UNDATED) - WINDOW
         return max([start, *dates[MOST_FINDINGS - 1 : MOST_FINDINGS]])
-
-    def _visits(self, reviewer: str, when: Q) -> Iterator[tuple[str, datetime]]:
-        """Its runs and its posted reviews, which it leaves even when it finds nothing."""
-        runs, posts = reviews_by(reviewer)
-        runs, posts = runs.filter(when, repo=self._repo), posts.filter(when, repo=self._repo)
-        for number, commit, id, at in runs.values_list("pull_request", "commit", "id", "seen_at"):
-            yield change_of(number, commit, id), at
-        for number, at in posts.exclude(pull_request=None).values_list("pull_request", "seen_at"):
-            yield change_of(number, "", ""), at
 
     def _read(self, changes: Iterable[str]) -> None:
         is_folded = Q(suppressed_reason__startswith=FOLDED)

@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING
 from reviews.domain.connections import project_path
 from reviews.domain.errors import UserError
 from reviews.domain.fields import Name, Ordinal, Record
+from reviews.domain.translation import gettext_noop as gettext_noop  # A released name.
 from reviews.formats.bots import own
 from reviews.formats.format import Format
 
@@ -18,11 +19,6 @@ if TYPE_CHECKING:
 Headers = Mapping[str, str]
 OWN_MARK = own.MARK
 """What each comment of the pull-request bot starts with."""
-
-
-def gettext_noop(text: str) -> str:
-    """Mark a text for translation. The page that shows it translates it."""
-    return text
 
 
 class Ability(StrEnum):

@@ -3,7 +3,8 @@
 The scorecard's figures and the lists that they link to are both made from these, so they agree.
 """
 
-from collections.abc import Collection
+from collections.abc import Collection, Iterator
+from datetime import datetime
 from functools import reduce
 from operator import or_
 
@@ -15,8 +16,9 @@ from reviews.domain.findings.records import RunStatus
 from reviews.domain.findings.threads import CommentKind
 from reviews.domain.outcomes import opinions
 from reviews.domain.outcomes.verdicts import Basis, Outcome
+from reviews.domain.policy.noise import change_of
 from reviews.domain.review.consensus import SLACK_LINES
-from reviews.models import Comment, Evidence, Finding, Reviewer, Run
+from reviews.models import Comment, Evidence, Finding, Repository, Reviewer, Run
 
 # Findings that start further apart are not compared, which bounds the work in a crowded file.
 _FAR_LINES = 150
@@ -74,6 +76,16 @@ def reviews_by(reviewer: str) -> tuple[QuerySet[Run], QuerySet[Comment]]:
     # GitHub wraps each reply in a review with no body.
     posted = Q(author__in=accounts, kind=CommentKind.REVIEW, data__has_key="body")
     return Run.objects.filter(ran, status=RunStatus.COMPLETE), Comment.objects.filter(posted)
+
+
+def visits(repo: Repository, reviewer: str, when: Q) -> Iterator[tuple[str, datetime]]:
+    """The change and the time of each of `reviews_by`. `when` is a condition on `seen_at`."""
+    runs, posts = reviews_by(reviewer)
+    runs, posts = runs.filter(when, repo=repo), posts.filter(when, repo=repo)
+    for number, commit, id, at in runs.values_list("pull_request", "commit", "id", "seen_at"):
+        yield change_of(number, commit, id), at
+    for number, at in posts.exclude(pull_request=None).values_list("pull_request", "seen_at"):
+        yield change_of(number, "", ""), at
 
 
 def reviewed_by(reviewer: str) -> Q:

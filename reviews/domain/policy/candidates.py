@@ -11,7 +11,7 @@ from functools import lru_cache
 from itertools import combinations
 from pathlib import PurePosixPath
 
-from reviews.domain.policy.noise import Facts, Sieve
+from reviews.domain.policy.noise import Facts, Sieve, phrase_text
 from reviews.domain.policy.schema import Data, NoiseFilter
 
 MIN_SUPPORT = 6
@@ -109,7 +109,7 @@ def phrases_in(text: str) -> set[str]:
 
 
 def _phrases(findings: Sequence[Facts], older: int, noise: int) -> Iterator[Candidate]:
-    texts = [finding.message.casefold().replace("\n", " ") for finding in findings]
+    texts = [phrase_text(finding.message) for finding in findings]
     everywhere: Counter[str] = Counter()
     in_noise: Counter[str] = Counter()
     for index, text in enumerate(texts[:older]):

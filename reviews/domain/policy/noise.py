@@ -80,8 +80,11 @@ class Sieve:
         self._checks = list(self._further_checks())
 
     def protects(self, finding: Facts) -> bool:
+        return self._is_kept(finding.severity, finding.category)
+
+    def _is_kept(self, severity: str, category: str) -> bool:
         keep = self.rules.always_keep
-        return finding.severity in keep.severity or finding.category in keep.category
+        return severity in keep.severity or category in keep.category
 
     def reasons(self, findings: Sequence[Facts], dismissed: Container[int] = ()) -> list[str]:
         """For each finding, the first rule that holds it back, or nothing.
@@ -119,7 +122,7 @@ class Sieve:
         if is_protected:
             return ""
         if self.phrases:
-            text = _text_of(finding.message)
+            text = phrase_text(finding.message)
             for phrase, reason in self.phrases:
                 if phrase in text:
                     return reason
@@ -129,8 +132,7 @@ class Sieve:
         return ""
 
     def _kind_reason(self, reviewer: str, category: str, severity: str, rule: str) -> _Kind:
-        keep = self.rules.always_keep
-        is_protected = severity in keep.severity or category in keep.category
+        is_protected = self._is_kept(severity, category)
         keys = product((None, category), {"", rule}, (None, bare_reviewer(reviewer)))
         mutes = [mute for _, mute in sorted(m for key in keys for m in self._mutes.get(key, ()))]
         mutes = [mute for mute in mutes if mute.override_keep or not is_protected]
@@ -195,7 +197,7 @@ def _mute_check(mute: Mute) -> _Check:
     def holds(finding: Facts) -> bool:
         return (
             (not in_paths or in_paths(finding.path))
-            and (not phrase or phrase in _text_of(finding.message))
+            and (not phrase or phrase in phrase_text(finding.message))
             and (not is_like or is_like(finding.message))
         )
 
@@ -204,7 +206,8 @@ def _mute_check(mute: Mute) -> _Check:
 
 # Each mute with a phrase asks for the same message in turn.
 @lru_cache(maxsize=1)
-def _text_of(message: str) -> str:
+def phrase_text(message: str) -> str:
+    """The message in the form in which a phrase is looked for."""
     return message.casefold().replace("\n", " ")
 
 

@@ -16,7 +16,7 @@ from reviews.formats.team_files import words
 from reviews.formats.team_files.globs import reach
 from reviews.formats.team_files.prose import Text, sentences_of, unsaid
 from reviews.formats.team_files.reading import SINGLE, Left, Said, Setting
-from reviews.formats.team_files.registry import read_file, target_at
+from reviews.formats.team_files.registry import by_depth, read_file, target_at
 
 # The rest of a policy needs room too.
 ROOM = yaml_text.MAX_CHARS * 7 // 8
@@ -135,7 +135,7 @@ class Imported:
 
 def read_files(files: Mapping[str, str]) -> Imported:
     """From texts by their paths in a repository. A path that no reviewer reads is passed over."""
-    known = sorted(filter(target_at, files), key=lambda path: (path.count("/"), path))
+    known = sorted(filter(target_at, files), key=by_depth)
     return combined([report_on(path, files[path]) for path in known])
 
 

@@ -47,6 +47,11 @@ def target_at(path: str) -> str:
     return next((name for name, reader in READERS.items() if reader.FILES.fullmatch(path)), "")
 
 
+def by_depth(path: str) -> tuple[int, str]:
+    """Sorts the files at the top of a repository before those in folders."""
+    return path.count("/"), path
+
+
 def read_file(path: str, text: str) -> Reading:
     """What the team wrote in a file that `target_at` knows. Raises `UserError` if it is broken."""
     return READERS[target_at(path)].read(path, text.removeprefix("\ufeff").replace("\r\n", "\n"))

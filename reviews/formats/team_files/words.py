@@ -1,10 +1,6 @@
 """The sentences of an import's report. A page translates them, and a command prints them."""
 
-
-def gettext_noop(text: str) -> str:
-    """The name is what makes `makemessages` collect the text."""
-    return text
-
+from reviews.domain.translation import gettext_noop
 
 NO_PLACE = gettext_noop("A policy has no such setting.")
 UNKNOWN_VALUE = gettext_noop("The value is not one that this key takes.")

@@ -1,7 +1,7 @@
 """Run a noise filter over past findings. A back-test's counts and its lists both come from here."""
 
 from collections import defaultdict
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Container, Iterator, Mapping, Sequence
 from enum import StrEnum
 from typing import Any, NamedTuple
 
@@ -143,6 +143,10 @@ class Batch:
         self.facts = [tuple.__new__(Facts, row[_FACTS]) for row in rows]
         self.origins = [tuple.__new__(Origin, row[_ORIGIN]) for row in rows]
 
+    def held_by(self, sieve: Sieve, dismissed: Container[str]) -> list[str]:
+        indexes = {n for n, row in enumerate(self.rows) if row[0] in dismissed}
+        return sieve.reasons(self.facts, indexes)
+
 
 class Replay:
     def __init__(self, repo: Repository | None, rules: NoiseFilter, routes: Routes) -> None:
@@ -151,8 +155,7 @@ class Replay:
         self._dismissed = _dismissed(repo) if self.has_cap else set()
 
     def held_by(self, batch: Batch) -> list[str]:
-        dismissed = {n for n, row in enumerate(batch.rows) if row[0] in self._dismissed}
-        return self.sieve.reasons(batch.facts, dismissed)
+        return batch.held_by(self.sieve, self._dismissed)
 
     def means(self, batch: Batch, held_by: Sequence[str]) -> list[str]:
         return self.routes.means(batch.repo_id, self.rules, batch.facts, batch.origins, held_by)
@@ -199,8 +202,8 @@ def _rows(findings: Rows, *more: str) -> QuerySet[Any]:
 def held_in(repo: Repository, changes: Sequence[str], sieve: Sieve) -> dict[str, str]:
     """The rule that `replay` gives each held-back finding of these changes, reading no others."""
     findings = tried(repo).filter(change__in=changes)
-    batch, ids = Batch(repo.pk, list(_rows(findings))), _dismissed(None, Q(finding__in=findings))
-    held_by = sieve.reasons(batch.facts, {n for n, row in enumerate(batch.rows) if row[0] in ids})
+    batch = Batch(repo.pk, list(_rows(findings)))
+    held_by = batch.held_by(sieve, _dismissed(None, Q(finding__in=findings)))
     return {row[0]: rule for row, rule in zip(batch.rows, held_by, strict=True) if rule}
 
 

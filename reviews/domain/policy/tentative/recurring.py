@@ -6,6 +6,7 @@ from collections.abc import Iterator, Sequence
 from reviews.domain.policy import vocabulary
 from reviews.domain.policy.candidates import phrases_in
 from reviews.domain.policy.likeness import LEAST_SHARED, is_like, opening_of, wording_of
+from reviews.domain.policy.noise import phrase_text
 
 MIN_REPEATS = 3
 MAX_COMPARISONS = 100_000
@@ -72,7 +73,7 @@ class Openings:
             for phrase in phrases_in(text.casefold()):
                 same[phrase] += 1
         common = [p for p in same if same[p] >= MIN_REPEATS and _names_a_subject(p)]
-        texts = [message.casefold().replace("\n", " ") for message in self.messages]
+        texts = [*map(phrase_text, self.messages)]
         for phrase in sorted(common, key=lambda p: (-same[p], -len(p), p))[:MAX_PHRASES]:
             found = {index for index, text in enumerate(texts) if phrase in text}
             if same[phrase] >= IN_OPENING * len(found):

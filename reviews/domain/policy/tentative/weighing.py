@@ -5,10 +5,9 @@ from collections.abc import Collection, Sequence
 from math import exp, lgamma, log
 from typing import NamedTuple
 
-from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 from reviews.domain.policy.suggest import Past
 
-REFUSED = Outcome.FALSE_POSITIVE, Outcome.WONT_FIX
 # The rest of the history counts as this many findings of a request, when judging what is usual.
 PRIOR = 2
 ENOUGH_VOTES = 3
@@ -37,7 +36,7 @@ class Scales:
     def __init__(self, history: Sequence[Past]) -> None:
         self.requests = [*map(request_of, history)]
         self.accepted = {n for n, past in enumerate(history) if past.outcome == Outcome.ACCEPTED}
-        self.refused = {n for n, past in enumerate(history) if past.outcome in REFUSED}
+        self.refused = {n for n, past in enumerate(history) if past.outcome in REJECTED}
         self._sizes = Counter(self.requests)
         self._accepted_in = Counter(self.requests[n] for n in self.accepted)
 

@@ -20,6 +20,10 @@ class Item:
     sources: list[str] = field(default_factory=list)
     """The addresses of further findings."""
     pin: int | None = None
+    key: str = ""
+    """Names the entry within its section, whatever its figures and wording are today."""
+    findings: list[str] = field(default_factory=list)
+    """The ids of the findings that it rests on. More may join them as history grows."""
 
 
 @dataclass(frozen=True)

@@ -32,6 +32,9 @@ class Engine(Protocol):
 
     def search(self, query: Node, limit: int, newest_first: bool = False) -> Found: ...
 
+    def keys(self, query: Node, limit: int) -> list[str]:
+        """The keys of that many matches, the best first, with nothing counted."""
+
     def count(self, query: Node) -> int: ...
 
     def frequencies(self, prefix: str) -> dict[str, int]:

@@ -33,6 +33,13 @@ class Tags:
 
 
 @dataclass(frozen=True)
+class Keys:
+    """The documents with these keys."""
+
+    texts: tuple[str, ...]
+
+
+@dataclass(frozen=True)
 class TagPattern:
     """A regular expression for a whole tag, in the syntax that Python and Rust share."""
 
@@ -56,7 +63,7 @@ class Group:
     must_not: tuple["Node", ...] = ()
 
 
-Node = Words | Prefix | Tag | Tags | TagPattern | Days | Group
+Node = Words | Prefix | Tag | Tags | Keys | TagPattern | Days | Group
 
 
 def sought(node: Node) -> Iterator[Words | Prefix]:

@@ -9,7 +9,7 @@ import tantivy
 from tantivy import Occur, Query
 
 from knowledge.search.engine import Entry, Found
-from knowledge.search.query import Days, Group, Node, Prefix, Tag, TagPattern, Tags, Words
+from knowledge.search.query import Days, Group, Keys, Node, Prefix, Tag, TagPattern, Tags, Words
 
 # A smaller heap is flushed more often, and the pieces must then be merged.
 _HEAP_BYTES = 128_000_000
@@ -71,6 +71,11 @@ class Index:
             *({b["key"]: b["doc_count"] for b in counts[name]["buckets"]} for name in _COUNTED),
         )
 
+    def keys(self, query: Node, limit: int) -> list[str]:
+        searcher = self.index.searcher()
+        top = searcher.search(_translate(query), limit, count=False).hits
+        return [searcher.doc(address)["key"][0] for _, address in top]
+
     def count(self, query: Node) -> int:
         found: Any = self.index.searcher().search(_translate(query), 1)
         return int(found.count)
@@ -92,6 +97,8 @@ def _translate(node: Node) -> Query:
             return _unscored(Query.term_query(SCHEMA, "tags", text, index_option="basic"))
         case Tags(texts):
             return _unscored(Query.term_set_query(SCHEMA, "tags", texts))
+        case Keys(texts):
+            return _unscored(Query.term_set_query(SCHEMA, "key", texts))
         case TagPattern(pattern):
             return _unscored(Query.regex_query(SCHEMA, "tags", pattern))
         case Days(first, last):

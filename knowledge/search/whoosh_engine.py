@@ -8,7 +8,7 @@ from whoosh import fields, index, query, sorting
 from whoosh.analysis import SpaceSeparatedTokenizer
 
 from knowledge.search.engine import Entry, Found
-from knowledge.search.query import Days, Group, Node, Prefix, Tag, TagPattern, Tags, Words
+from knowledge.search.query import Days, Group, Keys, Node, Prefix, Tag, TagPattern, Tags, Words
 
 SCHEMA = fields.Schema(
     key=fields.ID(stored=True),
@@ -52,6 +52,11 @@ class Index:
             hits = [(hit["key"], 0 if newest_first else hit.score) for hit in results]
             return Found(hits, dict(results.groups("facet")), dict(results.groups("repo")))
 
+    def keys(self, query: Node, limit: int) -> list[str]:
+        with self.index.searcher() as searcher:
+            found = searcher.search(_translate(query), limit=limit, optimize=False)
+            return [hit["key"] for hit in found]
+
     def count(self, query: Node) -> int:
         with self.index.searcher() as searcher:
             return sum(1 for _ in searcher.docs_for_query(_translate(query)))
@@ -74,6 +79,8 @@ def _translate(node: Node) -> Any:
             return _unscored(query.Term("tags", text))
         case Tags(texts):
             return _unscored(query.Or([query.Term("tags", text) for text in texts]))
+        case Keys(texts):
+            return _unscored(query.Or([query.Term("key", text) for text in texts]))
         case TagPattern(pattern):
             return _unscored(query.Regex("tags", f"{pattern}$"))
         case Days(first, last):

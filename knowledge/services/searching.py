@@ -5,30 +5,26 @@ import re
 from dataclasses import dataclass, replace
 from typing import Any
 
-from django.db import DatabaseError
 from django.utils import timezone
 
 from knowledge.models import TEAM
 from knowledge.queries.index import indexed_position, owner_tag
 from knowledge.queries.results import Result, Results, results_for
 from knowledge.queries.spelling import respelled
-from knowledge.search.filters import tag
-from knowledge.search.grouping import features, is_akin
 from knowledge.search.parser import parse
-from knowledge.search.query import NO_DAY, Days, Group, Node, Tag, Words
-from knowledge.services import indexing
+from knowledge.search.query import NO_DAY, Days, Group, Node, Tag
+from knowledge.services.reading import from_index
+from knowledge.similarity.findings import MAX_SIMILAR_WORDS as MAX_SIMILAR_WORDS
+from knowledge.similarity.findings import similar_findings as similar_findings
 from reviews.domain.dates import if_dated
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.periods import Period
-from reviews.models import Finding
-from reviews.queries.findings import all_findings
 from reviews.queries.repositories import find_repository
 
 log = logging.getLogger(__name__)
 
 DEFAULT_LIMIT = 20
 MAX_DEPTH = 10_000
-MAX_SIMILAR_WORDS = 25
 
 
 @dataclass(frozen=True)
@@ -88,37 +84,8 @@ def as_typed(text: str, repo: str = "", limit: int = 6) -> Answer:
     return search(text + "*" if is_word else text, repo, limit, spelling=False)
 
 
-def similar_findings(finding: Finding, limit: int = 5) -> list[Finding]:
-    """Search finds the candidates, and only those that share much of its wording stay."""
-    own = features(finding.message)
-    words = Group(should=tuple(Words(tuple(word.split())) for word in own[:MAX_SIMILAR_WORDS]))
-    if not own:
-        return []
-    found = run(Group(must=(words, Tag(tag("kind", "finding")))), 3 * limit).found.results
-    ids = [result.document.id for result in found if result.document.id != finding.id]
-    rows = all_findings().in_bulk(ids)
-    return [rows[id] for id in ids if id in rows and is_akin(own, features(rows[id].message))][
-        :limit
-    ]
-
-
 def run(query: Node, limit: int, offset: int = 0) -> Answer:
-    try:
-        return _attempt(query, limit, offset)
-    except (UserError, DatabaseError):
-        raise
-    except Exception as error:
-        if not indexing.is_damaged():
-            raise
-        log.warning("The search index cannot be read (%s); building it again.", error)
-        indexing.discard()
-        return _attempt(query, limit, offset)
-
-
-def _attempt(query: Node, limit: int, offset: int) -> Answer:
-    is_current = indexing.freshen()
-    found = results_for(query, limit, offset) if indexed_position() else Results()
-    return Answer(found, is_current)
+    return Answer(*from_index(lambda: results_for(query, limit, offset), Results()))
 
 
 def _as_json(result: Result) -> dict[str, Any]:

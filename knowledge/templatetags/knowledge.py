@@ -5,7 +5,7 @@ from typing import Any
 from django import template
 
 from knowledge.services.decisions import wrongly_silenced
-from knowledge.services.searching import similar_findings
+from knowledge.similarity.findings import similar_findings
 from reviews.models import Finding, Repository
 
 register = template.Library()

@@ -1,0 +1,1 @@
+"""Whether two comments say the same thing, by their words or by their meaning."""

@@ -30,7 +30,8 @@ def pinned(area: Area) -> Iterator[Item]:
         if area.holds(pin.folder) or Area(area.repo, pin.folder).holds(area.folder):
             facts = f"{pin.author}, {pin.created_at:%Y-%m-%d}"
             url = reverse("guide-pin", args=[pin.pk])
-            yield Item(pin.folder or area.repo.name, url, facts, pin.text, pin=pin.pk)
+            title = pin.folder or area.repo.name
+            yield Item(title, url, facts, pin.text, pin=pin.pk, key=f"note-{pin.pk}")
 
 
 def settled(area: Area) -> Iterator[Item]:
@@ -41,7 +42,14 @@ def decided(area: Area, kind: Decision.Kind) -> Iterator[Item]:
     for decision in decisions_for(area.repo, area.folder):
         if decision.kind == kind:
             facts = ", ".join([*decision.paths, f"{decision.created_at:%Y-%m-%d}"])
-            yield Item(decision.title, decision.get_absolute_url(), facts, decision.reason)
+            yield Item(
+                decision.title,
+                decision.get_absolute_url(),
+                facts,
+                decision.reason,
+                key=f"decision-{decision.pk}",
+                findings=sorted(finding.id for finding in decision.sources.all()),
+            )
 
 
 def asked_for(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:
@@ -90,7 +98,9 @@ def _record(found: Recurring) -> str:
 def _lesson(example: Finding, facts: str, diffs: dict[str, str], all: Sequence[Finding]) -> Item:
     others = [finding.get_absolute_url() for finding in all[:6] if finding != example]
     title, text = _said(example)
-    return Item(title, example.get_absolute_url(), facts, text, diffs.get(example.id, ""), others)
+    ids = [finding.id for finding in all or [example]]
+    url, diff = example.get_absolute_url(), diffs.get(example.id, "")
+    return Item(title, url, facts, text, diff, others, key=ids[-1], findings=ids)
 
 
 def _said(finding: Finding) -> tuple[str, str]:
@@ -142,4 +152,5 @@ def turned_down(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:
         if _is_telling(finding) and len(features(finding.reason)) >= MIN_WORDS
     }
     for finding in list(refusals.values())[::-1][:5]:
-        yield Item(_said(finding)[0], finding.get_absolute_url(), finding.path, finding.reason)
+        said = _said(finding)[0], finding.get_absolute_url(), finding.path, finding.reason
+        yield Item(*said, key=finding.id, findings=[finding.id])

@@ -1,18 +1,18 @@
-"""Put a guide together, and write it out."""
+"""Put a guide together."""
 
-import re
 from collections import Counter
 from dataclasses import asdict
 from typing import Any
 
 from django.utils.translation import gettext as _
 
+from knowledge.curating import applying
+from knowledge.curating.markdown import as_markdown as as_markdown  # A released name.
 from knowledge.models import Decision
 from knowledge.queries.guide import habits, lessons
-from knowledge.queries.guide.parts import Area, Guide, Item, Section
+from knowledge.queries.guide.parts import Area, Guide, Section
 from reviews.domain.fields import storable
 from reviews.domain.limits import MAX_PATH_CHARS
-from reviews.formats.output.readable import inert
 from reviews.models import Repository
 from reviews.queries.clones import tracked_files
 from reviews.queries.commits import CommitFilter
@@ -28,7 +28,12 @@ def folder_of(typed: str) -> str:
 
 
 def guide_for(repo: Repository, folder: str = "") -> Guide:
-    area = Area(repo, folder_of(folder))
+    return applying.review(Area(repo, folder_of(folder)), unedited).guide
+
+
+def unedited(area: Area) -> Guide:
+    """Every candidate, before maintainers' edits and before each section is cut to its `most`."""
+    repo = area.repo
     commits = list(CommitFilter(area.scope).qs.defer("body")[:RECENT_COMMITS])
     scoped = FindingFilter(area.scope | {"counted": "true"}).qs
     findings = list(scoped.defer("details")[:RECENT_FINDINGS])
@@ -66,32 +71,3 @@ def guide_for(repo: Repository, folder: str = "") -> Guide:
 def as_json(guide: Guide) -> dict[str, Any]:
     where = {"repo": guide.area.repo.name, "path": guide.area.folder, "folders": guide.folders}
     return where | {"sections": [asdict(section) for section in guide.sections]}
-
-
-def as_markdown(guide: Guide, origin: str) -> str:
-    lines = ["# " + _("Review guide: %s") % inert(guide.title)]
-    for section in guide.sections:
-        lines += ["", f"## {section.title}", ""]
-        for item in section.items:
-            lines += _written(item, origin)
-    return "\n".join(lines) + "\n"
-
-
-def _written(item: Item, origin: str) -> list[str]:
-    more = "".join(f" [{n}](<{origin}{url}>)" for n, url in enumerate(item.sources, 2))
-    lines = [f"- [{_words(item.title)}](<{origin}{item.url}>) · {inert(item.facts)}{more}"]
-    if item.text:
-        lines += (f"  > {_words(line)}".rstrip() for line in item.text.split("\n"))
-    if item.diff:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", item.diff))])
-        lines += (f"  {line}" for line in (f"{fence}diff", *item.diff.splitlines(), fence))
-    return lines
-
-
-def _words(text: str) -> str:
-    """Code spans stay as they are, and nothing else is markup."""
-    pieces = re.split(r"((?<!`)`[^`\]\n]+`(?!`))", text)
-    return "".join(
-        piece if n % 2 else re.sub(r"\S+", lambda word: inert(word[0]), piece)
-        for n, piece in enumerate(pieces)
-    )

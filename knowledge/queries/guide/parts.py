@@ -24,6 +24,10 @@ class Item:
     """Names the entry within its section, whatever its figures and wording are today."""
     findings: list[str] = field(default_factory=list)
     """The ids of the findings that it rests on. More may join them as history grows."""
+    file: str = ""
+    """The repository's file that it quotes or is about. A published guide links there."""
+    line: int | None = None
+    reworded_by: str = ""
 
 
 @dataclass(frozen=True)
@@ -32,6 +36,8 @@ class Section:
     title: str
     items: list[Item]
     is_brief: bool = False
+    most: int | None = None
+    """How many items are shown. Give more, best first, so that hiding one makes room."""
 
 
 @dataclass(frozen=True)

@@ -2,11 +2,13 @@
 
 import re
 from html import unescape
-from itertools import dropwhile, pairwise
+from itertools import dropwhile
 
+from reviews.domain.findings.terms import NAME
+from reviews.domain.findings.terms import Terms as Terms
+from reviews.domain.findings.terms import terms_in as terms_in
 from reviews.domain.findings.titles import title_of
 from reviews.domain.outcomes.replies import BARE_CHARS, NAMES_A_COMMIT, Reply
-from reviews.domain.outcomes.stems import stem
 from reviews.domain.quoting import gives_orders, inert, shortened
 from reviews.drafting.themes import MEANT
 
@@ -17,39 +19,6 @@ MAX_PAIR_CHARS = 150
 # In a longer reply, what comes before the refusal is usually about something else.
 SHORT_REPLY_SENTENCES = 3
 
-Terms = frozenset[str]
-
-_GRAMMAR = """
-a about above actually after all already also although always am an and any anyway are aren as at
-be because been before being below both but by can cannot could couldn did didn do does doesn doing
-don done each either else even for from get go going got had has have haven having he here how
-however i if in instead into is isn it its just let like ll make may maybe me might more most much
-must my need needed needs no nope not now of off on once one only or other otherwise our out over
-please pretty probably quite rather re really s same see seem seems shall should shouldn since so
-some something still such sure t than that the their them then there these they thing things think
-this those though to too up us use used using ve very want was wasn way we well were what when where
-whether which while who why will with without won would wouldn yeah yep yes yet you your
-"""
-# With only these, a reply gives its verdict or its thanks, and no reason.
-_VERDICTS = """
-acceptable ack acknowledged action addressed agree agreed ai applicable apply bad behavior behaviour
-believe bot call case catch category change changes closing code comment commit correct current
-currently declined deliberate design disagree dismissed expected false feedback fine fix fixed fair
-flagging good great guess hi idea ignore ignored incorrect intended intentional intentionally
-invalid irrelevant issue keep keeping later leave leaving left lgtm link look looks marking
-necessary nice nit noted nothing ok okay pass point positive pr prefer problem purpose reason
-relevant required resolved resolving responder review reviewed right routine sense skip skipped
-skipping sorry status suggestion thank thanks thread thx time true unnecessary valid wontfix work
-works wrong
-"""
-_EMPTY_WORDS = frozenset(f"{_GRAMMAR} {_VERDICTS} consider ensure potential".split())
-_EMPTY_CHINESE = re.compile(
-    "谢谢|多谢|感谢|建议|提醒|好的|收到|误报|没有?问题|没有?必要|不需要|不用|无需|不太行|暂时|暂不|先不|先这样"
-    "|修改|不改|处理|故意|有意|预期|设计如此|保持现状|这[里个边样块]|那个|我们|觉得|感觉|应该|可以|因为|所以"
-    "|但是|[的了吧啊呢哈嗯是就也我]"
-)
-_NAME = re.compile(r"`([^`]{1,80})`")
-_CHINESE = re.compile(r"[\u4e00-\u9fff]+")
 _SENTENCE_END = re.compile(r"(?<![ .]e\.g)(?<![ .]i\.e)[.!?](?= [A-Z`])|[。！？]")
 _RUN_UP = re.compile(r"^(?::\w{1,20}: |(?:To|For) [^,.]{1,100}, (?=please |consider ))")
 _CLAUSE_END = re.compile(r"(?<=[,:;!] )|(?<= [-–—] )|(?<=[，：；！—])")
@@ -62,16 +31,6 @@ _BOILERPLATE = re.compile(
     r"|feel free|(?:learnings?|tokens?) (?:added|used))\b|^(?:category|status|severity)\W{0,3}:",
     re.IGNORECASE,
 )
-
-
-def terms_in(text: str) -> Terms:
-    """The words that tell one text from another, with names in code kept whole."""
-    text = text.casefold()
-    words = re.findall(r"[a-z][a-z0-9_]+", _NAME.sub(" ", text))
-    runs = _CHINESE.findall(_EMPTY_CHINESE.sub(" ", text))
-    chinese = ("".join(pair) for run in runs for pair in pairwise(run))
-    english = (stem(word) for word in words if word not in _EMPTY_WORDS)
-    return frozenset([*_NAME.findall(text), *english, *chinese])
 
 
 def raised_in(message: str) -> str:
@@ -113,4 +72,4 @@ def _explanation(sentence: str) -> str:
     clauses = dropwhile(lambda clause: not terms_in(clause), _CLAUSE_END.split(text))
     text = " ".join(_LEADER.sub("", "".join(clauses)).split())
     text = re.sub(r" \( ?\)| (?=[.,](?: |$))", "", text)
-    return text if len(terms_in(text)) > 1 or _NAME.search(text) else ""
+    return text if len(terms_in(text)) > 1 or NAME.search(text) else ""

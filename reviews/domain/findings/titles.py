@@ -1,6 +1,13 @@
-"""A one-line title for a comment that has none."""
+"""A one-line title for a comment that has none.
+
+`title_of` is part of stored fingerprints, groupings and published mutes, so what it gives must
+never change. People are shown `heading_of` instead.
+"""
 
 import re
+
+from reviews.domain.findings.points import point_of as point_of
+from reviews.domain.findings.prose import CODE, clipped, paragraphs_of, unmarked
 
 MAX_TITLE_CHARS = 160
 
@@ -34,3 +41,9 @@ def below_title(text: str, title: str) -> str:
     """The text, less a first line that is just the title."""
     first, _, rest = text.partition("\n")
     return rest.strip() if first.strip("#* ") == title else text
+
+
+def heading_of(markdown: str) -> str:
+    """How a comment starts, without its markup. Only one with no prose is headed by its code."""
+    prose = (line for line in paragraphs_of(markdown) if line != CODE)
+    return clipped(next(prose, "") or unmarked(title_of(markdown)), MAX_TITLE_CHARS)

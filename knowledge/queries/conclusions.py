@@ -1,0 +1,181 @@
+"""What was decided about a finding, by whom, and why."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
+from datetime import datetime
+from enum import StrEnum
+from typing import Any
+
+from django.db.models import F
+
+from knowledge.models import Decision
+from reviews.domain.dates import if_dated
+from reviews.domain.findings.threads import CommentRecord
+from reviews.domain.outcomes import grounds
+from reviews.domain.outcomes.opinions import is_by_a_model
+from reviews.domain.outcomes.replies import unquoted
+from reviews.domain.outcomes.threads import Thread
+from reviews.domain.outcomes.verdicts import MODEL, REJECTED, Basis, Outcome, deciding
+from reviews.models import Evidence, Finding, PullRequest, Repository
+from reviews.pull_requests.posts import address_of
+from reviews.queries.evidence import standing_evidence
+from reviews.queries.threads import discussions_of
+
+
+class Source(StrEnum):
+    """What a conclusion rests on."""
+
+    REPLY = "reply"
+    ANSWER = "answer"
+    """Somebody answered, and that gave no verdict."""
+    MANUAL = "manual"
+    STATEMENT = "statement"
+    """A person's words outside the thread, such as a commit's trailer."""
+    REACTION = "reaction"
+    REVIEWER_MARK = "reviewer_mark"
+    CODE = "code"
+    DECISION = "decision"
+    NOTHING = "nothing"
+
+
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    """Whole sentences on one line, with no markup but backticks."""
+    author: str = ""
+    at: datetime | None = None
+    url: str = ""
+    """Its place on the forge."""
+    markdown: str = ""
+    """All of it, as it was written."""
+
+    @classmethod
+    def of(cls, reply: CommentRecord, verdict: str = "") -> "Remark":
+        text = grounds.passage_of(reply.body, verdict)
+        return cls(text, reply.author, reply.created_at, reply.url, reply.body)
+
+    def as_json(self) -> dict[str, Any]:
+        said = {"text": self.text, "author": self.author, "date": self.at, "url": self.url}
+        return {name: value or None for name, value in said.items()}
+
+
+@dataclass(frozen=True)
+class Request:
+    number: int
+    title: str
+    url: str
+    """Its page here."""
+
+    def __str__(self) -> str:
+        return f"#{self.number} {self.title}".strip()
+
+
+@dataclass(frozen=True)
+class Conclusion:
+    outcome: str
+    """A finding's outcome, or a decision's status."""
+    rests_on: Source
+    reply: Remark | None = None
+    """What decided it or, with no verdict, the answer. For `CODE` it is the reader's account."""
+    explanation: Remark | None = None
+    """Another reply of the thread, when that is where the reason is."""
+    model: str = ""
+    """The model whose reading gave the verdict."""
+    pull_request: Request | None = None
+    decisions: Sequence[Decision] = ()
+    """The standing decisions that record the thread, or the one that supersedes this decision."""
+
+    @property
+    def remarks(self) -> list[Remark]:
+        """People's own words."""
+        is_said = self.rests_on not in (Source.CODE, Source.REACTION, Source.REVIEWER_MARK)
+        said = self.reply if is_said else None, self.explanation
+        return [remark for remark in said if remark and remark.text]
+
+    def as_json(self) -> dict[str, Any]:
+        return {
+            "outcome": self.outcome,
+            "rests_on": self.rests_on.value,
+            "reply": self.reply and self.reply.as_json(),
+            "explanation": self.explanation and self.explanation.as_json(),
+            "model": self.model or None,
+            "pull_request": self.pull_request
+            and vars(self.pull_request) | {"title": self.pull_request.title or None},
+            "decisions": [
+                {"id": one.pk, "title": one.title, "kind": one.kind, "url": one.get_absolute_url()}
+                for one in self.decisions
+            ],
+        }
+
+
+def conclusions_of(findings: Iterable[Finding]) -> dict[str, Conclusion]:
+    """By id, for every finding given. A page of them takes a fixed number of queries."""
+    rows = list(findings)
+    ids = [finding.id for finding in rows]
+    threads, standing = discussions_of(rows), standing_evidence(ids)
+    requests = requests_named((finding.repo_id, finding.pull_request) for finding in rows)
+    recorded = defaultdict(list)
+    for decision in Decision.objects.filter(sources__in=ids, superseded_by=None).annotate(
+        source=F("sources")
+    ):
+        recorded[decision.source].append(decision)
+    return {
+        finding.id: replace(
+            _concluded(finding, threads.get(finding.id), deciding(standing[finding.id])),
+            pull_request=requests.get((finding.repo_id, finding.pull_request)),
+            decisions=recorded[finding.id],
+        )
+        for finding in rows
+    }
+
+
+def requests_named(
+    places: Iterable[tuple[int, int | None]],
+) -> dict[tuple[int, int | None], Request]:
+    """By repository and number. One that no source has described has just its number."""
+    wanted = {(repo, number) for repo, number in places if number}
+    repos = {repo for repo, _ in wanted}
+    names = dict(Repository.objects.filter(pk__in=repos).values_list("pk", "name"))
+    rows = PullRequest.objects.filter(repo__in=repos, number__in={n for _, n in wanted})
+    titles = {(repo, n): title for repo, n, title in rows.values_list("repo", "number", "title")}
+    return {
+        (repo, number): Request(number, titles.get((repo, number), ""), address_of(name, number))
+        for repo, number in wanted
+        if (name := names.get(repo))
+    }
+
+
+def _concluded(finding: Finding, thread: Thread | None, evidence: Evidence | None) -> Conclusion:
+    if not evidence or finding.outcome == Outcome.OPEN:
+        answer = _answer(thread)
+        return Conclusion(finding.outcome, Source.ANSWER if answer else Source.NOTHING, answer)
+    model = evidence.actor.removeprefix(MODEL) if is_by_a_model(evidence) else ""
+    if thread and (reply := _reply_behind(evidence, thread)):
+        beside = grounds.reason_beside(thread, reply, finding.outcome in REJECTED)
+        said = Remark.of(reply, evidence.reason)
+        return Conclusion(finding.outcome, Source.REPLY, said, beside and Remark.of(beside), model)
+    source = Source.REACTION if evidence.key.startswith("thumb:") else Source(evidence.basis)
+    author = "" if model or source == Source.CODE else evidence.actor
+    at = None if source == Source.REACTION else if_dated(evidence.event_at)
+    said = Remark(grounds.passage_of(evidence.reason), author, at, evidence.url, evidence.reason)
+    is_explained = source in (Source.MANUAL, Source.STATEMENT) and evidence.reason
+    answer = None if is_explained else _answer(thread)
+    return Conclusion(finding.outcome, source, said, answer, model)
+
+
+def _answer(thread: Thread | None) -> Remark | None:
+    reply = thread and grounds.answer_in(thread)
+    return Remark.of(reply) if reply else None
+
+
+def _reply_behind(evidence: Evidence, thread: Thread) -> CommentRecord | None:
+    """A reply's evidence names it. A model's opinion has only its time and its opening words."""
+    if evidence.basis != Basis.STATEMENT:
+        return None
+    id = evidence.key.partition("@")[0].removeprefix("reply:")
+    named = (reply for reply in thread.replies if reply.source_id == id)
+    if is_by_a_model(evidence) and evidence.reason:
+        read = (r for r in reversed(thread.replies) if evidence.reason in unquoted(r.body))
+        return next(named, None) or next(read, None)
+    return next(named, None)

@@ -25,6 +25,7 @@ COMMANDS = {
     "import": ("reviews", "import reports, traces, diffs and thread dumps"),
     "upload": ("reviews", "list, correct and remove uploads"),
     "search": ("knowledge", "search commits, findings, discussions and traces"),
+    "index": ("knowledge", "bring the search index up to date, and with --wait its vectors"),
     "findings": ("reviews", "list findings"),
     "commits": ("reviews", "list commits"),
     "metrics": ("reviews", "print acceptance and false-positive rates"),

@@ -33,6 +33,13 @@ def _folder(text: str) -> Path:
         raise ValueError(f"cannot be resolved: {text}") from error
 
 
+def _model(text: str) -> str:
+    """A folder is named in full, so that it is the same model from any working directory."""
+    if text.lower() == "off":
+        return "off"
+    return str(_folder(text)) if text.startswith((".", "~")) else text
+
+
 def _one_of(*choices: str) -> Callable[[str], str]:
     def read(text: str) -> str:
         if text.lower() not in choices:
@@ -189,6 +196,9 @@ class Environment:
     judge_url: str = _variable("OCR_WEB_JUDGE_URL", _web_address, "")
     judge_model: str = _variable("OCR_WEB_JUDGE_MODEL", str, "")
     judge_key: str = _variable("OCR_WEB_JUDGE_KEY", str, "")
+    embedding_model: str = _variable("OCR_WEB_EMBEDDING_MODEL", _model, "")
+    embedding_url: str = _variable("OCR_WEB_EMBEDDING_URL", _web_address, "")
+    embedding_key: str = _variable("OCR_WEB_EMBEDDING_KEY", str, "")
     # Only checked for typos here: `review` reads it without Django.
     reviewers: str = _variable("OCR_WEB_REVIEWERS", str, "")
     database: dict[str, Any] | None = _variable("DATABASE_URL", _database, None)
@@ -246,6 +256,8 @@ def read_environment(given: Mapping[str, str]) -> Environment:
                 raise ImproperlyConfigured(f"{name} {error}.") from None
     if "judge_url" in values and "judge_model" not in values:
         raise ImproperlyConfigured("OCR_WEB_JUDGE_URL needs OCR_WEB_JUDGE_MODEL.")
+    if "embedding_url" in values and "embedding_model" not in values:
+        raise ImproperlyConfigured("OCR_WEB_EMBEDDING_URL needs OCR_WEB_EMBEDDING_MODEL.")
     if "email" in values and "email_from" not in values:
         raise ImproperlyConfigured("OCR_WEB_EMAIL_URL needs OCR_WEB_EMAIL_FROM.")
     _reject_half_providers(values)

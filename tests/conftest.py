@@ -14,6 +14,7 @@ from reviews.services import jobs
 from tests.forges.fakes import FakeGitHub, FakeGitLab
 from tests.links.fakes import FakeJira, FakeSentry
 from tests.loopback import FakeEndpoint
+from tests.meaning.fakes import FakeEmbeddings
 from tests.repos import GitRepo
 from tests.servers import runner
 
@@ -57,6 +58,14 @@ def _serving(service):
 
 github, gitlab, endpoint = map(_serving, (FakeGitHub, FakeGitLab, FakeEndpoint))
 jira, sentry = map(_serving, (FakeJira, FakeSentry))
+
+
+@pytest.fixture
+def meaning(settings):
+    """Switches search by meaning on, with a stand-in endpoint. `filling.fill()` makes vectors."""
+    with FakeEmbeddings() as server:
+        settings.EMBEDDING_URL, settings.EMBEDDING_MODEL = f"{server.url}/v1", "stand-in"
+        yield server
 
 
 @pytest.fixture

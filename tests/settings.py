@@ -13,6 +13,8 @@ if _url := os.environ.get("TEST_DATABASE_URL"):
     os.environ["DATABASE_URL"] = _url
 os.environ["OCR_WEB_HOME"] = tempfile.mkdtemp(prefix="ocr-web-tests-")
 os.environ["OCR_WEB_REVIEWERS"] = os.devnull
+# Even where the meaning extra is installed, no test or command of a test downloads a model.
+os.environ["OCR_WEB_EMBEDDING_MODEL"] = "off"
 atexit.register(shutil.rmtree, os.environ["OCR_WEB_HOME"], ignore_errors=True)
 
 from ocr_web.settings import *  # noqa: E402, F403

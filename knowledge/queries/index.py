@@ -63,8 +63,16 @@ class IndexInScope:
         self._owners = None if repos is None else Tags(tuple(map(owner_tag, [TEAM, *repos])))
 
     def search(self, query: Node, limit: int, newest_first: bool = False) -> Found:
-        scoped = Group(must=(query, self._owners)) if self._owners else query
-        return self._whole.search(scoped, limit, newest_first)
+        return self._whole.search(self._scoped(query), limit, newest_first)
+
+    def keys(self, query: Node, limit: int) -> list[str]:
+        return self._whole.keys(self._scoped(query), limit)
+
+    def count(self, query: Node) -> int:
+        return self._whole.count(self._scoped(query))
+
+    def _scoped(self, query: Node) -> Node:
+        return Group(must=(query, self._owners)) if self._owners else query
 
     def frequencies(
         self, prefix: str, wanted: Callable[[str], object] = lambda token: True
@@ -72,7 +80,7 @@ class IndexInScope:
         """Within a scope each token takes a search, so ask only for those that are `wanted`."""
         found = {t: count for t, count in self._whole.frequencies(prefix).items() if wanted(t)}
         if self._owners:
-            found = {t: self._whole.count(Group(must=(Words((t,)), self._owners))) for t in found}
+            found = {t: self.count(Words((t,))) for t in found}
         return {token: count for token, count in found.items() if count}
 
     def holds(self, token: str) -> bool:

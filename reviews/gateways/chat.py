@@ -22,7 +22,6 @@ from reviews.domain.redaction import redact
 from reviews.gateways.http import SHAPE_ERRORS, Http, RateLimited, ServiceError
 
 TIMEOUT_SECONDS = 120
-_ROUTE = "/chat/completions"
 
 Message = Mapping[str, Any]
 
@@ -90,8 +89,11 @@ class _Error(BaseModel):
     code: Text = ""
 
 
-class Endpoint(Http):
+class ModelService(Http):
+    """What the routes of such an endpoint share: the address, the key and the errors."""
+
     patience = 1
+    path: str
 
     def __init__(self, url: str, model: str, key: str = "", timeout: float = TIMEOUT_SECONDS):
         address, mark, query = url.partition("?")
@@ -100,26 +102,9 @@ class Endpoint(Http):
         is_azure = "/openai/deployments/" in address or "api-version=" in query
         if key and is_azure and not key.startswith("eyJ"):
             headers["api-key"] = key
-        base = address.rstrip("/").removesuffix(_ROUTE)
+        base = address.rstrip("/").removesuffix(self.path)
         super().__init__(f"The model {model}", base, lambda: headers, timeout)
-        self.model, self.route = model, _ROUTE + mark + query
-
-    def ask(self, system: str, user: str, **options: object) -> Answer:
-        messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
-        return self.go_on(messages, options)
-
-    def go_on(self, messages: Sequence[Message], options: Mapping[str, object]) -> Answer:
-        body = {"model": self.model, "messages": messages, **options}
-        response = self.send("POST", self.route, body, repeatable=True)
-        try:
-            answer = Answer.model_validate(self.parsed(response))
-        except ValidationError:
-            raise self.unexpected() from None
-        if not answer.model_fields_set & {"text", "finish_reason", "refusal", "calls"}:
-            raise self.unexpected()
-        # Reasoning models served by Ollama and llama.cpp may think aloud first.
-        answer.text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", answer.text).strip()
-        return answer
+        self.model, self.route = model, self.path + mark + query
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
         if not (error := _error_in(response)):
@@ -138,6 +123,27 @@ class Endpoint(Http):
             # Other providers tell a spent credit from a rate limit only in their words.
             limited.args = (f"{limited} It said: {said}",)
             raise
+
+
+class Endpoint(ModelService):
+    path = "/chat/completions"
+
+    def ask(self, system: str, user: str, **options: object) -> Answer:
+        messages = [{"role": "system", "content": system}, {"role": "user", "content": user}]
+        return self.go_on(messages, options)
+
+    def go_on(self, messages: Sequence[Message], options: Mapping[str, object]) -> Answer:
+        body = {"model": self.model, "messages": messages, **options}
+        response = self.send("POST", self.route, body, repeatable=True)
+        try:
+            answer = Answer.model_validate(self.parsed(response))
+        except ValidationError:
+            raise self.unexpected() from None
+        if not answer.model_fields_set & {"text", "finish_reason", "refusal", "calls"}:
+            raise self.unexpected()
+        # Reasoning models served by Ollama and llama.cpp may think aloud first.
+        answer.text = re.sub(r"(?s)\A\s*<think>.*?</think>", "", answer.text).strip()
+        return answer
 
 
 def _error_in(response: httpx.Response) -> _Error | None:

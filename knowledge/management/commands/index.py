@@ -1,0 +1,48 @@
+import sys
+import time
+from argparse import ArgumentParser
+from typing import Any
+
+from knowledge.meaning import filling
+from knowledge.meaning.status import status
+from knowledge.services import indexing
+from reviews.domain.progress import silent
+from reviews.management import base
+
+# Without a terminal, such as in a CI log, progress is a line this often.
+LINE_SECONDS = 10
+
+
+class Command(base.Command):
+    help = "Bring this machine's search index up to date, and say how far search by meaning is."
+
+    _step, _said_at = "", 0.0
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "--wait",
+            action="store_true",
+            help="also get the model and embed every document, which can take long",
+        )
+        self.add_json_flag(parser)
+
+    def run(self, **options: Any) -> None:
+        if indexing.is_current() and indexing.is_damaged():
+            indexing.discard()
+        with self.changing_data() as bars:
+            progress = self._in_lines if bars is silent else bars
+            indexing.catch_up(progress)
+            if options["wait"]:
+                filling.fill(progress)
+        meaning = status()
+        if options["json"]:
+            self.print_json({"meaning": meaning.as_json()})
+            return
+        self.print_row(f"The index of words is up to date. {meaning.sentence}")
+        if meaning.is_amiss:
+            self.warn("A running server makes the vectors, and so does: ocr-web index --wait")
+
+    def _in_lines(self, step: str, done: int = 0, total: int = 0) -> None:
+        if step != self._step or done == total or time.monotonic() - self._said_at > LINE_SECONDS:
+            self._step, self._said_at = step, time.monotonic()
+            print(f"{step}: {done:,} of {total:,}" if total else step, file=sys.stderr)

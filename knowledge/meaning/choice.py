@@ -1,0 +1,57 @@
+"""Which model gives texts their meaning, and where its vectors are kept. This loads no model."""
+
+import hashlib
+from dataclasses import dataclass, field
+from functools import cache
+from importlib.util import find_spec
+from pathlib import Path
+
+from django.conf import settings
+
+from knowledge.meaning import texts
+
+DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+_FOR_VECTORS = "numpy", "usearch"
+_FOR_A_LOCAL_MODEL = *_FOR_VECTORS, "ctranslate2", "huggingface_hub", "safetensors", "tokenizers"
+
+
+@dataclass(frozen=True)
+class Choice:
+    model: str
+    folder: Path
+    """Holds this model's vectors, so that those of two models are never compared."""
+    url: str = field(default="", repr=False)
+    """Of the endpoint. With none, the model runs on this machine."""
+    key: str = field(default="", repr=False)
+
+    @property
+    def is_installed(self) -> bool:
+        return _are_installed(_FOR_VECTORS if self.url else _FOR_A_LOCAL_MODEL)
+
+
+def chosen() -> Choice | None:
+    """None when search by meaning is off."""
+    model, url = settings.EMBEDDING_MODEL, settings.EMBEDDING_URL
+    if model == "off" or not (model or _are_installed(_FOR_A_LOCAL_MODEL)):
+        return None
+    model = model or DEFAULT_MODEL
+    name = fingerprint(model, url or weights_version(model), texts.VERSION)
+    return Choice(model, Path(settings.HOME, "vectors", name), url, settings.EMBEDDING_KEY)
+
+
+def weights_version(model: str) -> tuple[int, ...]:
+    """A folder's model can be replaced under the same name."""
+    try:
+        weights = Path(model, "model.safetensors").stat()
+    except OSError:
+        return ()
+    return weights.st_size, weights.st_mtime_ns
+
+
+def fingerprint(*parts: object) -> str:
+    return hashlib.sha256(repr(parts).encode()).hexdigest()[:16]
+
+
+@cache
+def _are_installed(modules: tuple[str, ...]) -> bool:
+    return all(map(find_spec, modules))

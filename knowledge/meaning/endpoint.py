@@ -1,0 +1,67 @@
+"""An OpenAI-compatible embeddings endpoint, such as Ollama's `/v1`."""
+
+from collections.abc import Sequence
+
+import numpy as np
+from numpy.typing import NDArray
+
+from reviews.gateways.chat import ModelService
+from reviews.gateways.http import SHAPE_ERRORS, ServiceError
+
+# Servers limit the number of texts in a request and the length of each, and say so with these.
+_MAY_BE_TOO_MUCH = 400, 413, 422
+# No model is too small for this, so a refusal of such a text has another cause.
+_SHORT_CHARS = 100
+MAX_DIMENSIONS = 8192
+
+
+class Embeddings(ModelService):
+    path = "/embeddings"
+    may_retry = True
+    _at_once = 64
+
+    def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
+        """One row of length 1 for each text. What is refused is sent again in smaller pieces."""
+        rows: list[object] = []
+        while some := list(texts[len(rows) : len(rows) + self._at_once]):
+            try:
+                rows += self._ask(some) if len(some) > 1 else self._ask_for_one(some[0])
+            except ServiceError as error:
+                if len(some) == 1 or error.status not in _MAY_BE_TOO_MUCH:
+                    raise
+                self._at_once = len(some) // 2
+        return self._as_unit_rows(rows)
+
+    def _ask_for_one(self, text: str) -> list[object]:
+        try:
+            return self._ask([text])
+        except ServiceError as error:
+            if len(text) <= _SHORT_CHARS or error.status not in _MAY_BE_TOO_MUCH:
+                raise
+        return self._ask_for_one(text[: len(text) // 2])
+
+    def _ask(self, texts: list[str]) -> list[object]:
+        body = {"model": self.model, "input": texts, "encoding_format": "float"}
+        answer = self.parsed(self.send("POST", self.route, body, repeatable=self.may_retry))
+        try:
+            # The order is given by `index`, which some servers leave out.
+            found = {row.get("index", n): row["embedding"] for n, row in enumerate(answer["data"])}
+            return [found[n] for n in range(len(texts))]
+        except SHAPE_ERRORS:
+            raise self.unexpected() from None
+
+    def _as_unit_rows(self, rows: list[object]) -> NDArray[np.float32]:
+        try:
+            with np.errstate(all="raise", under="ignore"):
+                vectors = np.array(rows, np.float32)
+                vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
+        except (*SHAPE_ERRORS, ArithmeticError):
+            pass
+        else:
+            is_flat = vectors.ndim == 2 and 0 < vectors.shape[1] <= MAX_DIMENSIONS
+            if is_flat and np.isfinite(vectors).all():
+                return vectors
+        raise ServiceError(
+            f"{self.service} gave vectors that cannot be compared. Each must have the same count "
+            f"of numbers, at most {MAX_DIMENSIONS:,}, and not all of them zero."
+        )

@@ -1,0 +1,184 @@
+"""Keep this machine's vectors level with the database, by following its change sequence.
+
+Changed documents are listed at once, and embedded a slice at a time. Each slice is one commit,
+so the work can stop or be killed anywhere, and searches use whatever has been done.
+"""
+
+import hashlib
+import shutil
+import sqlite3
+import time
+from collections import defaultdict
+from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import cache
+
+from filelock import FileLock, Timeout
+
+from knowledge.meaning import encoders, ledger, texts
+from knowledge.meaning.choice import Choice, chosen
+from knowledge.meaning.failures import Failure
+from knowledge.meaning.ledger import Ledger, Row
+from knowledge.meaning.status import NOT_INSTALLED
+from knowledge.queries.backlog import backlog_between
+from knowledge.queries.conversations import PART_OF
+from knowledge.queries.documents import BY_OWN_ID, Document, owners
+from knowledge.queries.index import database_position, key_of
+from reviews.domain.errors import UserError
+from reviews.domain.progress import Progress, silent
+from reviews.scoping import current
+
+SLICE = 64
+DAY_SECONDS = 24 * 3600
+# Another model's vectors are kept this long, so that trying a model costs no second filling.
+OTHERS_KEPT_SECONDS = 7 * DAY_SECONDS
+
+_EMBEDDING = "Embedding"
+# Decisions and answered threads go before these. Traces are too long for one vector to say much.
+_TURNS = {"decision": 0, "note": 0, "pattern": 0, "discussion": 2, "finding": 3}
+_TURNS |= {"pull_request": 4, "commit": 5}
+_ANSWERED = 1
+
+
+@current.everything()
+def fill(progress: Progress = silent, may_go_on: Callable[[], bool] = lambda: True) -> None:
+    """Return when every document has its vector, or when `may_go_on` says no between slices.
+
+    If another process is filling, this follows its progress and then does what is left.
+    """
+    if not (choice := chosen()):
+        return
+    if not choice.is_installed:
+        raise UserError(NOT_INSTALLED)
+    folder = choice.folder
+    lock = FileLock(folder.parent.with_name("locks") / "vectors.lock")
+    while not lock.is_locked:
+        try:
+            lock.acquire(timeout=1)
+        except Timeout:
+            if not may_go_on():
+                return
+            stored = ledger.state_in(folder)
+            progress(_EMBEDDING, stored.done, stored.total)
+    try:
+        _fill_whole_ledger(choice, progress, may_go_on)
+    except (UserError, OSError) as error:
+        Failure.FILLING.record(folder, str(error))
+        raise
+    finally:
+        lock.release()
+
+
+def _fill_whole_ledger(choice: Choice, progress: Progress, may_go_on: Callable[[], bool]) -> None:
+    for is_last_try in False, True:
+        choice.folder.mkdir(parents=True, exist_ok=True)
+        try:
+            with ledger.writing(choice.folder) as stored:
+                _fill(choice, stored, progress, may_go_on)
+            return
+        except sqlite3.Error as error:
+            if is_last_try or not ledger.is_damage(error):
+                raise OSError(f"The vectors cannot be written: {error}.") from error
+            shutil.rmtree(choice.folder)
+
+
+def _fill(
+    choice: Choice, stored: Ledger, progress: Progress, may_go_on: Callable[[], bool]
+) -> None:
+    from knowledge.meaning import neighbours
+
+    @cache
+    def encoder() -> encoders.Encoder:
+        progress("Loading the model")
+        return encoders.for_filling(choice)
+
+    if Failure.SEARCHING.reason(choice.folder):
+        stored.check()
+    if not stored.state.position or any(failure.reason(choice.folder) for failure in Failure):
+        given = encoder().embed(["Does the model work?"]).shape[1]
+        encoders.check_dimensions(choice, given, stored.state.dimensions)
+        Failure.SEARCHING.clear(choice.folder)
+    while may_go_on():
+        _list_changes(stored, progress)
+        if keys := stored.waiting(SLICE):
+            _embed(choice, stored, keys, encoder)
+            progress(_EMBEDDING, stored.state.done, stored.state.total)
+        neighbours.update_snapshot(stored, progress)
+        Failure.FILLING.clear(choice.folder)
+        if not keys:
+            return
+
+
+def _list_changes(stored: Ledger, progress: Progress) -> None:
+    target = database_position()
+    if stored.state.position == target:
+        return
+    backlog = backlog_between(stored.state.position, target)
+    listed = stored.owners() if backlog.whole else set()
+    stored.forget(
+        backlog.keys(), listed if backlog.from_scratch else backlog.whole, backlog.requests()
+    )
+    found = backlog.documents("Listing documents", progress)
+    stored.list_documents(row for subject, _, one in found for row, _ in _rows(subject, one))
+    # A removed repository's vectors go at once. Others get a day, as `rebuild` brings them back.
+    is_removal = bool(listed - owners(listed).keys())
+    if is_removal or abs(time.time() - stored.state.swept_at) > DAY_SECONDS:
+        _sweep(stored, is_removal)
+    stored.commit(position=target)
+
+
+def _sweep(stored: Ledger, at_once: bool) -> None:
+    from knowledge.meaning import neighbours
+
+    if stored.sweep(at_once):
+        neighbours.replace_snapshot(stored, ledger.Snapshot())
+    stored.commit(swept_at=time.time())
+    for other in stored.folder.parent.iterdir():
+        with suppress(OSError):
+            if other != stored.folder and time.time() - other.stat().st_mtime > OTHERS_KEPT_SECONDS:
+                shutil.rmtree(other)
+
+
+def _rows(subject: str, document: Document) -> Iterator[tuple[Row, str]]:
+    """Its row and its text, if it is worth embedding."""
+    if document.kind in _TURNS and (text := texts.text_of(document)):
+        turn = _ANSWERED if ("kind", "discussion") in document.tags else _TURNS[document.kind]
+        row = Row(
+            key=key_of(subject, document.owner, document.id),
+            owner=document.owner,
+            request=dict(document.tags).get(PART_OF),
+            # Within a kind, the newest go first.
+            turn=turn * 10_000_000 - document.at.toordinal(),
+            digest=hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest(),
+        )
+        yield row, text
+
+
+def _embed(
+    choice: Choice, stored: Ledger, keys: list[str], encoder: Callable[[], encoders.Encoder]
+) -> None:
+    """The documents are read again, because they may have changed or gone since their listing."""
+    from knowledge.meaning import neighbours
+
+    found = [pair for subject, document in _documents(keys) for pair in _rows(subject, document)]
+    new = {row.digest: text for row, text in found if not stored.has_vector(row.digest)}
+    dimensions = stored.state.dimensions
+    if new:
+        vectors = encoder().embed(list(new.values()))
+        encoders.check_dimensions(choice, dimensions := vectors.shape[1], stored.state.dimensions)
+        stored.add_vectors(zip(new, neighbours.packed(vectors), strict=True))
+    stored.forget(keys)
+    stored.list_documents(row for row, _ in found)
+    stored.commit(dimensions=dimensions)
+
+
+def _documents(keys: list[str]) -> Iterator[tuple[str, Document]]:
+    ids = defaultdict(list)
+    for key in keys:
+        subject, owner, id = key.split(":", 2)
+        ids[subject, int(owner)].append(id)
+    repos = owners({owner for _, owner in ids})
+    for (subject, owner), some in ids.items():
+        if owner in repos:
+            for document in BY_OWN_ID[subject]({owner: repos[owner]}, some):
+                yield subject, document

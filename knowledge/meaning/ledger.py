@@ -1,0 +1,174 @@
+"""The vector cache's own SQLite file: each document, each vector, and how far the work has come.
+
+A vector belongs to a text, which is known by its digest. So a document that is read again costs
+nothing unless its text has changed, and a comment that a bot repeats is embedded once.
+"""
+
+import json
+import sqlite3
+from collections.abc import Collection, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any, NamedTuple
+
+from knowledge.queries.index import Position
+
+FILE = "ledger.sqlite3"
+_SCHEMA = """
+PRAGMA journal_mode=WAL;
+PRAGMA synchronous=NORMAL;
+BEGIN;
+CREATE TABLE IF NOT EXISTS documents (
+    key TEXT PRIMARY KEY, owner INTEGER, request TEXT, turn INTEGER, vector INTEGER
+) WITHOUT ROWID;
+CREATE INDEX IF NOT EXISTS by_vector ON documents (vector, turn);
+CREATE INDEX IF NOT EXISTS by_owner ON documents (owner);
+CREATE INDEX IF NOT EXISTS by_request ON documents (request) WHERE request IS NOT NULL;
+CREATE TABLE IF NOT EXISTS vectors (
+    id INTEGER PRIMARY KEY AUTOINCREMENT, digest BLOB UNIQUE, was_unused INTEGER, numbers BLOB
+);
+CREATE TABLE IF NOT EXISTS state (id INTEGER PRIMARY KEY, json TEXT);
+COMMIT;
+"""
+_AMONG = "IN (SELECT value FROM json_each(?))"
+_UNUSED = "NOT EXISTS (SELECT 1 FROM documents WHERE vector = vectors.id)"
+
+
+class Row(NamedTuple):
+    key: str
+    owner: int
+    request: str | None
+    """The pull request with which it is replaced."""
+    turn: int
+    """The lowest is embedded first."""
+    digest: bytes
+
+
+class Snapshot(NamedTuple):
+    """A usearch file with the vectors up to an id. Later ones are only in the ledger."""
+
+    name: str = ""
+    checksum: int = 0
+    last_id: int = 0
+
+
+class State(NamedTuple):
+    position: Position | None = None
+    """In the change sequence. The documents are listed up to it, but may have no vector yet."""
+    done: int = 0
+    total: int = 0
+    dimensions: int = 0
+    last_id: int = 0
+    snapshot: Snapshot = Snapshot()
+    swept_at: float = 0
+
+
+class Ledger:
+    """It has one writer at a time; the caller sees to it. Readers never wait."""
+
+    def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
+        self._database, self.folder = database, folder
+        self.state = State()
+        for (stored,) in database.execute("SELECT json FROM state"):
+            state = State(*json.loads(stored))
+            position = state.position and Position(*state.position)
+            self.state = state._replace(position=position, snapshot=Snapshot(*state.snapshot))
+
+    def _all(self, query: str, *arguments: object) -> list[Any]:
+        return self._database.execute(query, arguments).fetchall()
+
+    def _one(self, query: str, *arguments: object) -> Any:
+        return self._all(query, *arguments)[0][0]
+
+    def check(self) -> None:
+        """Read the whole file, and raise if it is damaged."""
+        if (found := self._one("PRAGMA quick_check(1)")) != "ok":
+            raise sqlite3.DatabaseError(found)
+
+    def numbers_of(self, keys: Collection[str]) -> dict[str, bytes]:
+        query = "SELECT key, numbers FROM documents JOIN vectors ON id = vector WHERE key"
+        return dict(self._all(f"{query} {_AMONG}", json.dumps(list(keys))))
+
+    def documents_with(self, ids: Collection[int], limit: int) -> list[tuple[str, int]]:
+        """Their keys, each with its vector's id."""
+        query = f"SELECT key, vector FROM documents WHERE vector {_AMONG} LIMIT ?"
+        return self._all(query, json.dumps(list(ids)), limit)
+
+    def vectors_after(self, id: int, limit: int = -1) -> list[tuple[int, bytes]]:
+        return self._all(
+            "SELECT id, numbers FROM vectors WHERE id > ? ORDER BY id LIMIT ?", id, limit
+        )
+
+    def has_vector(self, digest: bytes) -> bool:
+        return bool(self._all("SELECT 1 FROM vectors WHERE digest = ?", digest))
+
+    def waiting(self, limit: int) -> list[str]:
+        query = "SELECT key FROM documents WHERE vector IS NULL ORDER BY turn LIMIT ?"
+        return [key for (key,) in self._all(query, limit)]
+
+    def forget(
+        self, keys: Iterable[str], owners: Iterable[int] = (), requests: Iterable[str] = ()
+    ) -> None:
+        """These documents' vectors stay, in case their texts come back."""
+        for column, values in ("key", keys), ("owner", owners), ("request", requests):
+            self._all(f"DELETE FROM documents WHERE {column} {_AMONG}", json.dumps(list(values)))
+
+    def owners(self) -> set[int]:
+        return {owner for (owner,) in self._all("SELECT DISTINCT owner FROM documents")}
+
+    def list_documents(self, rows: Iterable[Row]) -> None:
+        vector = "SELECT id FROM vectors WHERE digest = ?"
+        self._database.executemany(f"REPLACE INTO documents VALUES (?, ?, ?, ?, ({vector}))", rows)
+
+    def add_vectors(self, numbers: Iterable[tuple[bytes, bytes]]) -> None:
+        """Each after its text's digest."""
+        self._database.executemany("INSERT INTO vectors (digest, numbers) VALUES (?, ?)", numbers)
+
+    def sweep(self, at_once: bool) -> int:
+        """Delete the vectors that no document has now, nor had at the last sweep; count them."""
+        deleted = f"DELETE FROM vectors WHERE (was_unused OR ?) AND {_UNUSED}"
+        count = self._database.execute(deleted, [at_once]).rowcount
+        self._all("UPDATE vectors SET was_unused = NULL WHERE was_unused")
+        self._all(f"UPDATE vectors SET was_unused = 1 WHERE {_UNUSED}")
+        return count
+
+    def commit(self, **changes: Any) -> None:
+        """All that was written since the last commit appears together with the new state."""
+        total = self._one("SELECT count(*) FROM documents")
+        self.state = self.state._replace(
+            total=total,
+            done=total - self._one("SELECT count(*) FROM documents WHERE vector IS NULL"),
+            last_id=self._one("SELECT coalesce(max(id), 0) FROM vectors"),
+            **changes,
+        )
+        self._all("REPLACE INTO state VALUES (1, ?)", json.dumps(self.state))
+        self._database.commit()
+
+
+@contextmanager
+def writing(folder: Path) -> Iterator[Ledger]:
+    with closing(sqlite3.connect(folder / FILE)) as database:
+        database.executescript(_SCHEMA)
+        yield Ledger(database, folder)
+
+
+@contextmanager
+def reading(folder: Path) -> Iterator[Ledger]:
+    """As it is at one moment. This never creates the file."""
+    with closing(sqlite3.connect(f"{(folder / FILE).as_uri()}?mode=rw", uri=True)) as database:
+        database.execute("BEGIN")
+        yield Ledger(database, folder)
+
+
+def is_damage(error: sqlite3.Error) -> bool:
+    """As opposed to a full disk or a missing permission, which starting again would not mend."""
+    return not isinstance(error, sqlite3.OperationalError)
+
+
+def state_in(folder: Path) -> State:
+    """A ledger that is missing or cannot be read counts as empty, until it is filled again."""
+    try:
+        with reading(folder) as ledger:
+            return ledger.state
+    except (sqlite3.Error, ValueError, TypeError):
+        return State()

@@ -1,0 +1,155 @@
+"""How near in meaning the documents are to a text, or to one of them.
+
+Nothing here fails or waits for a download: with no answer, its callers go on by words. numpy is
+loaded only once there are vectors, so that it does not slow the commands that have none.
+"""
+
+import logging
+import sqlite3
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from knowledge.meaning import encoders, ledger, texts
+from knowledge.meaning.choice import Choice, chosen
+from knowledge.meaning.failures import Failure
+from knowledge.models import TEAM
+from knowledge.queries.index import indexed_position, reading_index
+from knowledge.search.query import Group, Keys, Node
+from reviews.scoping import current
+
+if TYPE_CHECKING:
+    import numpy as np
+    from numpy.typing import NDArray
+
+log = logging.getLogger(__name__)
+
+# The filters seldom let their average share of the nearest through, so look this much further.
+_MARGIN = 1.5
+_WIDENING = 4
+
+
+@dataclass(frozen=True)
+class Nearness:
+    folder: Path
+    vector: bytes
+
+    def of(self, keys: Collection[str]) -> dict[str, float]:
+        """The cosines of those that have a vector."""
+        return dict(self._among(_numbers_of(self.folder, keys), len(keys)))
+
+    def nearest(self, limit: int, among: Node | None = None) -> list[tuple[str, float]]:
+        """Keys with their cosines, the nearest first, of what is in scope and matches `among`.
+
+        The word index has the last word on both, and on whether a document still exists. Where
+        many documents match, the nearest of all are put to it. Where few do, each is compared.
+        """
+        if limit < 1 or not indexed_position():
+            return []
+        index, wanted = reading_index(), among or Group()
+        if not (matching := index.count(wanted)):
+            return []
+        with _reading(self.folder), ledger.reading(self.folder) as stored:
+            depth = int(_MARGIN * limit * max(1, stored.state.total / matching))
+            while depth < matching and (near := self._candidates(stored, depth, matching)):
+                kept = index.keys(Group(must=(Keys(tuple(near)), wanted)), len(near))
+                if len(kept) >= limit or depth >= stored.state.last_id:
+                    return _best({key: near[key] for key in kept}, limit)
+                depth *= _WIDENING
+            return self._among(stored.numbers_of(index.keys(wanted, matching)), limit)
+        return []
+
+    def _candidates(self, stored: ledger.Ledger, depth: int, most: int) -> dict[str, float]:
+        """The documents with the nearest vectors, or none if `most` or more share those."""
+        from knowledge.meaning import neighbours
+
+        cosines = neighbours.nearest(stored, self.vector, depth)
+        found = stored.documents_with(cosines, most)
+        return {key: cosines[id] for key, id in found} if len(found) < most else {}
+
+    def _among(self, numbers: dict[str, bytes], limit: int) -> list[tuple[str, float]]:
+        from knowledge.meaning import neighbours
+
+        keys = list(numbers)
+        found = neighbours.nearest_of(list(numbers.values()), self.vector, limit)
+        return _best({keys[place]: cosine for place, cosine in found}, limit)
+
+
+def _best(cosines: dict[str, float], limit: int) -> list[tuple[str, float]]:
+    return sorted(cosines.items(), key=lambda pair: (-pair[1], pair[0]))[:limit]
+
+
+def to_text(text: str) -> Nearness | None:
+    """None when meaning is off, has no vectors yet, or has failed in the last minute."""
+    choice, text = _usable(), text.strip()[: texts.MAX_CHARS]
+    if not (choice and text) or Failure.SEARCHING.is_recent(choice.folder):
+        return None
+    stored = ledger.state_in(choice.folder)
+    if not stored.done:
+        return None
+    try:
+        return Nearness(choice.folder, _embedded(choice, text, stored.dimensions))
+    # Whatever a model's runtime raises, the search can go on.
+    except Exception as error:
+        _give_up(choice.folder, str(error))
+        return None
+
+
+@lru_cache(maxsize=64)
+def _embedded(choice: Choice, text: str, dimensions: int) -> bytes:
+    """Kept, because a page and its further pages ask the same several times."""
+    from knowledge.meaning import neighbours
+
+    vectors = encoders.for_searching(choice).embed([text])
+    encoders.check_dimensions(choice, vectors.shape[1], dimensions)
+    Failure.SEARCHING.clear(choice.folder)
+    return neighbours.packed(vectors)[0]
+
+
+def to_document(key: str) -> Nearness | None:
+    """None also when this document has no vector. No model is needed."""
+    if (choice := _usable()) and (found := _numbers_of(choice.folder, [key])):
+        return Nearness(choice.folder, found[key])
+    return None
+
+
+def vectors_of(keys: Collection[str]) -> "dict[str, NDArray[np.float32]] | None":
+    """The vectors, of length 1, of those that have one. None when none has."""
+    if not ((choice := _usable()) and (found := _numbers_of(choice.folder, keys))):
+        return None
+    from knowledge.meaning import neighbours
+
+    return dict(zip(found, neighbours.unpacked(found.values()), strict=True))
+
+
+def _usable() -> Choice | None:
+    choice = chosen()
+    return choice if choice and choice.is_installed else None
+
+
+def _numbers_of(folder: Path, keys: Collection[str]) -> dict[str, bytes]:
+    if (repos := current.visible()) is not None:
+        owners = {str(owner) for owner in (TEAM, *repos)}
+        keys = [key for key in keys if key.split(":", 2)[1] in owners]
+    if keys and (folder / ledger.FILE).exists():
+        with _reading(folder), ledger.reading(folder) as stored:
+            return stored.numbers_of(keys)
+    return {}
+
+
+@contextmanager
+def _reading(folder: Path) -> Iterator[None]:
+    """A damaged cache ends the block early, and is reported so that it is filled again."""
+    try:
+        yield
+    except sqlite3.Error as error:
+        _give_up(folder, f"The vectors cannot be read: {error}.")
+
+
+def _give_up(folder: Path, reason: str) -> None:
+    if not Failure.SEARCHING.is_recent(folder):
+        log.info("Searching by words alone. %s", reason)
+        Failure.SEARCHING.record(folder, reason)

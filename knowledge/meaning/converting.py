@@ -10,6 +10,7 @@ from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
+import ml_dtypes  # noqa: F401 (it teaches numpy bfloat16, in which some models are saved)
 import numpy as np
 from ctranslate2 import specs
 from ctranslate2.specs.common_spec import EmbeddingsMerge

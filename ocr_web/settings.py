@@ -23,6 +23,8 @@ EMBEDDING_URL, EMBEDDING_KEY = _given.embedding_url, _given.embedding_key
 TRACE_DAYS = _given.trace_days
 REQUESTS_PER_MINUTE = _given.requests_per_minute
 CHANGE_FOLLOWERS = ["reviews.services.clones.sweep", "knowledge.services.indexing.catch_up"]
+CHANGE_FOLLOWERS += ["knowledge.curating.editing.follow_history"]
+GUIDE_PUBLISHER = "knowledge.curating.publishing.publish_pending"
 DECISION_PROPOSER = "knowledge.services.decisions.propose"
 
 # A wheel carries templates/ and static/ inside the package; a checkout has them beside it.

@@ -1,17 +1,141 @@
 """Apply maintainers' edits to a guide, and then cut each section to its length."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field, replace
 
-from knowledge.queries.guide.parts import Area, Guide
+from knowledge.curating.matching import Anchor, present_ids
+from knowledge.curating.models import GuideEdit
+from knowledge.queries.guide.parts import Area, Guide, Item, Section
+
+Kind = GuideEdit.Kind
+Unedited = Callable[[Area], Guide]
+
+# History words these, and differently as it grows. All other entries quote what someone wrote.
+LEARNED = {"flagged", "declined", "conventions", "setbacks", "files", "reviewers", "authors"}
+
+
+@dataclass
+class Entry:
+    """An item, and the edits that are about it."""
+
+    section: str
+    source: Item
+    hides: list[GuideEdit] = field(default_factory=list)
+    rewording: GuideEdit | None = None
+    is_placed: bool = False
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether its source has changed since it was reworded. It then shows the source."""
+        if not self.rewording or self.section in LEARNED:
+            return False
+        then = self.rewording.original_title, self.rewording.original_text
+        return then != (self.source.title, self.source.text)
+
+    @property
+    def item(self) -> Item:
+        if not (edit := self.rewording) or self.is_outdated:
+            return self.source
+        is_own = self.source.is_own or edit.text != edit.original_text
+        wording = {"title": edit.title, "text": edit.text, "reworded_by": edit.author}
+        return replace(self.source, **wording, is_own=is_own)  # type: ignore[arg-type]
+
+
+@dataclass(frozen=True)
+class Sheet:
+    """A section as its maintainers see it."""
+
+    section: Section
+    entries: list[Entry]
+    """Every candidate, best first."""
+    shown: list[Entry]
+    order: GuideEdit | None
+    places: list[tuple[Anchor, Entry | None]]
+    """That order, with each of its entries that this guide has."""
+
+    @property
+    def hidden(self) -> list[Entry]:
+        return [entry for entry in self.entries if entry.hides]
 
 
 @dataclass(frozen=True)
 class Review:
-    guide: Guide
+    draft: Guide
+    sheets: list[Sheet]
+    unused: list[GuideEdit]
+    """Those made in this folder whose entry is gone, or has a newer rewording."""
+    other_folders: list[str]
+    """Where further edits were made, whose entries this guide does not have."""
+
+    @property
+    def guide(self) -> Guide:
+        sections = [
+            replace(sheet.section, items=[entry.item for entry in sheet.shown])
+            for sheet in self.sheets
+            if sheet.shown
+        ]
+        return replace(self.draft, sections=sections)
+
+    @property
+    def outdated(self) -> list[Entry]:
+        return [entry for sheet in self.sheets for entry in sheet.shown if entry.is_outdated]
 
 
-def review(area: Area, unedited: Callable[[Area], Guide]) -> Review:
+def review(area: Area, unedited: Unedited) -> Review:
     draft = unedited(area)
-    sections = [replace(one, items=one.items[: one.most]) for one in draft.sections]
-    return Review(replace(draft, sections=sections))
+    edits = list(GuideEdit.objects.filter(repo=area.repo, retired_at=None))
+    anchors = anchors_of(edits, area, unedited)
+    sheets = [
+        _sheet(section, [(edit, anchors[edit]) for edit in edits if edit.section == section.key])
+        for section in draft.sections
+    ]
+    used = {edit for one in sheets for e in one.entries for edit in (*e.hides, e.rewording)}
+    idle = [edit for edit in edits if edit not in used and edit.kind != Kind.ORDER]
+    elsewhere = sorted({edit.folder for edit in idle if area.holds(edit.folder)} - {area.folder})
+    return Review(draft, sheets, [e for e in idle if e.folder == area.folder], elsewhere)
+
+
+def anchors_of(
+    edits: Sequence[GuideEdit], area: Area, unedited: Unedited
+) -> dict[GuideEdit, list[Anchor]]:
+    """Two folders may have different findings of one entry. The whole repository's has both."""
+    stored = {edit: [Anchor(*anchor) for anchor in edit.anchors] for edit in edits}
+    ids = {id for anchors in stored.values() for anchor in anchors for id in anchor.findings}
+    present = present_ids(area.repo, ids)
+    whole = unedited(Area(area.repo, "")).sections if area.folder and ids else []
+    items = {section.key: section.items for section in whole}
+    return {
+        edit: [anchor.renamed(present).grown(items.get(edit.section, [])) for anchor in anchors]
+        for edit, anchors in stored.items()
+    }
+
+
+def _sheet(section: Section, edits: Sequence[tuple[GuideEdit, list[Anchor]]]) -> Sheet:
+    """The newest edit comes first, and wins."""
+    items = section.items
+    entries = [Entry(section.key, item) for item in items]
+    order, places = None, list[tuple[Anchor, Entry | None]]()
+    for edit, anchors in edits:
+        if edit.kind == Kind.HIDE:
+            for place in anchors[0].parts(items):
+                entries[place].hides.append(edit)
+        elif edit.kind == Kind.REWORD:
+            if (heir := anchors[0].heir(items)) is not None:
+                entries[heir].rewording = entries[heir].rewording or edit
+        elif order is None:
+            order = edit
+            for anchor in anchors:
+                heir = anchor.heir(items)
+                if heir is None:
+                    places.append((anchor, None))
+                elif not entries[heir].is_placed:
+                    entries[heir].is_placed = True
+                    places.append((anchor, entries[heir]))
+    visible = [entry for entry in entries if not entry.hides]
+    shown = [entry for _, entry in places if entry and not entry.hides]
+    shown += (
+        entry
+        for rank, entry in enumerate(visible)
+        if not entry.is_placed and (section.most is None or rank < section.most or entry.rewording)
+    )
+    return Sheet(section, entries, shown, order, places)

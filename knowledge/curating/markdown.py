@@ -1,37 +1,99 @@
-"""Write a guide as Markdown."""
+"""Write a guide as Markdown, to download or to keep in the repository."""
 
+import posixpath
 import re
+from collections.abc import Iterator
+from dataclasses import dataclass
+from ipaddress import ip_address
+from urllib.parse import quote, urlsplit
 
 from django.utils.translation import gettext as _
 
-from knowledge.queries.guide.parts import Guide, Item
-from reviews.formats.output.readable import inert
+from knowledge.curating import escaping
+from knowledge.queries.guide.parts import Guide, Item, Section
+
+# These are counted from commits. In the repository they would change with every merge, even the
+# guide's own, and there would always be something to publish.
+_COUNTED = {"conventions", "files", "reviewers", "authors"}
 
 
-def as_markdown(guide: Guide, origin: str) -> str:
-    lines = ["# " + _("Review guide: %s") % inert(guide.title)]
+@dataclass(frozen=True)
+class Links:
+    origin: str
+    """Of this site. Without one, its pages are not linked."""
+    path: str = ""
+    """Where the file will be in the repository, if it is published."""
+
+    def to(self, url: str) -> str:
+        whole = self.origin + url if url.startswith("/") else url
+        is_web = whole.lower().startswith(("http://", "https://"))
+        if not is_web or (self.path and is_local(whole)):
+            return ""
+        return quote(whole, safe="%/:?#@!$&*+,;=~")
+
+    def of(self, item: Item) -> str:
+        if not (self.path and item.file):
+            return self.to(item.url)
+        relative = posixpath.relpath(f"/{item.file}", posixpath.dirname(f"/{self.path}"))
+        return quote(relative) + (f"#L{item.line}" if item.line else "")
+
+
+def is_local(url: str) -> bool:
+    """Whether the address only works on the machine that serves it."""
+    try:
+        host = urlsplit(url).hostname or "localhost"
+        return f".{host}".endswith(".localhost") or _is_own_address(host)
+    except ValueError:
+        return True
+
+
+def _is_own_address(host: str) -> bool:
+    try:
+        return ip_address(host).is_loopback or ip_address(host).is_unspecified
+    except ValueError:
+        return False
+
+
+def as_markdown(guide: Guide, origin: str, path: str = "") -> str:
+    """With a `path`, it is written for that place in the repository."""
+    links = Links(origin, path)
+    blocks = ["# " + _("Review guide: %s") % escaping.words(guide.title), _introduction(guide, links)]
     for section in guide.sections:
-        lines += ["", f"## {section.title}", ""]
-        for item in section.items:
-            lines += _written(item, origin)
-    return "\n".join(lines) + "\n"
+        entries = ["\n".join(_written(item, section, links)) for item in section.items]
+        between = "\n\n" if any("\n" in entry for entry in entries) else "\n"
+        blocks += [f"## {escaping.words(section.title)}", between.join(entries)]
+    return "\n\n".join(blocks) + "\n"
 
 
-def _written(item: Item, origin: str) -> list[str]:
-    more = "".join(f" [{n}](<{origin}{url}>)" for n, url in enumerate(item.sources, 2))
-    lines = [f"- [{_words(item.title)}](<{origin}{item.url}>) · {inert(item.facts)}{more}"]
-    if item.text:
-        lines += (f"  > {_words(line)}".rstrip() for line in item.text.split("\n"))
-    if item.diff:
-        fence = "`" * max([3, *(len(run) + 1 for run in re.findall("`+", item.diff))])
-        lines += (f"  {line}" for line in (f"{fence}diff", *item.diff.splitlines(), fence))
-    return lines
+def _introduction(guide: Guide, links: Links) -> str:
+    said = _("Read this before your first change here. It comes from the team's own rules and reviews.")
+    if url := links.to(guide.area.url("guide")):
+        said += f" [{_('The current guide is in ocr-web.')}]({url})"
+    return said
 
 
-def _words(text: str) -> str:
-    """Code spans stay as they are, and nothing else is markup."""
-    pieces = re.split(r"((?<!`)`[^`\]\n]+`(?!`))", text)
-    return "".join(
-        piece if n % 2 else re.sub(r"\S+", lambda word: inert(word[0]), piece)
-        for n, piece in enumerate(pieces)
-    )
+def _written(item: Item, section: Section, links: Links) -> Iterator[str]:
+    is_counted = section.key in _COUNTED
+    title = escaping.code(item.title) if item.title == item.file else escaping.words(item.title)
+    facts = "" if links.path and is_counted else escaping.words(item.facts)
+    if is_counted or section.is_brief:
+        url = links.of(item)
+        yield "- " + " · ".join(filter(None, [f"[{title}]({url})" if url else title, facts]))
+        yield from _indented(_text(item, links))
+        return
+    urls = [url for url in (links.of(item), *map(links.to, item.sources)) if url]
+    cited = " ".join(f"[{n if n > 1 else _('Source')}]({url})" for n, url in enumerate(urls, 1))
+    yield f"- **{title}**"
+    diff = item.diff and escaping.fenced(item.diff, "diff")
+    for block in _text(item, links), diff, " · ".join(filter(None, [facts, cited])):
+        yield from _indented(block)
+
+
+def _text(item: Item, links: Links) -> str:
+    if item.is_own:
+        return escaping.own_markdown(item.text, links.to)
+    return escaping.quoted(item.text)
+
+
+def _indented(block: str) -> list[str]:
+    return ["", *(line and f"  {line}" for line in re.split(r"\r\n?|\n", block))] if block else []

@@ -36,9 +36,9 @@ REREADING = "rereading"
 # The cursor that is set once the stored threads have been read by this release's rules.
 THREADS_READ = "threads_read"
 
-_QUICK = Job.Kind.READ, Job.Kind.INGEST, Job.Kind.SYNC, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
 # These hold the repository's lock, so one of them runs at a time.
-_LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH, Job.Kind.WEBHOOK
+_LOCKING = Job.Kind.SYNC, Job.Kind.INGEST, Job.Kind.PUBLISH, Job.Kind.GUIDE, Job.Kind.WEBHOOK
+_QUICK = Job.Kind.READ, *_LOCKING
 
 
 def enqueue(

@@ -9,6 +9,7 @@ from functools import partial
 
 from django.conf import settings
 from django.db import Error, connection
+from django.utils.module_loading import import_string
 
 from reviews.bot import working as bot
 from reviews.domain.errors import UserError, is_disk_full
@@ -36,6 +37,7 @@ WORK: dict[str, Step] = {
     Job.Kind.REMOVE: removal.finish,
     Job.Kind.INGEST: process_imports,
     Job.Kind.PUBLISH: publish_pending,
+    Job.Kind.GUIDE: lambda repo, progress: import_string(settings.GUIDE_PUBLISHER)(repo, progress),
     Job.Kind.EXPERIMENT: run_pending,
     Job.Kind.DRAFT: write_pending,
     Job.Kind.FOLLOW: reach,

@@ -27,6 +27,8 @@ class Item:
     file: str = ""
     """The repository's file that it quotes or is about. A published guide links there."""
     line: int | None = None
+    is_own: bool = False
+    """The team wrote its text, so a file keeps that Markdown. All other text is escaped."""
     reworded_by: str = ""
 
 

@@ -15,6 +15,7 @@ class Job(Scoped):
         REMOVE = "remove", _("removal")
         INGEST = "ingest", _("import")
         PUBLISH = "publish", _("publish")
+        GUIDE = "guide", _("publish the guide")
         EXPERIMENT = "experiment", _("experiment")
         DRAFT = "draft", _("draft a prompt")
         FOLLOW = "follow", _("follow the team's base")

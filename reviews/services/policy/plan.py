@@ -1,6 +1,6 @@
 """Work out what publishing would commit, from the clone as it is."""
 
-from collections.abc import Collection
+from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -16,6 +16,7 @@ from reviews.formats.team_files.remainder import IsLink
 from reviews.gateways.git import graph, objects, writing
 from reviews.gateways.git.writing import FILE_MODE, Entry
 from reviews.models import PolicyVersion, Repository
+from reviews.queries.clones import clone_path
 from reviews.services.policy.readback import BRANCH, tips
 
 BOM = "\ufeff"
@@ -45,18 +46,36 @@ def plan(
     targets: Collection[str],
     to_default: bool,
 ) -> Plan:
-    """The tree is the default branch's, with people's commits on our branch, and then our files."""
-    default, ours = tips(repo, clone)
+    def write(files: Workspace) -> None:
+        files.write(PATH, version.text)
+        write_targets(policy_file.parse(version.text), targets, files)
+
+    # An edit to the policy file has come back as a version.
+    return plan_files(repo, clone, BRANCH, write, to_default, read_back={PATH})
+
+
+def plan_files(
+    repo: Repository,
+    clone: Path,
+    branch: str,
+    write: Callable[[Workspace], None],
+    to_default: bool = False,
+    read_back: Collection[str] = (),
+) -> Plan:
+    """The tree is the default branch's, with people's commits on our branch, and then our files.
+
+    Their changes to the files in `read_back` are left out.
+    """
+    default, ours = tips(repo, clone, branch)
     if not default:
         raise UserError(f"{repo.name} has no default branch to publish against.")
     start = writing.entries(clone, default, "-r")
     ours = "" if to_default else ours
-    changes = _carried_over(clone, default, ours, start) if ours else {}
+    changes = _carried_over(clone, default, ours, start, branch, read_back) if ours else {}
     tree = {path: entry for path, entry in (start | changes).items() if entry}
 
     files = Workspace(tree, lambda path: _tidy(_text(clone, path, tree[path])))
-    files.write(PATH, version.text)
-    write_targets(policy_file.parse(version.text), targets, files)
+    write(files)
     for path, text in files.changes.items():
         old = tree.get(path)
         blob = writing.write_blob(clone, _like(_text(clone, path, old), text).encode())
@@ -81,14 +100,23 @@ def plan(
         is_there = mine == diffs.keys() and all(forked.get(p) == start.get(p) for p in mine)
     elif is_there:
         is_there = held == writing.entries(clone, new, "-r")
-    return Plan(BRANCH, parents, new, not is_there, diffs, files.notes)
+    return Plan(branch, parents, new, not is_there, diffs, files.notes)
+
+
+def differs_on_branch(repo: Repository, branch: str, path: str) -> bool:
+    """Whether merging the branch would still change this file."""
+    default, ours = tips(repo, clone := clone_path(repo), branch)
+    base = graph.merge_base(clone, ours, default) if ours and default else ""
+    names = [f"{commit}:{path}" for commit in (ours, base, default)]
+    found = objects.look_up(clone, names, "blob") if base else {}
+    held, *others = map(found.get, names)
+    return held not in others
 
 
 def _carried_over(
-    clone: Path, default: str, ours: str, start: dict[str, Entry]
+    clone: Path, default: str, ours: str, start: dict[str, Entry], branch: str, read_back: Collection[str]
 ) -> dict[str, Entry | None]:
-    """The policy file is left out: an edit to it has come back as a version."""
-    paths = writing.paths_changed_by_others(clone, default, ours) - {PATH}
+    paths = writing.paths_changed_by_others(clone, default, ours).difference(read_back)
     base = graph.merge_base(clone, ours, default) if paths else ""
     if not paths:
         return {}
@@ -105,8 +133,8 @@ def _carried_over(
             joined = writing.merge_texts(*(_bytes(clone, e) for e in (before, theirs, now)))
             if joined is None or not (theirs and now):
                 raise UserError(
-                    f"Conflict: {path} was changed both on {BRANCH} and on the default branch. "
-                    f"Nothing was pushed. Merge or delete {BRANCH}, then publish again."
+                    f"Conflict: {path} was changed both on {branch} and on the default branch. "
+                    f"Nothing was pushed. Merge or delete {branch}, then publish again."
                 )
             changes[path] = Entry(theirs.mode, writing.write_blob(clone, joined))
     return changes

@@ -1,4 +1,4 @@
-"""Push a version to its repository. Nothing else ever writes to a source."""
+"""Push a version to its repository. Nothing but `push` ever writes to a source."""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -42,7 +42,7 @@ class Wish(NamedTuple):
     shown: str
 
 
-def _check_source(repo: Repository) -> None:
+def check_source(repo: Repository) -> None:
     if not repo.source:
         raise UserError(
             f"{repo.name} has no git source to publish to. An admin can add one in its settings."
@@ -78,7 +78,7 @@ def planned(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool
 ) -> tuple[PolicyVersion, Plan]:
     """With the version, because a newer one may be saved before the plan is carried out."""
-    _check_source(repo)
+    check_source(repo)
     if fetch or not existing_clone(repo):
         with repository_lock(repo):
             repo.refresh_from_db()
@@ -135,7 +135,7 @@ def _ask(
     change: PolicyChange, wish: Wish, actor: str, is_operator: bool, queued: list[Publication]
 ) -> None:
     """The publication joins `queued` when the change is written."""
-    _check_source(repo := wish.repo)
+    check_source(repo := wish.repo)
     tuning = change.tuning
     if wish.to_default and not (tuning.push_to_default or is_operator):
         raise UserError(_("An admin must first allow pushing to this repository's default branch."))
@@ -195,16 +195,13 @@ def _publish(repo: Repository, publication: Publication, progress: Progress) -> 
             _("The changes are no longer those that you saw. Look again, then publish.")
         )
     progress("Publishing")
-    clone, commit = clone_path(repo), made.parents[0]
     title = f"Update the review policy to version {version.number}"
     effect = backtest(repo, policy_file.parse(version.text).noise_filter, publication.targets)
+    # In quotes, a note cannot pass for a trailer.
+    note = version.note and f'"{version.note}"'
+    parts = title, note, effect.summary(), f"Review-Policy-Version: {version.number}\n"
+    commit = push(repo, made, "\n\n".join(filter(None, parts)), publication.actor)
     if made.has_commit:
-        # In quotes, a note cannot pass for a trailer.
-        note = version.note and f'"{version.note}"'
-        parts = title, note, effect.summary(), f"Review-Policy-Version: {version.number}\n"
-        message = "\n\n".join(filter(None, parts))
-        commit = writing.write_commit(clone, made.tree, made.parents, message, publication.actor)
-        writing.push(clone, remote_of(repo), commit, made.branch)
         audit.log(publication.actor, "policy.publish", f"{version} {made.branch} {commit}", repo)
     row = Publication.objects.filter(pk=publication.pk)
     row.update(version=version, branch=made.branch, commit=commit, notes=made.notes)
@@ -218,5 +215,21 @@ def _publish(repo: Repository, publication: Publication, progress: Progress) -> 
             for e in experiments_on(version)[:3]
         )
         body = "\n\n".join(filter(None, [inert(version.note), effect.summary(inert), *tried, link]))
-        with calling(repo.forge, forge_client) as forge:
-            row.update(url=forge.propose(repo.project, BRANCH, repo.main_branch, title, body))
+        row.update(url=propose(repo, BRANCH, title, body))
+
+
+def push(repo: Repository, made: Plan, message: str, actor: str) -> str:
+    """Carry out the plan. Returns the commit that holds it, which may have been there already."""
+    if not made.has_commit:
+        return made.parents[0]
+    commit = writing.write_commit(clone_path(repo), made.tree, made.parents, message, actor)
+    writing.push(clone_path(repo), remote_of(repo), commit, made.branch)
+    return commit
+
+
+def propose(repo: Repository, branch: str, title: str, body: str) -> str:
+    """Open or update the branch's pull request. Returns its address, or nothing with no forge."""
+    if not repo.forge:
+        return ""
+    with calling(repo.forge, forge_client) as forge:
+        return forge.propose(repo.project, branch, repo.main_branch, title, body)

@@ -29,9 +29,9 @@ AUTHOR = "ocr-web"
 MAX_PAST_VERSIONS = 100
 
 
-def tips(repo: Repository, clone: Path) -> tuple[str, str]:
+def tips(repo: Repository, clone: Path, branch: str = BRANCH) -> tuple[str, str]:
     """Of the default branch and of ours. Empty for one that does not exist."""
-    names = git.HEADS + repo.main_branch, git.HEADS + BRANCH
+    names = git.HEADS + repo.main_branch, git.HEADS + branch
     found = git.refs(clone, *names)
     return found.get(names[0], ""), found.get(names[1], "")
 

@@ -71,6 +71,7 @@ def losses_of(repos: Sequence[Repository]) -> list[str]:
             (_("Experiments deleted: %s."), "reviews.Experiment"),
             (_("Decisions deleted: %s."), "knowledge.Decision"),
             (_("Notes in the guide deleted: %s."), "knowledge.Pin"),
+            (_("Edits to the guide deleted: %s."), "knowledge.GuideEdit"),
             (_("CI tokens that stop working: %s."), "accounts.Token"),
         )
     ]

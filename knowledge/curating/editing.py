@@ -1,0 +1,198 @@
+"""Hide, reword and reorder a guide's entries, and undo that."""
+
+from collections.abc import Callable, Collection, Iterator, Sequence
+from contextlib import contextmanager
+from datetime import timedelta
+from functools import cache, lru_cache
+from typing import NamedTuple
+
+from django.db import transaction
+from django.utils import timezone
+from django.utils.translation import gettext as _
+
+from knowledge.curating.applying import Entry, Kind, Review, Sheet, anchors_of, review
+from knowledge.curating.matching import MOST_FINDINGS, Anchor
+from knowledge.curating.models import GuideEdit
+from knowledge.queries.guide.compose import folder_of, unedited
+from knowledge.queries.guide.parts import Area, Guide
+from reviews.domain.errors import UserError
+from reviews.domain.fields import storable
+from reviews.domain.progress import Progress, silent
+from reviews.domain.redaction import redact
+from reviews.domain.wording import one_line
+from reviews.models import Repository
+from reviews.services import audit
+from reviews.services.locks import lock_rows
+
+MAX_TITLE_CHARS, MAX_TEXT_CHARS = 500, 20_000
+UNDO_FOR = timedelta(days=30)
+FOLLOW_EVERY = timedelta(days=1)
+
+
+class Name(NamedTuple):
+    """How a page or a script names an entry. A finding still finds it if its key has changed."""
+
+    section: str
+    key: str
+    finding: str = ""
+
+
+class Change(NamedTuple):
+    """What `undo` takes. Empty when the guide was as wished already."""
+
+    added: Sequence[int] = ()
+    retired: Sequence[int] = ()
+
+
+def review_of(repo: Repository, folder: str) -> Review:
+    return review(Area(repo, folder_of(folder)), unedited)
+
+
+def sheet_of(seen: Review, section: str) -> Sheet:
+    for sheet in seen.sheets:
+        if sheet.section.key == section:
+            return sheet
+    raise UserError(_("This entry is no longer in the guide."))
+
+
+def entry_of(seen: Review, name: Name) -> Entry:
+    sheet = sheet_of(seen, name.section)
+    items = sheet.section.items
+    for anchor in Anchor(name.key), Anchor(name.key, [name.finding]):
+        if (place := anchor.heir(items)) is not None:
+            return sheet.entries[place]
+    raise UserError(_("This entry is no longer in the guide."))
+
+
+@contextmanager
+def editor_of(repo: Repository, folder: str, actor: str) -> Iterator["Editor"]:
+    """For one change. Nobody else edits meanwhile, so the slow reading is done beforehand."""
+    area, remembered = Area(repo, folder_of(folder)), cache(unedited)
+    review(area, remembered)
+    with transaction.atomic():
+        lock_rows(repo)
+        yield Editor(review(area, remembered), actor)
+
+
+class Editor:
+    """Each change is safe to repeat."""
+
+    def __init__(self, seen: Review, actor: str) -> None:
+        self.review, self.area, self.actor = seen, seen.draft.area, actor
+
+    def hide(self, entry: Entry) -> Change:
+        new = None if entry.hides else self._about(entry, Kind.HIDE)
+        return self._write("guide.hide", entry.item.title, new)
+
+    def show(self, entry: Entry) -> Change:
+        return self._write("guide.show", entry.item.title, None, *entry.hides)
+
+    def reword(self, entry: Entry, title: str, text: str) -> Change:
+        if not 0 < len(title.strip()) <= MAX_TITLE_CHARS or len(text) > MAX_TEXT_CHARS:
+            said = _("An entry has a title of up to %(title)d characters, and %(text)d of text.")
+            raise UserError(said % {"title": MAX_TITLE_CHARS, "text": MAX_TEXT_CHARS})
+        title = one_line(redact(storable(title.strip())))
+        text = redact(storable(text.strip().replace("\r\n", "\n")))
+        if (title, text) == (entry.source.title, entry.source.text.strip()):
+            return self.restore(entry)
+        if (title, text) == (entry.item.title, entry.item.text):
+            return Change()
+        new = self._about(entry, Kind.REWORD)
+        new.title, new.text = title, text
+        if entry.rewording and text == entry.rewording.original_text and not entry.is_outdated:
+            # Still a reviewer's words, although the entry has another example by now.
+            new.original_text = text
+        return self._write("guide.reword", f"{entry.item.title} → {title}", new, entry.rewording)
+
+    def restore(self, entry: Entry) -> Change:
+        return self._write("guide.restore", entry.source.title, None, entry.rewording)
+
+    def move(self, entry: Entry, beside: Entry, is_after: bool) -> Change:
+        """Those above the two keep their places too, or a new entry could come between them."""
+        sheet = sheet_of(self.review, entry.section)
+        ranks = [n for n, one in enumerate(sheet.shown) if one is entry or one is beside]
+        if len(ranks) < 2:
+            raise UserError(_("The guide has changed since you opened it. Try again."))
+        if ranks[1] == ranks[0] + 1 and sheet.shown[ranks[is_after]] is entry:
+            return Change()
+        passed = [one for one in sheet.shown[: ranks[1] + 1] if not one.is_placed]
+        places = [*sheet.places, *((Anchor.of(one.source), one) for one in passed)]
+        moved = places.pop([one is entry for _, one in places].index(True))
+        places.insert([one is beside for _, one in places].index(True) + is_after, moved)
+        anchors = [_stored(anchor) for anchor, _entry in places]
+        new = GuideEdit(section=entry.section, kind=Kind.ORDER, anchors=anchors)
+        return self._write("guide.move", entry.item.title, new, sheet.order)
+
+    def reset(self, sheet: Sheet) -> Change:
+        return self._write("guide.reset_order", sheet.section.title, None, sheet.order)
+
+    def discard(self, pk: int) -> Change:
+        """Only an edit that is not in use, since its entry may have come back meanwhile."""
+        edit = next((edit for edit in self.review.unused if edit.pk == pk), None)
+        return self._write("guide.discard", str(edit), None, edit)
+
+    def undo(self, change: Change) -> Change:
+        edits = GuideEdit.objects.filter(repo=self.area.repo)
+        added, retired = (list(edits.filter(pk__in=ids)) for ids in change)
+        if not (added or retired) or len(added + retired) < len({*change.added, *change.retired}):
+            raise UserError(_("This change is too old to undo."))
+        is_undone = [*(e.retired_at is not None for e in added), *(not e.retired_at for e in retired)]
+        if all(is_undone) and not self._overtaken(added + retired):
+            return Change()
+        if any(is_undone) or self._overtaken(added + retired):
+            raise UserError(_("Someone has changed this since, so nothing was undone."))
+        edits.filter(pk__in=change.added).update(retired_at=timezone.now())
+        edits.filter(pk__in=change.retired).update(retired_at=None)
+        audit.log(self.actor, "guide.undo", (added + retired)[0], self.area.repo)
+        return Change(change.retired, change.added)
+
+    def _overtaken(self, edits: Collection[GuideEdit]) -> bool:
+        """Whether another order or rewording now stands where these did."""
+        for edit in edits:
+            for sheet in self.review.sheets:
+                if sheet.section.key != edit.section:
+                    continue
+                standing = sheet.order if edit.kind == Kind.ORDER else None
+                if edit.kind == Kind.REWORD:
+                    heir = Anchor(*edit.anchors[0]).heir(sheet.section.items)
+                    standing = None if heir is None else sheet.entries[heir].rewording
+                if standing and standing not in edits and standing.pk > edit.pk:
+                    return True
+        return False
+
+    def _about(self, entry: Entry, kind: Kind) -> GuideEdit:
+        item = entry.source
+        original = {"original_title": item.title, "original_text": item.text}
+        return GuideEdit(section=entry.section, kind=kind, anchors=[Anchor.of(item)], **original)
+
+    def _write(
+        self, action: str, detail: str, new: GuideEdit | None, *old: GuideEdit | None
+    ) -> Change:
+        repo, now = self.area.repo, timezone.now()
+        retired = [edit.pk for edit in old if edit]
+        if new:
+            new.repo, new.folder, new.author = repo, self.area.folder, self.actor
+            new.save()
+        if new or retired:
+            GuideEdit.objects.filter(pk__in=retired).update(retired_at=now)
+            GuideEdit.objects.filter(repo=repo, retired_at__lt=now - UNDO_FOR).delete()
+            audit.log(self.actor, action, detail, repo)
+        return Change([new.pk] if new else [], retired)
+
+
+def _stored(anchor: Anchor) -> Anchor:
+    return anchor._replace(findings=anchor.findings[:MOST_FINDINGS])
+
+
+def follow_history(progress: Progress = silent) -> None:
+    """A guide reads only recent findings, so an edit must learn the new ones before its own age."""
+    now = timezone.now()
+    due = GuideEdit.objects.filter(retired_at=None, followed_at__lt=now - FOLLOW_EVERY)
+    remembered: Callable[[Area], Guide] = lru_cache(2)(unedited)
+    for edit in due.select_related("repo").order_by("repo", "folder"):
+        anchors = edit.anchors
+        if any(Anchor(*anchor).findings for anchor in anchors):
+            area = Area(edit.repo, edit.folder)
+            items = [i for s in remembered(area).sections if s.key == edit.section for i in s.items]
+            anchors = [_stored(a.grown(items)) for a in anchors_of([edit], area, remembered)[edit]]
+        GuideEdit.objects.filter(pk=edit.pk).update(anchors=anchors, followed_at=now)

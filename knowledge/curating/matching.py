@@ -1,0 +1,59 @@
+"""Find the entry that an edit is about, although history has changed its group since."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import NamedTuple, Self
+
+from knowledge.queries.guide.parts import Item
+from reviews.domain.findings.identity import alias_key
+from reviews.models import FindingKey, Repository
+from reviews.models.bulk import chunks
+
+MOST_FINDINGS = 500
+
+
+class Anchor(NamedTuple):
+    """What an edit remembers of an entry."""
+
+    key: str
+    findings: Sequence[str] = ()
+
+    @classmethod
+    def of(cls, item: Item) -> Self:
+        return cls(item.key, item.findings[:MOST_FINDINGS])
+
+    def share(self, item: Item) -> float:
+        """How much of the smaller of the two groups is in both. The same key counts as all."""
+        if item.key == self.key:
+            return 1
+        shared = set(self.findings).intersection(item.findings)
+        return len(shared) and len(shared) / min(len(set(self.findings)), len(item.findings))
+
+    def heir(self, items: Sequence[Item]) -> int | None:
+        """The place of the one item that carries the entry on. After a split, the larger part."""
+        known = set(self.findings)
+        return max(
+            (place for place, item in enumerate(items) if self.share(item) >= 0.5),
+            key=lambda n: (len(known.intersection(items[n].findings)), items[n].key == self.key),
+            default=None,
+        )
+
+    def parts(self, items: Sequence[Item]) -> list[int]:
+        """The places of its heir, and of every other item that came out of the entry."""
+        heir = self.heir(items)
+        return [n for n, item in enumerate(items) if n == heir or self.share(item) > 0.5]
+
+    def grown(self, items: Sequence[Item]) -> Self:
+        """With the findings that have joined its heir."""
+        heir = self.heir(items)
+        joined = [] if heir is None else items[heir].findings
+        return self._replace(findings=list(dict.fromkeys([*joined, *self.findings])))
+
+    def renamed(self, present: Mapping[str, str]) -> Self:
+        return self._replace(findings=[present.get(id, id) for id in self.findings])
+
+
+def present_ids(repo: Repository, ids: Iterable[str]) -> dict[str, str]:
+    """For each finding that was absorbed, the one that stands for it now."""
+    old = {alias_key(id): id for id in ids}
+    rows = FindingKey.objects.filter(finding__repo=repo).values_list("key", "finding")
+    return {old[key]: id for some in chunks(old) for key, id in rows.filter(key__in=some)}

@@ -25,6 +25,12 @@ class Entry:
     is_placed: bool = False
 
     @property
+    def anchor(self) -> Anchor:
+        """A decision goes by its key alone, since one that supersedes it has its findings too."""
+        findings = self.source.findings if self.section in LEARNED else []
+        return Anchor(self.source.key, findings).stored()
+
+    @property
     def is_outdated(self) -> bool:
         """Whether its source has changed since it was reworded. It then shows the source."""
         if not self.rewording or self.section in LEARNED:
@@ -37,8 +43,9 @@ class Entry:
         if not (edit := self.rewording) or self.is_outdated:
             return self.source
         is_own = self.source.is_own or edit.text != edit.original_text
-        wording = {"title": edit.title, "text": edit.text, "reworded_by": edit.author}
-        return replace(self.source, **wording, is_own=is_own)  # type: ignore[arg-type]
+        return replace(
+            self.source, title=edit.title, text=edit.text, reworded_by=edit.author, is_own=is_own
+        )
 
 
 @dataclass(frozen=True)

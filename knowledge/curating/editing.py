@@ -11,7 +11,7 @@ from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from knowledge.curating.applying import Entry, Kind, Review, Sheet, anchors_of, review
-from knowledge.curating.matching import MOST_FINDINGS, Anchor
+from knowledge.curating.matching import Anchor
 from knowledge.curating.models import GuideEdit
 from knowledge.queries.guide.compose import folder_of, unedited
 from knowledge.queries.guide.parts import Area, Guide
@@ -57,10 +57,10 @@ def sheet_of(seen: Review, section: str) -> Sheet:
 
 def entry_of(seen: Review, name: Name) -> Entry:
     sheet = sheet_of(seen, name.section)
-    items = sheet.section.items
-    for anchor in Anchor(name.key), Anchor(name.key, [name.finding]):
-        if (place := anchor.heir(items)) is not None:
-            return sheet.entries[place]
+    by_key = (entry for entry in sheet.entries if entry.source.key == name.key)
+    by_finding = (entry for entry in sheet.entries if name.finding in entry.anchor.findings)
+    if found := next(by_key, None) or next(by_finding, None):
+        return found
     raise UserError(_("This entry is no longer in the guide."))
 
 
@@ -116,10 +116,10 @@ class Editor:
         if ranks[1] == ranks[0] + 1 and sheet.shown[ranks[is_after]] is entry:
             return Change()
         passed = [one for one in sheet.shown[: ranks[1] + 1] if not one.is_placed]
-        places = [*sheet.places, *((Anchor.of(one.source), one) for one in passed)]
+        places = [*sheet.places, *((one.anchor, one) for one in passed)]
         moved = places.pop([one is entry for _, one in places].index(True))
         places.insert([one is beside for _, one in places].index(True) + is_after, moved)
-        anchors = [_stored(anchor) for anchor, _entry in places]
+        anchors = [anchor.stored() for anchor, _entry in places]
         new = GuideEdit(section=entry.section, kind=Kind.ORDER, anchors=anchors)
         return self._write("guide.move", entry.item.title, new, sheet.order)
 
@@ -136,7 +136,10 @@ class Editor:
         added, retired = (list(edits.filter(pk__in=ids)) for ids in change)
         if not (added or retired) or len(added + retired) < len({*change.added, *change.retired}):
             raise UserError(_("This change is too old to undo."))
-        is_undone = [*(e.retired_at is not None for e in added), *(not e.retired_at for e in retired)]
+        is_undone = [
+            *(e.retired_at is not None for e in added),
+            *(not e.retired_at for e in retired),
+        ]
         if all(is_undone) and not self._overtaken(added + retired):
             return Change()
         if any(is_undone) or self._overtaken(added + retired):
@@ -163,7 +166,7 @@ class Editor:
     def _about(self, entry: Entry, kind: Kind) -> GuideEdit:
         item = entry.source
         original = {"original_title": item.title, "original_text": item.text}
-        return GuideEdit(section=entry.section, kind=kind, anchors=[Anchor.of(item)], **original)
+        return GuideEdit(section=entry.section, kind=kind, anchors=[entry.anchor], **original)
 
     def _write(
         self, action: str, detail: str, new: GuideEdit | None, *old: GuideEdit | None
@@ -180,10 +183,6 @@ class Editor:
         return Change([new.pk] if new else [], retired)
 
 
-def _stored(anchor: Anchor) -> Anchor:
-    return anchor._replace(findings=anchor.findings[:MOST_FINDINGS])
-
-
 def follow_history(progress: Progress = silent) -> None:
     """A guide reads only recent findings, so an edit must learn the new ones before its own age."""
     now = timezone.now()
@@ -194,5 +193,5 @@ def follow_history(progress: Progress = silent) -> None:
         if any(Anchor(*anchor).findings for anchor in anchors):
             area = Area(edit.repo, edit.folder)
             items = [i for s in remembered(area).sections if s.key == edit.section for i in s.items]
-            anchors = [_stored(a.grown(items)) for a in anchors_of([edit], area, remembered)[edit]]
+            anchors = [a.grown(items).stored() for a in anchors_of([edit], area, remembered)[edit]]
         GuideEdit.objects.filter(pk=edit.pk).update(anchors=anchors, followed_at=now)

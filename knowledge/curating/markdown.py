@@ -15,6 +15,7 @@ from knowledge.queries.guide.parts import Guide, Item, Section
 # These are counted from commits. In the repository they would change with every merge, even the
 # guide's own, and there would always be something to publish.
 _COUNTED = {"conventions", "files", "reviewers", "authors"}
+_MAINTAINERS = {"notes", "look_for", "decisions", "undecided"}
 
 
 @dataclass(frozen=True)
@@ -57,7 +58,10 @@ def _is_own_address(host: str) -> bool:
 def as_markdown(guide: Guide, origin: str, path: str = "") -> str:
     """With a `path`, it is written for that place in the repository."""
     links = Links(origin, path)
-    blocks = ["# " + _("Review guide: %s") % escaping.words(guide.title), _introduction(guide, links)]
+    blocks = [
+        "# " + _("Review guide: %s") % escaping.words(guide.title),
+        _introduction(guide, links),
+    ]
     for section in guide.sections:
         entries = ["\n".join(_written(item, section, links)) for item in section.items]
         between = "\n\n" if any("\n" in entry for entry in entries) else "\n"
@@ -66,7 +70,9 @@ def as_markdown(guide: Guide, origin: str, path: str = "") -> str:
 
 
 def _introduction(guide: Guide, links: Links) -> str:
-    said = _("Read this before your first change here. It comes from the team's own rules and reviews.")
+    said = _(
+        "Read this before your first change here. It comes from the team's own rules and reviews."
+    )
     if url := links.to(guide.area.url("guide")):
         said += f" [{_('The current guide is in ocr-web.')}]({url})"
     return said
@@ -79,18 +85,18 @@ def _written(item: Item, section: Section, links: Links) -> Iterator[str]:
     if is_counted or section.is_brief:
         url = links.of(item)
         yield "- " + " · ".join(filter(None, [f"[{title}]({url})" if url else title, facts]))
-        yield from _indented(_text(item, links))
+        yield from _indented(_text(item, section, links))
         return
     urls = [url for url in (links.of(item), *map(links.to, item.sources)) if url]
     cited = " ".join(f"[{n if n > 1 else _('Source')}]({url})" for n, url in enumerate(urls, 1))
     yield f"- **{title}**"
     diff = item.diff and escaping.fenced(item.diff, "diff")
-    for block in _text(item, links), diff, " · ".join(filter(None, [facts, cited])):
+    for block in _text(item, section, links), diff, " · ".join(filter(None, [facts, cited])):
         yield from _indented(block)
 
 
-def _text(item: Item, links: Links) -> str:
-    if item.is_own:
+def _text(item: Item, section: Section, links: Links) -> str:
+    if item.is_own or section.key in _MAINTAINERS:
         return escaping.own_markdown(item.text, links.to)
     return escaping.quoted(item.text)
 

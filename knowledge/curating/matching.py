@@ -17,9 +17,8 @@ class Anchor(NamedTuple):
     key: str
     findings: Sequence[str] = ()
 
-    @classmethod
-    def of(cls, item: Item) -> Self:
-        return cls(item.key, item.findings[:MOST_FINDINGS])
+    def stored(self) -> Self:
+        return self._replace(findings=self.findings[:MOST_FINDINGS])
 
     def share(self, item: Item) -> float:
         """How much of the smaller of the two groups is in both. The same key counts as all."""
@@ -44,7 +43,7 @@ class Anchor(NamedTuple):
 
     def grown(self, items: Sequence[Item]) -> Self:
         """With the findings that have joined its heir."""
-        heir = self.heir(items)
+        heir = self.heir(items) if self.findings else None
         joined = [] if heir is None else items[heir].findings
         return self._replace(findings=list(dict.fromkeys([*joined, *self.findings])))
 

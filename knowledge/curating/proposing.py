@@ -56,7 +56,9 @@ def propose(repo: Repository, entry: Entry) -> Proposal:
         raise UserError(_("No model is configured, so none can propose a wording."))
     name, writer = next(iter(found.items()))
     model = writer.model or name
-    hurried = writer.model_copy(update={"timeout_seconds": min(writer.timeout_seconds, MAX_SECONDS)})
+    hurried = writer.model_copy(
+        update={"timeout_seconds": min(writer.timeout_seconds, MAX_SECONDS)}
+    )
     return _checked(answer_of(hurried, model, _question(repo, entry)), model)
 
 
@@ -64,7 +66,9 @@ def _question(repo: Repository, entry: Entry) -> Packet:
     item = entry.source
     findings = list(Finding.objects.filter(repo=repo, id__in=item.findings[:MOST_THREADS]))
     if not findings:
-        raise UserError(_("This entry rests on no review threads, so a model has nothing to go by."))
+        raise UserError(
+            _("This entry rests on no review threads, so a model has nothing to go by.")
+        )
     discussions = discussions_of(findings)
     threads = [
         {
@@ -103,7 +107,9 @@ def _checked(answer: str, model: str) -> Proposal:
             if len(title) > MAX_TITLE_CHARS or len(text) > MAX_TEXT_CHARS:
                 raise UserError(_("The model %s wrote too much for one entry.") % model)
             if gives_orders(f"{title} {text}"):
-                said = _("The model %s wrote an order to other models. A thread may have steered it.")
+                said = _(
+                    "The model %s wrote an order to other models. A thread may have steered it."
+                )
                 raise UserError(said % model)
             return Proposal(_harmless(title), _harmless(text), model)
     said = _("The model %(model)s did not answer with a title and a text. It wrote: %(answer)s")

@@ -66,7 +66,9 @@ class Preview:
         """What would be lost. Publishing then needs the maintainer's word."""
         said = {
             Found.FOREIGN: _("%s exists, and ocr-web did not write it. Publishing replaces it."),
-            Found.EDITED: _("Someone edited %s in the repository. Publishing replaces their edits."),
+            Found.EDITED: _(
+                "Someone edited %s in the repository. Publishing replaces their edits."
+            ),
         }
         return said[self.found] % self.path if self.found in said else ""
 
@@ -79,14 +81,18 @@ class Preview:
     def notes(self) -> list[str]:
         notes = []
         if not self.repo.forge:
-            notes.append(_("This repository has no forge, so it gets a branch and no pull request."))
+            notes.append(
+                _("This repository has no forge, so it gets a branch and no pull request.")
+            )
         if is_local(settings.PUBLIC_URL):
             notes.append(
-                _("The file has no links to ocr-web, because OCR_WEB_PUBLIC_URL names no public address.")
+                _("To link the file to ocr-web, set OCR_WEB_PUBLIC_URL to a public address.")
             )
         branch = branch_for(self.folder)
         if not self.plan.diffs and differs_on_branch(self.repo, branch, self.path):
-            said = _("%s still has another version of the guide. Close its pull request, or delete it.")
+            said = _(
+                "%s still has another version of the guide. Close its pull request, or delete it."
+            )
             notes.append(said % branch)
         return notes
 
@@ -113,7 +119,9 @@ def latest(repo: Repository, folder: str) -> GuidePublication | None:
 def path_for(repo: Repository, folder: str, typed: str = "") -> str:
     """The one that was typed, or else the one that was published to last."""
     if not typed.strip():
-        earlier = GuidePublication.objects.filter(repo=repo, folder=folder, state=State.DONE).first()
+        earlier = GuidePublication.objects.filter(
+            repo=repo, folder=folder, state=State.DONE
+        ).first()
         if earlier:
             return earlier.path
         is_file = folder in tracked_files(repo)
@@ -172,10 +180,14 @@ def _wish(seen: Preview, actor: str, overwrite: bool) -> GuidePublication:
 
 
 @transaction.atomic
-def request(seen: Preview, actor: str, shown: str = "", overwrite: bool = False) -> GuidePublication:
+def request(
+    seen: Preview, actor: str, shown: str = "", overwrite: bool = False
+) -> GuidePublication:
     """Queue the publication in place of one that still waits. `shown` is a preview's digest."""
     if shown not in ("", seen.digest):
-        raise UserError(_("The changes are no longer those that you saw. Look again, then publish."))
+        raise UserError(
+            _("The changes are no longer those that you saw. Look again, then publish.")
+        )
     wish = _wish(seen, actor, overwrite)
     lock_rows(seen.repo)
     GuidePublication.objects.filter(repo=seen.repo, folder=seen.folder).exclude(
@@ -228,7 +240,9 @@ def _publish(wish: GuidePublication, progress: Progress) -> None:
     fetch_source(repo, progress)
     now = _planned(repo, wish.folder, wish.path, wish.text)
     if now.warning and now.digest != wish.replaces:
-        said = _("That happened after the preview, so nothing was pushed. Look again, then publish.")
+        said = _(
+            "That happened after the preview, so nothing was pushed. Look again, then publish."
+        )
         raise UserError(f"{now.warning} {said}")
     if not now.plan.diffs:
         return

@@ -99,6 +99,12 @@ def _shown(finding: Finding, example: Example) -> dict[str, str]:
 
 
 def rules_from(writer: Reviewer, model: str, packet: Packet) -> str:
+    answer = without_secrets(answer_of(writer, model, packet))
+    return "\n".join(f"- {rule}" for rule in _rules_in(answer, model))
+
+
+def answer_of(writer: Reviewer, model: str, packet: Packet) -> str:
+    """The whole answer to the whole packet, or an error that says why there is none."""
     # A format that the operator set is that of a review, and an agent gets no files to read.
     options = {name: value for name, value in writer.options.items() if name != "response_format"}
     with TemporaryDirectory() as folder:
@@ -112,7 +118,7 @@ def rules_from(writer: Reviewer, model: str, packet: Packet) -> str:
         raise UserError(f"The answer of {model} was cut off. Allow it more output tokens.")
     if not reply.text.strip():
         raise UserError(f"The model {model} gave an empty answer.")
-    return "\n".join(f"- {rule}" for rule in _rules_in(without_secrets(reply.text), model))
+    return reply.text
 
 
 def _rules_in(answer: str, model: str) -> list[str]:

@@ -45,12 +45,12 @@ def test_what_is_fixed_comes_with_its_before_and_after():
     assert sections(make_repo(), "web") == {}
 
 
-def test_exported_text_stays_text():
-    pins.add(make_repo(), "pay", "<img src=x> [a](https://evil.example) `List<T>`\n# Big", "cy")
+def test_an_exported_note_keeps_its_markdown():
+    pins.add(make_repo(), "pay", "<img src=x> [a](https://wiki.example) `List<T>`\n# Big", "cy")
     html = markdown(as_markdown(guide_for(make_repo()), "https://r.example"))
     assert 'href="https://r.example/guide/notes/' in html
     assert "<code>List&lt;T&gt;</code>" in html
-    assert 'href="https://evil' not in html
+    assert 'href="https://wiki.example"' in html
     assert "<h1>Big" not in html
 
 

@@ -13,6 +13,7 @@ from reviews.models import Connection, Experiment, Finding, Incident, Lead, Tick
 from reviews.services.policy.versions import set_policy
 from reviews.services.verdicts.manual import set_verdict
 from reviews.spot_checks import drawing
+from tests.curating.rows import plant_guide
 from tests.factories import WHEN, make_commit, make_note, make_repo
 from tests.reports import agent_trace, issue, report, upload
 from tests.threads import comment, reply, thread
@@ -33,6 +34,7 @@ def fill(name="shop", text="连接泄漏 in the cart"):
     decision = Decision.objects.create(repo=repo, title=text, reason=text, key="d", author=text)
     decision.sources.add(finding)
     Pin.objects.create(repo=repo, text=text, author="alice")
+    plant_guide(repo, text)
     kinds = {"severity": "high", "category": "bug"}
     Pattern.objects.create(key=name, regex="eval", message=text, fix=text, **kinds)
     Connection.objects.create(

@@ -27,6 +27,7 @@ from reviews.services.verdicts.manual import set_verdict
 from reviews.spot_checks import answering, drawing
 from reviews.spot_checks.models import Answer
 from tests.bot.page_rows import plant_bot
+from tests.curating.rows import plant_guide
 from tests.factories import make_commit, make_finding, make_note, make_repo
 from tests.moderation.rows import plant_moderation
 from tests.pull_requests.rows import bot_post, make_post, make_posting, make_request
@@ -101,6 +102,7 @@ def plant(name, word, number, jira):
     decision = Decision.objects.create(repo=repo, title=text, reason=word, key=word, author=word)
     decision.sources.add(threaded)
     note = Pin.objects.create(repo=repo, text=text, author=word)
+    plant_guide(repo, word)
     announce(repo.pk, Subject.DECISION, [str(decision.pk)])
     announce(repo.pk, Subject.PIN, [str(note.pk)])
     Pattern.objects.get().examples.add(found[0])

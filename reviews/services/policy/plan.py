@@ -114,7 +114,12 @@ def differs_on_branch(repo: Repository, branch: str, path: str) -> bool:
 
 
 def _carried_over(
-    clone: Path, default: str, ours: str, start: dict[str, Entry], branch: str, read_back: Collection[str]
+    clone: Path,
+    default: str,
+    ours: str,
+    start: dict[str, Entry],
+    branch: str,
+    read_back: Collection[str],
 ) -> dict[str, Entry | None]:
     paths = writing.paths_changed_by_others(clone, default, ours).difference(read_back)
     base = graph.merge_base(clone, ours, default) if paths else ""

@@ -12,6 +12,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 
+from knowledge.queries.conclusions import conclusions_of
 from knowledge.queries.decisions import decisions_for
 from knowledge.queries.guide import compose
 from knowledge.queries.patterns import patterns_for
@@ -40,7 +41,8 @@ _INSTRUCTIONS = (
 def search(query: str, repo: str = "", limit: int = 10) -> Json:
     """Search findings, pull requests and their conversations, decisions, patterns and commits.
 
-    A finding comes with its outcome and people's reasons.
+    A result's `conclusion` says what was decided, by whom and why. One that rests on an `answer`
+    is no decision, and one with a `model` is that model's reading.
 
     Takes plain words, and filters such as path:src/api, outcome:false_positive or kind:decision.
     """
@@ -67,10 +69,11 @@ def guide(repo: str, path: str = "") -> Json:
 
 
 def finding(id: str) -> Json:
-    """One finding, with its discussion and the evidence for its outcome."""
+    """One finding, with its conclusion, its discussion and the evidence for its outcome."""
     found = find_finding(id)
     thread, evidence = thread_of(found), standing_evidence([found.id])[found.id]
     return dict(FindingSerializer(found).data) | {
+        "conclusion": conclusions_of([found])[found.id].as_json(),
         "replies": [
             {"author": r.author, "body": r.body} for r in (thread.replies if thread else ())
         ],

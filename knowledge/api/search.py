@@ -9,6 +9,7 @@ from rest_framework.response import Response
 from rest_framework.utils.urls import replace_query_param
 from rest_framework.views import APIView
 
+from knowledge.queries.conclusions import Source
 from knowledge.services import searching
 from reviews.api.lookups import finding_or_404
 from reviews.api.pagination import whole_list
@@ -22,6 +23,43 @@ class SearchParameters(serializers.Serializer[Any]):
     offset = serializers.IntegerField(min_value=0, max_value=searching.MAX_DEPTH, default=0)
 
 
+class Remark(serializers.Serializer[Any]):
+    label = serializers.CharField(help_text="What this is, as the page says it.")  # type: ignore[assignment]
+    text = serializers.CharField(help_text="Whole sentences. `[…]` stands for what is left out.")
+    author = serializers.CharField(allow_null=True)
+    date = serializers.DateTimeField(allow_null=True)
+    url = serializers.CharField(allow_null=True, help_text="Its place on the forge.")
+
+
+class ConcludedRequest(serializers.Serializer[Any]):
+    number = serializers.IntegerField()
+    title = serializers.CharField(allow_null=True)
+    url = serializers.CharField()
+
+
+class RecordedDecision(serializers.Serializer[Any]):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+    kind = serializers.CharField()
+    url = serializers.CharField()
+
+
+class Conclusion(serializers.Serializer[Any]):
+    outcome = serializers.CharField(
+        allow_null=True, help_text="A finding's outcome, or a decision's status."
+    )
+    rests_on = serializers.ChoiceField(
+        [source.value for source in Source], help_text="An `answer` gave no verdict."
+    )
+    reply = Remark(allow_null=True, help_text="What decided it or, with no verdict, the answer.")
+    explanation = Remark(allow_null=True, help_text="Another reply that holds the reason.")
+    model = serializers.CharField(allow_null=True, help_text="Set when a model read the verdict.")
+    pull_request = ConcludedRequest(allow_null=True)
+    decisions = RecordedDecision(
+        many=True, help_text="Those that record this thread, or that supersede this decision."
+    )
+
+
 class SearchResult(serializers.Serializer[Any]):
     kind = serializers.CharField()
     id = serializers.CharField()
@@ -32,6 +70,10 @@ class SearchResult(serializers.Serializer[Any]):
     snippet_html = serializers.CharField(help_text="Escaped, with matches in `<mark>`.")
     url = serializers.CharField()
     date = serializers.DateTimeField(allow_null=True, help_text="Null when the source gave none.")
+    conclusion = Conclusion(
+        allow_null=True, help_text="For a finding, a decision and a pull request's texts."
+    )
+    by_meaning = serializers.BooleanField(help_text="It was found by its meaning alone.")
 
 
 class SearchResponse(serializers.Serializer[Any]):

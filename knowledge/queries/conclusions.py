@@ -1,6 +1,6 @@
 """What was decided about a finding, by whom, and why."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
@@ -8,12 +8,15 @@ from enum import StrEnum
 from typing import Any
 
 from django.db.models import F
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_lazy
 
 from knowledge.models import Decision
 from reviews.domain.dates import if_dated
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes import grounds
 from reviews.domain.outcomes.opinions import is_by_a_model
+from reviews.domain.outcomes.rates import JUDGED
 from reviews.domain.outcomes.replies import unquoted
 from reviews.domain.outcomes.threads import Thread
 from reviews.domain.outcomes.verdicts import MODEL, REJECTED, Basis, Outcome, deciding
@@ -39,6 +42,18 @@ class Source(StrEnum):
     NOTHING = "nothing"
 
 
+_LABELS = {
+    Source.REPLY: gettext_lazy("Deciding reply"),
+    Source.ANSWER: gettext_lazy("Answer, with no verdict"),
+    Source.MANUAL: gettext_lazy("Verdict set by hand"),
+    Source.STATEMENT: gettext_lazy("Deciding statement"),
+    Source.REACTION: gettext_lazy("Decided by reactions"),
+    Source.REVIEWER_MARK: gettext_lazy("Marked as addressed by the reviewer"),
+    Source.CODE: gettext_lazy("Seen only in the code"),
+    Source.DECISION: gettext_lazy("Recorded decision"),
+}
+
+
 @dataclass(frozen=True)
 class Remark:
     text: str
@@ -55,9 +70,9 @@ class Remark:
         text = grounds.passage_of(reply.body, verdict)
         return cls(text, reply.author, reply.created_at, reply.url, reply.body)
 
-    def as_json(self) -> dict[str, Any]:
-        said = {"text": self.text, "author": self.author, "date": self.at, "url": self.url}
-        return {name: value or None for name, value in said.items()}
+    def as_json(self, label: str) -> dict[str, Any]:
+        known = {"author": self.author, "date": self.at, "url": self.url}
+        return {"label": label, "text": self.text} | {k: v or None for k, v in known.items()}
 
 
 @dataclass(frozen=True)
@@ -74,7 +89,7 @@ class Request:
 @dataclass(frozen=True)
 class Conclusion:
     outcome: str
-    """A finding's outcome, or a decision's status."""
+    """A finding's outcome, or a decision's status. A pull request's text has none."""
     rests_on: Source
     reply: Remark | None = None
     """What decided it or, with no verdict, the answer. For `CODE` it is the reader's account."""
@@ -87,6 +102,28 @@ class Conclusion:
     """The standing decisions that record the thread, or the one that supersedes this decision."""
 
     @property
+    def is_decided(self) -> bool:
+        return self.rests_on not in (Source.ANSWER, Source.NOTHING)
+
+    @property
+    def reply_label(self) -> str:
+        if not self.model:
+            return str(_LABELS.get(self.rests_on, ""))
+        if self.rests_on == Source.CODE:
+            return _("A model's reading of the code (%(model)s)") % {"model": self.model}
+        return _("A model's reading of this reply (%(model)s)") % {"model": self.model}
+
+    @property
+    def explanation_label(self) -> str:
+        return _("Also in the thread")
+
+    @property
+    def labelled(self) -> list[tuple[str, Remark]]:
+        """All that there is to show, each with what it is."""
+        both = (self.reply_label, self.reply), (self.explanation_label, self.explanation)
+        return [(label, remark) for label, remark in both if remark]
+
+    @property
     def remarks(self) -> list[Remark]:
         """People's own words."""
         is_said = self.rests_on not in (Source.CODE, Source.REACTION, Source.REVIEWER_MARK)
@@ -95,10 +132,10 @@ class Conclusion:
 
     def as_json(self) -> dict[str, Any]:
         return {
-            "outcome": self.outcome,
+            "outcome": self.outcome or None,
             "rests_on": self.rests_on.value,
-            "reply": self.reply and self.reply.as_json(),
-            "explanation": self.explanation and self.explanation.as_json(),
+            "reply": self.reply and self.reply.as_json(self.reply_label),
+            "explanation": self.explanation and self.explanation.as_json(self.explanation_label),
             "model": self.model or None,
             "pull_request": self.pull_request
             and vars(self.pull_request) | {"title": self.pull_request.title or None},
@@ -130,14 +167,34 @@ def conclusions_of(findings: Iterable[Finding]) -> dict[str, Conclusion]:
     }
 
 
+def conclusions_of_decisions(decisions: Iterable[Decision]) -> dict[str, Conclusion]:
+    """By id. Load them with their `superseded_by`."""
+    return {
+        str(one.pk): Conclusion(
+            one.status,
+            Source.DECISION,
+            Remark(grounds.passage_of(one.reason), one.author, one.created_at, "", one.reason),
+            decisions=[one.superseded_by] if one.superseded_by else [],
+        )
+        for one in decisions
+    }
+
+
+def reasons_for(findings: Sequence[Finding]) -> list[str]:
+    """All that people said to decide these findings, as they wrote it, the most repeated first."""
+    concluded = conclusions_of(one for one in findings if one.basis in JUDGED).values()
+    said = ("\n\n".join(remark.markdown for remark in one.remarks) for one in concluded)
+    return [reason for reason, _count in Counter(filter(None, said)).most_common()]
+
+
 def requests_named(
     places: Iterable[tuple[int, int | None]],
 ) -> dict[tuple[int, int | None], Request]:
     """By repository and number. One that no source has described has just its number."""
     wanted = {(repo, number) for repo, number in places if number}
-    repos = {repo for repo, _ in wanted}
+    repos = {repo for repo, _number in wanted}
     names = dict(Repository.objects.filter(pk__in=repos).values_list("pk", "name"))
-    rows = PullRequest.objects.filter(repo__in=repos, number__in={n for _, n in wanted})
+    rows = PullRequest.objects.filter(repo__in=repos, number__in={n for _repo, n in wanted})
     titles = {(repo, n): title for repo, n, title in rows.values_list("repo", "number", "title")}
     return {
         (repo, number): Request(number, titles.get((repo, number), ""), address_of(name, number))

@@ -29,6 +29,8 @@ class Document:
     """The title is just how the body starts, so its words must not count twice."""
     address: str = ""
     """Its place on that page, when it is only a part of it."""
+    said: Sequence[str] = ()
+    """For a finding, its comment and then people's replies."""
 
 
 Owners = Mapping[int, Repository]

@@ -118,6 +118,7 @@ def _finding(finding: Any, replies: Sequence[CommentRecord]) -> Document:
         route=("finding", finding.id),
         also=" ".join(about),
         title_is_excerpt=not finding.message.startswith(("**", "#")),
+        said=[finding.message, *said],
         paths=[finding.path] if finding.path else [],
         tags=tags,
         facts=facts

@@ -1,35 +1,17 @@
 """Run a parsed query against the index, and dress its hits from the database."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Container, Sequence
 from dataclasses import dataclass
 
-from django.urls import reverse
-
-from knowledge.queries.documents import BY_OWN_ID, Document, owners
+from knowledge.queries.documents import BY_OWN_ID, owners
+from knowledge.queries.hits import Result as Result
+from knowledge.queries.hits import dress
 from knowledge.queries.index import FACETS, key_of
 from knowledge.queries.ranking import RERANKED as RERANKED
 from knowledge.queries.ranking import ranked
 from knowledge.search.engine import Found
 from knowledge.search.query import Node
-from knowledge.search.snippets import Highlighter, Snippet
-from reviews.domain.findings.titles import below_title
-from reviews.models import Repository
-
-
-@dataclass(frozen=True)
-class Result:
-    document: Document
-    repo: str
-    title: Snippet
-    snippet: Snippet
-    reason: Snippet
-    """A person's words that decided it, if any did."""
-
-    @property
-    def url(self) -> str:
-        name, *arguments = self.document.route
-        return self.document.address or reverse(name, args=arguments)
 
 
 @dataclass(frozen=True)
@@ -45,7 +27,7 @@ def results_for(query: Node, limit: int, offset: int = 0) -> Results:
     return Results(sum(found.facets.values()), _dressed(keys, query), _facets(found))
 
 
-def _dressed(keys: list[str], query: Node) -> list[Result]:
+def _dressed(keys: list[str], query: Node, by_meaning: Container[str] = ()) -> list[Result]:
     parts = [key.split(":", 2) for key in keys]
     repos = owners({int(owner) for _, owner, _ in parts})
     loaded = {
@@ -55,19 +37,7 @@ def _dressed(keys: list[str], query: Node) -> list[Result]:
         for document in load(repos, ids)
         if document.owner in repos
     }
-    highlighter = Highlighter(query)
-    documents = (loaded[key] for key in keys if key in loaded)
-    return [_result(document, repos[document.owner], highlighter) for document in documents]
-
-
-def _result(document: Document, repo: Repository, highlighter: Highlighter) -> Result:
-    body = below_title(document.body, document.title)
-    title, snippet = highlighter.whole(document.title[:300]), highlighter.passage(body)
-    if not title.marks and not snippet.marks:
-        other = highlighter.passage(document.also)
-        snippet = other if other.marks else snippet
-    reason = highlighter.whole(document.facts.get("reason") or "")
-    return Result(document, repo.name, title, snippet if snippet.text else title, reason)
+    return dress({key: loaded[key] for key in keys if key in loaded}, repos, query, by_meaning)
 
 
 def _facets(found: Found) -> list[tuple[str, list[tuple[str, int]]]]:

@@ -14,6 +14,7 @@ SNIPPET_CHARS = 240
 _LEAD_CHARS = 60
 _PIECE_CHARS = 600
 _FENCE = re.compile(r"^ *```+\w*", re.MULTILINE)
+_CODE = re.compile(r"`([^`]+)`")
 
 Span = tuple[int, int]
 
@@ -30,6 +31,11 @@ class Snippet(NamedTuple):
             out += escape(self.text[end:start]), f"<mark>{escape(self.text[start:stop])}</mark>"
             end = stop
         return "".join(out) + escape(self.text[end:])
+
+    @property
+    def styled(self) -> str:
+        """`html`, with what stands in backticks as code. No match holds a backtick."""
+        return _CODE.sub(r"<code>\1</code>", self.html)
 
 
 class Highlighter:

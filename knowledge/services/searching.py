@@ -101,4 +101,6 @@ def _as_json(result: Result) -> dict[str, Any]:
         "url": result.url,
         "date": if_dated(document.at),
         **document.facts,
+        "conclusion": result.conclusion and result.conclusion.as_json(),
+        "by_meaning": result.by_meaning,
     }

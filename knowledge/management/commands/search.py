@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from knowledge.queries.results import Result
 from knowledge.services import searching
 from reviews.management import base
 
@@ -30,14 +31,29 @@ class Command(base.Command):
             self.print_json(answer.as_json())
             return
         for result in answer.found.results:
-            document = result.document
-            number = document.facts.get("pull_request")
-            name = f"#{number}" if number else document.id[:12]
-            self.print_row(f"{document.kind:10}", name, result.repo, result.title.text)
-            if result.snippet.text != result.title.text:
-                self.print_row(" " * 10, result.snippet.text)
-            if result.reason.text:
-                self.print_row(" " * 10, f"{document.facts['outcome']}: {result.reason.text}")
+            self._print(result)
         if answer.meant:
             self.warn(f"Did you mean: {answer.meant}")
         self.warn(f"{len(answer.found.results):,} of {answer.found.count:,} results")
+
+    def _print(self, result: Result) -> None:
+        document, conclusion = result.document, result.conclusion
+        number = document.facts.get("pull_request")
+        name = f"#{number}" if number else document.id[:12]
+        self.print_row(f"{document.kind:10}", name, result.repo, result.title.text)
+        lines = [result.context.text]
+        if conclusion:
+            for quote in result.quotes:
+                day = quote.remark.at and f"{quote.remark.at:%Y-%m-%d}"
+                about = " · ".join(filter(None, [quote.label, quote.remark.author, day]))
+                lines.append(": ".join(filter(None, [about, quote.remark.text])))
+            lead = "Superseded by" if document.kind == "decision" else "Recorded as"
+            lines += (f"{lead} decision {one.pk}: {one.title}" for one in conclusion.decisions)
+        outcome, request = conclusion and conclusion.outcome, conclusion and conclusion.pull_request
+        facts = (
+            outcome and f"Outcome: {outcome}",
+            request and document.kind != "pull_request" and f"Pull request {request}",
+            result.by_meaning and "Found by meaning",
+        )
+        for line in filter(None, [*lines, " · ".join(filter(None, facts))]):
+            self.print_row(" " * 10, line)

@@ -1,0 +1,151 @@
+"""What a hit shows: the point that was made, the passage that matched, and the conclusion."""
+
+import re
+from collections.abc import Container, Mapping, Sequence
+from dataclasses import dataclass
+from posixpath import basename
+from typing import NamedTuple
+
+from django.urls import reverse
+from django.utils.translation import gettext as _
+
+from knowledge.models import Decision
+from knowledge.queries import conclusions
+from knowledge.queries.conclusions import Conclusion, Remark, Source
+from knowledge.queries.document import Document, Owners
+from knowledge.search.query import Node
+from knowledge.search.snippets import Highlighter, Snippet
+from reviews.domain.findings.prose import CODE, MAX_READ_CHARS, clipped, paragraphs_of, unmarked
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.titles import below_title, heading_of, point_of
+from reviews.models import Finding
+
+MAX_TITLE_CHARS = 300
+# The other kinds are not written in Markdown.
+_IN_MARKDOWN = "finding", "discussion", "pull_request", "decision", "note"
+_REPLIES_READ = 5
+_QUOTED = re.compile(r"^[ \t]*+[>#]++ ", re.MULTILINE)
+
+
+class Quote(NamedTuple):
+    label: str
+    remark: Remark
+    words: Snippet
+
+
+@dataclass(frozen=True)
+class Result:
+    document: Document
+    repo: str
+    title: Snippet
+    snippet: Snippet
+    reason: Snippet
+    """A person's words that decided it, if any did."""
+    conclusion: Conclusion | None = None
+    quotes: Sequence[Quote] = ()
+    """The conclusion's remarks, with the matches marked."""
+    context: Snippet = Snippet("")
+    """What is worth showing beside the title and the quotes, and repeats neither."""
+    by_meaning: bool = False
+    """It was found by its meaning alone, so it may have none of the query's words."""
+
+    @property
+    def url(self) -> str:
+        name, *arguments = self.document.route
+        return self.document.address or reverse(name, args=arguments)
+
+
+def dress(
+    documents: Mapping[str, Document], repos: Owners, query: Node, by_meaning: Container[str] = ()
+) -> list[Result]:
+    """`documents` and `by_meaning` have the index's keys."""
+
+    def ids(kind: str) -> list[str]:
+        return [document.id for document in documents.values() if document.kind == kind]
+
+    findings = Finding.objects.defer("details").in_bulk(ids("finding"))
+    decisions = Decision.objects.filter(pk__in=ids("decision")).select_related("superseded_by")
+    concluded = {
+        "finding": conclusions.conclusions_of(findings.values()),
+        "decision": conclusions.conclusions_of_decisions(decisions),
+    }
+    places = {key: (one.owner, one.facts.get("pull_request")) for key, one in documents.items()}
+    requests = conclusions.requests_named(places.values())
+    highlighter, results = Highlighter(query), []
+    for key, document in documents.items():
+        conclusion = concluded.get(document.kind, {}).get(document.id)
+        if request := requests.get(places[key]):
+            conclusion = Conclusion("", Source.NOTHING, pull_request=request)
+        if document.kind == "finding" and conclusion:
+            title = title_for(findings[document.id], conclusion, document.said[1:])
+        else:
+            title = _title(document)
+        repo = repos[document.owner].name
+        results.append(_result(document, repo, title, conclusion, highlighter, key in by_meaning))
+    return results
+
+
+def title_for(finding: Finding, conclusion: Conclusion, replies: Sequence[str] = ()) -> str:
+    """The comment's point, else a reply's, else what the comment is about."""
+    if point := point_of(finding.message):
+        return point
+    # A tool's message is its title, however short.
+    if finding.reviewer_kind != ReviewerKind.HUMAN and finding.title:
+        return finding.title
+    said = [*(remark.markdown for remark in conclusion.remarks), *replies[:_REPLIES_READ]]
+    if point := next(filter(None, map(point_of, said)), ""):
+        return point
+    if not finding.path:
+        return _("A comment by %(author)s") % {"author": finding.reviewer}
+    about = (
+        _("A suggested change to %(file)s") if finding.replacement else _("A comment on %(file)s")
+    )
+    return about % {"file": f"`{basename(finding.path)}`"}
+
+
+def _title(document: Document) -> str:
+    if document.kind not in ("discussion", "note") and not document.title_is_excerpt:
+        return document.title
+    return point_of(document.body) or heading_of(document.body) or document.title
+
+
+def _result(
+    document: Document,
+    repo: str,
+    heading: str,
+    conclusion: Conclusion | None,
+    highlighter: Highlighter,
+    by_meaning: bool,
+) -> Result:
+    title = highlighter.whole(clipped(heading, MAX_TITLE_CHARS))
+    body = _plain(document.body) if document.kind in _IN_MARKDOWN else document.body
+    snippet = highlighter.passage(below_title(body, heading))
+    if not title.marks and not snippet.marks:
+        other = highlighter.passage(document.also)
+        snippet = other if other.marks else snippet
+    labelled = conclusion.labelled if conclusion else []
+    quotes = [Quote(label, said, highlighter.whole(said.text)) for label, said in labelled]
+
+    context = snippet
+    if document.kind in _IN_MARKDOWN:
+        opening = "" if document.kind == "decision" else next(iter(document.said), document.body)
+        context = highlighter.passage(_beside(opening, heading))
+        if snippet.marks and not any(s.marks for s in (title, context, *(q.words for q in quotes))):
+            context = snippet
+    reason = highlighter.whole(document.facts.get("reason") or "")
+    snippet = snippet if snippet.text else title
+    return Result(document, repo, title, snippet, reason, conclusion, quotes, context, by_meaning)
+
+
+def _plain(markdown: str) -> str:
+    """With its code and quotations, since they are searched too."""
+    lines = _QUOTED.sub("", markdown[:MAX_READ_CHARS]).split("\n")
+    return "\n".join(map(unmarked, lines)) + markdown[MAX_READ_CHARS:]
+
+
+def _beside(markdown: str, title: str) -> str:
+    """What a comment says apart from its title."""
+    before, found, after = " ".join(paragraphs_of(markdown)).partition(title)
+    # What only leads up to the title, such as "nit:", is not worth a line.
+    pieces = [before.strip() if not found or point_of(before) else "", after.lstrip(":：,， ")]
+    return " … ".join(piece for piece in pieces if piece.replace(CODE, "").strip())

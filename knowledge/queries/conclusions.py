@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, replace
 from datetime import datetime
 from enum import StrEnum
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.db.models import F
 from django.utils.translation import gettext as _
@@ -13,17 +13,18 @@ from django.utils.translation import gettext_lazy
 
 from knowledge.models import Decision
 from reviews.domain.dates import if_dated
+from reviews.domain.findings.prose import MAX_READ_CHARS, clipped
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes import grounds
 from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.rates import JUDGED
-from reviews.domain.outcomes.replies import unquoted
-from reviews.domain.outcomes.threads import Thread
 from reviews.domain.outcomes.verdicts import MODEL, REJECTED, Basis, Outcome, deciding
 from reviews.models import Evidence, Finding, PullRequest, Repository
 from reviews.pull_requests.posts import address_of
 from reviews.queries.evidence import standing_evidence
-from reviews.queries.threads import discussions_of
+
+if TYPE_CHECKING:
+    from reviews.domain.outcomes.threads import Thread
 
 
 class Source(StrEnum):
@@ -94,7 +95,7 @@ class Conclusion:
     reply: Remark | None = None
     """What decided it or, with no verdict, the answer. For `CODE` it is the reader's account."""
     explanation: Remark | None = None
-    """Another reply of the thread, when that is where the reason is."""
+    """Another reply of the thread, which holds the reason or, after an answer, the last word."""
     model: str = ""
     """The model whose reading gave the verdict."""
     pull_request: Request | None = None
@@ -148,7 +149,11 @@ class Conclusion:
 
 def conclusions_of(findings: Iterable[Finding]) -> dict[str, Conclusion]:
     """By id, for every finding given. A page of them takes a fixed number of queries."""
-    rows = list(findings)
+    if not (rows := list(findings)):
+        return {}
+    # Loading the rules for replies would slow a search that finds no thread.
+    from reviews.queries.threads import discussions_of
+
     ids = [finding.id for finding in rows]
     threads, standing = discussions_of(rows), standing_evidence(ids)
     requests = requests_named((finding.repo_id, finding.pull_request) for finding in rows)
@@ -184,7 +189,8 @@ def reasons_for(findings: Sequence[Finding]) -> list[str]:
     """All that people said to decide these findings, as they wrote it, the most repeated first."""
     concluded = conclusions_of(one for one in findings if one.basis in JUDGED).values()
     said = ("\n\n".join(remark.markdown for remark in one.remarks) for one in concluded)
-    return [reason for reason, _count in Counter(filter(None, said)).most_common()]
+    counted = Counter(filter(None, said)).most_common()
+    return [clipped(reason, MAX_READ_CHARS) for reason, _count in counted]
 
 
 def requests_named(
@@ -203,10 +209,9 @@ def requests_named(
     }
 
 
-def _concluded(finding: Finding, thread: Thread | None, evidence: Evidence | None) -> Conclusion:
+def _concluded(finding: Finding, thread: "Thread | None", evidence: Evidence | None) -> Conclusion:
     if not evidence or finding.outcome == Outcome.OPEN:
-        answer = _answer(thread)
-        return Conclusion(finding.outcome, Source.ANSWER if answer else Source.NOTHING, answer)
+        return _undecided(finding, thread)
     model = evidence.actor.removeprefix(MODEL) if is_by_a_model(evidence) else ""
     if thread and (reply := _reply_behind(evidence, thread)):
         beside = grounds.reason_beside(thread, reply, finding.outcome in REJECTED)
@@ -217,22 +222,25 @@ def _concluded(finding: Finding, thread: Thread | None, evidence: Evidence | Non
     at = None if source == Source.REACTION else if_dated(evidence.event_at)
     said = Remark(grounds.passage_of(evidence.reason), author, at, evidence.url, evidence.reason)
     is_explained = source in (Source.MANUAL, Source.STATEMENT) and evidence.reason
-    answer = None if is_explained else _answer(thread)
-    return Conclusion(finding.outcome, source, said, answer, model)
+    answer = grounds.answer_in(thread) if thread and not is_explained else None
+    return Conclusion(finding.outcome, source, said, answer and Remark.of(answer), model)
 
 
-def _answer(thread: Thread | None) -> Remark | None:
-    reply = thread and grounds.answer_in(thread)
-    return Remark.of(reply) if reply else None
+def _undecided(finding: Finding, thread: "Thread | None") -> Conclusion:
+    if not thread or not (answer := grounds.answer_in(thread)):
+        return Conclusion(finding.outcome, Source.NOTHING)
+    last = grounds.last_word(thread, answer)
+    return Conclusion(finding.outcome, Source.ANSWER, Remark.of(answer), last and Remark.of(last))
 
 
-def _reply_behind(evidence: Evidence, thread: Thread) -> CommentRecord | None:
+def _reply_behind(evidence: Evidence, thread: "Thread") -> CommentRecord | None:
     """A reply's evidence names it. A model's opinion has only its time and its opening words."""
     if evidence.basis != Basis.STATEMENT:
         return None
     id = evidence.key.partition("@")[0].removeprefix("reply:")
     named = (reply for reply in thread.replies if reply.source_id == id)
     if is_by_a_model(evidence) and evidence.reason:
-        read = (r for r in reversed(thread.replies) if evidence.reason in unquoted(r.body))
+        opening = evidence.reason.splitlines()[0]
+        read = (r for r in reversed(thread.replies) if opening in r.body and not thread.is_own(r))
         return next(named, None) or next(read, None)
     return next(named, None)

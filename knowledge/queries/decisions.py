@@ -6,7 +6,10 @@ from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 
 from knowledge.models import Decision
+from knowledge.queries.conclusions import reasons_for
 from knowledge.queries.groups import REJECTED, Recurring, recurring
+from knowledge.queries.hits import title_for
+from reviews.domain.findings.prose import clipped
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.policy.schema import Settled
 from reviews.domain.policy.values import covers
@@ -80,9 +83,10 @@ def drafted(sources: Sequence[Finding]) -> dict[str, object]:
     }
     is_clear = kind_of(sources) != Decision.Kind.UNDECIDED
     opening = openings.get(sources[0].outcome) if is_clear else ""
-    title = ": ".join(filter(None, [opening, found.title]))
-    reason = "\n\n".join(found.reasons[:3])
-    return {"title": title[:MAX_TITLE_CHARS], "reason": reason, "paths": found.paths}
+    reasons = reasons_for(sources)[:3]
+    title = ": ".join(filter(None, [opening, title_for(sources[0], reasons)]))
+    reason = "\n\n".join(reasons)
+    return {"title": clipped(title, MAX_TITLE_CHARS - 1), "reason": reason, "paths": found.paths}
 
 
 def policy_state(decision: Decision) -> str:

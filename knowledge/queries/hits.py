@@ -77,7 +77,8 @@ def dress(
         if request := requests.get(places[key]):
             conclusion = Conclusion("", Source.NOTHING, pull_request=request)
         if document.kind == "finding" and conclusion:
-            title = title_for(findings[document.id], conclusion, document.said[1:])
+            decisive = [remark.markdown for remark in conclusion.remarks]
+            title = title_for(findings[document.id], [*decisive, *document.said[1:]])
         else:
             title = _title(document)
         repo = repos[document.owner].name
@@ -85,15 +86,14 @@ def dress(
     return results
 
 
-def title_for(finding: Finding, conclusion: Conclusion, replies: Sequence[str] = ()) -> str:
+def title_for(finding: Finding, replies: Sequence[str] = ()) -> str:
     """The comment's point, else a reply's, else what the comment is about."""
     if point := point_of(finding.message):
         return point
     # A tool's message is its title, however short.
     if finding.reviewer_kind != ReviewerKind.HUMAN and finding.title:
         return finding.title
-    said = [*(remark.markdown for remark in conclusion.remarks), *replies[:_REPLIES_READ]]
-    if point := next(filter(None, map(point_of, said)), ""):
+    if point := next(filter(None, map(point_of, replies[:_REPLIES_READ])), ""):
         return point
     if not finding.path:
         return _("A comment by %(author)s") % {"author": finding.reviewer}

@@ -19,7 +19,7 @@ from knowledge.queries.decisions import (
 from knowledge.services.policy_entries import Slot, silenced_ids
 from knowledge.services.policy_moves import Move, moving
 from reviews.domain.errors import UserError
-from reviews.domain.findings.titles import below_title, title_of
+from reviews.domain.findings.titles import below_title, heading_of
 from reviews.domain.policy.schema import Data, Part
 from reviews.domain.policy.values import Globs, Prose, Words
 from reviews.domain.redaction import redact
@@ -103,7 +103,7 @@ def _write(decision: Decision, sources: Sequence[Finding], old: Decision | None 
     decision.save()
     decision.key = decision.key or (old.key if old else f"decision-{decision.pk}")
     decision.save(update_fields=["key"])
-    decision.sources.add(*sources)
+    decision.sources.add(*sources, *(old.sources.all() if old else ()))
 
 
 def _first_kind(decision: Decision, sources: Sequence[Finding], old: Decision | None) -> str:
@@ -133,7 +133,7 @@ def record(sources: Sequence[Finding], actor: str) -> Decision:
 def propose(repo: Repository, text: str, actor: str, finding_id: str = "") -> str:
     """Gives the decision's address. No reviewer is told of it until a maintainer says so."""
     sources = list(repo.findings.filter(id=finding_id))
-    title = title_of(text) or text[:MAX_TITLE_CHARS]
+    title = heading_of(text) or text[:MAX_TITLE_CHARS]
     decision = Decision(repo=repo, title=title, author=actor)
     decision.reason = "" if text == title else below_title(text, title)[:MAX_REASON_CHARS]
     _tidy(decision)

@@ -10,7 +10,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.bot.web.reading import numbered, standings_of
-from reviews.domain.findings.titles import title_of
+from reviews.domain.findings.titles import heading_of
 from reviews.domain.limits import MAX_NUMBER
 from reviews.formats.bots.comment import visible_text
 from reviews.models import Repository
@@ -109,6 +109,6 @@ def unread(request: HttpRequest) -> HttpResponse:
     for row in page:
         post = Post.of(row, roster)
         url = posts.address_of(row.repo.name, row.pull_request, row.source_id)
-        title = title_of(visible_text(post.body[:_TITLED_FROM_CHARS]))
+        title = heading_of(visible_text(post.body[:_TITLED_FROM_CHARS]))
         listed.append(_Unread(post, row.repo.name, title, url))
     return render(request, "reviews/pull_requests/unread.html", {"page": page, "listed": listed})

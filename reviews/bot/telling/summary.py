@@ -11,7 +11,7 @@ from reviews.bot.models import BotFinding, BotRequest, BotRun
 from reviews.bot.records import Overview
 from reviews.bot.telling.comments import LEVELS
 from reviews.domain.findings.taxonomy import Severity
-from reviews.domain.findings.titles import title_of
+from reviews.domain.findings.titles import heading_of
 from reviews.domain.policy.schema import PATH
 from reviews.domain.wording import counted
 from reviews.forges.posting import Check, CheckState
@@ -158,6 +158,6 @@ def _entry(finding: BotFinding) -> str:
     where, level = inert.code(place) if place else "the change", LEVELS[finding.level]
     if finding.place == Place.LINE:
         where = f"[{where}](<{finding.url}>)" if finding.url else where
-        return f"**{level}** in {where}: {inert.line(title_of(finding.claim.message))}"
+        return f"**{level}** in {where}: {inert.line(heading_of(finding.claim.message))}"
     said = inert.line(f"{finding.claim.message} {finding.claim.suggestion}", 1000)
     return f"**{level}** in {where} (`{finding.key}`): {said}"

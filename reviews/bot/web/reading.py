@@ -9,7 +9,7 @@ from django.urls import reverse
 
 from reviews.bot.models import BotFinding, BotRequest, BotRun
 from reviews.domain.findings.identity import alias_key
-from reviews.domain.findings.titles import title_of
+from reviews.domain.findings.titles import heading_of
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.verdicts import REJECTED
 from reviews.models import Finding, FindingKey, Job, Repository, Run
@@ -194,7 +194,7 @@ class ListedFinding:
 
     @property
     def title(self) -> str:
-        return title_of(self.row.claim.message)
+        return heading_of(self.row.claim.message)
 
 
 def findings_of(request: BotRequest) -> QuerySet[BotFinding]:

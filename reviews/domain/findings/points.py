@@ -4,7 +4,7 @@ import re
 from itertools import islice
 
 from reviews.domain.findings.prose import sentences_of
-from reviews.domain.findings.terms import NAME, terms_in
+from reviews.domain.findings.terms import NAME, substance_of
 
 _SENTENCES_READ = 12
 # A sentence stands by itself with this much to say, and saying more than enough is no better.
@@ -15,14 +15,14 @@ _LATER = 0.6
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s`]{1,100})(/[^\s`]{0,1000}[\w/])?")
 _MENTION = re.compile(r"(?<![\w`])@[\w/-]++")
 _OPENER = re.compile(
-    r"(?:[^\w`'\"“(\[<@#$./-]++|[-.]++ |@[\w/-]++(?:\[bot\])?|[\[(][\w -]{1,20}[\])]:? "
+    r"[^\w`'\"“(\[<@#$./-]++|[-.]++ |@[\w/-]++(?:\[bot\])?|[\[(][\w -]{1,20}[\])]:? "
     r"|(?:nit(?:pick)?s?|(?:minor|small|tiny|super) \w{1,12}|minor|optional|question|suggestion|q"
     r"|note|non-blocking|hi|hey|hello|thanks|thank you|sorry|hm++|oh|ah|well|ok|okay|yes|yeah|no"
     r"|nope|yep|right|sure|agreed|done|good (?:catch|point|call)|also|btw|fyi|ditto|similarly"
     r"|likewise|again|(?:the )?same(?: (?:thing|issue|comment))?(?: (?:here|as above|as below))?"
     r"|(?:and )?here(?: too)?|as above)(?: @[\w-]++)? ?(?:[,:;!—–]|\.++ |-++ )"
     r"|(?:and|but|or|so|also|btw|nit|hm++) (?=\w)"
-    r"|(?:同上|同理|另外|还有|你好|您好|谢谢|感谢|嗯|好的|是的|这里也是)[，,：:])++",
+    r"|(?:同上|同理|另外|还有|你好|您好|谢谢|感谢|嗯|好的|是的|这里也是)[，,：:]",
     re.IGNORECASE,
 )
 _COURTESY = re.compile(
@@ -67,8 +67,10 @@ def point_of(markdown: str) -> str:
 
 
 def _without_opener(sentence: str) -> str:
-    opener = _OPENER.match(sentence)
-    return sentence[opener.end() :] if opener else sentence
+    start = 0
+    while opener := _OPENER.match(sentence, start):
+        start = opener.end()
+    return sentence[start:]
 
 
 def _weight(sentence: str) -> int:
@@ -80,4 +82,4 @@ def _weight(sentence: str) -> int:
     if words < 2 - names or not words or is_code or _COURTESY.match(text) or _ASIDE.fullmatch(text):
         return 0
     # A name says what the sentence is about, so it counts twice.
-    return len(terms_in(text)) + bool(names)
+    return substance_of(text) + bool(names)

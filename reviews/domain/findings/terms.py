@@ -48,3 +48,9 @@ def terms_in(text: str) -> Terms:
     chinese = ("".join(pair) for run in runs for pair in pairwise(run))
     english = (stem(word) for word in words if word not in _EMPTY_WORDS)
     return frozenset([*NAME.findall(text), *english, *chinese])
+
+
+def substance_of(text: str) -> int:
+    """About how many words say something. Chinese terms overlap, so two of them make a word."""
+    terms = terms_in(text)
+    return len(terms) - sum(1 for term in terms if _CHINESE.match(term)) // 2

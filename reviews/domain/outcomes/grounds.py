@@ -1,17 +1,41 @@
 """Choose the replies, and the sentences of them, that say why a thread ended as it did."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Iterable
+from enum import IntEnum
+from itertools import islice
+from typing import TYPE_CHECKING
 
-from reviews.domain.findings.prose import CODE, clipped, joined, sentences_of, unmarked
-from reviews.domain.findings.terms import terms_in
+from reviews.domain.findings.prose import (
+    CODE,
+    clipped,
+    joined,
+    paragraphs_of,
+    sentences_of,
+    unmarked,
+)
+from reviews.domain.findings.terms import substance_of
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.commands import command_in
-from reviews.domain.outcomes.replies import NAMES_A_COMMIT
-from reviews.domain.outcomes.threads import Thread
+
+if TYPE_CHECKING:
+    from reviews.domain.outcomes.threads import Thread
 
 MAX_SHOWN_CHARS = 600
-# With fewer words that say something, a reply is a verdict or a courtesy, and gives no reason.
-_FEWEST_TERMS = 3
+_REPLIES_READ = 12
+# How many words that say something a reply needs for each worth.
+_STATING_WORDS, _EXPLAINING_WORDS = 3, 7
+_BECAUSE = re.compile(
+    r"\b(?:because|since|otherwise|so that|due to)\b|因为|由于|否则|不然|为了", re.I
+)
+_POINTER = re.compile(r"https?://\S++|@[\w-]++|\b[0-9a-f]{7,40}\b")
+
+
+class Worth(IntEnum):
+    BARE = 0
+    """A verdict, a courtesy or a question."""
+    STATES = 1
+    EXPLAINS = 2
 
 
 def passage_of(markdown: str, verdict: str = "") -> str:
@@ -31,28 +55,42 @@ def passage_of(markdown: str, verdict: str = "") -> str:
     return joined([CODE] * bool(start) + [shown] + [CODE] * (end < len(sentences)))
 
 
-def gives_a_reason(markdown: str) -> bool:
-    stated = (one for one in sentences_of(markdown) if not one.endswith(("?", "？")))
-    return len(terms_in(NAMES_A_COMMIT.sub("", " ".join(stated)))) >= _FEWEST_TERMS
+def _worth(reply: CommentRecord) -> Worth:
+    stated = " ".join(one for one in sentences_of(reply.body) if not one.endswith(("?", "？")))
+    substance = substance_of(_POINTER.sub(" ", stated))
+    if substance >= _EXPLAINING_WORDS or (substance and _BECAUSE.search(stated)):
+        return Worth.EXPLAINS
+    return Worth.STATES if substance >= _STATING_WORDS else Worth.BARE
 
 
-def _spoken(replies: Sequence[CommentRecord]) -> list[CommentRecord]:
-    return [one for one in replies if not one.is_bot and not command_in(one.body)]
+def _best(replies: Iterable[CommentRecord], least: Worth) -> CommentRecord | None:
+    """The first that explains, or else the first that comes nearest. Bots only chatter."""
+    spoken = (one for one in replies if not one.is_bot and not command_in(one.body))
+    best, found = least - 1, None
+    for reply in islice(spoken, _REPLIES_READ):
+        if (worth := _worth(reply)) == Worth.EXPLAINS:
+            return reply
+        if worth > best and any(line != CODE for line in paragraphs_of(reply.body)):
+            best, found = worth, reply
+    return found
 
 
-def answer_in(thread: Thread) -> CommentRecord | None:
-    """The first reply from somebody else that explains anything."""
-    others = [one for one in _spoken(thread.replies) if not thread.is_own(one)]
-    return next((one for one in others if gives_a_reason(one.body)), None)
+def answer_in(thread: "Thread") -> CommentRecord | None:
+    """What somebody other than the reviewer answered."""
+    return _best((one for one in thread.replies if not thread.is_own(one)), Worth.BARE)
 
 
-def reason_beside(thread: Thread, reply: CommentRecord, is_refusal: bool) -> CommentRecord | None:
-    """The reply that holds the reason, when the deciding one is no more than "Done" or "No"."""
-    if gives_a_reason(reply.body):
+def last_word(thread: "Thread", answer: CommentRecord) -> CommentRecord | None:
+    """Where a discussion that went on after its answer got to."""
+    return _best(reversed(thread.replies[thread.replies.index(answer) + 1 :]), Worth.EXPLAINS)
+
+
+def reason_beside(thread: "Thread", reply: CommentRecord, is_refusal: bool) -> CommentRecord | None:
+    """The reply that holds the reason, when the deciding one says little more than "Done"."""
+    if _worth(reply) == Worth.EXPLAINS:
         return None
     place = thread.replies.index(reply)
-    earlier = _spoken(thread.replies[:place])
-    later = [one for one in _spoken(thread.replies[place + 1 :]) if one.author == reply.author]
+    later = (one for one in thread.replies[place + 1 :] if one.author == reply.author)
+    near = *reversed(thread.replies[:place]), *later
     # What the reviewer says speaks for the change, so it is never why that was refused.
-    near = (one for one in (*reversed(earlier), *later) if not (is_refusal and thread.is_own(one)))
-    return next((one for one in near if gives_a_reason(one.body)), None)
+    return _best((one for one in near if not (is_refusal and thread.is_own(one))), Worth.STATES)

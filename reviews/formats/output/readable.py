@@ -4,7 +4,7 @@ import re
 from collections.abc import Sequence
 
 from reviews.domain.findings.records import Claim, RunRecord, RunStatus
-from reviews.domain.findings.titles import title_of
+from reviews.domain.findings.titles import heading_of
 from reviews.formats.output.sections import by_severity, sections_of
 
 
@@ -41,7 +41,9 @@ def text(run: RunRecord, asked: Sequence[str] = ()) -> str:
         if len(sections) > 1:
             lines += [f"== {section.title}: {section.tally}", ""]
         lines += (line for claim in section.kept for line in _text_of(claim))
-    lines += (f"held back  {_place(c)}  {title_of(c.message)}  [{c.hidden_because}]" for c in held)
+    lines += (
+        f"held back  {_place(c)}  {heading_of(c.message)}  [{c.hidden_because}]" for c in held
+    )
     lines += [*(f"warning: {warning}" for warning in run.warnings), total]
     # A finding must not start a line of its own, or pass for a CI runner's command.
     whole = (re.sub(r"[\x00-\x1f\x7f-\x9f]", " ", line) for line in lines)
@@ -70,7 +72,7 @@ def markdown(run: RunRecord, asked: Sequence[str] = ()) -> str:
     if held:
         lines += ["", "<details><summary>Held back</summary>", ""]
         lines += (
-            f"- {inert(_place(c))}: {inert(title_of(c.message))} ({inert(c.hidden_because)})"
+            f"- {inert(_place(c))}: {inert(heading_of(c.message))} ({inert(c.hidden_because)})"
             for c in held
         )
         lines += ["", "</details>"]

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from reviews.domain.findings.taxonomy import Category, ReviewerKind, Severity
 from reviews.domain.findings.threads import Placement
-from reviews.domain.findings.titles import below_title, title_of
+from reviews.domain.findings.titles import below_title, heading_of
 from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models.columns import choices
 from reviews.models.history.runs import Run
@@ -156,7 +156,7 @@ class Finding(Scoped):
 
     @property
     def title(self) -> str:
-        return title_of(self.message)
+        return heading_of(self.message)
 
     @property
     def body(self) -> str:

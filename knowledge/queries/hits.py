@@ -15,6 +15,7 @@ from knowledge.queries.conclusions import Conclusion, Remark, Source
 from knowledge.queries.document import Document, Owners
 from knowledge.search.query import Node
 from knowledge.search.snippets import Highlighter, Snippet
+from reviews.domain.findings.points import ENOUGH
 from reviews.domain.findings.prose import CODE, MAX_READ_CHARS, clipped, paragraphs_of, unmarked
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.titles import below_title, heading_of, point_of
@@ -93,8 +94,9 @@ def title_for(finding: Finding, replies: Sequence[str] = ()) -> str:
     # A tool's message is its title, however short.
     if finding.reviewer_kind != ReviewerKind.HUMAN and finding.title:
         return finding.title
-    if point := next(filter(None, map(point_of, replies[:_REPLIES_READ])), ""):
-        return point
+    for reply in replies[:_REPLIES_READ]:
+        if point := point_of(reply, least=ENOUGH):
+            return point
     if not finding.path:
         return _("A comment by %(author)s") % {"author": finding.reviewer}
     about = (

@@ -13,6 +13,8 @@ CODE = "[…]"
 _WRAPPED_CHARS = 50
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<details\b.*?(?:</details>|\Z)", re.DOTALL)
+# GitHub draws this as a box. It looks like a quotation, but the words are the author's own.
+_ALERT = re.compile(r"^> ?\[![A-Z]{3,9}\]\s?((?:\n>.*+){0,30})", re.MULTILINE)
 _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)(?=[^`]*+$)")
 _NOT_SAID = re.compile(r">|&gt;|\||[-=*_ ]{3,}+$|\[[^\[\]]{1,80}\]: ")
 _MARKER = re.compile(r"(?:#{1,6} +|[-*+•] +|\d{1,2}(?:[.)] +|、)|\[[ xX]\] +)++")
@@ -66,7 +68,8 @@ def paragraphs_of(markdown: str) -> Iterator[str]:
 
 def _blocks(text: str) -> Iterator[str]:
     block, fence, is_open = "", "", False
-    for line in map(str.strip, (_HIDDEN.sub("", text) if "<" in text else text).splitlines()):
+    shown = _ALERT.sub(lambda box: box[1].replace("\n>", "\n"), _HIDDEN.sub("", text))
+    for line in map(str.strip, shown.splitlines()):
         was_open, is_open = is_open, False
         if fence:
             fence = "" if line.endswith(fence) else fence
@@ -80,7 +83,11 @@ def _blocks(text: str) -> Iterator[str]:
             else:
                 yield block
                 block = line[marker.end() :] if marker else line
-            is_open = line[0] != "#" and (len(line) > _WRAPPED_CHARS or line.endswith(","))
+            is_open = (
+                line[0] != "#"
+                and line[-1] not in ":;{}"
+                and (len(line) > _WRAPPED_CHARS or line[-1] == ",")
+            )
     yield block
 
 

@@ -30,6 +30,7 @@ relevant required resolved resolving responder review reviewed right routine sen
 skipping sorry status suggestion thank thanks thread thx time true unnecessary valid wontfix work
 works wrong
 """
+_VERDICT_WORDS = frozenset(_VERDICTS.split())
 _EMPTY_WORDS = frozenset(f"{_GRAMMAR} {_VERDICTS} consider ensure potential".split())
 _EMPTY_CHINESE = re.compile(
     "谢谢|多谢|感谢|建议|提醒|好的|收到|误报|没有?问题|没有?必要|不需要|不用|无需|不太行|暂时|暂不|先不|先这样"
@@ -54,3 +55,8 @@ def substance_of(text: str) -> int:
     """About how many words say something. Chinese terms overlap, so two of them make a word."""
     terms = terms_in(text)
     return len(terms) - sum(1 for term in terms if _CHINESE.match(term)) // 2
+
+
+def verdict_words_in(text: str) -> int:
+    """Words such as "wrong" and "change" give no reason, but help to make a point."""
+    return len(_VERDICT_WORDS.intersection(re.findall("[a-z]+", text.lower())))

@@ -26,6 +26,8 @@ LEFT_OUT = {
     "reviews.change": "Every index starts anew after a restore.",
     "reviews.heartbeat": "It matters for minutes.",
     "accounts.loginattempt": "It matters for minutes.",
+    "knowledge.question": "It matters for an hour.",
+    "knowledge.consulted": "It matters for an hour.",
     "sign_on.loginlink": "It matters for an hour.",
     "sign_on.turnedaway": "It matters for days, and names people who have no account.",
     "submissions": "Receipts and held forms belong to sessions.",

@@ -8,7 +8,7 @@ from django.apps import apps
 from django.test import Client
 from django.utils import timezone
 
-from knowledge.models import Decision, Pattern, Pin
+from knowledge.models import Decision, Pattern, Pin, Question
 from knowledge.services.indexing import catch_up
 from ocr_web.accounts.models import Token, User
 from ocr_web.accounts.tokens import create_token
@@ -105,6 +105,8 @@ def plant(name, word, number, jira):
     plant_guide(repo, word)
     announce(repo.pk, Subject.DECISION, [str(decision.pk)])
     announce(repo.pk, Subject.PIN, [str(note.pk)])
+    asked = Question.objects.create(account=word, source_count=1, ends_at=now)
+    asked.consulted.create(repo=repo, source={"title": word})
     Pattern.objects.get().examples.add(found[0])
 
     frames = [{"path": path, "line": 3, "function": word, "code": word}]

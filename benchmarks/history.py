@@ -126,13 +126,13 @@ class Generator:
         return json.dumps({"issues": issues})
 
 
-def fill(findings: int, searchable: bool = True) -> None:
+def fill(findings: int, searchable: bool = True, made: Generator | None = None) -> None:
     """Write the rows straight to the tables, with a commit for about every five, and index them."""
     from reviews.models import Subject
     from reviews.services.changes import announce, update_followers
 
     with _loading():
-        _write(findings)
+        _write(findings, made or Generator())
     if searchable:
         announce(1, Subject.REPOSITORY)
         update_followers()
@@ -162,14 +162,13 @@ def _loading() -> Iterator[None]:
             cursor.execute("VACUUM ANALYZE")
 
 
-def _write(findings: int) -> None:
+def _write(findings: int, made: Generator) -> None:
     from django.db import transaction
 
     from reviews.models import Commit, Finding, Repository
     from reviews.models.bulk import chunks, insert
     from reviews.models.columns import week_of
 
-    made = Generator()
     for number in range(1, REPOSITORIES + 1):
         Repository.objects.create(pk=number, name=f"repo-{number}")
     for batch in chunks(made.changes(findings), 10_000):

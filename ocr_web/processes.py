@@ -1,4 +1,7 @@
-"""What `serve` starts: `python -m ocr_web.processes web FD | worker [beat] | beat`."""
+"""What `serve` starts: `python -m ocr_web.processes web FD | worker [beat] | beat`.
+
+With a further argument `vectors`, the web or worker process also fills this machine's vectors.
+"""
 
 import gc
 import logging
@@ -21,12 +24,14 @@ FOLLOW_SECONDS = 10
 MAX_CONNECTIONS = 400
 
 
-def web(descriptor: str) -> None:
+def web(descriptor: str, *also: str) -> None:
     import waitress
 
     from ocr_web.threads import Pools
     from ocr_web.wsgi import application
 
+    if "vectors" in also:
+        _fill_vectors(lambda: True)
     proxy = {
         "trusted_proxy": "*",
         "trusted_proxy_headers": {"x-forwarded-for", "x-forwarded-proto"},
@@ -55,6 +60,8 @@ def worker(*also: str) -> None:
     # A thread that comes back from the database waits this long for one that computes.
     sys.setswitchinterval(0.001)
     dispatcher.start()
+    if "vectors" in also:
+        _fill_vectors(dispatcher.has_room_for_bulk_work)
     if "beat" in also:
         scheduler = EmbeddedService(app, thread=True, scheduler_cls=app.conf.beat_scheduler)
         threading.Thread(target=_end_after, args=[scheduler.run], daemon=True).start()
@@ -81,6 +88,12 @@ def _keep_caches_level() -> None:
             update_followers()
         except Exception as error:
             logging.getLogger("ocr_web").warning("The index cannot catch up yet: %s", error)
+
+
+def _fill_vectors(has_room: Callable[[], bool]) -> None:
+    from knowledge.meaning.background import keep_filled
+
+    threading.Thread(target=keep_filled, args=[has_room], daemon=True).start()
 
 
 def _end_after(work: Callable[[], None]) -> None:

@@ -76,12 +76,20 @@ class SearchResult(serializers.Serializer[Any]):
     by_meaning = serializers.BooleanField(help_text="It was found by its meaning alone.")
 
 
+class MeaningStatus(serializers.Serializer[Any]):
+    state = serializers.CharField(help_text="off, loading, filling, ready or failed.")
+    done = serializers.IntegerField(allow_null=True, help_text="Documents that have a vector.")
+    total = serializers.IntegerField(allow_null=True)
+    reason = serializers.CharField(allow_null=True, help_text="Why it failed.")
+
+
 class SearchResponse(serializers.Serializer[Any]):
     count = serializers.IntegerField()
     results = SearchResult(many=True)
     next = serializers.CharField(allow_null=True)
     facets = serializers.DictField(child=serializers.DictField(child=serializers.IntegerField()))
     complete = serializers.BooleanField(help_text="False while the index is catching up.")
+    meaning = MeaningStatus()
     did_you_mean = serializers.CharField(allow_null=True)
 
 

@@ -10,9 +10,10 @@ from django.conf import settings
 
 from knowledge.meaning import texts
 
-DEFAULT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+DEFAULT_MODEL = "ibm-granite/granite-embedding-107m-multilingual"
 _FOR_VECTORS = "numpy", "usearch"
-_FOR_A_LOCAL_MODEL = *_FOR_VECTORS, "ctranslate2", "huggingface_hub", "safetensors", "tokenizers"
+_RUNTIME = "ctranslate2", "huggingface_hub", "ml_dtypes", "safetensors", "tokenizers"
+_FOR_A_LOCAL_MODEL = _RUNTIME + _FOR_VECTORS
 
 
 @dataclass(frozen=True)

@@ -5,20 +5,22 @@ so the work can stop or be killed anywhere, and searches use whatever has been d
 """
 
 import hashlib
+import logging
 import shutil
-import sqlite3
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from functools import cache
+from functools import cache, partial
 
+from django.conf import settings
 from filelock import FileLock, Timeout
 
 from knowledge.meaning import encoders, ledger, texts
 from knowledge.meaning.choice import Choice, chosen
 from knowledge.meaning.failures import Failure
 from knowledge.meaning.ledger import Ledger, Row
+from knowledge.meaning.scale import scale_of
 from knowledge.meaning.status import NOT_INSTALLED
 from knowledge.queries.backlog import backlog_between
 from knowledge.queries.conversations import PART_OF
@@ -28,7 +30,10 @@ from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
 from reviews.scoping import current
 
+log = logging.getLogger(__name__)
+
 SLICE = 64
+TRIAL_TEXT = "Does the model work?"
 DAY_SECONDS = 24 * 3600
 # Another model's vectors are kept this long, so that trying a model costs no second filling.
 OTHERS_KEPT_SECONDS = 7 * DAY_SECONDS
@@ -41,72 +46,69 @@ _ANSWERED = 1
 
 
 @current.everything()
-def fill(progress: Progress = silent, may_go_on: Callable[[], bool] = lambda: True) -> None:
+def fill(
+    progress: Progress = silent, may_go_on: Callable[[], bool] = lambda: True, check: bool = True
+) -> None:
     """Return when every document has its vector, or when `may_go_on` says no between slices.
 
+    With `check`, the cache and the model are tried first, and mended if they are damaged.
     If another process is filling, this follows its progress and then does what is left.
     """
     if not (choice := chosen()):
         return
     if not choice.is_installed:
         raise UserError(NOT_INSTALLED)
-    folder = choice.folder
-    lock = FileLock(folder.parent.with_name("locks") / "vectors.lock")
+    lock = FileLock(settings.HOME / "locks" / "vectors.lock")
     while not lock.is_locked:
         try:
             lock.acquire(timeout=1)
         except Timeout:
             if not may_go_on():
                 return
-            stored = ledger.state_in(folder)
-            progress(_EMBEDDING, stored.done, stored.total)
+            stored = ledger.state_in(choice.folder)
+            progress(_EMBEDDING if stored.total else "Waiting for another process", *stored.counts)
+    work = partial(_fill, choice, progress, may_go_on, check)
     try:
-        _fill_whole_ledger(choice, progress, may_go_on)
+        try:
+            work()
+        except ledger.Damaged as error:
+            log.warning("%s It is made again.", error)
+            shutil.rmtree(choice.folder)
+            work()
     except (UserError, OSError) as error:
-        Failure.FILLING.record(folder, str(error))
+        Failure.FILLING.record(choice.folder, str(error))
         raise
     finally:
         lock.release()
 
 
-def _fill_whole_ledger(choice: Choice, progress: Progress, may_go_on: Callable[[], bool]) -> None:
-    for is_last_try in False, True:
-        choice.folder.mkdir(parents=True, exist_ok=True)
-        try:
-            with ledger.writing(choice.folder) as stored:
-                _fill(choice, stored, progress, may_go_on)
-            return
-        except sqlite3.Error as error:
-            if is_last_try or not ledger.is_damage(error):
-                raise OSError(f"The vectors cannot be written: {error}.") from error
-            shutil.rmtree(choice.folder)
-
-
-def _fill(
-    choice: Choice, stored: Ledger, progress: Progress, may_go_on: Callable[[], bool]
-) -> None:
+def _fill(choice: Choice, progress: Progress, may_go_on: Callable[[], bool], check: bool) -> None:
     from knowledge.meaning import neighbours
 
     @cache
     def encoder() -> encoders.Encoder:
+        """Loaded only if it is needed, and let go afterwards, so that an idle worker is small."""
         progress("Loading the model")
         return encoders.for_filling(choice)
 
-    if Failure.SEARCHING.reason(choice.folder):
-        stored.check()
-    if not stored.state.position or any(failure.reason(choice.folder) for failure in Failure):
-        given = encoder().embed(["Does the model work?"]).shape[1]
-        encoders.check_dimensions(choice, given, stored.state.dimensions)
-        Failure.SEARCHING.clear(choice.folder)
-    while may_go_on():
-        _list_changes(stored, progress)
-        if keys := stored.waiting(SLICE):
-            _embed(choice, stored, keys, encoder)
-            progress(_EMBEDDING, stored.state.done, stored.state.total)
-        neighbours.update_snapshot(stored, progress)
-        Failure.FILLING.clear(choice.folder)
-        if not keys:
-            return
+    with ledger.writing(choice.folder) as stored:
+        if check or not stored.state.scale:
+            stored.check()
+            neighbours.drop_damaged_snapshot(stored)
+            given = encoder().embed([TRIAL_TEXT]).shape[1]
+            encoders.check_dimensions(choice, given, stored.state.dimensions)
+            if not stored.state.scale:
+                stored.commit(dimensions=given, scale=scale_of(encoder().embed))
+            Failure.SEARCHING.clear(choice.folder)
+        while may_go_on():
+            _list_changes(stored, progress)
+            if keys := stored.waiting(SLICE):
+                _embed(choice, stored, keys, encoder)
+                progress(_EMBEDDING, *stored.state.counts)
+            neighbours.update_snapshot(stored, progress)
+            Failure.FILLING.clear(choice.folder)
+            if not keys:
+                return
 
 
 def _list_changes(stored: Ledger, progress: Progress) -> None:
@@ -162,14 +164,13 @@ def _embed(
 
     found = [pair for subject, document in _documents(keys) for pair in _rows(subject, document)]
     new = {row.digest: text for row, text in found if not stored.has_vector(row.digest)}
-    dimensions = stored.state.dimensions
     if new:
         vectors = encoder().embed(list(new.values()))
-        encoders.check_dimensions(choice, dimensions := vectors.shape[1], stored.state.dimensions)
+        encoders.check_dimensions(choice, vectors.shape[1], stored.state.dimensions)
         stored.add_vectors(zip(new, neighbours.packed(vectors), strict=True))
     stored.forget(keys)
     stored.list_documents(row for row, _ in found)
-    stored.commit(dimensions=dimensions)
+    stored.commit()
 
 
 def _documents(keys: list[str]) -> Iterator[tuple[str, Document]]:

@@ -7,10 +7,11 @@ nothing unless its text has changed, and a comment that a bot repeats is embedde
 import json
 import sqlite3
 from collections.abc import Collection, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import AbstractContextManager, closing, contextmanager
 from pathlib import Path
 from typing import Any, NamedTuple
 
+from knowledge.meaning.scale import Scale
 from knowledge.queries.index import Position
 
 FILE = "ledger.sqlite3"
@@ -32,6 +33,10 @@ COMMIT;
 """
 _AMONG = "IN (SELECT value FROM json_each(?))"
 _UNUSED = "NOT EXISTS (SELECT 1 FROM documents WHERE vector = vectors.id)"
+
+
+class Damaged(OSError):
+    """Unlike a full disk or a missing permission, this is mended by starting again."""
 
 
 class Row(NamedTuple):
@@ -61,6 +66,12 @@ class State(NamedTuple):
     last_id: int = 0
     snapshot: Snapshot = Snapshot()
     swept_at: float = 0
+    scale: Scale | None = None
+    """It is set before the first vector."""
+
+    @property
+    def counts(self) -> tuple[int, int]:
+        return self.done, self.total
 
 
 class Ledger:
@@ -70,9 +81,15 @@ class Ledger:
         self._database, self.folder = database, folder
         self.state = State()
         for (stored,) in database.execute("SELECT json FROM state"):
-            state = State(*json.loads(stored))
-            position = state.position and Position(*state.position)
-            self.state = state._replace(position=position, snapshot=Snapshot(*state.snapshot))
+            try:
+                state = State(*json.loads(stored))
+                self.state = state._replace(
+                    position=state.position and Position(*state.position),
+                    snapshot=Snapshot(*state.snapshot),
+                    scale=state.scale and Scale(*state.scale),
+                )
+            except (ValueError, TypeError) as error:
+                raise sqlite3.DatabaseError(error) from error
 
     def _all(self, query: str, *arguments: object) -> list[Any]:
         return self._database.execute(query, arguments).fetchall()
@@ -147,22 +164,27 @@ class Ledger:
 
 @contextmanager
 def writing(folder: Path) -> Iterator[Ledger]:
-    with closing(sqlite3.connect(folder / FILE)) as database:
-        database.executescript(_SCHEMA)
-        yield Ledger(database, folder)
+    folder.mkdir(parents=True, exist_ok=True)
+    with _opened(folder, "rwc", _SCHEMA) as ledger:
+        yield ledger
+
+
+def reading(folder: Path) -> AbstractContextManager[Ledger]:
+    """As it is at one moment. This never creates the file."""
+    return _opened(folder, "rw", "BEGIN")
 
 
 @contextmanager
-def reading(folder: Path) -> Iterator[Ledger]:
-    """As it is at one moment. This never creates the file."""
-    with closing(sqlite3.connect(f"{(folder / FILE).as_uri()}?mode=rw", uri=True)) as database:
-        database.execute("BEGIN")
-        yield Ledger(database, folder)
-
-
-def is_damage(error: sqlite3.Error) -> bool:
-    """As opposed to a full disk or a missing permission, which starting again would not mend."""
-    return not isinstance(error, sqlite3.OperationalError)
+def _opened(folder: Path, mode: str, start: str) -> Iterator[Ledger]:
+    address = f"{(folder / FILE).absolute().as_uri()}?mode={mode}"
+    try:
+        with closing(sqlite3.connect(address, uri=True)) as database:
+            database.executescript(start)
+            yield Ledger(database, folder)
+    except sqlite3.OperationalError as error:
+        raise OSError(f"The file of vectors cannot be used: {error}.") from error
+    except sqlite3.DatabaseError as error:
+        raise Damaged(f"The file of vectors is damaged: {error}.") from error
 
 
 def state_in(folder: Path) -> State:
@@ -170,5 +192,5 @@ def state_in(folder: Path) -> State:
     try:
         with reading(folder) as ledger:
             return ledger.state
-    except (sqlite3.Error, ValueError, TypeError):
+    except OSError:
         return State()

@@ -5,7 +5,6 @@ loaded only once there are vectors, so that it does not slow the commands that h
 """
 
 import logging
-import sqlite3
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -16,6 +15,7 @@ from typing import TYPE_CHECKING
 from knowledge.meaning import encoders, ledger, texts
 from knowledge.meaning.choice import Choice, chosen
 from knowledge.meaning.failures import Failure
+from knowledge.meaning.scale import Scale
 from knowledge.models import TEAM
 from knowledge.queries.index import indexed_position, reading_index
 from knowledge.search.query import Group, Keys, Node
@@ -36,6 +36,8 @@ _WIDENING = 4
 class Nearness:
     folder: Path
     vector: bytes
+    scale: Scale
+    """What this model's cosines amount to."""
 
     def of(self, keys: Collection[str]) -> dict[str, float]:
         """The cosines of those that have a vector."""
@@ -88,10 +90,10 @@ def to_text(text: str) -> Nearness | None:
     if not (choice and text) or Failure.SEARCHING.is_recent(choice.folder):
         return None
     stored = ledger.state_in(choice.folder)
-    if not stored.done:
+    if not (stored.done and stored.scale):
         return None
     try:
-        return Nearness(choice.folder, _embedded(choice, text, stored.dimensions))
+        return Nearness(choice.folder, _embedded(choice, text, stored.dimensions), stored.scale)
     # Whatever a model's runtime raises, the search can go on.
     except Exception as error:
         _give_up(choice.folder, str(error))
@@ -111,9 +113,14 @@ def _embedded(choice: Choice, text: str, dimensions: int) -> bytes:
 
 def to_document(key: str) -> Nearness | None:
     """None also when this document has no vector. No model is needed."""
-    if (choice := _usable()) and (found := _numbers_of(choice.folder, [key])):
-        return Nearness(choice.folder, found[key])
+    if (choice := _usable()) and (found := _numbers_of(choice.folder, [key])) and (its := scale()):
+        return Nearness(choice.folder, found[key], its)
     return None
+
+
+def scale() -> Scale | None:
+    """Of the stored vectors. None when meaning is off, or the model has not run yet."""
+    return ledger.state_in(choice.folder).scale if (choice := _usable()) else None
 
 
 def vectors_of(keys: Collection[str]) -> "dict[str, NDArray[np.float32]] | None":
@@ -145,8 +152,8 @@ def _reading(folder: Path) -> Iterator[None]:
     """A damaged cache ends the block early, and is reported so that it is filled again."""
     try:
         yield
-    except sqlite3.Error as error:
-        _give_up(folder, f"The vectors cannot be read: {error}.")
+    except OSError as error:
+        _give_up(folder, str(error))
 
 
 def _give_up(folder: Path, reason: str) -> None:

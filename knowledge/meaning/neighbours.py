@@ -99,11 +99,16 @@ def _graph(ledger: Ledger) -> Index | None:
 
 @lru_cache(maxsize=1)
 def _mapped(file: Path, checksum: int, written_at: int) -> Index | None:
-    # usearch trusts its file, so a damaged one could crash the process.
-    if _checksum(file) != checksum:
-        file.unlink(missing_ok=True)
+    if not _is_whole(file, checksum):
         return None
     return Index.restore(file, view=True, enable_key_lookups=False, expansion_search=_BREADTH)
+
+
+def _is_whole(file: Path, checksum: int) -> bool:
+    """usearch trusts its file, so a damaged one could crash the process. It is deleted instead."""
+    if file.is_file() and _checksum(file) != checksum:
+        file.unlink(missing_ok=True)
+    return file.is_file()
 
 
 def _checksum(file: Path) -> int:
@@ -114,6 +119,12 @@ def _checksum(file: Path) -> int:
     return checksum
 
 
+def drop_damaged_snapshot(ledger: Ledger) -> None:
+    name, checksum, _ = ledger.state.snapshot
+    if name and not _is_whole(ledger.folder / name, checksum):
+        replace_snapshot(ledger, Snapshot())
+
+
 def update_snapshot(ledger: Ledger, progress: Progress) -> None:
     """Write a new one if it is due. It is made from the ledger, so nothing is embedded again."""
     name, checksum, last_id = ledger.state.snapshot
@@ -121,7 +132,7 @@ def update_snapshot(ledger: Ledger, progress: Progress) -> None:
     newest = ledger.state.last_id
     if newest - (last_id if old.is_file() else 0) < max(MAX_RECENT, newest // 20):
         return
-    graph = Index.restore(old) if old.is_file() and _checksum(old) == checksum else None
+    graph = Index.restore(old) if _is_whole(old, checksum) else None
     if graph is None:
         graph, last_id = Index(ndim=ledger.state.dimensions, metric="cos", dtype="i8"), 0
     while rows := dict(ledger.vectors_after(last_id, _AT_ONCE)):

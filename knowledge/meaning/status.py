@@ -38,6 +38,11 @@ class Status:
         return self.state not in (State.OFF, State.READY)
 
     @property
+    def is_under_way(self) -> bool:
+        """Whether the counts show a filling that has begun and not ended."""
+        return self.state == State.FILLING and self.done != self.total
+
+    @property
     def sentence(self) -> str:
         match self.state:
             case State.OFF:
@@ -49,7 +54,7 @@ class Status:
             case State.FAILED:
                 failed = _("Search by meaning has a problem, so results may match by words alone.")
                 return f"{failed} {self.reason or ''}".strip()
-        if self.done == self.total:
+        if not self.is_under_way:
             return _("Search by meaning is catching up. What it has not read is found by words.")
         return _(
             "Search by meaning has read %(done)s of %(total)s documents. "

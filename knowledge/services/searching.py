@@ -7,6 +7,7 @@ from typing import Any
 
 from django.utils import timezone
 
+from knowledge.meaning.status import status
 from knowledge.models import TEAM
 from knowledge.queries.index import indexed_position, owner_tag
 from knowledge.queries.results import Result, Results, results_for
@@ -41,6 +42,7 @@ class Answer:
             "results": [_as_json(result) for result in self.found.results],
             "facets": {name: dict(counts) for name, counts in self.found.facets},
             "complete": self.is_complete,
+            "meaning": status().as_json(),
             "did_you_mean": self.meant or None,
         }
 

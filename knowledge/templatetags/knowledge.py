@@ -4,11 +4,13 @@ from typing import Any
 
 from django import template
 
+from knowledge.meaning.status import status
 from knowledge.services.decisions import wrongly_silenced
 from knowledge.similarity.findings import similar_findings
 from reviews.models import Finding, Repository
 
 register = template.Library()
+register.simple_tag(status, name="meaning_status")
 
 
 @register.inclusion_tag("knowledge/related.html", takes_context=True)

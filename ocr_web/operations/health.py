@@ -11,6 +11,7 @@ from django.template.defaultfilters import filesizeformat
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
+from knowledge.meaning.status import State, status
 from knowledge.queries.index import database_position, indexed_position
 from reviews.domain.redaction import redact
 from reviews.models import Change, Connection, Job, Repository
@@ -33,7 +34,8 @@ class Check:
 
 
 def checks() -> Iterator[Check]:
-    yield from (_scheduler(), _backlog(), *_lanes(), _broker(), _index(), _triggers(), _disk())
+    yield from (_scheduler(), _backlog(), *_lanes(), _broker(), _index(), *_meaning())
+    yield from (_triggers(), _disk())
     sources = failing_sources()
     detail = _("Repositories whose last sync failed: %d.") % len(sources)
     yield Check("sources", _("Sources"), not sources, len(sources), detail)
@@ -115,6 +117,13 @@ def _index() -> Check:
         lag = Change.objects.filter(seq__gt=done, repo_id__in=repos).count()
     detail = _("Changes that this machine has yet to index: %d.") % lag
     return Check("index", _("Index lag"), not lag or recent.exists(), lag, detail)
+
+
+def _meaning() -> Iterator[Check]:
+    if (meaning := status()).state != State.OFF:
+        waiting = (meaning.total or 0) - (meaning.done or 0)
+        ok = meaning.state != State.FAILED
+        yield Check("meaning", _("Search by meaning"), ok, waiting, meaning.sentence)
 
 
 def _triggers() -> Check:

@@ -4,7 +4,15 @@ import random
 import re
 from functools import lru_cache
 
+from knowledge.meaning.scale import PAIRS
 from tests.loopback import Loopback, Reply
+
+# The remarks that set a model's scale share two words of three with their partners, and no more.
+_OF_THE_SCALE = {
+    text: f"first{number} second{number} own{number}x{side}"
+    for number, pair in enumerate(PAIRS)
+    for side, text in enumerate(pair)
+}
 
 
 @lru_cache(maxsize=10_000)
@@ -17,6 +25,7 @@ class FakeEmbeddings(Loopback):
     """A text's vector is the sum of its words', and two words' vectors are unrelated.
 
     `alike("leak", "泄漏")` gives words, or phrases, one meaning. It must come before filling.
+    On its scale, closeness is about 1.5 times the cosine.
     """
 
     def __init__(self):
@@ -34,7 +43,7 @@ class FakeEmbeddings(Loopback):
         self._same |= {other.lower(): first.lower() for other in others}
 
     def vector(self, text):
-        text = text.lower()
+        text = _OF_THE_SCALE.get(text, text).lower()
         for other, first in self._same.items():
             text = re.sub(rf"(?<![a-z]){re.escape(other)}(?![a-z])", f" {first} ", text)
         words = re.findall(r"\w+", text) or [text]

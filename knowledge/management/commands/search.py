@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from knowledge.meaning.status import status
 from knowledge.queries.results import Result
 from knowledge.services import searching
 from reviews.management import base
@@ -32,6 +33,8 @@ class Command(base.Command):
             return
         for result in answer.found.results:
             self._print(result)
+        if (meaning := status()).is_amiss:
+            self.warn(f"{meaning.sentence} Without a server, run: ocr-web index --wait")
         if answer.meant:
             self.warn(f"Did you mean: {answer.meant}")
         self.warn(f"{len(answer.found.results):,} of {answer.found.count:,} results")

@@ -6,6 +6,7 @@ from typing import Any
 from django.conf import settings
 from django.db import connection
 
+from knowledge.meaning.choice import chosen
 from ocr_web.accounts.people import first_admin_link
 from ocr_web.home import remember_address
 from ocr_web.supervisor import Child, become_supervisor, supervise
@@ -44,6 +45,10 @@ class Command(base.Command):
             warn_if_new_and_open(self, repo)
         if listener:
             children.insert(0, Child("web", (listener.fileno(),)))
+            # Only a machine that answers searches needs vectors. Its worker makes them, if any.
+            if chosen():
+                filler = children[1] if "worker" in roles else children[0]
+                filler.arguments += ("vectors",)
             self._announce(options["host"], listener.getsockname()[1])
         connection.close()
         # A program that calls this command keeps its own process.

@@ -45,6 +45,9 @@ class Dispatcher:
     def wake(self) -> None:
         self._woken.set()
 
+    def has_room_in(self, lane: str) -> bool:
+        return all(seats.has_room() for seats in self._lanes if seats.lane == lane)
+
     def stop(self) -> None:
         """Start nothing more, and wait for what is running."""
         self._is_stopping = True
@@ -166,6 +169,11 @@ def start() -> None:
     """Make this process a worker with lanes."""
     _running.append(dispatcher := Dispatcher())
     dispatcher.start()
+
+
+def has_room_for_bulk_work() -> bool:
+    """For work that takes no seat, and so keeps no job waiting, but gives way to a full lane."""
+    return all(dispatcher.has_room_in(Job.Lane.BULK) for dispatcher in _running)
 
 
 def wake() -> bool:

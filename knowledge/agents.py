@@ -12,15 +12,19 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 
+from knowledge.models import Decision
 from knowledge.queries.conclusions import conclusions_of
 from knowledge.queries.decisions import decisions_for
 from knowledge.queries.guide import compose
+from knowledge.queries.guide.written.policy import Live
 from knowledge.queries.patterns import patterns_for
 from knowledge.serializers import DecisionSerializer
 from knowledge.services import searching
 from reviews.domain.errors import UserError
+from reviews.domain.policy.schema import Settled
 from reviews.queries.evidence import standing_evidence
 from reviews.queries.findings import find_finding
+from reviews.queries.places import Place
 from reviews.queries.repositories import find_repository, one_or_all
 from reviews.queries.threads import thread_of
 from reviews.serializers import FindingSerializer
@@ -50,21 +54,42 @@ def search(query: str, repo: str = "", limit: int = 10) -> Json:
 
 
 def guidance(repo: str, path: str = "") -> Json:
-    """The team's decisions and the known bad patterns that apply to a file or folder.
+    """The team's written rules, decisions and known bad patterns for a file or folder.
 
     A decision of the kind `look_for` is a real problem: avoid it, and report it. One that is
     `settled` need not be raised again. One that is `undecided` says neither.
+    `rules` quotes the repository's own files and its published policy.
     """
-    place = compose.folder_of(path)
-    standing = decisions_for(find_repository(repo), place)
+    guide = compose.written_for(find_repository(repo), path)
+    place, live = guide.area.place, Live(guide.area.place)
+    recorded = decisions_for(place.repo, place.path)
+    known = {decision.key for decision in recorded}
+    published = [_as_decision(entry, place) for entry in live.decisions if entry.id not in known]
+    library = {pattern.key: pattern.entry for pattern in patterns_for(place.path, place.is_file)}
+    enforced = {
+        p.id: {k: v for k, v in p.model_dump(mode="json").items() if v} for p in live.patterns
+    }
     return {
-        "decisions": DecisionSerializer(standing, many=True).data,
-        "patterns": [pattern.entry for pattern in patterns_for(place)],
+        "decisions": [*DecisionSerializer(recorded, many=True).data, *published],
+        "patterns": list((library | enforced).values()),
+        "rules": [
+            {"text": item.title, "source": item.facts, "url": item.url}
+            for section in guide.sections
+            for item in section.items
+        ],
     }
 
 
+def _as_decision(entry: Settled, place: Place) -> Json:
+    """One that only the policy holds, under the names that a recorded decision has."""
+    title, _break, reason = entry.wording.partition("\n")
+    kind = Decision.Kind.LOOK_FOR if entry.is_looked_for else Decision.Kind.SETTLED
+    said = {"title": title, "reason": reason.strip(), "paths": list(entry.paths)}
+    return {"id": None, "key": entry.id, "repo": place.repo.name, "kind": kind.value} | said
+
+
 def guide(repo: str, path: str = "") -> Json:
-    """What reviews of a folder ask for, what they turned down, and who reviews it."""
+    """A folder's written rules, what its reviews ask for and turned down, and who owns it."""
     return compose.as_json(compose.guide_for(find_repository(repo), path))
 
 

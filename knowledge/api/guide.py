@@ -14,6 +14,7 @@ from knowledge.serializers import PinSerializer
 from knowledge.services import pins
 from reviews.api.lookups import actor_of, repository_or_404
 from reviews.api.permissions import MaintainersWrite
+from reviews.web.actions import public_url
 
 
 class Guide(APIView):
@@ -25,7 +26,7 @@ class Guide(APIView):
         """The guide to a repository or folder, in sections and as Markdown."""
         given = request.query_params
         guide = guide_for(repository_or_404(given.get("repo", "")), given.get("path", ""))
-        origin = request.build_absolute_uri("/").rstrip("/")
+        origin = public_url(request, "")
         return Response(as_json(guide) | {"markdown": as_markdown(guide, origin)})
 
 

@@ -11,10 +11,11 @@ from knowledge.queries.groups import REJECTED, Recurring, recurring
 from knowledge.queries.hits import title_for
 from reviews.domain.findings.prose import clipped
 from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.policy.reach import concerns as concerns  # A released name.
 from reviews.domain.policy.schema import Settled
-from reviews.domain.policy.values import covers
 from reviews.formats.config import policy_file
 from reviews.models import Finding, Repository
+from reviews.queries.places import Place
 from reviews.queries.policy.versions import newest
 
 MAX_TITLE_CHARS = 200
@@ -25,20 +26,17 @@ def all_decisions(repo: str = "") -> QuerySet[Decision]:
     return rows.filter(repo__name=repo) if repo else rows
 
 
-def concerns(globs: Sequence[str], place: str) -> bool:
-    """Whether rules reach into a file or folder. One such as `*.py` reaches into any folder."""
-    if not place or covers(globs, place) or covers(globs, f"{place}/_"):
+def applies(globs: Sequence[str], place: Place) -> bool:
+    """Whether rules reach into a place, or did so before it or one of its files was moved."""
+    if not globs or not place.path or concerns(globs, place.path, place.is_file):
         return True
-    is_file = "." in place.rpartition("/")[2][1:]
-    return not is_file and any(
-        rule.lstrip("/").startswith((f"{place}/", "**/")) or ("/" not in rule and "*" in rule)
-        for rule in globs
-    )
+    return any(concerns(globs, name, place.is_file or None) for name in place.earlier_names)
 
 
 def decisions_for(repo: Repository, place: str = "") -> list[Decision]:
     standing = all_decisions().filter(repo=repo, superseded_by=None).prefetch_related("sources")
-    return [decision for decision in standing if concerns(decision.paths, place)]
+    here = Place(repo, place)
+    return [decision for decision in standing if applies(decision.paths, here)]
 
 
 def suggested_decisions(repo: str = "") -> list[Recurring]:

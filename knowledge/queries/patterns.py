@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from knowledge.models import Pattern
-from knowledge.queries.decisions import concerns
 from reviews.domain.outcomes.rates import Tally
+from reviews.domain.policy.reach import concerns
 from reviews.domain.policy.values import compiled, covers
 from reviews.models import Finding
 from reviews.queries.findings import FindingFilter, all_findings
@@ -74,5 +74,5 @@ def histories(patterns: Iterable[Pattern], repo: str = "") -> list[tuple[Pattern
     return [(p, past.trial(p.regex, p.paths, examples[p.pk], p.key)) for p in listed]
 
 
-def patterns_for(place: str) -> list[Pattern]:
-    return [pattern for pattern in Pattern.objects.all() if concerns(pattern.paths, place)]
+def patterns_for(place: str, is_file: bool | None = None) -> list[Pattern]:
+    return [pattern for pattern in Pattern.objects.all() if concerns(pattern.paths, place, is_file)]

@@ -1,11 +1,12 @@
 from django.urls import path
 
-from knowledge.web import decisions, guide, lists, patterns, search
+from knowledge.web import decisions, guide, lists, patterns, search, written
 
 urlpatterns = [
     path("search", search.page, name="search"),
     path("search/live", search.live, name="search-live"),
     path("guide", guide.page, name="guide"),
+    path("guide/file", written.page, name="guide-file"),
     path("guide/notes/<int:pk>", guide.pin, name="guide-pin"),
     path("guide/notes/<int:pk>/remove", guide.remove_pin, name="guide-unpin"),
     path("decisions", decisions.index, name="decisions"),

@@ -90,6 +90,10 @@ class ForgeSpec:
     """A request's last commit is at this prefix, its number and `/head`."""
     git_user: str
     """The user name that goes with a token in git over HTTP."""
+    file_route: str = "blob"
+    """A file's page is at the project's address, this, the branch and the path."""
+    as_source: str = "plain=1"
+    """The query that shows a Markdown file as its lines."""
     infers_replies: bool = False
     """Whether its reader works out which comments answer others, partly from who is a bot."""
     has_subgroups: bool = False

@@ -1,5 +1,7 @@
 """Select commits."""
 
+import json
+from collections.abc import Iterable
 from typing import Any
 
 import django_filters as filters
@@ -8,7 +10,7 @@ from django.db.models import Case, Q, QuerySet, Value, When
 from django.utils.translation import gettext_lazy as _
 
 from reviews.models import Commit
-from reviews.queries.filters import Rows, ScopedFilter
+from reviews.queries.filters import EarlierNamesFilter, NumberFilter, Rows, ScopedFilter
 
 _STATUS = Case(
     When(~Q(review_status=""), then="review_status"),
@@ -44,6 +46,10 @@ class CommitFilter(ScopedFilter):
     issue = filters.CharFilter(method="with_issue", label=_("Issue key"))
     path = filters.CharFilter(method="under_path", label=_("File or folder"))
     reviewer = filters.CharFilter("approvals", "icontains", label=_("Reviewer"))
+    earlier_names = EarlierNamesFilter()
+    written_by = filters.CharFilter("author", label=_("Author's whole name"))
+    reviewed_by = filters.CharFilter(method="by_reviewer", label=_("Reviewer's whole name"))
+    reviewers = NumberFilter(method="with_reviewers", label=_("Number of reviewers"))
     trailer = filters.CharFilter(method="with_trailer", label=_("Trailer"))
 
     class Meta:
@@ -56,6 +62,16 @@ class CommitFilter(ScopedFilter):
     def by_author(self, rows: Rows, name: str, value: str) -> Rows:
         return rows.filter(Q(author__icontains=value) | Q(author_email__icontains=value))
 
+    def by_reviewer(self, rows: Rows, name: str, value: str) -> Rows:
+        """A reviewer is stored as a name, as `Name <address>` or as `<address>`."""
+        quoted = json.dumps(value, ensure_ascii=False)[1:-1]
+        forms = f'"{quoted}"', f'"{quoted} <', f'"{quoted}<', f'"<{quoted}>"'
+        return _with_any(rows, "approvals", forms)
+
+    def with_reviewers(self, rows: Rows, name: str, value: int) -> Rows:
+        at_least = {f"approvals__{value - 1}__isnull": False} if value else {}
+        return rows.filter(**at_least, **{f"approvals__{value}__isnull": True})
+
     def with_issue(self, rows: Rows, name: str, value: str) -> Rows:
         # SQLite cannot look inside a JSON array, so match the key with its quotes in the text.
         return rows.filter(issue_keys__icontains=f'"{value}"')
@@ -64,5 +80,9 @@ class CommitFilter(ScopedFilter):
         return rows.filter(trailers__icontains=f'["{value}",')
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
-        path = value.strip("/")
-        return rows.filter(Q(files__icontains=f'"{path}/') | Q(files__icontains=f'"{path}"'))
+        paths = self.names_of_path(value.strip("/"))
+        return _with_any(rows, "files", (f'"{path}{end}' for path in paths for end in '/"'))
+
+
+def _with_any(rows: Rows, column: str, texts: Iterable[str]) -> Rows:
+    return rows.filter(Q(*((f"{column}__icontains", text) for text in texts), _connector=Q.OR))

@@ -15,8 +15,10 @@ from reviews.domain.fields import storable
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.periods import Period
 from reviews.domain.spelling import folded
+from reviews.models import Repository
 from reviews.models.columns import choices, week_of
 from reviews.queries import caseless
+from reviews.queries.places import Place
 from reviews.queries.sparse import SPARSE, is_sparse, read_in_bulk
 
 Rows = QuerySet[Any]
@@ -52,6 +54,13 @@ class NameFilter(filters.CharFilter):
         partial = list(names.distinct())
         whole = [name for name in partial if folded(name) == folded(value)]
         return qs.filter(**{f"{column}__in": whole or partial})
+
+
+class EarlierNamesFilter(filters.BooleanFilter):
+    """Widens the `path` filter, which applies it. It needs `repo`."""
+
+    def __init__(self) -> None:
+        super().__init__(method=lambda rows, name, value: rows, label=_("Also before it was moved"))
 
 
 class _NamesField(forms.MultipleChoiceField):
@@ -125,6 +134,12 @@ class ScopedFilter(filters.FilterSet):
             narrowed = self.filters[name].filter(narrowed, self.given[name])
         bounds = {f"{self.time_field}__gte": start, f"{self.time_field}__lt": end}
         return narrowed.filter(**{lookup: at for lookup, at in bounds.items() if at})
+
+    def names_of_path(self, path: str) -> list[str]:
+        """The path and, if `earlier_names` asks for them, those that it was moved from."""
+        named = Repository.objects.filter(name=self.given.get("repo", ""))
+        repo = named.first() if self.given.get("earlier_names") else None
+        return Place(repo, path.strip("/")).names if repo else [path]
 
     def names_for(self, name: str) -> list[str]:
         """What to suggest for a filter: the names in the newest rows of the repository in view."""

@@ -22,7 +22,14 @@ from reviews.domain.outcomes.verdicts import Basis, Outcome
 from reviews.models import Finding, Occurrence, Posting
 from reviews.models.columns import choices
 from reviews.queries import rivals
-from reviews.queries.filters import NameFilter, NamesFilter, NumberFilter, Rows, ScopedFilter
+from reviews.queries.filters import (
+    EarlierNamesFilter,
+    NameFilter,
+    NamesFilter,
+    NumberFilter,
+    Rows,
+    ScopedFilter,
+)
 
 OPTIONAL = "model", "rule", "directory", "policy_version", "pull_request", "reviewer"
 COUNTED = Q(suppressed=False, absent=False)
@@ -98,6 +105,7 @@ class FindingFilter(ScopedFilter):
     model = filters.CharFilter(label=_("Model"))
     rule = filters.CharFilter(label=_("Rule"))
     path = filters.CharFilter(method="under_path", label=_("File or folder"))
+    earlier_names = EarlierNamesFilter()
     commit = filters.CharFilter(method="at_commit", label=_("Commit"))
     pull_request = NumberFilter(label=_("Pull request"))
     run = filters.CharFilter(method="in_run", label=_("Run"))
@@ -209,7 +217,9 @@ class FindingFilter(ScopedFilter):
         return rows.filter(In(rivals.VERDICTS[name](), value))
 
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
-        return rows.filter(Q(path=value) | Q(path__startswith=value.rstrip("/") + "/"))
+        names = self.names_of_path(value)
+        inside = (Q(path__startswith=path.rstrip("/") + "/") for path in names)
+        return rows.filter(Q(Q(path__in=names), *inside, _connector=Q.OR))
 
     def at_commit(self, rows: Rows, name: str, value: str) -> Rows:
         made = Occurrence.objects.filter(run__commit__startswith=value).values("finding")

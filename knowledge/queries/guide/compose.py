@@ -11,10 +11,11 @@ from knowledge.curating.markdown import as_markdown as as_markdown  # A released
 from knowledge.models import Decision
 from knowledge.queries.guide import habits, lessons
 from knowledge.queries.guide.parts import Area, Guide, Section
+from knowledge.queries.guide.written.sections import Written
 from reviews.domain.fields import storable
+from reviews.domain.findings.moves import is_within
 from reviews.domain.limits import MAX_PATH_CHARS
 from reviews.models import Repository
-from reviews.queries.clones import tracked_files
 from reviews.queries.commits import CommitFilter
 from reviews.queries.findings import FindingFilter
 
@@ -31,37 +32,52 @@ def guide_for(repo: Repository, folder: str = "") -> Guide:
     return applying.review(Area(repo, folder_of(folder)), unedited).guide
 
 
+def written_for(repo: Repository, folder: str = "") -> Guide:
+    """Only the written rules and the policy's guidance, which need no history to be read."""
+
+    def rules(area: Area) -> Guide:
+        written = Written(area.place)
+        found = Section("written", "", written.rules()), Section("policy", "", written.guidance())
+        return Guide(area, list(found), [])
+
+    return applying.review(Area(repo, folder_of(folder)), rules).guide
+
+
 def unedited(area: Area) -> Guide:
     """Every candidate, before maintainers' edits and before each section is cut to its `most`."""
-    repo = area.repo
     commits = list(CommitFilter(area.scope).qs.defer("body")[:RECENT_COMMITS])
     scoped = FindingFilter(area.scope | {"counted": "true"}).qs
     findings = list(scoped.defer("details")[:RECENT_FINDINGS])
-    present = tracked_files(repo)
-    reviewers = list(habits.reviewers(area, commits, findings))
+    present, written = area.place.tree.blobs, Written(area.place)
     agreed = list(lessons.decided(area, Decision.Kind.LOOK_FOR))
     undecided = list(lessons.decided(area, Decision.Kind.UNDECIDED))
+    hot = list(habits.hot_files(area, commits, findings, present))
+    reviewers = list(habits.reviewers(area, commits, findings))
+    # What to do, then what not to argue again, then how to send a change, and whom to ask.
     sections = [
         Section("notes", _("Notes from the maintainers"), [*lessons.pinned(area)]),
+        Section("written", _("What the team has written down"), written.rules()),
+        Section("policy", _("What the review policy says"), written.policy()),
         Section("look_for", _("What the team has agreed to look for"), agreed),
         Section("flagged", _("What reviews ask for"), [*lessons.asked_for(area, findings)]),
         Section("decisions", _("Settled decisions"), [*lessons.settled(area)]),
-        Section("undecided", _("Recorded, but not decided either way"), undecided),
         Section("declined", _("Raised, and turned down"), [*lessons.turned_down(area, findings)]),
-        Section("conventions", _("How commits are written"), [*habits.conventions(area, commits)]),
+        Section("undecided", _("Recorded, but not decided either way"), undecided),
         Section("setbacks", _("Reverts and review notes"), [*habits.setbacks(area, commits)]),
-        Section(
-            "files", _("Hot files"), [*habits.hot_files(area, commits, findings, present)], True
-        ),
+        Section("checklist", _("Before you open a pull request"), written.checklist()),
+        Section("conventions", _("How commits are written"), [*habits.conventions(area, commits)]),
+        Section("reading", _("Read the rest"), written.further_reading(), True),
+        Section("owners", _("Who owns this code"), [*written.owners()], True),
         Section("reviewers", _("Who reviews here"), reviewers, True),
         Section("authors", _("Who works here"), [*habits.authors(area, commits)], True),
+        Section("files", _("Hot files"), hot, True),
     ]
     paths = [*(path for c in commits for path in c.files[:5]), *(f.path for f in findings)]
     depth = area.folder.count("/") + 1 + bool(area.folder)
     inner = Counter(
         "/".join(steps[:depth])
         for path in paths
-        if area.holds(path) and len(steps := path.split("/")) > depth
+        if is_within(path, area.folder) and len(steps := path.split("/")) > depth
         if not present or path in present
     )
     folders = [name for name, _count in inner.most_common(12) if name]

@@ -1,106 +1,191 @@
-"""Where the work in an area happens, who reviews it, and how its commits are written."""
+"""Where the work in an area happens, who reviews it, and how its commits are written.
+
+The newest rows only nominate an entry. Its count comes from the filter that its link opens, so
+the two cannot disagree.
+"""
 
 import re
 from collections import Counter
-from collections.abc import Container, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from dataclasses import replace
+from datetime import UTC, datetime, timedelta
+from typing import NamedTuple
 
 from django.urls import reverse
 from django.utils.translation import gettext as _
 
 from knowledge.queries.guide.parts import Area, Item
+from reviews.domain.quoting import shortened
 from reviews.models import Commit, Finding
+from reviews.queries.commits import CommitFilter
+from reviews.queries.findings import FindingFilter
 
-SHOWN = 8
-USUAL_SHARE = 0.25
+SHOWN = 5
+SHOWN_SETBACKS = 3
+USUAL_SHARE = 0.5
+LEAST = 3
+# Someone with less than this share of what the busiest person did is a passer-by.
+REGULAR_SHARE = 0.1
+RECENT = timedelta(days=365)
 # A commit that touches more files than this is a sweep, and says nothing about any of them.
 SWEEP = 50
+MAX_REASON_CHARS = 300
 _ROUTINE = re.compile(
-    r"(?i)(?:^|/)(?:change(?:log|s)[^/]*|[^/]*[.-]lock(?:\.\w+)?|go\.sum|package\.json|version\w*)$"
+    r"(?i)(?:^|/)(?:(?:change(?:log|s)|readme|news|history|authors|requirements|release)[^/]{0,40}"
+    r"|[^/]{0,80}[.-]lock(?:\.\w{1,9})?|go\.(?:sum|mod)|package\.json|pom\.xml|version\w{0,20}"
+    r"|(?:cargo|pyproject)\.toml|[^/]{0,200}\.(?:snap|svg|png|po|pot|min\.js|pb\.go))$"
+    r"|(?:^|/)(?:\.[\w-]{1,40}|locales?|i18n|vendor|dist|generated|__snapshots__)(?:/|$)"
 )
-_BOT = re.compile(r"(?i)\[bot\]|\bbot\b|copilot|^claude\b")
-_REVERT = re.compile(r"(?i)^(?:\S+: )?revert\b")
+_BESIDE_THE_CODE = re.compile(
+    r"(?i)(?:^|/)(?:tests?|__tests__|docs?)/|[._](?:test|spec)\.\w{1,9}$"
+    r"|\.(?:mdx?|rst|txt|json|ya?ml|toml|xml|lock|cfg|ini)$"
+)
+_BOT = re.compile(
+    r"(?i)\[bot\]|bot\b|copilot|^(?:claude|codex|cursor|devin|jules|gemini|renovate|root|ubuntu)\b"
+    r"|github[ -]actions?|\bagent\b|^(?:test|your name|unknown)\b"
+)
+_REVERT = re.compile(r"(?i)^(?:\S{1,40}: )?revert\b")
+_PREFIX = re.compile(r"\W{0,3}([A-Za-z][\w/.-]{0,40})(?:\([^)]{0,60}\))?!?: ")
+_NO_REASON = re.compile(r"(?i)^\W*+(?:this (?:\w+ )?reverts|reverts?\b|[\w-]++: |https?:|#)")
+# A tool or the forge adds these, so nobody has to know of them.
+_ADDED_FOR_YOU = re.compile(r"(?i)co-authored-by|claude|codex|agent|generated|made-with|session")
+
+
+class _Count(NamedTuple):
+    number: int
+    url: str
+
+
+def _count(area: Area, page: str, **filters: str) -> _Count:
+    selection = CommitFilter if page == "commits" else FindingFilter
+    return _Count(selection(area.scope | filters).qs.count(), area.url(page, **filters))
+
+
+def _since(times: Sequence[datetime]) -> dict[str, str]:
+    """The filter for the last year of activity."""
+    return {"after": f"{(max(times) - RECENT).astimezone(UTC):%Y-%m-%d}"} if times else {}
+
+
+def _recent(commits: Sequence[Commit]) -> tuple[list[Commit], dict[str, str]]:
+    """Those that people wrote in the last year of activity, and the filter for that year."""
+    since = _since([commit.committed_at for commit in commits])
+    own = [c for c in commits if commits[0].committed_at - c.committed_at <= RECENT]
+    return [commit for commit in own if not _BOT.search(commit.author)], since
+
+
+def _ranked(counted: Iterable[tuple[str, _Count]], words: str) -> Iterator[Item]:
+    ranked = sorted(counted, key=lambda pair: -pair[1].number)
+    for name, count in ranked[:SHOWN]:
+        if count.number >= max(2, REGULAR_SHARE * ranked[0][1].number):
+            yield Item(name, count.url, words % count.number, key=name)
+
+
+def _leading(names: Iterable[str]) -> list[str]:
+    return [name for name, _n in Counter(filter(None, names)).most_common(SHOWN + 2)]
 
 
 def hot_files(
     area: Area, commits: Sequence[Commit], findings: Sequence[Finding], present: Container[str]
 ) -> Iterator[Item]:
-    changed = Counter(path for c in commits if len(c.files) <= SWEEP for path in c.files)
-    flagged = Counter(finding.path for finding in findings if finding.path)
-    heat = Counter({path: changed[path] + 3 * flagged[path] for path in changed | flagged})
-    paths = (
-        path
-        for path, _heat in heat.most_common()
-        if area.holds(path) and changed[path] + flagged[path] > 1
-        if not _ROUTINE.search(path) and (not present or path in present)
-    )
-    for path, _number in zip(paths, range(SHOWN), strict=False):
-        facts = _counts(
-            (_("recent commits: %d"), changed[path]), (_("findings: %d"), flagged[path])
-        )
-        yield Item(path, area.url("findings" if flagged[path] else "commits", path=path), facts)
+    """The code that changes most. With no commits, the code that reviews comment on most."""
+
+    def files(paths: Iterable[str]) -> list[Area]:
+        own = [
+            path
+            for path in paths
+            if path != area.folder and area.holds(path) and (not present or path in present)
+            if not _ROUTINE.search(path.removeprefix(area.folder))
+        ]
+        code = [path for path in own if not _BESIDE_THE_CODE.search(path)]
+        return [replace(area, folder=path) for path in _leading(code or own)]
+
+    if not commits:
+        flagged = files(finding.path for finding in findings)
+        counts = ((f.folder, _count(f, "findings", counted="true")) for f in flagged)
+        return _ranked(counts, _("findings: %d"))
+    recent, since = _recent(commits)
+    changed = files(path for c in recent if len(c.files) <= SWEEP for path in c.files)
+    counts = ((file.folder, _count(file, "commits", **since)) for file in changed)
+    return _ranked(counts, _("recent commits: %d"))
 
 
 def reviewers(area: Area, commits: Sequence[Commit], findings: Sequence[Finding]) -> Iterator[Item]:
-    approved = Counter(
-        name for commit in commits for name in dict.fromkeys(map(_name, commit.approvals))
+    """Those whom commits name, and then those who opened threads."""
+    recent, since = _recent(commits)
+    named = _leading(n for c in recent for n in map(_name, c.approvals) if not _BOT.search(n))
+    counts = ((name, _count(area, "commits", reviewed_by=name, **since)) for name in named)
+    approvers = list(_ranked(counts, _("recent commits reviewed: %d")))
+    threads = [f for f in findings if f.reviewer_kind == "human" and not _BOT.search(f.reviewer)]
+    listed = {item.title.casefold() for item in approvers}
+    counts = (
+        (name, _count(area, "findings", reviewer=name, kind="human", counted="true"))
+        for name in _leading(f.reviewer for f in threads if f.reviewer.casefold() not in listed)
     )
-    opened = Counter(f.reviewer for f in findings if f.reviewer_kind == "human")
-    people = [name for name, _n in (approved + opened).most_common() if not _BOT.search(name)]
-    for name in filter(None, people[:SHOWN]):
-        facts = _counts(
-            (_("recent commits reviewed: %d"), approved[name]),
-            (_("threads opened: %d"), opened[name]),
-        )
-        yield Item(
-            name, area.url("commits" if approved[name] else "findings", reviewer=name), facts
-        )
+    yield from [*approvers, *_ranked(counts, _("threads opened: %d"))][:SHOWN]
 
 
 def authors(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
-    written = Counter(commit.author for commit in commits if not _BOT.search(commit.author))
-    for name, count in written.most_common(5):
-        yield Item(name, area.url("commits", author=name), _("recent commits: %d") % count)
+    """One person often commits under several names. The most used of an address stands for all."""
+    recent, since = _recent(commits)
+    by_address: dict[str, str] = {}
+    for (address, name), _n in Counter((c.author_email, c.author) for c in recent).most_common():
+        by_address.setdefault(address.lower() or name, name)
+    people = set(by_address.values())
+    names = _leading(commit.author for commit in recent if commit.author in people)
+    counts = ((name, _count(area, "commits", written_by=name, **since)) for name in names)
+    return _ranked(counts, _("recent commits: %d"))
 
 
 def conventions(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
-    """Each links to commits that show it."""
+    """What at least half of the recent commits do, merges aside."""
+    recent, since = _recent(commits)
+    recent = [commit for commit in recent if commit.files]
+    least = max(LEAST, USUAL_SHARE * len(recent))
 
-    def share(count: int) -> str:
-        counts = {"count": count, "total": len(commits)}
-        return _("%(count)d of the latest %(total)d commits") % counts
+    def shown_by(commit: Commit, said: str, key: str) -> Item:
+        return Item(said, _page_of(area, commit), _("For example: %s") % commit.subject, key=key)
 
-    least = max(3, USUAL_SHARE * len(commits))
-    ticketed = [c for c in commits if any(c.subject.startswith(key) for key in c.issue_keys)]
+    def counted(said: str, key: str, **filters: str) -> Item:
+        count = _count(area, "commits", **filters, **since)
+        return Item(said, count.url, _("recent commits: %d") % count.number, key=key)
+
+    ticketed = [c for c in recent if c.subject.lstrip("[").startswith(tuple(c.issue_keys))]
     if len(ticketed) >= least:
         said = _("The subject starts with a ticket, as in %s") % ticketed[0].issue_keys[0]
-        yield Item(said, _page_of(area, ticketed[0]), share(len(ticketed)))
-    prefixes = [
-        (found[1], commit)
-        for commit in commits
-        if (found := re.match(r"\W{0,3}([A-Za-z][\w/.]*)(?:\([^)]*\))?!?: ", commit.subject))
-    ]
-    if len(prefixes) >= least:
-        common = Counter(word for word, _commit in prefixes).most_common(4)
+        yield shown_by(ticketed[0], said, "ticket")
+    prefixed = [(found[1], c) for c in recent if (found := _PREFIX.match(c.subject))]
+    if len(prefixed) >= least > len(ticketed):
+        common = Counter(word for word, _commit in prefixed).most_common(4)
         usual = ", ".join(f"`{word}:`" for word, count in common if 20 * count > common[0][1])
-        said = _("The subject starts with a prefix, such as %s") % usual
-        yield Item(said, _page_of(area, prefixes[0][1]), share(len(prefixes)))
-    keys = Counter(key for c in commits for key in {key.capitalize() for key, _value in c.trailers})
-    for key, count in keys.most_common(4):
-        if count >= least and key != "Co-authored-by":
-            said = _("The message has a `%s:` trailer") % key
-            yield Item(said, area.url("commits", trailer=key), share(count))
-    reviewed = sorted(len(commit.approvals) for commit in commits if commit.approvals)
-    if len(reviewed) >= least:
-        said = _("The usual number of reviewers is %d") % reviewed[len(reviewed) // 2]
-        yield Item(said, area.url("commits", review_status="named"), share(len(reviewed)))
+        example = next(commit for word, commit in prefixed if word == common[0][0])
+        yield shown_by(example, _("The subject starts with a prefix, such as %s") % usual, "prefix")
+    keys = Counter(key for c in recent for key in {key.capitalize() for key, _value in c.trailers})
+    for key, count in sorted(keys.items()):
+        if count >= least and not _ADDED_FOR_YOU.search(key):
+            yield counted(_("The message has a `%s:` trailer") % key, key, trailer=key)
+    for number, count in Counter(len(commit.approvals) for commit in recent).most_common(1):
+        if number and count >= least:
+            said = _("The usual number of reviewers is %d") % number
+            yield counted(said, "reviewers", reviewers=str(number))
 
 
 def setbacks(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
-    """Commits that were reverted, or whose review left a note."""
-    marked = [c for c in commits if c.review_note or _REVERT.match(c.subject)]
-    for commit in marked[:5]:
+    """Recent reverts that say why, and commits whose review left a note."""
+    marked = [c for c in _recent(commits)[0] if c.review_note or _REVERT.match(c.subject)]
+    bodies = dict(area.repo.commits.filter(pk__in=[c.pk for c in marked]).values_list("pk", "body"))
+    told = [(c, c.review_note or _reason(bodies.get(c.pk, ""))) for c in marked]
+    for commit, why in [pair for pair in told if pair[1]][:SHOWN_SETBACKS]:
         day = f"{commit.committed_at:%Y-%m-%d}"
-        yield Item(commit.subject, _page_of(area, commit), day, commit.review_note)
+        yield Item(commit.subject, _page_of(area, commit), day, why, key=commit.sha)
+
+
+def _reason(body: str) -> str:
+    """The first paragraph that says more than which commit is reverted."""
+    for paragraph in body[: 10 * MAX_REASON_CHARS].split("\n\n"):
+        said = " ".join(paragraph.split())
+        if len(said.encode()) >= 30 and not _NO_REASON.match(said) and said[0].isalnum():
+            return shortened(said, MAX_REASON_CHARS)
+    return ""
 
 
 def _page_of(area: Area, commit: Commit) -> str:
@@ -109,7 +194,3 @@ def _page_of(area: Area, commit: Commit) -> str:
 
 def _name(person: str) -> str:
     return person.partition("<")[0].strip() or person.strip("<> ")
-
-
-def _counts(*parts: tuple[str, int]) -> str:
-    return ", ".join(words % count for words, count in parts if count)

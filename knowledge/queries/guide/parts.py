@@ -1,10 +1,13 @@
 """What a guide is made of. The page, the Markdown and the JSON all show these."""
 
 from dataclasses import dataclass, field
+from functools import cached_property
 
 from django.urls import reverse
 
+from reviews.domain.findings.moves import is_within
 from reviews.models import Repository
+from reviews.queries.places import Place
 
 
 @dataclass(frozen=True)
@@ -13,6 +16,7 @@ class Item:
 
     title: str
     url: str
+    """A path on this site, which starts with a slash, or a whole address on a forge."""
     facts: str = ""
     text: str = ""
     """Markdown."""
@@ -47,15 +51,24 @@ class Area:
     repo: Repository
     folder: str
 
+    @cached_property
+    def place(self) -> Place:
+        return Place(self.repo, self.folder)
+
     @property
     def scope(self) -> dict[str, str]:
-        return {"repo": self.repo.name} | ({"path": self.folder} if self.folder else {})
+        """The filters that select its commits and findings, also those from before a move."""
+        moved = {"earlier_names": "true"} if self.place.earlier_names else {}
+        return {"repo": self.repo.name} | ({"path": self.folder} if self.folder else {}) | moved
 
     def url(self, page: str, **filters: str) -> str:
-        return reverse(page, query=self.scope | filters)
+        query = self.scope | filters
+        if page not in ("commits", "findings"):
+            query.pop("earlier_names", None)
+        return reverse(page, query=query)
 
     def holds(self, path: str) -> bool:
-        return not self.folder or f"{path}/".startswith(f"{self.folder}/")
+        return any(is_within(path, name) for name in self.place.names)
 
 
 @dataclass(frozen=True)

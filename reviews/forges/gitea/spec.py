@@ -35,5 +35,7 @@ GITEA = ForgeSpec(
     event=webhooks.event,
     request_refs="refs/pull/",
     git_user="oauth2",
+    file_route="src/branch",
+    as_source="display=source",
     infers_replies=True,
 )

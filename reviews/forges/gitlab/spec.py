@@ -39,6 +39,7 @@ GITLAB = ForgeSpec(
     ci_events=("Pipeline Hook", "Job Hook"),
     request_refs="refs/merge-requests/",
     git_user="oauth2",
+    file_route="-/blob",
     has_subgroups=True,
     abilities=frozenset({Ability.CI_ARTIFACTS, Ability.FOLDING}),
 )

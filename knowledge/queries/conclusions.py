@@ -12,7 +12,7 @@ from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 
 from knowledge.models import Decision
-from reviews.domain.dates import if_dated
+from reviews.domain.dates import UNDATED, if_dated
 from reviews.domain.findings.prose import MAX_READ_CHARS, clipped
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes import grounds
@@ -210,8 +210,10 @@ def requests_named(
 
 
 def _concluded(finding: Finding, thread: "Thread | None", evidence: Evidence | None) -> Conclusion:
-    if not evidence or finding.outcome == Outcome.OPEN:
+    if finding.outcome == Outcome.OPEN or not finding.basis:
         return _undecided(finding, thread)
+    # The verdict may have been undone since the finding was read.
+    evidence = evidence or Evidence(basis=finding.basis, reason=finding.reason, event_at=UNDATED)
     model = evidence.actor.removeprefix(MODEL) if is_by_a_model(evidence) else ""
     if thread and (reply := _reply_behind(evidence, thread)):
         beside = grounds.reason_beside(thread, reply, finding.outcome in REJECTED)

@@ -16,7 +16,7 @@ from knowledge.queries.document import Document, Owners
 from knowledge.search.query import Node
 from knowledge.search.snippets import Highlighter, Snippet
 from reviews.domain.findings.points import ENOUGH
-from reviews.domain.findings.prose import CODE, MAX_READ_CHARS, clipped, paragraphs_of, unmarked
+from reviews.domain.findings.prose import CODE, MAX_READ_CHARS, clipped, plain_text, unmarked
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.titles import below_title, heading_of, point_of
 from reviews.models import Finding
@@ -147,7 +147,7 @@ def _plain(markdown: str) -> str:
 
 def _beside(markdown: str, title: str) -> str:
     """What a comment says apart from its title."""
-    before, found, after = " ".join(paragraphs_of(markdown)).partition(title)
+    before, found, after = plain_text(markdown).partition(title)
     # What only leads up to the title, such as "nit:", is not worth a line.
     pieces = [before.strip() if not found or point_of(before) else "", after.lstrip(":：,， ")]
     return " … ".join(piece for piece in pieces if piece.replace(CODE, "").strip())

@@ -11,6 +11,7 @@ from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST, require_safe
 
 from knowledge.models import Decision
+from knowledge.queries.conclusions import conclusions_of
 from knowledge.queries.decisions import (
     all_decisions,
     kind_of,
@@ -77,10 +78,13 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     sources = all_findings().filter(decisions=decision)
     called_for = kind_of(sources)
     drafted = decisions.slot_of(decision).drafted()
+    page = Paginator(sources, PAGE_SIZE).get_page(request.GET.get("page"))
+    concluded = conclusions_of(page)
     context = {
         "decision": decision,
         "repo": decision.repo,
-        "page": Paginator(sources, PAGE_SIZE).get_page(request.GET.get("page")),
+        "page": page,
+        "sources": [(finding, concluded[finding.id]) for finding in page],
         "state": policy_state(decision),
         "is_drafted": any(is_same(copy.entry, decision.entry) for copy in drafted),
         "warnings": decisions.policy_warnings(decision),

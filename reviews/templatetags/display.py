@@ -15,6 +15,7 @@ from django.utils.timesince import timesince
 from django.utils.translation import gettext as _
 
 from reviews.domain.dates import UNDATED, if_dated
+from reviews.domain.findings.prose import plain_text
 from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.rates import Rate
 from reviews.domain.wording import percent as percent
@@ -30,6 +31,7 @@ register.filter("tone", tone_of)
 register.filter("is_by_a_model", is_by_a_model)
 register.filter("how_it_was_read", how_it_was_read)
 register.filter("if_dated", if_dated)
+register.filter("plain", plain_text)
 register.filter("markdown", markup.markdown)
 
 

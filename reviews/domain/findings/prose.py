@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from html import unescape
+from itertools import pairwise
 
 from reviews.domain.quoting import shortened
 
@@ -14,7 +15,7 @@ _WRAPPED_CHARS = 50
 
 _HIDDEN = re.compile(r"<!--.*?(?:-->|\Z)|<details\b.*?(?:</details>|\Z)", re.DOTALL)
 # GitHub draws this as a box. It looks like a quotation, but the words are the author's own.
-_ALERT = re.compile(r"^> ?\[![A-Z]{3,9}\]\s?((?:\n>.*+){0,30})", re.MULTILINE)
+_ALERT = re.compile(r"^> ?\[![A-Z]{3,9}\]\r?((?:\n>.*+){0,30})", re.MULTILINE)
 _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)(?=[^`]*+$)")
 _NOT_SAID = re.compile(r">|&gt;|\||[-=*_ ]{3,}+$|\[[^\[\]]{1,80}\]: ")
 _MARKER = re.compile(r"(?:#{1,6} +|[-*+•] +|\d{1,2}(?:[.)] +|、)|\[[ xX]\] +)++")
@@ -69,13 +70,20 @@ def paragraphs_of(markdown: str) -> Iterator[str]:
 def _blocks(text: str) -> Iterator[str]:
     block, fence, is_open = "", "", False
     shown = _ALERT.sub(lambda box: box[1].replace("\n>", "\n"), _HIDDEN.sub("", text))
-    for line in map(str.strip, shown.splitlines()):
+    for previous, line in pairwise(["", *map(str.strip, shown.splitlines())]):
         was_open, is_open = is_open, False
+        was_cited = previous.startswith(">") and block.startswith("“")
         if fence:
             fence = "" if line.endswith(fence) else fence
         elif opening := _FENCE.match(line):
             yield block
             block, fence = CODE, opening[0]
+        elif line.startswith(">") and block.endswith((":", "：")):
+            # A quotation that is announced is part of the argument, and not what is answered.
+            yield block
+            block = f"“{line.lstrip('> ')}”"
+        elif line.startswith(">") and was_cited:
+            block = f"{block[:-1]} {line.lstrip('> ')}”"
         elif line and not _NOT_SAID.match(line):
             marker = _MARKER.match(line)
             if was_open and not marker and (line[0].islower() or block.endswith(",")):
@@ -89,6 +97,10 @@ def _blocks(text: str) -> Iterator[str]:
                 and (len(line) > _WRAPPED_CHARS or line[-1] == ",")
             )
     yield block
+
+
+def plain_text(markdown: str) -> str:
+    return " ".join(paragraphs_of(markdown))
 
 
 def sentences_of(markdown: str) -> Iterator[str]:

@@ -12,6 +12,8 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.server.mcpserver.tools import Tool
 from mcp.types import ToolAnnotations
 
+from knowledge.asking import prompt
+from knowledge.asking.tool import ask
 from knowledge.models import Decision
 from knowledge.queries.conclusions import conclusions_of
 from knowledge.queries.decisions import decisions_for
@@ -153,14 +155,14 @@ async def _on_a_new_thread(work: Callable[[str], Json]) -> Json:
 
 def tools(run: Runner = _on_a_new_thread) -> list[Tool]:
     hints = ToolAnnotations(read_only_hint=True, open_world_hint=False)
-    return [Tool.from_function(_run_by(run, tool), annotations=hints) for tool in TOOLS]
+    return [Tool.from_function(_run_by(run, tool), annotations=hints) for tool in (*TOOLS, ask)]
 
 
 def server(offered: list[Tool] | None = None) -> MCPServer[Any]:
     return MCPServer(
         "ocr-web",
         instructions=_INSTRUCTIONS,
-        tools=offered or tools(),
+        tools=[tool for tool in offered or tools() if tool.name != "ask" or prompt.is_on()],
         log_level=None,
         # The tools never change, and a client that listened for changes would hold a thread.
         subscriptions=False,

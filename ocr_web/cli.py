@@ -26,6 +26,7 @@ COMMANDS = {
     "upload": ("reviews", "list, correct and remove uploads"),
     "search": ("knowledge", "search commits, findings, discussions and traces"),
     "index": ("knowledge", "bring the search index up to date, and with --wait its vectors"),
+    "ask": ("knowledge", "have a model answer a question from the top search results"),
     "findings": ("reviews", "list findings"),
     "commits": ("reviews", "list commits"),
     "metrics": ("reviews", "print acceptance and false-positive rates"),

@@ -199,6 +199,8 @@ class Environment:
     embedding_model: str = _variable("OCR_WEB_EMBEDDING_MODEL", _model, "")
     embedding_url: str = _variable("OCR_WEB_EMBEDDING_URL", _web_address, "")
     embedding_key: str = _variable("OCR_WEB_EMBEDDING_KEY", str, "")
+    ask_with: str = _variable("OCR_WEB_ASK_WITH", str, "")
+    ask_per_hour: int = _variable("OCR_WEB_ASK_PER_HOUR", _between(1, 1000), 20)
     # Only checked for typos here: `review` reads it without Django.
     reviewers: str = _variable("OCR_WEB_REVIEWERS", str, "")
     database: dict[str, Any] | None = _variable("DATABASE_URL", _database, None)

@@ -20,6 +20,7 @@ JUDGE_URL, JUDGE_MODEL, JUDGE_KEY = _given.judge_url, _given.judge_model, _given
 JUDGE_TRIAL = _given.judge_trial
 EMBEDDING_MODEL = _given.embedding_model
 EMBEDDING_URL, EMBEDDING_KEY = _given.embedding_url, _given.embedding_key
+ASK_WITH, ASK_PER_HOUR = _given.ask_with, _given.ask_per_hour
 TRACE_DAYS = _given.trace_days
 REQUESTS_PER_MINUTE = _given.requests_per_minute
 CHANGE_FOLLOWERS = ["reviews.services.clones.sweep", "knowledge.services.indexing.catch_up"]

@@ -20,7 +20,7 @@ _SPECIAL_GETS = {
 
 
 def pool_for(method: str, path: str) -> str:
-    # Agents send their questions by POST, and every tool only reads.
+    # Agents send their questions by POST, and tools only read. `ask` lets only a few calls wait.
     if path == "/mcp":
         return "read"
     if method not in ("GET", "HEAD", "OPTIONS"):

@@ -2,6 +2,7 @@ from django.urls import path
 from rest_framework.routers import SimpleRouter
 
 from knowledge.api import decisions, guide, patterns, search
+from knowledge.asking.api import Ask
 
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("decisions", decisions.Decisions, "api-decision")
@@ -10,6 +11,7 @@ router.register("notes", guide.Pins, "api-note")
 
 urlpatterns = [
     path("search", search.Search.as_view()),
+    path("ask", Ask.as_view()),
     path("findings/<slug:id>/similar", search.Similar.as_view()),
     path("groups", patterns.Groups.as_view()),
     path("guide", guide.Guide.as_view()),

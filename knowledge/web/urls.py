@@ -1,10 +1,13 @@
 from django.urls import path
 
+from knowledge.asking import pages as asking
 from knowledge.web import decisions, guide, lists, patterns, search, written
 
 urlpatterns = [
     path("search", search.page, name="search"),
     path("search/live", search.live, name="search-live"),
+    path("search/ask", asking.ask, name="search-ask"),
+    path("search/answer", asking.answer, name="search-answer"),
     path("guide", guide.page, name="guide"),
     path("guide/file", written.page, name="guide-file"),
     path("guide/notes/<int:pk>", guide.pin, name="guide-pin"),

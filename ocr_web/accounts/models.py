@@ -117,6 +117,11 @@ class User(AbstractBaseUser, Limitable):
         return self.username
 
     @property
+    def account(self) -> str:
+        """Whose limit their spending counts towards."""
+        return f"person:{self.pk}"
+
+    @property
     def grant(self) -> Grant:
         """Teams are read once for each instance, which a request loads anew."""
         if not self.is_active or self.role == Role.ADMIN:
@@ -213,6 +218,11 @@ class Token(Limitable):
             return Grant(self._actor)
         own = Grant(self._actor, Role(self.role) if self.role else None, self.repo_id, self.limit)
         return own.within(self.created_by.grant) if self.created_by else own
+
+    @property
+    def account(self) -> str:
+        """Its owner's, so that making more tokens does not raise a person's limit."""
+        return self.created_by.account if self.created_by else f"token:{self.pk}"
 
     @property
     def _actor(self) -> str:

@@ -16,6 +16,8 @@ from mcp.server.transport_security import TransportSecuritySettings
 from starlette.types import Message, Scope
 
 from knowledge import agents
+from knowledge.asking import tool
+from knowledge.asking.service import Asker
 from reviews.web.actions import public_url
 
 # It has no default on purpose. Code that has lost the request's context has also lost its scope and
@@ -37,9 +39,11 @@ _TOOLS = agents.tools(_on_the_requests_thread)
 
 def exchange(request: HttpRequest, body: bytes) -> HttpResponse:
     token = _site.set(public_url(request, ""))
+    caller = tool.caller.set(Asker.of(request.user))
     try:
         start, *parts = async_to_sync(_serve)(_asgi_scope(request), body)
     finally:
+        tool.caller.reset(caller)
         _site.reset(token)
     return HttpResponse(
         b"".join(part.get("body", b"") for part in parts),

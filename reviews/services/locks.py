@@ -17,6 +17,8 @@ _OURS = 0x6F637277
 _FINDINGS = 2**30
 # Held while repositories are added from an organisation.
 ORGANISATIONS = 2**31 - 1
+# Held while a question for a model is counted against its limits.
+QUESTIONS = ORGANISATIONS - 1
 
 
 def lock_rows(repo: Repository) -> None:

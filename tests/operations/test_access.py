@@ -24,6 +24,7 @@ ADMINS = r"/(people|teams|sign-on|connections|audit|sample|publish/allow|sources
 ADMINS += r"|/tokens/.*/take-over|/sources/.*/-/(settings|forge|remove)"
 # These answer a question, and change nothing that the team has decided.
 VIEWERS_POST = r"/password|/errors(/\d+)?|/api/v1/(incidents|policy/backtest|patterns/trial)"
+VIEWERS_POST += r"|/(search|api/v1)/ask"
 # These change only the caller's own account.
 VIEWERS_POST += r"|/mcp|/tokens(/\d+/revoke)?|/logins.*|/digests.*"
 ROWS = {

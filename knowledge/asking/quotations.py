@@ -1,0 +1,88 @@
+"""Find a quotation in a text. Only whitespace, the style of quotes and Markdown marks may vary."""
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from knowledge.search.analyzer import CJK, WORD
+from reviews.domain.wording import one_line
+
+MIN_WORDS = 4
+"""Two Chinese characters count as a word."""
+MAX_CONTEXT_CHARS = 200
+
+_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
+_LINE_MARK = re.compile(r"^[ \t]*+(?:```+\w*+|(?:#{1,6}|[-*+]|>+)[ \t])", re.MULTILINE)
+_STRONG = re.compile(r"\*\*([^*\s][^*]{0,300})\*\*")
+_PARAGRAPH = re.compile(r"\n[ \t\r]*+\n")
+_MARKS = "*_~`"
+_STRAIGHT = str.maketrans("‘’‚‛“”„‟«»「」『』", '\'\'\'\'""""""""""')
+_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?= )|[。！？\n]")
+# An opening mark that is never closed quotes the rest. An apostrophe opens and closes nothing.
+_QUOTED = re.compile(
+    r"\"([^\"]*+)\"?|`++([^`]*+)`*+|(?<![A-Za-z0-9])'((?:[^']|'(?=[A-Za-z]))*+)'?",
+)
+
+
+class Found(NamedTuple):
+    """In the source's own characters."""
+
+    before: str
+    quote: str
+    after: str
+
+
+def plain(markdown: str) -> str:
+    """The words with no links or marks, and a line for each paragraph."""
+    text = _STRONG.sub(r"\1", _LINK.sub(r"\1", _LINE_MARK.sub("", markdown))).replace("`", "")
+    lines = (" ".join(one_line(paragraph).split()) for paragraph in _PARAGRAPH.split(text))
+    return "\n".join(filter(None, lines))
+
+
+def is_long_enough(quotation: str) -> bool:
+    words = [word for word in WORD.findall(plain(quotation)) if word.strip(_MARKS)]
+    return sum(0.5 if CJK.match(word) else 1 for word in words) >= MIN_WORDS
+
+
+def find(quotation: str, text: str) -> Found | None:
+    """`text` is plain. A quotation cannot start or end inside a word, as "safe" in "unsafe"."""
+    wanted, _ = _bare(plain(quotation))
+    held, places = _bare(text)
+    at = held.find(wanted) if wanted else -1
+    while at >= 0:
+        start, end = places[at], places[at + len(wanted) - 1] + 1
+        if not _splits_a_word(text, start) and not _splits_a_word(text, end):
+            return _in_its_sentences(text, start, end)
+        at = held.find(wanted, at + 1)
+    return None
+
+
+def quoted_in(claim: str) -> Iterator[str]:
+    """The words that a claim puts in quotes or backticks, less the claim's own punctuation."""
+    for match in _QUOTED.finditer(claim.translate(_STRAIGHT)):
+        if words := "".join(filter(None, match.groups())).strip(" ,.;:，。；："):
+            yield words
+
+
+def _bare(text: str) -> tuple[str, list[int]]:
+    """The characters that must match, and the place of each in the text."""
+    places = [at for at, char in enumerate(text) if not char.isspace() and char not in _MARKS]
+    return "".join(text[at] for at in places).translate(_STRAIGHT), places
+
+
+def _splits_a_word(text: str, at: int) -> bool:
+    pair = text[max(at - 1, 0) : at + 1]
+    is_apostrophe = text[at : at + 2].translate(_STRAIGHT) == "'t"
+    return is_apostrophe or (len(pair) == 2 and pair.isalnum() and not CJK.search(pair))
+
+
+def _in_its_sentences(text: str, start: int, end: int) -> Found:
+    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
+    first = max((at for at in ends if at <= start), default=0)
+    last = min((at for at in ends if at >= end), default=len(text))
+    before, after = text[first:start].lstrip(), text[end:last].rstrip()
+    if len(before) > MAX_CONTEXT_CHARS:
+        before = "…" + before[-MAX_CONTEXT_CHARS:]
+    if len(after) > MAX_CONTEXT_CHARS:
+        after = after[:MAX_CONTEXT_CHARS] + "…"
+    return Found(before, one_line(text[start:end]), after)

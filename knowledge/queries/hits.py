@@ -15,7 +15,7 @@ from knowledge.queries.conclusions import Conclusion, Remark, Source
 from knowledge.queries.document import Document, Owners
 from knowledge.search.query import Node
 from knowledge.search.snippets import Highlighter, Snippet
-from reviews.domain.findings.points import ENOUGH
+from reviews.domain.findings.points import hint_in, point_of_reply
 from reviews.domain.findings.prose import CODE, MAX_READ_CHARS, clipped, plain_text, unmarked
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.titles import below_title, heading_of, point_of
@@ -94,15 +94,17 @@ def title_for(finding: Finding, replies: Sequence[str] = ()) -> str:
     # A tool's message is its title, however short.
     if finding.reviewer_kind != ReviewerKind.HUMAN and finding.title:
         return finding.title
-    for reply in replies[:_REPLIES_READ]:
-        if point := point_of(reply, least=ENOUGH):
-            return point
+    if point := next(filter(None, map(point_of_reply, replies[:_REPLIES_READ])), ""):
+        return point
+    hint = hint_in(finding.message)
     if not finding.path:
-        return _("A comment by %(author)s") % {"author": finding.reviewer}
-    about = (
-        _("A suggested change to %(file)s") if finding.replacement else _("A comment on %(file)s")
-    )
-    return about % {"file": f"`{basename(finding.path)}`"}
+        return hint or _("A comment by %(author)s") % {"author": finding.reviewer}
+    place = {"file": f"`{basename(finding.path)}`"}
+    if hint:
+        return _("In %(file)s: %(comment)s") % (place | {"comment": hint})
+    if finding.replacement:
+        return _("A suggested change to %(file)s") % place
+    return _("A comment on %(file)s") % place
 
 
 def _title(document: Document) -> str:

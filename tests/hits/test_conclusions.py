@@ -152,6 +152,7 @@ def test_a_models_reading_is_labelled_and_quotes_the_person():
     ("body", "said", "title"),
     [
         ("and this?", f"Good catch, thanks! {POINT}", POINT),
+        ("Can be const.", "Done", "In `cart.py`: Can be const."),
         ("and this?", "Done", "A comment on `cart.py`"),
         ("```suggestion\ntotal = 0\n```", "Done", "A suggested change to `cart.py`"),
     ],

@@ -7,8 +7,10 @@ from reviews.domain.findings.prose import sentences_of
 from reviews.domain.findings.terms import NAME, substance_of, verdict_words_in
 
 _SENTENCES_READ = 12
-# A sentence stands by itself with the first weight. With the second, no later one is preferred.
-LEAST, ENOUGH = 2, 3
+# Weights count the words that say something. Once a sentence has enough, no later one is preferred.
+_A_HINT, _LEAST, _ENOUGH = 1, 2, 3
+# What a sentence loses when it only goes on from the one before.
+_LEANING = 1.25
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s`]{1,100})(/[^\s`]{0,1000}[\w/])?")
 _MENTION = re.compile(r"(?<![\w`])@[\w/-]++")
@@ -38,33 +40,56 @@ _LEANS_ON_ANOTHER = re.compile(
     r"|(?:perhaps |maybe )?(?:it|they|that))\b|因为|否则|不然|比如|所以|这样",
     re.IGNORECASE,
 )
+_BECAUSE = re.compile(r"\A(?:because |因为)", re.IGNORECASE)
 _ASKS_FOR = re.compile(
     r"\b(?:should|please|let'?s|prefer|instead|rather|consider|better|suggest|why|must|rename"
     r"|(?:can|could|shall) (?:we|you)|needs? to|don'?t|avoid|remove)"
     r"|建议|应该|需要|不要|最好|为什么|为啥|是不是|改成",
     re.IGNORECASE,
 )
-_LEADS_TO_CODE = " such as", " like", " to", " be", " is", " use", " with", "是", "成", "为", "如下"
+_LEADS_TO_CODE = re.compile(r"(?: (?:as|like|to|be|use|with)|[是成为写于]|如下)$")
+# These judge a thing, or point at it, without naming it.
+_VAGUE = re.compile(
+    r"\b(?:little|bit|lot|slightly|imo|imho|weird|strange|odd|awkward|confusing|worrying|concerned"
+    r"|similar|previous|option|try|feels?|understand|mind|cleaner|clearer|better|enough|way)\b"
+    r"|不合理|不太?对|有问题|实现|逻辑|地方|写法|这[种么些]|部分|是啥|一下|有点",
+    re.IGNORECASE,
+)
 _CODE_MARKS = re.compile(r"[{};=\[\]<>|&\\]++|\w\(|::|//")
 _WORD = re.compile(r"[^\W\d_\u4e00-\u9fff]{2,40}|[\u4e00-\u9fff]{1,2}")
 
 
-def point_of(markdown: str, least: float = LEAST) -> str:
+def point_of(markdown: str) -> str:
     """The whole sentence that carries a comment's point, or "" if none stands by itself."""
+    return _best(markdown, _LEAST)[0]
+
+
+def point_of_reply(markdown: str) -> str:
+    """A reply leans on what it answers, so only a sentence that says much stands by itself."""
+    best, merit = _best(_BECAUSE.sub("", markdown), _ENOUGH)
+    return best if merit == _ENOUGH and not _LEANS_ON_ANOTHER.match(best) else ""
+
+
+def hint_in(markdown: str) -> str:
+    """A sentence that needs its file beside it to be understood, such as "Can be const"."""
+    return _best(markdown, _A_HINT)[0]
+
+
+def _best(markdown: str, least: float) -> tuple[str, float]:
     best, most = "", 0.0
     for place, said in enumerate(islice(sentences_of(markdown), _SENTENCES_READ)):
         sentence = _without_opener(said)
         if (weight := _weight(sentence)) < least:
             continue
         is_title = place == 0 and markdown.startswith(("**", "#"))
-        merit = min(weight + is_title + bool(_ASKS_FOR.search(sentence)), ENOUGH)
-        merit -= 1.25 if place and _LEANS_ON_ANOTHER.match(sentence) else 0
+        merit = min(weight + is_title + bool(_ASKS_FOR.search(sentence)), _ENOUGH)
+        merit -= _LEANING if place and _LEANS_ON_ANOTHER.match(sentence) else 0
         if merit > most:
             best, most = sentence, merit
-        if most == ENOUGH:
+        if most == _ENOUGH:
             break
     best = _ADDRESS.sub(lambda link: link[1] + "/…" * bool(link[2]), best).rstrip(":：,， ")
-    return best + "…" * best.endswith(_LEADS_TO_CODE)
+    return best + "…" * bool(_LEADS_TO_CODE.search(best)), most
 
 
 def _without_opener(sentence: str) -> str:
@@ -82,5 +107,6 @@ def _weight(sentence: str) -> float:
     is_code = 3 * len(_CODE_MARKS.findall(prose)) > words
     if words < 2 - names or not words or is_code or _COURTESY.match(text) or _ASIDE.fullmatch(text):
         return 0
+    named, vague = _VAGUE.subn(" ", text)
     # A name says what the sentence is about, so it counts twice.
-    return substance_of(text) + bool(names) + verdict_words_in(prose) / 2
+    return substance_of(named) + bool(names) + min(2, vague + verdict_words_in(prose)) / 2

@@ -32,7 +32,7 @@ _INLINE = re.compile(
     r"|\\(?P<escaped>[!-/:-@\[-_{-~])"
     r"|(?P<tag></?(?:a|b|i|p|br|hr|em|strong|su[bp]|img|div|span|h\d|kbd|tt|code|ul|li|summary)"
     r"(?:\s[^<>]{0,1000})?/?>)"
-    r"|(?<!\S):(?:[a-z][a-z_]{1,29}|[+-]1):(?!\S)|&#?\w{2,8};"
+    r"|(?<!\S):(?:[a-z][a-z_]{0,29}|[+-]1):(?!\S)|&#?\w{2,8};"
 )
 _EMPHASIS = re.compile(
     rf"{_SPAN}|(?<![A-Za-z0-9_*/\\])(\*{{1,3}}+|_(?!_)|__(?![a-z_]{{1,40}}__))(?![\s/])"

@@ -34,10 +34,11 @@ _ROUTINE = re.compile(
     r"(?i)(?:^|/)(?:(?:change(?:log|s)|readme|news|history|authors|requirements|release)[^/]{0,40}"
     r"|[^/]{0,80}[.-]lock(?:\.\w{1,9})?|go\.(?:sum|mod)|package\.json|pom\.xml|version\w{0,20}"
     r"|(?:cargo|pyproject)\.toml|[^/]{0,200}\.(?:snap|svg|png|po|pot|min\.js|pb\.go))$"
-    r"|(?:^|/)(?:\.[\w-]{1,40}|locales?|i18n|vendor|dist|generated|__snapshots__)(?:/|$)"
+    r"|(?:^|/)(?:\.[\w-]{1,40}|locales?|i18n|vendor|deps|external|third.party|dist|generated"
+    r"|static|__snapshots__)(?:/|$)"
 )
 _BESIDE_THE_CODE = re.compile(
-    r"(?i)(?:^|/)(?:tests?|__tests__|docs?)/|[._](?:test|spec)\.\w{1,9}$"
+    r"(?i)(?:^|[/.])(?:tests?|__tests__|docs?)/|[._](?:test|spec)\.\w{1,9}$"
     r"|\.(?:mdx?|rst|txt|json|ya?ml|toml|xml|lock|cfg|ini)$"
 )
 _BOT = re.compile(

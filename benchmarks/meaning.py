@@ -53,8 +53,8 @@ class RealProse(history.Generator):
 class Blends:
     """Stands in for the model, with vectors that cluster around real ones."""
 
-    def __init__(self, real: NDArray[np.float32]) -> None:
-        self.real, self.random = real, np.random.default_rng(0)
+    def __init__(self, real: NDArray[np.float32], scale: object) -> None:
+        self.real, self.scale, self.random = real, scale, np.random.default_rng(0)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         main, second, plus, minus = self.random.choice(self.real, (4, len(texts)))
@@ -68,8 +68,8 @@ def command(home: Path, *arguments: object, **settings: str) -> Cost:
     return cost_of(*words, env=in_home(str(home)) | settings)
 
 
-def embed_sample(home: Path, dump: Path) -> NDArray[np.float32]:
-    """Print what it costs, and give the vectors."""
+def embed_sample(home: Path, dump: Path) -> Blends:
+    """Print what it costs."""
     from knowledge.meaning import ledger, neighbours
 
     first = command(home, "index", "--wait")
@@ -86,7 +86,7 @@ def embed_sample(home: Path, dump: Path) -> NDArray[np.float32]:
         ]
         + [["Threads a second", f"{count / cost.seconds:.0f}", f"{count / cost.cpu:.0f}", ""]],
     )
-    return vectors
+    return Blends(vectors, stored.state.scale)
 
 
 def build(home: Path, samples: Path, threads: int) -> None:
@@ -94,11 +94,14 @@ def build(home: Path, samples: Path, threads: int) -> None:
 
     dumps = sorted(samples.glob("threads/replied/part-*.json"))
     with TemporaryDirectory() as small:
-        blends = Blends(embed_sample(Path(small), dumps[0]))
+        blends = embed_sample(Path(small), dumps[0])
         shutil.copytree(Path(small, "models"), home / "models")
     history.fill(threads, made=RealProse(dumps))
     started = time.process_time()
-    with patch.object(encoders, "for_filling", return_value=blends):
+    with (
+        patch.object(encoders, "for_filling", return_value=blends),
+        patch.object(filling, "scale_of", return_value=blends.scale),
+    ):
         filling.fill()
     size = sum(file.stat().st_size for file in home.glob("vectors/*/*")) / 1e6
     print(f"Filling, less the model: {time.process_time() - started:.0f} CPU s, {size:.0f} MB\n")

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
 
 # A search waits this long for an endpoint, and then goes on by words.
 SEARCH_TIMEOUT_SECONDS = 2.0
+TRIAL_TEXT = "Does the model work?"
 
 _loading = threading.Lock()
 

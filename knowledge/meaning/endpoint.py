@@ -18,27 +18,21 @@ MAX_DIMENSIONS = 8192
 class Embeddings(ModelService):
     path = "/embeddings"
     may_retry = True
-    _at_once = 64
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of length 1 for each text. What is refused is sent again in smaller pieces."""
-        rows: list[object] = []
-        while some := list(texts[len(rows) : len(rows) + self._at_once]):
-            try:
-                rows += self._ask(some) if len(some) > 1 else self._ask_for_one(some[0])
-            except ServiceError as error:
-                if len(some) == 1 or error.status not in _MAY_BE_TOO_MUCH:
-                    raise
-                self._at_once = len(some) // 2
-        return self._as_unit_rows(rows)
+        return self._as_unit_rows(self._in_pieces(list(texts)))
 
-    def _ask_for_one(self, text: str) -> list[object]:
+    def _in_pieces(self, texts: list[str]) -> list[object]:
         try:
-            return self._ask([text])
+            return self._ask(texts)
         except ServiceError as error:
-            if len(text) <= _SHORT_CHARS or error.status not in _MAY_BE_TOO_MUCH:
+            is_least = len(texts) == 1 and len(texts[0]) <= _SHORT_CHARS
+            if is_least or error.status not in _MAY_BE_TOO_MUCH:
                 raise
-        return self._ask_for_one(text[: len(text) // 2])
+        if half := len(texts) // 2:
+            return self._in_pieces(texts[:half]) + self._in_pieces(texts[half:])
+        return self._in_pieces([texts[0][: len(texts[0]) // 2]])
 
     def _ask(self, texts: list[str]) -> list[object]:
         body = {"model": self.model, "input": texts, "encoding_format": "float"}

@@ -33,7 +33,6 @@ from reviews.scoping import current
 log = logging.getLogger(__name__)
 
 SLICE = 64
-TRIAL_TEXT = "Does the model work?"
 DAY_SECONDS = 24 * 3600
 # Another model's vectors are kept this long, so that trying a model costs no second filling.
 OTHERS_KEPT_SECONDS = 7 * DAY_SECONDS
@@ -95,7 +94,7 @@ def _fill(choice: Choice, progress: Progress, may_go_on: Callable[[], bool], che
         if check or not stored.state.scale:
             stored.check()
             neighbours.drop_damaged_snapshot(stored)
-            given = encoder().embed([TRIAL_TEXT]).shape[1]
+            given = encoder().embed([encoders.TRIAL_TEXT]).shape[1]
             encoders.check_dimensions(choice, given, stored.state.dimensions)
             if not stored.state.scale:
                 stored.commit(dimensions=given, scale=scale_of(encoder().embed))

@@ -94,6 +94,15 @@ def test_a_full_bulk_lane_holds_up_no_review_and_no_tick(lanes, endless, monkeyp
     assert (sorted(begun), jobs.is_scheduling()) == (["a", "b"], True)
 
 
+def test_vectors_give_way_to_a_full_bulk_lane(lanes, endless, monkeypatch):
+    begun = endless(Job.Kind.SYNC)
+    monkeypatch.setattr(dispatcher, "_running", [lanes])
+    for count, has_room in (1, True), (2, False):
+        jobs.enqueue_each([make_repo(f"r{count}")], Job.Kind.SYNC)
+        soon(lambda count=count: len(begun) == count)
+        assert dispatcher.has_room_for_bulk_work() is has_room
+
+
 def test_large_imports_leave_room_in_the_quick_lane(endless, monkeypatch):
     begun = endless(Job.Kind.READ)
     monkeypatch.setattr(choosing, "LARGE_BYTES", 1000)

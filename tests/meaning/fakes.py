@@ -4,6 +4,7 @@ import random
 import re
 from functools import lru_cache
 
+from knowledge.meaning.encoders import TRIAL_TEXT
 from knowledge.meaning.scale import PAIRS
 from tests.loopback import Loopback, Reply
 
@@ -38,6 +39,11 @@ class FakeEmbeddings(Loopback):
     def environment(self):
         """For a command or a server."""
         return {"OCR_WEB_EMBEDDING_URL": f"{self.url}/v1", "OCR_WEB_EMBEDDING_MODEL": "stand-in"}
+
+    @property
+    def documents(self):
+        """The texts that it has embedded, less those by which the model is tried."""
+        return [text for text in self.texts if text not in _OF_THE_SCALE and text != TRIAL_TEXT]
 
     def alike(self, first, *others):
         self._same |= {other.lower(): first.lower() for other in others}

@@ -22,6 +22,7 @@ def built(model):
 print(json.dumps([status, list(sys.modules), list(built(Record))]))
 """
 NEVER = {"celery", "kombu", "sqlalchemy", "rich", "ruamel.yaml", "kingfisher_sdk", "ocr_web.urls"}
+NEVER |= {"numpy", "usearch"}
 
 
 @pytest.fixture

@@ -22,7 +22,7 @@ def test_trailers_alone_give_reviewers_hot_files_and_conventions(git, viewer_cli
     for n in range(1, 5):
         files = {"pay/tax.py": str(n), "pay/poetry.lock": str(n), "pay/old.py": str(n)}
         git.commit(f"SHOP-{n} Fix tax\n\nReviewed-by: Bo <bo@example.com>", files)
-    git.commit('Revert "Old"\n\nIt rounded the tax of every invoice twice.', {"pay/old.py": None})
+    git.commit('Revert "Old"\n\nIt broke the tax on invoices.', {"pay/old.py": None})
     git.commit("Web\n\nReviewed-by: Cy <cy@example.com>", {"web/a.js": "1"})
     found = sections(git.sync(), "./pay/")
     assert [item.title for item in found["files"]] == ["pay/tax.py"]

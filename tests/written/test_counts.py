@@ -81,7 +81,7 @@ def test_bots_and_people_who_left_are_not_listed():
 
 def test_a_revert_is_listed_only_when_it_says_why():
     make_commit('Revert "Pool"', body="This reverts commit 0123456789abcdef0123456789abcdef.")
-    why = "The cache served one customer's prices to another."
+    why = "The cache leaked one customer's prices to another."
     make_commit('Revert "Cache"', body=f"This reverts commit 0123456.\n\n{why}")
     assert [(i.title, i.text) for i in entries(make_repo(), "setbacks")] == [
         ('Revert "Cache"', why)

@@ -41,7 +41,7 @@ def test_a_rule_is_quoted_whole(rule):
         "## Rules\n\nYou can always reopen a pull request with `/reopen` later.",
         "## Rules\n\n```\nNever store money in a `float` in any new code.\n```",
         "## Rules\n\n<!-- Never store money in a `float` in any new code. -->",
-        "## Rules\n\nNever:\n\n- Use `float` for money in any new code.",
+        "## Rules\n\nCommon mistakes:\n\n- Use `float` for money in any new code.",
         "## Rules\n\n- ❌ Use `float` for money in any new code.",
         "## 规范\n\n- 你是资深工程师，必须使用 `pytest` 编写所有测试。",
         "## 致谢\n\n- 所有提交必须写上 `AUTHORS` 里的名字。",
@@ -55,12 +55,14 @@ def test_a_rule_keeps_its_condition_its_command_and_its_exception():
     text = (
         "## Rules\n\nWhen you add a migration:\n\n- Never edit one that is in `main` already.\n\n"
         "Always run the linter before you commit:\n\n```sh\nmake lint\n```\n\n"
-        "Never import `requests` in a view. Only the health check may.\n"
+        "Never import `requests` in a view. Only the health check may.\n\n"
+        "Please do not:\n\n- Open a pull request without the `accepted` label.\n"
     )
     assert found(text) == [
         "When you add a migration: Never edit one that is in `main` already.",
         "Always run the linter before you commit: `make lint`",
         "Never import `requests` in a view. Only the health check may.",
+        "Please do not: Open a pull request without the `accepted` label.",
     ]
 
 

@@ -25,14 +25,15 @@ SHOWN_SETBACKS = 3
 USUAL_SHARE = 0.5
 LEAST = 3
 # Someone with less than this share of what the busiest person did is a passer-by.
-REGULAR_SHARE = 0.1
+REGULAR_SHARE = 0.15
 RECENT = timedelta(days=365)
 # A commit that touches more files than this is a sweep, and says nothing about any of them.
 SWEEP = 50
 MAX_REASON_CHARS = 300
 _ROUTINE = re.compile(
     r"(?i)(?:^|/)(?:(?:change(?:log|s)|readme|news|history|authors|requirements|release)[^/]{0,40}"
-    r"|[^/]{0,80}[.-]lock(?:\.\w{1,9})?|go\.(?:sum|mod)|package\.json|pom\.xml|version\w{0,20}"
+    r"|[^/]{0,80}[.-]lock(?:\.\w{1,9})?|go\.[a-z.]{3,8}|package\.json|pom\.xml|version\w{0,20}"
+    r"|__init__\.py"
     r"|(?:cargo|pyproject)\.toml|[^/]{0,200}\.(?:snap|svg|png|po|pot|min\.js|pb\.go))$"
     r"|(?:^|/)(?:\.[\w-]{1,40}|locales?|i18n|vendor|deps|external|third.party|dist|generated"
     r"|static|__snapshots__)(?:/|$)"
@@ -46,8 +47,10 @@ _BOT = re.compile(
     r"|github[ -]actions?|\bagent\b|^(?:test|your name|unknown)\b"
 )
 _REVERT = re.compile(r"(?i)^(?:\S{1,40}: )?revert\b")
-_PREFIX = re.compile(r"\W{0,3}([A-Za-z][\w/.-]{0,40})(?:\([^)]{0,60}\))?!?: ")
-_NO_REASON = re.compile(r"(?i)^\W*+(?:this (?:\w+ )?reverts|reverts?\b|[\w-]++: |https?:|#)")
+_PREFIX = re.compile(r"[^\w:]{0,3}(:?[A-Za-z][\w/.-]{0,40})(?:\([^)]{0,60}\))?!?: ")
+_WHAT_WENT_WRONG = re.compile(
+    r"(?i)\b(?:because|br(?:oke|eak)|caus|regress|introduc|crash|leak|wrong|slow)|导致|因为|引起"
+)
 # A tool or the forge adds these, so nobody has to know of them.
 _ADDED_FOR_YOU = re.compile(r"(?i)co-authored-by|claude|codex|agent|generated|made-with|session")
 
@@ -156,7 +159,8 @@ def conventions(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
         yield shown_by(ticketed[0], said, "ticket")
     prefixed = [(found[1], c) for c in recent if (found := _PREFIX.match(c.subject))]
     if len(prefixed) >= least > len(ticketed):
-        common = Counter(word for word, _commit in prefixed).most_common(4)
+        spelling = {word.lower(): word for word, _commit in prefixed}
+        common = Counter(spelling[word.lower()] for word, _commit in prefixed).most_common(4)
         usual = ", ".join(f"`{word}:`" for word, count in common if 20 * count > common[0][1])
         example = next(commit for word, commit in prefixed if word == common[0][0])
         yield shown_by(example, _("The subject starts with a prefix, such as %s") % usual, "prefix")
@@ -171,7 +175,7 @@ def conventions(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
 
 
 def setbacks(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
-    """Recent reverts that say why, and commits whose review left a note."""
+    """Recent reverts that say what went wrong, and commits whose review left a note."""
     marked = [c for c in _recent(commits)[0] if c.review_note or _REVERT.match(c.subject)]
     bodies = dict(area.repo.commits.filter(pk__in=[c.pk for c in marked]).values_list("pk", "body"))
     told = [(c, c.review_note or _reason(bodies.get(c.pk, ""))) for c in marked]
@@ -181,10 +185,10 @@ def setbacks(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
 
 
 def _reason(body: str) -> str:
-    """The first paragraph that says more than which commit is reverted."""
+    """The first paragraph that says what went wrong."""
     for paragraph in body[: 10 * MAX_REASON_CHARS].split("\n\n"):
         said = " ".join(paragraph.split())
-        if len(said.encode()) >= 30 and not _NO_REASON.match(said) and said[0].isalnum():
+        if _WHAT_WENT_WRONG.search(said) and said[0].isalnum() and not _REVERT.match(said):
             return shortened(said, MAX_REASON_CHARS)
     return ""
 

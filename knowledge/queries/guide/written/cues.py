@@ -45,6 +45,8 @@ FORBIDDING = re.compile(
     re.I,
 )
 """A heading or a lead-in under which the items are what not to do."""
+PROHIBITION = re.compile(r"(?:please )?(?:do not|don't|never|avoid)|禁止|严禁|不要|避免", re.I)
+"""The whole of a heading or a lead-in that can be put before each of its items."""
 CONTRAST = re.compile(
     r"\b(?:instead|rather than|because|so that|otherwise)\b|, not |; (?:never|do not)"
     r"|而不是|而非|否则|以免",
@@ -58,9 +60,10 @@ LEANS_BACK = re.compile(
     r"|alternatively|note|additionally|furthermore|similarly|likewise|therefore|thus|hence"
     r"|for (?:example|instance)|in (?:this|that|these|those|such|addition|particular|other)|e\.g"
     r"|i\.e|see|examples?|why|to do (?:this|so)|if (?:so|not|it|this|they|that)|after (?:that"
-    r"|this)|the (?:same|latter|former)|most importantly|must|should|exceptions?|reason|rationale"
-    r"|good|bad|wrong|correct|fix|problem|solution|cause)\b"
-    r"|[(（这该此其它]|否则|然后|但是?|因此|所以|例如|另外|同时|以上|上述|示例|原因",
+    r"|this)|the (?:same|latter|former)|(?:make sure|ensure|keep) (?:it|they|them|this)"
+    r"|most importantly|must|should|exceptions?|reason|rationale|good|bad|wrong|correct|fix"
+    r"|problem|solution|cause)\b|[(（这该此其它]|否则|然后|但是?|因此|所以|例如|另外|同时|以上"
+    r"|上述|示例|原因",
     re.I,
 )
 """Matches at the start of a sentence that needs the one before it."""
@@ -77,7 +80,7 @@ POINTS_ELSEWHERE = re.compile(
     re.I,
 )
 SEE_ALSO = re.compile(
-    r"\b(?:see|read|refer to|consult|check out|look at|described in|documented in)\b"
+    r"\b(?:see|read(?:ing)?|refer to|consult|check out|look at|described in|documented in)\b"
     r"|[参详]见|参考|阅读|查阅",
     re.I,
 )
@@ -96,18 +99,19 @@ RULE_LIST = re.compile(
 """Under such a heading, a plain statement is a rule too."""
 OTHER_HEADING = re.compile(
     r"\bmerg(?:e|ing)\b(?! req)|backport|\bstale\b|closing|joining|priorit|governance|\bvot(?:e"
-    r"|ing)|committers?$|for maintainers|debugging|profiling|\bide\b|\brtk\b|gitnexus|^(?:why"
-    r"|rationale|原因|参考)$|licen[cs]|conduct|thank|acknowledg|table of contents|^contents|^toc$"
-    r"|credits|sponsor|install|set ?up|setting up|prerequisite|quick ?start|troubleshoot|\bfaq"
-    r"|community|contact|getting help|questions|(?:report|submitt|fil|open"
-    r"|creat)\w{0,3} (?:an? )?(?:bug|issue)|bug reports?|feature requests?|suggesting|triag"
-    r"|^issues?$|\breleas(?:e|es|ing)\b|roadmap|maintainers?$|becom|recogni|resources"
-    r"|further reading|references$|recent changes|history|\bexamples?\b|\bstatus\b|\bpersona"
-    r"|\brole\b|identity|\btone\b|communicat|\bresponses?\b|(?:output|comment|review"
-    r"|report) (?:format|style)|tool (?:use|usage|call)|\bmcp\b|\bskills?\b|sub-?agent"
-    r"|\bsessions?\b|\bmemory bank|\bbeads\b|slash command|(?:not to|don't|do not) (?:flag|review"
-    r"|comment)|许可|协议|行为准则|致谢|感谢|鸣谢|^目录$|安装|环境[搭准配]|快速开始|常见问题|联系"
-    r"|社区|发布|报告|角色|沟通|回复|输出格式|示例|变更记录",
+    r"|ing)|committers?$|for maintainers|debugging|profiling|\bide\b|\brtk\b|gitnexus|^`[^`]*`$"
+    r"|git hooks|security (?:bugs?|issues?)|vulnerab|^(?:why|rationale"
+    r"|原因|参考)$|licen[cs]|conduct|thank|acknowledg|table of contents|^contents|^toc$|credits"
+    r"|sponsor|install|set ?up|setting up|prerequisite|quick ?start|troubleshoot|\bfaq|community"
+    r"|contact|getting help|questions|(?:report|submitt|fil|open|creat)\w{0,3} (?:an? )?(?:bug"
+    r"|issue)|bug reports?|feature requests?|suggesting|triag|^issues?$|\breleas(?:e|es|ing)\b"
+    r"|roadmap|maintainers?$|becom|recogni|resources|further reading|references$|recent changes"
+    r"|history|\bexamples?\b|\bstatus\b|\bpersona|\brole\b|identity|\btone\b|communicat"
+    r"|\bresponses?\b|(?:output|comment|review|report) (?:format|style)|tool (?:use|usage|call)"
+    r"|\bmcp\b|\bskills?\b|sub-?agent|\bsessions?\b|\bmemory bank|\bbeads\b|slash command"
+    r"|(?:not to|don't|do not) (?:flag|review|comment)"
+    r"|许可|协议|行为准则|致谢|感谢|鸣谢|^目录$|安装|环境[搭准配]|快速开始|常见问题|联系|社区"
+    r"|发布|报告|角色|沟通|回复|输出格式|示例|变更记录",
     re.I,
 )
 """Nothing under such a heading is a rule for someone who changes the code."""
@@ -115,9 +119,10 @@ BOILERPLATE = re.compile(
     r"code of conduct|\blicensed under|\bthank|\bwelcome|\bappreciate|feel free|\bhesitate"
     r"|\bhappy to|\bwe(?:'d| would)? love|\brespectful|\bpatient\b|\bafraid|\bworry|\bdiscord\b"
     r"|\bslack\b|mailing list|stack overflow|\bfork (?:the|this)|\bclone (?:the|your)"
-    r"|good first issue|working on (?:it|a fix|the)|security (?:issues?|vulnerab\w+)|(?:is|are"
-    r"|have [\w. ]{1,30}) installed|\bgit (?:clone|checkout|push|remote|config)\b"
-    r"|安全漏洞|行为准则|感谢|欢迎|谢谢|钉钉|微信|邮件列表|克隆",
+    r"|good first issue|make your changes?\b|^install|working on (?:it|a fix|the)"
+    r"|security (?:issues?|vulnerab\w+)|(?:is|are|have [\w. ]{1,30}) installed|\bgit (?:clone"
+    r"|checkout|push|remote|config)\b|安装|安全漏洞|行为准则|感谢|欢迎|谢谢|钉钉|微信|邮件列表"
+    r"|克隆",
     re.I,
 )
 FOR_AGENTS = re.compile(
@@ -125,18 +130,18 @@ FOR_AGENTS = re.compile(
     r"|knowledge|context|output|review|work)\b|\bact as\b|\b(?:claude|copilot|codex|gemini"
     r"|coderabbit|chatgpt|jules|cursor rules?|windsurf|serena|context7|(?:sub-?)?agents?"
     r"|assistants?|llms?|mcp|skills?|slash commands?|context window|plan mode|todo ?(?:list"
-    r"|write)|web ?(?:search|fetch)|apply_patch|ripgrep|chain.of.thought|review comments?"
-    r"|findings|not just your|hallucinat\w*|worktrees?|(?:read|edit|write|bash|grep|glob|task"
-    r"|search|shell|browser) tools?|tool calls?|heredocs?|(?:this|each|every|new|the current"
-    r"|per) (?:session|conversation|turn|task)|in chat|sandbox|the (?:user|human"
-    r"|operator)(?!'s (?:data|input)| (?:interface|input|experience))|user(?:'s)? (?:approv"
-    r"|confirm|permission|request|ask|explicit|instruct|consent|says)\w*|(?:unless|until|when|if"
-    r"|only|without)(?: \w+){0,3} (?:asked|requested|instructed|told|asking)"
-    r"|explicit(?:ly)? (?:\w+ )?(?:approval|permission|confirmation|request|instruct|ask)\w*"
-    r"|ask (?:first|for (?:clarif|confirm|permission)\w*|before)|stop and|clarifying|apologi\w*"
-    r"|respond in|your changes? (?:are|is) done|guess\w*|fabricat\w*|invent|claim\w*|pretend)\b"
-    r"|\b(?:do not|don't|never) (?:flag|assume)\b|`(?:rtk|rg|grep|sed|cat|gh|bd|cd|ls|find)[ `]"
-    r"|`/[a-z-]{2,30}`|\b(?:AGENTS|CLAUDE|GEMINI)\.md"
+    r"|write)|web ?(?:search|fetch)|apply_patch|ripgrep|chain.of.thought|never cancel"
+    r"|set (?:the )?timeouts? to|review comments?|findings|not just your|hallucinat\w*|worktrees?"
+    r"|(?:read|edit|write|bash|grep|glob|task|search|shell|browser) tools?|tool calls?|heredocs?"
+    r"|(?:this|each|every|new|the current|per) (?:session|conversation|turn|task)|in chat|sandbox"
+    r"|the (?:user|human|operator)(?!'s (?:data|input)| (?:interface|input|experience))"
+    r"|user(?:'s)? (?:approv|confirm|permission|request|ask|explicit|instruct|consent|says)\w*"
+    r"|(?:unless|until|when|if|only|without)(?: \w+){0,3} (?:asked|requested|instructed|told"
+    r"|asking)|explicit(?:ly)? (?:\w+ )?(?:approval|permission|confirmation|request|instruct"
+    r"|ask)\w*|ask (?:first|for (?:clarif|confirm|permission)\w*|before)|stop and|clarifying"
+    r"|apologi\w*|respond in|your changes? (?:are|is) done|guess\w*|fabricat\w*|invent|claim\w*"
+    r"|pretend)\b|\b(?:do not|don't|never) (?:flag|assume)\b|`(?:rtk|rg|grep|sed|cat|gh|bd|cd|ls"
+    r"|find)[ `]|`/[a-z-]{2,30}`|\b(?:AGENTS|CLAUDE|GEMINI)\.md"
     r"|本轮|你是|助手|智能体|子代理|[向问与经由等]用户|用户(?:明确|确认|要求|同意|许可|授权"
     r"|指[示定])|回[答复]|对话|会话|臆测|编造|猜测",
     re.I,
@@ -156,12 +161,13 @@ PLATITUDE = re.compile(
     r"|idiomatic|(?-i:YOU MUST)|comprehensive(?:ly)?|thorough(?:ly)?|gracefully|robust|solid|dry"
     r"|kiss|yagni|(?:as|if|when|where) (?:needed|necessary|possible|applicable)"
     r"|existing (?:\w+ )?(?:patterns?|style|conventions?)|relevant|unnecessary|over-?engineer\w*"
-    r"|self-review|hard-to-understand|secrets|credentials|accordingly|carefully|correctly)\b"
-    r"|最佳实践|清晰|简洁|可读|可维护|合理|适当|良好|有意义|高质量|必要",
+    r"|self-review|hard-to-understand|secrets|credentials|accordingly|consider|carefully"
+    r"|correctly)\b|最佳实践|清晰|简洁|可读|可维护|合理|适当|良好|有意义|高质量|必要",
     re.I,
 )
 CONCRETE = re.compile(
-    r"`|\d|\w[./_]\w|(?<=[a-z,] )[A-Z][A-Za-z]|[a-z][A-Z]|[\u4e00-\u9fff] ?[A-Za-z]{2}"
+    r"`|\d|\w[./_]\w|(?<=[a-z,] )(?!PRs?\b|Git|Pull|Issue)[A-Z][A-Za-z]|(?<!Gi)[a-z][A-Z]"
+    r"|[\u4e00-\u9fff] ?[A-Za-z]{2}"
 )
 """Code, a number, a path or a proper name: something that is this project's own."""
 PROCESS = re.compile(
@@ -176,9 +182,9 @@ ESSENTIAL = re.compile(
     r"\b(?:dco|cla|sign(?:ed)?[- ]off|conventional commits?|(?:pr|pull request) titles?"
     r"|commit messages?|change(?:log|set) (?:entry|entries|file)|news (?:entry|fragment)"
     r"|regression tests?|(?:add|include|write|with|have|need|require)s? (?:\w+ ){0,2}tests?"
-    r"|before (?:you )?(?:commit|submit|push|open|send)\w*|by hand|(?:base|target) branch|(?:open"
-    r"|file|create) an issue|(?:every|all|each|any) (?:new|public|exported|prs?|pull|commits?"
-    r"|changes?))\b|提交前|提交信息|单元测试|所有",
+    r"|before (?:you )?(?:commit|submit|push|open|send)\w*|by hand|(?:base|target) branch"
+    r"|(?:issue|discussion) (?:first|before)|(?:every|all|each|any) (?:new|public|exported|prs?"
+    r"|pull|commits?|changes?))\b|提交前|提交信息|单元测试|所有",
     re.I,
 )
 """What nearly every change has to get right."""

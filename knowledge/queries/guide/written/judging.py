@@ -91,9 +91,17 @@ def _heading(passage: Passage) -> str:
 def _candidates(passage: Passage) -> Iterator[str]:
     """Runs of sentences that ask for something, and that need nothing before them."""
     shout = _SHOUT.match(passage.text)
-    sentences = _sentences(passage.text[shout.end() if shout else 0 :])
+    text = passage.text[shout.end() if shout else 0 :]
+    above = passage.lead.rstrip(":：") or _heading(passage)
+    if (
+        passage.is_item
+        and cues.PROHIBITION.fullmatch(above)
+        and not cues.NEGATION.search(text[:12])
+    ):
+        text = f"{above}: {text}"
+    sentences = _sentences(text)
     for start, first in enumerate(sentences):
-        if cues.LEANS_BACK.match(first) or first[0].islower():
+        if cues.LEANS_BACK.match(first) or (first[0].islower() and (start or passage.lead)):
             continue
         # Further into a list item, a sentence is about what the item began with.
         if start and passage.is_item:

@@ -22,6 +22,8 @@ RULES_OF_ONE_FILE = 7
 SHOWN_BOXES = 4
 SHOWN_FILES = 4
 SHOWN_OWNERS = 4
+# Whoever owns less of a folder than this is named in the guide to their own part of it.
+OWNER_SHARE = 0.01
 OWNED_FILES = 5000
 
 _owners = lru_cache(maxsize=4)(owners.Owners)
@@ -106,8 +108,11 @@ class Written:
         teams: dict[tuple[str, ...], list[owners.Entry]] = defaultdict(list)
         for entry, _count in entries.most_common():
             teams[tuple(sorted(entry.owners))].append(entry)
-        ranked = sorted(teams.items(), key=lambda team: -sum(entries[entry] for entry in team[1]))
-        for names, (first, *others) in ranked[:SHOWN_OWNERS]:
+        owned = Counter({names: sum(map(entries.__getitem__, own)) for names, own in teams.items()})
+        for names, count in owned.most_common(SHOWN_OWNERS):
+            first, *others = teams[names]
+            if count < OWNER_SHARE * len(files):
+                break
             patterns = ", ".join(entry.pattern for entry in (first, *others[:2]))
             facts = _("Owner by default") if first.pattern == "*" else _("Owns %s") % patterns
             yield Item(

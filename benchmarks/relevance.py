@@ -1,7 +1,8 @@
 """Measure how well search ranks, beside SQLite FTS5 with Porter stemming and any word.
 
-The folder holds `search/paraphrase/{docs,queries}.jsonl`, `search/guidelines/queries.jsonl`, and
-the thread dumps that the guidelines name.
+The folder holds `search/paraphrase/{docs,queries}.jsonl`, `search/guidelines/queries.jsonl` with
+the thread dumps that it names, and `search/questions.jsonl` with those in `threads/replied`.
+With the `meaning` extra, each query is asked by words alone and with meaning.
 """
 
 import json
@@ -9,7 +10,9 @@ import re
 import sqlite3
 from argparse import ArgumentParser
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
+from functools import partial
+from itertools import product
 from pathlib import Path
 from statistics import mean
 from typing import NamedTuple
@@ -25,6 +28,8 @@ class Task(NamedTuple):
     name: str
     comments: list[dict[str, object]]
     queries: list[tuple[str, set[str]]]
+    translated: Sequence[tuple[str, set[str]]] = ()
+    """The same queries, each in another language than its threads."""
 
 
 def tasks(samples: Path) -> Iterator[Task]:
@@ -48,6 +53,12 @@ def tasks(samples: Path) -> Iterator[Task]:
             by_file[query["file"]].append((text, set(map(str, query["relevant_thread_ids"]))))
     for name, queries in by_file.items():
         yield Task("Guidelines", json.loads((samples / name).read_bytes()), queries)
+    dumps = sorted(samples.glob("threads/replied/*.json"))
+    questions = json_lines(samples / "search/questions.jsonl")
+    same, cross = ([(q[way], {q["thread_id"]}) for q in questions] for way in ("same", "cross"))
+    yield Task(
+        "Questions", [c for dump in dumps for c in json.loads(dump.read_bytes())], same, cross
+    )
 
 
 def fts5(task: Task) -> Callable[[str], list[str]]:
@@ -66,7 +77,8 @@ def fts5(task: Task) -> Callable[[str], list[str]]:
     return ranked
 
 
-def ours(task: Task) -> Callable[[str], list[str]]:
+def ours(task: Task) -> Callable[..., list[str]]:
+    from knowledge.meaning import filling
     from knowledge.search.parser import MAX_QUERY_CHARS
     from knowledge.services import indexing, searching
     from reviews.domain.findings.uploads import UploadContext
@@ -80,9 +92,10 @@ def ours(task: Task) -> Callable[[str], list[str]]:
     import_file(ensure_repository("sample"), dump, "threads.json", UploadContext())
     indexing.discard()
     indexing.catch_up()
+    filling.fill()
 
-    def ranked(text: str) -> list[str]:
-        answer = searching.search(text[:MAX_QUERY_CHARS], limit=DEPTH)
+    def ranked(text: str, meaning: bool = True) -> list[str]:
+        answer = searching.search(text[:MAX_QUERY_CHARS], limit=DEPTH, meaning=meaning)
         return [result.document.facts["source_id"] for result in answer.found.results]
 
     return ranked
@@ -92,17 +105,26 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("samples", type=Path)
     samples = parser.parse_args().samples
-    ranks: dict[str, tuple[list[float], list[float]]] = defaultdict(lambda: ([], []))
+    ranks: dict[str, dict[str, list[float]]] = defaultdict(lambda: defaultdict(list))
     with scratch_home():
         start_django()
+        from knowledge.meaning.choice import chosen
+
         for task in tasks(samples):
-            for ranked, scores in zip((ours(task), fts5(task)), ranks[task.name], strict=True):
-                for text, relevant in task.queries:
-                    hits = (1 / n for n, id in enumerate(ranked(text), 1) if id in relevant)
-                    scores.append(next(hits, 0))
+            search = ours(task)
+            ways = {"FTS5": fts5(task), "By words": partial(search, meaning=False)}
+            ways |= {"With meaning": search} if chosen() else {}
+            asked = {task.name: task.queries, f"{task.name}, translated": task.translated}
+            for (name, queries), way in product(asked.items(), ways):
+                for text, relevant in queries:
+                    hits = (1 / n for n, id in enumerate(ways[way](text), 1) if id in relevant)
+                    ranks[name][way].append(next(hits, 0))
     print_table(
-        ["MRR@10", "Queries", "ocr-web", "FTS5"],
-        ([name, len(a), f"{mean(a):.3f}", f"{mean(b):.3f}"] for name, (a, b) in ranks.items()),
+        ["MRR@10", "Queries", *ways],
+        (
+            [name, len(scores["FTS5"]), *(f"{mean(some):.3f}" for some in scores.values())]
+            for name, scores in ranks.items()
+        ),
     )
 
 

@@ -88,6 +88,9 @@ class SearchResponse(serializers.Serializer[Any]):
     results = SearchResult(many=True)
     next = serializers.CharField(allow_null=True)
     facets = serializers.DictField(child=serializers.DictField(child=serializers.IntegerField()))
+    facets_are_lower_bounds = serializers.BooleanField(
+        help_text="True when filtering by a facet may find more by meaning than its count."
+    )
     complete = serializers.BooleanField(help_text="False while the index is catching up.")
     meaning = MeaningStatus()
     did_you_mean = serializers.CharField(allow_null=True)

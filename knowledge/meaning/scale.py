@@ -35,7 +35,7 @@ class Scale(NamedTuple):
     alike: float
 
     def closeness(self, cosine: Any) -> Any:
-        """Of a number or an array. It can be below 0, and is above 1 for texts in the same words."""
+        """Of a number or an array. It can be below 0, and is above 1 for the same words."""
         return (cosine - self.unrelated) / (self.alike - self.unrelated)
 
 

@@ -19,7 +19,7 @@ from reviews.models import ChangeCounter, Repository
 from reviews.scoping import current
 
 # Raise this when the analyzer or the entries change, and every index is built again.
-LAYOUT = 5
+LAYOUT = 6
 FACETS = "kind", "category", "severity", "outcome"
 
 _tag = lru_cache(maxsize=50_000)(tag)
@@ -71,6 +71,10 @@ class IndexInScope:
     def count(self, query: Node) -> int:
         return self._whole.count(self._scoped(query))
 
+    def size(self) -> int:
+        """Of the whole index, by which BM25 weighs a word in any scope."""
+        return self._whole.size()
+
     def _scoped(self, query: Node) -> Node:
         return Group(must=(query, self._owners)) if self._owners else query
 
@@ -115,10 +119,12 @@ def entry_of(subject: str, repo: Repository, document: Document) -> Entry:
     tags += [_tag("path", path) for path in document.paths]
     facet = [document.kind, *(document.facts.get(name) or "" for name in FACETS[1:])]
     title = "" if document.title_is_excerpt else document.title
+    # A thread's file says much of what it is about, so its words count once more.
+    path = document.paths[0] if document.kind == "finding" and document.paths else ""
     return Entry(
         key=key_of(subject, repo.pk, document.id),
         # No query has this token, so no phrase runs from one part into the next.
-        tokens=" _ ".join(map(analyze, (title, document.body, document.also))),
+        tokens=" _ ".join(map(analyze, (title, document.body, document.also, path))),
         tags=" ".join(tags),
         facet="|".join(facet),
         repo=repo.name,

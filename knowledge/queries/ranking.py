@@ -1,31 +1,69 @@
 """Put the documents that match a query in order."""
 
 from collections import defaultdict
+from collections.abc import Collection
+from typing import NamedTuple
 
+from knowledge.meaning import nearness
 from knowledge.models import Decision
-from knowledge.queries.index import key_of, reading_index
+from knowledge.queries.index import IndexInScope, key_of, reading_index
 from knowledge.search.engine import Found
-from knowledge.search.query import Node, sought
+from knowledge.search.fusion import fused
+from knowledge.search.parser import Question
+from knowledge.search.query import Group, Keys, Node, sought
 from reviews.domain.outcomes.rates import JUDGED
 from reviews.models import Comment, Finding, Subject
 from reviews.pull_requests.posts import UNNUMBERED
 
 # The best hits by BM25 are put in order again, by what kind of text each is.
 RERANKED = 100
+NEAREST = 50
+# Nonsense is seldom this close to anything, on the scale of `knowledge.meaning.scale`.
+MIN_CLOSENESS = 0.75
 _WEIGHTS = {"run": 0.5, "commit": 0.65, "decision": 1.6, "pin": 1.3}
-_WITH_A_REASON = 1.1
+_WITH_A_REASON = 1.03
 _SUPERSEDED = 0.5
 _UNREAD_POST = 0.5
 _DESCRIPTION = 0.8
 
 
-def ranked(query: Node, depth: int) -> Found:
+class Ranking(NamedTuple):
+    found: Found
+    by_meaning: Collection[str] = ()
+    """The keys of the hits that have none of the words."""
+    is_capped: bool = False
+    """More documents are near enough than were added, so a narrower search may add others."""
+
+
+def ranked(query: Node, depth: int, question: Question | None = None) -> Ranking:
     """At least the first `depth` hits. With no words to look for, the newest come first."""
-    has_words = any(sought(query))
-    found = reading_index().search(query, max(RERANKED, depth), newest_first=not has_words)
-    if has_words:
-        found.hits[:RERANKED] = _reranked(found.hits[:RERANKED])
-    return found
+    index, depth = reading_index(), max(RERANKED, depth)
+    if not any(sought(query)):
+        return Ranking(index.search(query, depth, newest_first=True))
+    if question and (near := nearness.to_text(question.text)):
+        return _with_meaning(index, query, depth, question, near)
+    found = index.search(query, depth)
+    found.hits[:RERANKED] = _reranked(found.hits[:RERANKED])
+    return Ranking(found)
+
+
+def _with_meaning(
+    index: IndexInScope, query: Node, depth: int, question: Question, near: nearness.Nearness
+) -> Ranking:
+    """The best by words and the nearest in meaning are put in order together."""
+    nearest = near.nearest(NEAREST, Group(must=question.conditions)) if question.is_open else []
+    cosines = {key: c for key, c in nearest if near.scale.closeness(c) >= MIN_CLOSENESS}
+    added = Keys(tuple(cosines))
+    found = index.search(Group(should=(query, added)) if cosines else query, depth)
+    bm25 = {key: score for key, score in found.hits[:RERANKED] if key not in cosines}
+    if cosines:
+        bm25 |= index.search(Group(must=(query, added)), len(cosines)).hits
+    cosines |= near.of(bm25.keys() - cosines.keys())
+    closeness = {key: near.scale.closeness(cosine) for key, cosine in cosines.items()}
+    scores = fused(query, index.size(), bm25, closeness)
+    rest = [hit for hit in found.hits if hit[0] not in scores]
+    found.hits[:] = _reranked(list(scores.items())) + rest
+    return Ranking(found, scores.keys() - bm25.keys(), len(added.texts) == NEAREST)
 
 
 def _reranked(hits: list[tuple[str, float]]) -> list[tuple[str, float]]:

@@ -11,6 +11,7 @@ from knowledge.queries.index import FACETS, key_of
 from knowledge.queries.ranking import RERANKED as RERANKED
 from knowledge.queries.ranking import ranked
 from knowledge.search.engine import Found
+from knowledge.search.parser import Question
 from knowledge.search.query import Node
 
 
@@ -19,12 +20,18 @@ class Results:
     count: int = 0
     results: Sequence[Result] = ()
     facets: Sequence[tuple[str, list[tuple[str, int]]]] = ()
+    facets_are_lower_bounds: bool = False
+    """Only the nearest in meaning were added, and choosing a facet makes room for others."""
 
 
-def results_for(query: Node, limit: int, offset: int = 0) -> Results:
-    found = ranked(query, offset + limit)
+def results_for(
+    query: Node, limit: int, offset: int = 0, question: Question | None = None
+) -> Results:
+    """With a question, meaning counts too if it is on."""
+    found, by_meaning, is_capped = ranked(query, offset + limit, question)
     keys = [key for key, _ in found.hits[offset : offset + limit]]
-    return Results(sum(found.facets.values()), _dressed(keys, query), _facets(found))
+    results = _dressed(keys, query, by_meaning)
+    return Results(sum(found.facets.values()), results, _facets(found), is_capped)
 
 
 def _dressed(keys: list[str], query: Node, by_meaning: Container[str] = ()) -> list[Result]:

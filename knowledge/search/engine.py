@@ -37,6 +37,9 @@ class Engine(Protocol):
 
     def count(self, query: Node) -> int: ...
 
+    def size(self) -> int:
+        """The number of documents."""
+
     def frequencies(self, prefix: str) -> dict[str, int]:
         """The tokens that start so, with the number of documents that hold each."""
 

@@ -1,16 +1,19 @@
 """The query language. Whoosh parses it; this turns its syntax tree into a `query.Node`."""
 
 import re
-from collections import defaultdict
-from collections.abc import Sequence
+from collections import Counter, defaultdict
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
 from itertools import pairwise
-from typing import Any
+from typing import Any, NamedTuple
 
 from whoosh.qparser import QueryParser, plugins, syntax
 
 from knowledge.search import filters
 from knowledge.search.analyzer import CJK, WORD, fold, tokens, word_tokens
 from knowledge.search.query import Group, Node, Prefix, Words, sought
+from knowledge.search.wording import CHINESE_FILLER, CHINESE_GLUE, WEAK
+from knowledge.search.wording import FILLER as FILLER
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
 
@@ -18,23 +21,29 @@ MAX_QUERY_CHARS = 1000
 MAX_PARENTHESES = 20
 NEIGHBOUR_BOOST = 0.15
 MAX_NEIGHBOURS = 40
+WEAK_BOOST = 0.5
+# A word that a long query repeats is its subject. It counts as its repeats to this power.
+REPEAT_POWER = 0.7
+# A pair scores as both its characters, and each character is in two pairs.
+PAIR_BOOST = 0.6
 
+# Spelt like code: sha256, snake_case, a.path, camelCase or a prefix*. Chinese has no spaces, so
+# a run of it is never a name.
+_NAME = re.compile(r"\A(?=[!-~]*+\Z).*?(?:[\d_*]|\w[./]\w|[a-z][A-Z])")
+_CLAUSE_END = re.compile("[，。、；：？！]")
 _SHA = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,39}|[a-f]{7,39}")
-# They make a question out of the words that matter, and match nearly everything.
-_FILLER_WORDS = (
-    "a about an and are as at be been but by can could did do does for from had has have how i "
-    "if in into is it its of on or our s should so t than that the their them then there these "
-    "they this to us was we were what when where which who why will with would you"
-)
-FILLER = frozenset(tokens(_FILLER_WORDS))
 
 
 class _Alternatives(syntax.OrGroup):
     """A typed OR, as opposed to words that merely follow one another."""
 
 
-# A dash before a word with dashes in it, as in `-ms-flex-align`, is part of a name.
-_NOT = r'(?:^|(?<=[\s(]))(?:NOT(?=\s)|-(?!\w+-\w)(?=[^\W\d]|["(]))'
+# A dash is part of a name in `-ms-flex-align`, and of the code in `add(-margin)`.
+_NOT = r'(?:^|(?<=\s)|(?<=\()(?<![\w\])>]\())(?:NOT(?=\s)|-(?!\w+-\w)(?=[^\W\d]|["(]))'
+# Folders such as `app/(main)` have brackets, which would otherwise start a group.
+_BRACKETED_PATH = re.compile(
+    r'(?i)"[^"]*+"|(?<![\w/.])path:((?:[^\s"():]*+\([^\s"():]*+\))++[^\s"():]*+)'
+)
 _operator = plugins.OperatorsPlugin.OpTagger
 _parser = QueryParser(
     "text",
@@ -57,20 +66,70 @@ _parser = QueryParser(
 )
 
 
+class Question(NamedTuple):
+    """What a query asks in words, for search by meaning."""
+
+    text: str
+    conditions: tuple[Node, ...]
+    """Its filters and exclusions."""
+    is_open: bool
+    """It has only plain words, so a text that has none of them may answer it too."""
+
+
 def parse(text: str) -> Node | None:
     """None when there is nothing to look for. What is not valid syntax is read as plain words."""
+    return _read(text)[1] or any_of(storable(text))
+
+
+def question_in(text: str) -> Question | None:
+    """None when the query has only filters, or only looks up a name, a path or a SHA."""
+    tree, node = _read(text)
+    if node is None:
+        words, conditions, is_open = storable(text).split(), [], True
+    else:
+        words = [leaf.text for leaf in _leaves(tree)]
+        parts = [(child, _convert(child, alone=False)) for child in tree]
+        is_open = all(_is_plain(child) for child, part in parts if part and any(sought(part)))
+        conditions = [part for part in _parts(node) if not any(sought(part))]
+    if all(map(_NAME.search, words)):
+        return None
+    return Question(" ".join(words), tuple(conditions), is_open)
+
+
+def _read(text: str) -> tuple[Any, Node | None]:
+    """Whoosh's syntax tree and the query, or no query if the text is not valid syntax."""
     if len(text) > MAX_QUERY_CHARS:
         raise UserError(f"A query has at most {MAX_QUERY_CHARS:,} characters.")
     text = re.sub("[“”]", '"', storable(text)).replace("\u3000", " ").strip()
+    text = _BRACKETED_PATH.sub(lambda found: f'path:"{found[1]}"' if found[1] else found[0], text)
     try:
         tree = _parser.process(text) if text.count("(") <= MAX_PARENTHESES else None
-        node = _convert(tree, alone=True) if tree else None
+        return tree, _convert(tree, alone=True) if tree else None
     except UserError:
         raise
     except Exception:
         # Whoosh raises all sorts on input such as `NOT AND `.
-        node = None
-    return node or any_of(text)
+        return None, None
+
+
+def _leaves(node: Any) -> Iterator[Any]:
+    """The words and phrases that are sought."""
+    if not isinstance(node, syntax.GroupNode):
+        if getattr(node, "text", "") and not _filter_name(node):
+            yield node
+    elif not isinstance(node, syntax.NotGroup):
+        for child in node:
+            yield from _leaves(child)
+
+
+def _is_plain(node: Any) -> bool:
+    if type(node) is syntax.OrGroup:
+        return all(map(_is_plain, node))
+    return type(node) is syntax.WordNode and not _filter_name(node) and node.text[-1:] != "*"
+
+
+def _parts(node: Node) -> Sequence[Node]:
+    return node.must if isinstance(node, Group) and node.must else [node]
 
 
 def any_of(text: str) -> Node | None:
@@ -146,9 +205,23 @@ def _is_bare_group(child: Any, node: Node) -> bool:
 
 
 def _loose(words: Sequence[Node]) -> Node | None:
-    telling = [w for w in words if not (isinstance(w, Words) and set(w.tokens) <= FILLER)]
-    kept = tuple(dict.fromkeys([*(telling or words), *_neighbours(telling)]))
-    return Group(should=kept) if len(kept) > 1 else next(iter(kept), None)
+    telling = [word for word in words if not _is_filler(word)]
+    counted = Counter([*(telling or words), *_neighbours(telling)])
+    kept = tuple(_weighed(word, repeats) for word, repeats in counted.items())
+    return Group(should=kept) if len(kept) > 1 else next(iter(counted), None)
+
+
+def _is_filler(word: Node) -> bool:
+    if not isinstance(word, Words):
+        return False
+    return set(word.tokens) <= FILLER or not CHINESE_FILLER.sub("", "".join(word.tokens))
+
+
+def _weighed(word: Node, repeats: int) -> Node:
+    if not isinstance(word, Words):
+        return word
+    weight = 1 if WEAK.isdisjoint(word.tokens) else WEAK_BOOST
+    return replace(word, boost=word.boost * weight * repeats**REPEAT_POWER)
 
 
 def _neighbours(words: Sequence[Node]) -> list[Node]:
@@ -181,7 +254,9 @@ def _word(text: str, whole: bool) -> Node | None:
     if exact is None or len(exact.tokens) == 1 or set(exact.tokens) <= FILLER:
         return exact
     if CJK.search(text):
-        return Group(should=tuple(dict.fromkeys([exact, *_chinese_pieces(words)])))
+        runs = (run for part in CHINESE_FILLER.split(text) for run in _CLAUSE_END.split(part))
+        pieces = [piece for run in runs for piece in _chinese_pieces(run)]
+        return Group(should=tuple(dict.fromkeys(pieces))) if pieces else exact
     wholes = [Words((found[-1],)) for word in words if (found := word_tokens(word))]
     if whole:
         return Group(should=(exact, Group(must=tuple(wholes))))
@@ -190,8 +265,17 @@ def _word(text: str, whole: bool) -> Node | None:
     return Group(should=tuple(dict.fromkeys([Words(exact.tokens, 0.4), *joined, *parts])))
 
 
-def _chinese_pieces(words: list[str]) -> list[Node]:
+def _chinese_pieces(run: str) -> Iterator[Words]:
     """Most Chinese words have two characters, so each adjacent pair stands for a word."""
-    pairs = [a + b for a, b in pairwise(words) if CJK.match(a) and CJK.match(b)]
-    others = [word for word in words if not CJK.match(word)]
-    return [found for piece in (*pairs, *others) if (found := _phrase(piece))]
+    words = WORD.findall(run)
+    characters = [word for word in words if CJK.match(word) and word not in CHINESE_GLUE]
+    pieces = [(word, 1.0) for word in words if not CJK.match(word)]
+    if len(words) > 2:
+        pieces.append((run, PAIR_BOOST))
+    if len(characters) == 1:
+        pieces.append((characters[0], PAIR_BOOST * WEAK_BOOST))
+    for pair in pairwise(words):
+        if all(map(CJK.match, pair)):
+            weight = 1 if CHINESE_GLUE.isdisjoint(pair) else WEAK_BOOST
+            pieces.append(("".join(pair), PAIR_BOOST * weight))
+    yield from (replace(found, boost=boost) for text, boost in pieces if (found := _phrase(text)))

@@ -80,6 +80,9 @@ class Index:
         found: Any = self.index.searcher().search(_translate(query), 1)
         return int(found.count)
 
+    def size(self) -> int:
+        return self.index.searcher().num_docs
+
     def frequencies(self, prefix: str) -> dict[str, int]:
         return dict(self.index.searcher().terms_with_prefix("text", prefix))
 

@@ -61,6 +61,9 @@ class Index:
         with self.index.searcher() as searcher:
             return sum(1 for _ in searcher.docs_for_query(_translate(query)))
 
+    def size(self) -> int:
+        return int(self.index.doc_count())
+
     def frequencies(self, prefix: str) -> dict[str, int]:
         with self.index.reader() as reader:
             found = reader.iter_prefix("text", prefix)

@@ -12,7 +12,7 @@ from knowledge.models import TEAM
 from knowledge.queries.index import indexed_position, owner_tag
 from knowledge.queries.results import Result, Results, results_for
 from knowledge.queries.spelling import respelled
-from knowledge.search.parser import parse
+from knowledge.search.parser import Question, parse, question_in
 from knowledge.search.query import NO_DAY, Days, Group, Node, Tag
 from knowledge.services.reading import from_index
 from knowledge.similarity.findings import MAX_SIMILAR_WORDS as MAX_SIMILAR_WORDS
@@ -41,6 +41,7 @@ class Answer:
             "count": self.found.count,
             "results": [_as_json(result) for result in self.found.results],
             "facets": {name: dict(counts) for name, counts in self.found.facets},
+            "facets_are_lower_bounds": self.found.facets_are_lower_bounds,
             "complete": self.is_complete,
             "meaning": status().as_json(),
             "did_you_mean": self.meant or None,
@@ -54,6 +55,7 @@ def search(
     offset: int = 0,
     period: Period = Period.ALL,
     spelling: bool = True,
+    meaning: bool = True,
 ) -> Answer:
     if limit < 1 or offset < 0 or offset + limit > MAX_DEPTH:
         raise UserError(f"A search gives between 1 and {MAX_DEPTH:,} results.")
@@ -63,7 +65,10 @@ def search(
     query = parse(text)
     if not query:
         return Answer(Results())
-    answer = run(Group(must=(query, *scope)), limit, offset)
+    question = question_in(text) if meaning else None
+    if question:
+        question = question._replace(conditions=(*question.conditions, *scope))
+    answer = run(Group(must=(query, *scope)), limit, offset, question)
     return replace(answer, meant=respelled(text)) if spelling and indexed_position() else answer
 
 
@@ -83,11 +88,11 @@ def _within(repo: str) -> list[Node]:
 def as_typed(text: str, repo: str = "", limit: int = 6) -> Answer:
     """The last word may be unfinished."""
     is_word = re.search(r"(?:^|\s)[A-Za-z]\w+\Z", text) and text.count('"') % 2 == 0
-    return search(text + "*" if is_word else text, repo, limit, spelling=False)
+    return search(text + "*" if is_word else text, repo, limit, spelling=False, meaning=False)
 
 
-def run(query: Node, limit: int, offset: int = 0) -> Answer:
-    return Answer(*from_index(lambda: results_for(query, limit, offset), Results()))
+def run(query: Node, limit: int, offset: int = 0, question: Question | None = None) -> Answer:
+    return Answer(*from_index(lambda: results_for(query, limit, offset, question), Results()))
 
 
 def _as_json(result: Result) -> dict[str, Any]:

@@ -3,7 +3,9 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends git openssh-client \
     && rm -rf /var/lib/apt/lists/*
 COPY . /src
-RUN pip install --no-cache-dir -c /src/constraints.txt "/src[mcp,postgres,redis]" \
+# Adding `meaning` makes the server download a model; see docs/meaning.md.
+ARG EXTRAS=mcp,postgres,redis
+RUN pip install --no-cache-dir -c /src/constraints.txt "/src[${EXTRAS}]" \
     && useradd --create-home --uid 1000 ocr \
     && install -d -o ocr -m 700 /data
 USER ocr

@@ -1,6 +1,9 @@
 # Put OCR_WEB_SECRET_KEY and POSTGRES_PASSWORD in a file named .env; see docs/deployment.md.
 x-app: &app
-  build: .
+  build:
+    context: .
+    args:
+      EXTRAS: ${EXTRAS:-mcp,postgres,redis}
   restart: unless-stopped
   init: true
   environment:
@@ -9,6 +12,10 @@ x-app: &app
     OCR_WEB_SECRET_KEY: ${OCR_WEB_SECRET_KEY:?set it in .env}
     OCR_WEB_PUBLIC_URL: ${OCR_WEB_PUBLIC_URL:-http://localhost:8000}
     OCR_WEB_BEHIND_PROXY: ${OCR_WEB_BEHIND_PROXY:-false}
+    # For search by meaning; see docs/meaning.md.
+    OCR_WEB_EMBEDDING_MODEL: ${OCR_WEB_EMBEDDING_MODEL:-}
+    OCR_WEB_EMBEDDING_URL: ${OCR_WEB_EMBEDDING_URL:-}
+    OCR_WEB_EMBEDDING_KEY: ${OCR_WEB_EMBEDDING_KEY:-}
     # For sign-on; see docs/sign-on.md. An empty one counts as unset.
     OCR_WEB_OIDC_ISSUER: ${OCR_WEB_OIDC_ISSUER:-}
     OCR_WEB_OIDC_CLIENT_ID: ${OCR_WEB_OIDC_CLIENT_ID:-}

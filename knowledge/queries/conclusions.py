@@ -58,7 +58,7 @@ _LABELS = {
 @dataclass(frozen=True)
 class Remark:
     text: str
-    """Whole sentences on one line, with no markup but backticks."""
+    """Whole sentences, with no markup but backticks."""
     author: str = ""
     at: datetime | None = None
     url: str = ""

@@ -16,6 +16,7 @@ POINT = "The retry loop never releases its lock."
     "before",
     [
         *("and this? ", "same—", "nit: ", "Hi @alice, ", "Thanks for the quick update! ", "Why? "),
+        "Hi Marco--",
         "![high](https://img.example/high.svg)\n\n",
         "> The pool is closed after every request.\n\n",
         "https://example.com/docs/locking\n\n",
@@ -91,6 +92,7 @@ def test_a_sentence_that_was_wrapped_is_whole():
         ("先关闭[索引器](#top)，**不要**等待", "先关闭索引器，不要等待"),
         ("### :warning: _Close_ the <b>index</b> ~~never~~ *first*", "Close the index first"),
         (r"Close <code>a\_b</code> &amp; leave", "Close `a_b` & leave"),
+        ("Rename ```a``` and ``b``", "Rename `a` and `b`"),
         ("> quoted\n\n```\ncode\n```\n1. Close it", "Close it"),
     ],
 )
@@ -135,8 +137,12 @@ def test_a_reply_keeps_what_it_cites_and_drops_what_it_answers():
     assert passage_of(reply) == "The manual says: “Never retry a payment.” So we do not."
 
 
+def test_lines_with_no_full_stop_do_not_run_together():
+    assert passage_of("Keeping it\n\nThe vendor needs it") == "Keeping it\nThe vendor needs it"
+
+
 @given(st.text("ab 中。.?`*_[]()<>!\n:#\\“", max_size=400))
 def test_any_text_gives_one_line(text):
     assert len(heading_of(text)) <= MAX_TITLE_CHARS + 2
-    assert "\n" not in heading_of(text) + point_of(text) + passage_of(text)
+    assert "\n" not in heading_of(text) + point_of(text)
     assert all(sentences_of(text))

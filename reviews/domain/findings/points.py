@@ -11,33 +11,38 @@ _SENTENCES_READ = 12
 _A_HINT, _LEAST, _ENOUGH = 1, 2, 3
 # What a sentence loses when it only goes on from the one before.
 _LEANING = 1.25
+# How much more a later sentence must have, since people say the main thing first.
+_BETTER = 1
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s`]{1,100})(/[^\s`]{0,1000}[\w/])?")
 _MENTION = re.compile(r"(?<![\w`])@[\w/-]++")
 _OPENER = re.compile(
     r"[^\w`'\"“(\[<@#$./*&~-]++|[-.*]++ |@[\w/-]++(?:\[bot\])?|[\[(][\w -]{1,20}[\])]:? "
-    r"|(?:nit(?:pick)?s?|(?:minor|small|tiny|super) \w{1,12}|minor|optional|question|suggestion|q"
-    r"|issue|note|non-blocking|hi|hey|hello|thanks|thank you|sorry|hm++|oh|ah|well|ok|okay|yes|yeah"
+    r"|(?:(?:style/)?nit(?:pick)?s?|(?:minor|small|tiny|super) \w{1,12}|minor|optional|question|q"
+    r"|suggestion|issue|note|non-blocking|thought|sorry|hm++|oh|ah|well|ok|okay|yes|yeah"
     r"|no|nope|yep|right|sure|agreed|done|got it|good (?:catch|point|call)|also|btw|fyi|however"
+    r"|(?:hi|hey|hello|thanks|thank you)(?: \w{2,20})?"
     r"|actually|indeed|ditto|similarly|likewise|again|(?:and )?here(?: too)?|as above"
+    r"|see (?:my |the )?(?:other|previous) comment|see (?:above|below)"
     r"|(?:the )?same(?: (?:thing|issue|comment))?(?: (?:here|as above|as below))?)"
-    r"(?: @[\w-]++)? ?(?:[,:;!—–]|\.++ |-++ )"
+    r"(?: @[\w-]++)? ?(?:[,:;!—–]|\.++ |-++ |--)"
     r"|(?:and|but|or|so|also|btw|nit|oh|ah|hm++) (?=\w)"
-    r"|(?:同上|同理|另外|还有|你好|您好|谢谢|感谢|嗯|好的|是的|这里也是)[，,：:]",
+    r"|(?:同上|同理|另外|还有|你好|您好|谢谢|感谢|嗯|好的|是的|这里也是)[，,：:]|另外",
     re.IGNORECASE,
 )
 _COURTESY = re.compile(
     r"(?:many )?thank|(?:good|great|nice|awesome) (?:catch|work|job|point|find|idea)|lgtm|welcome"
     r"|(?:sorry|apologies) (?:for|about)|let me know|feel free|happy to|love (?:the|this)|cc\b"
-    r"|ditto|same (?:as|here|comment|for|thing|question|issue)"
+    r"|suggested change$|ditto|same (?:as|here|comment|for|thing|question|issue)"
     r"|see (?:my |the )?(?:above|below|comment|previous|other)|谢谢|感谢|多谢|辛苦|同上",
     re.IGNORECASE,
 )
 _ASIDE = re.compile(r"(?:\([^()]*+\)|\"[^\"]*+\"|“[^“”]*+”|（[^（）]*+）)[.?!。]?")
 _LEANS_ON_ANOTHER = re.compile(
-    r"(?:because|otherwise|especially|then|hence|which|e\.g|i\.e|for example|if (?:so|not?)|as that"
+    r"(?:because|otherwise|especially|then|hence|which|e\.g|i\.e|for example|as that"
+    r"|if (?:so|not?|(?:we|you|it) (?:do|does|is))(?=,)|this (?:would|will|means|way)"
     r"|that way|of course|in other words|unlike|in (?:that|which) case|something like|to also"
-    r"|(?:perhaps |maybe )?(?:it|they|that))\b|因为|否则|不然|比如|所以|这样",
+    r"|(?:perhaps |maybe )?(?:it|they|that))\b|因为|否则|不然|比如|所以|这样|说明",
     re.IGNORECASE,
 )
 _BECAUSE = re.compile(r"\A(?:because |因为)", re.IGNORECASE)
@@ -55,6 +60,7 @@ _VAGUE = re.compile(
     r"|不合理|不太?对|有问题|实现|逻辑|地方|写法|这[种么些]|部分|是啥|一下|有点",
     re.IGNORECASE,
 )
+_NUMBER = re.compile(r"\b\d++\b")
 _CODE_MARKS = re.compile(r"[{};=\[\]<>|&\\]++|\w\(|::|//")
 _WORD = re.compile(r"[^\W\d_\u4e00-\u9fff]{2,40}|[\u4e00-\u9fff]{1,2}")
 
@@ -84,9 +90,9 @@ def _best(markdown: str, least: float) -> tuple[str, float]:
         is_title = place == 0 and markdown.startswith(("**", "#"))
         merit = min(weight + is_title + bool(_ASKS_FOR.search(sentence)), _ENOUGH)
         merit -= _LEANING if place and _LEANS_ON_ANOTHER.match(sentence) else 0
-        if merit > most:
+        if not best or merit >= most + _BETTER:
             best, most = sentence, merit
-        if most == _ENOUGH:
+        if most + _BETTER > _ENOUGH:
             break
     best = _ADDRESS.sub(lambda link: link[1] + "/…" * bool(link[2]), best).rstrip(":：,， ")
     return best + "…" * bool(_LEADS_TO_CODE.search(best)), most
@@ -109,4 +115,5 @@ def _weight(sentence: str) -> float:
         return 0
     named, vague = _VAGUE.subn(" ", text)
     # A name says what the sentence is about, so it counts twice.
-    return substance_of(named) + bool(names) + min(2, vague + verdict_words_in(prose)) / 2
+    slight = vague + verdict_words_in(prose) + len(_NUMBER.findall(prose))
+    return substance_of(named) + bool(names) + min(2, slight) / 2

@@ -19,7 +19,7 @@ _ALERT = re.compile(r"^> ?\[![A-Z]{3,9}\]\r?((?:\n>.*+){0,30})", re.MULTILINE)
 _FENCE = re.compile(r"(?:`{3,}+|~{3,}+)(?=[^`]*+$)")
 _NOT_SAID = re.compile(r">|&gt;|\||[-=*_ ]{3,}+$|\[[^\[\]]{1,80}\]: ")
 _MARKER = re.compile(r"(?:#{1,6} +|[-*+•] +|\d{1,2}(?:[.)] +|、)|\[[ xX]\] +)++")
-_SPAN = r"``[^`]{1,300}(?:`[^`]{1,300}){0,4}``|`[^`]{1,300}`"
+_SPAN = r"```[^`]{1,300}```|``[^`]{1,300}(?:`[^`]{1,300}){0,4}``|`[^`]{1,300}`"
 _TARGET = r"\([^()]{0,1000}+(?:\([^()]{0,200}+\)[^()]{0,200}+){0,3}\)"
 _LABEL = r"[^\[\]]{0,300}+(?:\[[^\[\]]{0,80}+\][^\[\]]{0,80}+){0,3}"
 _INLINE = re.compile(
@@ -130,8 +130,9 @@ def _ends_a_sentence(stop: re.Match[str]) -> bool:
 
 
 def joined(sentences: list[str]) -> str:
-    """Chinese puts no space after its full stops."""
-    return "".join(s if s.endswith(tuple("。！？：")) else f"{s} " for s in sentences).strip()
+    """Chinese puts no space after its full stops. One that only a line break ended keeps that."""
+    gaps = dict.fromkeys("。！？：，", "") | dict.fromkeys(".!?:,]”", " ")
+    return "".join(one + gaps.get(one[-1], "\n") for one in sentences if one).strip()
 
 
 def clipped(text: str, most: int) -> str:

@@ -24,7 +24,7 @@ ASK_WITH, ASK_PER_HOUR = _given.ask_with, _given.ask_per_hour
 TRACE_DAYS = _given.trace_days
 REQUESTS_PER_MINUTE = _given.requests_per_minute
 CHANGE_FOLLOWERS = ["reviews.services.clones.sweep", "knowledge.services.indexing.catch_up"]
-CHANGE_FOLLOWERS += ["knowledge.curating.editing.follow_history"]
+CHANGE_FOLLOWERS += ["knowledge.curating.following.follow_history"]
 GUIDE_PUBLISHER = "knowledge.curating.publishing.publish_pending"
 DECISION_PROPOSER = "knowledge.services.decisions.propose"
 

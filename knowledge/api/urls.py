@@ -3,6 +3,7 @@ from rest_framework.routers import SimpleRouter
 
 from knowledge.api import decisions, guide, patterns, search
 from knowledge.asking.api import Ask
+from knowledge.curating import api as curating
 
 router = SimpleRouter(trailing_slash=False, use_regex_path=False)
 router.register("decisions", decisions.Decisions, "api-decision")
@@ -15,5 +16,9 @@ urlpatterns = [
     path("findings/<slug:id>/similar", search.Similar.as_view()),
     path("groups", patterns.Groups.as_view()),
     path("guide", guide.Guide.as_view()),
+    path("guide/edits", curating.GuideEdits.as_view()),
+    path("guide/proposal", curating.GuideProposal.as_view()),
+    path("guide/preview", curating.GuidePreview.as_view()),
+    path("guide/publication", curating.GuidePublishing.as_view()),
     *router.urls,
 ]

@@ -6,6 +6,7 @@ from dataclasses import dataclass, field, replace
 from knowledge.curating.matching import Anchor, present_ids
 from knowledge.curating.models import GuideEdit
 from knowledge.queries.guide.parts import Area, Guide, Item, Section
+from reviews.domain.findings.identity import digest
 
 Kind = GuideEdit.Kind
 Unedited = Callable[[Area], Guide]
@@ -23,6 +24,15 @@ class Entry:
     hides: list[GuideEdit] = field(default_factory=list)
     rewording: GuideEdit | None = None
     is_placed: bool = False
+
+    @property
+    def id(self) -> str:
+        """For a link to its place on the page."""
+        return f"entry-{digest(self.section, self.source.key)[:10]}"
+
+    @property
+    def revision(self) -> int:
+        return self.rewording.pk if self.rewording else 0
 
     @property
     def anchor(self) -> Anchor:
@@ -59,6 +69,11 @@ class Sheet:
     order: GuideEdit | None
     places: list[tuple[Anchor, Entry | None]]
     """That order, with each of its entries that this guide has."""
+
+    @property
+    def rows(self) -> list[tuple[Entry | None, Entry, Entry | None]]:
+        """Each entry that is shown, between its neighbours."""
+        return list(zip([None, *self.shown], self.shown, [*self.shown[1:], None], strict=False))
 
     @property
     def hidden(self) -> list[Entry]:

@@ -1,32 +1,42 @@
 """Hide, reword and reorder a guide's entries, and undo that."""
 
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager
 from datetime import timedelta
-from functools import cache, lru_cache
+from enum import StrEnum
+from functools import cache
 from typing import NamedTuple
 
 from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
-from knowledge.curating.applying import Entry, Kind, Review, Sheet, anchors_of, review
+from knowledge.curating.applying import Entry, Kind, Review, Sheet, review
 from knowledge.curating.matching import Anchor
 from knowledge.curating.models import GuideEdit
-from knowledge.queries.guide.compose import folder_of, unedited
-from knowledge.queries.guide.parts import Area, Guide
+from knowledge.queries.guide.compose import unedited
+from knowledge.queries.guide.parts import Area
 from reviews.domain.errors import UserError
 from reviews.domain.fields import storable
-from reviews.domain.progress import Progress, silent
 from reviews.domain.redaction import redact
 from reviews.domain.wording import one_line
-from reviews.models import Repository
 from reviews.services import audit
 from reviews.services.locks import lock_rows
 
 MAX_TITLE_CHARS, MAX_TEXT_CHARS = 500, 20_000
 UNDO_FOR = timedelta(days=30)
-FOLLOW_EVERY = timedelta(days=1)
+
+
+class Action(StrEnum):
+    HIDE = "hide"
+    SHOW = "show"
+    REWORD = "reword"
+    RESTORE = "restore"
+    BEFORE = "before"
+    AFTER = "after"
+    RESET = "reset"
+    DISCARD = "discard"
+    UNDO = "undo"
 
 
 class Name(NamedTuple):
@@ -38,14 +48,29 @@ class Name(NamedTuple):
 
 
 class Change(NamedTuple):
-    """What `undo` takes. Empty when the guide was as wished already."""
+    """Both lists are empty when the guide was as wished already."""
 
     added: Sequence[int] = ()
     retired: Sequence[int] = ()
+    subject: str = ""
+    place: str = ""
+    """The id of the part of the page that shows it."""
 
 
-def review_of(repo: Repository, folder: str) -> Review:
-    return review(Area(repo, folder_of(folder)), unedited)
+class Wish(NamedTuple):
+    action: Action
+    name: Name
+    beside: str = ""
+    """The key of the entry that a move passes."""
+    change: Change = Change()
+    """What to undo, or as `retired`, the edits to discard."""
+    title: str | None = None
+    text: str | None = None
+    revision: int | None = None
+
+
+def review_of(area: Area) -> Review:
+    return review(area, unedited)
 
 
 def sheet_of(seen: Review, section: str) -> Sheet:
@@ -65,12 +90,12 @@ def entry_of(seen: Review, name: Name) -> Entry:
 
 
 @contextmanager
-def editor_of(repo: Repository, folder: str, actor: str) -> Iterator["Editor"]:
+def editor_of(area: Area, actor: str) -> Iterator["Editor"]:
     """For one change. Nobody else edits meanwhile, so the slow reading is done beforehand."""
-    area, remembered = Area(repo, folder_of(folder)), cache(unedited)
+    remembered = cache(unedited)
     review(area, remembered)
     with transaction.atomic():
-        lock_rows(repo)
+        lock_rows(area.repo)
         yield Editor(review(area, remembered), actor)
 
 
@@ -80,12 +105,39 @@ class Editor:
     def __init__(self, seen: Review, actor: str) -> None:
         self.review, self.area, self.actor = seen, seen.draft.area, actor
 
-    def hide(self, entry: Entry) -> Change:
-        new = None if entry.hides else self._about(entry, Kind.HIDE)
-        return self._write("guide.hide", entry.item.title, new)
+    def grant(self, wish: Wish) -> Change:
+        action, section = wish.action, wish.name.section
+        if action == Action.UNDO:
+            return self._undo(wish.change)
+        if action == Action.DISCARD:
+            # Only what is still not in use, since an entry may have come back meanwhile.
+            edits = [edit for edit in self.review.unused if edit.pk in wish.change.retired]
+            return self._write("guide.discard", ", ".join(map(str, edits)), None, *edits)
+        if action == Action.RESET:
+            sheet = sheet_of(self.review, section)
+            change = self._write("guide.reset_order", sheet.section.title, None, sheet.order)
+            return change._replace(place=section)
+        entry = entry_of(self.review, wish.name)
+        change = self._change(entry, wish)
+        return change._replace(place=section if action == Action.HIDE else entry.id)
 
-    def show(self, entry: Entry) -> Change:
-        return self._write("guide.show", entry.item.title, None, *entry.hides)
+    def _change(self, entry: Entry, wish: Wish) -> Change:
+        item = entry.item
+        match wish.action:
+            case Action.HIDE:
+                new = None if entry.hides else self._about(entry, Kind.HIDE)
+                return self._write("guide.hide", item.title, new)
+            case Action.SHOW:
+                return self._write("guide.show", item.title, None, *entry.hides)
+            case Action.RESTORE:
+                return self._restore(entry)
+            case Action.REWORD:
+                if wish.revision not in (None, entry.revision):
+                    raise UserError(_("Someone has reworded this entry since you read it."))
+                title = item.title if wish.title is None else wish.title
+                return self.reword(entry, title, item.text if wish.text is None else wish.text)
+        beside = entry_of(self.review, Name(entry.section, wish.beside))
+        return self._move(entry, beside, wish.action == Action.AFTER)
 
     def reword(self, entry: Entry, title: str, text: str) -> Change:
         if not 0 < len(title.strip()) <= MAX_TITLE_CHARS or len(text) > MAX_TEXT_CHARS:
@@ -94,7 +146,7 @@ class Editor:
         title = one_line(redact(storable(title.strip())))
         text = redact(storable(text.strip().replace("\r\n", "\n")))
         if (title, text) == (entry.source.title, entry.source.text.strip()):
-            return self.restore(entry)
+            return self._restore(entry)
         if (title, text) == (entry.item.title, entry.item.text):
             return Change()
         new = self._about(entry, Kind.REWORD)
@@ -102,12 +154,12 @@ class Editor:
         if entry.rewording and text == entry.rewording.original_text and not entry.is_outdated:
             # Still a reviewer's words, although the entry has another example by now.
             new.original_text = text
-        return self._write("guide.reword", f"{entry.item.title} → {title}", new, entry.rewording)
+        return self._write("guide.reword", title, new, entry.rewording)
 
-    def restore(self, entry: Entry) -> Change:
+    def _restore(self, entry: Entry) -> Change:
         return self._write("guide.restore", entry.source.title, None, entry.rewording)
 
-    def move(self, entry: Entry, beside: Entry, is_after: bool) -> Change:
+    def _move(self, entry: Entry, beside: Entry, is_after: bool) -> Change:
         """Those above the two keep their places too, or a new entry could come between them."""
         sheet = sheet_of(self.review, entry.section)
         ranks = [n for n, one in enumerate(sheet.shown) if one is entry or one is beside]
@@ -123,17 +175,9 @@ class Editor:
         new = GuideEdit(section=entry.section, kind=Kind.ORDER, anchors=anchors)
         return self._write("guide.move", entry.item.title, new, sheet.order)
 
-    def reset(self, sheet: Sheet) -> Change:
-        return self._write("guide.reset_order", sheet.section.title, None, sheet.order)
-
-    def discard(self, pk: int) -> Change:
-        """Only an edit that is not in use, since its entry may have come back meanwhile."""
-        edit = next((edit for edit in self.review.unused if edit.pk == pk), None)
-        return self._write("guide.discard", str(edit), None, edit)
-
-    def undo(self, change: Change) -> Change:
+    def _undo(self, change: Change) -> Change:
         edits = GuideEdit.objects.filter(repo=self.area.repo)
-        added, retired = (list(edits.filter(pk__in=ids)) for ids in change)
+        added, retired = (list(edits.filter(pk__in=ids)) for ids in (change.added, change.retired))
         if not (added or retired) or len(added + retired) < len({*change.added, *change.retired}):
             raise UserError(_("This change is too old to undo."))
         is_undone = [
@@ -180,18 +224,4 @@ class Editor:
             GuideEdit.objects.filter(pk__in=retired).update(retired_at=now)
             GuideEdit.objects.filter(repo=repo, retired_at__lt=now - UNDO_FOR).delete()
             audit.log(self.actor, action, detail, repo)
-        return Change([new.pk] if new else [], retired)
-
-
-def follow_history(progress: Progress = silent) -> None:
-    """A guide reads only recent findings, so an edit must learn the new ones before its own age."""
-    now = timezone.now()
-    due = GuideEdit.objects.filter(retired_at=None, followed_at__lt=now - FOLLOW_EVERY)
-    remembered: Callable[[Area], Guide] = lru_cache(2)(unedited)
-    for edit in due.select_related("repo").order_by("repo", "folder"):
-        anchors = edit.anchors
-        if any(Anchor(*anchor).findings for anchor in anchors):
-            area = Area(edit.repo, edit.folder)
-            items = [i for s in remembered(area).sections if s.key == edit.section for i in s.items]
-            anchors = [a.grown(items).stored() for a in anchors_of([edit], area, remembered)[edit]]
-        GuideEdit.objects.filter(pk=edit.pk).update(anchors=anchors, followed_at=now)
+        return Change([new.pk] if new else [], retired, detail)

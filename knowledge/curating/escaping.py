@@ -7,13 +7,13 @@ from markdown_it import MarkdownIt
 
 _CODE_SPAN = re.compile(r"((?<![`\\])`[^`\n]{1,2000}`(?!`))")
 _BOLD = re.compile(r"(?<![^\s(])\*\*(?=\w)([^*\n]{1,200})\*\*(?![\w/*])")
-_LINK = re.compile(r"(?<![\w\]])!?\[([^\[\]\n]{1,200})\]\(([^()\s]{1,500})\)")
+_LINK = re.compile(r"(?<![\w\]])!?\[([^\[\]\n]{0,200})\]\(([^()\s]{1,500})\)")
 # An underscore inside a word is no markup.
-_MARKUP = re.compile(r"[\\`*\[\]<>|#~$]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
+_MARKUP = re.compile(r"[\\`*\[\]<~$]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
 # A forge makes a link of these however they are escaped, except in code.
 _LINKED = re.compile(r"(?i)@\w|://|www\.")
 _WORD = re.compile(r"[!-~]+")
-_BLOCK_START = re.compile(r"^(\d{1,9})(?=[.)](?: |$))|^(?=[-+=:])")
+_BLOCK_START = re.compile(r"^(\d{1,9})(?=[.)](?: |$))|^(?=[-+=:>#])")
 _ACTIVE = re.compile(r"(?<!\\)(?:<(?=[A-Za-z/!?])(?!https?://[^\s<>]{1,2000}>)|!(?=\[))")
 _OWN_LINK = re.compile(r"(?<=\]\()/[^()\s/][^()\s]{0,2000}(?=\))")
 

@@ -1,4 +1,4 @@
-"""Ask one of the operator's models how it would word an entry. Nothing here is stored."""
+"""Ask one of the operator's models how it would word an entry. The guide does not change."""
 
 import json
 import re
@@ -16,6 +16,7 @@ from reviews.models import Finding, Repository
 from reviews.queries.threads import discussions_of
 from reviews.reviewing.operator_file import read_setup
 from reviews.reviewing.packets import Packet
+from reviews.services import audit
 
 MOST_THREADS, MOST_REPLIES = 8, 4
 MAX_COMMENT_CHARS, MAX_REPLY_CHARS, MAX_FIX_CHARS = 800, 400, 800
@@ -51,7 +52,7 @@ def can_propose(entry: Entry) -> bool:
     return False
 
 
-def propose(repo: Repository, entry: Entry) -> Proposal:
+def propose(repo: Repository, entry: Entry, actor: str) -> Proposal:
     if not (found := writers()):
         raise UserError(_("No model is configured, so none can propose a wording."))
     name, writer = next(iter(found.items()))
@@ -59,7 +60,9 @@ def propose(repo: Repository, entry: Entry) -> Proposal:
     hurried = writer.model_copy(
         update={"timeout_seconds": min(writer.timeout_seconds, MAX_SECONDS)}
     )
-    return _checked(answer_of(hurried, model, _question(repo, entry)), model)
+    question = _question(repo, entry)
+    audit.log(actor, "guide.propose", f"{entry.item.title}, by {model}", repo)
+    return _checked(answer_of(hurried, model, question), model)
 
 
 def _question(repo: Repository, entry: Entry) -> Packet:

@@ -16,9 +16,11 @@ from knowledge.queries.guide.compose import folder_of, guide_for
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.progress import Progress, silent
+from reviews.formats.file_diff import Side, patch
 from reviews.formats.output.readable import inert
 from reviews.formats.targets.workspace import Workspace
 from reviews.formats.team_files.remainder import IsLink
+from reviews.gateways.git.writing import FILE_MODE
 from reviews.models import Job, Repository
 from reviews.queries.clones import clone_path, existing_clone, tracked_files
 from reviews.services import audit, jobs
@@ -55,6 +57,24 @@ class Preview:
     plan: Plan
 
     @property
+    def branch(self) -> str:
+        return branch_for(self.folder)
+
+    @property
+    def body(self) -> str:
+        return self.text.partition("\n\n")[2]
+
+    @property
+    def diff(self) -> str:
+        """Against the default branch, as the pull request will show it."""
+        return self.plan.diffs.get(self.path, "")
+
+    @property
+    def loss(self) -> str:
+        """What becomes of people's text, which may be on our branch alone."""
+        return patch(self.path, Side(self.present, FILE_MODE), Side(self.text, FILE_MODE))
+
+    @property
     def found(self) -> Found:
         if not (head := _OUR_HEAD.match(self.present)):
             return Found.FOREIGN if self.present.strip() else Found.NOTHING
@@ -88,12 +108,11 @@ class Preview:
             notes.append(
                 _("To link the file to ocr-web, set OCR_WEB_PUBLIC_URL to a public address.")
             )
-        branch = branch_for(self.folder)
-        if not self.plan.diffs and differs_on_branch(self.repo, branch, self.path):
+        if not self.diff and differs_on_branch(self.repo, self.branch, self.path):
             said = _(
                 "%s still has another version of the guide. Close its pull request, or delete it."
             )
-            notes.append(said % branch)
+            notes.append(said % self.branch)
         return notes
 
 
@@ -244,7 +263,7 @@ def _publish(wish: GuidePublication, progress: Progress) -> None:
             "That happened after the preview, so nothing was pushed. Look again, then publish."
         )
         raise UserError(f"{now.warning} {said}")
-    if not now.plan.diffs:
+    if not now.diff:
         return
     progress("Publishing")
     title = f"{'Update' if now.present else 'Add'} the review guide"

@@ -5,8 +5,9 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
 
+from knowledge.curating.editing import review_of
 from knowledge.models import Pin
-from knowledge.queries.guide.compose import as_markdown, guide_for
+from knowledge.queries.guide.compose import as_markdown, folder_of
 from knowledge.queries.guide.parts import Area
 from knowledge.services import pins
 from reviews.domain.access import Role
@@ -15,6 +16,7 @@ from reviews.models import Repository
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, public_url, scoped_repository
 from reviews.web.changes.preview import preview
+from reviews.web.context import Scope
 
 
 @maintainers_post
@@ -34,7 +36,8 @@ def page(request: HttpRequest) -> HttpResponse:
         else:
             messages.success(request, _("The note is pinned."))
             return redirect(request.get_full_path())
-    guide = guide_for(repo, folder)
+    seen = review_of(Area(repo, folder_of(folder)))
+    guide = seen.guide
     if "markdown" in request.GET:
         headers = {"Content-Disposition": 'attachment; filename="review-guide.md"'}
         text = as_markdown(guide, public_url(request, ""))
@@ -42,6 +45,8 @@ def page(request: HttpRequest) -> HttpResponse:
     steps = guide.area.folder.split("/")
     crumbs = [(step, "/".join(steps[:n])) for n, step in enumerate(steps, 1) if step]
     context = {"guide": guide, "repo": repo, "crumbs": crumbs, "note": note, "refusal": refusal}
+    is_editing = "edit" in request.GET and Scope(request).abilities.maintain
+    context |= {"review": seen, "area": guide.area, "edit": "1" if is_editing else ""}
     return render(request, "knowledge/guide/page.html", context)
 
 

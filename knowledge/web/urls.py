@@ -1,6 +1,7 @@
 from django.urls import path
 
 from knowledge.asking import pages as asking
+from knowledge.curating import pages as curating
 from knowledge.web import decisions, guide, lists, patterns, search, written
 
 urlpatterns = [
@@ -10,6 +11,9 @@ urlpatterns = [
     path("search/answer", asking.answer, name="search-answer"),
     path("guide", guide.page, name="guide"),
     path("guide/file", written.page, name="guide-file"),
+    path("guide/edit", curating.edit, name="guide-edit"),
+    path("guide/reword", curating.reword, name="guide-reword"),
+    path("guide/publish", curating.publish, name="guide-publish"),
     path("guide/notes/<int:pk>", guide.pin, name="guide-pin"),
     path("guide/notes/<int:pk>/remove", guide.remove_pin, name="guide-unpin"),
     path("decisions", decisions.index, name="decisions"),

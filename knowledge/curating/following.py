@@ -1,0 +1,28 @@
+"""Keep each edit on its entry while the findings that it was made on grow old."""
+
+from datetime import timedelta
+from functools import lru_cache
+
+from django.utils import timezone
+
+from knowledge.curating.applying import anchors_of
+from knowledge.curating.matching import Anchor
+from knowledge.curating.models import GuideEdit
+from knowledge.queries.guide.compose import unedited
+from knowledge.queries.guide.parts import Area
+from reviews.domain.progress import Progress, silent
+
+EVERY = timedelta(days=1)
+
+
+def follow_history(progress: Progress = silent) -> None:
+    """A guide reads only recent findings, so an edit has to learn those that join its entry."""
+    now, remembered = timezone.now(), lru_cache(2)(unedited)
+    due = GuideEdit.objects.filter(retired_at=None, followed_at__lt=now - EVERY)
+    for edit in due.select_related("repo").order_by("repo", "folder"):
+        anchors = [Anchor(*anchor) for anchor in edit.anchors]
+        if any(anchor.findings for anchor in anchors):
+            area = Area(edit.repo, edit.folder)
+            items = [i for s in remembered(area).sections if s.key == edit.section for i in s.items]
+            anchors = [a.grown(items).stored() for a in anchors_of([edit], area, remembered)[edit]]
+        GuideEdit.objects.filter(pk=edit.pk).update(anchors=anchors, followed_at=now)

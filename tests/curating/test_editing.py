@@ -132,7 +132,9 @@ def test_a_bad_wish_is_refused(history, wish):
 
 
 def test_a_rewording_gives_way_when_its_source_changes(api, maintainer_client, viewer_client):
-    decision = Decision.objects.create(repo=make_repo(), key="d", title="Keep logs for a week")
+    decision = Decision.objects.create(
+        repo=make_repo(), key="d", kind="settled", title="Keep logs for a week"
+    )
     decision.sources.add(make_finding())
     name = {"section": "decisions", "key": guide_for(make_repo()).sections[0].items[0].key}
     api.post("/api/v1/guide/edits?repo=shop", name | {"action": "reword", "title": "Seven days"})
@@ -149,7 +151,9 @@ def test_a_rewording_gives_way_when_its_source_changes(api, maintainer_client, v
 def test_hiding_a_decision_does_not_hide_another_from_the_same_thread(api):
     finding = make_finding()
     for title in "Old", "New":
-        Decision.objects.create(repo=make_repo(), key=title, title=title).sources.add(finding)
+        Decision.objects.create(
+            repo=make_repo(), key=title, kind="settled", title=title
+        ).sources.add(finding)
     keys = {item.title: item.key for item in guide_for(make_repo()).sections[0].items}
     wish = {"action": "hide", "section": "decisions", "key": keys["Old"]}
     api.post("/api/v1/guide/edits?repo=shop", wish)

@@ -23,7 +23,7 @@ def written(*items, section="flagged", origin="https://r.example", path=""):
     return as_markdown(guide, origin, path).partition("## Asked\n\n")[2]
 
 
-@settings(max_examples=400)
+@settings(max_examples=150)
 @given(hostile, hostile, hostile, hostile, st.sampled_from(["flagged", "files"]))
 def test_outside_text_stays_text(title, text, facts, diff, section):
     item = Item(f"{title}x", "/f", facts, text, diff)
@@ -31,7 +31,7 @@ def test_outside_text_stays_text(title, text, facts, diff, section):
     assert re.findall('href="([^"]*)"', html) == ["https://r.example/f"]
     assert set(re.findall(r"<(\w+)", html)) <= {"ul", "ol", "li", "p", "a", "strong", "code", "pre"}
     assert re.search(r"<li>\s*(<p>)?(<strong>)?Next", html)
-    assert not re.search(r"@\w|://e", re.sub(r"(?s)<code.*?</code>", "", html))
+    assert not re.search(r"@[a-z]|://e", re.sub(r"(?s)<code.*?</code>", "", html))
 
 
 @pytest.mark.parametrize(

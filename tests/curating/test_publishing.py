@@ -111,9 +111,7 @@ def test_when_the_forge_refuses_the_page_says_why_and_a_retry_opens_the_request(
     repo, github, maintainer_client
 ):
     connect(github, secret=github.token)
-    opening = f"POST /repos/{github.project}/pulls"
-    working, github.routes[opening] = github.routes[opening], lambda request: (422, {})
+    github.fail("POST .*/pulls", 422, times=1)
     page = press(maintainer_client)
     assert "its pull request failed" in page and "422" in page
-    github.routes[opening] = working
     assert "Open the pull request" in press(maintainer_client, page)

@@ -3,11 +3,15 @@
 The tests that only Gitea needs are here too, so that one server is enough.
 """
 
+import re
+from base64 import b64encode
 from datetime import timedelta
 
 import pytest
 from django.utils import timezone
 
+from knowledge.curating import publishing
+from knowledge.services import pins
 from reviews.domain.errors import UserError
 from reviews.forges.registry import FORGES
 from reviews.forges.spec import Ability
@@ -278,3 +282,29 @@ def test_giteas_token_serves_git_and_a_policy_goes_live_through_a_pull_request(g
     gitea.merge(proposal["number"])
     synced(gitea, repo)
     assert standings([repo])[0].state == "live"
+
+
+def test_gitea_gets_the_guide_as_one_request_and_its_links_work_there(gitea):
+    gitea.make()
+    rules = b64encode(b"# Contributing\n\n- Never store money as a float in this code base.\n")
+    gitea.call("bo", "POST", "contents/CONTRIBUTING.md", content=rules.decode())
+    repo = connect(gitea, secret=gitea.token_for("write:repository", "read:issue"))
+    repo.source = f"{gitea.url}/{gitea.project}.git"
+    repo.save()
+    sync_repository(repo)
+
+    def published():
+        seen = publishing.preview(repo, "", "docs/guide.md", fetch=True)
+        return publishing.publish_now(seen, "bo").url
+
+    first = published()
+    pins.add(repo, "", "Ask **Bo** first.", "cy")
+    assert published() == first
+    [proposal] = gitea.call("bo", "GET", "pulls?state=open")
+    assert proposal["html_url"] == first
+    gitea.merge(proposal["number"])
+    sync_repository(repo)
+    text = gitea.server.api.get(f"{gitea.root}/raw/docs/guide.md").text
+    assert "Ask **Bo** first." in text
+    assert set(re.findall(r"\]\((.*?)\)", text)) == {"../CONTRIBUTING.md#L3", "../CONTRIBUTING.md"}
+    assert (published(), gitea.call("bo", "GET", "pulls?state=open")) == ("", [])

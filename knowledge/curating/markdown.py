@@ -36,7 +36,11 @@ class Links:
         if not (self.path and item.file):
             return self.to(item.url)
         relative = posixpath.relpath(f"/{item.file}", posixpath.dirname(f"/{self.path}"))
-        return quote(relative) + (f"#L{item.line}" if item.line else "")
+        if not item.line:
+            return quote(relative)
+        # A forge has line numbers for Markdown only when the query asks for its source.
+        query = "" if item.url.startswith("/") else urlsplit(item.url).query
+        return f"{quote(relative)}{query and '?'}{query}#L{item.line}"
 
 
 def is_local(url: str) -> bool:

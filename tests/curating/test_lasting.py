@@ -16,6 +16,16 @@ from tests.threads import comment, reply
 
 MONEY = "Money amounts must never be stored as floats, because rounding loses cents."
 LOGS = "Never write access tokens to the log, because support staff can read it."
+RULES = (
+    "store money in a `float`",
+    "log passwords with `print`",
+    "call `eval` on request input",
+    "edit a merged migration in `db/`",
+    "catch `BaseException` inside workers",
+    "import `settings` from domain modules",
+    "commit generated files under `dist/`",
+    "use `sleep` to wait during tests",
+)
 
 
 def raise_in(pulls, rule):
@@ -58,3 +68,17 @@ def test_an_edit_follows_findings_that_are_merged_into_others(history):
     absorb(history.repo, {old.id: heir.id})
     history.groups = [("B", [heir.id])]
     assert guide_for(history.repo).sections[0].items[0].title == "Mine"
+
+
+def test_a_hidden_written_rule_makes_room_and_a_changed_one_is_not_passed_over(git, api):
+    rules = [f"- Never {rule}.\n" for rule in RULES]
+    git.commit("Rules", {"CONTRIBUTING.md": "".join(["# Code style\n\n", *rules])})
+    repo = git.sync()
+    first, second, *others = guide_for(repo).sections[0].items
+    for item, wish in (first, {"action": "hide"}), (second, {"action": "reword", "title": "Mine"}):
+        api.post("/api/v1/guide/edits?repo=shop", {"section": "written", "key": item.key} | wish)
+    titles = [item.title for item in guide_for(repo).sections[0].items]
+    assert (len(titles), titles[0]) == (len(others) + 2, "Mine")
+    git.commit("Relax", {"CONTRIBUTING.md": rules[1].replace("Never", "Always")})
+    assert guide_for(git.sync()).sections[0].items[0].title.startswith("Always")
+    assert api.get("/api/v1/guide/edits?repo=shop").json()["unused"][0]["title"] == "Mine"

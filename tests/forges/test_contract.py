@@ -306,5 +306,5 @@ def test_gitea_gets_the_guide_as_one_request_and_its_links_work_there(gitea):
     sync_repository(repo)
     text = gitea.server.api.get(f"{gitea.root}/raw/docs/guide.md").text
     assert "Ask **Bo** first." in text
-    assert set(re.findall(r"\]\((.*?)\)", text)) == {"../CONTRIBUTING.md#L3", "../CONTRIBUTING.md"}
+    assert set(re.findall(r"\]\((.*?)\)", text)) == {"../CONTRIBUTING.md?display=source#L3"}
     assert (published(), gitea.call("bo", "GET", "pulls?state=open")) == ("", [])

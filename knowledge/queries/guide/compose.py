@@ -11,7 +11,7 @@ from knowledge.curating.markdown import as_markdown as as_markdown  # A released
 from knowledge.models import Decision
 from knowledge.queries.guide import habits, lessons
 from knowledge.queries.guide.parts import Area, Guide, Section
-from knowledge.queries.guide.written.sections import Written
+from knowledge.queries.guide.written.sections import SHOWN_FILES, SHOWN_OWNERS, Written
 from reviews.domain.fields import storable
 from reviews.domain.findings.moves import is_within
 from reviews.domain.limits import MAX_PATH_CHARS
@@ -53,24 +53,33 @@ def unedited(area: Area) -> Guide:
     undecided = list(lessons.decided(area, Decision.Kind.UNDECIDED))
     hot = list(habits.hot_files(area, commits, findings, present))
     reviewers = list(habits.reviewers(area, commits, findings))
+    rules, policy, boxes = written.rules(), written.policy(), written.checklist()
+    # A rule is given once, so a second checklist has the boxes that come next.
+    spare_rules, spare_boxes = written.spare_rules(), written.checklist()
     # What to do, then what not to argue again, then how to send a change, and whom to ask.
     sections = [
         Section("notes", _("Notes from the maintainers"), [*lessons.pinned(area)]),
-        Section("written", _("What the team has written down"), written.rules()),
-        Section("policy", _("What the review policy says"), written.policy()),
+        Section(
+            "written", _("What the team has written down"), rules + spare_rules, most=len(rules)
+        ),
+        Section("policy", _("What the review policy says"), policy),
         Section("look_for", _("What the team has agreed to look for"), agreed),
         Section("flagged", _("What reviews ask for"), [*lessons.asked_for(area, findings)]),
         Section("decisions", _("Settled decisions"), [*lessons.settled(area)]),
         Section("declined", _("Raised, and turned down"), [*lessons.turned_down(area, findings)]),
         Section("undecided", _("Recorded, but not decided either way"), undecided),
         Section("setbacks", _("Reverts and review notes"), [*habits.setbacks(area, commits)]),
-        Section("checklist", _("Before you open a pull request"), written.checklist()),
+        Section(
+            "checklist", _("Before you open a pull request"), boxes + spare_boxes, most=len(boxes)
+        ),
         Section("conventions", _("How commits are written"), [*habits.conventions(area, commits)]),
-        Section("reading", _("Read the rest"), written.further_reading(), True),
-        Section("owners", _("Who owns this code"), [*written.owners()], True),
-        Section("reviewers", _("Who reviews here"), reviewers, True),
-        Section("authors", _("Who works here"), [*habits.authors(area, commits)], True),
-        Section("files", _("Hot files"), hot, True),
+        Section("reading", _("Read the rest"), written.further_reading(), True, SHOWN_FILES),
+        Section("owners", _("Who owns this code"), [*written.owners()], True, SHOWN_OWNERS),
+        Section("reviewers", _("Who reviews here"), reviewers, True, habits.SHOWN),
+        Section(
+            "authors", _("Who works here"), [*habits.authors(area, commits)], True, habits.SHOWN
+        ),
+        Section("files", _("Hot files"), hot, True, habits.SHOWN),
     ]
     paths = [*(path for c in commits for path in c.files[:5]), *(f.path for f in findings)]
     depth = area.folder.count("/") + 1 + bool(area.folder)

@@ -16,6 +16,7 @@ from django.utils.translation import gettext as _
 
 from knowledge.queries.guide.parts import Area, Item
 from reviews.domain.quoting import shortened
+from reviews.gateways.git.writing import EMAIL
 from reviews.models import Commit, Finding
 from reviews.queries.commits import CommitFilter
 from reviews.queries.findings import FindingFilter
@@ -74,12 +75,12 @@ def _recent(commits: Sequence[Commit]) -> tuple[list[Commit], dict[str, str]]:
     """Those that people wrote in the last year of activity, and the filter for that year."""
     since = _since([commit.committed_at for commit in commits])
     own = [c for c in commits if commits[0].committed_at - c.committed_at <= RECENT]
-    return [commit for commit in own if not _BOT.search(commit.author)], since
+    return [c for c in own if not _BOT.search(c.author) and c.author_email != EMAIL], since
 
 
 def _ranked(counted: Iterable[tuple[str, _Count]], words: str) -> Iterator[Item]:
     ranked = sorted(counted, key=lambda pair: -pair[1].number)
-    for name, count in ranked[:SHOWN]:
+    for name, count in ranked:
         if count.number >= max(2, REGULAR_SHARE * ranked[0][1].number):
             yield Item(name, count.url, words % count.number, key=name)
 
@@ -106,11 +107,15 @@ def hot_files(
     if not commits:
         flagged = files(finding.path for finding in findings)
         counts = ((f.folder, _count(f, "findings", counted="true")) for f in flagged)
-        return _ranked(counts, _("findings: %d"))
+        return _linked(_ranked(counts, _("findings: %d")))
     recent, since = _recent(commits)
     changed = files(path for c in recent if len(c.files) <= SWEEP for path in c.files)
     counts = ((file.folder, _count(file, "commits", **since)) for file in changed)
-    return _ranked(counts, _("recent commits: %d"))
+    return _linked(_ranked(counts, _("recent commits: %d")))
+
+
+def _linked(files: Iterable[Item]) -> Iterator[Item]:
+    return (replace(item, file=item.key) for item in files)
 
 
 def reviewers(area: Area, commits: Sequence[Commit], findings: Sequence[Finding]) -> Iterator[Item]:
@@ -125,7 +130,7 @@ def reviewers(area: Area, commits: Sequence[Commit], findings: Sequence[Finding]
         (name, _count(area, "findings", reviewer=name, kind="human", counted="true"))
         for name in _leading(f.reviewer for f in threads if f.reviewer.casefold() not in listed)
     )
-    yield from [*approvers, *_ranked(counts, _("threads opened: %d"))][:SHOWN]
+    yield from [*approvers, *_ranked(counts, _("threads opened: %d"))]
 
 
 def authors(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:

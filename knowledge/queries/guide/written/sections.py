@@ -58,6 +58,11 @@ class Written:
     def rules(self) -> list[Item]:
         return self._items(self._rules)
 
+    def spare_rules(self) -> list[Item]:
+        """The next best, for when maintainers hide some. Read last, so they displace nothing."""
+        texts = [text for text in self._texts if text.file.kind != Kind.TEMPLATE]
+        return self._items(choosing.best(texts, self._said, SHOWN_RULES, SHOWN_RULES))
+
     def guidance(self) -> list[Item]:
         return self._live.guidance(self._said)
 
@@ -93,9 +98,7 @@ class Written:
             if (file.kind <= Kind.STYLE and len(source) > SIGNPOST_CHARS)
             or 0 < shown[file.path] < held[file.path]
         ]
-        return [
-            Item(path, self._links.to(path), key=path, file=path) for path in paths[:SHOWN_FILES]
-        ]
+        return [Item(path, self._links.to(path), key=path, file=path) for path in paths]
 
     def owners(self) -> Iterator[Item]:
         """Those who own most of the files here come first."""
@@ -109,7 +112,7 @@ class Written:
         for entry, _count in entries.most_common():
             teams[tuple(sorted(entry.owners))].append(entry)
         owned = Counter({names: sum(map(entries.__getitem__, own)) for names, own in teams.items()})
-        for names, count in owned.most_common(SHOWN_OWNERS):
+        for names, count in owned.most_common(2 * SHOWN_OWNERS):
             first, *others = teams[names]
             if count < OWNER_SHARE * len(files):
                 break

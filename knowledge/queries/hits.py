@@ -16,7 +16,14 @@ from knowledge.queries.document import Document, Owners
 from knowledge.search.query import Node
 from knowledge.search.snippets import Highlighter, Snippet
 from reviews.domain.findings.points import hint_in, point_of_reply
-from reviews.domain.findings.prose import CODE, MAX_READ_CHARS, clipped, plain_text, unmarked
+from reviews.domain.findings.prose import (
+    CODE,
+    MAX_READ_CHARS,
+    clipped,
+    joined,
+    sentences_of,
+    unmarked,
+)
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.titles import below_title, heading_of, point_of
 from reviews.models import Finding
@@ -25,6 +32,8 @@ MAX_TITLE_CHARS = 300
 # The other kinds are not written in Markdown.
 _IN_MARKDOWN = "finding", "discussion", "pull_request", "decision", "note"
 _REPLIES_READ = 5
+# So much of a title tells which sentence it is.
+_TELLING_CHARS = 20
 _QUOTED = re.compile(r"^[ \t]*+[>#]++ ", re.MULTILINE)
 
 
@@ -148,8 +157,12 @@ def _plain(markdown: str) -> str:
 
 
 def _beside(markdown: str, title: str) -> str:
-    """What a comment says apart from its title."""
-    before, found, after = plain_text(markdown).partition(title)
-    # What only leads up to the title, such as "nit:", is not worth a line.
-    pieces = [before.strip() if not found or point_of(before) else "", after.lstrip(":：,， ")]
-    return " … ".join(piece for piece in pieces if piece.replace(CODE, "").strip())
+    """What a comment says apart from its title, which may have lost its opening or its links."""
+    said = [one for one in sentences_of(markdown) if one != CODE]
+    start = title.rstrip("…")[:_TELLING_CHARS]
+    place = next((n for n, one in enumerate(said) if start in one or title.endswith(one)), None)
+    if place is None:
+        return joined(said)
+    before, after = joined(said[:place]), joined(said[place + 1 :])
+    # What only leads up to the title, such as a greeting, is not worth a line.
+    return " … ".join(filter(None, [before if point_of(before) else "", after]))

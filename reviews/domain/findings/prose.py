@@ -132,7 +132,8 @@ def _ends_a_sentence(stop: re.Match[str]) -> bool:
 def joined(sentences: list[str]) -> str:
     """Chinese puts no space after its full stops. One that only a line break ended keeps that."""
     gaps = dict.fromkeys("。！？：，", "") | dict.fromkeys(".!?:,]”", " ")
-    return "".join(one + gaps.get(one[-1], "\n") for one in sentences if one).strip()
+    text = "".join(one + gaps.get(one[-1], "\n") for one in sentences if one)
+    return text.replace(f"\n{CODE}", f" {CODE}").strip()
 
 
 def clipped(text: str, most: int) -> str:

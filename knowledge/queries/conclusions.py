@@ -80,8 +80,15 @@ class Remark:
 class Request:
     number: int
     title: str
-    url: str
-    """Its page here."""
+    repo: str
+
+    @property
+    def url(self) -> str:
+        """Its page here. Only on demand, since loading the routes doubles a command's time."""
+        return address_of(self.repo, self.number)
+
+    def as_json(self) -> dict[str, Any]:
+        return {"number": self.number, "title": self.title or None, "url": self.url}
 
     def __str__(self) -> str:
         return f"#{self.number} {self.title}".strip()
@@ -138,8 +145,7 @@ class Conclusion:
             "reply": self.reply and self.reply.as_json(self.reply_label),
             "explanation": self.explanation and self.explanation.as_json(self.explanation_label),
             "model": self.model or None,
-            "pull_request": self.pull_request
-            and vars(self.pull_request) | {"title": self.pull_request.title or None},
+            "pull_request": self.pull_request and self.pull_request.as_json(),
             "decisions": [
                 {"id": one.pk, "title": one.title, "kind": one.kind, "url": one.get_absolute_url()}
                 for one in self.decisions
@@ -203,7 +209,7 @@ def requests_named(
     rows = PullRequest.objects.filter(repo__in=repos, number__in={n for _repo, n in wanted})
     titles = {(repo, n): title for repo, n, title in rows.values_list("repo", "number", "title")}
     return {
-        (repo, number): Request(number, titles.get((repo, number), ""), address_of(name, number))
+        (repo, number): Request(number, titles.get((repo, number), ""), name)
         for repo, number in wanted
         if (name := names.get(repo))
     }

@@ -7,6 +7,8 @@ import sys
 
 import pytest
 
+from tests.threads import comment, reply
+
 PROBE = """
 import json, sys
 from ocr_web.cli import main
@@ -51,6 +53,14 @@ def test_the_gate_loads_no_server_and_builds_no_model_of_another_format(loaded):
     assert not modules & {*NEVER, "django", "httpx", "pathspec"}
     assert "RunRecord" in models
     assert not models & {"Policy", "CommentRecord", "Receipt"}
+
+
+def test_printing_a_threads_conclusion_loads_no_route(loaded, tmp_path):
+    (tmp_path / "thread.json").write_text(json.dumps([comment(), reply(2, "Fixed.")]))
+    loaded("import", "--repo", "shop", "thread.json")
+    modules, _ = loaded("search", "overflow")
+    assert "reviews.queries.threads" in modules
+    assert "ocr_web.urls" not in modules
 
 
 def test_a_search_loads_no_migration_and_builds_no_model(loaded):

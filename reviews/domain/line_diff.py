@@ -56,3 +56,13 @@ class BoundedMatcher(SequenceMatcher[str]):
             for tag, a, b, c, d in self.get_opcodes()
             if tag != "equal"
         ]
+
+
+def signed_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
+    """Every line of both, as in a diff. One that both have is shown once, as unchanged."""
+    lines, at = [], 0
+    for edit in BoundedMatcher(old, new, autojunk=False).edits():
+        lines += [f" {line}" for line in old[at : edit.old.start]]
+        lines += [f"-{old[n]}" for n in edit.old] + [f"+{new[n]}" for n in edit.new]
+        at = edit.old.stop
+    return lines + [f" {line}" for line in old[at:]]

@@ -8,7 +8,7 @@ from collections import Counter
 from collections.abc import Iterable, Sequence
 from functools import cached_property
 
-from reviews.domain.line_diff import BoundedMatcher, Differ, Edit
+from reviews.domain.line_diff import BoundedMatcher, Differ, Edit, signed_lines
 from reviews.domain.outcomes.code.layout import Essence, essence, spelling
 
 MAX_DIFF_LINES = 80
@@ -131,8 +131,11 @@ class Versions:
             sizes = len(above) + len(edit.old), len(above) + len(edit.new)
             lines.append(f"@@ -{old},{sizes[0]} +{new},{sizes[1]} @@")
             lines += (f" {text}" for text in above)
-            lines += (f"-{self.before[line]}" for line in edit.old[: MAX_DIFF_LINES // 2])
-            lines += (f"+{self.after[line]}" for line in edit.new[: MAX_DIFF_LINES // 2])
+            # An edit that was joined from pieces has unchanged lines between them.
+            lines += signed_lines(
+                [self.before[line] for line in edit.old[: MAX_DIFF_LINES // 2]],
+                [self.after[line] for line in edit.new[: MAX_DIFF_LINES // 2]],
+            )
         return "\n".join(line[:300] for line in lines[:MAX_DIFF_LINES])
 
     def follow(self, line: int) -> int:

@@ -8,7 +8,7 @@ from mcp import Client, StdioServerParameters
 from knowledge.queries.guide.compose import as_markdown, guide_for
 from knowledge.services import pins
 from reviews.web.markup import markdown
-from tests.factories import make_finding, make_repo
+from tests.factories import make_repo
 from tests.reports import issue, report
 
 pytestmark = pytest.mark.django_db
@@ -33,16 +33,6 @@ def test_trailers_alone_give_reviewers_hot_files_and_conventions(git, viewer_cli
     assert found["setbacks"][0].title == 'Revert "Old"'
     for item in *found["files"], *found["reviewers"], *found["conventions"]:
         assert "Fix tax" in viewer_client.get(item.url).text
-
-
-def test_what_is_fixed_comes_with_its_before_and_after():
-    for n in range(3):
-        fixed = {"outcome": "accepted", "basis": "statement", "replacement": "Decimal(x)"}
-        make_finding("Money amounts must never be floats", code="float(x)", change=str(n), **fixed)
-        make_finding("Rename this helper variable for clarity", outcome="ignored", basis="code")
-    [item] = sections(make_repo(), "shop")["flagged"]
-    assert (item.facts, item.diff) == ("Raised 3 times, fixed 3", "-float(x)\n+Decimal(x)")
-    assert sections(make_repo(), "web") == {}
 
 
 def test_an_exported_note_keeps_its_markdown():

@@ -50,6 +50,8 @@ def unedited(area: Area) -> Guide:
     findings = list(scoped.defer("details")[:RECENT_FINDINGS])
     present, written = area.place.tree.blobs, Written(area.place)
     agreed = list(lessons.decided(area, Decision.Kind.LOOK_FOR))
+    asked = list(lessons.asked_for(area, findings))
+    refused = list(lessons.turned_down(area, findings))
     undecided = list(lessons.decided(area, Decision.Kind.UNDECIDED))
     hot = list(habits.hot_files(area, commits, findings, present))
     reviewers = list(habits.reviewers(area, commits, findings))
@@ -64,9 +66,9 @@ def unedited(area: Area) -> Guide:
         ),
         Section("policy", _("What the review policy says"), policy),
         Section("look_for", _("What the team has agreed to look for"), agreed),
-        Section("flagged", _("What reviews ask for"), [*lessons.asked_for(area, findings)]),
+        Section("flagged", _("What reviews ask for"), asked, most=lessons.SHOWN),
         Section("decisions", _("Settled decisions"), [*lessons.settled(area)]),
-        Section("declined", _("Raised, and turned down"), [*lessons.turned_down(area, findings)]),
+        Section("declined", _("Raised, and turned down"), refused, most=lessons.REFUSALS_SHOWN),
         Section("undecided", _("Recorded, but not decided either way"), undecided),
         Section("setbacks", _("Reverts and review notes"), [*habits.setbacks(area, commits)]),
         Section(

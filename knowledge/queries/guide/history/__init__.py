@@ -1,0 +1,1 @@
+"""What review history teaches: rules that recur, their examples, and reasoned refusals."""

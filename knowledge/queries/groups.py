@@ -2,14 +2,16 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from posixpath import commonpath, dirname
 
-from knowledge.queries.index import Position, database_position
-from knowledge.search.grouping import group
+from knowledge.queries.index import database_position
+from knowledge.similarity.groups import grouped, most_central_first
+from knowledge.similarity.stored import said_in, similarity_of, vectors_version
 from reviews.domain.access import Repos
+from reviews.domain.findings.titles import point_of
 from reviews.domain.outcomes.rates import JUDGED, Tally
 from reviews.domain.outcomes.verdicts import REJECTED as REJECTED
 from reviews.domain.policy.tone import is_praise
@@ -30,9 +32,15 @@ class Recurring:
     def id(self) -> str:
         return self.findings[0].id
 
+    @cached_property
+    def central(self) -> Finding:
+        """The member that is most like the others, of those that stand by themselves."""
+        members = [self.findings[n] for n in most_central_first([f.message for f in self.findings])]
+        return next((finding for finding in members if point_of(finding.message)), members[0])
+
     @property
     def title(self) -> str:
-        return self.findings[0].title
+        return point_of(self.central.message) or self.central.title
 
     @cached_property
     def tally(self) -> Tally:
@@ -90,7 +98,8 @@ def recurring(repo: str = "", period: str = "") -> list[Recurring]:
 
 def alike(repo: str, folder: str, period: str = "") -> list[Recurring]:
     """Groups among the newest findings, the widest first."""
-    groups = _grouped(repo, folder, period, database_position(), current.visible())
+    as_of = database_position(), vectors_version()
+    groups = _grouped(repo, folder, period, as_of, current.visible())
     wanted = [id for ids in groups for id in ids]
     rows = all_findings().defer("details").in_bulk(wanted)
     found = (Recurring([rows[id] for id in ids if id in rows]) for ids in groups)
@@ -98,23 +107,23 @@ def alike(repo: str, folder: str, period: str = "") -> list[Recurring]:
 
 
 @lru_cache(maxsize=32)
-def _grouped(repo: str, folder: str, period: str, _as_of: Position, _for: Repos) -> list[list[str]]:
+def _grouped(repo: str, folder: str, period: str, _as_of: Hashable, _for: Repos) -> list[list[str]]:
     scope = FindingFilter({"repo": repo, "path": folder, "period": period, "counted": True})
-    columns = scope.qs.values_list("id", "message", "rule", "reviewer_kind")[:GROUPED]
     by_rule: dict[str, list[str]] = {}
     worded = []
-    for id, message, rule, kind in columns:
-        if rule and kind == "tool":
-            by_rule.setdefault(rule, []).append(id)
-        elif not is_praise(message):
-            worded.append((id, message))
-    by_words = [[worded[n][0] for n in found] for found in group([text for _, text in worded])]
-    return [ids for ids in (*by_rule.values(), *by_words) if len(ids) > 1]
+    for said in said_in(scope.qs, GROUPED):
+        if said.rule and said.reviewer_kind == "tool":
+            by_rule.setdefault(said.rule, []).append(said.id)
+        elif not is_praise(said.text):
+            worded.append(said)
+    by_text = [[worded[place].id for place in found] for found in grouped(similarity_of(worded))]
+    return [ids for ids in (*by_rule.values(), *by_text) if len(ids) > 1]
 
 
 def group_json(found: Recurring) -> dict[str, object]:
     return {
         **{name: getattr(found, name) for name in ("id", "title", "changes", "reviewers", "repos")},
+        "central": found.central.id,
         "rates": found.tally.as_json(),
         "findings": [finding.id for finding in found.findings],
     }

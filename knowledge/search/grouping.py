@@ -1,12 +1,13 @@
-"""Group texts that say the same thing, without comparing all pairs.
+"""The words by which texts are compared, and a way to avoid comparing all pairs.
 
-Each text joins the group whose first member it is closest to by TF-IDF, or starts one. It is
-compared only with the latest groups that share one of its most telling words.
+`knowledge.similarity` is built on these. `group` and `is_akin` are released names for a looser
+measure, by shared words alone, which the benchmark takes as its baseline.
 """
 
 import re
 from collections import Counter, defaultdict, deque
 from collections.abc import Sequence
+from itertools import chain
 from math import log, sqrt
 
 from knowledge.search.analyzer import CJK, tokens
@@ -49,26 +50,48 @@ def is_akin(one: Sequence[str], other: Sequence[str]) -> bool:
     return shared >= max(min(MIN_SHARED, len(one)), 0.3 * sqrt(len(one) * len(other)))
 
 
+def rarest(worded: Sequence[Sequence[str]]) -> list[list[str]]:
+    """Each text's most telling words. One that no other text has cannot join it to any."""
+    counts = Counter(word for words in worded for word in words)
+    return [
+        sorted((word for word in words if counts[word] > 1), key=counts.__getitem__)[:KEY_WORDS]
+        for words in worded
+    ]
+
+
+class Recent:
+    """The latest texts that have each word, so that a new one is compared with only a few."""
+
+    def __init__(self) -> None:
+        self._with: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=GROUPS_PER_WORD))
+
+    def add(self, number: int, words: Sequence[str]) -> None:
+        for word in words:
+            self._with[word].append(number)
+
+    def sharing(self, words: Sequence[str]) -> list[int]:
+        counts = Counter(chain.from_iterable(self._with[word] for word in words))
+        return [number for number, _ in counts.most_common(COMPARED)]
+
+
 def group(texts: Sequence[str]) -> list[list[int]]:
-    """The indexes of each group's texts. Every text is in exactly one."""
+    """The indexes of each group's texts. Each joins the nearest first member by TF-IDF."""
     worded = [features(text) for text in texts]
     counts = Counter(word for words in worded for word in words)
     # A word that occurs once, such as a name, cannot join texts and must not drive them apart.
     weights = {word: log(2 + len(texts) / max(count, 3)) for word, count in counts.items()}
     groups: list[list[int]] = []
     leaders: list[dict[str, float]] = []
-    latest: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=GROUPS_PER_WORD))
-    for index, words in enumerate(worded):
+    recent = Recent()
+    for index, (words, keys) in enumerate(zip(worded, rarest(worded), strict=True)):
         length = sqrt(sum(weights[word] ** 2 for word in words))
         vector = {word: weights[word] / length for word in words}
-        keys = sorted((w for w in words if counts[w] > 1), key=counts.__getitem__)[:KEY_WORDS]
-        near = Counter(number for word in keys for number in latest[word]).most_common(COMPARED)
-        score, best = max(((_cosine(vector, leaders[n]), n) for n, _ in near), default=(0, 0))
+        scored = ((_cosine(vector, leaders[n]), n) for n in recent.sharing(keys))
+        score, best = max(scored, default=(0, 0))
         if score >= MIN_COSINE:
             groups[best].append(index)
             continue
-        for word in keys:
-            latest[word].append(len(groups))
+        recent.add(len(groups), keys)
         groups.append([index])
         leaders.append(vector)
     return groups

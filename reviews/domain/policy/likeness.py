@@ -7,7 +7,7 @@ match hides a real finding, so a comment that is put in quite other words does n
 import re
 from collections.abc import Callable, Iterator, Mapping
 from functools import lru_cache
-from itertools import pairwise
+from itertools import pairwise, product, starmap
 from typing import NamedTuple
 
 from reviews.domain.findings.titles import title_of
@@ -107,8 +107,7 @@ def is_like(example: Wording, other: Wording) -> bool:
     if example.literal or other.literal:
         return example.literal == other.literal
     ours, theirs = example.weights, other.weights
-    shared = sum(min(ours[word], theirs[word]) for word in ours.keys() & theirs.keys())
-    if 2 * shared < MIN_LIKENESS * (sum(ours.values()) + sum(theirs.values())):
+    if 2 * _shared(ours, theirs) < MIN_LIKENESS * (sum(ours.values()) + sum(theirs.values())):
         return False
     only_ours, only_theirs = ours.keys() - theirs.keys(), theirs.keys() - ours.keys()
     return not (
@@ -116,9 +115,25 @@ def is_like(example: Wording, other: Wording) -> bool:
         or (example.topic in only_ours and other.topic in only_theirs)
         or (only_theirs and other.asks_more and not example.asks_more)
         or only_theirs & vocabulary.GRAVE
-        or any(vocabulary.are_opposite(a, b) for a in only_ours for b in only_theirs)
-        or _is_reversed(example, other)
+        or contradicts(example, other)
     )
+
+
+def overlap(one: Wording, other: Wording) -> float:
+    """The share of their weight that two openings have in common, from 0 to 1."""
+    total = sum(one.weights.values()) + sum(other.weights.values())
+    return 2 * _shared(one.weights, other.weights) / total if total else 0
+
+
+def _shared(ours: Mapping[str, int], theirs: Mapping[str, int]) -> int:
+    return sum(min(ours[word], theirs[word]) for word in ours.keys() & theirs.keys())
+
+
+def contradicts(one: Wording, other: Wording) -> bool:
+    """Whether they give opposite advice, however many words they share."""
+    ours, theirs = one.weights.keys(), other.weights.keys()
+    differences = product(ours - theirs, theirs - ours)
+    return any(starmap(vocabulary.are_opposite, differences)) or _is_reversed(one, other)
 
 
 def _is_reversed(one: Wording, other: Wording) -> bool:

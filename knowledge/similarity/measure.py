@@ -1,0 +1,73 @@
+"""How alike two comments are: by their words, and by their meaning where both have a vector."""
+
+from collections.abc import Iterator, Mapping, Sequence
+from typing import TYPE_CHECKING, NamedTuple
+
+from knowledge.search.grouping import KEY_WORDS, Recent, rarest
+from knowledge.similarity.threads import Thread, are_mostly_replies, of_the_comments
+from knowledge.similarity.words import in_other_words, shared_wording, words_of
+from reviews.domain.policy.likeness import contradicts
+
+if TYPE_CHECKING:
+    from knowledge.similarity.vectors import Vectors
+
+SAME = 1.0
+"""From this score on, two comments say the same thing."""
+SIMILAR = 0.8
+"""From this score on, one is worth showing beside the other."""
+
+# What each kind of evidence needs for a score of 1. docs/measurements.md has the results.
+_WORDING = 0.38
+_COSINE, _COSINE_IN_OTHER_WORDS = 0.8, 0.72
+# A cosine above this makes up for some missing words.
+_HELPFUL = 0.6
+_HELP, _SLOPE = 1.3, 2
+_NEAR, _NEAREST = 0.5, 4
+
+
+class Meaning(NamedTuple):
+    vectors: "Vectors"
+    threads: Mapping[int, Thread]
+
+
+class Similarity:
+    """Among these comments, which are known by their places in the list."""
+
+    def __init__(self, texts: Sequence[str], meaning: Meaning | None = None) -> None:
+        read = {text: words_of(text) for text in set(texts)}
+        self._words, self._meaning = [read[text] for text in texts], meaning
+
+    def __len__(self) -> int:
+        return len(self._words)
+
+    def between(self, one: int, other: int) -> float:
+        """Meaning only ever raises a score, so a pair stays alike when its vectors arrive."""
+        ours, theirs = self._words[one], self._words[other]
+        score = shared_wording(ours, theirs) / _WORDING
+        if self._meaning and not (ours.says_little or theirs.says_little):
+            score = max(score, self._with_meaning(self._meaning, one, other, score))
+        return 0 if score >= SIMILAR and contradicts(ours.opening, theirs.opening) else score
+
+    def _with_meaning(self, meaning: Meaning, one: int, other: int, by_words: float) -> float:
+        if (cosine := meaning.vectors.cosine(one, other)) < _NEAR:
+            return 0
+        threads = meaning.threads[one], meaning.threads[other]
+        cosine = of_the_comments(cosine, *threads)
+        # Shared words raise a cosine by themselves, as when both comments name one function.
+        is_reworded = in_other_words(self._words[one], self._words[other])
+        alone = SAME + _SLOPE * (cosine - (_COSINE_IN_OTHER_WORDS if is_reworded else _COSINE))
+        # Two long discussions of one subject are worth a look, but need not make the same point.
+        if are_mostly_replies(*threads):
+            alone = min(alone, (SIMILAR + SAME) / 2)
+        return max(alone, by_words + _HELP * (cosine - _HELPFUL))
+
+    def likely_pairs(self) -> Iterator[tuple[int, int]]:
+        """A few for each comment, the earlier place first. A pair may come twice."""
+        recent = Recent()
+        telling = rarest([list(words.weights) for words in self._words])
+        for place, (words, keys) in enumerate(zip(self._words, telling, strict=True)):
+            keys += [f"opening {word}" for word in words.opening.weights][: KEY_WORDS // 2]
+            yield from ((earlier, place) for earlier in recent.sharing(keys))
+            recent.add(place, keys)
+        if self._meaning:
+            yield from self._meaning.vectors.near_pairs(_NEAREST, _NEAR)

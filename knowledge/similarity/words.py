@@ -1,0 +1,58 @@
+"""How much of their wording two comments share. It depends on nothing but the two texts."""
+
+import re
+from collections.abc import Mapping
+from math import sqrt
+from typing import NamedTuple
+
+from knowledge.search.analyzer import CJK
+from knowledge.search.grouping import MIN_SHARED, READ_CHARS, features
+from reviews.domain.policy.likeness import Wording, is_like, overlap, wording_of
+
+MAX_CHARS = 10 * READ_CHARS
+# Comments on the same code share its names, whatever they say about it.
+_NAME_WEIGHT = 0.5
+_OPENING_SHARE = 1 / 3
+_NAME = re.compile(r"`[^`\n]{1,160}`")
+
+
+class Words(NamedTuple):
+    weights: Mapping[str, float]
+    """A vector of length 1."""
+    opening: Wording
+    """The first sentence, which usually makes the claim."""
+    is_cjk: bool
+
+    @property
+    def says_little(self) -> bool:
+        """As "same here" and "Suggested change" do."""
+        return len(self.weights) < 2
+
+
+def words_of(text: str) -> Words:
+    prose = set(features(_NAME.sub(" ", text[:MAX_CHARS]))) if "`" in text else None
+    weights = {w: 1 if prose is None or w in prose else _NAME_WEIGHT for w in features(text)}
+    length = sqrt(sum(weight**2 for weight in weights.values()))
+    weights = {word: weight / length for word, weight in weights.items()}
+    return Words(weights, wording_of(text), any(map(CJK.match, weights)))
+
+
+def shared_wording(one: Words, other: Words) -> float:
+    """From 0 to 1. A word or two in common count only if the openings make the same claim."""
+    shared = one.weights.keys() & other.weights.keys()
+    if len(shared) < MIN_SHARED and not (shared and _make_one_claim(one, other)):
+        return 0
+    cosine = sum(one.weights[word] * other.weights[word] for word in sorted(shared))
+    return (1 - _OPENING_SHARE) * cosine + _OPENING_SHARE * overlap(one.opening, other.opening)
+
+
+def in_other_words(one: Words, other: Words) -> bool:
+    """In another script, or with at most one word in common, which is not half of either."""
+    allowed = 1 if min(len(one.weights), len(other.weights)) > 2 else 0
+    return one.is_cjk != other.is_cjk or len(one.weights.keys() & other.weights.keys()) <= allowed
+
+
+def _make_one_claim(one: Words, other: Words) -> bool:
+    if one.says_little or other.says_little or len(one.opening.weights) < 2:
+        return False
+    return is_like(one.opening, other.opening) and is_like(other.opening, one.opening)

@@ -6,11 +6,12 @@ from django import template
 
 from knowledge.meaning.status import status
 from knowledge.services.decisions import wrongly_silenced
-from knowledge.similarity.findings import similar_findings
+from knowledge.similarity.findings import similar_findings, similar_in_its_repository
 from reviews.models import Finding, Repository
 
 register = template.Library()
 register.simple_tag(status, name="meaning_status")
+register.simple_tag(similar_in_its_repository)
 
 
 @register.inclusion_tag("knowledge/related.html", takes_context=True)

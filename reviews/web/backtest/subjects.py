@@ -1,7 +1,7 @@
 """What a back-test tried, as its lists' addresses name it: a draft, version, offer or mute."""
 
 import json
-from collections.abc import Collection, Mapping
+from collections.abc import Collection, Mapping, Sequence
 from typing import NamedTuple
 
 from pydantic import ValidationError
@@ -22,13 +22,20 @@ class Subject(NamedTuple):
     targets: list[str] | None = None
 
 
-def mute_alone(rules: NoiseFilter, mute: Data) -> NoiseFilter:
-    """A filter with this one rule, which protects what `rules` protect."""
-    return NoiseFilter(mute=(Mute.model_validate(mute),), always_keep=rules.always_keep)
+def with_examples(mute: Data, also: Sequence[str]) -> list[Data]:
+    """The mute, and a copy of it for each further example."""
+    return [mute, *(mute | {"like": example} for example in also)]
 
 
-def mute_subject(repo: Repository, mute: Data) -> dict[str, str]:
-    return {"repo": repo.name, "mute": json.dumps(mute, ensure_ascii=False)}
+def mute_alone(rules: NoiseFilter, mute: Data, also: Sequence[str] = ()) -> NoiseFilter:
+    """A filter with this one rule and its further examples, which protects what `rules` protect."""
+    mutes = tuple(map(Mute.model_validate, with_examples(mute, also)))
+    return NoiseFilter(mute=mutes, always_keep=rules.always_keep)
+
+
+def mute_subject(repo: Repository, mute: Data, also: Sequence[str] = ()) -> dict[str, str]:
+    subject = {"repo": repo.name, "mute": json.dumps(mute, ensure_ascii=False)}
+    return subject | ({"also": "\n".join(also)} if also else {})
 
 
 def version_subject(
@@ -47,8 +54,9 @@ def named_subject(repo: Repository | None, given: Mapping[str, str]) -> Subject:
     text = find_version(repo, int(number)).text if number.isdecimal() else open_draft(repo)[0]
     rules = policy_file.parse(text).noise_filter
     if mute := given.get("mute"):
+        also = given["also"].split("\n") if given.get("also") else []
         try:
-            rules = mute_alone(rules, Mute.model_validate_json(mute).model_dump())
+            rules = mute_alone(rules, Mute.model_validate_json(mute).model_dump(), also)
         except ValidationError as error:
             raise UserError(policy_file.cause_of(error.errors()[0])) from None
     return Subject(rules, given["targets"].split(",") if given.get("targets") else None)

@@ -11,10 +11,10 @@ from statistics import mean
 
 from knowledge.search.query import Node, Words, sought
 
-WORDS_WEIGHT = 6
+WORDS_WEIGHT = 7
 # Texts that are closer than this all say the same, and their words tell them apart better.
-SAME_CLOSENESS = 2
-BEYOND_SAME = 0.25
+SAME_CLOSENESS = 2.2
+BEYOND_SAME = 0.05
 _LONGEST_TERM = 3
 
 

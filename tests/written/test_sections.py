@@ -115,7 +115,7 @@ def test_a_long_file_gives_a_few_rules_and_a_link_to_the_rest(git):
         f"- Never call `f{n}a`, `f{n}b` or `f{n}c` in `m{n}a` or `m{n}b`.\n" for n in range(40)
     )
     repo = synced(git, {"AGENTS.md": f"# Rules\n\n{rules}"})
-    assert len(entries(repo, "written")) == 7
+    assert len(entries(repo, "written")) == 6
     assert titles(repo, "reading") == ["AGENTS.md"]
 
 

@@ -77,7 +77,7 @@ def unedited(area: Area) -> Guide:
         Section("conventions", _("How commits are written"), [*habits.conventions(area, commits)]),
         Section("reading", _("Read the rest"), written.further_reading(), True, SHOWN_FILES),
         Section("owners", _("Who owns this code"), [*written.owners()], True, SHOWN_OWNERS),
-        Section("reviewers", _("Who reviews here"), reviewers, True, habits.SHOWN),
+        Section("reviewers", _("Who reviews here"), reviewers, True, habits.SHOWN_REVIEWERS),
         Section(
             "authors", _("Who works here"), [*habits.authors(area, commits)], True, habits.SHOWN
         ),

@@ -21,7 +21,8 @@ from reviews.models import Commit, Finding
 from reviews.queries.commits import CommitFilter
 from reviews.queries.findings import FindingFilter
 
-SHOWN = 5
+SHOWN = 3
+SHOWN_REVIEWERS = 5
 SHOWN_SETBACKS = 3
 USUAL_SHARE = 0.5
 LEAST = 3
@@ -40,17 +41,17 @@ _ROUTINE = re.compile(
     r"|static|__snapshots__)(?:/|$)"
 )
 _BESIDE_THE_CODE = re.compile(
-    r"(?i)(?:^|[/.])(?:tests?|__tests__|docs?)/|[._](?:test|spec)\.\w{1,9}$"
-    r"|\.(?:mdx?|rst|txt|json|ya?ml|toml|xml|lock|cfg|ini)$"
+    r"(?i)(?:^|[/.])(?:tests?|__tests__|docs?)/|[._](?:test|spec|config|d)\.\w{1,9}$"
+    r"|\.(?:mdx?|rst|txt|jsonl?|dic|ya?ml|toml|xml|lock|cfg|ini)$"
 )
 _BOT = re.compile(
     r"(?i)\[bot\]|bot\b|copilot|^(?:claude|codex|cursor|devin|jules|gemini|renovate|root|ubuntu)\b"
     r"|github[ -]actions?|\bagent\b|^(?:test|your name|unknown)\b"
 )
-_REVERT = re.compile(r"(?i)^(?:\S{1,40}: )?revert\b")
+_REVERT = re.compile(r"(?i)^(?:\S{1,40}: )?reverts?\b(?!.{0,20}\b(?:deps|bump)\b)")
 _PREFIX = re.compile(r"[^\w:]{0,3}(:?[A-Za-z][\w/.-]{0,40})(?:\([^)]{0,60}\))?!?: ")
 _WHAT_WENT_WRONG = re.compile(
-    r"(?i)\b(?:because|br(?:oke|eak)|caus|regress|introduc|crash|leak|wrong|slow)|导致|因为|引起"
+    r"(?i)\b(?:br(?:oke|eak)|caus|regress|introduc|crash|leak|wrong|slow)|导致|引起"
 )
 # A tool or the forge adds these, so nobody has to know of them.
 _ADDED_FOR_YOU = re.compile(r"(?i)co-authored-by|claude|codex|agent|generated|made-with|session")
@@ -86,7 +87,7 @@ def _ranked(counted: Iterable[tuple[str, _Count]], words: str) -> Iterator[Item]
 
 
 def _leading(names: Iterable[str]) -> list[str]:
-    return [name for name, _n in Counter(filter(None, names)).most_common(SHOWN + 2)]
+    return [name for name, _n in Counter(filter(None, names)).most_common(SHOWN_REVIEWERS + 1)]
 
 
 def hot_files(
@@ -139,7 +140,7 @@ def authors(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
     by_address: dict[str, str] = {}
     for (address, name), _n in Counter((c.author_email, c.author) for c in recent).most_common():
         by_address.setdefault(address.lower() or name, name)
-    people = set(by_address.values())
+    people = set({name.casefold(): name for name in reversed(by_address.values())}.values())
     names = _leading(commit.author for commit in recent if commit.author in people)
     counts = ((name, _count(area, "commits", written_by=name, **since)) for name in names)
     return _ranked(counts, _("recent commits: %d"))

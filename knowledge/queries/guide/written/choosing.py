@@ -4,7 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
-from knowledge.queries.guide.written.judging import Rule
+from knowledge.queries.guide.written.judging import GOOD, Rule
 from knowledge.queries.guide.written.reading import Text
 from knowledge.search.grouping import features
 from reviews.domain.findings.identity import short_id
@@ -19,6 +19,8 @@ SAMPLED_FILES = 500
 KIND_SHARE = 0.1
 INNER_SHARE = 0.5
 CONSIDERED = 40
+# A rule that is less than good is shown only to make up this number.
+FEW = 3
 SAME_SHARE = 0.5
 
 
@@ -75,7 +77,7 @@ def best(texts: Sequence[Text], said: Said, most: int, of_one_file: int) -> list
     while left and len(chosen) < most:
         left.remove(pick := max(left, key=worth))
         n, rule = pick
-        if said.is_news(rule.text):
+        if (rule.worth >= GOOD or len(chosen) < FEW) and said.is_news(rule.text):
             chosen.append(pick)
             files[texts[n].file.path] += 1
             chapters[n, rule.chapter] += 1

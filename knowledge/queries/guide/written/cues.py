@@ -63,7 +63,7 @@ LEANS_BACK = re.compile(
     r"|this)|the (?:same|latter|former)|(?:make sure|ensure|keep) (?:it|they|them|this)"
     r"|most importantly|must|should|exceptions?|reason|rationale|good|bad|wrong|correct|fix"
     r"|problem|solution|cause)\b|[(（这该此其它]|否则|然后|但是?|因此|所以|例如|另外|同时|以上"
-    r"|上述|示例|原因",
+    r"|上述|示例|举例|比如|原因",
     re.I,
 )
 """Matches at the start of a sentence that needs the one before it."""
@@ -104,14 +104,14 @@ OTHER_HEADING = re.compile(
     r"|原因|参考)$|licen[cs]|conduct|thank|acknowledg|table of contents|^contents|^toc$|credits"
     r"|sponsor|install|set ?up|setting up|prerequisite|quick ?start|troubleshoot|\bfaq|community"
     r"|contact|getting help|questions|(?:report|submitt|fil|open|creat)\w{0,3} (?:an? )?(?:bug"
-    r"|issue)|bug reports?|feature requests?|suggesting|triag|^issues?$|\breleas(?:e|es|ing)\b"
-    r"|roadmap|maintainers?$|becom|recogni|resources|further reading|references$|recent changes"
-    r"|history|\bexamples?\b|\bstatus\b|\bpersona|\brole\b|identity|\btone\b|communicat"
-    r"|\bresponses?\b|(?:output|comment|review|report) (?:format|style)|tool (?:use|usage|call)"
-    r"|\bmcp\b|\bskills?\b|sub-?agent|\bsessions?\b|\bmemory bank|\bbeads\b|slash command"
-    r"|(?:not to|don't|do not) (?:flag|review|comment)"
-    r"|许可|协议|行为准则|致谢|感谢|鸣谢|^目录$|安装|环境[搭准配]|快速开始|常见问题|联系|社区"
-    r"|发布|报告|角色|沟通|回复|输出格式|示例|变更记录",
+    r"|issue)|bug reports?|feature requests?|suggesting|triag|\bissues?(?: guidelines"
+    r"| reporting.{0,20})?$|versioning|\breleas(?:e|es|ing)\b|roadmap|maintainers?$|becom|recogni"
+    r"|resources|further reading|references$|recent changes|history|\bexamples?\b|\bstatus\b"
+    r"|\bpersona|\brole\b|identity|\btone\b|communicat|\bresponses?\b|(?:output|comment|review"
+    r"|report) (?:format|style)|tool (?:use|usage|call)|\bmcp\b|\bskills?\b|sub-?agent"
+    r"|\bsessions?\b|\bmemory bank|\bbeads\b|slash command|(?:not to|don't|do not) (?:flag|review"
+    r"|comment)|许可|协议|行为准则|致谢|感谢|鸣谢|^目录$|安装|环境[搭准配]|快速开始|常见问题|联系"
+    r"|社区|发布|报告|角色|沟通|回复|输出格式|示例|变更记录",
     re.I,
 )
 """Nothing under such a heading is a rule for someone who changes the code."""
@@ -119,10 +119,10 @@ BOILERPLATE = re.compile(
     r"code of conduct|\blicensed under|\bthank|\bwelcome|\bappreciate|feel free|\bhesitate"
     r"|\bhappy to|\bwe(?:'d| would)? love|\brespectful|\bpatient\b|\bafraid|\bworry|\bdiscord\b"
     r"|\bslack\b|mailing list|stack overflow|\bfork (?:the|this)|\bclone (?:the|your)"
-    r"|good first issue|make your changes?\b|^install|working on (?:it|a fix|the)"
-    r"|security (?:issues?|vulnerab\w+)|(?:is|are|have [\w. ]{1,30}) installed|\bgit (?:clone"
-    r"|checkout|push|remote|config)\b|安装|安全漏洞|行为准则|感谢|欢迎|谢谢|钉钉|微信|邮件列表"
-    r"|克隆",
+    r"|good first issue|(?:submitting|filing|reporting) (?:an issue|a bug)|no need to"
+    r"|make your changes?\b|^install|working on (?:it|a fix|the)|security (?:issues?|vulnerab\w+)"
+    r"|(?:is|are|have [\w. ]{1,30}) installed|\bgit (?:clone|checkout|push|remote|config)\b"
+    r"|安装|安全漏洞|行为准则|感谢|欢迎|谢谢|钉钉|微信|邮件列表|克隆",
     re.I,
 )
 FOR_AGENTS = re.compile(
@@ -142,8 +142,8 @@ FOR_AGENTS = re.compile(
     r"|apologi\w*|respond in|your changes? (?:are|is) done|guess\w*|fabricat\w*|invent|claim\w*"
     r"|pretend)\b|\b(?:do not|don't|never) (?:flag|assume)\b|`(?:rtk|rg|grep|sed|cat|gh|bd|cd|ls"
     r"|find)[ `]|`/[a-z-]{2,30}`|\b(?:AGENTS|CLAUDE|GEMINI)\.md"
-    r"|本轮|你是|助手|智能体|子代理|[向问与经由等]用户|用户(?:明确|确认|要求|同意|许可|授权"
-    r"|指[示定])|回[答复]|对话|会话|臆测|编造|猜测",
+    r"|本轮|读取(?:文件|实现|代码)|如需了解|你是|助手|智能体|子代理|[向问与经由等]用户"
+    r"|用户(?:明确|确认|要求|同意|许可|授权|指[示定])|回[答复]|对话|会话|臆测|编造|猜测",
     re.I,
 )
 FOR_REVIEW_BOTS = re.compile(
@@ -161,8 +161,9 @@ PLATITUDE = re.compile(
     r"|idiomatic|(?-i:YOU MUST)|comprehensive(?:ly)?|thorough(?:ly)?|gracefully|robust|solid|dry"
     r"|kiss|yagni|(?:as|if|when|where) (?:needed|necessary|possible|applicable)"
     r"|existing (?:\w+ )?(?:patterns?|style|conventions?)|relevant|unnecessary|over-?engineer\w*"
-    r"|self-review|hard-to-understand|secrets|credentials|accordingly|consider|carefully"
-    r"|correctly)\b|最佳实践|清晰|简洁|可读|可维护|合理|适当|良好|有意义|高质量|必要",
+    r"|self-review|hard-to-understand|secrets|credentials|accordingly|consider|some|certain|stuff"
+    r"|(?:ci|all) checks|a description|carefully|correctly)\b"
+    r"|所有 CI|最佳实践|清晰|简洁|可读|可维护|合理|适当|良好|有意义|高质量|必要",
     re.I,
 )
 CONCRETE = re.compile(

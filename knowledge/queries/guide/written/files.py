@@ -49,6 +49,9 @@ _NAMES = {
     ),
     Kind.TEMPLATE: re.compile(r"pullrequesttemplate"),
 }
+_CHAPTER = re.compile(
+    r"(?:docs?/)?contribut(?:ing|e)/(?:readme|index|pullrequests?|commits?|testing)"
+)
 _AGENTS = re.compile(r"(?:AGENTS?|CLAUDE|GEMINI|QWEN)\.md|\.(?:cursor|windsurf|cline)rules")
 _RULE_FOLDER = re.compile(
     r"(?:^|/)\.(?:(?:cursor|claude|windsurf|agents?|trae|continue|roo)/rules|clinerules"
@@ -84,6 +87,8 @@ def file_at(path: str) -> File | None:
         return File(path, Kind.AGENTS, "/".join(home))
     stem, language = _stem(name)
     kind = next((kind for kind, names in _NAMES.items() if names.fullmatch(stem)), None)
+    if kind is None and _CHAPTER.fullmatch("/".join([*folders, stem]).lower()):
+        return File(path, Kind.CONTRIBUTING, "", language)
     if kind is None:
         return None
     if folders and folders[0].lower() in _DOCS:

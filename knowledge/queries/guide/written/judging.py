@@ -7,7 +7,7 @@ from itertools import pairwise
 
 from knowledge.queries.guide.written import cues
 from knowledge.queries.guide.written.passages import Passage
-from reviews.domain.quoting import gives_orders
+from reviews.domain.quoting import gives_orders, shortened
 
 # Sizes are in letters, and a Chinese character counts as three.
 MIN_SIZE = 24
@@ -15,9 +15,11 @@ MAX_SIZE = 300
 SHORT_SIZE = 50
 LONG_SIZE = 220
 MAX_LEAD_SIZE = 70
+MAX_HEADING_CHARS = 60
 # What comes later than this in a file is mostly about special cases.
 FAR_LINE = 300
 LEAST_WORTH = 3.25
+GOOD = 3.75
 # A text with so few passages has no room for filler, so less is asked of its rules.
 FEW_PASSAGES = 12
 LEAST_WORTH_OF_FEW = 0.25
@@ -65,7 +67,7 @@ def rules_in(passages: Sequence[Passage], is_for_reviewers: bool = False) -> Ite
         is_plain = is_short and not (cues.PLATITUDE.search(text) or cues.SEE_ALSO.search(text))
         if worth >= (LEAST_WORTH_OF_FEW if is_plain else LEAST_WORTH):
             chapter = context[0] if context else ""
-            yield Rule(text, passage.line, _heading(passage), max(worth, LEAST_WORTH), chapter)
+            yield Rule(text, passage.line, _heading(passage), max(worth, GOOD * is_plain), chapter)
 
 
 def boxes_in(passages: Iterable[Passage]) -> Iterator[Rule]:
@@ -79,13 +81,13 @@ def boxes_in(passages: Iterable[Passage]) -> Iterator[Rule]:
             worth = 2 * bool(cues.CONCRETE.search(text)) + 2 * bool(cues.ESSENTIAL.search(text))
             worth += bool(cues.PROCESS.search(text)) + (_size(text) > SHORT_SIZE)
             if (worth := worth - bool(cues.PLATITUDE.search(text))) >= 2:
-                yield Rule(text, passage.line, _heading(passage), worth)
+                yield Rule(text, passage.line, _heading(passage), worth + 1)
 
 
 def _heading(passage: Passage) -> str:
     heading = passage.headings[-1].rstrip(":：") if passage.headings else ""
     numbered = _NUMBERING.match(heading)
-    return heading[numbered.end() if numbered else 0 :][:80]
+    return shortened(heading[numbered.end() if numbered else 0 :], MAX_HEADING_CHARS)
 
 
 def _candidates(passage: Passage) -> Iterator[str]:
@@ -119,8 +121,12 @@ def _candidates(passage: Passage) -> Iterator[str]:
                 yield said
 
 
+def _is_list_of_rules(passage: Passage) -> bool:
+    return passage.is_item and bool(cues.RULE_LIST.search(_heading(passage)))
+
+
 def _states_a_rule(text: str, passage: Passage) -> bool:
-    is_listed = passage.is_item and not passage.lead and cues.RULE_LIST.search(_heading(passage))
+    is_listed = _is_list_of_rules(passage) and not passage.lead
     return bool(is_listed and cues.STATES.search(text) and not cues.PERMITS.search(text))
 
 
@@ -196,7 +202,8 @@ def _worth(text: str, passage: Passage) -> float:
         - 0.5 * (not SHORT_SIZE <= _size(text) <= LONG_SIZE)
         - 0.75 * (not _force(sentences[0]))
         - 0.5 * (text.count("`") > 10)
-        - 0.25 * passage.is_step
+        - 1.0
+        * (passage.is_step and force < 2 and not is_essential and not _is_list_of_rules(passage))
         - 0.75 * (text.startswith("The ") and "`" not in text)
         - 0.4 * (passage.line > FAR_LINE)
         - 0.5 * (len(passage.headings) > 3)

@@ -17,7 +17,9 @@ _UNDERLINE = re.compile(r"([~^*+#\"'=-])\1{2,}+[ \t]*+")
 _ROLE = re.compile(r":[a-z:]{2,20}:(?=`)")
 _RST_LINK = re.compile(r"(?<!`)`([^`<]{1,200}+)(?:<[^`>]{1,300}+>`_{0,2}|`__?)")
 # People put one labelled statement on each line, which Markdown runs together.
-_NEXT_LABEL = re.compile(r"\n(?=\*\*[^*\n]{1,40}(?:[:：]\*\*|\*\*[:：]))")
+_NEXT_LABEL = re.compile(
+    r"\n(?=\*\*[^*\n]{1,40}(?:[:：]\*\*|\*\*[:：]))|(?<=[a-z])\n(?=[\u4e00-\u9fff])"
+)
 _BOX = re.compile(r"\[[ xX]?\]\s*+")
 _CHINESE_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")
 _ORNAMENT = re.compile("[\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")

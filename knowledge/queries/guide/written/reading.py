@@ -77,7 +77,7 @@ def _texts(clone: Path, blobs: tuple[str, ...]) -> dict[str, str]:
 
 @lru_cache(maxsize=4)
 def known_files(tree: Tree) -> list[File]:
-    """Nearest to the top last, so that a folder's own files come first."""
+    """Those of the deepest folders first."""
     found = filter(None, map(files.file_at, tree.paths))
     return sorted(found, key=lambda f: (-len(f.folder), f.kind, f.path.count("/"), f.path))
 

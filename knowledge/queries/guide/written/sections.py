@@ -17,8 +17,8 @@ from knowledge.queries.guide.written.reading import Text
 from reviews.domain.policy.schema import PATH
 from reviews.queries.places import Place
 
-SHOWN_RULES = 12
-RULES_OF_ONE_FILE = 7
+SHOWN_RULES = 10
+RULES_OF_ONE_FILE = 6
 SHOWN_BOXES = 4
 SHOWN_FILES = 4
 SHOWN_OWNERS = 4

@@ -34,7 +34,7 @@ SWEEP = 50
 MAX_REASON_CHARS = 300
 _ROUTINE = re.compile(
     r"(?i)(?:^|/)(?:(?:change(?:log|s)|readme|news|history|authors|requirements|release)[^/]{0,40}"
-    r"|[^/]{0,80}[.-]lock(?:\.\w{1,9})?|go\.[a-z.]{3,8}|package\.json|pom\.xml|version\w{0,20}"
+    r"|[^/]{0,80}[.-]lock(?:\.\w{1,9})?|go\.[a-z.]{3,8}|package\.json|pom\.xml|_?version[\w.]{0,20}"
     r"|__init__\.py"
     r"|(?:cargo|pyproject)\.toml|[^/]{0,200}\.(?:snap|svg|png|po|pot|min\.js|pb\.go))$"
     r"|(?:^|/)(?:\.[\w-]{1,40}|locales?|i18n|vendor|deps|external|third.party|dist|generated"
@@ -51,7 +51,7 @@ _BOT = re.compile(
 _REVERT = re.compile(r"(?i)^(?:\S{1,40}: )?reverts?\b(?!.{0,20}\b(?:deps|bump)\b)")
 _PREFIX = re.compile(r"[^\w:]{0,3}(:?[A-Za-z][\w/.-]{0,40})(?:\([^)]{0,60}\))?!?: ")
 _WHAT_WENT_WRONG = re.compile(
-    r"(?i)\b(?:br(?:oke|eak)|caus|regress|introduc|crash|leak|wrong|slow)|导致|引起"
+    r"(?i)\b(?:br(?:oke|eak)|caus|regress|crash|leak|wrong|slow)|导致|引起"
 )
 # A tool or the forge adds these, so nobody has to know of them.
 _ADDED_FOR_YOU = re.compile(r"(?i)co-authored-by|claude|codex|agent|generated|made-with|session")

@@ -76,7 +76,7 @@ EXCEPTION = re.compile(
 POINTS_ELSEWHERE = re.compile(
     r"\b(?:above|below|the following|as follows|here|this (?:file|document|guide|section|page"
     r"|step|list|table|way|case)|these|(?:do|use|run|follow|change|edit) (?:this|it|them|so"
-    r"|that)\b)\b|这里|此处|以下|如下|下面|上面|上述|下列|本文[件档]|[上下]表",
+    r"|that)\b|tests? for it)\b|这里|此处|以下|如下|下面|上面|上述|下列|本文[件档]|[上下]表",
     re.I,
 )
 SEE_ALSO = re.compile(
@@ -119,9 +119,10 @@ BOILERPLATE = re.compile(
     r"code of conduct|\blicensed under|\bthank|\bwelcome|\bappreciate|feel free|\bhesitate"
     r"|\bhappy to|\bwe(?:'d| would)? love|\brespectful|\bpatient\b|\bafraid|\bworry|\bdiscord\b"
     r"|\bslack\b|mailing list|stack overflow|\bfork (?:the|this)|\bclone (?:the|your)"
-    r"|good first issue|(?:submitting|filing|reporting) (?:an issue|a bug)|no need to"
-    r"|make your changes?\b|^install|working on (?:it|a fix|the)|security (?:issues?|vulnerab\w+)"
-    r"|(?:is|are|have [\w. ]{1,30}) installed|\bgit (?:clone|checkout|push|remote|config)\b"
+    r"|good first issue|ready for review|install instructions|(?:submitting|filing"
+    r"|reporting) (?:an issue|a bug)|no need to|make your changes?\b|^install|working on (?:it"
+    r"|a fix|the)|security (?:issues?|vulnerab\w+)|(?:is|are|have [\w. ]{1,30}) installed"
+    r"|\bgit (?:clone|checkout|push|remote|config)\b"
     r"|安装|安全漏洞|行为准则|感谢|欢迎|谢谢|钉钉|微信|邮件列表|克隆",
     re.I,
 )

@@ -52,6 +52,7 @@ _NAMES = {
 _CHAPTER = re.compile(
     r"(?:docs?/)?contribut(?:ing|e)/(?:readme|index|pullrequests?|commits?|testing)"
 )
+_OLD_DOCS = re.compile(r"docs?/(?:v?\d|archive|versioned)")
 _AGENTS = re.compile(r"(?:AGENTS?|CLAUDE|GEMINI|QWEN)\.md|\.(?:cursor|windsurf|cline)rules")
 _RULE_FOLDER = re.compile(
     r"(?:^|/)\.(?:(?:cursor|claude|windsurf|agents?|trae|continue|roo)/rules|clinerules"
@@ -74,7 +75,7 @@ _LINK = re.compile(r"\]\(([\w./-]{1,200})[)#]")
 
 def file_at(path: str) -> File | None:
     *folders, name = path.split("/")
-    if not _NOT_OURS.isdisjoint(folders):
+    if not _NOT_OURS.isdisjoint(folders) or _OLD_DOCS.match(path):
         return None
     if target_at(path):
         return File(path, Kind.REVIEWER, path.rpartition("/.cursor/")[0])

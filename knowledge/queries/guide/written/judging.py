@@ -191,8 +191,8 @@ def _worth(text: str, passage: Passage) -> float:
     is_command = text.endswith("`") and ": `" in text and force < 2 and not is_essential
     return (
         (force or 2.0)
-        + (1.0 if is_essential or cues.CONCRETE.search(text) else 0.25 * (len(words) > 80))
-        + 0.5 * ("`" in text)
+        + (0.5 if cues.CONCRETE.search(text) else 0.25 * (len(words) > 80))
+        + (1.0 if "`" in text else 0.5 * is_essential)
         + 0.5 * bool(cues.CONTRAST.search(words))
         + (1.0 if is_essential else 0.5 * bool(cues.PROCESS.search(words)))
         + 0.75 * any(map(cues.RULE_HEADING.search, passage.headings[-2:]))
@@ -200,7 +200,7 @@ def _worth(text: str, passage: Passage) -> float:
         - 2.0 * bool(cues.SEE_ALSO.search(sentences[0]))
         - 1.0 * is_command
         - 0.5 * (not SHORT_SIZE <= _size(text) <= LONG_SIZE)
-        - 0.75 * (not _force(sentences[0]))
+        - (0.75 if "`" in text else 1.25) * (not _force(sentences[0]))
         - 0.5 * (text.count("`") > 10)
         - 1.0
         * (passage.is_step and force < 2 and not is_essential and not _is_list_of_rules(passage))

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
 
+from knowledge.curating.keeping import kept
 from knowledge.curating.matching import Anchor, present_ids
 from knowledge.curating.models import GuideEdit
 from knowledge.queries.guide.parts import Area, Guide, Item, Section
@@ -37,8 +38,10 @@ class Entry:
     @property
     def anchor(self) -> Anchor:
         """A decision goes by its key alone, since one that supersedes it has its findings too."""
-        findings = self.source.findings if self.section in LEARNED else []
-        return Anchor(self.source.key, findings).stored()
+        item = self.source
+        if self.section not in LEARNED:
+            return Anchor(item.key)
+        return Anchor(item.key, item.findings, item.title, item.text).stored()
 
     @property
     def is_outdated(self) -> bool:
@@ -107,10 +110,17 @@ def review(area: Area, unedited: Unedited) -> Review:
     draft = unedited(area)
     edits = list(GuideEdit.objects.filter(repo=area.repo, retired_at=None))
     anchors = anchors_of(edits, area, unedited)
-    sheets = [
-        _sheet(section, [(edit, anchors[edit]) for edit in edits if edit.section == section.key])
-        for section in draft.sections
-    ]
+    sheets = []
+    for section in draft.sections:
+        own = [(edit, anchors[edit]) for edit in edits if edit.section == section.key]
+        valued = [
+            anchor
+            for edit, its_anchors in own
+            if edit.kind != Kind.HIDE and area.folder in ("", edit.folder)
+            for anchor in its_anchors
+        ]
+        if items := [*section.items, *kept(area, section, valued)]:
+            sheets.append(_sheet(replace(section, items=items), own))
     used = {edit for one in sheets for e in one.entries for edit in (*e.hides, e.rewording)}
     idle = [edit for edit in edits if edit not in used and edit.kind != Kind.ORDER]
     elsewhere = sorted({edit.folder for edit in idle if area.holds(edit.folder)} - {area.folder})

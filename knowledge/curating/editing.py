@@ -118,8 +118,9 @@ class Editor:
             change = self._write("guide.reset_order", sheet.section.title, None, sheet.order)
             return change._replace(place=section)
         entry = entry_of(self.review, wish.name)
-        change = self._change(entry, wish)
-        return change._replace(place=section if action == Action.HIDE else entry.id)
+        rows = sheet_of(self.review, section).rows if action == Action.HIDE else []
+        near = next((above or below for above, one, below in rows if one is entry), entry)
+        return self._change(entry, wish)._replace(place=near.id if near else section)
 
     def _change(self, entry: Entry, wish: Wish) -> Change:
         item = entry.item

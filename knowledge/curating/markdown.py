@@ -86,16 +86,21 @@ def _written(item: Item, section: Section, links: Links) -> Iterator[str]:
     is_counted = section.key in _COUNTED
     title = escaping.code(item.title) if item.title == item.file else escaping.words(item.title)
     facts = "" if links.path and is_counted else escaping.words(item.facts)
+    url = links.of(item)
     if is_counted or section.is_brief:
-        url = links.of(item)
         yield "- " + " · ".join(filter(None, [f"[{title}]({url})" if url else title, facts]))
         yield from _indented(_text(item, section, links))
         return
-    urls = [url for url in (links.of(item), *map(links.to, item.sources)) if url]
-    cited = " ".join(f"[{n if n > 1 else _('Source')}]({url})" for n, url in enumerate(urls, 1))
+    cited = [f"[{facts or _('Source')}]({url})" if url else facts]
+    examples = filter(None, map(links.to, item.sources))
+    cited += (f"[{_('example')} {n}]({address})" for n, address in enumerate(examples, 1))
+    evidence = " · ".join(filter(None, cited))
+    if not (item.text or item.diff):
+        yield "- " + " · ".join(filter(None, [title, evidence]))
+        return
     yield f"- **{title}**"
     diff = item.diff and escaping.fenced(item.diff, "diff")
-    for block in _text(item, section, links), diff, " · ".join(filter(None, [facts, cited])):
+    for block in _text(item, section, links), diff, evidence:
         yield from _indented(block)
 
 

@@ -16,6 +16,8 @@ class Anchor(NamedTuple):
 
     key: str
     findings: Sequence[str] = ()
+    title: str = ""
+    text: str = ""
 
     def stored(self) -> Self:
         return self._replace(findings=self.findings[:MOST_FINDINGS])
@@ -38,8 +40,12 @@ class Anchor(NamedTuple):
 
     def parts(self, items: Sequence[Item]) -> list[int]:
         """The places of its heir, and of every other item that came out of the entry."""
-        heir = self.heir(items)
-        return [n for n, item in enumerate(items) if n == heir or self.share(item) > 0.5]
+        if (heir := self.heir(items)) is None:
+            return []
+        # One comment can make two points, so an item that shares the heir's findings is no part.
+        taken = set(items[heir].findings)
+        apart = (n for n, item in enumerate(items) if n != heir and taken.isdisjoint(item.findings))
+        return [heir, *(n for n in apart if self.share(items[n]) > 0.5)]
 
     def grown(self, items: Sequence[Item]) -> Self:
         """With the findings that have joined its heir."""

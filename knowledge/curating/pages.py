@@ -1,12 +1,15 @@
 """The pages on which maintainers edit and publish a guide."""
 
+import re
 from typing import Any
+from urllib.parse import quote
 
 from django import forms
 from django.contrib import messages
 from django.core.validators import MaxLengthValidator
 from django.http import Http404, HttpRequest, HttpResponse, QueryDict
 from django.shortcuts import redirect, render
+from django.utils.safestring import SafeString, mark_safe
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy
 from django.views.decorators.http import require_POST
@@ -20,8 +23,9 @@ from knowledge.queries.guide.parts import Area
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.domain.quoting import shortened
+from reviews.web import markup
 from reviews.web.access import requires
-from reviews.web.actions import actor_of, back, reporting_errors, scoped_repository
+from reviews.web.actions import actor_of, reporting_errors, scoped_repository
 from reviews.web.changes.edits import EditForm
 from reviews.web.changes.undo import offer_undo
 from reviews.web.fields import prose
@@ -70,11 +74,13 @@ def _told(request: HttpRequest, area: Area, action: Action, change: Change) -> N
     else:
         ids = {"added": [*map(str, change.added)], "retired": [*map(str, change.retired)]}
         said = _DONE[action] % shortened(change.subject, 80)
-        offer_undo(request, said, area.url("guide-edit"), action=Action.UNDO, **ids)
+        offer_undo(
+            request, said, area.url("guide-edit"), action=Action.UNDO, place=change.place, **ids
+        )
 
 
 def _to_the_editor(area: Area, place: str = "") -> str:
-    return area.url("guide", edit="1") + (place and f"#{place}")
+    return area.url("guide", edit="1") + (place and f"#{quote(place)}")
 
 
 @requires(Role.MAINTAINER)
@@ -91,8 +97,8 @@ def edit(request: HttpRequest) -> HttpResponse:
         with editing.editor_of(area, actor_of(request)) as editor:
             change = editor.grant(wish)
         _told(request, area, wish.action, change)
-        place = change.place
-    return back(request, _to_the_editor(area, place))
+        place = request.POST.get("place") or change.place
+    return redirect(_to_the_editor(area, place))
 
 
 @requires(Role.MAINTAINER)
@@ -106,7 +112,7 @@ def reword(request: HttpRequest) -> HttpResponse:
                 form = _form(entry, request.POST)
                 change = editor.reword(entry, **form.cleaned_data) if form.is_valid() else None
             if change:
-                _told(request, area, Action.REWORD, change)
+                _told(request, area, Action.REWORD, change._replace(place=entry.id))
                 return redirect(_to_the_editor(area, entry.id))
         else:
             entry = editing.entry_of(editing.review_of(area), name)
@@ -153,6 +159,16 @@ def publish(request: HttpRequest) -> HttpResponse:
     except UserError as error:
         refusal = str(error)
     context = {"area": area, "repo": area.repo, "seen": seen, "refusal": refusal, "last": last}
-    context |= {"outcome": last and publishing.outcome_of(last)}
+    context |= {
+        "outcome": last and publishing.outcome_of(last),
+        "document": seen and _as_html(seen.text),
+    }
     context |= {"file": seen.path if seen else path or publishing.path_for(area.repo, area.folder)}
     return render(request, "knowledge/guide/publish.html", context)
+
+
+def _as_html(text: str) -> SafeString:
+    """A relative link only works in the repository, so here it only says where it leads."""
+    allowance, (_comment, *parts) = markup.Allowance(), re.split(r"\n(?=##? )", text)
+    html = "".join(markup.markdown(part, allowance) for part in parts)
+    return mark_safe(re.sub(r'<a href="(?!https?:|mailto:)', '<a title="', html))

@@ -61,10 +61,6 @@ class Preview:
         return branch_for(self.folder)
 
     @property
-    def body(self) -> str:
-        return self.text.partition("\n\n")[2]
-
-    @property
     def diff(self) -> str:
         """Against the default branch, as the pull request will show it."""
         return self.plan.diffs.get(self.path, "")
@@ -136,12 +132,9 @@ def latest(repo: Repository, folder: str) -> GuidePublication | None:
 
 
 def path_for(repo: Repository, folder: str, typed: str = "") -> str:
-    """The one that was typed, or else the one that was published to last."""
+    """The one that was typed, or else the one that was used last."""
     if not typed.strip():
-        earlier = GuidePublication.objects.filter(
-            repo=repo, folder=folder, state=State.DONE
-        ).first()
-        if earlier:
+        if earlier := GuidePublication.objects.filter(repo=repo, folder=folder).first():
             return earlier.path
         is_file = folder in tracked_files(repo)
         return f"{folder}.{FILE}" if is_file else posixpath.join(folder, FILE)

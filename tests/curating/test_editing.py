@@ -7,7 +7,7 @@ from django.utils import timezone
 
 from knowledge.models import Decision, GuideEdit
 from knowledge.queries.guide.compose import guide_for
-from reviews.models import AuditEntry
+from reviews.models import AuditEntry, Finding
 from reviews.services.changes import update_followers
 from tests.factories import make_finding, make_repo
 
@@ -158,3 +158,21 @@ def test_hiding_a_decision_does_not_hide_another_from_the_same_thread(api):
     wish = {"action": "hide", "section": "decisions", "key": keys["Old"]}
     api.post("/api/v1/guide/edits?repo=shop", wish)
     assert [item.title for item in guide_for(make_repo()).sections[0].items] == ["New"]
+
+
+def test_an_edited_entry_stays_when_history_stops_nominating_it(history):
+    ids = [make_finding(outcome="accepted", basis="manual").id for _n in range(3)]
+    history.groups = [(title, [id]) for title, id in zip("ABC", ids, strict=True)]
+    history.do("before", ids[1], beside=ids[0])
+    history.do("reword", ids[2], title="Mine")
+    history.becomes("X:x Y:y Z:z")
+    assert history.shown() == "B A X Y Z Mine"
+    Finding.objects.filter(id__in=ids[1:]).update(outcome="false_positive")
+    assert history.shown() == "A X Y Z"
+    assert history.edits()["unused"][0]["title"] == "Mine"
+
+
+def test_hiding_one_point_of_a_comment_leaves_its_other_point(history):
+    history.becomes("A:12 B:21")
+    history.do("hide", "2")
+    assert history.shown() == "A"

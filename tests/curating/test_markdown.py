@@ -52,7 +52,7 @@ def test_a_note_keeps_its_markdown_and_cannot_swallow_what_follows():
             Item("pay", "", text=f"{note}\n\n```py\nx = a<b"), Item("Next", ""), section="notes"
         )
     )
-    for part in "<h3>Money", "<strong>Never", "List&lt;T", "x = a&lt;b\n</code>", "<strong>Next":
+    for part in "<h3>Money", "<strong>Never", "List&lt;T", "x = a&lt;b\n</code>", "<p>Next":
         assert part in html
     assert 'href="https://r.example/decisions/1"' in html and "<img" not in html
 

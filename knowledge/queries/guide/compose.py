@@ -92,7 +92,7 @@ def unedited(area: Area) -> Guide:
         if not present or path in present
     )
     folders = [name for name, _count in inner.most_common(12) if name]
-    return Guide(area, [section for section in sections if section.items], folders)
+    return Guide(area, sections, folders)
 
 
 def as_json(guide: Guide) -> dict[str, Any]:

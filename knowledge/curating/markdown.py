@@ -78,7 +78,7 @@ def _introduction(guide: Guide, links: Links) -> str:
         "Read this before your first change here. It comes from the team's own rules and reviews."
     )
     if url := links.to(guide.area.url("guide")):
-        said += f" [{_('The current guide is in ocr-web.')}]({url})"
+        said += " " + _link(_("The current guide is in ocr-web."), url)
     return said
 
 
@@ -88,12 +88,12 @@ def _written(item: Item, section: Section, links: Links) -> Iterator[str]:
     facts = "" if links.path and is_counted else escaping.words(item.facts)
     url = links.of(item)
     if is_counted or section.is_brief:
-        yield "- " + " · ".join(filter(None, [f"[{title}]({url})" if url else title, facts]))
+        yield "- " + " · ".join(filter(None, [_link(title, url), facts]))
         yield from _indented(_text(item, section, links))
         return
-    cited = [f"[{facts or _('Source')}]({url})" if url else facts]
+    cited = [_link(facts or _("Source"), url) if url else facts]
     examples = filter(None, map(links.to, item.sources))
-    cited += (f"[{_('example')} {n}]({address})" for n, address in enumerate(examples, 1))
+    cited += (_link(_("example") + f" {n}", address) for n, address in enumerate(examples, 1))
     evidence = " · ".join(filter(None, cited))
     if not (item.text or item.diff):
         yield "- " + " · ".join(filter(None, [title, evidence]))
@@ -102,6 +102,10 @@ def _written(item: Item, section: Section, links: Links) -> Iterator[str]:
     diff = item.diff and escaping.fenced(item.diff, "diff")
     for block in _text(item, section, links), diff, evidence:
         yield from _indented(block)
+
+
+def _link(words: str, url: str) -> str:
+    return f"[{words}]({url})" if url else words
 
 
 def _text(item: Item, section: Section, links: Links) -> str:

@@ -287,4 +287,4 @@ def outcome_of(done: GuidePublication) -> str:
         said = _("Nothing was pushed, because %(branch)s has this guide already.") % names
     if done.url:
         return said
-    return f"{said} {_('No forge is connected, so merge that branch yourself.')}"
+    return said + " " + _("No forge is connected, so merge that branch yourself.")

@@ -5,19 +5,17 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from knowledge.search.analyzer import CJK, WORD
+from reviews.domain.findings.prose import sentences_in, unmarked
 from reviews.domain.wording import one_line
 
 MIN_WORDS = 4
 """Two Chinese characters count as a word."""
 MAX_CONTEXT_CHARS = 200
 
-_LINK = re.compile(r"!?\[([^\[\]]{0,200})\]\([^()\s]{0,500}\)")
 _LINE_MARK = re.compile(r"^[ \t]*+(?:```+\w*+|(?:#{1,6}|[-*+]|>+)[ \t])", re.MULTILINE)
-_STRONG = re.compile(r"\*\*([^*\s][^*]{0,300})\*\*")
 _PARAGRAPH = re.compile(r"\n[ \t\r]*+\n")
 _MARKS = "*_~`"
 _STRAIGHT = str.maketrans("‘’‚‛“”„‟«»「」『』", '\'\'\'\'""""""""""')
-_SENTENCE_END = re.compile(r"(?<!e\.g)(?<!i\.e)[.!?](?= )|[。！？\n]")
 # An opening mark that is never closed quotes the rest. An apostrophe opens and closes nothing.
 _QUOTED = re.compile(
     r"\"([^\"]*+)\"?|`++([^`]*+)`*+|(?<![A-Za-z0-9])'((?:[^']|'(?=[A-Za-z]))*+)'?",
@@ -34,9 +32,9 @@ class Found(NamedTuple):
 
 def plain(markdown: str) -> str:
     """The words with no links or marks, and a line for each paragraph."""
-    text = _STRONG.sub(r"\1", _LINK.sub(r"\1", _LINE_MARK.sub("", markdown))).replace("`", "")
-    lines = (" ".join(one_line(paragraph).split()) for paragraph in _PARAGRAPH.split(text))
-    return "\n".join(filter(None, lines))
+    paragraphs = _PARAGRAPH.split(_LINE_MARK.sub("", markdown))
+    lines = (one_line(unmarked(" ".join(text.split()))).replace("`", "") for text in paragraphs)
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
 
 
 def is_long_enough(quotation: str) -> bool:
@@ -46,7 +44,18 @@ def is_long_enough(quotation: str) -> bool:
 
 def find(quotation: str, text: str) -> Found | None:
     """`text` is plain. A quotation cannot start or end inside a word, as "safe" in "unsafe"."""
-    wanted, _ = _bare(plain(quotation))
+    return _find(quotation, text) or _find(plain(quotation), text)
+
+
+def quoted_in(claim: str) -> Iterator[str]:
+    """The words that a claim puts in quotes or backticks, less the claim's own punctuation."""
+    for match in _QUOTED.finditer(claim.translate(_STRAIGHT)):
+        if words := "".join(filter(None, match.groups())).strip(" ,.;:，。；："):
+            yield words
+
+
+def _find(quotation: str, text: str) -> Found | None:
+    wanted, _ = _bare(quotation)
     held, places = _bare(text)
     at = held.find(wanted) if wanted else -1
     while at >= 0:
@@ -55,13 +64,6 @@ def find(quotation: str, text: str) -> Found | None:
             return _in_its_sentences(text, start, end)
         at = held.find(wanted, at + 1)
     return None
-
-
-def quoted_in(claim: str) -> Iterator[str]:
-    """The words that a claim puts in quotes or backticks, less the claim's own punctuation."""
-    for match in _QUOTED.finditer(claim.translate(_STRAIGHT)):
-        if words := "".join(filter(None, match.groups())).strip(" ,.;:，。；："):
-            yield words
 
 
 def _bare(text: str) -> tuple[str, list[int]]:
@@ -77,9 +79,12 @@ def _splits_a_word(text: str, at: int) -> bool:
 
 
 def _in_its_sentences(text: str, start: int, end: int) -> Found:
-    ends = [match.end() for match in _SENTENCE_END.finditer(text)]
-    first = max((at for at in ends if at <= start), default=0)
-    last = min((at for at in ends if at >= end), default=len(text))
+    ends = [0]
+    for line in text.split("\n"):
+        for sentence in sentences_in(line):
+            ends.append(text.index(sentence, ends[-1]) + len(sentence))
+    first = max(at for at in ends if at <= start)
+    last = min(at for at in ends if at >= end)
     before, after = text[first:start].lstrip(), text[end:last].rstrip()
     if len(before) > MAX_CONTEXT_CHARS:
         before = "…" + before[-MAX_CONTEXT_CHARS:]

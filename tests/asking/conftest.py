@@ -1,17 +1,14 @@
 import pytest
 
 from knowledge.asking import writing
-from tests.asking.scenes import TRUE, saying
+from tests.asking.scenes import as_the_model
 
 
 @pytest.fixture
 def model(db, settings, endpoint, monkeypatch):
-    """The stand-in as Ask's model. Another thread could not see the test's transaction."""
-    settings.JUDGE_URL, settings.JUDGE_MODEL = endpoint.url + "/v1", "qwen"
-    settings.ASK_WITH = "judge"
-    endpoint.answer = saying(TRUE)
+    """It is called on the request's thread, because no other could see the test's transaction."""
     monkeypatch.setattr(writing, "write_in_background", writing.write)
-    return endpoint
+    return as_the_model(endpoint, settings)
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """A thread that answers a question, and what a model might say about it."""
 
 import json
+from threading import Event
 
 from knowledge.asking import service
 from tests.threads import comment, reply, thread
@@ -18,6 +19,20 @@ def discussed(*more, repo="shop"):
 
 def saying(*claims):
     return lambda asked: json.dumps({"claims": claims})
+
+
+def as_the_model(endpoint, settings, is_slow=False):
+    """The stand-in makes the true claim. A slow one first waits until it is `released`."""
+    settings.JUDGE_URL, settings.JUDGE_MODEL = endpoint.url + "/v1", "qwen"
+    settings.ASK_WITH, endpoint.released = "judge", Event()
+
+    def answer(asked):
+        if is_slow:
+            endpoint.released.wait(100)
+        return saying(TRUE)(asked)
+
+    endpoint.answer = answer
+    return endpoint
 
 
 def asked(question=QUESTION, repo=""):

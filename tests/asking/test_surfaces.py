@@ -1,21 +1,33 @@
-"""The page, the command and the MCP tool, and a real server with a slow model."""
+"""The page, the command and the MCP tool, and what a slow model holds up."""
 
 import json
 from concurrent.futures import ThreadPoolExecutor, as_completed
+from contextlib import closing
 from io import StringIO
 from itertools import islice
-from threading import Event
 
 import pytest
 from django.core.management import CommandError, call_command
+from django.db import connections
 
-from knowledge.asking import service, writing
+from knowledge.asking import writing
+from knowledge.services.indexing import catch_up
+from ocr_web.accounts.tokens import create_token
 from ocr_web.threads import THREADS
-from tests.asking.scenes import MADE_UP, QUESTION, REASON, TRUE, WARNING, discussed, saying
+from reviews.domain.outcomes.verdicts import Outcome
+from reviews.services.verdicts.manual import set_verdict
+from tests.asking.scenes import (
+    MADE_UP,
+    QUESTION,
+    TRUE,
+    WARNING,
+    as_the_model,
+    discussed,
+    saying,
+)
 from tests.pull_requests.rows import printed, words_of
-from tests.remote_agents.calls import PING, call, post
-from tests.servers import eventually, serving
-from tests.threads import comment, reply
+from tests.remote_agents.calls import PING, bearing, call, post
+from tests.servers import eventually
 
 PAGE, ASK, POLL = (f"/search{path}?q={QUESTION}" for path in ("", "/ask", "/answer"))
 
@@ -86,29 +98,25 @@ def test_the_command_prints_the_evidence_and_fails_on_an_unchecked_answer(model,
     assert (failure.value.returncode, json.loads(output.getvalue())["dropped"]) == (2, 1)
 
 
-def test_a_slow_model_holds_up_no_page_and_no_write(cli, tmp_path, endpoint):
-    threads = json.dumps([comment(1, WARNING), reply(2, REASON)])
-    cli("import", "-", "--repo", "shop", stdin=threads)
-    token, released, crowd = (
-        cli("token", "create", "t").stdout.strip(),
-        Event(),
-        THREADS["read"] + 2,
-    )
-    endpoint.answer = lambda asked: released.wait(100) and saying(TRUE)(asked)
-    env = {"OCR_WEB_JUDGE_URL": endpoint.url + "/v1", "OCR_WEB_JUDGE_MODEL": "qwen"}
-    env["OCR_WEB_ASK_WITH"] = "judge"
-    asking = PING | {"method": "tools/call"}
-    asking["params"] = {"name": "ask", "arguments": {"question": QUESTION}}
-    server = serving(tmp_path / "cli-home", token, "--only", "web", **env)
-    with server as (_, http), ThreadPoolExecutor(crowd) as pool:
-        calls = [pool.submit(http.post, "/mcp", json=asking) for _ in range(crowd)]
+@pytest.mark.django_db(transaction=True)
+def test_a_slow_model_holds_few_requests_and_no_write_and_is_called_once(endpoint, settings):
+    slow_model = as_the_model(endpoint, settings, is_slow=True)
+    finding, secret, crowd = discussed(), create_token("agent"), THREADS["read"]
+    catch_up()
+    # Loading the SDK on every thread at once would only be slow.
+    call(bearing(secret), "repositories")
+
+    def ask():
+        with closing(connections["default"]):
+            return json.dumps(call(bearing(secret), "ask", question=QUESTION))
+
+    with ThreadPoolExecutor(crowd) as pool:
+        calls = [pool.submit(ask) for _ in range(crowd)]
         try:
-            for early in islice(as_completed(calls), crowd - service.MOST_WAITING_REQUESTS):
-                assert "is busy" in early.result().text
-            eventually(lambda: endpoint.requests)
-            assert http.get("/api/v1/search?q=redis").status_code == 200
-            assert http.post("/api/v1/repos/shop/sync").status_code == 202
+            assert all("is busy" in one.result() for one in islice(as_completed(calls), crowd - 3))
+            eventually(lambda: slow_model.requests)
+            set_verdict([finding], Outcome.IGNORED, "bob")
         finally:
-            released.set()
-        answered = sum(TRUE["claim"] in one.result().text for one in calls)
-    assert (answered, len(endpoint.requests)) == (service.MOST_WAITING_REQUESTS, 1)
+            slow_model.released.set()
+    assert sum(TRUE["claim"] in one.result() for one in calls) == 3
+    assert len(slow_model.requests) == 1

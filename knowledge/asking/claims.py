@@ -7,10 +7,11 @@ from contextlib import suppress
 from itertools import islice
 from typing import Annotated, Any, NamedTuple
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import AfterValidator, BaseModel, Field, ValidationError
 
 from knowledge.asking import quotations
 from knowledge.asking.records import Claim, Dossier
+from reviews.domain.findings.prose import unmarked
 from reviews.domain.quoting import inert
 
 MAX_CLAIMS, MAX_CLAIM_CHARS, MAX_QUOTE_CHARS = 8, 500, 1000
@@ -21,7 +22,7 @@ _MOST_STARTS = 20
 class _Stated(BaseModel):
     source: int
     quote: Annotated[str, Field(max_length=MAX_QUOTE_CHARS)]
-    claim: Annotated[str, Field(max_length=MAX_CLAIM_CHARS)]
+    claim: Annotated[str, Field(max_length=MAX_CLAIM_CHARS), AfterValidator(unmarked)]
 
 
 class Checked(NamedTuple):
@@ -68,7 +69,8 @@ def _quotes_truly(claim: str, dossier: Dossier) -> bool:
 
 def _with_evidence(number: int, stated: _Stated, dossier: Dossier) -> Claim | None:
     """Where two comments hold the words, they belong to whoever said them first."""
-    text = quotations.plain(inert(stated.claim))
+    # A name such as `@Override` is no mention.
+    text = inert(stated.claim.replace("`@", "＠").replace("`", ""))
     if not any(map(str.isalnum, text)) or not quotations.is_long_enough(stated.quote):
         return None
     for passage in dossier.passages:

@@ -15,10 +15,10 @@ MAX_CONTEXT_CHARS = 200
 _LINE_MARK = re.compile(r"^[ \t]*+(?:```+\w*+|(?:#{1,6}|[-*+]|>+)[ \t])", re.MULTILINE)
 _PARAGRAPH = re.compile(r"\n[ \t\r]*+\n")
 _MARKS = "*_~`"
-_STRAIGHT = str.maketrans("‘’‚‛“”„‟«»「」『』", '\'\'\'\'""""""""""')
+_STRAIGHT = str.maketrans(dict.fromkeys("‘’‚‛＇", "'") | dict.fromkeys("“”„‟«»「」『』＂", '"'))
 # An opening mark that is never closed quotes the rest. An apostrophe opens and closes nothing.
 _QUOTED = re.compile(
-    r"\"([^\"]*+)\"?|`++([^`]*+)`*+|(?<![A-Za-z0-9])'((?:[^']|'(?=[A-Za-z]))*+)'?",
+    r"\"([^\"]*+)\"?|`++([^`]*+)`*+|(?<![A-Za-z0-9À-ɏ`)])'((?:[^']|'(?=[A-Za-z]))*+)'?",
 )
 
 

@@ -59,6 +59,7 @@ def test_a_few_words_are_no_evidence():
         ("It's the users' wish, and they don't mind.", []),
         ('They call it "too slow," and ‘it’s bad’.', ["too slow", "it's bad"]),
         ("他说「不需要」，用了`lock`和‘单线程’。", ["不需要", "lock", "单线程"]),
+        ("José's `lock`'s owner said so.", ["lock"]),
         ("They said “never again", ["never again"]),
     ],
 )

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from knowledge.search.grouping import KEY_WORDS, Recent, rarest
 from knowledge.similarity.threads import Thread, are_mostly_replies, of_the_comments
-from knowledge.similarity.words import in_other_words, shared_wording, words_of
+from knowledge.similarity.words import in_other_words, may_be_translation, shared_wording, words_of
 from reviews.domain.policy.likeness import contradicts
 
 if TYPE_CHECKING:
@@ -18,11 +18,13 @@ SIMILAR = 0.8
 
 # What each kind of evidence needs for a score of 1. docs/measurements.md has the results.
 _WORDING = 0.38
-_COSINE, _COSINE_IN_OTHER_WORDS = 0.8, 0.72
-# A cosine above this makes up for some missing words.
-_HELPFUL = 0.6
-_HELP, _SLOPE = 1.3, 2
-_NEAR, _NEAREST = 0.5, 4
+_TRANSLATED, _REWORDED, _ANY = 0.5, 0.6, 0.85
+_SLOPE = 2
+# A longer text's vector says what it is about, more than what it asks for.
+_BRIEF_WORDS = 16
+# Nearness above this makes up for some missing words.
+_HELPFUL = 0.45
+_NEAR, _NEAREST = 0.25, 6
 
 
 class Meaning(NamedTuple):
@@ -49,17 +51,22 @@ class Similarity:
         return 0 if score >= SIMILAR and contradicts(ours.opening, theirs.opening) else score
 
     def _with_meaning(self, meaning: Meaning, one: int, other: int, by_words: float) -> float:
-        if (cosine := meaning.vectors.cosine(one, other)) < _NEAR:
+        if (near := meaning.vectors.nearness(one, other)) < _NEAR:
             return 0
+        words = self._words[one], self._words[other]
         threads = meaning.threads[one], meaning.threads[other]
-        cosine = of_the_comments(cosine, *threads)
-        # Shared words raise a cosine by themselves, as when both comments name one function.
-        is_reworded = in_other_words(self._words[one], self._words[other])
-        alone = SAME + _SLOPE * (cosine - (_COSINE_IN_OTHER_WORDS if is_reworded else _COSINE))
+        near = of_the_comments(near, *threads)
+        # Shared words bring vectors together by themselves, as when both name one function.
+        needed = _ANY
+        if may_be_translation(*words):
+            needed = _TRANSLATED
+        elif in_other_words(*words) and max(thread.size for thread in threads) <= _BRIEF_WORDS:
+            needed = _REWORDED
+        alone = SAME + _SLOPE * (near - needed)
         # Two long discussions of one subject are worth a look, but need not make the same point.
         if are_mostly_replies(*threads):
             alone = min(alone, (SIMILAR + SAME) / 2)
-        return max(alone, by_words + _HELP * (cosine - _HELPFUL))
+        return max(alone, by_words + near - _HELPFUL)
 
     def likely_pairs(self) -> Iterator[tuple[int, int]]:
         """A few for each comment, the earlier place first. A pair may come twice."""

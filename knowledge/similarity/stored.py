@@ -64,7 +64,7 @@ def _meaning(findings: Sequence[Said], texts: Sequence[str]) -> Meaning | None:
     from knowledge.similarity.vectors import Vectors
 
     by_place = {place: found[findings[place].key] for place in sorted(threads)}
-    return Meaning(Vectors(by_place, scale.unrelated), threads) if threads else None
+    return Meaning(Vectors(by_place, scale), threads) if threads else None
 
 
 def _thread(document: Document, comment: str) -> Thread:

@@ -7,11 +7,11 @@ from collections.abc import Set
 from math import sqrt
 from typing import NamedTuple
 
-# A word of a path moves a vector about half as far as one of a sentence.
-_PATH_WEIGHT, _MAX_PATH_SHARE = 0.5, 0.55
-# The cosine of two paths that share no word.
-_UNRELATED_PATHS = 0.35
-_MAX_LIFT = 0.1
+# The path comes first, so it is much of the vector even when the comment is long.
+_MIN_PATH_SHARE, _MAX_PATH_SHARE = 0.35, 0.55
+# How near two paths are that share no word.
+_UNRELATED_PATHS = -0.15
+_MAX_LIFT = 0.15
 _MAX_SHARED_REST, _MAX_REST = 0.15, 0.2
 
 
@@ -30,20 +30,22 @@ class Thread(NamedTuple):
 
     @property
     def path_share(self) -> float:
-        weight = _PATH_WEIGHT * len(self.path)
-        return min(weight / (weight + self.size), _MAX_PATH_SHARE) if weight else 0
+        if not self.path:
+            return 0
+        share = len(self.path) / (len(self.path) + self.size)
+        return min(max(share, _MIN_PATH_SHARE), _MAX_PATH_SHARE)
 
 
-def of_the_comments(cosine: float, one: Thread, other: Thread) -> float:
-    """An estimate of the cosine without the paths. 0 when it says nothing of the comments."""
+def of_the_comments(near: float, one: Thread, other: Thread) -> float:
+    """An estimate of how near they are without their paths. 0 when the vectors cannot tell."""
     # The same footer, or the same "Thanks, fixed", brings any two vectors together.
     if len(one.rest & other.rest) > _MAX_SHARED_REST * sqrt(one.size * other.size):
         return 0
     if not (share := sqrt(one.path_share * other.path_share)):
-        return cosine
+        return near
     overlap = len(one.path & other.path) / sqrt(len(one.path) * len(other.path))
     of_paths = _UNRELATED_PATHS + (1 - _UNRELATED_PATHS) * overlap
-    return min((cosine - share * of_paths) / (1 - share), cosine + _MAX_LIFT)
+    return min((near - share * of_paths) / (1 - share), near + _MAX_LIFT)
 
 
 def are_mostly_replies(one: Thread, other: Thread) -> bool:

@@ -47,9 +47,18 @@ def shared_wording(one: Words, other: Words) -> float:
 
 
 def in_other_words(one: Words, other: Words) -> bool:
-    """In another script, or with at most one word in common, which is not half of either."""
+    """With at most one word in common, which is not half of either."""
     allowed = 1 if min(len(one.weights), len(other.weights)) > 2 else 0
-    return one.is_cjk != other.is_cjk or len(one.weights.keys() & other.weights.keys()) <= allowed
+    return len(one.weights.keys() & other.weights.keys()) <= allowed
+
+
+def may_be_translation(one: Words, other: Words) -> bool:
+    """Just one is in Chinese, Japanese or Korean, and the other has most of its Latin names."""
+    if one.is_cjk == other.is_cjk:
+        return False
+    cjk, latin = (one, other) if one.is_cjk else (other, one)
+    names = {word for word in cjk.weights if word.isascii()}
+    return not names or len(names & latin.weights.keys()) > len(names) / 2
 
 
 def _make_one_claim(one: Words, other: Words) -> bool:

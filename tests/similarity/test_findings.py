@@ -108,10 +108,10 @@ def test_a_group_is_titled_by_its_most_central_member(viewer_client, api):
 
 
 def test_one_file_makes_no_comments_alike_and_two_files_part_none(meaning):
-    meaning.alike("A pooled database connection always leaks", LEAK, TRANSLATED)
+    meaning.alike("A pooled database connection leaks on every request", LEAK, TRANSLATED)
     for text in UNRELATED:
         make_finding(text, path="packages/frontend/editor/src/components/canvas/node/toolbar.vue")
     make_finding(LEAK, path="billing/pool.py")
-    make_finding(TRANSLATED, path="orders/views.go")
+    make_finding(TRANSLATED, path="orders/views.py")
     filling.fill()
     assert groups() == [[LEAK, TRANSLATED]]

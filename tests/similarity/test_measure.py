@@ -6,6 +6,7 @@ from knowledge.search.grouping import COMPARED
 from knowledge.similarity.boilerplate import Boilerplate
 from knowledge.similarity.groups import grouped
 from knowledge.similarity.measure import SAME, SIMILAR, Similarity
+from knowledge.similarity.words import may_be_translation, words_of
 
 
 def score(one, other):
@@ -70,3 +71,9 @@ def test_a_title_that_recurs_is_not_boilerplate_and_neither_is_its_advice():
     boilerplate = Boilerplate(("bot", f"{text}\n{footer}") for text in said)
     assert [boilerplate.removed_from(f"{text}\n{footer}", "bot") for text in said] == said
     assert boilerplate.removed_from(footer, "bot") == footer
+
+
+def test_a_translation_keeps_the_names():
+    english = words_of("The `pool` connection leaks.")
+    assert may_be_translation(english, words_of("`pool` 的连接存在泄漏"))
+    assert not may_be_translation(english, words_of("`cache` 的连接存在泄漏"))

@@ -55,6 +55,12 @@ ASKED = {
     "temporary-files": "Use mktemp.",
     "theme": "Avoid hardcoded colors.",
     "screen-readers": "The button is missing an aria-label.",
+    "error-causes": "This loses the original error.",
+    "races": "This is not thread-safe.",
+    "renders": "This causes unnecessary re-renders.",
+    "dependencies": "Let's not add a new dependency.",
+    "lock-files": "We use pnpm, so remove package-lock.json.",
+    "generated": "Do not edit generated files.",
     LINT: "ESLint reports a magic number.",
 }
 

@@ -7,6 +7,7 @@ tell that they agree. `practices.toml` holds the ways in which each practice is 
 import tomllib
 from functools import cache
 from pathlib import Path
+from typing import NamedTuple
 
 import re2
 from django.utils.translation import gettext_lazy as _
@@ -64,32 +65,42 @@ TITLES = {
     ),
     "theme": _("Take colours and spacing from the theme instead of writing their values."),
     "screen-readers": _("Check that new controls make sense to someone who uses a screen reader."),
+    "error-causes": _("When you pass an error on, keep the original and add what was being done."),
+    "races": _("Protect state that several threads or requests share."),
+    "renders": _("Do not make components render again when nothing that they show has changed."),
+    "dependencies": _("Add a dependency only when the project cannot do without it."),
+    "lock-files": _("Use the project's package manager, and commit no other's lock file."),
+    "generated": _("Change a generated file's source, and never the file itself."),
 }
-_KEYS = tuple(TITLES)
-_NEVER = r"\z."
+
+
+class _Line(NamedTuple):
+    key: str
+    is_exception: bool = False
 
 
 @cache
-def _matcher() -> re2.Set:
-    """Each practice's cues, then its exceptions, and lint last. One pass tries them all."""
+def _matcher() -> tuple[re2.Filter, list[_Line]]:
+    """A filter tries only the patterns whose fixed words are in the sentence."""
     written = tomllib.loads(Path(__file__).with_suffix(".toml").read_text("utf-8"))
-    practices = (written["practices"][key] for key in _KEYS)
-    lists = [one.get(part, _NEVER) for one in practices for part in ("cues", "unless")]
-    options = re2.Options()
-    options.max_mem, options.never_capture = 32 << 20, True
-    matcher = re2.Set.SearchSet(options)
-    for lines in *lists, written[LINT]:
-        pattern = "|".join(lines.splitlines())
-        for name, phrase in written["phrases"].items():
-            pattern = pattern.replace(f"<{name}>", f"({phrase})")
-        matcher.Add(pattern.replace("~", r"(\S+ ){0,3}"))
+    lists = {_Line(LINT): written[LINT]}
+    for key, practice in written["practices"].items():
+        lists |= {_Line(key): practice["cues"], _Line(key, True): practice.get("unless", "")}
+    matcher, lines = re2.Filter(), []
+    for line, patterns in lists.items():
+        for pattern in patterns.splitlines():
+            for name, phrase in written["phrases"].items():
+                pattern = pattern.replace(f"<{name}>", f"({phrase})")
+            matcher.Add(pattern.replace("~", r"(\S+ ){0,3}"))
+            lines.append(line)
     matcher.Compile()
-    return matcher
+    return matcher, lines
 
 
 def practices_in(sentence: str) -> frozenset[str]:
     """The keys of those that it asks for, or `LINT` alone."""
-    found = set(_matcher().Match(sentence.lower().replace("`", "").replace("’", "'")) or ())
-    if 2 * len(_KEYS) in found:
-        return frozenset([LINT])
-    return frozenset(_KEYS[n // 2] for n in found if n % 2 == 0 and n + 1 not in found)
+    matcher, lines = _matcher()
+    plain = sentence.lower().replace("`", "").replace("’", "'")
+    found = {lines[n] for n in matcher.Match(plain) or ()}
+    asked = frozenset(line.key for line in found if _Line(line.key, True) not in found)
+    return frozenset([LINT]) if LINT in asked else asked

@@ -44,7 +44,8 @@ _HERE = re.compile(r" here(?: (?:too|as well))?(?=[.,?!]|$| instead| to )|,? ple
 _POINTS = re.compile(
     r"\b(?:this|these|those|here|above|below|ditto|same|such|both|also|again|too|either|as well"
     r"|lines?|currently|now|still|previous\w{0,2}|earlier|former|latter|suggest\w{0,4}|original"
-    r"|resolve|be fine|properly|accordingly|similar\w{0,2}|something|somehow|stuff|instead(?! of)"
+    r"|resolve|be (?:fine|enough|ok|okay|good)"
+    r"|properly|accordingly|similar\w{0,2}|something|somehow|stuff|instead(?! of)"
     r"|the (?:pr|following|rest|others?|first|second|last|new|old|current|change)|that one"
     r"|i|me|my|you|your|he|she|maybe|probably|perhaps|wonder\w{0,3}|not sure|thanks?|nice|great"
     r"|(?:do|does|for|of|with|to|like|about|in|on) that|that(?:'s| is| would| will))\b"

@@ -13,6 +13,7 @@ from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import nullcontext
 from functools import cached_property, partial
+from heapq import nlargest
 from pathlib import Path
 from statistics import mean, median
 from tempfile import TemporaryDirectory
@@ -24,7 +25,7 @@ from numpy.typing import NDArray
 from benchmarks import history
 from benchmarks.harness import Cost, cost_of, in_home, json_lines, print_table, start_django
 
-QUESTIONS = 60
+RECALLED = 5
 COLD_RUNS = 3
 # A scope, and what is added to each question. Repository 1 is the largest, and 200 the smallest.
 CASES: dict[str, tuple[list[int] | None, str]] = {
@@ -32,6 +33,7 @@ CASES: dict[str, tuple[list[int] | None, str]] = {
     "`outcome:accepted`": (None, "outcome:accepted"),
     "`outcome:false_positive`": (None, "outcome:false_positive"),
     "`reviewer:person`": (None, "reviewer:person"),
+    "`repo:repo-6`": (None, "repo:repo-6"),
     "`repo:repo-20`": (None, "repo:repo-20"),
     "A person who sees the largest repository": ([1], ""),
     "A person who sees ten small ones": ([*range(41, 51)], ""),
@@ -114,11 +116,16 @@ def _times(work: Callable[[], object]) -> tuple[float, float]:
 
 
 def searches(questions: list[str]) -> Iterator[list[str]]:
-    """Each question is asked by words and then with meaning, so both meet the same machine."""
+    """Each question is asked by words and then with meaning, so both meet the same machine.
+
+    Each way is timed at its second asking, because the first to run would pay for both in filling
+    the caches of stems and pages. The question's vector is forgotten in between.
+    """
     from django.test import override_settings
 
     from knowledge.meaning import nearness
     from knowledge.queries.index import reading_index
+    from knowledge.queries.ranking import NEAREST
     from knowledge.search.parser import parse
     from knowledge.search.query import Group
     from knowledge.services.searching import search
@@ -133,14 +140,16 @@ def searches(questions: list[str]) -> Iterator[list[str]]:
             for number, question in enumerate(questions):
                 ask = partial(search, f"{question} {filters}")
                 with override_settings(EMBEDDING_MODEL="off"):
+                    ask()
                     words.append(_times(ask))
+                ask()
                 nearness._embedded.cache_clear()
                 meaning.append(_times(ask))
                 if not nearness._embedded.cache_info().misses:
                     raise SystemExit("The question was not embedded.")
-                if number < 10 and (near := nearness.to_text(question)):
-                    tenth = sorted(near.of(matching).values())[-10]
-                    recalls += [cosine >= tenth - 1e-6 for _, cosine in near.nearest(10, among)]
+                if number < RECALLED and (near := nearness.to_text(question)):
+                    exact, found = near.of(matching), dict(near.nearest(NEAREST, among))
+                    recalls += [key in found for key in nlargest(10, exact, exact.__getitem__)]
         row = [name, f"{len(matching):,}"]
         for clock in 0, 1:
             before, after = (median(t[clock] for t in times) for times in (words, meaning))
@@ -162,9 +171,10 @@ def main() -> None:
     parser = ArgumentParser(description=__doc__)
     parser.add_argument("samples", type=Path)
     parser.add_argument("--threads", type=int, default=100_000)
+    parser.add_argument("--questions", type=int, default=40)
     parser.add_argument("--keep", type=Path, help="build the history here, or use the one there")
     given = parser.parse_args()
-    asked = json_lines(given.samples / "search/questions.jsonl")[:QUESTIONS]
+    asked = json_lines(given.samples / "search/questions.jsonl")[: given.questions]
     questions = [one["same"] for one in asked]
     with nullcontext(given.keep) if given.keep else TemporaryDirectory() as folder:
         start_django(str(home := Path(folder).resolve()))

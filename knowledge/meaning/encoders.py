@@ -38,7 +38,10 @@ def for_filling(choice: Choice) -> Encoder:
         from knowledge.meaning.endpoint import Embeddings
 
         return Embeddings(choice.url, choice.model, choice.key)
-    from knowledge.meaning.local import LocalModel, converted_folder
+    try:
+        from knowledge.meaning.local import LocalModel, converted_folder
+    except ImportError as error:
+        raise UserError(f"The meaning extra is installed, but does not load: {error}") from error
 
     converted = converted_folder(choice.model, _models())
     was_converted = converted.exists()

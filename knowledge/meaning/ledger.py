@@ -171,7 +171,7 @@ def writing(folder: Path) -> Iterator[Ledger]:
 
 def reading(folder: Path) -> AbstractContextManager[Ledger]:
     """As it is at one moment. This never creates the file."""
-    return _opened(folder, "rw", "BEGIN")
+    return _opened(folder, "rw", "PRAGMA mmap_size=2000000000; BEGIN")
 
 
 @contextmanager

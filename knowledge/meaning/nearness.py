@@ -9,6 +9,7 @@ from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import lru_cache
+from math import ceil
 from pathlib import Path
 from typing import TYPE_CHECKING
 
@@ -27,9 +28,11 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# The filters seldom let their average share of the nearest through, so look this much further.
-_MARGIN = 1.5
-_WIDENING = 4
+# A filter may let less than its average share of the nearest through, so look this much further.
+_MARGIN = 1.25
+_MAX_WIDENING = 4
+# Asking the word index about a document costs this much more than comparing its vector.
+_SIFTING_COST = 2
 
 
 @dataclass(frozen=True)
@@ -55,22 +58,35 @@ class Nearness:
         if not (matching := index.count(wanted)):
             return []
         with _reading(self.folder), ledger.reading(self.folder) as stored:
-            depth = int(_MARGIN * limit * max(1, stored.state.total / matching))
-            while depth < matching and (near := self._candidates(stored, depth, matching)):
-                kept = index.keys(Group(must=(Keys(tuple(near)), wanted)), len(near))
-                if len(kept) >= limit or depth >= stored.state.last_id:
-                    return _best({key: near[key] for key in kept}, limit)
-                depth *= _WIDENING
-            return self._among(stored.numbers_of(index.keys(wanted, matching)), limit)
+            found = self._sift(stored, wanted, limit, matching)
+            if found is None:
+                return self._among(stored.numbers_of(index.keys(wanted, matching)), limit)
+            return _best(found, limit)
         return []
 
-    def _candidates(self, stored: ledger.Ledger, depth: int, most: int) -> dict[str, float]:
-        """The documents with the nearest vectors, or none if `most` or more share those."""
+    def _sift(
+        self, stored: ledger.Ledger, wanted: Node, limit: int, matching: int
+    ) -> dict[str, float] | None:
+        """The nearest that match, or None if it is less work to compare all that match."""
         from knowledge.meaning import neighbours
 
-        cosines = neighbours.nearest(stored, self.vector, depth)
-        found = stored.documents_with(cosines, most)
-        return {key: cosines[id] for key, id in found} if len(found) < most else {}
+        found: dict[str, float] = {}
+        tried: set[int] = set()
+        depth = ceil(_MARGIN * limit * max(1, stored.state.total / matching))
+        while depth * _SIFTING_COST < matching:
+            cosines = neighbours.nearest(stored, self.vector, depth)
+            vector_ids = dict(stored.documents_with(cosines.keys() - tried, matching))
+            # Many documents can share one vector.
+            if len(vector_ids) == matching:
+                break
+            if keys := tuple(_in_scope(vector_ids)):
+                kept = reading_index().keys(Group(must=(Keys(keys), wanted)), len(keys))
+                found |= {key: cosines[vector_ids[key]] for key in kept}
+            if len(found) >= limit or len(cosines) < depth:
+                return found
+            tried.update(cosines)
+            depth = ceil(_MARGIN * depth * limit / max(len(found), limit / _MAX_WIDENING))
+        return None
 
     def _among(self, numbers: dict[str, bytes], limit: int) -> list[tuple[str, float]]:
         from knowledge.meaning import neighbours
@@ -137,11 +153,15 @@ def _usable() -> Choice | None:
     return choice if choice and choice.is_installed else None
 
 
+def _in_scope(keys: Collection[str]) -> Collection[str]:
+    if (repos := current.visible()) is None:
+        return keys
+    owners = {str(owner) for owner in (TEAM, *repos)}
+    return [key for key in keys if key.split(":", 2)[1] in owners]
+
+
 def _numbers_of(folder: Path, keys: Collection[str]) -> dict[str, bytes]:
-    if (repos := current.visible()) is not None:
-        owners = {str(owner) for owner in (TEAM, *repos)}
-        keys = [key for key in keys if key.split(":", 2)[1] in owners]
-    if keys and (folder / ledger.FILE).exists():
+    if (keys := _in_scope(keys)) and (folder / ledger.FILE).exists():
         with _reading(folder), ledger.reading(folder) as stored:
             return stored.numbers_of(keys)
     return {}

@@ -1,6 +1,6 @@
 """Find the vectors that are nearest to another, with usearch.
 
-Most vectors are in a snapshot, a graph that all processes map into memory. It is too large to
+Most vectors are in a snapshot, an index that all processes map into memory. It is too large to
 write for each new vector, so the newest are read from the ledger and compared one by one.
 """
 
@@ -9,6 +9,7 @@ import threading
 import zlib
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
+from operator import itemgetter
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -21,8 +22,12 @@ from reviews.domain.progress import Progress
 
 # A new snapshot is due when this many vectors, and a twentieth of all, are not in the last one.
 MAX_RECENT = 2000
+# Up to here, comparing every vector takes about 10 ms, and unlike the graph it misses none.
+MAX_SCANNED = 200_000
 # How many candidates a walk through the graph keeps. Fewer would miss some of the nearest.
-_BREADTH = 256
+_BREADTH = 1024
+# Finding one more neighbour in the graph costs about as much as comparing this many vectors.
+_STEP_COST = 64
 _AT_ONCE = 2000
 
 
@@ -81,10 +86,13 @@ def nearest(ledger: Ledger, vector: bytes, limit: int) -> dict[int, float]:
                 _Recent(version, [*rows], _matrix([*rows.values()])) if rows else _Recent(version)
             )
         _, ids, matrix = _recent
-        found = _pairs(graph.search(_matrix([vector]), limit, threads=1)) if graph else []
+        found = []
+        if graph:
+            exact = len(graph) <= max(MAX_SCANNED, limit * _STEP_COST)
+            found = _pairs(graph.search(_matrix([vector]), limit, threads=1, exact=exact))
     if ids:
         found += [(ids[place], cosine) for place, cosine in _scan(matrix, vector, limit)]
-    return dict(sorted(found, key=lambda pair: -pair[1])[:limit])
+    return dict(sorted(found, key=itemgetter(1), reverse=True)[:limit])
 
 
 def _graph(ledger: Ledger) -> Index | None:

@@ -78,7 +78,21 @@ def test_filters_exclusions_and_phrases_hold_exactly(crowd):
         assert set(nearest("leak", 100, among)) == set(map(key, far))
 
 
-def test_the_snapshot_and_the_newest_vectors_are_searched_together(crowd, home):
+def test_the_nearest_that_a_filter_refuses_are_passed_over(crowd):
+    order = nearest("far7 off", 1000)
+    allowed = [one for one in order if one not in set(map(key, crowd[1]))]
+    assert order[0] not in allowed
+    for limit in 1, 2, 5:
+        assert nearest("far7 off", limit, "repo:shop") == allowed[:limit]
+
+
+@pytest.mark.parametrize("by_graph", [False, True])
+def test_the_snapshot_and_the_newest_vectors_are_searched_together(
+    crowd, home, monkeypatch, by_graph
+):
+    if by_graph:
+        monkeypatch.setattr(neighbours, "MAX_SCANNED", 0)
+        monkeypatch.setattr(neighbours, "_STEP_COST", 0)
     assert len([*home.glob("vectors/*/*.usearch")]) == 1
     newest = thread("pool leak leak")
     level()

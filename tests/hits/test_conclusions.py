@@ -241,3 +241,11 @@ def test_lists_and_a_findings_page_show_no_markup(admin_client):
         page = admin_client.get(address, follow=True).text
         assert "Close the" in page
         assert "](1)" not in page, address
+
+
+def test_each_thread_of_a_decision_links_to_it_once():
+    both = [raised(reply(n + 10, REFUSAL, to=n), id=n) for n in (1, 2)]
+    decision = decisions.record(both, "mia")
+    assert decision.reason == REFUSAL
+    assert [one.decisions for one in conclusions_of(both).values()] == [[decision], [decision]]
+    assert concluded(both[0]).decisions == [decision]

@@ -44,19 +44,19 @@ class Command(base.Command):
         number = document.facts.get("pull_request")
         name = f"#{number}" if number else document.id[:12]
         self.print_row(f"{document.kind:10}", name, result.repo, result.title.text)
-        lines = [result.context.text]
+        lines, facts = [result.context.text], []
+        for label, remark, _ in result.quotes:
+            day = f"{remark.at:%Y-%m-%d}" if remark.at else ""
+            about = " · ".join(filter(None, [label, remark.author, day]))
+            lines.append(f"{about}: {remark.text}" if remark.text else about)
         if conclusion:
-            for quote in result.quotes:
-                day = quote.remark.at and f"{quote.remark.at:%Y-%m-%d}"
-                about = " · ".join(filter(None, [quote.label, quote.remark.author, day]))
-                lines.append(": ".join(filter(None, [about, quote.remark.text])))
             lead = "Superseded by" if document.kind == "decision" else "Recorded as"
             lines += (f"{lead} decision {one.pk}: {one.title}" for one in conclusion.decisions)
-        outcome, request = conclusion and conclusion.outcome, conclusion and conclusion.pull_request
-        facts = (
-            outcome and f"Outcome: {outcome}",
-            request and document.kind != "pull_request" and f"Pull request {request}",
-            result.by_meaning and "Found by meaning",
-        )
-        for line in filter(None, [*lines, " · ".join(filter(None, facts))]):
+            if conclusion.outcome:
+                facts.append(f"Outcome: {conclusion.outcome}")
+            if conclusion.pull_request and document.kind != "pull_request":
+                facts.append(f"Pull request {conclusion.pull_request}")
+        if result.by_meaning:
+            facts.append("Found by meaning")
+        for line in filter(None, [*lines, " · ".join(facts)]):
             self.print_row(" " * 10, line)

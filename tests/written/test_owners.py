@@ -72,3 +72,9 @@ def test_each_forge_reads_its_own_first_file():
 
 def test_a_pattern_that_would_backtrack_for_ever_is_matched_at_once():
     assert Owners(".gitea/CODEOWNERS", "(a+)+b @x").of("a" * 200) == []
+
+
+def test_thousands_of_plain_paths_are_read_but_not_thousands_of_wildcards():
+    plain = "".join(f"/parts/p{n}/ @o{n}\n/tests/p{n} @o{n}\n" for n in range(2000))
+    assert [entry.owners for entry in Owners("CODEOWNERS", plain).of("tests/p7/a")] == [("@o7",)]
+    assert Owners("CODEOWNERS", plain.replace("/p", "/**/p")).of("tests/p7/a") == []

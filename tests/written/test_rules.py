@@ -66,6 +66,11 @@ def test_a_rule_keeps_its_condition_its_command_and_its_exception():
     ]
 
 
+def test_a_list_that_was_pasted_with_fixed_spaces_is_still_a_list():
+    rules = ["Never store money in a `float`.", "Never call `eval` on a request."]
+    assert found("## Rules\n\n" + "".join(f"-\xa0{rule}\n" for rule in rules)) == rules
+
+
 def test_restructured_text_keeps_its_headings_and_line_numbers():
     text = (
         "====\nShop\n====\n\n.. code-block:: text\n\n   Never do `this` in any new code.\n\n"

@@ -16,6 +16,7 @@ PLACES = {
 """Each forge reads only the first of these that exists."""
 MAX_LINES = 20_000
 MAX_PATTERN_CHARS = 500
+MAX_EFFORT = 50_000
 
 _SECTION = re.compile(r"\^?\[([^\]]{1,200}+)\](?:\[\d{1,9}\])?(?=\s|$)")
 _WORD = re.compile(r"(?:\\.|[^\s\\])++")
@@ -57,13 +58,16 @@ class Owners:
     def __init__(self, path: str, text: str, forge: str = "") -> None:
         self.forge = forge if forge in PLACES else _dialect(path, text)
         self._entries: list[Entry] = []
+        self.effort = 0
+        """The length of the patterns that are not plain paths, which is what a match costs."""
         options = re2.Options()
         options.log_errors, options.max_mem = False, 64 << 20
         self._patterns = re2.Set.FullMatchSet(options)
         for entry in self._read(text):
             # As on the forges, a line that cannot be read is passed over.
             with suppress(re2.error):
-                self._patterns.Add(self._regex(entry.pattern.removeprefix("!")))
+                self._patterns.Add(regex := self._regex(entry.pattern.removeprefix("!")))
+                self.effort += len(regex) * bool(re.search(r"[*{+](?!\)\?$|$)", regex))
                 self._entries.append(entry)
         self._negatives = {n for n, entry in enumerate(self._entries) if entry.is_negative}
         try:
@@ -73,7 +77,7 @@ class Owners:
 
     def of(self, path: str) -> list[Entry]:
         """The lines that give this file an owner."""
-        if not self._entries:
+        if not self._entries or self.effort > MAX_EFFORT:
             return []
         matched = set(self._patterns.Match(path.encode(errors="replace")) or ())
         if self.forge == "gitea":

@@ -10,6 +10,9 @@ from markdown_it.token import Token
 # A longer paragraph is an essay, and its markup is never parsed.
 MAX_PASSAGE_CHARS = 1200
 MAX_COMMAND_CHARS = 70
+MOST_TOKENS = 8000
+# A heading or a lead-in is read again for each passage under it.
+CONTEXT_CHARS = 80
 
 _BLOCKS = MarkdownIt("commonmark").enable("table").disable("inline")
 _INLINE = MarkdownIt("commonmark")
@@ -44,16 +47,17 @@ class Passage:
 
 def passages(text: str, is_markdown: bool = True) -> list[Passage]:
     """Tables, quotations, comments and blocks of code are left out."""
+    text = text.replace("\xa0", " ")
     tokens = _BLOCKS.parse(text if is_markdown else "\n".join(_as_markdown(text.split("\n"))))
     found, headings, lists = list[Passage](), dict[int, str](), list[tuple[str, bool]]()
     last, quoted = "", 0
-    for at, token in enumerate(tokens):
+    for at, token in enumerate(tokens[:MOST_TOKENS]):
         if token.type == "heading_open":
             depth, last = int(token.tag[1]), ""
             headings = {d: title for d, title in headings.items() if d < depth}
-            headings[depth] = _plain(tokens[at + 1].content)
+            headings[depth] = _ends(_plain(tokens[at + 1].content))
         elif token.type.endswith("_list_open"):
-            lists.append((last if lists or _leads_in(last) else "", token.tag == "ol"))
+            lists.append((_ends(last) if lists or _leads_in(last) else "", token.tag == "ol"))
         elif token.type.endswith("_list_close"):
             lists.pop()
             last = ""
@@ -77,6 +81,11 @@ def passages(text: str, is_markdown: bool = True) -> list[Passage]:
                 )
                 found.append(passage)
     return found
+
+
+def _ends(text: str) -> str:
+    is_long = len(text) > 2 * CONTEXT_CHARS
+    return f"{text[:CONTEXT_CHARS]} {text[-CONTEXT_CHARS:]}" if is_long else text
 
 
 def _leads_in(text: str) -> bool:

@@ -32,6 +32,7 @@ MAX_FILE_BYTES = 512 << 10
 MAX_BATCH_BYTES = 2 << 20
 # Rules are looked for in this much of a file.
 READ_CHARS = 64_000
+READ_CHARS_IN_ALL = 8 * READ_CHARS
 MOST_PROMPTS = 100
 
 _FRONT_MATTER = re.compile(r"(?s)\s*+---[ \t]*+\n(.*?)(?<=\n)---[ \t]*+(?:\n|$)")
@@ -89,9 +90,9 @@ def files_for(place: Place, language: str = "") -> dict[File, str]:
     chosen = (files.in_language(chosen, language) if language else chosen)[:MOST_FILES]
     texts = read(place, (file.path for file in chosen))
     listed = [
-        found
+        one
         for file in chosen
-        for found in (file, *files.references(file, texts.get(file.path, ""), place.tree.blobs))
+        for one in (file, *files.references(file, texts.get(file.path, ""), place.tree.blobs))
     ]
     texts |= read(place, (file.path for file in listed if file.path not in texts))
     by_text: dict[str, File] = {}
@@ -99,7 +100,9 @@ def files_for(place: Place, language: str = "") -> dict[File, str]:
         text = texts.get(file.path, "")
         if text.strip() and not files.is_link(text) and not _OURS.search(text[:1000]):
             by_text.setdefault(text, file)
-    return {file: text for text, file in by_text.items()}
+    totals = accumulate(min(len(text), READ_CHARS) for text in by_text)
+    found = zip(by_text.items(), totals, strict=True)
+    return {file: text for (text, file), total in found if total <= READ_CHARS_IN_ALL}
 
 
 @lru_cache(maxsize=128)

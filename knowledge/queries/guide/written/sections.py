@@ -25,6 +25,7 @@ SHOWN_OWNERS = 4
 # Whoever owns less of a folder than this is named in the guide to their own part of it.
 OWNER_SHARE = 0.01
 OWNED_FILES = 5000
+OWNERS_EFFORT = 3_000_000
 
 _owners = lru_cache(maxsize=4)(owners.Owners)
 
@@ -106,7 +107,8 @@ class Written:
         if not (text := reading.read(self.place, [path]).get(path)):
             return
         table = _owners(path, text, self._links.forge)
-        files = choosing.sample(self.place.files, OWNED_FILES) or [self.place.path]
+        most = min(OWNED_FILES, OWNERS_EFFORT // (table.effort + 1) + 1)
+        files = choosing.sample(self.place.files, most) or [self.place.path]
         entries = Counter(entry for file in files for entry in table.of(file))
         teams: dict[tuple[str, ...], list[owners.Entry]] = defaultdict(list)
         for entry, _count in entries.most_common():

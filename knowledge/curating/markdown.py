@@ -12,8 +12,8 @@ from django.utils.translation import gettext as _
 from knowledge.curating import escaping
 from knowledge.queries.guide.parts import Guide, Item, Section
 
-# These are counted from commits. In the repository they would change with every merge, even the
-# guide's own, and there would always be something to publish.
+# These are counted from recent commits. In the repository, their counts and the dates in their
+# links would change with every merge, even the guide's own, so a published guide has neither.
 _COUNTED = {"conventions", "files", "reviewers", "authors"}
 _MAINTAINERS = {"notes", "look_for", "decisions", "undecided"}
 
@@ -85,8 +85,9 @@ def _introduction(guide: Guide, links: Links) -> str:
 def _written(item: Item, section: Section, links: Links) -> Iterator[str]:
     is_counted = section.key in _COUNTED
     title = escaping.code(item.title) if item.title == item.file else escaping.words(item.title)
-    facts = "" if links.path and is_counted else escaping.words(item.facts)
-    url = links.of(item)
+    facts, url = escaping.words(item.facts), links.of(item)
+    if links.path and is_counted:
+        facts, url = "", url if item.file else ""
     if is_counted or section.is_brief:
         yield "- " + " · ".join(filter(None, [_link(title, url), facts]))
         yield from _indented(_text(item, section, links))

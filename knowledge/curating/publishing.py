@@ -16,6 +16,7 @@ from knowledge.queries.guide.compose import folder_of, guide_for
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
 from reviews.domain.progress import Progress, silent
+from reviews.domain.redaction import redact
 from reviews.formats.file_diff import Side, patch
 from reviews.formats.output.readable import inert
 from reviews.formats.targets.workspace import Workspace
@@ -62,13 +63,14 @@ class Preview:
 
     @property
     def diff(self) -> str:
-        """Against the default branch, as the pull request will show it."""
-        return self.plan.diffs.get(self.path, "")
+        """Against the default branch, as the pull request will show it, less people's secrets."""
+        diff = self.plan.diffs.get(self.path, "")
+        return redact(diff) if self.warning else diff
 
     @property
     def loss(self) -> str:
         """What becomes of people's text, which may be on our branch alone."""
-        return patch(self.path, Side(self.present, FILE_MODE), Side(self.text, FILE_MODE))
+        return patch(self.path, Side(redact(self.present), FILE_MODE), Side(self.text, FILE_MODE))
 
     @property
     def found(self) -> Found:

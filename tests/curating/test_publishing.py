@@ -1,6 +1,7 @@
 """Publishing to a git source with no forge. tests/forges/test_contract.py has the real Gitea."""
 
 import re
+from datetime import timedelta
 
 import pytest
 from django.core.management import CommandError, call_command
@@ -38,13 +39,16 @@ def press(client, page=None, **more):
     return client.get(answer.url).text if answer.status_code == 302 else answer.text
 
 
-def test_a_guide_is_pushed_once_and_its_own_merge_does_not_change_it(repo, git, publish):
+def test_a_guide_is_pushed_once_and_its_own_merge_does_not_change_it(repo, git, publish, settings):
+    settings.PUBLIC_URL = "https://r.example"
     assert "+  Money is **never** a float." in publish("--dry-run")
     assert git.git("branch", "--list", "ocr-web/*") == ""
     assert "No forge is connected" in publish()
     text = git.git("show", f"{BRANCH}:{FILE}")
-    assert text.startswith("<!-- ocr-web guide") and "](pay/tax.py)" in text and "http" not in text
+    assert text.startswith("<!-- ocr-web guide") and "](pay/tax.py)" in text
+    assert "](https://r.example/guide/notes/" in text
     assert f"because {BRANCH} has this guide" in publish()
+    git.now += timedelta(days=3)
     git.git("merge", "--no-ff", "-m", "Merge the guide", BRANCH)
     git.sync()
     assert "the default branch has this guide already" in publish()

@@ -52,7 +52,7 @@ def test_a_rule_is_titled_by_the_member_that_stands_alone_and_gives_its_reason()
 def test_people_who_ask_for_one_practice_in_other_words_and_languages_make_one_rule():
     raised("Could you add a regression test for this?")
     raised("解析的部分需要补单测，不然以后没人敢改")
-    raised("I added a test for the empty cart.")
+    raised("I've updated the parser. It had no test for the empty cart, so it needs a test.")
     raised("We don't need to add a test for this.")
     [item] = entries()
     assert (item.key, item.facts) == ("tests", "Raised 2 times in 2 pull requests")
@@ -69,6 +69,7 @@ def test_a_helper_that_several_members_name_is_given():
     "message",
     [
         "and this?",
+        "Add a few more retry scenarios.",
         "Same as above, please move this to the top of the module.",
         "Why should the retry budget be shared between tenants?",
         "Nice, the retry budget is much easier to follow.",

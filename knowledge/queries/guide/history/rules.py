@@ -36,7 +36,7 @@ COMPARED = 200
 
 _REPORTS = re.compile(
     r"(?:i(?:['’]ve| have| also| just){0,2} )?(?:added|updated|removed|renamed|moved|fixed|changed"
-    r"|made|used|done)\b|i(?:['’]ll| will|['’]m going)|我?已经?",
+    r"|made|used|done|addressed|addressing|resolved)\b|i(?:['’]ll| will|['’]m going)|我?已经?",
     re.IGNORECASE,
 )
 _RECOMMENDS = re.compile(r"\b(?:use|using|prefer)\b|使用|改用|要用", re.IGNORECASE)
@@ -135,13 +135,13 @@ def _holds(findings: Sequence[Finding]) -> bool:
 
 @lru_cache(maxsize=8192)
 def _read(message: str, most: int) -> tuple[Sentence, ...]:
-    """A comment that opens with lint is lint, whatever it goes on to say."""
+    """A comment that opens with lint, or with what its writer has done, asks for nothing more."""
     written = [one for one in wording.sentences_of(message)[: most + 1] if len(one) < 500]
     plain = [*map(wording.plainly, written), ""]
     found = []
     for n, sentence in enumerate(written[:most]):
         practices, text, following = practices_in(sentence), plain[n], plain[n + 1]
-        if LINT in practices and n == 0:
+        if n == 0 and (LINT in practices or _REPORTS.match(text)):
             break
         if LINT not in practices and not _REPORTS.match(text):
             is_reason = wording.says_why(following) and wording.stands_alone(following)
@@ -237,6 +237,7 @@ def _in_own_words(
         rule = one.sentence
         is_known_elsewhere = all(len(having[term]) > 1 for term in rule.terms)
         is_general = is_known_elsewhere or wording.is_a_norm(rule.text) or _is_a_choice(rule)
+        is_general = is_general and not wording.asks_for_more(rule.text)
         if rule.directs and is_general and practised.isdisjoint(rule.practices):
             near = Counter(n for term in rule.terms for n in having[term][:COMPARED])
             close = (asks[n] for n in sorted(near) if near[n] > 1 or rule.names)

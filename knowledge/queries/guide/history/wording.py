@@ -76,7 +76,9 @@ _ALWAYS = re.compile(
     r"|不要|不建议|务必|尽量|一律|都要",
     re.IGNORECASE,
 )
-_ONE_PLACE = re.compile(r"\b(?:the|another|more(?= tests))\b", re.IGNORECASE)
+_ONE_PLACE = re.compile(r"\b(?:the|another)\b", re.IGNORECASE)
+_MORE = re.compile(r"\b(?:another|couple|few|some|extra|more tests?)\b", re.IGNORECASE)
+_CITED = re.compile(r"[ :,-]{1,3}(?:see |ref )?https?://\S{1,300}$")
 _FOR_EXAMPLE = re.compile(r"\((?:e\.g|eg|like|such as|for example)[^()]{1,120}\)")
 _ADDRESSED = re.compile(r"^(?:@[\w-]{1,40}(?:\[bot\])?[ ,:，：]{1,3}){1,5}")
 _WHY = re.compile(
@@ -116,6 +118,8 @@ def without_mentions(sentence: str) -> str:
 def plainly(sentence: str) -> str:
     """Without its hedges and courtesies: "Nit: could you use X here?" becomes "Use X."."""
     text = _without_opener(sentence)
+    if text.lower().startswith(("prefer ", "avoid ")):
+        text = _CITED.sub("", text)
     if considered := _CONSIDERED.match(text):
         text = f"Consider {text[considered.end() :]}".rstrip("?")
     elif polite := _POLITE.match(text):
@@ -144,7 +148,7 @@ def stands_alone(sentence: str) -> bool:
     prose = _NAME.sub("X", sentence)
     pronoun = _PRONOUN.search(prose)
     return (
-        is_a_sentence(prose)
+        (is_a_sentence(prose) or (prose.startswith(("Avoid ", "Prefer ")) and prose.count(" ") > 1))
         and not (pronoun and prose.count(" ", 0, pronoun.start()) < _NAMED_BY_WORD)
         and not (_POINTS.search(prose) or re.search(r"[?？{}=<>|`\[\]]", prose))
         and prose.count("(") == prose.count(")")
@@ -164,6 +168,11 @@ def says_why(sentence: str) -> bool:
 def is_a_norm(sentence: str) -> bool:
     """Whether it speaks of every case."""
     return bool(_ALWAYS.search(sentence))
+
+
+def asks_for_more(sentence: str) -> bool:
+    """ "Add a few more" says how much one change lacks, and is no rule."""
+    return bool(_MORE.search(sentence))
 
 
 def is_about_one_place(sentence: str) -> bool:

@@ -115,7 +115,7 @@ def turned_down(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:
     recorded = _recorded(area)
     unrecorded = [finding for finding in findings if finding.id not in recorded]
     for finding, request, reason, said in islice(refusals.refusals_in(unrecorded), OFFERED):
-        facts = [_("Turned down by %s") % said.author, said.at and f"{said.at:%Y-%m-%d}"]
+        facts = [_("Turned down by %s") % said.author, f"{said.at:%Y-%m-%d}" if said.at else ""]
         yield Item(
             request,
             finding.get_absolute_url(),

@@ -175,8 +175,8 @@ def _embed(
 def _documents(keys: list[str]) -> Iterator[tuple[str, Document]]:
     ids = defaultdict(list)
     for key in keys:
-        subject, owner, id = key.split(":", 2)
-        ids[subject, int(owner)].append(id)
+        subject, number, id = key.split(":", 2)
+        ids[subject, int(number)].append(id)
     repos = owners({owner for _, owner in ids})
     for (subject, owner), some in ids.items():
         if owner in repos:

@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from usearch.index import Index, MetricKind, search
+from usearch.index import Index, search
 
 from knowledge.meaning.ledger import Ledger, Snapshot
 from reviews.domain.progress import Progress
@@ -55,7 +55,7 @@ def nearest_of(rows: Sequence[bytes], vector: bytes, limit: int) -> list[tuple[i
 
 def _scan(matrix: NDArray[np.int8], vector: bytes, limit: int) -> list[tuple[int, float]]:
     count = min(limit, len(matrix))
-    return _pairs(search(matrix, _matrix([vector]), count, MetricKind.Cos, exact=True, threads=1))
+    return _pairs(search(matrix, _matrix([vector]), count, "cos", exact=True, threads=1))
 
 
 def _pairs(found: Any) -> list[tuple[int, float]]:

@@ -16,7 +16,7 @@ LINE_SECONDS = 10
 class Command(base.Command):
     help = "Bring this machine's search index up to date, and say how far search by meaning is."
 
-    _step, _said_at = "", 0.0
+    _stage, _said_at = ("", False), 0.0
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
@@ -43,6 +43,7 @@ class Command(base.Command):
             self.warn("A running server makes the vectors, and so does: ocr-web index --wait")
 
     def _in_lines(self, step: str, done: int = 0, total: int = 0) -> None:
-        if step != self._step or done == total or time.monotonic() - self._said_at > LINE_SECONDS:
-            self._step, self._said_at = step, time.monotonic()
+        stage = step, done == total
+        if stage != self._stage or time.monotonic() - self._said_at > LINE_SECONDS:
+            self._stage, self._said_at = stage, time.monotonic()
             print(f"{step}: {done:,} of {total:,}" if total else step, file=sys.stderr)

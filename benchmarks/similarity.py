@@ -13,9 +13,11 @@ from dataclasses import dataclass, field
 from itertools import combinations
 from pathlib import Path
 from random import Random
+from time import process_time
+from timeit import timeit
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from benchmarks.harness import json_lines, print_table, scratch_home, share, start_django, timed
+from benchmarks.harness import json_lines, print_table, scratch_home, share, start_django
 
 if TYPE_CHECKING:
     from reviews.models import Finding
@@ -161,19 +163,19 @@ def accuracy(method: Method, sets: dict[str, Corpus]) -> Iterator[list[str]]:
 
 
 def cost(method: Method) -> list[str]:
-    """Of grouping every repository's findings together, and of one finding's similar ones."""
+    """Processor time to group all findings together, and to find one finding's similar ones."""
     from knowledge.queries import groups
     from reviews.queries.findings import all_findings
 
     groups._grouped.cache_clear()
-    seconds = timed(lambda: method.groups(""))
+    seconds = timeit(lambda: method.groups(""), timer=process_time, number=1)
     groups._grouped.cache_clear()
     tracemalloc.start()
     method.groups("")
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     some = list(all_findings())[::50]
-    each = timed(lambda: [*map(method.similar, some)]) / len(some)
+    each = timeit(lambda: [*map(method.similar, some)], timer=process_time, number=1) / len(some)
     return [method.name, f"{seconds:.1f} s", f"{peak / 2**20:.0f} MB", f"{1000 * each:.0f} ms"]
 
 
@@ -181,7 +183,7 @@ def print_sample(method: Method, sets: dict[str, Corpus], size: int) -> None:
     names = [name for name in sets if name not in TUNED_ON and not name.startswith("paraphrase")]
     found = [members for name in names for members in method.groups(name)]
     print(f"## {method.name}: {len(found)} groups of {sum(map(len, found))} findings")
-    for number, members in enumerate(Random(0).sample(found, min(size, len(found))), 1):
+    for number, members in enumerate(Random(1).sample(found, min(size, len(found))), 1):
         print(*(f"{number}. {' '.join(one.message.split())[:160]}" for one in members), sep="\n")
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from math import sqrt
 from typing import NamedTuple
 
-from knowledge.search.analyzer import CJK
+from knowledge.search.analyzer import CJK, tokens
 from knowledge.search.grouping import MIN_SHARED, READ_CHARS, features
 from reviews.domain.policy.likeness import Wording, is_like, overlap, wording_of
 
@@ -13,6 +13,14 @@ MAX_CHARS = 10 * READ_CHARS
 # Comments on the same code share its names, whatever they say about it.
 _NAME_WEIGHT = 0.5
 _OPENING_SHARE = 1 / 3
+# How people talk. In a short comment, three of these would pass for a shared point.
+_TALK = frozenset(
+    tokens(
+        "actually already anyway believe bit call change curious easier else even feel guess idea "
+        "know let look now okay perhaps probably really right same see sense something still "
+        "thanks thing too try way well why wonder work"
+    )
+)
 _NAME = re.compile(r"`[^`\n]{1,160}`")
 
 
@@ -31,7 +39,8 @@ class Words(NamedTuple):
 
 def words_of(text: str) -> Words:
     prose = set(features(_NAME.sub(" ", text[:MAX_CHARS]))) if "`" in text else None
-    weights = {w: 1 if prose is None or w in prose else _NAME_WEIGHT for w in features(text)}
+    telling = (word for word in features(text) if word not in _TALK)
+    weights = {word: 1 if prose is None or word in prose else _NAME_WEIGHT for word in telling}
     length = sqrt(sum(weight**2 for weight in weights.values()))
     weights = {word: weight / length for word, weight in weights.items()}
     return Words(weights, wording_of(text), any(map(CJK.match, weights)))

@@ -35,6 +35,7 @@ def test_one_claim_about_two_places_is_the_same(pair):
         ("Prefer tabs over spaces.", "Prefer spaces over tabs."),
         ("Suggested change", "Suggested change"),
         ("Same here.", "Same here."),
+        ("Something like this would work too.", "Does something else work on Windows too?"),
         ("", ""),
         (
             "`load_user_profile_cache` needs a docstring.",

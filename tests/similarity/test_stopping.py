@@ -15,7 +15,7 @@ START, REWORDED = "Add a docstring.", "Describe its purpose."
 
 
 def offers(page):
-    boxes = re.findall(r'name="also" id="[^"]*" value="([^"]*)"( checked)?', page)
+    boxes = re.findall(r'name="also" value="([^"]*)"( checked)?', page)
     return {html.unescape(text): bool(checked) for text, checked in boxes}
 
 

@@ -204,8 +204,8 @@ def main() -> None:
                 costs.append(cost(method))
                 if options.read:
                     print_sample(method, sets, options.read)
-    head = "Grouped pairs that are alike", "Alike pairs that are grouped"
-    head += "Similar findings that are alike", "Findings that are shown one that is alike"
+    head = ["Grouped pairs that are alike", "Alike pairs that are grouped"]
+    head += ["Similar findings that are alike", "Findings that are shown one that is alike"]
     print_table(["Threads", "By", *head], sorted(rows, key=lambda row: row[0]))
     print_table(["By", "Grouping", "Its peak allocation", "Similar findings"], costs)
 

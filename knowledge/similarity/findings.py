@@ -35,7 +35,7 @@ def _similar(finding: Finding, limit: int, filters: Sequence[Tag]) -> list[Findi
     if not (own := said_in(all_findings().filter(id=finding.id))):
         return []
     among = Group(must=(Tag(tag("kind", "finding")), *filters))
-    ids, _ = from_index(lambda: _candidates(own[0], among, _CANDIDATES * limit + 1), [])
+    ids, _ = from_index(lambda: _candidates(own[0], among, _CANDIDATES * limit + 1), list[str]())
     if not (others := said_in(all_findings().filter(id__in=ids).exclude(id=finding.id))):
         return []
     # Boilerplate makes two comments alike only if both have it, so one reviewer's is enough.

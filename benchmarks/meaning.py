@@ -11,6 +11,7 @@ import sys
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from contextlib import nullcontext
 from functools import cached_property, partial
 from heapq import nlargest
@@ -92,6 +93,7 @@ def embed_sample(home: Path, dump: Path) -> Blends:
 
 
 def build(home: Path, samples: Path, threads: int) -> None:
+    start_django(str(home))
     from knowledge.meaning import encoders, filling
 
     dumps = sorted(samples.glob("threads/replied/part-*.json"))
@@ -106,7 +108,10 @@ def build(home: Path, samples: Path, threads: int) -> None:
     ):
         filling.fill()
     size = sum(file.stat().st_size for file in home.glob("vectors/*/*")) / 1e6
-    print(f"Filling, less the model: {time.process_time() - started:.0f} CPU s, {size:.0f} MB\n")
+    print(
+        f"Filling, less the model: {time.process_time() - started:.0f} CPU s, {size:.0f} MB\n",
+        flush=True,
+    )
 
 
 def _times(work: Callable[[], object]) -> tuple[float, float]:
@@ -177,13 +182,16 @@ def main() -> None:
     asked = json_lines(given.samples / "search/questions.jsonl")[: given.questions]
     questions = [one["same"] for one in asked]
     with nullcontext(given.keep) if given.keep else TemporaryDirectory() as folder:
-        start_django(str(home := Path(folder).resolve()))
+        home = Path(folder).resolve()
+        # A command's peak memory counts its parent's, so this process stays small until the end.
         if not (home / "vectors").exists():
-            build(home, given.samples, given.threads)
-        head = ["Search", "Documents", "With meaning, of by words", "In CPU time", "Ten nearest"]
-        print_table(head, searches(questions))
+            with ProcessPoolExecutor(1) as apart:
+                apart.submit(build, home, given.samples, given.threads).result()
         head = ["`ocr-web search`", "Seconds", "CPU seconds", "Peak MB"]
         print_table(head, cold_searches(home, questions[0]))
+        start_django(str(home))
+        head = ["Search", "Documents", "With meaning, of by words", "In CPU time", "Ten nearest"]
+        print_table(head, searches(questions))
 
 
 if __name__ == "__main__":

@@ -196,9 +196,6 @@ class Environment:
     judge_url: str = _variable("OCR_WEB_JUDGE_URL", _web_address, "")
     judge_model: str = _variable("OCR_WEB_JUDGE_MODEL", str, "")
     judge_key: str = _variable("OCR_WEB_JUDGE_KEY", str, "")
-    embedding_model: str = _variable("OCR_WEB_EMBEDDING_MODEL", _model, "")
-    embedding_url: str = _variable("OCR_WEB_EMBEDDING_URL", _web_address, "")
-    embedding_key: str = _variable("OCR_WEB_EMBEDDING_KEY", str, "")
     ask_with: str = _variable("OCR_WEB_ASK_WITH", str, "")
     ask_per_hour: int = _variable("OCR_WEB_ASK_PER_HOUR", _between(1, 1000), 20)
     # Only checked for typos here: `review` reads it without Django.
@@ -221,6 +218,9 @@ class Environment:
     email: dict[str, Any] | None = _variable("OCR_WEB_EMAIL_URL", _mail_server, None)
     email_from: str = _variable("OCR_WEB_EMAIL_FROM", _sender, "")
     email_timeout: int = _variable("OCR_WEB_EMAIL_TIMEOUT", _between(1, 600), 30)
+    embedding_model: str = _variable("OCR_WEB_EMBEDDING_MODEL", _model, "")
+    embedding_url: str = _variable("OCR_WEB_EMBEDDING_URL", _web_address, "")
+    embedding_key: str = _variable("OCR_WEB_EMBEDDING_KEY", str, "")
 
     def sign_on_providers(self) -> dict[str, Provider]:
         """By kind, in the order of their buttons."""

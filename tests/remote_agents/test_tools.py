@@ -77,13 +77,13 @@ def test_a_tool_that_has_lost_the_requests_context_fails_and_reads_nothing(api, 
 def test_links_work_from_another_machine(api, settings, public):
     settings.PUBLIC_URL, site = public, public or "http://testserver"
     for n in range(3):
-        fixed = {"outcome": "accepted", "basis": "statement", "change": str(n)}
-        make_finding("Money amounts must never be floats", **fixed)
+        where = {"change": f"#{n + 1}", "pull_request": n + 1, "path": f"shop/f{n}.py"}
+        make_finding("Money amounts must never be floats.", reviewer_kind="human", **where)
     hit = call(api, "search", query="money")["structuredContent"]["results"][0]
     assert hit["url"] == f"{site}/findings/{hit['id']}"
     item = call(api, "guide", repo="shop")["structuredContent"]["sections"][0]["items"][0]
-    links = [item["url"], *item["sources"]]
-    assert [link.rpartition("/")[0] for link in links] == 3 * [f"{site}/findings"]
+    assert item["url"].startswith(f"{site}/findings?")
+    assert {link.rpartition("/")[0] for link in item["sources"]} == {f"{site}/findings"}
 
 
 def test_a_crash_in_a_tool_is_logged_and_not_shown(api, monkeypatch, caplog):

@@ -196,8 +196,6 @@ class Environment:
     judge_url: str = _variable("OCR_WEB_JUDGE_URL", _web_address, "")
     judge_model: str = _variable("OCR_WEB_JUDGE_MODEL", str, "")
     judge_key: str = _variable("OCR_WEB_JUDGE_KEY", str, "")
-    ask_with: str = _variable("OCR_WEB_ASK_WITH", str, "")
-    ask_per_hour: int = _variable("OCR_WEB_ASK_PER_HOUR", _between(1, 1000), 20)
     # Only checked for typos here: `review` reads it without Django.
     reviewers: str = _variable("OCR_WEB_REVIEWERS", str, "")
     database: dict[str, Any] | None = _variable("DATABASE_URL", _database, None)
@@ -221,6 +219,8 @@ class Environment:
     embedding_model: str = _variable("OCR_WEB_EMBEDDING_MODEL", _model, "")
     embedding_url: str = _variable("OCR_WEB_EMBEDDING_URL", _web_address, "")
     embedding_key: str = _variable("OCR_WEB_EMBEDDING_KEY", str, "")
+    ask_with: str = _variable("OCR_WEB_ASK_WITH", str, "")
+    ask_per_hour: int = _variable("OCR_WEB_ASK_PER_HOUR", _between(1, 1000), 20)
 
     def sign_on_providers(self) -> dict[str, Provider]:
         """By kind, in the order of their buttons."""

@@ -141,7 +141,9 @@ def searches(questions: list[str]) -> Iterator[list[str]]:
         words, meaning, recalls, among = [], [], [], parse(filters)
         with current.limited_to(repos):
             index, wanted = reading_index(), among or Group()
-            matching = index.keys(wanted, index.count(wanted))
+            if not (count := index.count(wanted)):
+                continue
+            matching = index.keys(wanted, count)
             for number, question in enumerate(questions):
                 ask = partial(search, f"{question} {filters}")
                 with override_settings(EMBEDDING_MODEL="off"):

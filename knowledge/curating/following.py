@@ -5,11 +5,7 @@ from functools import lru_cache
 
 from django.utils import timezone
 
-from knowledge.curating.applying import anchors_of
-from knowledge.curating.matching import Anchor
 from knowledge.curating.models import GuideEdit
-from knowledge.queries.guide.compose import unedited
-from knowledge.queries.guide.parts import Area
 from reviews.domain.progress import Progress, silent
 
 EVERY = timedelta(days=1)
@@ -17,8 +13,17 @@ EVERY = timedelta(days=1)
 
 def follow_history(progress: Progress = silent) -> None:
     """A guide reads only recent findings, so an edit has to learn those that join its entry."""
-    now, remembered = timezone.now(), lru_cache(2)(unedited)
+    now = timezone.now()
     due = GuideEdit.objects.filter(retired_at=None, followed_at__lt=now - EVERY)
+    if not due.exists():
+        return
+    # Every command comes here, and loading the guide would slow them all.
+    from knowledge.curating.applying import anchors_of
+    from knowledge.curating.matching import Anchor
+    from knowledge.queries.guide.compose import unedited
+    from knowledge.queries.guide.parts import Area
+
+    remembered = lru_cache(2)(unedited)
     for edit in due.select_related("repo").order_by("repo", "folder"):
         anchors = [Anchor(*anchor) for anchor in edit.anchors]
         if any(anchor.findings for anchor in anchors):

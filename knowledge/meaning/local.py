@@ -1,6 +1,5 @@
 """A sentence model from the Hugging Face hub or a folder, run on this machine's CPU."""
 
-import hashlib
 import tempfile
 from collections.abc import Sequence
 from pathlib import Path
@@ -12,6 +11,7 @@ from numpy.typing import NDArray
 from tokenizers import Tokenizer, Truncation
 
 from knowledge.meaning import converting
+from knowledge.meaning.choice import fingerprint, weights_version
 from reviews.domain.errors import UserError
 
 # Texts of similar length go together, because a batch is padded to its longest.
@@ -22,10 +22,7 @@ _THREADS = 1
 
 def converted_folder(model: str, cache_folder: Path) -> Path:
     """Where the model is once it has been prepared. The folder exists only when it is whole."""
-    weights = Path(model, converting.WEIGHTS)
-    # A folder's model can be replaced under the same name.
-    version = (weights.stat().st_size, weights.stat().st_mtime_ns) if weights.is_file() else ()
-    return cache_folder / hashlib.sha256(repr((model, version)).encode()).hexdigest()[:16]
+    return cache_folder / fingerprint(model, weights_version(model))
 
 
 def prepare(model: str, cache_folder: Path) -> Path:

@@ -17,7 +17,7 @@ from reviews.pull_requests.posts import UNNUMBERED
 
 # The best hits by BM25 are put in order again, by what kind of text each is.
 RERANKED = 100
-NEAREST = 50
+NEAREST = 30
 # Nonsense is seldom this close to anything, on the scale of `knowledge.meaning.scale`.
 MIN_CLOSENESS = 0.75
 _WEIGHTS = {"run": 0.5, "commit": 0.65, "decision": 1.6, "pin": 1.3}

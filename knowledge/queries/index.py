@@ -52,13 +52,33 @@ def database_position() -> Position:
 
 
 def open_index() -> Engine:
+    """For the writer, which holds the lock. With no position, it starts an empty index."""
     return open_engine(settings.SEARCH_ENGINE, index_folder(), create=indexed_position() is None)
+
+
+class _Unbuilt:
+    """What readers get while the index is being built, so that they leave its folder alone."""
+
+    def search(self, query: Node, limit: int, newest_first: bool = False) -> Found:
+        return Found([], {}, {})
+
+    def keys(self, query: Node, limit: int) -> list[str]:
+        return []
+
+    def count(self, query: Node) -> int:
+        return 0
+
+    def size(self) -> int:
+        return 0
+
+    def frequencies(self, prefix: str) -> dict[str, int]:
+        return {}
 
 
 class IndexInScope:
     """The index as if it only held the repositories in scope, and what all of them share."""
 
-    def __init__(self, whole: Engine) -> None:
+    def __init__(self, whole: Engine | _Unbuilt) -> None:
         self._whole, repos = whole, current.visible()
         self._owners = None if repos is None else Tags(tuple(map(owner_tag, [TEAM, *repos])))
 
@@ -96,13 +116,17 @@ def reading_index() -> IndexInScope:
     try:
         written = position_file().stat()
     except FileNotFoundError:
-        return IndexInScope(open_index())
+        return IndexInScope(_Unbuilt())
     return IndexInScope(_opened(index_folder(), indexed_position(), written.st_mtime_ns))
+
+
+def existing_index() -> Engine:
+    return open_engine(settings.SEARCH_ENGINE, index_folder(), create=False)
 
 
 @lru_cache(maxsize=1)
 def _opened(*state: object) -> Engine:
-    return open_index()
+    return existing_index()
 
 
 def key_of(subject: str, repo_id: int, id: str) -> str:

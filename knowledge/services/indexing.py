@@ -52,10 +52,13 @@ def catch_up(progress: Progress = silent) -> None:
 
 
 def is_damaged() -> bool:
+    """An index that is being built again is not, although it cannot be read meanwhile."""
+    if not (position := index.indexed_position()):
+        return False
     try:
-        index.open_index().search(Group(should=(Prefix("a"), Days())), 1)
+        index.existing_index().search(Group(should=(Prefix("a"), Days())), 1)
     except Exception:
-        return True
+        return index.indexed_position() == position
     return False
 
 

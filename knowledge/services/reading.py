@@ -17,18 +17,17 @@ T = TypeVar("T")
 
 def from_index(read: Callable[[], T], with_no_index: T) -> tuple[T, bool]:
     """What was read, and whether the index held every change at the time."""
-
-    def attempt() -> tuple[T, bool]:
-        is_current = indexing.freshen()
-        return read() if indexed_position() else with_no_index, is_current
-
+    is_current, position = indexing.freshen(), indexed_position()
     try:
-        return attempt()
+        return read() if position else with_no_index, is_current
     except (UserError, DatabaseError):
         raise
     except Exception as error:
-        if not indexing.is_damaged():
+        if indexing.is_damaged():
+            log.warning("The search index cannot be read (%s); building it again.", error)
+            indexing.discard()
+        # A rebuild deletes the position first, and then the files that were being read.
+        elif indexed_position() == position:
             raise
-        log.warning("The search index cannot be read (%s); building it again.", error)
-        indexing.discard()
-        return attempt()
+    is_current = indexing.freshen()
+    return read() if indexed_position() else with_no_index, is_current

@@ -2,17 +2,17 @@
 
 import logging
 import re
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from typing import Any
 
 from django.utils import timezone
 
 from knowledge.meaning.status import status
 from knowledge.models import TEAM
-from knowledge.queries.index import indexed_position, owner_tag
+from knowledge.queries.index import owner_tag
 from knowledge.queries.results import Result, Results, results_for
 from knowledge.queries.spelling import respelled
-from knowledge.search.parser import Question, parse, question_in
+from knowledge.search.parser import parse, question_in
 from knowledge.search.query import NO_DAY, Days, Group, Node, Tag
 from knowledge.services.reading import from_index
 from knowledge.similarity.findings import MAX_SIMILAR_WORDS as MAX_SIMILAR_WORDS
@@ -68,8 +68,13 @@ def search(
     question = question_in(text) if meaning else None
     if question:
         question = question._replace(conditions=(*question.conditions, *scope))
-    answer = run(Group(must=(query, *scope)), limit, offset, question)
-    return replace(answer, meant=respelled(text)) if spelling and indexed_position() else answer
+
+    def read() -> tuple[Results, str]:
+        found = results_for(Group(must=(query, *scope)), limit, offset, question)
+        return found, respelled(text) if spelling else ""
+
+    (found, meant), is_complete = from_index(read, (Results(), ""))
+    return Answer(found, is_complete, meant)
 
 
 def undated_matches(text: str, repo: str = "") -> int:
@@ -91,8 +96,8 @@ def as_typed(text: str, repo: str = "", limit: int = 6) -> Answer:
     return search(text + "*" if is_word else text, repo, limit, spelling=False, meaning=False)
 
 
-def run(query: Node, limit: int, offset: int = 0, question: Question | None = None) -> Answer:
-    return Answer(*from_index(lambda: results_for(query, limit, offset, question), Results()))
+def run(query: Node, limit: int, offset: int = 0) -> Answer:
+    return Answer(*from_index(lambda: results_for(query, limit, offset), Results()))
 
 
 def _as_json(result: Result) -> dict[str, Any]:

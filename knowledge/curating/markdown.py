@@ -15,7 +15,8 @@ from knowledge.queries.guide.parts import Guide, Item, Section
 # These are counted from recent commits. In the repository, their counts and the dates in their
 # links would change with every merge, even the guide's own, so a published guide has neither.
 _COUNTED = {"conventions", "files", "reviewers", "authors"}
-_MAINTAINERS = {"notes", "look_for", "decisions", "undecided"}
+# Not "undecided", whose text is a comment or a reply that no maintainer has agreed to.
+_MAINTAINERS = {"notes", "look_for", "decisions"}
 
 
 @dataclass(frozen=True)

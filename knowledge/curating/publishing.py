@@ -140,12 +140,14 @@ def path_for(repo: Repository, folder: str, typed: str = "") -> str:
             return earlier.path
         is_file = folder in tracked_files(repo)
         return f"{folder}.{FILE}" if is_file else posixpath.join(folder, FILE)
-    path = folder_of(typed)
+    return folder_of(typed)
+
+
+def _check_path(path: str) -> None:
     steps = {step.rstrip(". ").casefold() for step in path.split("/")}
     is_plain = path.isprintable() and not steps & {"", ".git", "git~1"}
-    if not is_plain or len(typed) > MAX_PATH_CHARS or not path.lower().endswith(".md"):
+    if not is_plain or len(path) > MAX_PATH_CHARS or not path.lower().endswith(".md"):
         raise UserError(_("Give a path inside the repository that ends in .md, such as %s.") % FILE)
-    return path
 
 
 def preview(repo: Repository, folder: str, path: str = "", fetch: bool = False) -> Preview:
@@ -158,7 +160,7 @@ def preview(repo: Repository, folder: str, path: str = "", fetch: bool = False) 
     if not guide.sections:
         raise UserError(_("This guide is empty, so there is nothing to publish."))
     folder = guide.area.folder
-    path = path_for(repo, folder, path)
+    _check_path(path := path_for(repo, folder, path))
     others = GuidePublication.objects.filter(repo=repo, path=path).exclude(state=State.FAILED)
     for other in others.exclude(folder=folder).values_list("folder", flat=True).distinct():
         if path_for(repo, other) == path:
@@ -204,17 +206,21 @@ def request(
         )
     wish = _wish(seen, actor, overwrite)
     lock_rows(seen.repo)
-    GuidePublication.objects.filter(repo=seen.repo, folder=seen.folder).exclude(
-        state=State.DONE
-    ).delete()
+    _drop_unfinished(seen)
     wish.save()
     jobs.enqueue(seen.repo, Job.Kind.GUIDE)
     return wish
 
 
+def _drop_unfinished(seen: Preview) -> None:
+    earlier = GuidePublication.objects.filter(repo=seen.repo, folder=seen.folder)
+    earlier.exclude(state=State.DONE).delete()
+
+
 def publish_now(seen: Preview, actor: str, overwrite: bool = False) -> GuidePublication:
     wish = _wish(seen, actor, overwrite)
     with repository_lock(seen.repo):
+        _drop_unfinished(seen)
         try:
             _attempt(wish, silent)
         finally:

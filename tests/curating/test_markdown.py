@@ -24,7 +24,7 @@ def written(*items, section="flagged", origin="https://r.example", path=""):
 
 
 @settings(max_examples=150)
-@given(hostile, hostile, hostile, hostile, st.sampled_from(["flagged", "files"]))
+@given(hostile, hostile, hostile, hostile, st.sampled_from(["flagged", "files", "undecided"]))
 def test_outside_text_stays_text(title, text, facts, diff, section):
     item = Item(f"{title}x", "/f", facts, text, diff)
     html = forge.render(written(item, Item("Next", ""), section=section))

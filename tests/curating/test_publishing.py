@@ -73,6 +73,20 @@ def test_a_bad_path_is_refused(repo, api, path):
     assert api.post("/api/v1/guide/publication?repo=shop", {"file": path}).status_code == 400
 
 
+@pytest.mark.parametrize("folder", ["..", ".git", "a%0Ab"])
+def test_a_folder_cannot_give_a_bad_path_either(repo, api, folder):
+    answer = api.post(f"/api/v1/guide/publication?repo=shop&path={folder}")
+    assert answer.status_code == 400 and "inside the repository" in answer.text
+
+
+def test_an_older_guide_that_still_waits_does_not_replace_a_newer_one(repo, git, api, publish):
+    assert api.post("/api/v1/guide/publication?repo=shop").status_code == 202
+    pins.add(repo, "", "Newer.", "cy")
+    publish()
+    work_until_idle()
+    assert "Newer." in git.git("show", f"{BRANCH}:{FILE}")
+
+
 def test_a_file_that_people_wrote_is_only_replaced_on_request(repo, git, publish):
     git.commit("Ours", {FILE: "# By hand\n"})
     with pytest.raises(CommandError, match="ocr-web did not write it"):

@@ -109,7 +109,7 @@ def latest(key: str) -> Question | None:
 
 
 def answer_of(row: Question, question: str) -> Answer | None:
-    """None unless all of its sources are still there and in scope: a claim may draw on any."""
+    """None unless each source's repository is there and in scope: a claim may draw on any."""
     consulted = list(row.consulted.all())
     if len(consulted) < row.source_count:
         return None

@@ -7,6 +7,7 @@ from numpy.typing import NDArray
 
 from reviews.gateways.chat import ModelService
 from reviews.gateways.http import SHAPE_ERRORS, ServiceError
+from reviews.gateways.scanner import cleaned
 
 # Servers limit the number of texts in a request and the length of each, and say so with these.
 _MAY_BE_TOO_MUCH = 400, 413, 422
@@ -21,7 +22,7 @@ class Embeddings(ModelService):
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
         """One row of length 1 for each text. What is refused is sent again in smaller pieces."""
-        return self._as_unit_rows(self._in_pieces(list(texts)))
+        return self._as_unit_rows(self._in_pieces([cleaned("note", text) for text in texts]))
 
     def _in_pieces(self, texts: list[str]) -> list[object]:
         try:

@@ -18,10 +18,12 @@ from pydantic import (
 )
 
 from reviews.domain.fields import Count, Text
-from reviews.domain.redaction import redact
+from reviews.domain.redaction import MARK, redact
 from reviews.gateways.http import SHAPE_ERRORS, Http, RateLimited, ServiceError
 
 TIMEOUT_SECONDS = 120
+# A shorter key is a placeholder, such as `ollama`, and may be a word of an error's message.
+_MIN_KEY_CHARS = 8
 
 Message = Mapping[str, Any]
 
@@ -105,8 +107,16 @@ class ModelService(Http):
         base = address.rstrip("/").removesuffix(self.path)
         super().__init__(f"The model {model}", base, lambda: headers, timeout)
         self.model, self.route = model, self.path + mark + query
+        self._key = key
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
+        """An error may repeat the key, and is shown to people who must not have it."""
+        has_key = len(self._key) >= _MIN_KEY_CHARS and self._key.encode() in response.content
+        if has_key and (not response.is_success or _error_in(response)):
+            content = response.content.replace(self._key.encode(), MARK.encode())
+            response = httpx.Response(
+                response.status_code, headers=response.headers, content=content
+            )
         if not (error := _error_in(response)):
             return super()._checked(response)
         said = " ".join(redact(error.message or error.code or error.type).split())[:300]

@@ -9,6 +9,7 @@ from reviews.domain.errors import UserError
 from reviews.gateways.http import ServiceError
 from tests.loopback import Reply
 from tests.meaning.scenes import key, level, nearest, thread
+from tests.review.test_secrets import MADE_UP
 
 
 @pytest.fixture
@@ -24,6 +25,21 @@ def test_vectors_come_back_in_the_order_of_their_texts(meaning, client):
     assert sent.headers["Authorization"] == "Bearer sk-secret"
     assert sent.json["model"] == "stand-in"
     assert client.embed(["overflow"])[0] @ other == pytest.approx(1)
+
+
+def test_a_secret_that_only_the_scanner_knows_is_not_sent(meaning, client):
+    client.embed([f"Do not commit {MADE_UP['sendgrid'][0]} here"])
+    assert meaning.texts == ["Do not commit [REDACTED] here"]
+
+
+@pytest.mark.parametrize("code", [200, 401, 500])
+def test_an_error_that_repeats_the_key_is_reported_without_it(meaning, code):
+    meaning.routes["POST /v1/embeddings"] = Reply({"error": {"message": "Not plumtree7"}}, code)
+    with Embeddings(f"{meaning.url}/v1", "stand-in", "plumtree7") as endpoint:
+        endpoint.may_retry = False
+        with pytest.raises(ServiceError) as raised:
+            endpoint.embed(["leak"])
+    assert "plumtree7" not in str(raised.value)
 
 
 def test_a_server_with_lower_limits_gets_fewer_and_shorter_texts(meaning, client):

@@ -13,6 +13,8 @@ from knowledge.services import pins
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
+from reviews.queries.commits import CommitFilter
+from reviews.queries.findings import FindingFilter
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, public_url, scoped_repository
 from reviews.web.changes.preview import preview
@@ -47,7 +49,14 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {"guide": guide, "repo": repo, "crumbs": crumbs, "note": note, "refusal": refusal}
     is_editing = "edit" in request.GET and Scope(request).abilities.maintain
     context |= {"review": seen, "area": guide.area, "edit": "1" if is_editing else ""}
+    context["is_known"] = _is_known(guide.area)
     return render(request, "knowledge/guide/page.html", context)
+
+
+def _is_known(area: Area) -> bool:
+    """A mistyped path still gets the rules of the folders above it, so the page must say so."""
+    lists = FindingFilter(area.scope), CommitFilter(area.scope)
+    return bool(area.place.files) or any(found.qs.exists() for found in lists)
 
 
 @maintainers_post

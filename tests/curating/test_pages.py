@@ -29,6 +29,17 @@ def test_readers_get_the_edited_guide_everywhere_and_no_controls(history, viewer
     assert viewer_client.get("/api/v1/guide/edits?repo=shop").status_code == 403
 
 
+def test_a_path_that_history_does_not_know_is_named_as_such(admin_client):
+    make_finding(path="src/api/auth.py")
+    pages = {path: f"/guide?repo=shop&path={path}" for path in ("", "src/api", "src/apj")}
+    texts = {path: admin_client.get(address).text for path, address in pages.items()}
+    assert [path for path in pages if "No history here yet" in texts[path]] == ["src/apj"]
+    assert "Nothing to pass on yet" in texts[""]
+    admin_client.post(pages[""], {"text": "Every change needs a ticket."})
+    texts = {path: admin_client.get(address).text for path, address in pages.items()}
+    assert [path for path in pages if "No file, commit or finding" in texts[path]] == ["src/apj"]
+
+
 def test_two_people_who_reword_at_once_lose_nothing(history, maintainer_client, admin_client):
     form = loaded(maintainer_client.get(REWORD)) | {"title": "A", "text": "Why A"}
     admin_client.post(REWORD, form | {"title": "Theirs"})

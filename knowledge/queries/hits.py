@@ -134,7 +134,7 @@ def _result(
     body = _plain(document.body) if document.kind in _IN_MARKDOWN else document.body
     snippet = highlighter.passage(below_title(body, heading))
     if not title.marks and not snippet.marks:
-        other = highlighter.passage(document.also)
+        other = highlighter.passage(_other_text(document, highlighter))
         snippet = other if other.marks else snippet
     labelled = conclusion.labelled if conclusion else []
     quotes = [Quote(label, said, highlighter.whole(said.text)) for label, said in labelled]
@@ -148,6 +148,13 @@ def _result(
     reason = highlighter.whole(document.facts.get("reason") or "")
     snippet = snippet if snippet.text else title
     return Result(document, repo, title, snippet, reason, conclusion, quotes, context, by_meaning)
+
+
+def _other_text(document: Document, highlighter: Highlighter) -> str:
+    """What else is searched, less the ids and paths that did not match."""
+    names = {document.id, document.facts.get("commit"), *document.paths}
+    words = document.also.split()
+    return " ".join(word for word in words if word not in names or highlighter.whole(word).marks)
 
 
 def _plain(markdown: str) -> str:

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from whoosh import highlight
 
-from knowledge.search.analyzer import Analyzer, analyze
+from knowledge.search.analyzer import CJK, Analyzer, analyze
 from knowledge.search.query import Node, Prefix, sought
 
 SNIPPET_CHARS = 240
@@ -42,7 +42,11 @@ class Highlighter:
     def __init__(self, query: Node) -> None:
         wanted = list(sought(query))
         self.prefixes = tuple(node.text for node in wanted if isinstance(node, Prefix))
-        self.tokens = {t for node in wanted if not isinstance(node, Prefix) for t in node.tokens}
+        runs = [node.tokens for node in wanted if not isinstance(node, Prefix)]
+        self.tokens = {token for run in runs for token in run}
+        alone = {run[0] for run in runs if len(run) == 1}
+        # One character of a Chinese word says nothing by itself.
+        self.fragments = set(filter(CJK.match, self.tokens - alone))
 
     def whole(self, text: str) -> Snippet:
         return Snippet(text, self._spans(text))
@@ -54,8 +58,7 @@ class Highlighter:
         pieces = {at: text[at : at + _PIECE_CHARS + 40] for at in starts}
         found = {at: self._matching(piece) for at, piece in pieces.items()}
         start = max(found, key=lambda at: len(found[at]))
-        matches = Analyzer(found[start])(pieces[start]) if found[start] else ()
-        first = next((start + token.startchar for token in matches), 0)
+        first = next((start + at for at, _end in self._spans(pieces[start])), 0)
         begin = 0 if first < SNIPPET_CHARS - _LEAD_CHARS else first - _LEAD_CHARS
         if begin and (space := text.find(" ", begin, first)) > 0:
             begin = space + 1
@@ -78,4 +81,4 @@ class Highlighter:
             for token in fragment.matches:
                 joins = spans and token.startchar <= spans[-1][1]
                 spans.append((spans.pop()[0] if joins else token.startchar, token.endchar))
-        return spans
+        return [(start, end) for start, end in spans if text[start:end] not in self.fragments]

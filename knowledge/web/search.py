@@ -34,8 +34,9 @@ def page(request: HttpRequest) -> HttpResponse:
         "page": shown,
         "undated": searching.undated_matches(text, scope.repo) if period.length else 0,
         "facets": [
-            (name, [(value, count, _toggled(text, name, value)) for value, count in counts[:8]])
+            (name, choices)
             for name, counts in answer.found.facets
+            if (choices := _choices(text, name, counts[:8]))
         ],
     }
     return render(request, "knowledge/search.html", context)
@@ -45,11 +46,23 @@ def _page(request: HttpRequest, count: int) -> "Page[int]":
     return Paginator(range(count), PAGE_SIZE).get_page(request.GET.get("page"))
 
 
+def _choices(
+    text: str, name: str, counts: list[tuple[str, int]]
+) -> list[tuple[str, int, tuple[str, bool]]]:
+    """A second value of a filter would widen the search, so only the chosen ones are listed."""
+    is_filtered = f" {name}:" in f" {text}".replace(f" NOT {name}:", "")
+    choices = [(value, count, _toggled(text, name, value)) for value, count in counts]
+    return [(value, count, link) for value, count, link in choices if link[1] or not is_filtered]
+
+
 def _toggled(text: str, name: str, value: str) -> tuple[str, bool]:
     """The query with this filter added or taken away, and whether it is there now."""
     term = f'{name}:"{value}"' if " " in value else f"{name}:{value}"
-    is_on = f" {term} " in f" {text} "
-    return (f" {text} ".replace(f" {term} ", " ") if is_on else f"{text} {term}").strip(), is_on
+    if f" {term} " in f" {text} ":
+        return f" {text} ".replace(f" {term} ", " ").strip(), True
+    # An operator at the end is only a word, until something follows it.
+    is_open = f" {text}".endswith((" AND", " OR", " NOT"))
+    return (f"{term} {text}" if is_open else f"{text} {term}"), False
 
 
 @require_safe

@@ -77,6 +77,18 @@ def test_a_chinese_point_follows_a_greeting():
     )
 
 
+@pytest.mark.parametrize(
+    ("sentence", "ending"),
+    [
+        ("The retry loop could release its lock by calling", "…"),
+        ("连接池的泄漏是不是只有在", "…"),
+        (POINT, ""),
+    ],
+)
+def test_a_sentence_that_runs_into_code_says_that_it_goes_on(sentence, ending):
+    assert point_of(f"{sentence}\n```\nlock.release()\n```") == sentence + ending
+
+
 def test_a_sentence_that_was_wrapped_is_whole():
     first, rest = "The worker keeps the connection open while it waits for", "the next batch."
     assert point_of(f"{first}\n{rest}") == f"{first} {rest}"

@@ -1,9 +1,9 @@
 """Find the sentence that carries a comment's point, in English or Chinese."""
 
 import re
-from itertools import islice
+from itertools import islice, pairwise
 
-from reviews.domain.findings.prose import sentences_of
+from reviews.domain.findings.prose import CODE, sentences_of
 from reviews.domain.findings.terms import NAME, substance_of, verdict_words_in
 
 _SENTENCES_READ = 12
@@ -82,8 +82,9 @@ def hint_in(markdown: str) -> str:
 
 
 def _best(markdown: str, least: float) -> tuple[str, float]:
-    best, most = "", 0.0
-    for place, said in enumerate(islice(sentences_of(markdown), _SENTENCES_READ)):
+    best, most, goes_on = "", 0.0, False
+    sentences = [*islice(sentences_of(markdown), _SENTENCES_READ), ""]
+    for place, (said, following) in enumerate(pairwise(sentences)):
         sentence = _without_opener(said)
         if (weight := _weight(sentence)) < least:
             continue
@@ -92,10 +93,11 @@ def _best(markdown: str, least: float) -> tuple[str, float]:
         merit -= _LEANING if place and _LEANS_ON_ANOTHER.match(sentence) else 0
         if not best or merit >= most + _BETTER:
             best, most = sentence, merit
+            goes_on = following == CODE and said[-1].isalnum()
         if most + _BETTER > _ENOUGH:
             break
     best = _ADDRESS.sub(lambda link: link[1] + "/…" * bool(link[2]), best).rstrip(":：,， ")
-    return best + "…" * bool(_LEADS_TO_CODE.search(best)), most
+    return best + "…" * bool(goes_on or _LEADS_TO_CODE.search(best)), most
 
 
 def _without_opener(sentence: str) -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from knowledge.curating import editing, following
+from knowledge.curating import editing
 from knowledge.queries.guide import compose
 from knowledge.queries.guide.parts import Guide, Item, Section
 from tests.factories import make_repo
@@ -52,7 +52,7 @@ class History:
 @pytest.fixture
 def history(api, monkeypatch):
     made = History(api)
-    for module in compose, editing, following:
+    for module in compose, editing:
         monkeypatch.setattr(module, "unedited", made.unedited)
     made.becomes("A:12 B:34 C:56 D:78")
     return made

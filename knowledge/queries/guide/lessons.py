@@ -10,7 +10,6 @@ from knowledge.models import Decision, Pin
 from knowledge.queries.decisions import decisions_for
 from knowledge.queries.guide.history import examples, refusals, rules
 from knowledge.queries.guide.parts import Area, Item
-from reviews.domain.findings.prose import joined
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Finding
 from reviews.queries.findings import MOST_IDS
@@ -67,11 +66,11 @@ def asked_for(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:
         for rule in rules.rules_in(findings)
         if 2 * sum(finding.id in recorded for finding in rule.findings) < len(rule.findings)
     ][:OFFERED]
-    fixes = examples.fixes_of([finding for rule in found for finding in rule.examples[:SHOWN]])
+    fixes = examples.fixes_of([finding for rule in found for finding in rule.findings[:SHOWN]])
     for rule in found:
         listed = rule.findings[:MOST_IDS]
         ids = [finding.id for finding in listed]
-        fixed = [finding for finding in rule.examples if finding.id in fixes][:1]
+        fixed = [finding for finding in listed if finding.id in fixes][:1]
         quoted = [rule.quoted.finding] if rule.quoted else []
         yield Item(
             rule.title,
@@ -102,12 +101,11 @@ def _record(findings: Sequence[Finding], is_all: bool) -> str:
 
 def _explained(rule: rules.Rule) -> str:
     """A reviewer's own words, less those that the title already gives."""
-    if not rule.quoted:
-        names = ", ".join(f"`{name}`" for name in rule.names[:3])
+    names = ", ".join(f"`{name}`" for name in rule.names[:3])
+    if not (quoted := rule.quoted):
         return _("Reviewers point to %s.") % names if names else ""
-    finding, sentence = rule.quoted
-    said = [one for one in (sentence.text, sentence.reason) if one and one != rule.title]
-    return f"{joined(said)} — {finding.reviewer}" if said else ""
+    said = quoted.reason if quoted.sentence == rule.title else quoted.text
+    return f"{said} — {quoted.finding.reviewer}" if said else ""
 
 
 def turned_down(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:

@@ -1,49 +1,50 @@
-"""Requests that were turned down for a reason that holds beyond their own thread."""
+"""The refusals whose request and reason still teach something away from their thread."""
 
 import re
 from collections.abc import Iterator, Sequence
+from itertools import islice
 from typing import NamedTuple
 
 from knowledge.queries.conclusions import Remark, conclusions_of
 from knowledge.queries.guide.history import wording
-from knowledge.queries.guide.history.practices import LINT, practices_in
-from knowledge.queries.guide.history.rules import by_a_person
-from reviews.domain.findings.prose import joined
-from reviews.domain.findings.terms import terms_in
-from reviews.domain.outcomes import cues
-from reviews.domain.outcomes.rates import JUDGED
-from reviews.domain.outcomes.replies import Reply, read_reply
-from reviews.domain.outcomes.threads import Thread
-from reviews.domain.outcomes.verdicts import REJECTED, Basis, Outcome
-from reviews.domain.quoting import gives_orders
+from reviews.domain.findings.prose import joined, sentences_of
+from reviews.domain.findings.taxonomy import ReviewerKind
+from reviews.domain.findings.terms import substance_of
+from reviews.domain.findings.titles import point_of
+from reviews.domain.outcomes.verdicts import REJECTED, Basis
 from reviews.models import Finding
-from reviews.queries.threads import discussions_of
 
-MOST_READ = 200
 MAX_REASON_CHARS = 400
-MIN_REASON_TERMS = 2
+MIN_REASON_TERMS = 6
+MIN_REQUEST_TERMS = 3
+MOST_READ = 200
 
-# How the team works or what it must live with, as against what one line of code does.
-_LASTING = re.compile(
-    r"\bwe (?:\w{1,12} ){0,2}(?:use|prefer|avoid|support|require|target|allow|follow|never|always)"
-    r"\b|\b(?:conventions?|policy|idiomatic|(?:established|existing|standard) pattern"
-    r"|consisten(?:t|cy) with|all over|throughout|compatib\w{2,5}"
-    r"|existing \w{1,15} (?:will|would) break"
-    r"|(?:this|the|our) (?:repo|repository|project|codebase)|breaking change|public api)\b"
-    r"|(?:n['’]t| not) (?:yet )?(?:support|available in)"
-    r"|约定|规范|惯例|统一|保持一致|兼容|不支持|项目[里中]",
-    re.IGNORECASE,
+# A reply that puts the work off, has done it, gives way or does not know.
+_DOES_NOT_LAST = re.compile(
+    r"\b(?:later|for now|right now|time being|follow[- ]?ups?|out of scope|in the future|todo"
+    r"|(?:separate|another|next|future|subsequent) (?:pr|change|commit)s?|(?:in|for|of) this pr"
+    r"|already (?:fixed|done|addressed)|(?:fixed|addressed|done) in|filed|no action required"
+    r"|(?:i|we)(?:['’]ll| will)|i can(?!['’]t)|i plan|going to|will do|happy to|feel strongly"
+    r"|if you (?:want|prefer|insist|like)|not sure|don'?t know|no idea|i guess|good (?:catch|point)"
+    r"|(?:you.re|you are) right|i agree|that makes sense|second thoughts?|should we|hm+ fair"
+    r"|i(?:'ve| have)? (?:added|updated|changed|removed|reverted|opened)"
+    r"|^(?:acknowledged|added|removing|updated))\b"
+    r"|后续|后面再|以后|暂时|先这样|先不|已修|已经修|已改|不确定|下个",
+    re.I,
 )
-# It may yet be done, it has been done, or the writer is not sure.
-_UNSETTLED = re.compile(
-    r"\b(?:for now|yet|later|todo|follow[ -]?up|scope|this pr|already (?:fixed|done|addressed)"
-    r"|i(?:['’]ll| will| can| could| guess| thought)|we (?:could|can|should)|happy to|not sure"
-    r"|maybe|perhaps|probably|let me know|if you|outdated|stale|no longer|now|added|updated)\b"
-    r"|暂时|先不|先这样|后续|以后|已经?(?:修|改)|可能",
-    re.IGNORECASE,
+# Besides "because", a reason says that it was meant, or what the change would cost.
+_GROUNDS = re.compile(
+    r"\b(?:intentional(?:ly)?|deliberate(?:ly)?|by design|on purpose|would|will|won['’]t|result"
+    r"|resulted|cannot|can['’]t|rather|prefer|needs?|requires?|required)\b|['’]d\b|故意|有意|会|需要",
+    re.I,
 )
-_ELSEWHERE = re.compile(
-    r"\b(?:above|below|see|here|lines? \d|commit)\b|https?:|[#@]\w|上面|下面|[:：]$", re.IGNORECASE
+_OBJECTS = re.compile(
+    r"\b(?:not|no|never|cannot|but|however|only|already|intentional(?:ly)?|deliberate(?:ly)?"
+    r"|by design|on purpose|prefer|rather|avoid|breaks?|sufficient|must)\b|n['’]t\b|不|没|故意",
+    re.I,
+)
+_AGREES = re.compile(
+    r"(?:yes|yeah|yep|yup|sure|right|correct|that'?s correct|exactly)\b(?!,? but)|是的|对的", re.I
 )
 
 
@@ -54,58 +55,55 @@ class Refusal(NamedTuple):
     said: Remark
 
 
-def refusals_in(findings: Sequence[Finding]) -> Iterator[Refusal]:
-    """Newest first, and one for each thing that was asked."""
-    refused = [f for f in findings if f.outcome in REJECTED and f.basis in JUDGED][:MOST_READ]
-    requests = {f: request for f in refused if (request := _request(f))}
-    conclusions, threads = conclusions_of(requests), discussions_of(list(requests))
-    seen: set[str] = set()
-    for finding, request in requests.items():
-        for said in conclusions[finding.id].remarks:
-            reason = _reason(said.markdown, finding) if said.author else ""
-            is_final = finding.basis == Basis.MANUAL or _went_unopposed(threads.get(finding.id))
-            if reason and is_final and seen.isdisjoint(marks := [request, reason]):
-                seen.update(marks)
-                yield Refusal(finding, request, reason, said)
+def refusals_in(findings: Sequence[Finding]) -> list[Refusal]:
+    """The most instructive first. What was refused more than once is given once."""
+    asked = [
+        (finding, request)
+        for finding in findings
+        if finding.outcome in REJECTED and finding.basis in (Basis.STATEMENT, Basis.MANUAL)
+        if (request := _request_in(finding))
+    ][:MOST_READ]
+    concluded = conclusions_of(finding for finding, _request in asked)
+    found: dict[str, Refusal] = {}
+    for finding, request in asked:
+        remarks = concluded[finding.id].remarks
+        if not any(_DOES_NOT_LAST.search(remark.text) for remark in remarks):
+            for refusal in _reasoned(finding, request, remarks):
+                found.setdefault(request.casefold(), refusal)
+    return sorted(found.values(), key=lambda one: -wording.merit_of(one.reason))
 
 
-def _request(finding: Finding) -> str:
-    """What a person asked for, or the fault that a bot claimed. A question is neither."""
-    sentences = wording.sentences_of(finding.message)[:3]
-    plain = [wording.plainly(one) for one in sentences]
-    if any(LINT in practices_in(one) for one in sentences):
-        return ""
-    if by_a_person(finding):
-        is_question = any(one.endswith(("?", "？")) for one in plain)
-        plain = [] if is_question else [one for one in plain if wording.directs(one)]
-    return next((one for one in plain[:1] if wording.stands_alone(one)), "")
-
-
-def _reason(reply: str, finding: Finding) -> str:
-    """The reply's first sentences, if they refuse for good and say why."""
-    read = Reply.of(reply, finding.message)
-    is_put_off = any(
-        clause.says(cues.PUT_OFF) or clause.says(cues.FILED) for clause in read.clauses
+def _request_in(finding: Finding) -> str:
+    """A person must have proposed something, and not only asked. A bot's comment always does."""
+    said = [point_of(finding.message)]
+    if finding.reviewer_kind == ReviewerKind.HUMAN:
+        said = list(filter(wording.proposes, [*said, *islice(sentences_of(finding.message), 2)]))
+    clear = (
+        one
+        for one in map(wording.tidied, said)
+        if wording.names_its_subject(one) and substance_of(one) >= MIN_REQUEST_TERMS
     )
-    is_done = any(one and one.outcome == Outcome.ACCEPTED for one in read.decisions)
-    if read.asks or is_put_off or is_done or _UNSETTLED.search(read.said) or gives_orders(reply):
-        return ""
+    return next((one for one in clear if not wording.is_lint(one)), "")
+
+
+def _reasoned(finding: Finding, request: str, remarks: Sequence[Remark]) -> Iterator[Refusal]:
+    for remark in remarks:
+        reason = _opening(remark.text)
+        objects = finding.basis == Basis.MANUAL or _OBJECTS.search(reason)
+        is_full = substance_of(reason) >= MIN_REASON_TERMS
+        is_grounded = wording.merit_of(reason) > 0 or wording.gives_reason(reason)
+        is_reason = objects and is_full and (is_grounded or _GROUNDS.search(reason))
+        if remark.author and is_reason and not _AGREES.match(reason):
+            yield Refusal(finding, request, reason, remark)
+
+
+def _opening(reply: str) -> str:
+    """Its first sentences, for as long as each can be read without the thread."""
     kept: list[str] = []
-    for sentence in wording.sentences_of(reply):
-        sentence = wording.without_mentions(sentence)
-        if _ELSEWHERE.search(sentence) or len(joined([*kept, sentence])) > MAX_REASON_CHARS:
+    for sentence in sentences_of(reply):
+        text = sentence if kept else wording.without_address(sentence)
+        is_long = len(joined([*kept, text])) > MAX_REASON_CHARS
+        if is_long or not wording.is_whole(text) or wording.is_question(text):
             break
-        if kept or terms_in(sentence) or _LASTING.search(sentence):
-            kept.append(sentence)
-    reason = joined(kept)
-    is_whole = len(terms_in(reason)) >= MIN_REASON_TERMS and wording.is_a_sentence(reason)
-    is_lasting = finding.basis == Basis.MANUAL or _LASTING.search(reason)
-    return reason if is_whole and is_lasting else ""
-
-
-def _went_unopposed(thread: Thread | None) -> bool:
-    """A person who answers a refusal with anything but assent has not let the matter rest."""
-    if not thread or thread.first.is_bot:
-        return True
-    readings = (read_reply(reply.body) for reply in thread.replies if thread.is_own(reply))
-    return all(reading and reading.is_assent for reading in readings)
+        kept.append(text)
+    return joined(kept).replace("\n", " ")

@@ -1,256 +1,171 @@
-"""Find the rules that several pull requests were held to.
+"""Find the rules that reviews keep asking for.
 
-Every member of a rule is checked against the rule itself, and never against another member, so a
-rule cannot drift from one subject to the next and its count can be trusted.
+Comments make one point if they ask for the same common practice, tell the author to use or avoid
+the same name, or are worded almost alike.
 """
 
-import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import lru_cache
-from math import log
+from itertools import islice, zip_longest
 from typing import NamedTuple
 
+from django.utils.translation import gettext as _
+
 from knowledge.queries.guide.history import wording
-from knowledge.queries.guide.history.practices import LINT, TITLES, practices_in
-from reviews.domain.findings.identity import digest
+from knowledge.queries.guide.history.practices import Practice, practices_in
+from knowledge.search.grouping import Recent, rarest
+from reviews.domain.findings.prose import joined, plain_text, sentences_of
 from reviews.domain.findings.taxonomy import ReviewerKind
 from reviews.domain.findings.terms import terms_in
-from reviews.domain.outcomes.verdicts import REJECTED, Basis, Outcome
+from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 from reviews.models import Finding
 
-READ_CHARS = 1500
-# A bot makes its point first, and then touches on many things that it does not ask for.
-SENTENCES_READ = {ReviewerKind.HUMAN: 5, ReviewerKind.AI: 2}
-# A sentence repeats a rule when it has this share of the rule's words, the rarer weighing more,
-REPEATS = 0.6
-# and they are at least this share of its own.
-IS_ABOUT = 0.3
-# Two rules that share this much are one, as "use the stable API" and "avoid the preview API" are.
-IS_RESTATED = 0.5
-# Two words are enough only if they stand together in both, as the name of one thing does.
-MIN_SHARED = 3
-# How many of the newest sentences with a word are compared with a rule that has it.
-COMPARED = 200
-
-_REPORTS = re.compile(
-    r"(?:i(?:['’]ve| have| also| just){0,2} )?(?:added|updated|removed|renamed|moved|fixed|changed"
-    r"|made|used|done|addressed|addressing|resolved)\b|i(?:['’]ll| will|['’]m going)|我?已经?",
-    re.IGNORECASE,
-)
-_RECOMMENDS = re.compile(r"\b(?:use|using|prefer)\b|使用|改用|要用", re.IGNORECASE)
-_AGAINST = re.compile(
-    r"n['’]t\b|\b(?:not|no|never|avoid|remove|drop|delete|unnecessary)\b|不要|不应|不用|不需要|避免",
-    re.IGNORECASE,
-)
-
-
-class Sentence(NamedTuple):
-    text: str
-    terms: frozenset[str]
-    names: frozenset[str]
-    practices: frozenset[str]
-    stands_alone: bool
-    directs: bool
-    is_the_point: bool
-    """It opens the comment, or nothing but a line leading up to it comes first."""
-    reason: str
-    """The next sentence, if that says why and stands alone."""
+# A bot makes its point in its title, and goes on to describe the code.
+SENTENCES_READ = {ReviewerKind.HUMAN: 4, ReviewerKind.AI: 1}
+# Two sentences are worded alike if they share this much of their terms.
+ALIKE = 0.6
+# A practice to which the team adds nothing must be this common, and only so many are given.
+BARE_CHANGES, MOST_BARE = 3, 2
 
 
 class Said(NamedTuple):
     finding: Finding
-    sentence: Sentence
+    sentence: str
+    reason: str
+    """The next sentence, if it says why."""
+
+    @property
+    def text(self) -> str:
+        return joined([self.sentence, self.reason])
 
 
 @dataclass(frozen=True)
 class Rule:
     key: str
     title: str
-    findings: Sequence[Finding]
-    """Newest first."""
+    findings: list[Finding]
+    """Those that asked for it and were not refused, in the order given."""
     quoted: Said | None
-    """The sentence that states it best."""
-    examples: Sequence[Finding]
-    """Those that ask for nothing else, so that their fix is an example of this rule."""
-    names: Sequence[str]
-    """What its members point to in more than one change, such as the helper to use."""
-    is_in_own_words: bool = False
-    """The title is that sentence, and not a practice's."""
+    names: list[str]
+    """What its reviewers name in more than one pull request."""
+
+    @property
+    def is_bare(self) -> bool:
+        return not (self.quoted or self.names)
 
 
 def changes_in(findings: Iterable[Finding]) -> int:
-    return len({finding.change for finding in findings if finding.change})
-
-
-def by_a_person(finding: Finding) -> bool:
-    return finding.reviewer_kind == ReviewerKind.HUMAN
+    return len({finding.change for finding in findings} - {""})
 
 
 def rules_in(findings: Sequence[Finding]) -> list[Rule]:
-    """People's rules first, and then those raised most widely. `findings` are newest first."""
-    said = [
-        Said(finding, sentence)
-        for finding in findings
-        if (most := SENTENCES_READ.get(ReviewerKind(finding.reviewer_kind)))
-        for sentence in _read(finding.message[:READ_CHARS], most)
-    ]
-    naming = defaultdict(list)
-    for finding, sentence in said:
-        for name in sentence.names:
-            naming[name].append(finding)
-    common = {name for name, found in naming.items() if _is_widespread(found)}
-    general = [s for s in said if s.sentence.stands_alone and s.sentence.names <= common]
-    known = [rule for rule in _practised(said, general) if _holds(rule.findings)]
-    rules = [*known, *_in_own_words(said, general, known)]
-    return sorted(rules, key=_weight, reverse=True)
-
-
-def _is_widespread(findings: Sequence[Finding]) -> bool:
-    """What comes up in other files of other changes is about the project, not one variable."""
-    return changes_in(findings) > 1 and len({finding.path for finding in findings}) > 1
-
-
-def _weight(rule: Rule) -> tuple[bool, int, int]:
-    """What only this team says is worth more to a newcomer than what every team does."""
-    people = changes_in(filter(by_a_person, rule.findings))
-    reach = people + changes_in(rule.findings) + sum(map(_was_taken, rule.findings))
-    return people > 0, reach * (2 if rule.is_in_own_words else 1), len(rule.findings)
-
-
-def _was_taken(finding: Finding) -> bool:
-    """A bot's own mark that it was heeded is not a person's acceptance."""
-    is_marked = finding.basis == Basis.REVIEWER_MARK and not by_a_person(finding)
-    return (finding.unmarked_outcome if is_marked else finding.outcome) == Outcome.ACCEPTED
-
-
-def _holds(findings: Sequence[Finding]) -> bool:
-    """It was asked for, and not refused, in several changes, and people stand behind it."""
-    upheld = [finding for finding in findings if finding.outcome not in REJECTED]
-    refused = len(findings) - len(upheld)
-    backed = sum(by_a_person(finding) or _was_taken(finding) for finding in upheld)
-    return changes_in(upheld) > 1 and backed > refused
-
-
-@lru_cache(maxsize=8192)
-def _read(message: str, most: int) -> tuple[Sentence, ...]:
-    """A comment that opens with lint, or with what its writer has done, asks for nothing more."""
-    written = [one for one in wording.sentences_of(message)[: most + 1] if len(one) < 500]
-    plain = [*map(wording.plainly, written), ""]
-    found = []
-    for n, sentence in enumerate(written[:most]):
-        practices, text, following = practices_in(sentence), plain[n], plain[n + 1]
-        if n == 0 and (LINT in practices or _REPORTS.match(text)):
-            break
-        if LINT not in practices and not _REPORTS.match(text):
-            is_reason = wording.says_why(following) and wording.stands_alone(following)
-            is_reason = is_reason and wording.names_in(following) <= wording.names_in(text)
-            words = terms_in(text), frozenset(wording.names_in(text)), practices
-            form = wording.stands_alone(text), wording.directs(text), n == 0 or len(written) <= 2
-            found.append(Sentence(text, *words, *form, following if is_reason else ""))
-    return tuple(found)
-
-
-def _findings(said: Iterable[Said]) -> list[Finding]:
-    return list({one.finding.id: one.finding for one in said}.values())
-
-
-def _gives_a_reason(sentence: Sentence) -> bool:
-    return bool(sentence.reason) or wording.says_why(sentence.text)
-
-
-def _merit(said: Said) -> tuple[bool, bool, bool, int, int]:
-    """A person's word comes first, then one with a reason, then the most general."""
-    finding, sentence = said
-    has_reason, is_norm = _gives_a_reason(sentence), wording.is_a_norm(sentence.text)
-    return by_a_person(finding), has_reason, is_norm, -len(sentence.names), -len(sentence.text)
-
-
-def _rule(key: str, title: str, members: Sequence[Said], quoted: Said | None) -> Rule:
-    examples = _findings(one for one in members if one.sentence.is_the_point)
-    is_own = quoted is not None and title == quoted.sentence.text
-    naming = defaultdict(list)
-    for finding, sentence in members:
-        for name in wording.spans_in(sentence.text):
-            naming[name].append(finding)
-    names = sorted(name for name, findings in naming.items() if _is_widespread(findings))
-    return Rule(key, title, _findings(members), quoted, examples, names, is_own)
-
-
-def _practised(said: Sequence[Said], general: Sequence[Said]) -> Iterator[Rule]:
-    """A practice has a title already, so a sentence is quoted only if it adds to that."""
-    telling = [
-        one
-        for one in general
-        if one.sentence.practices and one.finding.outcome not in REJECTED
-        if one.sentence.directs and not wording.is_about_one_place(one.sentence.text)
-        if _gives_a_reason(one.sentence) or wording.is_a_norm(one.sentence.text)
-    ]
-    members = defaultdict(list)
-    for one in said:
-        for key in one.sentence.practices:
-            members[key].append(one)
-    for key, title in TITLES.items():
-        quotable = (one for one in telling if key in one.sentence.practices)
-        yield _rule(key, str(title), members[key], max(quotable, key=_merit, default=None))
-
-
-def _is_a_choice(sentence: Sentence) -> bool:
-    return sentence.text.startswith(("Use ", "使用"))
-
-
-def _is_against(sentence: Sentence) -> bool:
-    return bool(_AGAINST.search(sentence.text))
-
-
-def _pairs(one: Sentence, other: Sentence) -> set[frozenset[str]]:
-    return wording.pairs_in(one.text) & wording.pairs_in(other.text)
-
-
-def _in_own_words(
-    said: Sequence[Said], general: Sequence[Said], known: Sequence[Rule]
-) -> Iterator[Rule]:
-    """Each general instruction that other changes' comments repeat. None joins two rules."""
-    practised = {rule.key for rule in known}
-    asks = [one for one in said if practised.isdisjoint(one.sentence.practices)]
-    having = defaultdict(list)
-    for n, one in enumerate(asks):
-        for term in one.sentence.terms:
-            having[term].append(n)
-    weights = {term: log(1 + len(asks) / max(len(at), 3)) for term, at in having.items()}
-
-    def weigh(terms: frozenset[str]) -> float:
-        return sum(weights[term] for term in terms)
-
-    def repeats(rule: Sentence, other: Sentence) -> bool:
-        shared = rule.terms & other.terms
-        if not rule.names <= other.names or _is_against(rule) != _is_against(other):
-            return False
-        if rule.names and _is_a_choice(rule) and _RECOMMENDS.search(other.text):
-            return True
-        is_close = weigh(shared) >= max(REPEATS * weigh(rule.terms), IS_ABOUT * weigh(other.terms))
-        return is_close and (len(shared) >= MIN_SHARED or shared in _pairs(rule, other))
-
-    groups = []
-    for one in {one.sentence.text: one for one in general}.values():
-        rule = one.sentence
-        is_known_elsewhere = all(len(having[term]) > 1 for term in rule.terms)
-        is_general = is_known_elsewhere or wording.is_a_norm(rule.text) or _is_a_choice(rule)
-        is_general = is_general and not wording.asks_for_more(rule.text)
-        if rule.directs and is_general and practised.isdisjoint(rule.practices):
-            near = Counter(n for term in rule.terms for n in having[term][:COMPARED])
-            close = (asks[n] for n in sorted(near) if near[n] > 1 or rule.names)
-            groups.append((one, [other for other in close if repeats(rule, other.sentence)]))
-    groups.sort(key=lambda group: (changes_in(_findings(group[1])), _merit(group[0])), reverse=True)
+    """People's before bots'. Of two rules that rest on much the same findings, one is given."""
+    said = [one for finding in findings for one in _said_in(finding)]
+    candidates = filter(None, [*_by_choice(said), *_by_practice(said), *_by_wording(said)])
+    rules: list[Rule] = []
     taken: set[Finding] = set()
-    stated: list[frozenset[str]] = []
-    for one, found in groups:
-        members = [other for other in found if other.finding not in taken]
-        findings, terms = _findings(members), one.sentence.terms
-        if any(weigh(terms & other) >= IS_RESTATED * weigh(terms) for other in stated[:COMPARED]):
-            continue
-        if one.finding in findings and _holds(findings) and _is_widespread(findings):
-            taken.update(findings)
-            stated.append(terms)
-            yield _rule(digest(*sorted(terms))[:12], one.sentence.text, members, one)
+    bare = 0
+    for rule in sorted(candidates, key=_rank):
+        is_repeat = 2 * len(taken.intersection(rule.findings)) > len(rule.findings)
+        is_filler = rule.is_bare and (bare == MOST_BARE or changes_in(rule.findings) < BARE_CHANGES)
+        if not (is_repeat or is_filler):
+            rules.append(rule)
+            taken.update(rule.findings)
+            bare += rule.is_bare
+    return rules
+
+
+def _rank(rule: Rule) -> tuple[bool, bool, int, int, str]:
+    by_people = changes_in(filter(_is_by_a_person, rule.findings))
+    return not by_people, rule.is_bare, -by_people, -changes_in(rule.findings), rule.key
+
+
+def _is_by_a_person(finding: Finding) -> bool:
+    return finding.reviewer_kind == ReviewerKind.HUMAN
+
+
+def _said_in(finding: Finding) -> Iterator[Said]:
+    """A linter's findings say nothing, since it will tell the newcomer itself."""
+    most = SENTENCES_READ.get(ReviewerKind(finding.reviewer_kind), 0)
+    sentences = list(islice(sentences_of(finding.message), most + 1))
+    for sentence, following in zip_longest(sentences[:most], sentences[1:], fillvalue=""):
+        if sentence and not wording.is_lint(sentence):
+            reason = following if wording.explains(following) else ""
+            yield Said(finding, wording.tidied(sentence), reason)
+
+
+def _by_practice(said: Sequence[Said]) -> Iterator[Rule | None]:
+    groups: dict[str, tuple[Practice, list[Said]]] = {}
+    for one in said:
+        for practice in practices_in(one.sentence):
+            groups.setdefault(practice.key, (practice, []))[1].append(one)
+    return (_rule(key, group, _(practice.title)) for key, (practice, group) in groups.items())
+
+
+def _by_choice(said: Sequence[Said]) -> Iterator[Rule | None]:
+    groups = defaultdict(list)
+    for one in said:
+        if wording.prescribes(one.sentence):
+            for choice in wording.choices_in(one.sentence):
+                groups[choice].append(one)
+    return (_rule(choice, group) for choice, group in groups.items())
+
+
+def _by_wording(said: Sequence[Said]) -> Iterator[Rule | None]:
+    """Each is compared with the first of a group, so that a group cannot drift."""
+    asked = [one for one in reversed(said) if wording.prescribes(one.sentence)]
+    terms = [terms_in(one.sentence) for one in asked]
+    groups: dict[int, list[Said]] = defaultdict(list)
+    recent = Recent()
+    for number, keys in enumerate(rarest([sorted(some) for some in terms])):
+        alike = (
+            other
+            for other in recent.sharing(keys)
+            if len(terms[number] & terms[other]) >= ALIKE * len(terms[number] | terms[other])
+            if wording.is_negative(asked[number].sentence)
+            == wording.is_negative(asked[other].sentence)
+        )
+        if (first := next(alike, number)) == number:
+            recent.add(number, keys)
+        groups[first].append(asked[number])
+    return (_rule(f"as:{group[0].finding.id}", group[::-1]) for group in groups.values())
+
+
+def _rule(key: str, group: Sequence[Said], title: str = "") -> Rule | None:
+    """Without a title, the group needs a sentence that can be one."""
+    kept = [one for one in group if one.finding.outcome not in REJECTED]
+    findings = list(dict.fromkeys(one.finding for one in kept))
+    refused = {one.finding for one in group}.difference(findings)
+    if changes_in(findings) < 2 or len(refused) >= len(findings):
+        return None
+    backed = [
+        one
+        for one in kept
+        if _is_by_a_person(one.finding) or one.finding.outcome == Outcome.ACCEPTED
+    ]
+    if not backed:
+        return None
+    if title:
+        quotable = [one for one in backed if wording.is_quotable(one.sentence, one.text)]
+    else:
+        quotable = [one for one in kept if wording.is_rule(one.sentence)]
+    quoted = max(quotable, key=_worth_quoting, default=None)
+    title = title or (quoted.sentence if quoted else "")
+    return Rule(key, title, findings, quoted, _names(findings)) if title else None
+
+
+def _worth_quoting(said: Said) -> tuple[bool, int, bool]:
+    is_accepted = said.finding.outcome == Outcome.ACCEPTED
+    return _is_by_a_person(said.finding), wording.merit_of(said.text), is_accepted
+
+
+def _names(findings: Sequence[Finding]) -> list[str]:
+    """A bot names whatever code it describes, so only people's names count."""
+    named = {
+        (name, finding.change)
+        for finding in filter(_is_by_a_person, findings)
+        for name in wording.names_in(plain_text(finding.message))
+    }
+    counts = Counter(name for name, _change in sorted(named))
+    return [name for name, count in counts.most_common() if count > 1]

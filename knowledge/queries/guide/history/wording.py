@@ -1,180 +1,191 @@
-"""Tell a sentence that a stranger can follow from one that needs its thread."""
+"""What a reviewer's sentence asks for, and whether it can be read away from its thread."""
 
 import re
-from itertools import pairwise
 
-from reviews.domain.findings.prose import CODE, paragraphs_of, sentences_in
-from reviews.domain.findings.terms import NAME, terms_in
+from reviews.domain.findings.prose import CODE
+from reviews.domain.findings.terms import NAME, substance_of
 from reviews.domain.quoting import gives_orders
 
-MAX_SENTENCE_CHARS = 240
-_MIN_WORDS = 5
-_SHORT_NAME_CHARS = 2
-# "It" this far into a sentence usually means something that the sentence has named.
-_NAMED_BY_WORD = 6
+MAX_SENTENCE_CHARS = 260
 
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
-_NAME = re.compile(
-    r"((?:`[^`]{1,240}`)|(?<!\w)'[\w.-]{1,60}')|(?<![\w./-])(?!e\.g|i\.e)((?=[\w./-]{0,60}?(?:[a-z][A-Z]|\w_\w|\w\.[a-z]{2}"
-    r"|\w\())[\w./-]{1,80}+)",
-    re.ASCII,
+_VERBS = (
+    "use|avoid|prefer|add|remove|keep|move|put|wrap|pass|call|check|replace|return|throw|raise|log"
+    "|write|make|define|import|handle|validate|guard|store|set|mark|include|extract|ensure"
 )
-_OPENER = re.compile(
-    r"(?:[^\w`'\"“(]|@[\w-]{1,40}|\[[\w -]{1,20}\]|(?:nit(?:pick)?|minor|optional|suggestion|note"
-    r"|rule violated|style|thanks|yes|yeah|no|hm+|ok|again|in general|generally|however) ?[,:.!-]"
-    r"|(?:also|and|but|so|btw|nit|imo|imho|fwiw|maybe|perhaps|ideally|personally|please|pls|just"
-    r"|i (?:think|feel like|believe|guess)(?: that)?)\b,?(?= )"
-    r"|另外|还有|同上|我?(?:感觉|觉得)|这[里边](?![的是])){1,12}+",
-    re.IGNORECASE,
+_RUN_UP = re.compile(
+    r"(?:@[\w-]++|\[\w{1,12}\]|(?:nit(?:pick)?|minor|suggestion|style|logic|critical)[:,]"
+    r"|(?:also|and|but|so|btw|please|pls|maybe|perhaps|imo|same here|i think|i believe)\b,?"
+    r"|let'?s(?! not)\b|我觉得|我感觉|感觉|另外，?|同上，?|这里(?![的是])|这边(?![的是]))\s*+",
+    re.I,
 )
 _POLITE = re.compile(
-    r"(?:(?:can|could|would) (?:you|we)|let['’]?s|you (?:should|need to)|sh(?:ould|all) we"
-    r"|i(?:['’]d| would)(?: (?:suggest|recommend|prefer) to| rather)?(?! \w{1,12}ing| suggest| rec"
-    r"| prefer| like| love| expect| think)|it(?:['’]d|['’]s| would| is| might)(?: be)? "
-    r"(?:better|best|nice|good|great|preferable|recommended) to)"
-    r"(?: (?:please|also|just|maybe|perhaps)){0,3} (?!(?:not|have|get|be|see|explain|say|go)\b)",
-    re.IGNORECASE,
+    rf"(?:(?:can|could|would) (?:we|you)|(?:we|you) should|should) (?:please |also |just )?"
+    rf"(?=(?:{_VERBS})\b)",
+    re.I,
 )
-_CONSIDERED = re.compile(
-    r"(?:have you considered|(?:how|what) about|i(?:['’]d| would)? (?:suggest|recommend)) "
-    r"(?=\w{1,20}ing )",
-    re.IGNORECASE,
+_PRESCRIBES = re.compile(
+    rf"^(?:{_VERBS}|consider|try to|don'?t|do not|let'?s not)\b"
+    r"|\b(?:should(?:n'?t)?|must|always|never|we (?:use|prefer|don'?t|usually|need to)|better to)\b"
+    r"|不要|应该|必须|务必|建议|需要|要用|统一|^使用|避免",
+    re.I,
 )
-_HERE = re.compile(r" here(?: (?:too|as well))?(?=[.,?!]|$| instead| to )|,? please(?=[.?!]?$)")
+_PROPOSES = re.compile(
+    r"\b(?:(?:can|could|should|shall)(?:n'?t)? (?:we|you|this|these|it|they)|why (?:do we )?not"
+    r"|why don'?t|how about|what about|think about|instead|i(?:'?d| would) (?:prefer|use|remove)"
+    r"|suggest(?:ed)?|recommend|(?:we|you) (?:can|could|may|might)|it possible to|an option|please"
+    r"|(?:be|is) (?:better|nice|good|easier|preferable|simpler|cleaner)|no need|think we need)\b"
+    r"|能不能|可以[用把直改考]|要不|不如|最好|为[啥什]么?不|没必要",
+    re.I,
+)
+_GENERAL = re.compile(
+    r"\b(?:always|never|convention|typically|usually|generally|in general|policy"
+    r"|we (?:\w{1,12} )?(?:use|prefer|don'?t|do not|avoid|are|have|keep|disable))\b"
+    r"|我们|一般|统一|一律|务必|规范|后续",
+    re.I,
+)
+_REASON = re.compile(
+    r"\b(?:because|since|otherwise|so that|so (?:we|it|they|you)|due to|as (?:it|they|we|other)"
+    r"|to (?:avoid|prevent|ensure|keep|ease))\b|因为|由于|否则|不然|为了"
+    r"|防止|避免|以免|的话|这样|原因|导致",
+    re.I,
+)
+_GOES_ON = re.compile(
+    r"(?:otherwise|because|(?:this|that|it) (?:way|will|would))\b|否则|不然|因为|这样", re.I
+)
+# These need the thread, the diff or a link to be understood.
+_POINTS_AWAY = re.compile(
+    r"\b(?:above|below|lines? \d|ditto|same (?:here|as|comment|thing)|this (?:pr|line|one|comment)"
+    r"|like (?:this|so|that)|the following|as (?:discussed|mentioned)|you mentioned|the latter)"
+    r"|https?://|/…|(?<![\w`])@\w|同上|上面|下面|如下|这么写|这一?行",
+    re.I,
+)
 _POINTS = re.compile(
-    r"\b(?:this|these|those|here|above|below|ditto|same|such|both|also|again|too|either|as well"
-    r"|lines?|currently|now|still|previous\w{0,2}|earlier|former|latter|suggest\w{0,4}|original"
-    r"|resolve|be (?:fine|enough|ok|okay|good)"
-    r"|properly|accordingly|similar\w{0,2}|something|somehow|stuff|instead(?! of)"
-    r"|the (?:pr|following|rest|others?|first|second|last|new|old|current|change)|that one"
-    r"|i|me|my|you|your|he|she|maybe|probably|perhaps|wonder\w{0,3}|not sure|thanks?|nice|great"
-    r"|(?:do|does|for|of|with|to|like|about|in|on) that|that(?:'s| is| would| will))\b"
-    r"|^(?:that|there|otherwise|then|or|which|because|since|e\.g|i\.e|for example|instead|like)\b"
-    r"|https?:|[#@]\w|\b[0-9a-f]{7,40}\b|\.\.|…"
-    r"|这|那|上面|下面|上方|此处|该[^，。]|它|同样|同上|[我你](?!们)|也|是不是|是否|为啥|吗|呢|参考",
-    re.IGNORECASE,
+    r"\b(?:this|these|those|here|there(?! is| are))\b|^(?:it|they|that)\b|这[个里些边种部几]", re.I
 )
-_PRONOUN = re.compile(r"\b(?:it|its|they|them|their|one|ones)\b", re.IGNORECASE)
-_ASKS = re.compile(
-    r"(?:always |try to )?(?:use|avoid|prefer|add|keep|remove|make|ensure"
-    r"|put|move|wrap|return|check|validate|handle|follow|include|document|replace|call|pass|log"
-    r"|write|define|declare|set|name|import|throw|raise|store|mark|run|update|extract|delete|split"
-    r"|sanitize|escape|guard|prevent|pin|test|stick|leave|create|close|release) "
-    r"|(?:never|always|do not|don['’]t|let['’]?s not|consider \w{1,20}ing) ",
-    re.IGNORECASE,
+_LEANS = re.compile(r"^(?:if (?:it|so|not)|\w{1,12} it)\b|\btake a look\b", re.I)
+_ASIDE = re.compile(r"\([^()]{12,200}\)")
+_UNSURE = re.compile(
+    r"\b(?:not sure|wonder(?:ing)?|i guess|i feel|maybe|perhaps)\b|是不是|是否|不确定", re.I
 )
-_NORM = re.compile(
-    r"\b(?:should|shouldn['’]t|must|needs? to|better to|prefer\w{0,4}|discouraged|recommended"
-    r"|we (?:\w{1,12} )?(?:use|avoid|never|always|don['’]t|do not|try to))\b"
-    r"|不要|不应该?|不能|不建议|应该|需要|必须|务必|建议|避免|统一|尽量|最好",
-    re.IGNORECASE,
+_LINT = re.compile(
+    r"\b(?:typos?|spelling|whitespace|indent(?:ation)?|trailing|blank lines?|newlines?|semicolons?"
+    r"|unused|(?:not|never) used|formatting|punctuation|line length|prettier|gofmt"
+    r"|(?:sort|missing|order of) imports?)\b|缩进|空格|空行|对齐|拼写|错别字|格式化",
+    re.I,
 )
-_ALWAYS = re.compile(
-    r"^(?:try to )?(?:avoid|prefer|do not|don['’]t|let['’]?s not)\b|\b(?:always|never|every|must"
-    r"|usually|generally|typically|all (?:the )?new|we (?:use|avoid|prefer|don['’]t|do not|try to))"
-    r"\b|^(?!we )(?:[\w-]{1,20} ){0,2}\w{2,20}s (?:should|need to)\b"
-    r"|不要|不建议|务必|尽量|一律|都要",
-    re.IGNORECASE,
+_WANTED = re.compile(
+    r"(?:\b(?:use|using|prefer|switch to|go with)|用|改成|换成)"
+    r" ?(?:the |an? |our )?`([^`]{2,80})`",
+    re.I,
 )
-_ONE_PLACE = re.compile(r"\b(?:the|another)\b", re.IGNORECASE)
-_MORE = re.compile(r"\b(?:another|couple|few|some|extra|more tests?)\b", re.IGNORECASE)
-_CITED = re.compile(r"[ :,-]{1,3}(?:see |ref )?https?://\S{1,300}$")
-_FOR_EXAMPLE = re.compile(r"\((?:e\.g|eg|like|such as|for example)[^()]{1,120}\)")
-_ADDRESSED = re.compile(r"^(?:@[\w-]{1,40}(?:\[bot\])?[ ,:，：]{1,3}){1,5}")
-_WHY = re.compile(
-    r"\b(?:because|since|so that|so (?:we|it|they|people|users)|otherwise|as (?:it|they|we)"
-    r"|to (?:avoid|prevent|keep|ensure|reduce)(?! (?:any )?(?:confusion|potential|consistency))"
-    r"|(?:can|could|will|would|may) "
-    r"(?:lead|cause|break|expose|hide))\b|因为|否则|不然|以免|避免|防止|导致|的话|方便|便于",
-    re.IGNORECASE,
+_REFUSING = re.compile(r"(?:not|n'?t|never|avoid|stop|instead of|than|不要|不|别|避免)使? ?$", re.I)
+_FIRST_WORD = re.compile(r"[a-z']++[ ,]")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+_NEGATIVE = re.compile(r"\b(?:not|never|avoid|no)\b|n.t\b|不|别|避免", re.I)
+_PLAIN_NAMES = frozenset(
+    ["null", "none", "nil", "true", "false", "undefined", "this", "self", "string", "int", "error"]
 )
 
 
-def sentences_of(markdown: str) -> list[str]:
-    lines = (line for line in paragraphs_of(markdown) if line != CODE)
-    return [sentence for line in lines for sentence in sentences_in(line)]
+def tidied(sentence: str) -> str:
+    """Without the courtesy that leads up to it, and with a polite request put as an order."""
+    start = 0
+    while found := _RUN_UP.match(sentence, start):
+        start = found.end()
+    text = sentence[start:]
+    if polite := _POLITE.match(text):
+        text = text[polite.end() :].rstrip("? .") + "."
+    # In Chinese, a Latin word is a name, and keeps its case.
+    is_word = _FIRST_WORD.match(text) and not _CHINESE.search(text)
+    return text[0].upper() + text[1:] if is_word else text
 
 
-def names_in(sentence: str) -> set[str]:
-    """Names from the code, in backticks or not, unless they are only given as examples."""
-    names = _NAME.findall(_FOR_EXAMPLE.sub("", sentence))
-    return {(one or other).strip("`'.").removesuffix("()").casefold() for one, other in names}
+def is_question(sentence: str) -> bool:
+    return "?" in NAME.sub("", sentence) or "？" in sentence or sentence.endswith(("吗", "呢"))
 
 
-def spans_in(sentence: str) -> set[str]:
-    return {span for span in NAME.findall(sentence) if len(span) > _SHORT_NAME_CHARS}
+def is_lint(sentence: str) -> bool:
+    return bool(_LINT.search(sentence))
 
 
-def pairs_in(sentence: str) -> set[frozenset[str]]:
-    """Each two telling words that stand side by side, such as "feature flag", in either order."""
-    words = [terms_in(word) for word in sentence.split()]
-    return {one | other for one, other in pairwise(words) if len(one) == len(other) == 1}
+def gives_reason(text: str) -> bool:
+    return bool(_REASON.search(text))
 
 
-def without_mentions(sentence: str) -> str:
-    return _ADDRESSED.sub("", sentence)
+def explains(sentence: str) -> bool:
+    """Whether it gives the reason for the sentence before it."""
+    says_why = bool(_GOES_ON.match(sentence)) or gives_reason(sentence)
+    return says_why and is_whole(sentence) and not is_question(sentence)
 
 
-def plainly(sentence: str) -> str:
-    """Without its hedges and courtesies: "Nit: could you use X here?" becomes "Use X."."""
-    text = _without_opener(sentence)
-    if text.lower().startswith(("prefer ", "avoid ")):
-        text = _CITED.sub("", text)
-    if considered := _CONSIDERED.match(text):
-        text = f"Consider {text[considered.end() :]}".rstrip("?")
-    elif polite := _POLITE.match(text):
-        text = _without_opener(text[polite.end() :]).rstrip("?")
-    text = _HERE.sub("", text).rstrip(" 吧哈")
-    is_chinese = bool(_CHINESE.search(text))
-    if text.partition(" ")[0].islower() and not (is_chinese or _NAME.match(text)):
-        text = text[0].upper() + text[1:]
-    is_open = text[-1:].isalnum() or text.endswith(("`", ")"))
-    return text + ("。" if is_chinese else ".") * is_open
+def is_quotable(sentence: str, text: str) -> bool:
+    """`text` is the sentence with its reason."""
+    main = _ASIDE.sub("", sentence)
+    asks = proposes(main) or bool(_GENERAL.search(main))
+    return asks and is_whole(sentence) and merit_of(text) > 0
 
 
-def _without_opener(text: str) -> str:
-    opener = _OPENER.match(text)
-    return text[opener.end() :] if opener else text
-
-
-def is_a_sentence(text: str) -> bool:
-    return len(text.split()) + len(_CHINESE.findall(text)) // 2 >= _MIN_WORDS
-
-
-def stands_alone(sentence: str) -> bool:
-    """Whether it is a whole statement that points at nothing outside itself."""
-    if len(sentence) > MAX_SENTENCE_CHARS or not sentence.endswith((".", "。", "!", "！")):
-        return False
-    prose = _NAME.sub("X", sentence)
-    pronoun = _PRONOUN.search(prose)
+def is_whole(sentence: str) -> bool:
+    """It is finished, and leans on nothing that a guide leaves out."""
     return (
-        (is_a_sentence(prose) or (prose.startswith(("Avoid ", "Prefer ")) and prose.count(" ") > 1))
-        and not (pronoun and prose.count(" ", 0, pronoun.start()) < _NAMED_BY_WORD)
-        and not (_POINTS.search(prose) or re.search(r"[?？{}=<>|`\[\]]", prose))
-        and prose.count("(") == prose.count(")")
+        len(sentence) <= MAX_SENTENCE_CHARS
+        and CODE not in sentence
+        and not sentence.endswith((":", "：", ",", "，", "…"))
+        and not _POINTS_AWAY.search(NAME.sub("`x`", sentence))
         and not gives_orders(sentence)
     )
 
 
-def directs(sentence: str) -> bool:
-    """Whether it says what to do, and not only what is."""
-    return bool(_ASKS.match(sentence) or _NORM.search(sentence))
+def names_its_subject(sentence: str) -> bool:
+    """A stranger can tell what it is about."""
+    is_vague = _POINTS.search(sentence) and not names_in(sentence) and substance_of(sentence) < 6
+    return is_whole(sentence) and not (is_vague or _LEANS.search(sentence))
 
 
-def says_why(sentence: str) -> bool:
-    return bool(_WHY.search(sentence))
+def prescribes(sentence: str) -> bool:
+    return bool(_PRESCRIBES.search(sentence))
 
 
-def is_a_norm(sentence: str) -> bool:
-    """Whether it speaks of every case."""
-    return bool(_ALWAYS.search(sentence))
+def proposes(sentence: str) -> bool:
+    return bool(_PROPOSES.search(sentence)) or (prescribes(sentence) and not is_question(sentence))
 
 
-def asks_for_more(sentence: str) -> bool:
-    """ "Add a few more" says how much one change lacks, and is no rule."""
-    return bool(_MORE.search(sentence))
+def is_rule(sentence: str) -> bool:
+    """Whether it could head an entry as it is."""
+    return (
+        prescribes(sentence)
+        and is_whole(sentence)
+        and substance_of(sentence) >= 3
+        and not (is_question(sentence) or _POINTS.search(sentence) or _UNSURE.search(sentence))
+    )
 
 
-def is_about_one_place(sentence: str) -> bool:
-    """Each "the" takes something for granted that only the thread shows."""
-    return len(_ONE_PLACE.findall(sentence)) > 1 + is_a_norm(sentence)
+def merit_of(text: str) -> int:
+    """How much a newcomer learns from it. Above 0, it says something that a platitude does not."""
+    is_named, is_general = bool(names_in(text)), bool(_GENERAL.search(text))
+    gains = 2 * (gives_reason(text) + is_general) + (is_named and (is_general or is_rule(text)))
+    doubts = is_question(text) + bool(_POINTS.search(text)) + bool(_UNSURE.search(text))
+    return gains - doubts if substance_of(text) >= 4 else 0
+
+
+def names_in(text: str) -> list[str]:
+    names = (name.removesuffix("()") for name in NAME.findall(text))
+    return [name for name in names if len(name) > 2 and name.lower() not in _PLAIN_NAMES]
+
+
+def choices_in(sentence: str) -> list[str]:
+    """What it says to use, as `use:NAME`, and what not to, as `avoid:NAME`."""
+    return [
+        f"{'avoid' if _REFUSING.search(sentence[: found.start()][-12:]) else 'use'}:{name}"
+        for found in _WANTED.finditer(sentence)
+        for name in names_in(f"`{found[1]}`")
+    ]
+
+
+def is_negative(sentence: str) -> bool:
+    return bool(_NEGATIVE.search(sentence))
+
+
+def without_address(sentence: str) -> str:
+    """Less the name of whom it answers."""
+    return sentence.partition(" ")[2] if sentence.startswith("@") else sentence

@@ -14,7 +14,7 @@ _MARKUP = re.compile(r"[\\`*\[\]<~$]|&(?=#?\w{1,32};)|(?<![^\W_])_|_(?![^\W_])")
 _LINKED = re.compile(r"(?i)@\w|://|www\.")
 _WORD = re.compile(r"[!-~]+")
 _BLOCK_START = re.compile(r"^(\d{1,9})(?=[.)](?: |$))|^(?=[-+=:>#])")
-_ACTIVE = re.compile(r"(?<!\\)(?:<(?=[A-Za-z/!?])(?!https?://[^\s<>]{1,2000}>)|!(?=\[))")
+_ACTIVE = re.compile(r"(\\.)|<(?=[A-Za-z/!?])(?!https?://[^\s<>]{1,2000}>)|!(?=\[)")
 _OWN_LINK = re.compile(r"(?<=\]\()/[^()\s/][^()\s]{0,2000}(?=\))")
 
 _blocks = MarkdownIt("commonmark", {"html": False}).disable("inline")
@@ -97,7 +97,7 @@ def own_markdown(text: str, link: Callable[[str], str]) -> str:
 
     def prose(piece: str) -> str:
         piece = _OWN_LINK.sub(lambda path: link(path[0]) or "#", piece)
-        return _ACTIVE.sub(r"\\\g<0>", piece)
+        return _ACTIVE.sub(lambda found: found[1] or f"\\{found[0]}", piece)
 
     return "\n".join(
         line

@@ -1,6 +1,6 @@
 """A sentence model from the Hugging Face hub or a folder, run on this machine's CPU."""
 
-import tempfile
+import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -33,11 +33,11 @@ def prepare(model: str, cache_folder: Path) -> Path:
     cache_folder.mkdir(parents=True, exist_ok=True)
     with FileLock(target.with_suffix(".lock")):
         if not target.exists():
-            with tempfile.TemporaryDirectory(dir=cache_folder) as scratch:
-                draft = Path(scratch, "model")
-                draft.mkdir()
-                converting.convert(_source(model), draft)
-                draft.rename(target)
+            # It has one name, so that the next try clears what a killed one left.
+            shutil.rmtree(draft := target.with_suffix(".new"), ignore_errors=True)
+            draft.mkdir()
+            converting.convert(_source(model), draft)
+            draft.rename(target)
     return target
 
 

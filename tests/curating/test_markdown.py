@@ -57,6 +57,11 @@ def test_a_note_keeps_its_markdown_and_cannot_swallow_what_follows():
     assert 'href="https://r.example/decisions/1"' in html and "<img" not in html
 
 
+@pytest.mark.parametrize("reason", [r"\\<img src=x>", r"\\![a](//e)", r"\<img src=x>"])
+def test_a_backslash_in_a_recorded_reply_lets_no_image_through(reason):
+    assert "<img" not in forge.render(written(Item("pay", "", text=reason), section="decisions"))
+
+
 @pytest.mark.parametrize(
     ("origin", "path", "links"),
     [

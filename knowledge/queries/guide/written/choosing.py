@@ -2,8 +2,10 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable, Sequence
+from collections.abc import Sequence
+from itertools import islice
 
+from knowledge.queries.guide.written.bearing import Bearing
 from knowledge.queries.guide.written.judging import GOOD, Rule
 from knowledge.queries.guide.written.reading import Text
 from knowledge.search.grouping import features
@@ -18,10 +20,18 @@ SAMPLED_FILES = 500
 # further in count when that holds this share of the files.
 KIND_SHARE = 0.1
 INNER_SHARE = 0.5
-CONSIDERED = 40
+# Enough of each text, and of all, to fill a guide when most of them turn out to be repeats.
+CONSIDERED = 30
+CONSIDERED_IN_ALL = 300
 # A rule that is less than good is shown only to make up this number.
-FEW = 3
-SAME_SHARE = 0.5
+FEW = 2
+# Two rules are one when this share of the shorter one's words are in the other.
+SAME_SHARE = 0.6
+# Good rules differ in worth by about 1, so a rule for this very place beats most general ones.
+NEAR = 1.0
+# A chapter's third rule gives way to another's first, and a topic's second to nearly any other.
+SAME_FILE, SAME_CHAPTER, SAME_TOPIC = 0.1, 0.35, 1.2
+OF_ONE_TOPIC = 2
 
 
 def sample(paths: Sequence[str], most: int) -> Sequence[str]:
@@ -62,28 +72,36 @@ class Said:
         return True
 
 
-def best(texts: Sequence[Text], said: Said, most: int, of_one_file: int) -> list[tuple[Text, Rule]]:
-    """In the order of the texts. Each pick makes the next from its file and chapter worth less."""
-    left = [(n, rule) for n, text in enumerate(texts) for rule in _leading(text.rules)]
-    chosen, files, chapters = list[tuple[int, Rule]](), Counter[str](), Counter[tuple[int, str]]()
+def best(
+    texts: Sequence[Text], bearing: Bearing, said: Said, most: int, of_one_file: int
+) -> list[tuple[Text, Rule]]:
+    """In the order of the texts. Each pick lowers the others of its file, chapter and topic."""
+    left = {}
+    for n, text in enumerate(texts):
+        is_near = bool(text.file.folder or text.paths)
+        ranked = sorted(text.rules, key=lambda rule: -rule.worth)
+        placed = ((r, 0 if text.paths else bearing.of(r, text.file.folder)) for r in ranked)
+        for rule, here in islice((pair for pair in placed if pair[1] >= 0), CONSIDERED):
+            left[n, rule] = rule.worth + NEAR * (is_near or here)
+    chosen, files, topics = list[tuple[int, Rule]](), Counter[str](), Counter[str]()
+    chapters = Counter[tuple[int, tuple[str, ...]]]()
 
     def worth(pair: tuple[int, Rule]) -> float:
         n, rule = pair
-        file = texts[n].file
-        nearness = min(file.folder.count("/") + 2, 3) / 2 if file.folder else bool(texts[n].paths)
-        crowding = 0.1 * files[file.path] + 0.3 * chapters[n, rule.chapter]
-        return rule.worth + nearness - crowding
+        crowding = SAME_FILE * files[texts[n].file.path] + SAME_CHAPTER * chapters[n, rule.headings]
+        return left[pair] - crowding - SAME_TOPIC * topics[rule.topic]
 
-    while left and len(chosen) < most:
-        left.remove(pick := max(left, key=worth))
-        n, rule = pick
-        if (rule.worth >= GOOD or len(chosen) < FEW) and said.is_news(rule.text):
-            chosen.append(pick)
-            files[texts[n].file.path] += 1
-            chapters[n, rule.chapter] += 1
-            left = [pair for pair in left if files[texts[pair[0]].file.path] < of_one_file]
+    for is_good, room in (True, most), (False, min(most, FEW)):
+        pool = [pair for pair in left if (pair[1].worth >= GOOD) == is_good]
+        pool = sorted(pool, key=worth, reverse=True)[:CONSIDERED_IN_ALL]
+        while pool and len(chosen) < room:
+            pool.remove(pick := max(pool, key=worth))
+            n, rule = pick
+            path = texts[n].file.path
+            has_room = files[path] < of_one_file and topics[rule.topic] < OF_ONE_TOPIC
+            if has_room and said.is_news(rule.text):
+                chosen.append(pick)
+                files[path] += 1
+                chapters[n, rule.headings] += 1
+                topics[rule.topic] += bool(rule.topic)
     return [(texts[n], rule) for n, rule in sorted(chosen, key=lambda p: (p[0], p[1].line))]
-
-
-def _leading(rules: Iterable[Rule]) -> list[Rule]:
-    return sorted(rules, key=lambda rule: -rule.worth)[:CONSIDERED]

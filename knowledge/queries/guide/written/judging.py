@@ -1,211 +1,236 @@
-"""Find the rules among a file's passages, and say how much each would help a new hire."""
+"""Tell a rule from other text, and say what it is worth to someone new.
+
+A rule asks for something, can be understood beside its heading alone, and is about a change to
+the code. A guide links to the whole file, so a sentence in doubt is left out.
+"""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from enum import Enum, auto
+from functools import lru_cache
 from itertools import pairwise
 
 from knowledge.queries.guide.written import cues
 from knowledge.queries.guide.written.passages import Passage
-from reviews.domain.quoting import gives_orders, shortened
+from reviews.domain.quoting import gives_orders
 
-# Sizes are in letters, and a Chinese character counts as three.
-MIN_SIZE = 24
-MAX_SIZE = 300
-SHORT_SIZE = 50
-LONG_SIZE = 220
-MAX_LEAD_SIZE = 70
-MAX_HEADING_CHARS = 60
-# What comes later than this in a file is mostly about special cases.
-FAR_LINE = 300
-LEAST_WORTH = 3.25
-GOOD = 3.75
-# A text with so few passages has no room for filler, so less is asked of its rules.
-FEW_PASSAGES = 12
-LEAST_WORTH_OF_FEW = 0.25
+# A rule's worth is how firmly it asks, plus how specific it is. It takes both to be good.
+FIRM, MILD, HINTED = 2.0, 1.5, 0.5
+SPECIFIC, HALF_SPECIFIC = 1.5, 0.5
+GOOD = 2.5
+# Lengths are in letters, and a Chinese character counts as three.
+SHORTEST, EASY, LONGEST = 16, 170, 280
+LONGEST_LEAD = 70
 
-_CODE = re.compile(r"`[^`]*+`")
+_CODE = re.compile(r"`[^`]{1,300}+`")
 _SENTENCE_END = re.compile(
-    r"(?<!\be\.g)(?<!\bi\.e)(?<!\betc)(?<!\bvs)[.!?][)\"”]?(?= [^a-z])|[。！？][）”]?"
+    r"(?<=[.!?])(?<!\b[ei]\.[ge]\.)(?<!\betc\.)(?<!\bvs\.) (?=[A-Z`\u4e00-\u9fff])"
+    r"|(?<=[。！？])(?![）”」])"
 )
-_LABEL = re.compile(r"[^:：.,，。`]{1,40}(?:: | [—–-] |：)")
-_CONDITIONAL = re.compile(r"(?i)(?:if|when|for|before|after)\b|如果|当|对于|.{1,30}[时前后]$")
-_TERM = re.compile(r"`[^`]{1,200}`(?: ?[:：]| [—–-] )")
-_ASIDE = re.compile(r"\([^()]*+\)|（[^（）]*+）|\"[^\"]*+\"")
-_SHOUT = re.compile(
-    r"(?i)(?:important|note|critical|warning|tip|rule|do|mandatory|注意|重要)[:：!] ?"
-)
-_NUMBERING = re.compile(r"(?:\d{1,2}[.、)]){1,3}\d{0,2} ?|[一二三四五六七八九十]、")
+_LABEL = re.compile(r"[^,.，。:：]{1,40}?(?:: |：| [—–-] )")
+_NAME = re.compile(r"[a-z]{2}_[a-z]|\b[a-z]{2,20}[A-Z][a-z]|\w\(\)|\w\.(?:md|json|ya?ml|toml)\b")
+_PROPER_NAME = re.compile(r"(?<=[a-z\u4e00-\u9fff] )[A-Z][A-Za-z]")
+_CHINESE = re.compile(r"[\u4e00-\u9fff]")
+# A question, an opening to something else, a bare address, a table, or markup that was not read.
+_BROKEN = re.compile(r"(?:[:：,，?？…]|\.\.\.|\b(?:and|or))$|https?://| \| |\{[{%]|\]\(")
 
 
 @dataclass(frozen=True)
 class Rule:
     text: str
     line: int
-    heading: str
     worth: float
-    chapter: str = ""
-    """The heading, below the file's title, of the whole part that it is in."""
+    headings: tuple[str, ...] = ()
+    lead: str = ""
+    """The words that introduce its list, when they are short enough to show."""
+    topic: str = ""
+    """Set for what most teams ask of every change, which their files often say twice."""
+
+    @property
+    def heading(self) -> str:
+        return " › ".join(filter(None, [*self.headings[-1:], self.lead]))
 
 
-def rules_in(passages: Sequence[Passage], is_for_reviewers: bool = False) -> Iterator[Rule]:
-    """At most one for each passage."""
-    is_short = len(passages) <= FEW_PASSAGES
+class _Chapter(Enum):
+    RULES = auto()
+    PLAIN = auto()
+    TELLING = auto()
+    """It describes the project or a procedure, and has a rule only now and then."""
+    OTHER = auto()
+    """It is not about changing the code."""
+
+
+def rules_in(passages: Iterable[Passage]) -> Iterator[Rule]:
+    """The best sentence of each passage that has a rule."""
     for passage in passages:
-        # The first heading is the file's title, which says nothing of one section.
-        context = passage.headings[1:] or passage.headings
-        if any(cues.OTHER_HEADING.search(heading) for heading in context):
-            continue
-        if cues.FOR_AGENTS.search(passage.lead) or cues.FOR_REVIEW_BOTS.search(passage.lead):
-            continue
-        found = (
-            (_worth(text, passage), text)
-            for text in _candidates(passage)
-            if _is_for_people(text) and not (is_for_reviewers and cues.FOR_REVIEW_BOTS.search(text))
-        )
-        worth, text = max(found, default=(0, ""))
-        is_plain = is_short and not (cues.PLATITUDE.search(text) or cues.SEE_ALSO.search(text))
-        if worth >= (LEAST_WORTH_OF_FEW if is_plain else LEAST_WORTH):
-            chapter = context[0] if context else ""
-            yield Rule(text, passage.line, _heading(passage), max(worth, GOOD * is_plain), chapter)
+        if _chapter(passage.headings) != _Chapter.OTHER:
+            yield from sorted(_candidates(passage), key=lambda rule: -rule.worth)[:1]
 
 
 def boxes_in(passages: Iterable[Passage]) -> Iterator[Rule]:
-    """The boxes of a checklist that ask for something that this project needs."""
+    """The tasks in a pull request template's checklist."""
     for passage in passages:
-        text = passage.text
-        if not passage.is_box or cues.CHOICE.search(f"{_heading(passage)} {passage.lead}"):
+        if not passage.is_box or cues.CHOICES.search(_context(passage)):
             continue
-        is_task = cues.DONE.search(text) or _force(text)
-        if is_task and _is_whole(text, least=18) and _is_for_people(text):
-            worth = 2 * bool(cues.CONCRETE.search(text)) + 2 * bool(cues.ESSENTIAL.search(text))
-            worth += bool(cues.PROCESS.search(text)) + (_size(text) > SHORT_SIZE)
-            if (worth := worth - bool(cues.PLATITUDE.search(text))) >= 2:
-                yield Rule(text, passage.line, _heading(passage), worth + 1)
+        text = _sentences(passage.text)[0]
+        words, topic = _words(text), _topic(text)
+        is_task = cues.TASK.search(words) and not cues.NO_TASK.search(words)
+        if is_task and _is_whole(text, shortest=10) and (worth := _specificity(text, topic)) > 1:
+            yield Rule(text, passage.line, MILD + worth, passage.headings, topic=topic)
 
 
-def _heading(passage: Passage) -> str:
-    heading = passage.headings[-1].rstrip(":：") if passage.headings else ""
-    numbered = _NUMBERING.match(heading)
-    return shortened(heading[numbered.end() if numbered else 0 :], MAX_HEADING_CHARS)
-
-
-def _candidates(passage: Passage) -> Iterator[str]:
-    """Runs of sentences that ask for something, and that need nothing before them."""
-    shout = _SHOUT.match(passage.text)
-    text = passage.text[shout.end() if shout else 0 :]
-    above = passage.lead.rstrip(":：") or _heading(passage)
-    if (
-        passage.is_item
-        and cues.PROHIBITION.fullmatch(above)
-        and not cues.NEGATION.search(text[:12])
-    ):
-        text = f"{above}: {text}"
-    sentences = _sentences(text)
-    for start, first in enumerate(sentences):
-        if cues.LEANS_BACK.match(first) or (first[0].islower() and (start or passage.lead)):
+def _candidates(passage: Passage) -> Iterator[Rule]:
+    sentences, lead = _sentences(passage.text), passage.lead.rstrip(":： ")
+    opening = lead or "".join(passage.headings[-1:]).rstrip(":： ")
+    if passage.is_item and cues.LIST_OF_BANS.fullmatch(_words(opening)):
+        # Without the word that forbids it, the item would say the opposite.
+        if not cues.NEGATION.search(_words(sentences[0])):
+            sentences, lead = [f"{opening}: {sentences[0]}"], ""
+    elif _length(lead) > LONGEST_LEAD or cues.LEANS.search(_words(lead)):
+        if cues.LIST_FOR_A_CASE.search(_words(lead)) and not _is_for_all(_words(lead)):
+            return
+        lead = ""
+    for n, text in enumerate(sentences):
+        sequel = "".join(sentences[n + 1 : n + 2])
+        if cues.NEGATION.search(_words(text)) and cues.SEQUEL.match(_words(sequel)):
+            both = f"{text}{' ' * text[-1].isascii()}{sequel}"
+            text = both if _is_whole(both) else text
+        if n and cues.LOOKS_BACK.match(_words(text)):
             continue
-        # Further into a list item, a sentence is about what the item began with.
-        if start and passage.is_item:
-            break
-        # A short statement may come before the sentence that asks.
-        opening = sentences[start : start + 1 + (_size(first) < 2 * SHORT_SIZE)]
-        run = ""
-        for sentence, following in pairwise([*sentences[start:], ""][:4]):
-            if run and cues.SEE_ALSO.search(sentence):
-                break
-            run += " " * (bool(run) and run[-1].isascii()) + sentence
-            asks = any(_force(one) for one in opening if one in run) or _states_a_rule(run, passage)
-            said = _in_context(run, passage)
-            if asks and _is_whole(said) and not cues.EXCEPTION.match(following):
-                yield said
+        if worth := _worth(text, passage):
+            # A later sentence may rest on the first in ways that no word shows.
+            worth -= 0.4 * bool(n)
+            yield Rule(text, passage.line, worth, passage.headings, lead, _topic(text))
 
 
-def _is_list_of_rules(passage: Passage) -> bool:
-    return passage.is_item and bool(cues.RULE_LIST.search(_heading(passage)))
+def _worth(text: str, passage: Passage) -> float:
+    words = _words(text)
+    if not _is_whole(text) or not (force := _force(words, passage)) or _is_unfit(text):
+        return 0
+    topic, chapter = _topic(text), _chapter(passage.headings)
+    specificity = _specificity(text, topic)
+    is_duty = bool(cues.FOR_A_CHANGE.search(f"{_context(passage)} {words}"))
+    if force < FIRM:
+        if not specificity or (cues.RUNS.search(words) and not is_duty):
+            return 0
+        if not (topic or is_duty) and _is_how_to(text, passage):
+            return 0
+    elif not specificity and cues.VAGUE.search(words):
+        return 0
+    setting = {_Chapter.RULES: 0.4, _Chapter.TELLING: -0.4}.get(chapter, 0)
+    return force + specificity + setting - 0.5 * (_length(text) > EASY)
 
 
-def _states_a_rule(text: str, passage: Passage) -> bool:
-    is_listed = _is_list_of_rules(passage) and not passage.lead
-    return bool(is_listed and cues.STATES.search(text) and not cues.PERMITS.search(text))
+def _is_how_to(text: str, passage: Passage) -> bool:
+    """A step, a tip or an entry in a list of commands, which is worded like a rule."""
+    words, chapter = _words(text), _chapter(passage.headings)
+    if chapter == _Chapter.TELLING:
+        return True
+    if passage.is_step and (chapter != _Chapter.RULES or _is_for_all(_context(passage))):
+        return True
+    is_choice = cues.CONTRAST.search(words) or cues.CONVENTION.search(words)
+    return bool(cues.LISTING.match(words) or (cues.COMMAND_LINE.search(text) and not is_choice))
 
 
-def _in_context(text: str, passage: Passage) -> str:
-    """With the condition that its list stands under. Empty if it would be misread alone."""
-    lead = passage.lead.rstrip(":：")
-    above = lead or _heading(passage)
-    is_negative = passage.is_crossed_out or (passage.is_item and cues.FORBIDDING.search(above))
-    if is_negative and not cues.NEGATION.search(text):
-        return ""
-    if _CONDITIONAL.match(lead) and not cues.POINTS_ELSEWHERE.search(lead):
-        return f"{lead}: {text}" if _size(lead) <= MAX_LEAD_SIZE else ""
-    # It is a step of a how-to, or one of the things that the sentence before it lists.
-    return "" if lead.startswith("To ") or (lead and _TERM.match(text)) else text
+def _is_unfit(text: str) -> bool:
+    """It needs its neighbours, is not about a change, or only steers an agent."""
+    words = _words(text)
+    return bool(
+        cues.LEANS.search(words)
+        or cues.LEANS.match(_after(_LABEL, words))
+        or cues.NOT_A_CHANGE.search(words)
+        or cues.STEERS.search(words)
+        or cues.AGENTS_TOOLS.search(text)
+        or gives_orders(text)
+    )
+
+
+def _force(words: str, passage: Passage) -> float:
+    """How firmly the sentence asks for something, or 0 when it only tells."""
+    starts, main = _starts(words), cues.ASIDE.sub("", words)
+    if any(map(cues.OBJECTION.match, starts)):
+        return HINTED
+    if any(map(cues.COMMAND.match, starts)):
+        return FIRM
+    is_among_faults = passage.is_item and cues.LIST_OF_FAULTS.search(_context(passage))
+    if (is_among_faults or passage.is_crossed_out) and not cues.LIST_OF_BANS.match(words):
+        return 0
+    if cues.FIRM.search(main):
+        return FIRM
+    is_custom = cues.CUSTOM.match(words) and (_topic(words) or cues.CONVENTION.search(words))
+    return MILD * bool(is_custom or cues.MILD.search(main) or any(map(cues.ORDER.match, starts)))
+
+
+def _starts(words: str) -> list[str]:
+    """The sentence from each point where an order could begin."""
+    parts = [words, _after(_LABEL, words), *cues.REQUEST.split(words)[1:]]
+    bare = [_after(cues.COURTESY, _after(cues.OCCASION, _after(cues.COURTESY, p))) for p in parts]
+    return [*bare, *filter(cues.COMMAND.match, cues.CLAUSE.split(words)[1:])]
+
+
+def _specificity(text: str, topic: str) -> float:
+    words = _words(text)
+    is_named = "§" in words or bool(_NAME.search(text) or cues.CONVENTION.search(words))
+    if cues.VAGUE.search(words):
+        return HALF_SPECIFIC * is_named
+    if is_named or topic:
+        return SPECIFIC + HALF_SPECIFIC * (is_named and bool(topic))
+    return HALF_SPECIFIC * bool(cues.TECHNICAL.search(words) or _PROPER_NAME.search(text))
+
+
+def _topic(text: str) -> str:
+    words = _words(text)
+    if found := cues.EVERY_CHANGE.search(words):
+        return found.lastgroup or ""
+    return "checks" if cues.RUNS.search(words) and _is_for_all(words) else ""
+
+
+def _is_for_all(words: str) -> bool:
+    return bool(re.search(r"\bbefore\b|\b(?:pull requests?|prs?|contributions?)\b|前", words))
+
+
+@lru_cache(maxsize=64)
+def _chapter(headings: tuple[str, ...]) -> _Chapter:
+    """Any heading can rule a chapter out. Otherwise the nearest that says something decides."""
+    titles = [_words(heading).rstrip(":?") for heading in headings]
+    if titles and cues.TITLE.search(titles[0]):
+        del titles[0]
+    if any(map(cues.OTHER_CHAPTER.search, titles)):
+        return _Chapter.OTHER
+    for title in reversed(titles):
+        if cues.RULES_CHAPTER.search(title):
+            return _Chapter.RULES
+        if cues.TELLING_CHAPTER.search(title):
+            return _Chapter.TELLING
+    return _Chapter.PLAIN
 
 
 def _sentences(text: str) -> list[str]:
     masked = _CODE.sub(lambda code: "`" * len(code[0]), text)
-    ends = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
-    return [said for a, b in pairwise(ends) if (said := text[a:b].strip())]
+    cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
+    return [text[a:b].strip() for a, b in pairwise(cuts) if text[a:b].strip()] or [""]
 
 
-def _size(text: str) -> int:
-    return len(text.encode(errors="replace"))
+def _is_whole(text: str, shortest: int = SHORTEST) -> bool:
+    words = _words(text)
+    is_closed = sum(map(words.count, "(（")) == sum(map(words.count, ")）"))
+    is_broken = _BROKEN.search(words) or "\ufffd" in text
+    return shortest <= _length(text) <= LONGEST and is_closed and not is_broken
 
 
-def _is_whole(text: str, least: int = MIN_SIZE) -> bool:
-    words = _CODE.sub("", text)
-    return (
-        least <= _size(text) <= MAX_SIZE
-        and _size(words) >= least // 2
-        and text.isprintable()
-        and "\ufffd" not in text
-        and not text.endswith((":", "：", ",", "，", "?", "？", "…", "...", " and", " or"))
-        and not re.search(r"[`|]|https?://|\{\{|___|<\w", words)
-        and words.count(": ") + words.count("：") < 3
-        and words.count("(") == words.count(")")
-        and not cues.POINTS_ELSEWHERE.search(words)
-    )
+def _length(text: str) -> int:
+    return len(text) + 2 * len(_CHINESE.findall(text))
 
 
-def _is_for_people(text: str) -> bool:
-    return not (cues.FOR_AGENTS.search(text) or cues.BOILERPLATE.search(text) or gives_orders(text))
+def _words(text: str) -> str:
+    return _CODE.sub("§", text).lower().replace("’", "'")
 
 
-def _force(sentence: str) -> float:
-    """How plainly it asks for something. 0 for a description."""
-    words = _ASIDE.sub("", _CODE.sub("`", sentence))
-    starts = [0, *(found.end() for p in (_LABEL, cues.CONDITION) if (found := p.match(words)))]
-    is_order = any(cues.ORDER.match(words, start) for start in starts)
-    asking = cues.FIRM.search(words) or cues.MILD.search(words)
-    if not is_order and (not asking or cues.PERMITS.search(words, 0, asking.end() + 10)):
-        return 0
-    return 2.25 if cues.FIRM.search(words) else 1.5
+def _context(passage: Passage) -> str:
+    return _words(passage.lead or "".join(passage.headings[-1:]))
 
 
-def _worth(text: str, passage: Passage) -> float:
-    words = _CODE.sub("`", text)
-    sentences = _sentences(text)
-    force = max(map(_force, sentences))
-    is_essential = bool(cues.ESSENTIAL.search(words))
-    is_command = text.endswith("`") and ": `" in text and force < 2 and not is_essential
-    return (
-        (force or 2.0)
-        + (0.5 if cues.CONCRETE.search(text) else 0.25 * (len(words) > 80))
-        + (1.0 if "`" in text else 0.5 * is_essential)
-        + 0.5 * bool(cues.CONTRAST.search(words))
-        + (1.0 if is_essential else 0.5 * bool(cues.PROCESS.search(words)))
-        + 0.75 * any(map(cues.RULE_HEADING.search, passage.headings[-2:]))
-        - 1.0 * len(cues.PLATITUDE.findall(words))
-        - 2.0 * bool(cues.SEE_ALSO.search(sentences[0]))
-        - 1.0 * is_command
-        - 0.5 * (not SHORT_SIZE <= _size(text) <= LONG_SIZE)
-        - (0.75 if "`" in text else 1.25) * (not _force(sentences[0]))
-        - 0.5 * (text.count("`") > 10)
-        - 1.0
-        * (passage.is_step and force < 2 and not is_essential and not _is_list_of_rules(passage))
-        - 0.75 * (text.startswith("The ") and "`" not in text)
-        - 0.4 * (passage.line > FAR_LINE)
-        - 0.5 * (len(passage.headings) > 3)
-        - 0.75 * (not passage.is_item and not passage.text.startswith(text[:20]))
-    )
+def _after(start: re.Pattern[str], words: str) -> str:
+    found = start.match(words)
+    return words[found.end() :] if found else words

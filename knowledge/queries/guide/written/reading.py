@@ -121,7 +121,7 @@ def texts_in(file: File, text: str) -> Sequence[Text]:
     cut = passages(body, is_markdown=file.path.lower().endswith((".md", ".mdc", ".mdx", "rules")))
     if file.kind == Kind.TEMPLATE:
         return [Text(file, tuple(judging.boxes_in(cut)))]
-    return [Text(file, tuple(judging.rules_in(cut, file.kind == Kind.REVIEWER)), tuple(paths))]
+    return [Text(file, tuple(judging.rules_in(cut)), tuple(paths))]
 
 
 def _teams_lines(text: str) -> str:
@@ -176,7 +176,7 @@ def _settings(file: File, text: str) -> Iterator[Text]:
 def prompt_rules(prompt: str) -> list[Rule]:
     """People write a prompt's rules one to a line, with or without bullets."""
     spaced = re.sub(r"(?<=[.。])\n(?=[^\sa-z])", "\n\n", prompt[:READ_CHARS])
-    return list(judging.rules_in(passages(spaced), is_for_reviewers=True))
+    return list(judging.rules_in(passages(spaced)))
 
 
 def line_of(said: str, text: str) -> int:

@@ -9,6 +9,7 @@ from django.utils.translation import gettext as _
 
 from knowledge.queries.guide.parts import Item
 from knowledge.queries.guide.written import choosing, owners, reading
+from knowledge.queries.guide.written.bearing import Bearing
 from knowledge.queries.guide.written.files import SIGNPOST_CHARS, File, Kind
 from knowledge.queries.guide.written.judging import Rule
 from knowledge.queries.guide.written.links import Links
@@ -41,6 +42,10 @@ class Written:
         return Live(self.place)
 
     @cached_property
+    def _bearing(self) -> Bearing:
+        return Bearing(self.place)
+
+    @cached_property
     def _files(self) -> dict[File, str]:
         return reading.files_for(self.place, (get_language() or "en")[:2])
 
@@ -54,7 +59,7 @@ class Written:
     @cached_property
     def _rules(self) -> list[tuple[Text, Rule]]:
         texts = [text for text in self._texts if text.file.kind != Kind.TEMPLATE]
-        return choosing.best(texts, self._said, SHOWN_RULES, RULES_OF_ONE_FILE)
+        return choosing.best(texts, self._bearing, self._said, SHOWN_RULES, RULES_OF_ONE_FILE)
 
     def rules(self) -> list[Item]:
         return self._items(self._rules)
@@ -62,7 +67,9 @@ class Written:
     def spare_rules(self) -> list[Item]:
         """The next best, for when maintainers hide some. Read last, so they displace nothing."""
         texts = [text for text in self._texts if text.file.kind != Kind.TEMPLATE]
-        return self._items(choosing.best(texts, self._said, SHOWN_RULES, SHOWN_RULES))
+        return self._items(
+            choosing.best(texts, self._bearing, self._said, SHOWN_RULES, SHOWN_RULES)
+        )
 
     def guidance(self) -> list[Item]:
         return self._live.guidance(self._said)
@@ -72,7 +79,9 @@ class Written:
 
     def checklist(self) -> list[Item]:
         first = [text for text in self._texts if text.file.kind == Kind.TEMPLATE][:1]
-        return self._items(choosing.best(first, self._said, SHOWN_BOXES, SHOWN_BOXES))
+        return self._items(
+            choosing.best(first, self._bearing, self._said, SHOWN_BOXES, SHOWN_BOXES)
+        )
 
     def _items(self, chosen: Sequence[tuple[Text, Rule]]) -> list[Item]:
         return [

@@ -115,3 +115,12 @@ def test_a_guide_is_not_filled_with_weak_rules_or_with_one_topic(git):
     shown = titles(git.sync(), "written")
     assert len(shown) == 2
     assert set(shown) < set(rules[:3])
+
+
+def test_a_table_of_contents_holds_no_rule():
+    assert good("## Pull requests\n\n- [Always run `make lint`](checks.md#lint)\n") == []
+
+
+def test_a_callout_is_quoted_without_its_marker():
+    rule = "Attributes must be documented in the `__init__` docstring."
+    assert good(f'!!! note "Attributes"\n    {rule}\n') == [rule]

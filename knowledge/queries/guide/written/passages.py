@@ -23,6 +23,9 @@ _RST_LINK = re.compile(r"(?<!`)`([^`<]{1,200}+)(?:<[^`>]{1,300}+>`_{0,2}|`__?)")
 _NEXT_LABEL = re.compile(
     r"\n(?=\*\*[^*\n]{1,40}(?:[:：]\*\*|\*\*[:：]))|(?<=[a-z])\n(?=[\u4e00-\u9fff])"
 )
+# MkDocs' callouts, which CommonMark reads as the start of a paragraph.
+_CALLOUT = re.compile(r"(?:!!!|\?\?\?\+?) [^\n]*+\n?")
+_ONLY_A_LINK = re.compile(r"\[[^][]*+\]\([^()]*+\)")
 _BOX = re.compile(r"\[[ xX]?\]\s*+")
 _CHINESE_BREAK = re.compile(r"(?<=[\u3000-\u9fff\uff00-\uffef])\n(?=[\u3000-\u9fff])")
 _ORNAMENT = re.compile("[\u2600-\u27bf\u2b50\ufe0f\U0001f000-\U0001faff]")
@@ -46,7 +49,7 @@ class Passage:
 
 
 def passages(text: str, is_markdown: bool = True) -> list[Passage]:
-    """Tables, quotations, comments and blocks of code are left out."""
+    """Tables, bare links, quotations, comments and blocks of code are left out."""
     text = text.replace("\xa0", " ")
     tokens = _BLOCKS.parse(text if is_markdown else "\n".join(_as_markdown(text.split("\n"))))
     found, headings, lists = list[Passage](), dict[int, str](), list[tuple[str, bool]]()
@@ -66,8 +69,10 @@ def passages(text: str, is_markdown: bool = True) -> list[Passage]:
         elif token.type == "paragraph_open" and token.map and not quoted:
             source = _NEXT_LABEL.split(tokens[at + 1].content)[0]
             box = _BOX.match(source)
-            last = _plain(source[box.end() if box else 0 :])
-            if last and (not lists or tokens[at - 1].type == "list_item_open"):
+            marker = box or _CALLOUT.match(source)
+            last = _plain(source[marker.end() if marker else 0 :])
+            is_text = last and not _ONLY_A_LINK.fullmatch(source)
+            if is_text and (not lists or tokens[at - 1].type == "list_item_open"):
                 lead, is_step = lists[-1] if lists else ("", False)
                 passage = Passage(
                     _completed(last, tokens[at + 3 : at + 4]),

@@ -112,6 +112,7 @@ def main() -> None:
 
         for task in tasks(samples):
             search = ours(task)
+            ways: dict[str, Callable[[str], list[str]]]
             ways = {"FTS5": fts5(task), "By words": partial(search, meaning=False)}
             ways |= {"With meaning": search} if chosen() else {}
             asked = {task.name: task.queries, f"{task.name}, translated": task.translated}

@@ -12,8 +12,8 @@ from waitress.task import ThreadedTaskDispatcher
 THREADS = {"health": 1, "read": 8, "write": 8, "fetch": 4, "login": 4}
 _SPECIAL_GETS = {
     r"/healthz": "health",
-    # This preview fetches a source that the machine has no clone of, and the source may hang.
-    r"/publish": "fetch",
+    # These previews fetch a source that the machine has no clone of, and the source may hang.
+    r"/publish|/guide/publish|/api/v1/guide/preview": "fetch",
     # The end of a login calls the provider, which may hang too.
     r"/login/\w+/callback": "login",
 }

@@ -224,21 +224,25 @@ def _concluded(finding: Finding, thread: "Thread | None", evidence: Evidence | N
     if thread and (reply := _reply_behind(evidence, thread)):
         beside = grounds.reason_beside(thread, reply, finding.outcome in REJECTED)
         said = Remark.of(reply, evidence.reason)
-        return Conclusion(finding.outcome, Source.REPLY, said, beside and Remark.of(beside), model)
+        return Conclusion(finding.outcome, Source.REPLY, said, _remark(beside), model)
     source = Source.REACTION if evidence.key.startswith("thumb:") else Source(evidence.basis)
     author = "" if model or source == Source.CODE else evidence.actor
     at = None if source == Source.REACTION else if_dated(evidence.event_at)
     said = Remark(grounds.passage_of(evidence.reason), author, at, evidence.url, evidence.reason)
     is_explained = source in (Source.MANUAL, Source.STATEMENT) and evidence.reason
     answer = grounds.answer_in(thread) if thread and not is_explained else None
-    return Conclusion(finding.outcome, source, said, answer and Remark.of(answer), model)
+    return Conclusion(finding.outcome, source, said, _remark(answer), model)
 
 
 def _undecided(finding: Finding, thread: "Thread | None") -> Conclusion:
     if not thread or not (answer := grounds.answer_in(thread)):
         return Conclusion(finding.outcome, Source.NOTHING)
     last = grounds.last_word(thread, answer)
-    return Conclusion(finding.outcome, Source.ANSWER, Remark.of(answer), last and Remark.of(last))
+    return Conclusion(finding.outcome, Source.ANSWER, Remark.of(answer), _remark(last))
+
+
+def _remark(reply: CommentRecord | None) -> Remark | None:
+    return Remark.of(reply) if reply else None
 
 
 def _reply_behind(evidence: Evidence, thread: "Thread") -> CommentRecord | None:

@@ -26,7 +26,12 @@ def test_no_address_that_is_served_by_the_reading_threads_writes(admin_client):
         if any(query["sql"].startswith(WRITES) for query in queries):
             writers.add(path)
     assert {path for path in writers if pool_for("GET", path) != "write"} == set()
-    assert sum(pool_for("GET", path) != "read" for path in paths) == 3
+    assert sum(pool_for("GET", path) != "read" for path in paths) == 5
+
+
+@pytest.mark.parametrize("path", ["/publish", "/guide/publish", "/api/v1/guide/preview"])
+def test_a_preview_that_may_fetch_its_source_takes_no_reading_thread(path):
+    assert pool_for("GET", path) == "fetch"
 
 
 def test_reads_are_answered_while_twenty_writers_wait_for_the_lock(cli, tmp_path):

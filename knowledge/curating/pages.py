@@ -161,6 +161,7 @@ def publish(request: HttpRequest) -> HttpResponse:
     context = {"area": area, "repo": area.repo, "seen": seen, "refusal": refusal, "last": last}
     context |= {
         "outcome": last and publishing.outcome_of(last),
+        "is_merged": last and last.branch and seen and not seen.diff,
         "document": seen and _as_html(seen.text),
     }
     context |= {"file": seen.path if seen else path or publishing.path_for(area.repo, area.folder)}

@@ -109,6 +109,14 @@ def test_an_edit_on_the_branch_after_the_preview_stops_the_job(repo, git, mainta
     assert git.git("rev-parse", f"{BRANCH}^") == theirs
 
 
+def test_nobody_is_told_to_merge_a_guide_that_is_merged(repo, git, maintainer_client):
+    assert "merge that branch yourself" in press(maintainer_client)
+    git.git("merge", BRANCH)
+    git.sync()
+    page = maintainer_client.get(PAGE).text
+    assert "nothing to publish" in page and "merge that branch yourself" not in page
+
+
 def test_only_what_was_shown_is_published(repo, git, maintainer_client):
     page = maintainer_client.get(PAGE).text
     pins.add(repo, "", "Unseen.", "cy")

@@ -43,6 +43,8 @@ def test_the_point_is_found_after_whatever_leads_up_to_it(before):
             "同上",
             "这个呢？",
         ),
+        "Is there an obvious problem that could occur here, or am I missing something?",
+        "It took me a second to understand this functionality.",
         *("`hasItems`?", "https://example.com/a/b", "> The pool leaks its connections", "👍"),
         "```\nThe pool leaks its connections\n```",
         "if (user == null) { return items[0]; }",

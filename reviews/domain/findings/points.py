@@ -56,7 +56,8 @@ _LEADS_TO_CODE = re.compile(r"(?: (?:as|like|to|be|use|with)|[是成为写于]|�
 # These judge a thing, or point at it, without naming it.
 _VAGUE = re.compile(
     r"\b(?:little|bit|lot|slightly|imo|imho|weird|strange|odd|awkward|confusing|worrying|concerned"
-    r"|similar|previous|option|try|feels?|understand|mind|cleaner|clearer|better|enough|way)\b"
+    r"|similar|previous|option|try|feels?|understand|mind|cleaner|clearer|better|enough|way"
+    r"|obvious|occur|impetus|functionality|elsewhere|(?:I'm|am I) missing|took me a \w{1,9})\b"
     r"|不合理|不太?对|有问题|实现|逻辑|地方|写法|这[种么些]|部分|是啥|一下|有点",
     re.IGNORECASE,
 )

@@ -77,9 +77,9 @@ def test_a_practice_carries_the_helper_that_reviewers_keep_naming():
 
 
 def test_bare_platitudes_are_few_and_must_be_common():
-    raised(*["Add a test."] * 2)
+    raised(*["Add a test."] * 4, *["Magic number."] * 2, *["Race condition."] * 2)
     assert titles() == []
-    raised("Add a test.", *["Magic number."] * 4, *["Add a comment."] * 5)
+    raised("Add a test.", *["Magic number."] * 2, "Race condition.")
     assert [len(item.findings) for item in entries()] == [5, 4]
 
 
@@ -125,9 +125,9 @@ def test_a_bots_rule_needs_acceptance_and_ranks_below_peoples():
 
 
 def test_a_practice_keeps_its_key_in_another_language():
-    raised(*["Add a test."] * 3)
+    raised(*["Magic number."] * 3)
     with translation.override("zh-hans"):
-        assert [item.key for item in entries()] == ["tests"]
+        assert [item.key for item in entries()] == ["constants"]
     keys = [practice.key for practice in practices.PRACTICES]
     assert len(keys) == len(set(keys))
 

@@ -235,6 +235,9 @@ PRACTICES = (
 )
 # fmt: on
 
+PLATITUDES = frozenset({"tests", "why", "names", "naming", "duplication", "failure", "docs"})
+"""Every newcomer has heard these."""
+
 _BOOK = Phrasebook(one for p in PRACTICES for some in (*p.needs, p.unless) for one in some)
 
 

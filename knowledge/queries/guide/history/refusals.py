@@ -26,6 +26,7 @@ _DOES_NOT_LAST = re.compile(
     r"|already (?:fixed|done|addressed)|(?:fixed|addressed|done) in|filed|no action required"
     r"|(?:i|we)(?:['’]ll| will)|i can(?!['’]t)|i plan|going to|will do|happy to|feel strongly"
     r"|if you (?:want|prefer|insist|like)|not sure|don'?t know|no idea|i guess|good (?:catch|point)"
+    r"|imh?o|in my opinion"
     r"|(?:you.re|you are) right|i agree|that makes sense|second thoughts?|should we|hm+ fair"
     r"|i(?:'ve| have)? (?:added|updated|changed|removed|reverted|opened)"
     r"|^(?:acknowledged|added|removing|updated))\b"

@@ -13,7 +13,7 @@ from typing import NamedTuple
 from django.utils.translation import gettext as _
 
 from knowledge.queries.guide.history import wording
-from knowledge.queries.guide.history.practices import Practice, practices_in
+from knowledge.queries.guide.history.practices import PLATITUDES, Practice, practices_in
 from knowledge.search.grouping import Recent, rarest
 from reviews.domain.findings.prose import joined, plain_text, sentences_of
 from reviews.domain.findings.taxonomy import ReviewerKind
@@ -26,7 +26,7 @@ SENTENCES_READ = {ReviewerKind.HUMAN: 4, ReviewerKind.AI: 1}
 # Two sentences are worded alike if they share this much of their terms.
 ALIKE = 0.6
 # A practice to which the team adds nothing must be this common, and only so many are given.
-BARE_CHANGES, MOST_BARE = 3, 2
+BARE_CHANGES, PLATITUDE_CHANGES, MOST_BARE = 3, 5, 2
 
 
 class Said(NamedTuple):
@@ -68,7 +68,8 @@ def rules_in(findings: Sequence[Finding]) -> list[Rule]:
     bare = 0
     for rule in sorted(candidates, key=_rank):
         is_repeat = 2 * len(taken.intersection(rule.findings)) > len(rule.findings)
-        is_filler = rule.is_bare and (bare == MOST_BARE or changes_in(rule.findings) < BARE_CHANGES)
+        least = PLATITUDE_CHANGES if rule.key in PLATITUDES else BARE_CHANGES
+        is_filler = rule.is_bare and (bare == MOST_BARE or changes_in(rule.findings) < least)
         if not (is_repeat or is_filler):
             rules.append(rule)
             taken.update(rule.findings)

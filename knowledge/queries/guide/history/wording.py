@@ -45,7 +45,7 @@ _GENERAL = re.compile(
 )
 _REASON = re.compile(
     r"\b(?:because|since|otherwise|so that|so (?:we|it|they|you)|due to|as (?:it|they|we|other)"
-    r"|to (?:avoid|prevent|ensure|keep|ease))\b|因为|由于|否则|不然|为了"
+    r"|to (?:avoid|prevent|keep|ease))\b|因为|由于|否则|不然|为了"
     r"|防止|避免|以免|的话|这样|原因|导致",
     re.I,
 )
@@ -62,7 +62,7 @@ _POINTS_AWAY = re.compile(
 _POINTS = re.compile(
     r"\b(?:this|these|those|here|there(?! is| are))\b|^(?:it|they|that)\b|这[个里些边种部几]", re.I
 )
-_LEANS = re.compile(r"^(?:if (?:it|so|not)|\w{1,12} it)\b|\btake a look\b", re.I)
+_LEANS = re.compile(r"^(?:if (?:it|this|so|not)|\w{1,12} it)\b|\btake a look\b", re.I)
 _ASIDE = re.compile(r"\([^()]{12,200}\)")
 _UNSURE = re.compile(
     r"\b(?:not sure|wonder(?:ing)?|i guess|i feel|maybe|perhaps)\b|是不是|是否|不确定", re.I

@@ -49,7 +49,8 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {"guide": guide, "repo": repo, "crumbs": crumbs, "note": note, "refusal": refusal}
     is_editing = "edit" in request.GET and Scope(request).abilities.maintain
     context |= {"review": seen, "area": guide.area, "edit": "1" if is_editing else ""}
-    context["is_known"] = _is_known(guide.area)
+    contents = [section for section in guide.sections if not section.is_brief]
+    context |= {"contents": contents, "is_known": _is_known(guide.area)}
     return render(request, "knowledge/guide/page.html", context)
 
 

@@ -40,6 +40,15 @@ def test_a_path_that_history_does_not_know_is_named_as_such(admin_client):
     assert [path for path in pages if "No file, commit or finding" in texts[path]] == ["src/apj"]
 
 
+def test_a_guide_with_one_main_section_has_no_table_of_contents(git, admin_client):
+    for n in range(4):
+        git.commit(f"Tax {n}\n\nReviewed-by: Cy <cy@example.com>", {"pay/tax.py": str(n)})
+    git.sync()
+    page = admin_client.post("/guide?repo=shop", {"text": "Ask Cy."}, follow=True)
+    assert len(page.context["guide"].sections) > 3
+    assert "On this page" not in page.text
+
+
 def test_two_people_who_reword_at_once_lose_nothing(history, maintainer_client, admin_client):
     form = loaded(maintainer_client.get(REWORD)) | {"title": "A", "text": "Why A"}
     admin_client.post(REWORD, form | {"title": "Theirs"})

@@ -154,6 +154,8 @@ def test_a_refusal_gives_its_whole_reason_and_who_said_it(asked, answer):
     [
         ("Where do the exchange rates come from?", STALE),
         ("Can we do the same as above?", STALE),
+        ("这个样式不太合理，标题应该和加载状态区分开来", STALE),
+        (CACHE, "意思是每次都直接查询汇率接口，可以避免读到过期的数据，不用改也没问题"),
         (CACHE, "Won't fix."),
         (CACHE, f"{STALE} We can look at it in a follow-up."),
         (

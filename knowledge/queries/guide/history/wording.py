@@ -56,7 +56,7 @@ _GOES_ON = re.compile(
 _POINTS_AWAY = re.compile(
     r"\b(?:above|below|lines? \d|ditto|same (?:here|as|comment|thing)|this (?:pr|line|one|comment)"
     r"|like (?:this|so|that)|the following|as (?:discussed|mentioned)|you mentioned|the latter)"
-    r"|https?://|/…|(?<![\w`])@\w|同上|上面|下面|如下|这么写|这一?行",
+    r"|https?://|/…|(?<![\w`])@\w|同上|上面|下面|如下|这么写|这一?行|^这[个些种]|^意思是",
     re.I,
 )
 _POINTS = re.compile(

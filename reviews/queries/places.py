@@ -80,8 +80,12 @@ class Place:
         return self.tree.under(self.path)
 
     @cached_property
+    def moves(self) -> Moves:
+        return _moves(self.repo, self.tree)
+
+    @cached_property
     def earlier_names(self) -> list[str]:
-        return _moves(self.repo, self.tree).earlier_names(self.path) if self.path else []
+        return self.moves.earlier_names(self.path) if self.path else []
 
     @property
     def names(self) -> list[str]:

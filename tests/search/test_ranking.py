@@ -153,3 +153,8 @@ def test_pages_hold_each_hit_once_and_facets_say_when_they_may_grow(meaning, mon
     assert paged == found("seepage")
     assert len(set(paged)) == whole.count == 9
     assert whole.facets_are_lower_bounds
+
+
+def test_asking_why_not_in_chinese_finds_nothing_for_the_asking_alone():
+    thread("这里不用改，要加注释")
+    assert found("为什么不用正则") == found("为什么要加锁") == []

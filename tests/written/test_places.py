@@ -83,3 +83,15 @@ def test_a_file_that_moves_out_takes_only_its_own_decisions(git):
     for path in "a/x.py", "a/y.py", "old/**":
         decide(repo, path, path)
     assert titles(repo, "decisions", "b") == ["a/x.py"]
+
+
+def test_a_file_is_still_hot_just_after_its_folder_moved(git):
+    git.commit(files={f"billing/part{n}.py": code(f"part{n}") for n in range(60)})
+    for n in range(3):
+        git.commit(files={"billing/tax.py": code("tax", n)})
+    git.git("mv", "billing", "pay")
+    git.commit("Move")
+    repo = git.sync()
+    for folder in "", "pay":
+        hot = [(item.title, item.facts) for item in entries(repo, "files", folder)]
+        assert hot == [("pay/tax.py", "recent commits: 4")]

@@ -98,7 +98,7 @@ def hot_files(
     def files(paths: Iterable[str]) -> list[Area]:
         own = [
             path
-            for path in paths
+            for path in map(area.place.moves.name_today, paths)
             if path != area.folder and area.holds(path) and (not present or path in present)
             if not _ROUTINE.search(path.removeprefix(area.folder))
         ]

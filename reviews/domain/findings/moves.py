@@ -26,8 +26,10 @@ class Moves:
         self._exists = exists
         self._into: dict[str, list[tuple[str, str]]] = defaultdict(list)
         self._left = Counter[str]()
+        self._became: dict[str, str] = {}
         for old, new in sorted(moves):
             if old.rpartition("/")[2] not in _ALL_ALIKE:
+                self._became[old] = new
                 self._left.update(f for f in folders_above(old) if not is_within(new, f))
                 for place in new, *folders_above(new):
                     if not is_within(old, place):
@@ -43,6 +45,13 @@ class Moves:
             del latest[MOST_NAMES - len(found) :]
             found += latest
         return found
+
+    def name_today(self, file: str) -> str:
+        for _step in range(MOST_STEPS):
+            if file not in self._became or self._exists(file):
+                break
+            file = self._became[file]
+        return file
 
     def _before(self, place: str) -> list[str]:
         moves = [(old, new) for old, new in self._into.get(place, ()) if not self._exists(old)]

@@ -86,8 +86,9 @@ def test_looking_up_a_name_is_no_question(query):
     assert question_in(query) is None
 
 
-@pytest.fixture
-def leaks(meaning):
+@pytest.fixture(params=["tantivy", "whoosh"])
+def leaks(meaning, settings, request):
+    settings.SEARCH_ENGINE = request.param
     meaning.alike("leak", "泄漏", "seepage")
     meaning.alike("pool", "池")
     thread("pool leak", severity="high")

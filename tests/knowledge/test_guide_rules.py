@@ -124,6 +124,18 @@ def test_a_bots_rule_needs_acceptance_and_ranks_below_peoples():
     assert titles() == [MONEY, locks]
 
 
+def test_what_a_bot_asks_for_and_people_mostly_ignore_is_no_rule():
+    def ask(*outcomes):
+        for outcome in outcomes:
+            pull = next(_ids)
+            make_finding(MONEY, outcome=outcome, pull_request=pull, change=f"pr:{pull}")
+
+    ask("accepted", "ignored", "ignored")
+    assert titles() == []
+    ask("accepted")
+    assert titles() == [MONEY]
+
+
 def test_a_practice_keeps_its_key_in_another_language():
     raised(*["Magic number."] * 3)
     with translation.override("zh-hans"):

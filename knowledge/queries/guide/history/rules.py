@@ -145,7 +145,7 @@ def _rule(key: str, group: Sequence[Said], title: str = "") -> Rule | None:
         for one in kept
         if _is_by_a_person(one.finding) or one.finding.outcome == Outcome.ACCEPTED
     ]
-    if not backed:
+    if not backed or _is_noise(findings):
         return None
     if title:
         quotable = [one for one in backed if wording.is_quotable(one.sentence, one.text)]
@@ -154,6 +154,14 @@ def _rule(key: str, group: Sequence[Said], title: str = "") -> Rule | None:
     quoted = max(quotable, key=_worth_quoting, default=None)
     title = title or (quoted.sentence if quoted else "")
     return Rule(key, title, findings, quoted, _names(findings)) if title else None
+
+
+def _is_noise(findings: Sequence[Finding]) -> bool:
+    """Bots have asked for it in vain more often than people have taken it or asked for it."""
+    outcomes = Counter(
+        Outcome.ACCEPTED if _is_by_a_person(finding) else finding.outcome for finding in findings
+    )
+    return outcomes[Outcome.IGNORED] > outcomes[Outcome.ACCEPTED]
 
 
 def _worth_quoting(said: Said) -> tuple[bool, int, bool]:

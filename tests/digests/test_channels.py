@@ -22,7 +22,7 @@ def test_a_findings_text_stays_text_in_a_mail(mailbox):
     subscribe()
     send_due()
     assert mailbox.messages[0].get_content_type() == "multipart/alternative"
-    assert HOSTILE in mailbox.text()
+    assert HOSTILE.replace("&#64;", "@") in mailbox.text()
     assert not re.search("^(Bcc|== What to tune)", mailbox.text(), re.MULTILINE)
     html = mailbox.text(kind="html")
     assert ("&lt;img src=x&gt;" in html, "<img" in html, "<b>" in html) == (True, False, False)

@@ -160,3 +160,18 @@ def test_any_text_gives_one_line(text):
     assert len(heading_of(text)) <= MAX_TITLE_CHARS + 2
     assert "\n" not in heading_of(text) + point_of(text)
     assert all(sentences_of(text))
+
+
+@pytest.mark.parametrize(
+    "said", ["The <img> has no alt text", "<div> needs a role", 'Do not use <a href="#">.']
+)
+def test_a_tag_that_a_comment_is_about_stays_in_its_title(said):
+    assert heading_of(said) == said
+
+
+@pytest.mark.parametrize(
+    "markup",
+    ['<img src="https://b.test/p1.svg"> %s', "<b> %s </b>", "<p>%s", '<div align="center">\n\n%s'],
+)
+def test_a_tag_that_only_formats_does_not(markup):
+    assert heading_of(markup % "Close the file") == "Close the file"

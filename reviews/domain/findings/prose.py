@@ -57,9 +57,19 @@ def _shown(found: re.Match[str]) -> str:
     if label := found["label"]:
         return _INLINE.sub(_shown, label)
     if tag := found["tag"]:
+        if _is_talked_about(tag, found.string, found.end()):
+            return tag
         return "`" if tag.endswith(("code>", "tt>")) else " " * tag.startswith("<br")
     is_entity = found[0].startswith("&")
     return unescape(found[0]) if is_entity else found["address"] or found["escaped"] or ""
+
+
+def _is_talked_about(tag: str, line: str, end: int) -> bool:
+    """As in "The <img> has no alt text": it stands among words, and nothing closes it."""
+    name = tag[1:-1].partition(" ")[0].rstrip("/")
+    if name.startswith("/") or name in ("br", "hr") or "//" in tag or tag == line.strip():
+        return False
+    return line[end : end + 1] in " .,;:!?)，。" and f"</{name}>" not in line[end:]
 
 
 def paragraphs_of(markdown: str) -> Iterator[str]:

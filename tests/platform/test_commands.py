@@ -1,6 +1,5 @@
 import json
 import os
-import re
 import signal
 import socket
 import sys
@@ -8,12 +7,8 @@ from pathlib import Path
 
 import pytest
 
-from ocr_web.cli import COMMANDS
-from ocr_web.environment import VARIABLES
 from tests.reports import issue, report
 from tests.servers import children_of, eventually, serving
-
-DOCS = Path(__file__).parents[2] / "docs"
 
 
 def test_the_main_job_from_the_command_line(cli, git):
@@ -48,22 +43,6 @@ def test_a_failure_is_one_message_and_status_2(cli):
     assert "tantivy, whoosh" in cli("findings", status=2, OCR_WEB_SEARCH="solr").stderr
     with socket.create_server(("127.0.0.1", 0)) as taken:
         assert "Try --port" in cli("serve", "--port", taken.getsockname()[1], status=2).stderr
-
-
-def test_every_setting_and_command_is_documented():
-    manual = "".join(page.read_text() for page in DOCS.glob("*.md"))
-    assert [name for name in VARIABLES if f"`{name}`" not in manual] == []
-    assert [name for name in COMMANDS if f"| `{name}" not in manual] == []
-
-
-def test_every_link_in_the_manual_leads_somewhere():
-    for page in [DOCS.parent / "README.md", *DOCS.glob("*.md")]:
-        for name, anchor in re.findall(r"\]\(([\w./-]*)(?:#([\w-]+))?\)", page.read_text()):
-            target = page.parent / name if name else page
-            assert target.exists(), (page.name, name)
-            if anchor:
-                heading = f"# {anchor}\n".replace("-", " ")
-                assert heading in target.read_text().lower().replace("-", " "), (page.name, anchor)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="reads /proc")

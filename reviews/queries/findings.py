@@ -91,9 +91,11 @@ class FindingFilter(ScopedFilter):
         choices=choices(Severity), distinct=False, label=_("Severity")
     )
     outcome = filters.MultipleChoiceFilter(
-        choices=choices(Outcome), distinct=False, label=_("Outcome")
+        choices=choices(Outcome), distinct=False, label=_("Verdict")
     )
-    basis = filters.MultipleChoiceFilter(choices=choices(Basis), distinct=False, label=_("Basis"))
+    basis = filters.MultipleChoiceFilter(
+        choices=choices(Basis), distinct=False, label=_("Kind of evidence")
+    )
     kind = filters.MultipleChoiceFilter(
         "reviewer_kind", choices=choices(ReviewerKind), distinct=False, label=_("Kind of reviewer")
     )
@@ -134,19 +136,19 @@ class FindingFilter(ScopedFilter):
         choices=choices(Outcome),
         method="on_equal_evidence",
         distinct=False,
-        label=_("Outcome without reviewers' marks"),
+        label=_("Verdict without the bot's own marks"),
     )
     unmarked_basis = filters.MultipleChoiceFilter(
         choices=choices(Basis),
         method="on_equal_evidence",
         distinct=False,
-        label=_("Basis without reviewers' marks"),
+        label=_("Kind of evidence without the bot's own marks"),
     )
     code_outcome = filters.MultipleChoiceFilter(
         choices=choices(Outcome),
         method="on_equal_evidence",
         distinct=False,
-        label=_("Outcome by the code alone"),
+        label=_("Verdict from the code alone"),
     )
     # It compares the rows that all the other filters leave, so `between` applies it last.
     repeat = filters.BooleanFilter(

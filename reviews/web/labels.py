@@ -13,9 +13,9 @@ LABELS = {
     "wont_fix": (_("won't fix"), "warning"),
     "ignored": (_("ignored"), "alert"),
     "open": (_("open"), ""),
-    "manual": (_("set by hand"), ""),
-    "statement": (_("someone said so"), ""),
-    "reviewer_mark": (_("reviewer's mark"), ""),
+    "manual": (_("set manually"), ""),
+    "statement": (_("a reply or reaction"), ""),
+    "reviewer_mark": (_("the bot's own mark"), ""),
     "code": (_("from the code"), ""),
     "ai": (_("AI"), ""),
     "tool": (_("tool"), ""),
@@ -97,8 +97,8 @@ LABELS = {
     "partly_enforced": (_("partly enforced"), "info"),
     "prompt_only": (_("prompt only"), "warning"),
     "unsupported": (_("unsupported"), ""),
-    "outcome": (_("outcome"), ""),
-    "valid": (_("right, outcome unknown"), "info"),
+    "outcome": (_("verdict"), ""),
+    "valid": (_("correct, outcome unknown"), "info"),
     "cant_tell": (_("can't tell"), ""),
 }
 

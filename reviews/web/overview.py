@@ -150,7 +150,7 @@ def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:
         ("acceptance", _("Acceptance"), _("of decided findings were acted on")),
         ("false_positives", _("False positives"), _("of those that a person judged were wrong")),
         ("noise", _("Noise"), _("of decided findings were wrong or ignored")),
-        ("coverage", _("Coverage"), _("of findings have a verdict")),
+        ("coverage", _("Has a verdict"), _("of findings have a verdict")),
     ):
         new, old = getattr(now, name), getattr(before, name)
         change = "" if new.is_small or old.is_small else f"{100 * (new.value - old.value):+z.0f}"

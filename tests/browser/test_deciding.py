@@ -173,7 +173,7 @@ def test_a_double_click_is_one_verdict_and_undo_takes_it_back(page, queue, on_it
     page.get_by_role("button", name="Accepted").dblclick(delay=60)
     expect(messages(page)).to_contain_text("Marked “Row 1.” as accepted.")
     messages(page).get_by_role("button", name="Undo").dblclick(delay=60)
-    expect(messages(page)).to_contain_text("Outcome now: open.")
+    expect(messages(page)).to_contain_text("Verdict now: open.")
     assert decided() == {}
     assert list(Evidence.objects.values_list("retraction", flat=True)) == [False, True]
 

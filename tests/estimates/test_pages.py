@@ -37,7 +37,7 @@ def test_pages_say_how_many_requests_a_figure_rests_on(viewer_client, address):
     decided(1, 29, pull_request=1)
     page = viewer_client.get(address).text
     assert "0% to 81% · 1 request<" in page
-    assert "seldom accepted" not in page
+    assert "Seldom accepted" not in page
 
 
 def test_a_basis_filter_leaves_out_the_requests_of_other_verdicts(api):

@@ -42,7 +42,7 @@ def test_a_verdict_sent_twice_is_one_verdict_and_one_undo_takes_it_back(admin_cl
     again = decide(admin_client, finding, outcome="accepted")
     assert finding.evidence.count() == 1
     assert said(again) == "Marked “Leak” as accepted."
-    assert "“Leak” was taken back. Outcome now: open." in said(undo(admin_client))
+    assert "“Leak” was taken back. Verdict now: open." in said(undo(admin_client))
     assert verdict(finding) == ("open", "")
 
 
@@ -58,7 +58,7 @@ def test_the_api_records_a_repeated_verdict_once(api):
 def test_an_undo_says_what_decides_now(admin_client):
     finding = thread(comment(), reply(2, "Fixed."))
     decide(admin_client, finding, outcome="wont_fix")
-    assert "Outcome now: accepted (someone said so)." in said(undo(admin_client))
+    assert "Verdict now: accepted (a reply or reaction)." in said(undo(admin_client))
 
 
 def test_an_undo_that_finds_nothing_says_so_and_is_not_audited(admin_client, api):
@@ -82,7 +82,7 @@ def test_the_second_of_two_people_is_told_and_can_overrule(admin_client, maintai
 
     assert "This overrules accepted, by maintainer." in said(press(admin_client, answer))
     assert (verdict(contested)[0], contested.reason) == ("false_positive", "It is closed")
-    assert "Outcome now: false positive (set by hand)." in said(undo(maintainer_client))
+    assert "Verdict now: false positive (set manually)." in said(undo(maintainer_client))
 
 
 def test_undo_leaves_the_verdicts_of_another_queue_alone(admin_client):

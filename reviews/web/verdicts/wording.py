@@ -49,7 +49,7 @@ def undone(findings: Sequence[Finding]) -> str:
         f"{label_of(f.outcome)} ({label_of(f.basis)})" if f.basis else label_of(f.outcome)
         for f in findings
     )
-    said = _("Undone: the verdict on %(findings)s was taken back. Outcome now: %(states)s.")
+    said = _("Undone: the verdict on %(findings)s was taken back. Verdict now: %(states)s.")
     return said % {"findings": named(findings), "states": ", ".join(dict.fromkeys(states))}
 
 

@@ -4,6 +4,9 @@ BIN := $(VENV)/bin
 CATALOGUE := ocr_web/locale/zh_Hans/LC_MESSAGES/django
 INSTALL := $(BIN)/pip install --quiet --disable-pip-version-check -c constraints.txt
 
+# Tests start hundreds of processes, and without bytecode each one compiles the product again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: run test lint messages
 
 # make run [REPO=path-or-url] [PORT=8000]

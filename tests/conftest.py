@@ -18,6 +18,8 @@ from tests.meaning.fakes import FakeEmbeddings
 from tests.repos import GitRepo
 from tests.servers import runner
 
+pytest_plugins = ["tests.plugins.commands", "tests.plugins.databases"]
+
 hypothesis_settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
 hypothesis_settings.load_profile("seeded")
 

@@ -1,4 +1,4 @@
-"""`ocr-web serve` as a real process."""
+"""`ocr-web serve` and the other commands as real processes."""
 
 import os
 import re
@@ -9,6 +9,17 @@ from contextlib import contextmanager
 from pathlib import Path
 
 import httpx
+
+from ocr_web.cli import COMMANDS, FAILURE, STANDALONE
+from tests.migrated import copy_migrated_database
+
+# The commands that have succeeded in the current test. `tests/plugins/commands.py` reads this.
+commands_run = set()
+
+
+def record(name, action=None):
+    """Note a successful run. `action` is the word after the name, which may be a subcommand."""
+    commands_run.update({name, f"{name} {action}"})
 
 
 def eventually(check, seconds=120, pause=0.2):
@@ -27,8 +38,15 @@ def children_of(process):
     return {words[4]: id for id, words in commands.items() if "ocr_web.processes" in words}
 
 
+def skip_migrating(home):
+    """Give a new data folder the database that its first command would take seconds to make."""
+    if not (database := Path(home, "db.sqlite3")).exists():
+        copy_migrated_database(database)
+
+
 @contextmanager
 def serving(home, token, *args, **env):
+    skip_migrating(home)
     with subprocess.Popen(
         [sys.executable, "-m", "ocr_web", "serve", "--port", "0", *map(str, args)],
         env=os.environ | {"OCR_WEB_HOME": str(home)} | env,
@@ -37,6 +55,7 @@ def serving(home, token, *args, **env):
     ) as process:
         try:
             address = re.search(r"http://\S+", process.stdout.readline())[0]
+            record("serve")
             headers = {"Authorization": f"Bearer {token}"}
             with httpx.Client(
                 base_url=address, headers=headers, timeout=60, trust_env=False
@@ -48,6 +67,9 @@ def serving(home, token, *args, **env):
 
 def runner(folder, home):
     def run(*args, stdin=None, status=0, cwd=folder, **env):
+        name = args[0] if args else None
+        if name in COMMANDS and COMMANDS[name][0] != STANDALONE:
+            skip_migrating(home)
         done = subprocess.run(
             [sys.executable, "-m", "ocr_web", *map(str, args)],
             env=os.environ | {"OCR_WEB_HOME": str(home)} | env,
@@ -59,6 +81,8 @@ def runner(folder, home):
         )
         assert done.returncode == status, done.stderr
         assert "Traceback" not in done.stderr
+        if status != FAILURE and not {"-h", "--help"} & {*args}:
+            record(*args[:2] or ["--help"])
         return done
 
     return run

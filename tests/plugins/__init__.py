@@ -1,0 +1,1 @@
+"""Changes to how pytest runs this suite. `tests/conftest.py` loads them."""

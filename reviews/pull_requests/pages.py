@@ -43,7 +43,13 @@ def index(request: HttpRequest) -> HttpResponse:
         return render(request, "reviews/pull_requests/choose.html")
     repo = get_object_or_404(Repository, name=names[0])
     page = Paginator(summaries.numbers_in(repo), PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"repo": repo, "page": page, "summaries": summaries.summaries_of(repo, list(page))}
+    listed = summaries.summaries_of(repo, list(page))
+    context = {
+        "repo": repo,
+        "page": page,
+        "summaries": listed,
+        "conclusion": wording.findings_on_page(listed),
+    }
     return render(request, "reviews/pull_requests/list.html", context)
 
 

@@ -1,9 +1,12 @@
 """The sentences that say how a pull request ended."""
 
+from collections.abc import Iterable, Mapping
+
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from reviews.domain.findings.threads import RequestState
+from reviews.domain.outcomes.rates import Tally
 from reviews.pull_requests.posts import UNNUMBERED
 from reviews.pull_requests.summaries import Summary
 
@@ -29,6 +32,29 @@ def findings_of(summary: Summary) -> str:
     tally = summary.tally
     if not tally.findings:
         return _("No findings are counted for it.")
+    said = ngettext(
+        "Reviewers raised %(n)s finding: %(fates)s.",
+        "Reviewers raised %(n)s findings: %(fates)s.",
+        tally.findings,
+    )
+    return said % {"n": f"{tally.findings:,}", "fates": verdict_counts(tally.outcomes)}
+
+
+def findings_on_page(summaries: Iterable[Summary]) -> str:
+    """The sentence that opens one page of the list of pull requests."""
+    tally = Tally.sum(summary.tally for summary in summaries)
+    if not tally.findings:
+        return _("No findings are counted for the pull requests on this page.")
+    said = ngettext(
+        "The pull requests on this page have %(n)s finding: %(fates)s.",
+        "The pull requests on this page have %(n)s findings: %(fates)s.",
+        tally.findings,
+    )
+    return said % {"n": f"{tally.findings:,}", "fates": verdict_counts(tally.outcomes)}
+
+
+def verdict_counts(counts: Mapping[str, int]) -> str:
+    """List the counts that are not zero, as in "3 accepted, 1 ignored"."""
     phrases = {
         "accepted": _("%s accepted"),
         "false_positive": _("%s false positive"),
@@ -36,10 +62,4 @@ def findings_of(summary: Summary) -> str:
         "ignored": _("%s ignored"),
         "open": _("%s with no verdict"),
     }
-    fates = (phrases[outcome] % f"{n:,}" for outcome, n in tally.outcomes.items() if n)
-    said = ngettext(
-        "Reviewers raised %(n)s finding: %(fates)s.",
-        "Reviewers raised %(n)s findings: %(fates)s.",
-        tally.findings,
-    )
-    return said % {"n": f"{tally.findings:,}", "fates": ", ".join(fates)}
+    return ", ".join(phrases[outcome] % f"{n:,}" for outcome, n in counts.items() if n)

@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
 from datetime import UTC, datetime, time, timedelta
+from functools import cached_property
 from typing import Any, NamedTuple
 
 from django.db.models import Count, Sum
@@ -120,13 +121,22 @@ def _grouped(rows: Rows, columns: Sequence[str], total: Count | Sum) -> Counter[
 
 
 class Listed:
-    """Rows for a paginator. An index picks each page's keys, and only those rows are read."""
+    """The rows of a list page, in the form that Django's paginator takes.
 
-    def __init__(self, filters: ScopedFilter) -> None:
-        self.filters = filters
+    An index picks each page's primary keys, and only those rows are read. With `split_by`, the
+    query that counts the rows also groups them by that column, so `split` costs no further query.
+    """
+
+    def __init__(self, filters: ScopedFilter, split_by: str = "") -> None:
+        self.filters, self.split_by = filters, split_by
+
+    @cached_property
+    def split(self) -> Counter[Any]:
+        """The number of rows for each value of the `split_by` column."""
+        return Counter({value: n for (value,), n in counts(self.filters, self.split_by).items()})
 
     def __len__(self) -> int:
-        return counts(self.filters).total()
+        return (self.split if self.split_by else counts(self.filters)).total()
 
     def __getitem__(self, page: slice) -> list[Any]:
         found = self.filters.qs

@@ -50,9 +50,10 @@ def method_of(card: Scorecard) -> list[str]:
     return [
         evidence,
         _(
-            "“Likely” gives a %s interval, which allows for findings on one pull request faring "
-            "alike. False positives are a share of the findings that someone judged, and those are "
-            "not chosen at random, except in a spot check."
+            "“Likely” gives the range in which the true value probably lies (a %s interval). It "
+            "allows for the fact that findings on one pull request tend to get the same verdict. "
+            "False positives are a share of the findings that a person judged, which are not a "
+            "random sample except in a spot check."
         )
         % "95%",
     ]

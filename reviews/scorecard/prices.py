@@ -28,7 +28,7 @@ class Terms(forms.Form):
         help_text=_("A label, such as USD or €. Nothing is converted."),
         error_messages={"invalid": _("Give a currency with no digits or spaces, such as USD.")},
     )
-    per = forms.ChoiceField(label=_("Paid"), choices=Price.Per.choices, widget=forms.RadioSelect)
+    per = forms.ChoiceField(label=_("Billed"), choices=Price.Per.choices, widget=forms.RadioSelect)
 
 
 @transaction.atomic

@@ -38,8 +38,8 @@ def _side_by_side(card: Scorecard) -> Table:
         return [words(label), *map(cell, card.compared)]
 
     rows = [
-        row(_("Rests on"), lambda entry: _rests_on(card, entry)),
-        row(_("Findings"), _volume),
+        row(_("Based on"), lambda entry: _rests_on(card, entry)),
+        row(_("Findings"), lambda entry: _volume(card, entry)),
         row(_("Has a verdict"), lambda entry: _coverage(entry.findings)),
         row(_("Acceptance"), lambda entry: rate_of(entry.findings.acceptance)),
         row(_("Evidence"), lambda entry: _evidence(entry.findings)),
@@ -47,10 +47,10 @@ def _side_by_side(card: Scorecard) -> Table:
         row(_("Serious findings accepted"), lambda entry: _serious(entry.findings.serious)),
     ]
     if any(entry.shared_requests for entry in card.compared):
-        rows.append(row(_("Found by it alone"), _alone))
+        rows.append(row(_("Found only by this reviewer"), _alone))
     about = _(
-        "Each reviewer on the pull requests that another of these also reviewed. Serious means "
-        "high or critical, as the reviewer itself rated it."
+        "Each reviewer is measured on the pull requests that at least one of the others also "
+        "reviewed. Serious means high or critical, as the reviewer itself rated it."
     )
     if len(card.compared) == 1:
         about = _("Serious means high or critical, as the reviewer itself rated it.")
@@ -58,14 +58,17 @@ def _side_by_side(card: Scorecard) -> Table:
 
 
 def _rests_on(card: Scorecard, entry: Entry) -> Cell:
-    notes = [Link(_("all its own, so not comparable"))] * bool(entry.rivals)
+    notes = [Link(_("none shared with the others, so not comparable"))] * bool(entry.rivals)
     value = Link(requests(card, entry.requests), entry.findings.url)
     return Cell(value, [] if entry.shared_requests else notes)
 
 
-def _volume(entry: Entry) -> Cell:
-    each = _("%s for each request") % f"{len(entry.findings) / entry.requests:,.1f}"
-    return count_of(entry.findings, Link(each))
+def _volume(card: Scorecard, entry: Entry) -> Cell:
+    if card.is_of_pull_requests:
+        each = _("%s per pull request")
+    else:
+        each = _("%s per pull request or commit")
+    return count_of(entry.findings, Link(each % f"{len(entry.findings) / entry.requests:,.1f}"))
 
 
 def _coverage(findings: Slice) -> Cell:
@@ -105,7 +108,12 @@ def _alone(entry: Entry) -> Cell:
 
 def _pairs(card: Scorecard) -> Table:
     """Two reviewers are one pair, which the conclusions have told already."""
-    head = _("Pair"), _("The first's acceptance"), _("The second's acceptance"), _("Result")
+    head = (
+        _("Pair"),
+        _("First reviewer's acceptance"),
+        _("Second reviewer's acceptance"),
+        _("Result"),
+    )
     rows = [
         [
             words(" · ".join(s.reviewer for s in pair.sides), requests(card, pair.requests)),
@@ -116,8 +124,9 @@ def _pairs(card: Scorecard) -> Table:
         if len(card.pairs) > 1 and pair.requests
     ]
     about = _(
-        "Each pair on the pull requests that those two both reviewed. A pair that shares none is "
-        "left out. The gaps' intervals are widened so that they all hold together."
+        "Each pair is measured on the pull requests that both reviewed, and is left out if there "
+        "are none. The intervals of the gaps are widened to allow for making several comparisons "
+        "at once."
     )
     return Table("pairs", _("Pair by pair"), about, head, rows)
 
@@ -138,9 +147,9 @@ def _result(pair: Pair) -> Cell:
 def _costs(card: Scorecard) -> Table:
     head = _("Reviewer"), _("Cost"), _("Accepted"), _("Cost for each accepted finding")
     about = _(
-        "A price buys all that a reviewer does, so this covers all its findings in the period, in "
-        "the repositories that the price is for. No other filter applies. A finding with no "
-        "verdict counts as not accepted."
+        "A price pays for everything that a reviewer does, so this table counts all its findings "
+        "in the period, in the repositories that the price covers. Other filters do not apply. A "
+        "finding with no verdict counts as not accepted."
     )
     return Table("costs", _("Cost"), about, head, [_cost(card, cost) for cost in card.costs])
 
@@ -158,7 +167,10 @@ def _cost(card: Scorecard, cost: Cost) -> list[Cell]:
     if cost.undecided:
         counts.append(Link(_("%s with no verdict") % f"{cost.undecided:,}", cost.url(Outcome.OPEN)))
     if cost.undecided and (projected := cost.per_accepted_projected):
-        later = [_("%s if those fare like the rest") % money(projected, price.currency)]
+        later = [
+            _("%s if open findings are accepted at the same rate")
+            % money(projected, price.currency)
+        ]
     return [
         words(price.reviewer, place_of(price)),
         words(money(cost.spent, price.currency), str(price), paid_for),
@@ -176,7 +188,7 @@ def _categories(card: Scorecard) -> Table:
         ]
         for name in sorted(sizes, key=lambda name: (-sizes[name], name))
     ]
-    about = _("On the same findings as the table of reviewers side by side.")
+    about = _("Based on the same findings as the “Side by side” table.")
     return Table("categories", _("Acceptance by category"), about, _head(card, _("Category")), rows)
 
 
@@ -204,7 +216,9 @@ def _trend(card: Scorecard) -> Table:
         for span, *found in zip(spans, *periods, strict=True)
         if any(found)
     ]
-    about = _("Each reviewer against its own past, on all its dated findings in view.")
+    about = _(
+        "Shows how each reviewer has changed, using all its dated findings that match the filters."
+    )
     charts = [[words(""), *lines]] if any(cell.line for cell in lines) else []
     shown = [*charts, *rows] if len(rows) > 1 else []
     return Table("trend", _("Acceptance over time"), about, _head(card, _("Period")), shown)
@@ -230,10 +244,13 @@ def _everyone(card: Scorecard) -> Table:
         for entry in card.entries[:MOST_LISTED]
         if card.checked or len(card.findings) > sum(len(e.findings) for e in card.compared)
     ]
-    about = _("These may rest on different pull requests, so they do not show which is better.")
+    about = _(
+        "These figures may come from different pull requests, so they do not show which reviewer "
+        "is better."
+    )
     if len(card.entries) > MOST_LISTED:
         about += " " + _("Only the first %d reviewers are listed.") % MOST_LISTED
-    return Table("everyone", _("Each reviewer on all its findings in view"), about, head, rows)
+    return Table("everyone", _("Each reviewer on all its findings"), about, head, rows)
 
 
 def _checked(card: Scorecard, entry: Entry) -> list[Cell]:

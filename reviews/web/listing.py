@@ -1,5 +1,6 @@
 """What every list page has: filters that live in the URL, removable chips, and pages."""
 
+from collections import Counter
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -45,10 +46,17 @@ def filter_context(request: HttpRequest, filters: FilterSet, *offered: str) -> d
     }
 
 
-def list_context(request: HttpRequest, filters: ScopedFilter, *offered: str) -> dict[str, Any]:
-    rows: Any = Listed(filters) if filters.is_valid() else []
+def list_context(
+    request: HttpRequest, filters: ScopedFilter, *offered: str, split_by: str = ""
+) -> dict[str, Any]:
+    """The context for `list.html`: one page of rows, and the filter panel and chips.
+
+    With `split_by`, `split` counts the rows of all pages by their value in that column.
+    """
+    rows: Any = Listed(filters, split_by) if filters.is_valid() else []
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    return {"page": page, **filter_context(request, filters, *offered)}
+    split = rows.split if split_by and page.paginator.count else Counter()
+    return {"page": page, "split": split, **filter_context(request, filters, *offered)}
 
 
 def _suggestions(filters: FilterSet, offered: tuple[str, ...]) -> Iterator[tuple[str, list[str]]]:

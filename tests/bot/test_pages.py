@@ -373,7 +373,7 @@ def test_review_now_leads_to_a_finding_and_the_answer_that_made_it(
     assert "1 finding is open." in overview and "qwen answered" in overview
     assert place in words(page)
     finding = client.get(link(page, "Input reaches eval"))
-    for address in link(page, "Trace"), link(finding, "The step that made it"):
+    for address in link(page, "Trace"), link(finding, "The step that produced this finding"):
         assert "Input reaches eval" in step_behind(client, address)
 
 
@@ -383,9 +383,11 @@ def test_an_uploaded_review_links_to_the_step_once_its_trace_is_there(
     diff, trace = "--- a/cart.py\n+++ b/cart.py\n@@ -0,0 +1 @@\n+eval(text)\n", tmp_path / "t.jsonl"
     upload(cli("review", "--json", "--trace", trace, stdin=diff).stdout)
     address = Finding.objects.get().get_absolute_url()
-    assert "The step that made it" not in viewer_client.get(address).text
+    assert "The step that produced this finding" not in viewer_client.get(address).text
     upload(trace.read_text(), trace.name)
-    step = step_behind(viewer_client, link(viewer_client.get(address), "The step that made it"))
+    step = step_behind(
+        viewer_client, link(viewer_client.get(address), "The step that produced this finding")
+    )
     assert "<details open>" in step and ">answer<" in step and "Input reaches eval" in step
 
 

@@ -44,7 +44,7 @@ def test_a_bots_post_is_fetched_once_when_it_is_unfolded(phone):
     fold.dblclick()
     expect(text).to_be_visible()
     assert len(fetched) == 1
-    phone.get_by_role("link", name="Its findings").click()
+    phone.get_by_role("link", name="Findings from this post").click()
     phone.get_by_role("link", name="The total can overflow").click()
     phone.get_by_role("link", name="Read the post").click()
     expect(text).to_be_in_viewport()

@@ -86,7 +86,7 @@ def test_people_are_shown_and_bots_are_folded(viewer_client, api):
     )
     assert re.search(".*".join(in_order), words_of(page))
     assert not re.search("Two nitpicks|Strange prose|Regretted", page.text)
-    assert set(listed(viewer_client, link(page, "Its findings"))) == found
+    assert set(listed(viewer_client, link(page, "Findings from this post"))) == found
     assert "Two nitpicks" in words_of(viewer_client.get(PAGE + link(page, "Show this post")))
     assert "Two nitpicks" in viewer_client.get(f"{PAGE}/text?post={review.source_id}").text
     posts = api.get(TWIN).json()["conversation"]

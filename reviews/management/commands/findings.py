@@ -17,12 +17,12 @@ class Command(base.Command):
     help = "List findings, newest first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--repo", metavar="NAME", help="default: all")
+        parser.add_argument("--repo", metavar="NAME", help="only this repository; default: all")
         parser.add_argument(
             "--placement",
             action="append",
             choices=[*map(str, Placement)],
-            help="only findings that were raised there",
+            help="only findings from inline threads, review bodies or reports; repeatable",
         )
         parser.add_argument("--csv", action="store_true", help="print CSV")
         self.add_json_flag(parser)

@@ -10,10 +10,13 @@ from reviews.queries.repositories import find_repository
 
 
 class Command(base.Command):
-    help = "Show how often the judge agrees with your team's manual verdicts, as of the last sync."
+    help = (
+        "Show how often the judge (an optional language model) agrees with your team's manual "
+        "verdicts, as of the last sync."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--repo", metavar="NAME", help="default: all")
+        parser.add_argument("--repo", metavar="NAME", help="only this repository; default: all")
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:

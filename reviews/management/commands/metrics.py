@@ -13,10 +13,13 @@ WIDTH = 22
 
 
 class Command(base.Command):
-    help = "Print acceptance, false-positive, noise and coverage rates."
+    help = (
+        "Print how often findings are accepted, are false positives or are noise, and how many "
+        "have a verdict."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--repo", metavar="NAME", help="default: all")
+        parser.add_argument("--repo", metavar="NAME", help="only this repository; default: all")
         parser.add_argument(
             "--by",
             choices=DIMENSIONS,
@@ -24,15 +27,24 @@ class Command(base.Command):
             help="what to group by; default: %(default)s",
         )
         kinds = [*map(str, ReviewerKind), "all"]
-        parser.add_argument("--kind", action="append", choices=kinds, help="default: ai")
         parser.add_argument(
-            "--basis", action="append", choices=[*map(str, Basis)], help="believe only these"
+            "--kind",
+            action="append",
+            choices=kinds,
+            help="the kind of reviewer; repeatable; default: ai",
+        )
+        parser.add_argument(
+            "--basis",
+            action="append",
+            choices=[*map(str, Basis)],
+            help="count only verdicts from this kind of evidence, and treat the others as open; "
+            "repeatable",
         )
         parser.add_argument(
             "--placement",
             action="append",
             choices=[*map(str, Placement)],
-            help="only findings that were raised there",
+            help="only findings from inline threads, review bodies or reports; repeatable",
         )
         self.add_period_options(parser)
         parser.add_argument(
@@ -55,7 +67,7 @@ class Command(base.Command):
         elif options["csv"]:
             self.stdout.write("".join(rates_csv(selection, by, tallies)), ending="")
         else:
-            self._row(by, "acceptance", "false positives", "noise", "coverage")
+            self._row(by, "acceptance", "false positives", "noise", "has a verdict")
             for t in tallies:
                 name = "–" if t.key is None else selection.name_of(t, by)
                 self._row(name, t.acceptance, t.false_positives, t.noise, t.coverage)

@@ -11,23 +11,35 @@ from reviews.scorecard.wording import place_of
 
 ACTIONS = {
     "list": "list the prices",
-    "set": "say what a reviewer costs",
-    "remove": "forget a price",
+    "set": "set what a reviewer costs",
+    "remove": "remove a price",
 }
 
 
 class Command(base.Command):
-    help = "Say what reviewers cost, so that the scorecard can give a cost for each finding."
+    help = (
+        "Set what reviewers cost, so that the scorecard can show the cost of each accepted finding."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for name in "set", "remove":
-            sub[name].add_argument("reviewer", metavar="REVIEWER", help="as the scorecard names it")
-            sub[name].add_argument("--repo", metavar="NAME", help="default: all together")
+            sub[name].add_argument(
+                "reviewer",
+                metavar="REVIEWER",
+                help="the reviewer's name, as the scorecard shows it",
+            )
+            sub[name].add_argument(
+                "--repo",
+                metavar="NAME",
+                help="the repository that the price is for; default: all together",
+            )
         sub["set"].add_argument("amount", metavar="AMOUNT", help="such as 240 or 0.35")
         sub["set"].add_argument("--per", required=True, choices=Price.Per.values)
-        sub["set"].add_argument("--currency", default="USD", help="a label; default: %(default)s")
+        sub["set"].add_argument(
+            "--currency", default="USD", help="only a label, never converted; default: %(default)s"
+        )
         self.add_json_flag(sub["list"])
 
     def run(self, **options: Any) -> None:

@@ -12,15 +12,16 @@ from reviews.scorecard.exports import FORMATS
 
 
 class Command(base.Command):
-    help = "Say which AI reviewer is worth its money, and how sure that is."
+    help = "Compare AI reviewers on the pull requests that they share, and say if one is better."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--repo", metavar="NAME", help="default: all")
+        parser.add_argument("--repo", metavar="NAME", help="only this repository; default: all")
         parser.add_argument(
             "--compare",
             action="append",
             metavar="REVIEWER",
-            help="a reviewer to compare; repeatable; default: those that share the most",
+            help="a reviewer to compare; repeatable; default: those that share the most pull "
+            "requests",
         )
         parser.add_argument(
             "--evidence",

@@ -11,25 +11,34 @@ from reviews.services.verdicts import manual
 
 
 class Command(base.Command):
-    help = "Record what became of a finding. It outweighs all other evidence."
+    help = "Set a finding's verdict manually. A manual verdict overrides all other evidence."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "finding", metavar="FINDING_ID", help="as `findings` or its page shows it"
+            "finding",
+            metavar="FINDING_ID",
+            help="the ID that `ocr-web findings` or the finding's page shows",
         )
         parser.add_argument("outcome", metavar="OUTCOME", nargs="?", help=", ".join(Outcome))
         parser.add_argument(
-            "--reason", default="", metavar="TEXT", help="why, for whoever reads it later"
+            "--reason",
+            default="",
+            metavar="TEXT",
+            help="the reason for the verdict, shown on the finding's page",
         )
-        parser.add_argument("--category", choices=[*map(str, Category)], help="correct it")
-        parser.add_argument("--undo", action="store_true", help="retract its manual verdicts")
+        parser.add_argument(
+            "--category", choices=[*map(str, Category)], help="correct the finding's category"
+        )
+        parser.add_argument(
+            "--undo", action="store_true", help="take back the finding's manual verdicts"
+        )
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
         finding = find_finding(options["finding"])
         outcome = outcome_of(options["outcome"] or "")
         if not outcome and (options["outcome"] or not (options["undo"] or options["category"])):
-            raise UserError(f"The outcome is one of: {', '.join(Outcome)}.")
+            raise UserError(f"The verdict must be one of: {', '.join(Outcome)}.")
         with self.changing_data():
             if options["undo"] and not manual.undo([finding], self.actor):
                 self.warn("Nothing was undone: this finding has no manual verdict.")

@@ -23,7 +23,7 @@ def conclusion(report: Report) -> str:
     wrong, accepted = report.false_positives, report.acceptance
     if not wrong or wrong.total < min(SMALL_SAMPLE, len(report.picks)):
         if not report.left:
-            return _("Too few of the findings could be told right or wrong to conclude anything.")
+            return _("Too few of the findings got a definite answer to conclude anything.")
         said = _("Too few answers to conclude anything yet: %(answered)d of %(size)d.")
         return said % {"answered": len(report.answered), "size": len(report.picks)}
     if not accepted:
@@ -43,8 +43,11 @@ def gain(report: Report, rate: Estimate) -> str:
     now, later = round(100 * rate.margin), round(100 * rate.margin_with_more)
     numbers = {"n": report.left or report.next_round, "now": now, "later": later}
     if later >= now:
-        return _("%(n)d more would leave this at about ±%(now)d points.") % numbers
-    return _("%(n)d more would narrow this from ±%(now)d to about ±%(later)d points.") % numbers
+        return _("%(n)d more would leave the interval at about ±%(now)d points.") % numbers
+    return (
+        _("%(n)d more would narrow the interval from ±%(now)d to about ±%(later)d points.")
+        % numbers
+    )
 
 
 def skipped(rate: Estimate) -> str:

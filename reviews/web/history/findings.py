@@ -20,6 +20,7 @@ from reviews.queries.threads import thread_of
 from reviews.services.collect.anchor import GitView
 from reviews.web.actions import actor_of
 from reviews.web.listing import list_context
+from reviews.web.verdicts import conclusions
 from reviews.web.verdicts.steps import queue_before
 
 OFFERED = (
@@ -33,7 +34,9 @@ OFFERED = (
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     filters = FindingFilter(request.GET)
-    context = list_context(request, filters, *OFFERED) | {"undated": filters.undated_left_out()}
+    context = list_context(request, filters, *OFFERED, split_by="outcome")
+    context["undated"] = filters.undated_left_out()
+    context["conclusion"] = conclusions.of_list(context["split"])
     return render(request, "reviews/findings/list.html", context)
 
 
@@ -55,6 +58,7 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
     context = {
         "finding": finding,
         "repo": finding.repo,
+        "conclusion": conclusions.of_finding(finding, deciding(standing)),
         "thread": thread_of(finding),
         "standing": {item.id for item in standing},
         "deciding": deciding(standing),

@@ -10,6 +10,7 @@ from django.views.decorators.http import require_safe
 
 from reviews.domain.errors import UserError
 from reviews.domain.limits import MAX_NUMBER
+from reviews.domain.outcomes.rates import Tally
 from reviews.queries.findings import FindingFilter
 from reviews.queries.metrics import (
     DIMENSIONS,
@@ -21,6 +22,7 @@ from reviews.queries.metrics import (
     reviewer_habits,
 )
 from reviews.web.listing import PAGE_SIZE, filter_context
+from reviews.web.verdicts import conclusions
 from reviews.web.verdicts.figures import Group
 
 OFFERED = "basis", "category", "severity", "placement", "reviewer", "path"
@@ -46,12 +48,18 @@ def page(request: HttpRequest) -> HttpResponse:
     habits = reviewer_habits(selection) if by == "reviewer" else {}
     shown = {
         "page": rows,
+        "conclusion": conclusions.of_rates(_total(selection, rows), list(rows)),
         "habits": [_with_habits(row, habits) for row in rows if habits],
         "habits_over": HABITS_OVER,
         "undated": selection.filters.undated_left_out(),
     }
     filters = filter_context(request, FindingFilter(given), *OFFERED)
     return render(request, "reviews/rates/page.html", context | shown | filters)
+
+
+def _total(selection: Selection, rows: "Page[Any]") -> Tally:
+    """All the selected findings together. It takes a query only if the table has several pages."""
+    return selection.total() if rows.has_other_pages() else Tally.sum(row.tally for row in rows)
 
 
 def _page_of(selection: Selection, by: str, asked: str) -> "Page[Any]":

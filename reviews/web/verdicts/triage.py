@@ -21,7 +21,7 @@ from reviews.web.actions import actor_of, back, reporting_errors
 from reviews.web.changes.undo import offer_action, offer_undo
 from reviews.web.context import Scope
 from reviews.web.listing import list_context
-from reviews.web.verdicts import categories, steps, wording
+from reviews.web.verdicts import categories, conclusions, steps, wording
 
 UNDO_DEPTH = steps.UNDO_DEPTH
 MAX_CHOSEN = 500
@@ -41,7 +41,9 @@ def queue(request: HttpRequest) -> HttpResponse:
 def _queue(request: HttpRequest, is_partial: bool) -> HttpResponse:
     filters = FindingFilter(request.GET, triage_queue())
     offered = "category", "severity", "kind", "placement", "reviewer", "path"
-    context = list_context(request, filters, *offered)
+    context = list_context(request, filters, *offered, split_by="unread_reply")
+    by_unread_reply = context["split"]
+    context["conclusion"] = conclusions.of_queue(by_unread_reply.total(), by_unread_reply[True])
     context |= {"is_partial": is_partial, "undated": filters.undated_left_out()}
     findings = list(context["page"])
     standing = standing_evidence([finding.id for finding in findings])

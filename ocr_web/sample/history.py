@@ -1,205 +1,155 @@
-"""Play out half a year of pull requests: a git repository, review threads, and CI reports."""
+"""Generate half a year of pull requests, as commits in a real git repository.
 
-import json
-from dataclasses import dataclass, field, replace
+Halfway through, the team mutes style comments in its policy and asks its pull-request bot to stop
+making them. The gate enforces the mute on the model in CI, but the bot mostly carries on. The
+tutorial has the reader find that gap and close it.
+"""
+
 from datetime import datetime, timedelta
+from itertools import cycle
 from pathlib import Path
 from random import Random
-from typing import Any
 
-from pydantic import BaseModel
-
-from reviews.domain.findings.records import Claim, Event, EventKind, RunRecord
-from reviews.domain.findings.taxonomy import Category, Severity
+from ocr_web.sample import comments, traces
+from ocr_web.sample.material import Material, Remark, materials
+from ocr_web.sample.pull_requests import BOT, PEOPLE, Flaw, Request
 from reviews.domain.policy.schema import PATH
-from reviews.formats.config import policy_file, yaml_text
-from reviews.formats.output import trace
 from reviews.gateways.git.process import run
-from reviews.reviewing.gate import gated
+
+__all__ = ["BOT", "PEOPLE", "History", "Material", "Remark", "Request", "materials"]
 
 PROJECT = "SAMPLE"
 LENGTH = timedelta(weeks=26)
 STILL_OPEN = 4
-BOT, PEOPLE = "sample-reviewer[bot]", ("sample-dev-1", "sample-dev-2", "sample-dev-3")
 POLICIES = (
     "schema: 1\nversion: 1\n",
     "schema: 1\nversion: 2\nnoise_filter:\n  # Hardly any of these were acted on.\n"
     "  mute: [{category: style}]\n",
 )
-
-
-class Remark(BaseModel):
-    says: str
-    code: str
-    fix: str
-    kind: tuple[Category, Severity]
-    taken: float
-    often: int = 1
-    refusal: str = ""
-    decision: str = ""
-    crashes: str = ""
-
-
-class Material(BaseModel):
-    name: str
-    requests: int
-    files: list[str]
-    verbs: list[str]
-    subjects: list[str]
-    thanks: list[str]
-    unclear: str
-    note: str
-    remarks: list[Remark]
-
-
-def materials() -> list[Material]:
-    text = Path(__file__).with_name("material.yaml").read_text(encoding="utf-8")
-    return [Material.model_validate(entry) for entry in yaml_text.load(text)]
-
-
-@dataclass
-class Request:
-    number: int
-    at: datetime
-    path: str
-    policy: str
-    flagged: list[tuple[int, Remark, bool]] = field(default_factory=list)
-    """Each line, what was said of it, and whether it was then fixed."""
-    commit: str = ""
+_MAIN = "heads/main"
+_SATURDAY = 5
+# An edit right beside a flagged line would leave its verdict open.
+_LINES_BETWEEN_FLAWS = 4
 
 
 class History:
+    """Creates a bare repository in `folder`. The same material always gives the same story."""
+
     def __init__(self, material: Material, folder: Path, now: datetime) -> None:
-        self.material, self.random, self._stream = material, Random(material.name), list[str]()
+        self.material, self.random = material, Random(material.name)
+        self._stream: list[str] = []
         self._files = {path: ["from shared import *"] for path in material.files}
+        self._verbs = {subject: cycle(self._shuffled_verbs()) for subject in material.subjects}
         self._policy = ""
-        step = LENGTH / material.requests
-        times = (now - LENGTH + step * n for n in range(material.requests))
+        times = self._working_times(now)
         self.requests = [self._request(number, at) for number, at in enumerate(times, 1)]
+
         run(None, "init", "--quiet", "--bare", "--initial-branch=main", "--", str(folder))
         run(folder, "fast-import", "--quiet", data="".join(self._stream).encode())
-        names = (f"refs/reviewed/{request.number}" for request in self.requests)
-        for request, sha in zip(
-            self.requests, run(folder, "rev-parse", *names).split(), strict=True
-        ):
-            request.commit = sha
+        refs = (f"refs/reviewed/{request.number}" for request in self.requests)
+        commits = run(folder, "rev-parse", *refs).split()
+        for request, commit in zip(self.requests, commits, strict=True):
+            request.commit = commit
+
+    def threads(self) -> bytes:
+        """The pull requests and everything that was said on them, as GitHub's API gives it."""
+        return comments.dump(self.material, self.requests, POLICIES[0])
+
+    def traces(self) -> bytes:
+        """The reviews of the model in CI, as `ocr-web review` logs them."""
+        return traces.dump(self.material, self.requests)
+
+    def _shuffled_verbs(self) -> list[str]:
+        return self.random.sample(self.material.verbs, len(self.material.verbs))
+
+    def _working_times(self, now: datetime) -> list[datetime]:
+        """When each pull request was opened: on different weekdays, during working hours."""
+        start = now.replace(hour=8, minute=0, second=0) - LENGTH
+        days = (start + timedelta(days=n) for n in range(LENGTH.days))
+        weekdays = [day for day in days if day.weekday() < _SATURDAY]
+        chosen = sorted(self.random.sample(weekdays, self.material.requests))
+        return [day + timedelta(minutes=self.random.randrange(300)) for day in chosen]
 
     def _request(self, number: int, at: datetime) -> Request:
-        pick, material = self.random.choice, self.material
-        policy = POLICIES[number > material.requests // 2]
-        if policy != self._policy:
-            said = "Mute style comments" if self._policy else "Add the review policy"
-            self._commit("heads/main", "", at - timedelta(minutes=5), said, PATH, policy)
-            self._policy = policy
-        request = Request(number, at, pick(material.files), policy)
-        title = f"{pick(material.verbs)} {pick(material.subjects)}"
-        start = [*self._files[request.path], "", "", f"def step_{number}(order, customer):"]
-        before, after = list(start), list(start)
-        pool = [remark for remark in material.remarks for _ in range(remark.often)]
-        for remark in {r.says: r for r in self.random.sample(pool, len(pool) // 3 + 1)}.values():
-            is_fixed = self.random.random() < remark.taken
-            request.flagged.append((len(before) + 1, remark, is_fixed))
-            rest = [f"    record({number}, {len(before)}, {n})" for n in (1, 2)]
-            before += f"    {remark.code}", *rest
-            after += f"    {remark.fix if is_fixed else remark.code}", *rest
-        first, last = ("\n".join(lines) + "\n" for lines in (before, after))
-        self._commit(f"reviewed/{number}", "heads/main", at, title, request.path, first)
-        later = at + timedelta(hours=3)
-        self._commit(f"pull/{number}/head", f"reviewed/{number}", later, title, request.path, last)
-        if number <= material.requests - STILL_OPEN:
-            reviewer = PEOPLE[(number + 1) % len(PEOPLE)]
-            message = f"{PROJECT}-{material.requests + number // 2} {title} (#{number})\n\n"
-            message += f"Reviewed-by: {reviewer}\nReview-Status: approved\n"
-            self._commit("heads/main", "", later + timedelta(hours=1), message, request.path, last)
-            self._files[request.path] = after
+        material = self.material
+        self._change_settings(number, at - timedelta(minutes=5))
+        # Two pull requests in a row work on one ticket, and so share its subject.
+        ticket = number // 2
+        subject = material.subjects[ticket % len(material.subjects)]
+        verb = next(self._verbs[subject])
+        names = (material.in_code.get(word, word) for word in (verb, subject))
+        request = Request(
+            number,
+            at,
+            self.random.choice(material.files),
+            self._policy,
+            title=f"{PROJECT}-{material.requests + ticket} {verb} {subject}",
+            subject=subject,
+            function="_".join(names).lower().replace(" ", "_"),
+            is_merged=number <= material.requests - STILL_OPEN,
+        )
+        reviewed, fixed = self._write_function(request)
+        first, last = ({request.path: "\n".join(lines) + "\n"} for lines in (reviewed, fixed))
+        author, reviewed_ref = request.author, f"reviewed/{number}"
+        self._commit(reviewed_ref, author, at, request.title, first, parent=_MAIN)
+        head_ref = f"pull/{number}/head"
+        self._commit(head_ref, author, request.fixed_at, request.title, last, parent=reviewed_ref)
+        if request.is_merged:
+            trailers = f"Reviewed-by: {request.approver}\nReview-Status: approved\n"
+            message = f"{request.title} (#{number})\n\n{trailers}"
+            self._commit(_MAIN, author, request.merged_at, message, last)
+            self._files[request.path] = fixed
         return request
 
+    def _change_settings(self, number: int, at: datetime) -> None:
+        """Commit the team's own files before the first pull request, and edit them halfway."""
+        if number == 1:
+            message, files = "Set up reviews", self.material.first_files
+            self._policy = POLICIES[0]
+        elif number == self.material.requests // 2 + 1:
+            message, files = "Mute style comments", self.material.later_files
+            self._policy = POLICIES[1]
+        else:
+            return
+        self._commit(_MAIN, PEOPLE[0], at, message, files | {PATH: self._policy})
+
+    def _write_function(self, request: Request) -> tuple[list[str], list[str]]:
+        """Choose the pull request's flaws. Returns its file before and after the author's fixes."""
+        remarks = [
+            remark
+            for remark in self.material.remarks
+            if request.path.startswith(remark.folder) and self.random.randrange(20) < remark.often
+        ]
+        self.random.shuffle(remarks)
+        filler = cycle(self.random.sample(self.material.filler, len(self.material.filler)))
+        reviewed = [*self._files[request.path], "", "", f"def {request.function}(order, customer):"]
+        fixed = list(reviewed)
+        for remark in remarks:
+            is_fixed = self.random.random() < remark.taken
+            request.flagged.append(Flaw(len(reviewed) + 1, remark, is_fixed))
+            gap = [f"    {next(filler, 'pass')}" for _ in range(_LINES_BETWEEN_FLAWS)]
+            reviewed += [f"    {remark.code}", *gap]
+            fixed += [f"    {remark.fix if is_fixed else remark.code}", *gap]
+        return [*reviewed, "    return order"], [*fixed, "    return order"]
+
     def _commit(
-        self, ref: str, parent: str, at: datetime, message: str, path: str, text: str
+        self,
+        ref: str,
+        author: str,
+        at: datetime,
+        message: str,
+        files: dict[str, str],
+        parent: str = "",
     ) -> None:
-        """In the language of `git fast-import`."""
-        author = self.random.choice(PEOPLE)
+        """Add one commit to the stream that `git fast-import` will read."""
         self._stream += (
             f"commit refs/{ref}\n",
             f"committer {author} <{author}@example.com> {int(at.timestamp())} +0000\n",
-            f"data {len(message.encode())}\n{message}\n",
+            _data(message),
             f"from refs/{parent}\n" if parent else "",
-            f"M 100644 inline {path}\ndata {len(text.encode())}\n{text}\n",
+            *(f"M 100644 inline {path}\n{_data(text)}" for path, text in files.items()),
         )
 
-    def threads(self) -> bytes:
-        """Every third pull request's review, as GitHub's API gives it."""
-        comments: list[dict[str, Any]] = []
-        for request in self.requests[::3]:
-            for line, remark, is_fixed in request.flagged:
-                if request.policy != POLICIES[0] and remark.kind[0] == Category.STYLE:
-                    continue
-                chance, id = self.random.random(), len(comments) + 1
-                author = PEOPLE[0] if chance < 0.1 and remark.often == 1 else BOT
-                mark = "\n\n✅ Addressed in commit 1a2b3c4" * (is_fixed and chance > 0.7)
-                comments.append(_comment(id, request, line, remark, author, remark.says + mark))
-                answer = self.random.choice(self.material.thanks) * (chance < 0.45)
-                if not is_fixed:
-                    answer = remark.refusal or self.material.unclear * (chance > 0.9)
-                if answer:
-                    reply = _comment(id + 1, request, line, remark, PEOPLE[1], answer)
-                    comments.append(reply | {"in_reply_to_id": id})
-        return json.dumps(comments).encode()
 
-    def traces(self) -> bytes:
-        """A model's reviews, as `ocr-web review` logs them under the policy of their day.
-
-        Beside the bot it keeps to what is usually taken, which gives the scorecard a gap to weigh.
-        """
-        reviewed = (
-            request
-            if index % 3
-            else replace(request, flagged=[one for one in request.flagged if one[1].taken >= 0.5])
-            for index, request in enumerate(self.requests)
-        )
-        return "".join(trace.write(_review(request)) for request in reviewed).encode()
-
-
-def _comment(
-    id: int, request: Request, line: int, remark: Remark, author: str, body: str
-) -> dict[str, Any]:
-    return {
-        "id": id,
-        "body": body,
-        "user": {"login": author, "type": "Bot" if author == BOT else "User"},
-        "path": request.path,
-        "original_line": line,
-        "original_commit_id": request.commit,
-        "diff_hunk": f"@@ -{line},0 +{line} @@\n+    {remark.code}",
-        "pull_request_url": f"https://forge.example.com/repos/sample/sample/pulls/{request.number}",
-        "created_at": (request.at + timedelta(minutes=10, seconds=id)).isoformat(),
-    }
-
-
-def _review(request: Request) -> RunRecord:
-    claims = tuple(
-        Claim(
-            message=remark.says,
-            reviewer="sample-model",
-            path=request.path,
-            line_start=line,
-            code=f"    {remark.code}",
-            category=remark.kind[0],
-            category_stated=remark.kind[0],
-            severity=remark.kind[1],
-            severity_stated=remark.kind[1],
-        )
-        for line, remark, _ in request.flagged
-    )
-    prompt = "\n".join(["Review this change.", *(f"{c.line_start} + {c.code}" for c in claims)])
-    step = Event(key="1", kind=EventKind.PROMPT, subject=request.path, body=prompt, tokens_in=900)
-    whole = RunRecord(
-        key=f"sample-{request.number}",
-        tool="ocr-web",
-        commit=request.commit,
-        pull_request=request.number,
-        started_at=request.at,
-        claims=claims,
-        events=(step,),
-    )
-    return gated([whole], policy_file.parse(request.policy))
+def _data(text: str) -> str:
+    return f"data {len(text.encode())}\n{text}\n"

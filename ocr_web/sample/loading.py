@@ -1,19 +1,24 @@
 """Load the sample, and remove it."""
 
 from datetime import timedelta
+from decimal import Decimal
 
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
 from knowledge.models import Decision
 from knowledge.services import decisions, pins
-from ocr_web.sample.history import PEOPLE, PROJECT, History, materials
+from ocr_web.sample.history import PROJECT, History
+from ocr_web.sample.material import Remark, materials
+from ocr_web.sample.pull_requests import BOT, MODEL, PEOPLE, Flaw, Request
 from reviews.domain.errors import UserError
 from reviews.domain.findings.uploads import UploadContext
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.domain.progress import Progress, silent
 from reviews.formats.sentry import read_event
 from reviews.models import Connection, Repository
+from reviews.scorecard.models import Price
+from reviews.scorecard.prices import set_price
 from reviews.services import connections, repositories
 from reviews.services.clones import repository_lock
 from reviews.services.collect.uploads import import_file
@@ -23,16 +28,20 @@ from reviews.services.sample import EVENT_ID, JIRA, folder, remove_leftovers
 from reviews.services.verdicts.manual import set_verdict
 
 MAINTAINER = PEOPLE[0]
+_DOLLARS_FOR_A_PULL_REQUEST = {BOT: Decimal("0.25"), MODEL: Decimal("0.40")}
 
 
 def load(actor: str, progress: Progress = silent) -> list[Repository]:
-    """Replaces an earlier sample. The caller syncs what this gives, which weighs the code."""
+    """Generate the sample's repositories and import them, replacing any earlier sample.
+
+    The caller must sync the returned repositories, which adds the verdicts from code changes.
+    """
     samples = materials()
     real = Repository.objects.filter(is_sample=False, name__in=[m.name for m in samples])
     if taken := real.first():
         raise UserError(_("The sample needs the name %s, which is taken.") % taken.name)
     remove(actor)
-    # With no token it is never called. It only says which keys are tickets.
+    # This connection has no token, so it is never called. It only marks SAMPLE-n as ticket keys.
     jira = Connection(kind=Connection.Kind.JIRA, name=JIRA)
     connections.save(jira, actor, url="https://jira.example.com", options={"projects": PROJECT})
     loaded = []
@@ -52,40 +61,58 @@ def load(actor: str, progress: Progress = silent) -> list[Repository]:
 
 
 def _act_as_the_team(repo: Repository, history: History) -> None:
+    """Add what a team would have entered on the pages, and the error that reached production."""
     pins.add(repo, "", history.material.note, MAINTAINER)
     for remark in history.material.remarks:
-        raised = repo.findings.filter(message=remark.says).order_by("first_seen")
         if remark.decision:
-            refused = list(raised.filter(source_id="")[:3]) if not remark.taken else []
-            set_verdict(refused, Outcome.FALSE_POSITIVE, MAINTAINER, remark.refusal)
-            decision = Decision(
-                repo=repo, title=remark.decision, reason=remark.refusal, kind=Decision.Kind.SETTLED
-            )
-            decisions.save(decision, MAINTAINER, list(raised.exclude(reason="")[:5]))
+            _record_decision(repo, remark)
     for request in history.requests[::4]:
-        fixed = [line for line, _remark, is_fixed in request.flagged if is_fixed]
+        fixed = [flaw.line for flaw in request.flagged if flaw.is_fixed]
         confirmed = repo.findings.filter(pull_request=request.number, line_start__in=fixed)
         set_verdict(list(confirmed), Outcome.ACCEPTED, MAINTAINER)
-    for request in history.requests:
-        for line, remark, is_fixed in request.flagged:
-            if remark.crashes and not is_fixed:
-                return _crash(
-                    request.path, line, f"step_{request.number}", remark.code, remark.crashes
-                )
-    return None
+    for reviewer, amount in _DOLLARS_FOR_A_PULL_REQUEST.items():
+        per = Price.Per.PULL_REQUEST
+        set_price(reviewer, repo, MAINTAINER, amount=amount, currency="USD", per=per)
+    crashing = [
+        (request, flaw)
+        for request in history.requests
+        for flaw in request.flagged
+        if flaw.remark.crashes and request.is_merged and not flaw.is_fixed
+    ]
+    if crashing:
+        _crash(*crashing[0])
 
 
-def _crash(path: str, line: int, function: str, code: str, said: str) -> None:
-    kind, _colon, value = said.partition(": ")
-    frame = {"filename": path, "lineno": line, "function": function, "context_line": code}
-    error = {"type": kind, "value": value, "stacktrace": {"frames": [frame | {"in_app": True}]}}
-    at = (timezone.now() - timedelta(days=2)).isoformat()
-    investigate(
-        read_event({"event_id": EVENT_ID, "timestamp": at, "exception": {"values": [error]}})
+def _record_decision(repo: Repository, remark: Remark) -> None:
+    raised = repo.findings.filter(message__in=[remark.says, remark.bot_says]).order_by("first_seen")
+    if not remark.taken:
+        # Nobody can reply to a report, so the team marks the model's findings on the page.
+        reported = list(raised.filter(reviewer=MODEL)[:3])
+        set_verdict(reported, Outcome.FALSE_POSITIVE, MAINTAINER, remark.refusal)
+    decision = Decision(
+        repo=repo, title=remark.decision, reason=remark.refusal, kind=Decision.Kind.SETTLED
     )
+    decisions.save(decision, MAINTAINER, list(raised.exclude(reason="")[:5]))
+
+
+def _crash(request: Request, flaw: Flaw) -> None:
+    """Record the Sentry event that the unfixed line causes."""
+    kind, _colon, value = flaw.remark.crashes.partition(": ")
+    frame = {
+        "filename": request.path,
+        "lineno": flaw.line,
+        "function": request.function,
+        "context_line": flaw.remark.code,
+        "in_app": True,
+    }
+    error = {"type": kind, "value": value, "stacktrace": {"frames": [frame]}}
+    at = (timezone.now() - timedelta(days=2)).isoformat()
+    event = {"event_id": EVENT_ID, "timestamp": at, "exception": {"values": [error]}}
+    investigate(read_event(event))
 
 
 def remove(actor: str) -> None:
+    """Delete the sample's repositories, its error and its Jira connection."""
     for repo in Repository.objects.filter(is_sample=True):
         repositories.remove(repo, actor)
     remove_leftovers()

@@ -1,4 +1,4 @@
-"""What the generated sample has outside its repositories, which must go when they do."""
+"""Clean up what the sample stores outside its repositories: an error, a connection and a folder."""
 
 import shutil
 from pathlib import Path
@@ -12,12 +12,16 @@ EVENT_ID = "5a" * 16
 
 
 def folder() -> Path:
-    """Holds the sample's git sources."""
+    """The folder that holds the sample's git repositories."""
     return Path(settings.HOME, "sample")
 
 
 def remove_leftovers() -> None:
-    """The error goes with the findings that it matched, and the rest with the last repository."""
+    """Delete whatever no remaining sample repository needs.
+
+    The error is deleted once the findings that it matched are gone. The Jira connection and the
+    folder are deleted with the last sample repository.
+    """
     Incident.objects.filter(event_id=EVENT_ID).exclude(
         leads__finding__repo__is_sample=True
     ).delete()

@@ -1,4 +1,4 @@
-"""The sections of the site, and the pages in each."""
+"""The site's navigation: five sections, and the tabs in each."""
 
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
@@ -11,6 +11,8 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class Tab:
+    """One page in a section's row of tabs."""
+
     url_name: str
     label: "StrOrPromise"
     detail_name: str = ""
@@ -20,12 +22,24 @@ class Tab:
     for_admins: bool = False
     takes_team: bool = True
     """False where no repository means the team's base, or where nothing is narrowed."""
+    purpose: "StrOrPromise" = ""
+    """What the page is for. A tab that has this is listed under "More", with this line."""
 
 
 @dataclass(frozen=True)
 class Section:
+    """One entry in the site's top bar. It leads to its first tab."""
+
     label: "StrOrPromise"
     tabs: tuple[Tab, ...]
+
+    @property
+    def main_tabs(self) -> list[Tab]:
+        return [tab for tab in self.tabs if not tab.purpose]
+
+    @property
+    def more_tabs(self) -> list[Tab]:
+        return [tab for tab in self.tabs if tab.purpose]
 
 
 SECTIONS = (
@@ -36,13 +50,27 @@ SECTIONS = (
             Tab("findings", _("All findings"), "finding"),
             Tab("triage", _("Triage")),
             Tab("rates", _("Rates")),
-            Tab("spot_checks", _("Spot checks"), "spot_check"),
             Tab("pulls", _("Pull requests"), "pull"),
-            Tab("bot", _("Bot")),
-            Tab("commits", _("Commits"), "commit"),
-            Tab("runs", _("Runs"), "run"),
-            Tab("incidents", _("Errors"), "incident"),
-            Tab("tickets", _("Tickets"), "ticket"),
+            Tab(
+                "spot_checks",
+                _("Spot checks"),
+                "spot_check",
+                purpose=_("Check a random sample to correct the rates"),
+            ),
+            Tab(
+                "commits",
+                _("Commits"),
+                "commit",
+                purpose=_("Git history, with who reviewed each commit"),
+            ),
+            Tab("runs", _("Runs"), "run", purpose=_("Each report or trace that a reviewer wrote")),
+            Tab(
+                "incidents",
+                _("Errors"),
+                "incident",
+                purpose=_("Sentry errors, and the reviews of that code"),
+            ),
+            Tab("tickets", _("Tickets"), "ticket", purpose=_("Jira tickets, and their reviews")),
         ),
     ),
     Section(
@@ -59,13 +87,30 @@ SECTIONS = (
         (
             Tab("tuning", _("Policies")),
             Tab("suggestions", _("Suggestions"), takes_team=False),
-            Tab("prompts", _("Prompt drafts"), "prompt_draft"),
             Tab("policy", _("Editor"), takes_team=False),
-            Tab("versions", _("Versions"), "version", takes_team=False),
-            Tab("experiments", _("Experiments"), "experiment"),
             Tab("publish", _("Publish"), takes_team=False),
             Tab("moderation", _("Moderation")),
             Tab("effects", _("Effects")),
+            Tab("bot", _("Bot"), purpose=_("Let ocr-web review your pull requests")),
+            Tab(
+                "versions",
+                _("Versions"),
+                "version",
+                takes_team=False,
+                purpose=_("Compare or roll back saved policies"),
+            ),
+            Tab(
+                "prompts",
+                _("Prompt drafts"),
+                "prompt_draft",
+                purpose=_("Prompts written from refused findings"),
+            ),
+            Tab(
+                "experiments",
+                _("Experiments"),
+                "experiment",
+                purpose=_("Compare two prompts on past changes"),
+            ),
         ),
     ),
     Section(
@@ -90,7 +135,10 @@ SECTIONS = (
 
 
 def place_of(url_name: str) -> tuple[Section | None, Tab | None]:
-    """Actions are named after their page, as `source-upload` is."""
+    """Find the section and tab to highlight for a URL name.
+
+    An action's URL name starts with its page's name, as `source-upload` does.
+    """
     page = url_name.partition("-")[0]
     places = ((section, tab) for section in SECTIONS for tab in section.tabs)
     found = (

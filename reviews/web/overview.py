@@ -1,8 +1,9 @@
-"""The first page."""
+"""The overview page: the main rates, their trend, the noisiest categories and the next step."""
 
 from datetime import date, timedelta
 from typing import Any, NamedTuple
 
+from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
 from django.utils import timezone
@@ -19,6 +20,7 @@ from reviews.domain.outcomes.shifts import shift_between
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Job, PolicyVersion, Repository
 from reviews.models.columns import week_of
+from reviews.next_steps.advice import advice_for
 from reviews.queries.activity import Activity, activity, recent_weeks
 from reviews.queries.clustering import Clustering
 from reviews.queries.counts import counts
@@ -35,6 +37,8 @@ COMPARED_WEEKS = 4
 
 
 class _Comparison(NamedTuple):
+    """The two periods whose rates are compared under each headline figure."""
+
     now: Tally
     before: Tally
     last_day: date | None = None
@@ -42,7 +46,7 @@ class _Comparison(NamedTuple):
 
 
 class _Period(NamedTuple):
-    """A point of the trend, with the versions that went live in it and the team's own changes."""
+    """One point of the trend, with the policy versions and config edits made during it."""
 
     point: Point
     versions: list[PolicyVersion]
@@ -74,6 +78,7 @@ def page(request: HttpRequest) -> HttpResponse:
     unfixed: dict[str, list[str]] = {"severity": [Severity.CRITICAL], "outcome": [Outcome.IGNORED]}
     newest = selection.narrowed(**unfixed).rows.select_related("repo").order_by("-first_seen")
     compared = _compared(whole, weeks, scope, clustering)
+    categories.sort(key=lambda group: -group.tally.noise.count)
     context = {
         "activity": totals,
         "kind": kinds[0] if len(kinds) == 1 else "",
@@ -87,7 +92,9 @@ def page(request: HttpRequest) -> HttpResponse:
         "compared_unlike": bool(shift_between(compared.before, compared.now)),
         "compared_until": compared.last_day,
         **_marked(trend, scope),
-        "categories": sorted(categories, key=lambda g: -g.tally.noise.count),
+        "categories": categories,
+        "noisiest": next((group for group in categories if group.tally.noise.count), None),
+        "advice": advice_for(_maintained(scope), scope.query),
         "flagged_errors": incidents_in(scope.parameters | {"flagged": "1"}, kinds).count(),
         "unfixed": newest[:UNFIXED_SHOWN],
         "unfixed_url": whole.link(**unfixed),
@@ -95,14 +102,25 @@ def page(request: HttpRequest) -> HttpResponse:
     return render(request, "reviews/overview/page.html", context)
 
 
+def _maintained(scope: Scope) -> QuerySet[Repository]:
+    """The selected repositories whose policy this person may change."""
+    repos = Repository.objects.filter(name=scope.repo) if scope.repo else Repository.objects.all()
+    ids = scope.abilities.maintained
+    return repos if ids is None else repos.filter(pk__in=ids)
+
+
 def _first_syncs(scope: Scope) -> list[Job]:
+    """A few of the first syncs that are still running, during which the figures keep changing."""
     unfinished = Job.objects.filter(kind=Job.Kind.SYNC, finished_at=None).select_related("repo")
     jobs = unfinished.filter(repo__last_synced_at=None, repo__last_error="").order_by("id")
     return list((jobs.filter(repo__name=scope.repo) if scope.repo else jobs)[:3])
 
 
 def _marked(trend: Trend, scope: Scope) -> dict[str, Any]:
-    """Each repository has its own versions and files, so with several in view none is marked."""
+    """The trend chart and its table, with policy versions and config edits marked.
+
+    Each repository has its own versions and files, so they are marked only when one is selected.
+    """
     names = [scope.repo] if scope.repo else list(scope.repositories)
     repo = Repository.objects.filter(name=names[0]).first() if len(names) == 1 else None
     edits = marks_in(repo, [point.span for point in trend.points]) if repo else {}
@@ -128,7 +146,7 @@ def _marked(trend: Trend, scope: Scope) -> dict[str, Any]:
 def _compared(
     whole: Group, weeks: dict[date, Tally], scope: Scope, clustering: Clustering
 ) -> _Comparison:
-    """A period beside the one before it. For all time, the latest weeks beside those before."""
+    """The selected period and the one before it. For all time, the two latest spans of 4 weeks."""
     if length := Period(scope.period or Period.ALL).length:
         start = (timezone.now() - length).date()
         earlier = whole.selection.narrowed(period="", after=start - length, before=start)
@@ -147,10 +165,14 @@ def _compared(
 def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:
     headlines = []
     for name, label, meaning in (
-        ("acceptance", _("Acceptance"), _("of decided findings were acted on")),
-        ("false_positives", _("False positives"), _("of those that a person judged were wrong")),
-        ("noise", _("Noise"), _("of decided findings were wrong or ignored")),
-        ("coverage", _("Has a verdict"), _("of findings have a verdict")),
+        ("acceptance", _("Acceptance"), _("of findings with a verdict were accepted")),
+        (
+            "false_positives",
+            _("False positives"),
+            _("of those that a person judged were wrong"),
+        ),
+        ("noise", _("Noise"), _("of findings with a verdict were ignored or wrong")),
+        ("coverage", _("Has a verdict"), _("of all findings")),
     ):
         new, old = getattr(now, name), getattr(before, name)
         change = "" if new.is_small or old.is_small else f"{100 * (new.value - old.value):+z.0f}"

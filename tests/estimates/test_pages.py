@@ -87,4 +87,4 @@ def test_the_trend_marks_where_the_kind_of_evidence_changes(viewer_client):
     assert chart(page, "trend")["labels"][2] == str(start)
     assert chart(page, "trend")["marks"] == [{"index": 2, "label": "(1)"}]
     assert f"From {start}, “from the code” rises from 0% to 100% of the verdicts." in page
-    assert "rest on different kinds of evidence" in page
+    assert "come from different kinds of evidence" in page

@@ -1,0 +1,87 @@
+"""Find out how far one repository has come towards an enforced policy."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from django.db.models import Exists, OuterRef, QuerySet
+
+from reviews.domain.outcomes.rates import Tally
+from reviews.domain.policy.schema import NoiseFilter
+from reviews.formats.config import policy_file
+from reviews.models import Finding, PolicyVersion, Repository, Tuning
+from reviews.queries.metrics import Selection
+from reviews.queries.policy.enforcement import Enforcement, Share
+from reviews.queries.policy.means import Routes
+from reviews.queries.policy.replay import Replay, newest_rows
+from reviews.queries.policy.versions import Standing, current_text, standings
+
+# The overview replays the policy on this many findings, so its speed does not depend on history.
+RECENT_FINDINGS = 500
+
+
+def furthest_along(repos: QuerySet[Repository]) -> Repository | None:
+    """The repository that the checklist follows. A real one always comes before the sample."""
+    annotated = repos.annotate(
+        is_live=Exists(Tuning.objects.filter(repo=OuterRef("pk"), live__isnull=False)),
+        has_policy=Exists(PolicyVersion.objects.filter(repo=OuterRef("pk"))),
+        has_findings=Exists(Finding.objects.filter(repo=OuterRef("pk"))),
+    )
+    return annotated.order_by("is_sample", "-has_findings", "-is_live", "-has_policy", "pk").first()
+
+
+@dataclass(frozen=True)
+class Progress:
+    """The facts that the checklist needs. Each is looked up only when a step asks for it."""
+
+    repo: Repository
+
+    @cached_property
+    def findings(self) -> Tally:
+        """All the findings that a noise filter could apply to."""
+        return self._selection().total()
+
+    @cached_property
+    def standing(self) -> Standing:
+        return standings([self.repo])[0]
+
+    @cached_property
+    def rules(self) -> NoiseFilter:
+        return policy_file.parse(current_text(self.repo)).noise_filter
+
+    @property
+    def has_rules(self) -> bool:
+        return self.rules != NoiseFilter()
+
+    @property
+    def is_live(self) -> bool:
+        return self.has_rules and self.standing.state == "live"
+
+    @cached_property
+    def enforcement(self) -> Enforcement:
+        """What the filter holds back of the recent findings, given the targets really published."""
+        replay = Replay(self.repo, self.rules, Routes(self.repo, self.standing.tuning.targets))
+        found = Enforcement()
+        for batch in newest_rows(self.repo, RECENT_FINDINGS):
+            held_by = replay.held_by(batch)
+            means_of_each = replay.means(batch, held_by)
+            for facts, rule, means in zip(batch.facts, held_by, means_of_each, strict=True):
+                if rule:
+                    found.counts[facts.reviewer][means] += 1
+        return found
+
+    @property
+    def gap(self) -> Share | None:
+        """The busiest reviewer for which the filter is enforced on under half of its matches."""
+        gaps = (one for one in self.enforcement if one.enforced < one.asked + one.unreached)
+        return next(gaps, None)
+
+    @property
+    def is_enforced(self) -> bool:
+        return self.is_live and self.findings.findings > 0 and self.gap is None
+
+    def categories_since_going_live(self) -> list[Tally]:
+        live_at = self.standing.newest and self.standing.newest.live_at
+        return self._selection(after=live_at.isoformat()).tallies("category") if live_at else []
+
+    def _selection(self, after: str = "") -> Selection:
+        return Selection({"repo": self.repo.name, "kind": ["ai", "tool"], "after": after})

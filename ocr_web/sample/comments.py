@@ -13,7 +13,7 @@ from typing import Any
 
 from ocr_web.sample.material import Material
 from ocr_web.sample.pull_requests import BOT, Flaw, Request
-from reviews.domain.findings.taxonomy import Category, Severity
+from reviews.domain.findings.taxonomy import Severity
 
 Item = dict[str, Any]
 
@@ -22,20 +22,13 @@ _IMPORTANCE = {Severity.CRITICAL: 10, Severity.HIGH: 9, Severity.MEDIUM: 7, Seve
 
 # The chance of each event, for one flaw.
 _BOT_NOTICES_USEFUL, _BOT_NOTICES_OTHER = 0.6, 0.85
-_BOT_OBEYS_ITS_PROMPT = 0.1
 _PERSON_NOTICES = 0.5
 _AUTHOR_THANKS, _AUTHOR_HEDGES = 0.5, 0.4
 
 
-def dump(material: Material, requests: Sequence[Request], first_policy: str) -> bytes:
-    """From the first change of policy on, the bot's prompt asks it to leave style alone."""
+def dump(material: Material, requests: Sequence[Request]) -> bytes:
     writer = _Writer(material)
-    items = [
-        item
-        for request in requests
-        for item in writer.items(request, is_asked_for_no_style=request.policy != first_policy)
-    ]
-    return json.dumps(items).encode()
+    return json.dumps([item for request in requests for item in writer.items(request)]).encode()
 
 
 class _Writer:
@@ -45,11 +38,11 @@ class _Writer:
         self._material, self._random = material, Random(f"{material.name} {BOT}")
         self._ids = count(1)
 
-    def items(self, request: Request, is_asked_for_no_style: bool) -> Iterator[Item]:
+    def items(self, request: Request) -> Iterator[Item]:
         yield self._pull_request(request)
         minor = []
         for flaw in request.flagged:
-            if not self._bot_raises(flaw, is_asked_for_no_style):
+            if not self._bot_raises(flaw):
                 if flaw.remark.person_says and self._happens(_PERSON_NOTICES):
                     yield from self._thread(request, flaw, request.approver)
             elif flaw.remark.severity == Severity.LOW:
@@ -69,10 +62,7 @@ class _Writer:
     def _happens(self, chance: float) -> bool:
         return self._random.random() < chance
 
-    def _bot_raises(self, flaw: Flaw, is_asked_for_no_style: bool) -> bool:
-        is_unwanted = is_asked_for_no_style and flaw.remark.category == Category.STYLE
-        if is_unwanted and self._happens(_BOT_OBEYS_ITS_PROMPT):
-            return False
+    def _bot_raises(self, flaw: Flaw) -> bool:
         is_useful = flaw.remark.taken >= 0.5
         return self._happens(_BOT_NOTICES_USEFUL if is_useful else _BOT_NOTICES_OTHER)
 

@@ -1,7 +1,7 @@
 """Generate half a year of pull requests, as commits in a real git repository.
 
 Halfway through, the team mutes style comments in its policy and asks its pull-request bot to stop
-making them. The gate enforces the mute on the model in CI, but the bot mostly carries on. The
+making them. The gate enforces the mute on the model in CI, but the bot carries on as before. The
 tutorial has the reader find that gap and close it.
 """
 
@@ -53,7 +53,7 @@ class History:
 
     def threads(self) -> bytes:
         """The pull requests and everything that was said on them, as GitHub's API gives it."""
-        return comments.dump(self.material, self.requests, POLICIES[0])
+        return comments.dump(self.material, self.requests)
 
     def traces(self) -> bytes:
         """The reviews of the model in CI, as `ocr-web review` logs them."""

@@ -114,7 +114,7 @@ def _enforced(progress: Progress) -> Step:
         return Step(title, progress.is_enforced)
     why = _(
         "The live policy matches %(matched)s of the recent findings by %(reviewer)s, but is "
-        "enforced on only %(enforced)s of them. Publish a rule that this reviewer has a setting "
+        "enforced on %(enforced)s of them. Publish a rule that this reviewer has a setting "
         "for, or switch on moderation."
     ) % {"matched": gap.by_means.total(), "enforced": gap.enforced, "reviewer": gap.reviewer}
     return Step(title, False, why, _("Open the policy editor"), page_of("policy", progress.repo))

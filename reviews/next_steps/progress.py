@@ -1,6 +1,7 @@
 """Find out how far one repository has come towards an enforced policy."""
 
 from dataclasses import dataclass
+from datetime import timedelta
 from functools import cached_property
 
 from django.db.models import Exists, OuterRef, QuerySet
@@ -80,8 +81,12 @@ class Progress:
         return self.is_live and self.findings.findings > 0 and self.gap is None
 
     def categories_since_going_live(self) -> list[Tally]:
-        live_at = self.standing.newest and self.standing.newest.live_at
-        return self._selection(after=live_at.isoformat()).tallies("category") if live_at else []
+        """The findings from the day after the policy went live, counted by category."""
+        version = self.standing.newest
+        if not version or not version.live_at:
+            return []
+        next_day = version.live_at.date() + timedelta(days=1)
+        return self._selection(after=next_day.isoformat()).tallies("category")
 
     def _selection(self, after: str = "") -> Selection:
         return Selection({"repo": self.repo.name, "kind": ["ai", "tool"], "after": after})

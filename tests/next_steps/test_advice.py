@@ -60,7 +60,7 @@ def test_the_checklist_leads_from_a_first_source_to_an_enforced_policy(maintaine
     assert "waiting on the branch ocr-web/policy" in advice(maintainer_client).next.why
     merge(git)
     assert position(maintainer_client) == (5, "Enforce it on every reviewer")
-    gap = "matches 30 of the recent findings by gemini-code-assist[bot], but is enforced on only 0"
+    gap = "matches 30 of the recent findings by gemini-code-assist[bot], but is enforced on 0"
     assert gap in advice(maintainer_client).next.why
 
     # Only now does the reviewer's own config file get the rule.

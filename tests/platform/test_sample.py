@@ -28,12 +28,23 @@ def test_the_sample_shows_everything_and_leaves_nothing(admin_client, api, home)
     assert api.get("/api/v1/tickets/SAMPLE-100").json()["findings"]
     assert api.get("/api/v1/policy/suggestions?repo=sample-shop").json()["results"]
     # The file has the failing line's text in several places, and only one of them failed.
-    [lead] = Incident.objects.get().leads.filter(match="line")
-    assert (lead.rank, lead.finding.outcome) == (0, "ignored")
+    leads = Incident.objects.get().leads.filter(match="line")
+    [(_pull, outcome)] = set(leads.values_list("finding__pull_request", "finding__outcome"))
+    assert outcome == "ignored"
     assert Decision.objects.count() == 3
     card = api.get("/api/v1/scorecard").json()
     assert card["better"] == "sample-model"
     assert all(row["judged"] for row in card["reviewers"])
+
+    assert all(row["costs"] for row in card["reviewers"])
+    assert set(Finding.objects.values_list("placement", flat=True)) == {"inline", "body", "report"}
+    pull = api.get("/api/v1/repos/sample-shop/pulls/8").json()
+    assert pull["state"] == "merged" and pull["conversation"]
+    [rule] = api.get("/api/v1/policy/effects?repo=sample-shop").json()["rules"]
+    results = {row["reviewer"]: row["result"] for row in rule["reviewers"]}
+    assert results == {"sample-model": "stopped", "pr-agent-sample[bot]": "no_change"}
+    guide = admin_client.get("/guide?repo=sample-shop").text
+    assert "Never build SQL from strings" in guide and "@sample-dev-2" in guide
 
     policy = {"text": "schema: 1\nnoise_filter: {min_severity: medium}"}
     api.post("/api/v1/policy/versions?repo=sample-shop", policy, "application/json")

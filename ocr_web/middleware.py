@@ -42,7 +42,7 @@ def refuse_null_characters(get_response: Handler) -> Handler:
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "%00" in request.get_full_path():
-            return refusal(request, _("The address holds a null character."), 400)
+            return refusal(request, _("The URL contains a null character."), 400)
         return get_response(request)
 
     return middleware
@@ -78,7 +78,7 @@ def limit_rate(get_response: Handler) -> Handler:
         cache.add(key, 0, 120)
         if not most or cache.incr(key) <= most:
             return get_response(request)
-        response = refusal(request, _("An address may make %d requests a minute.") % most, 429)
+        response = refusal(request, _("One IP address may make %d requests a minute.") % most, 429)
         response["Retry-After"] = 60 - second
         return response
 

@@ -107,7 +107,7 @@ class TokenForm(forms.Form):
     )
     repo = _repositories()
     days = forms.IntegerField(
-        label=_("Expires after, in days"),
+        label=_("Days until it expires"),
         min_value=1,
         max_value=MAX_DAYS,
         required=False,

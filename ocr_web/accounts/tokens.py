@@ -42,17 +42,19 @@ def create_token(
     """
     name = name.strip()
     if not (0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
-        raise UserError(_("A token's name has 1 to %d printable characters.") % MAX_NAME_CHARS)
+        raise UserError(
+            _("A token's name must have 1 to %d printable characters.") % MAX_NAME_CHARS
+        )
     if days is not None and not 0 < days <= MAX_DAYS:
         raise UserError(_("A token lasts 1 to %d days, or does not expire.") % MAX_DAYS)
     if repos is not None and (not repos or scope not in (Role.VIEWER, Role.MAINTAINER)):
-        raise UserError(_("A limited token reads or maintains at least one repository."))
+        raise UserError(_("A limited token must read or maintain at least one repository."))
     role, repo = (scope.value, None) if isinstance(scope, Role) else ("", scope)
     secret = PREFIX + new_secret()
     token = Token(name=name, digest=digest_of(secret), role=role, repo=repo)
     token.expires_at = timezone.now() + timedelta(days=days) if days else None
     token.created_by = owner or created_by
-    _check_owner(token, repos or ())
+    _check_owner(token, created_by, repos or ())
     token.save()
     if repos:
         token.save_limit(frozenset(one.pk for one in repos))
@@ -61,25 +63,32 @@ def create_token(
     return secret
 
 
-def _check_owner(token: Token, limit: Collection[Repository] = ()) -> None:
-    """The owner must see each of its repositories, and have its role in at least one."""
-    if not (owner := token.created_by):
+def _check_owner(token: Token, by: User | None, limit: Collection[Repository] = ()) -> None:
+    """Refuse a token that would give its owner more access than they have.
+
+    The owner must see each of the token's repositories, and have its role in at least one. The
+    refusal says "you" when the owner is the person who is acting.
+    """
+    owner = token.created_by
+    if not owner:
         return
     grant, needed = owner.grant, Role(token.role or Role.MAINTAINER)
     repos = [token.repo] if token.repo else list(limit)
+    unseen = [repo for repo in repos if not grant.allows_in(Role.VIEWER, repo.pk)]
     if not grant.allows(needed):
-        said = _("%(name)s cannot own this token, which needs an active %(role)s.")
-    elif unseen := [repo for repo in repos if not grant.allows_in(Role.VIEWER, repo.pk)]:
-        said, repos = (
-            _("%(name)s cannot own this token, because they cannot see %(repos)s."),
-            unseen,
-        )
+        to_owner = _("You cannot own this token, because it needs the %(role)s role.")
+        to_others = _("%(name)s cannot own this token, which needs an active %(role)s.")
+    elif unseen:
+        to_owner = _("You cannot own this token, because you cannot see %(repos)s.")
+        to_others = _("%(name)s cannot own this token, because they cannot see %(repos)s.")
     elif repos and not any(grant.allows_in(needed, repo.pk) for repo in repos):
-        said = _("%(name)s cannot own this token, because they may only read %(repos)s.")
+        to_owner = _("You cannot own this token, because you may only read %(repos)s.")
+        to_others = _("%(name)s cannot own this token, because they may only read %(repos)s.")
     else:
         return
-    names = listed(repo.name for repo in repos)
-    raise UserError(said % {"name": owner.username, "role": _(needed), "repos": names})
+    message = to_owner if owner == by else to_others
+    names = listed(repo.name for repo in unseen or repos)
+    raise UserError(message % {"name": owner.username, "role": _(needed), "repos": names})
 
 
 def tokens_for(person: User) -> QuerySet[Token]:
@@ -110,7 +119,7 @@ def hand_over(token: Token, to: User, by: User | None = None) -> None:
         # The former owner knows the secret, and would read everything with the new owner's rights.
         raise UserError(_("Only an upload token can be handed over. Create a new one instead."))
     token.created_by = to
-    _check_owner(token)
+    _check_owner(token, by)
     token.save(update_fields=["created_by"])
     audit.log(actor_name(by), "token.hand_over", f"{token.name} to {to.username}", token.repo)
 

@@ -76,7 +76,7 @@ def _check_destination(subscription: Subscription) -> None:
             raise UserError(_("Only an admin may send a digest to a chat channel."))
         return
     if not settings.EMAIL_HOST:
-        raise UserError(_("No mail server is set. An admin sets OCR_WEB_EMAIL_URL."))
+        raise UserError(_("No mail server is set. Ask an admin to set OCR_WEB_EMAIL_URL."))
     try:
         validate_email(subscription.address)
     except ValidationError as error:
@@ -100,7 +100,9 @@ def send_extra(subscription: Subscription, actor: str) -> Mailing:
     if waiting := extras.filter(state=State.PENDING).first():
         return waiting
     if extras.filter(end__gt=timezone.now() - timedelta(hours=1)).count() >= MOST_EXTRA_IN_AN_HOUR:
-        raise UserError(_("A digest can be asked for %d times an hour.") % MOST_EXTRA_IN_AN_HOUR)
+        raise UserError(
+            _("You can send a digest at most %d times an hour.") % MOST_EXTRA_IN_AN_HOUR
+        )
     audit.log(actor, "digest.send", subscription)
     span = Frequency(subscription.frequency).up_to_now()
     return subscription.mailings.get_or_create(start=span.start, end=span.end, is_extra=True)[0]

@@ -45,7 +45,7 @@ def checks() -> Iterator[Check]:
         given_up = given_up.exclude(repo=None, finding=None)
     failed = given_up.count()
     failing = sum(c.is_failing for c in Connection.objects.prefetch_related("faults"))
-    detail = _("Failing: %(failing)d. Deliveries given up on: %(failed)d.") % {
+    detail = _("Failing connections: %(failing)d. Calls that failed for good: %(failed)d.") % {
         "failing": failing,
         "failed": failed,
     }
@@ -57,7 +57,7 @@ def failing_sources() -> list[Repository]:
 
 
 def _scheduler() -> Check:
-    detail = _("It starts syncs and retries when they are due.")
+    detail = _("The scheduler starts syncs and retries when they are due.")
     if not (ok := jobs.is_scheduling()):
         detail = _(
             "It has not run in the last minute, so syncs and retries do not start by themselves. "
@@ -91,7 +91,7 @@ def _jobs_in(name: str, label: str, lanes: Sequence[str]) -> Check:
     counts = {"waiting": unfinished.exclude(pk__in=running).count(), "running": running.count()}
     detail = _("Waiting: %(waiting)d. Running: %(running)d.") % counts
     if is_late := late.exists():
-        detail += " " + _("One has waited over five minutes. Start a worker, or add more.")
+        detail += " " + _("A job has waited over five minutes. Start a worker, or add another.")
     return Check(name, label, not is_late, counts["waiting"], detail)
 
 
@@ -103,9 +103,17 @@ def _broker() -> Check:
         with app.connection_for_write() as broker:
             broker.ensure_connection(max_retries=0)
     except Exception as error:
-        detail = _("It cannot be reached, so jobs wait until it can: %s") % redact(str(error))
+        detail = _(
+            "The message broker cannot be reached, so jobs wait until it is back: %s"
+        ) % redact(str(error))
         return Check("broker", _("Broker"), False, 0, detail)
-    return Check("broker", _("Broker"), True, 1, _("It answers."))
+    return Check(
+        "broker",
+        _("Broker"),
+        True,
+        1,
+        _("The message broker, which tells workers about new jobs, is reachable."),
+    )
 
 
 def _index() -> Check:
@@ -115,7 +123,7 @@ def _index() -> Check:
     lag = max(0, target.seq - done)
     if (repos := current.visible()) is not None:
         lag = Change.objects.filter(seq__gt=done, repo_id__in=repos).count()
-    detail = _("Changes that this machine has yet to index: %d.") % lag
+    detail = _("Changes that are not yet in this machine's search index: %d.") % lag
     return Check("index", _("Index lag"), not lag or recent.exists(), lag, detail)
 
 

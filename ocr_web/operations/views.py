@@ -14,6 +14,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from ocr_web.operations import health
+from ocr_web.operations.audit_sentences import describe
 from reviews.domain.access import Role
 from reviews.models import AuditEntry
 from reviews.queries.filters import Rows, ScopedFilter
@@ -34,8 +35,10 @@ class Health(APIView):
 @require_safe
 def health_page(request: HttpRequest) -> HttpResponse:
     unresolved = jobs.unresolved().select_related("repo").order_by("-id")
+    checks = list(health.checks())
     context = {
-        "checks": list(health.checks()),
+        "checks": checks,
+        "failing": [check.label for check in checks if not check.ok],
         "sources": health.failing_sources(),
         "page": Paginator(unresolved, SHOWN_JOBS).get_page(request.GET.get("page")),
     }
@@ -57,4 +60,5 @@ class AuditFilter(ScopedFilter):
 @require_safe
 def audit_page(request: HttpRequest) -> HttpResponse:
     context = list_context(request, AuditFilter(request.GET), "actor", "action", "detail")
+    context["descriptions"] = [describe(entry) for entry in context["page"]]
     return render(request, "operations/audit.html", context)

@@ -40,7 +40,9 @@ def arrive(identity: Identity, invitation: Link | None = None, separately: bool 
     try:
         return _create(identity, invitation)
     except IntegrityError:
-        raise UserError(_("Another login was making that account. Log in again.")) from None
+        raise UserError(
+            _("Another login was creating that account at the same moment. Log in again.")
+        ) from None
 
 
 def _come_back(login: Login) -> User:

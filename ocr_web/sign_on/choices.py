@@ -78,4 +78,4 @@ def _keeping_a_way_in(admin: User) -> Iterator[None]:
     had_one = can_get_in(admin)
     yield
     if had_one and not can_get_in(admin):
-        raise UserError(_("Nothing was changed, because your own login would no longer be let in."))
+        raise UserError(_("Nothing was changed, because you would no longer be able to log in."))

@@ -36,7 +36,10 @@ class OptionsForm(EditForm):
     allows_passwords = forms.BooleanField(
         label=_("Allow passwords"),
         required=False,
-        help_text=_("Without this, nobody can log in with a password or set one."),
+        help_text=_(
+            "Untick this to make everyone log in through a provider. "
+            "Nobody can then use or set a password."
+        ),
     )
 
     def clean_domains(self) -> list[str]:

@@ -43,7 +43,7 @@ def find_team(name: str) -> Team:
 def _save(team: Team, name: str, role: Role) -> None:
     name = " ".join(name.split())
     if not (0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
-        raise UserError(_("A team's name has 1 to %d printable characters.") % MAX_NAME_CHARS)
+        raise UserError(_("A team's name must have 1 to %d printable characters.") % MAX_NAME_CHARS)
     if role == Role.ADMIN:
         raise UserError(_("A team gives the viewer or the maintainer role."))
     taken = _("There is a team named %s already.")

@@ -32,7 +32,11 @@ class Way(NamedTuple):
             return _("team %(team)s (%(role)s)") % {"team": self.team.name, "role": _(self.role)}
         if self.reason == Reason.ADMIN:
             return _("admins see everything")
-        return _("it is open") if self.reason == Reason.OPEN else _("an admin chose it for them")
+        return (
+            _("the repository is open")
+            if self.reason == Reason.OPEN
+            else _("their repository limit lists it")
+        )
 
 
 class Reach(NamedTuple):

@@ -13,7 +13,7 @@ from reviews.scoping import current
 
 class CanView(BasePermission):
     role = Role.VIEWER
-    message = "This token can only upload."
+    message = "This token can only upload. To read, use a token with read access."
 
     def has_permission(self, request: Request, view: object) -> bool:
         grant, needed = grant_of(request.user), self.needed(request)

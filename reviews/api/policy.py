@@ -1,4 +1,4 @@
-"""Policies. With no `repo`, a route is about the team's base."""
+"""Policies. With no `repo`, a route is about the base policy."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ from reviews.serializers import PublicationSerializer, VersionSerializer
 from reviews.services import jobs
 from reviews.services.policy import drafts, publish, spreading, versions
 
-REPO = [OpenApiParameter("repo", description="Default: the team's base.")]
+REPO = [OpenApiParameter("repo", description="Default: the base policy.")]
 
 
 class PolicyText(serializers.Serializer[Any]):

@@ -78,7 +78,7 @@ class Command(BaseCommand):
 
     @staticmethod
     def add_json_flag(parser: ArgumentParser) -> None:
-        parser.add_argument("--json", action="store_true", help="print one JSON value")
+        parser.add_argument("--json", action="store_true", help="print the result as JSON")
 
     @staticmethod
     def add_period_options(parser: ArgumentParser) -> None:

@@ -30,7 +30,7 @@ class SyncingCommand(base.Command):
             metavar="NUMBER",
             help="the pull or merge request that was reviewed",
         )
-        parser.add_argument("--reviewer", help="for findings that name none")
+        parser.add_argument("--reviewer", help="the reviewer, for findings that do not name one")
 
     def target_repository(
         self, find_or_create: Callable[[], Repository], restrict: bool = False
@@ -71,7 +71,7 @@ class SyncingCommand(base.Command):
                     sync(repo, progress)
                 except UserError as error:
                     failures.append(f"{repo.name}: {error}")
-            progress("Telling other services")
+            progress("Sending updates to connected services")
             deliver_due()
         read = Artifact.objects.filter(id__gt=newest).exclude(state=Artifact.State.SKIPPED)
         for name, problems in read.exclude(problems=[]).values_list("name", "problems"):

@@ -89,5 +89,5 @@ def demand_everything() -> None:
     """Call this before changing something that all repositories share."""
     if not sees_everything():
         raise PermissionDenied(
-            _("This concerns every repository, so it needs the maintainer role in all of them.")
+            _("This affects every repository, so it needs the maintainer role in all of them.")
         )

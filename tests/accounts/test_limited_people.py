@@ -119,7 +119,7 @@ def test_a_persons_page_says_what_they_reach_and_why(admin_client, repos):
     make_team("pay", "maintainer", [bo], repos[1:])
     page = words(admin_client.get(f"/people/{bo.pk}"))
     assert "They can see 2 of 3 repositories." in page
-    assert "shop maintainer an admin chose it for them, team pay (maintainer)" in page
+    assert "shop maintainer their repository limit lists it, team pay (maintainer)" in page
 
 
 def test_a_team_from_sign_on_is_only_left_on_purpose(admin_client):

@@ -39,7 +39,7 @@ def test_an_admin_makes_a_team_and_restricts_its_repositories(page, staff):
     assert members() == ["person03"]
     assert (len(repos_of(staff[3])), len(repos_of(staff[4]))) == (24, 12)
     page.get_by_role("button", name="Undo").click()
-    expect(page.get_by_text("0 of 24 repositories are restricted")).to_be_visible()
+    expect(page.get_by_text("No repository is restricted")).to_be_visible()
 
 
 def test_two_admins_and_back_never_undo_a_save(page, open_page, staff):

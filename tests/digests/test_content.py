@@ -42,7 +42,7 @@ def test_serious_findings_count_when_they_are_left_unfixed_however_old_they_are(
     assert made.unfixed.keys() == {finding.id for finding in listed}
     assert made.conclusion.startswith("4 serious findings were merged with no known fix.")
     summary, first, *_ = made.sections[0].lines
-    assert "1 ignored, 2 declined, and 1 with no verdict" in summary.text
+    assert "1 ignored, 2 won't fix, and 1 with no verdict" in summary.text
     assert (first.quote, first.note[:18]) == ("Only git knows", "critical · ignored")
 
 
@@ -65,7 +65,8 @@ def test_a_fall_is_called_one_only_when_enough_requests_show_it(requests, each, 
     verdicts("wont_fix", range(50, 50 + requests), each)
     made = digest()
     assert ("Acceptance fell from 100% to 0%." in made.conclusion) == is_clear
-    assert ("no clear change from 100% (12 of 12" in as_text(made)) != is_clear
+    assert ("The difference could be chance." in as_text(made)) != is_clear
+    assert "100% (12 of 12" in as_text(made)
 
 
 def test_verdicts_that_lag_are_not_taken_for_a_rise():
@@ -88,7 +89,9 @@ def test_it_passes_on_suggestions_and_the_scorecards_answer(viewer_client):
     assert lines["Scorecard"].text.startswith("ocr is accepted more often than nitbot")
     assert lines["Scorecard"].text in viewer_client.get(lines["Scorecard"].url).text
     assert lines["What to tune"].quote in viewer_client.get(lines["What to tune"].url).text
-    assert lines["What to tune"].note.endswith("It is enforced on 20 of the 20 that it matches.")
+    assert lines["What to tune"].note.endswith(
+        "The rule is enforced on 20 of the 20 findings that it matches."
+    )
 
 
 def test_only_a_verdict_lets_it_say_that_a_finding_was_not_fixed():

@@ -51,6 +51,7 @@ def test_serve_syncs_restarts_a_dead_child_and_stops_on_ctrl_c(cli, git, tmp_pat
     token = cli("token", "create", "tests").stdout.strip()
     with serving(tmp_path / "cli-home", token, git.path) as (server, http):
         assert "/join/" in server.stdout.readline()
+        assert server.stdout.readline().startswith(f"The data folder is {tmp_path / 'cli-home'} ")
         eventually(lambda: http.get("/api/v1/search?q=one").json()["count"])
 
         os.kill(dead := children_of(server)["worker"], signal.SIGKILL)

@@ -65,7 +65,7 @@ def test_an_admin_links_a_login_that_was_turned_away(oidc, admin_client):
     assert "Choose a person" in admin_client.post(page, {"person": "x"}, follow=True).text
     admin_client.post(page, {"person": "bo"})
     assert user_of(log_in(oidc, person())) == bo
-    assert "no longer waiting" in admin_client.get(page, follow=True).text
+    assert "no longer in the “Turned away” list" in admin_client.get(page, follow=True).text
 
 
 def test_the_only_way_in_stays_linked_until_the_person_is_deactivated(oidc, admin_client):

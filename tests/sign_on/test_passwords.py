@@ -79,9 +79,12 @@ def test_an_admin_switches_passwords_off_only_with_a_login_that_has_worked(oidc,
 def test_an_admin_cannot_remove_the_domain_or_the_rule_that_lets_them_in(oidc):
     add_rule(oidc.provider, "ops", Role.ADMIN)
     browser = log_in(oidc, person(groups=["ops"])).client
-    assert "your own login" in browser.post("/sign-on", ON | {"domains": "other.test"}).text
+    assert (
+        "you would no longer be able to log in"
+        in browser.post("/sign-on", ON | {"domains": "other.test"}).text
+    )
     remove = f"/sign-on/rules/{GroupRule.objects.get().pk}/remove"
-    assert "your own login" in browser.post(remove, follow=True).text
+    assert "you would no longer be able to log in" in browser.post(remove, follow=True).text
     assert (Options.current().domains, GroupRule.objects.count()) == ([], 1)
 
 

@@ -57,7 +57,9 @@ def test_the_page_names_everyone_and_every_token_that_reaches_it(admin_client):
     people.invite_link(Role.VIEWER, repos=[vault])
     page = words(admin_client.get(f"{MANY}/vault"))
     assert "3 people can see it. 1 unused invitation also lists it." in page
-    assert "ann maintainer team pay (maintainer) guest viewer an admin chose it for them" in page
+    assert (
+        "ann maintainer team pay (maintainer) guest viewer their repository limit lists it" in page
+    )
     assert "have no owner, and still read it: script People" in page
     assert "3 tokens can reach it" in page and "ci command line uploads" in page
     assert "anns ann reads" in page

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
-from typing import cast
+from typing import NamedTuple, cast
 
 from django.contrib import messages
 from django.core.exceptions import BadRequest
@@ -27,6 +27,14 @@ from reviews.web.changes.preview import preview
 from reviews.web.changes.undo import offer_undo
 
 PER_PAGE = 50
+
+
+class Headcount(NamedTuple):
+    """The counts in the page's first sentence. The filter does not change them."""
+
+    active: int
+    deactivated: int
+    invited: int
 
 
 @for_admins
@@ -155,6 +163,11 @@ def _page(
     names, form = repository_names(), form or InviteForm()
     context = {
         "page": page,
+        "headcount": Headcount(
+            active=sum(one.is_active for one in everyone),
+            deactivated=sum(not one.is_active for one in everyone),
+            invited=sum(link.kind == Link.Kind.INVITE for link in links),
+        ),
         "people": [(person, teams[person.pk], limit_names(person, names)) for person in page],
         "links": [(link, limit_names(link, names)) for link in links],
         "find": find,
@@ -173,4 +186,8 @@ def _page(
 def _words_for(person: User, teams: list[tuple[int, str]]) -> list[str]:
     """What the filter looks in."""
     words = [person.username, person.get_role_display(), *(name for _pk, name in teams)]
-    return words + [_("limited")] * person.is_limited + [_("deactivated")] * (not person.is_active)
+    if person.is_limited:
+        words.append(_("limited"))
+    if not person.is_active:
+        words.append(_("deactivated"))
+    return words

@@ -25,7 +25,9 @@ def send(
 ) -> None:
     """`record` is called the moment that the server accepts, before the goodbye that may hang."""
     if not settings.EMAIL_HOST:
-        raise NotSent(_("No mail server is set. An admin sets OCR_WEB_EMAIL_URL."), Answer.LATER)
+        raise NotSent(
+            _("No mail server is set. Ask an admin to set OCR_WEB_EMAIL_URL."), Answer.LATER
+        )
     message, server = _message(digest, subscription, message_id), get_connection()
     if_silent = Answer.LATER
     try:
@@ -84,7 +86,7 @@ def _not_sent(error: OSError, if_silent: Answer) -> NotSent:
         answer = Answer.NEVER if code >= 500 else Answer.LATER
         return NotSent(said % {"code": code, "words": _shown(words)}, answer)
     if isinstance(error, smtplib.SMTPNotSupportedError | ssl.SSLCertVerificationError):
-        said = _("The mail server does not fit OCR_WEB_EMAIL_URL: %s")
+        said = _("The mail server's TLS or login does not match OCR_WEB_EMAIL_URL: %s")
         return NotSent(said % _shown(str(error)), Answer.NEVER)
     if if_silent == Answer.NONE:
         return NotSent(_("The mail server did not say whether it took the mail."), Answer.NONE)

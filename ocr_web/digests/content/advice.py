@@ -78,5 +78,8 @@ def _effect(repo: Repository, rules: NoiseFilter, suggestion: Suggestion) -> str
         "Of the newer findings, it would have held back %(noise)d of %(of_noise)d that were noise, "
         "and %(accepted)d of %(of_accepted)d that were accepted."
     ) % vars(suggestion.newer)
-    enforced = _("It is enforced on %(enforced)d of the %(matched)d that it matches.") % counts
+    enforced = (
+        _("The rule is enforced on %(enforced)d of the %(matched)d findings that it matches.")
+        % counts
+    )
     return f"{held} {enforced}"

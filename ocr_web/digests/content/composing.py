@@ -128,7 +128,7 @@ def _listed(unfixed: list[_Unfixed], span: Span, reach: Reach) -> list[Line]:
         return []
     fates = {
         Outcome.IGNORED.value: _("ignored"),
-        Outcome.WONT_FIX.value: _("declined"),
+        Outcome.WONT_FIX.value: _("won't fix"),
         Outcome.OPEN.value: _("no verdict"),
     }
     ordered = sorted(unfixed, key=lambda row: (Severity(row.severity).rank, row.at, row.id))
@@ -136,8 +136,8 @@ def _listed(unfixed: list[_Unfixed], span: Span, reach: Reach) -> list[Line]:
     findings = Finding.objects.select_related("repo").in_bulk([row.id for row in first])
     counts = Counter(row.outcome for row in unfixed)
     text = _(
-        "Critical or high: %(ignored)d ignored, %(wont_fix)d declined, and %(open)d with no "
-        "verdict."
+        "Critical or high findings: %(ignored)d ignored, %(wont_fix)d won't fix, and %(open)d "
+        "with no verdict."
     ) % {outcome: counts[outcome] for outcome in fates}
     if counts[Outcome.OPEN]:
         text += " " + _("A finding with no verdict may have been fixed.")
@@ -191,17 +191,20 @@ def _against(rate: Comparison) -> str:
     if not rate.before.total:
         return _("The period before has no such verdict to compare with.")
     if rate.is_unlike:
-        said = _("The period before had %s, but that rests on other kinds of evidence.")
+        said = _(
+            "The period before had %s, but from other kinds of evidence, "
+            "so the two cannot be compared."
+        )
         return said % _share(rate.before)
     if rate.is_clear:
         return _("That is a clear change from %s in the period before.") % _share(rate.before)
-    return _("That is no clear change from %s in the period before.") % _share(rate.before)
+    return _("The period before had %s. The difference could be chance.") % _share(rate.before)
 
 
 def _sources(failing: list[Repository], subscription: Subscription) -> Iterator[Line]:
     """Anyone who reads a repository sees its error on Health. A channel's members may not."""
     for repo in failing[:MOST_SOURCES]:
-        text = _("The last sync of %s failed, so its figures may be behind.") % repo.name
+        text = _("The last sync of %s failed, so its figures may be out of date.") % repo.name
         cause = "" if subscription.channel_id else _short(redact(repo.last_error))
         yield Line(text, cause, url=address("source", repo.name), link=_("See the source"))
     if (more := len(failing) - MOST_SOURCES) > 0:

@@ -23,7 +23,7 @@ LISTS = {
 def page(request: HttpRequest) -> HttpResponse:
     form, which = SpanForm(request.GET), request.GET.get("show", "")
     if which not in LISTS or not form.is_valid():
-        raise Http404(_("This link from a digest is not whole."))
+        raise Http404(_("This link from a digest is incomplete."))
     (title, select), span = LISTS[which], Span(**form.cleaned_data)
     rows = select(span).select_related("repo").order_by("-first_seen", "id")
     if names := set(request.GET.getlist("repo")) - {""}:

@@ -10,7 +10,9 @@ class Command(base.Command):
     help = "Write all the data to one file. The server may keep running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", metavar="FILE", type=Path, help="such as backup.zip")
+        parser.add_argument(
+            "file", metavar="FILE", type=Path, help="the file to write, such as backup.zip"
+        )
 
     def run(self, **options: Any) -> None:
         with self.showing_progress() as progress:

@@ -9,12 +9,12 @@ from reviews.services import audit
 
 
 class Command(base.Command):
-    help = "Load a backup into the configured database, which may be of another kind."
+    help = "Load a backup into SQLite or PostgreSQL. Stop the server first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("file", metavar="FILE", type=Path, help="what `backup` wrote")
+        parser.add_argument("file", metavar="FILE", type=Path, help="a file that `backup` wrote")
         parser.add_argument(
-            "--replace", action="store_true", help="replace the data here, after backing it up"
+            "--replace", action="store_true", help="back up the present data, then replace it"
         )
 
     def run(self, **options: Any) -> None:

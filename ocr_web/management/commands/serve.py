@@ -13,7 +13,7 @@ from ocr_web.supervisor import Child, become_supervisor, supervise
 from reviews.domain.errors import UserError
 from reviews.management import base
 from reviews.management.new_repository import warn_if_new_and_open
-from reviews.models import Job
+from reviews.models import Job, Repository
 from reviews.services import jobs
 from reviews.services.repositories import register
 
@@ -22,30 +22,45 @@ _EVERY_ADDRESS = "0.0.0.0", "::", ""
 
 
 class Command(base.Command):
-    help = "Start the web server, a worker and the scheduler."
+    help = "Run ocr-web: the web server, a worker for background jobs, and their scheduler."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
             "sources", metavar="SOURCE", nargs="*", help="a path or git URL to add and sync"
         )
-        parser.add_argument("--host", default="127.0.0.1", help="default: %(default)s")
-        parser.add_argument("--port", type=int, default=8000, help="default: 8000; 0 picks one")
         parser.add_argument(
-            "--only", action="append", choices=ROLES, help="start just this process; repeatable"
+            "--host", default="127.0.0.1", help="the address to listen on (default: %(default)s)"
+        )
+        parser.add_argument(
+            "--port",
+            type=int,
+            default=8000,
+            help="the port to listen on (default: 8000); 0 picks a free port",
+        )
+        parser.add_argument(
+            "--only",
+            action="append",
+            choices=ROLES,
+            help="start only this part, on a server that is split over machines; may be repeated",
         )
 
     def run(self, **options: Any) -> None:
         roles = options["only"] or ROLES
         # With both, the scheduler is a thread of the worker: `worker beat`.
-        background = [role for role in ("worker", "beat") if role in roles]
-        children = [Child(background[0], arguments=tuple(background[1:]))] if background else []
+        children = []
+        if "worker" in roles:
+            children.append(Child("worker", arguments=("beat",) if "beat" in roles else ()))
+        elif "beat" in roles:
+            children.append(Child("beat"))
         listener = _listen(options["host"], options["port"]) if "web" in roles else None
         for source in options["sources"]:
-            jobs.enqueue(repo := register(source), Job.Kind.SYNC)
+            repo = register(source)
+            jobs.enqueue(repo, Job.Kind.SYNC)
             warn_if_new_and_open(self, repo)
         if listener:
             children.insert(0, Child("web", (listener.fileno(),)))
-            # Only a machine that answers searches needs vectors. Its worker makes them, if any.
+            # Search by meaning needs vectors on each machine that answers searches.
+            # The machine's worker computes them. With no worker, the web process does.
             if chosen():
                 filler = children[1] if "worker" in roles else children[0]
                 filler.arguments += ("vectors",)
@@ -66,6 +81,9 @@ class Command(base.Command):
         self.stdout.write(f"ocr-web is running at {address}/ (Ctrl-C stops it)")
         if link := first_admin_link():
             self.stdout.write(f"Create the admin account with this one-time link: {address}{link}")
+            if not Repository.objects.exists():
+                self.stdout.write("Then add a repository, or load the sample data to look around.")
+        self.stdout.write(f"The data folder is {settings.HOME} (OCR_WEB_HOME changes it)")
         self.stdout.flush()
 
 

@@ -87,7 +87,7 @@ def remove_rule(request: HttpRequest, pk: int) -> HttpResponse:
 def link(request: HttpRequest, pk: int) -> HttpResponse:
     """Link a login that was turned away to a person whom the admin chooses."""
     if not (row := turned_away.recent().filter(pk=pk).first()):
-        messages.info(request, _("That login is no longer waiting."))
+        messages.info(request, _("That login is no longer in the “Turned away” list."))
         return redirect("sign-on")
     identity = turned_away.identity_of(row)
     free = User.objects.filter(is_active=True).exclude(socialaccount__provider=row.provider)

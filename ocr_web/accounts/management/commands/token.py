@@ -25,16 +25,32 @@ class Command(base.Command):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
-        create = actions.add_parser("create", help="print a new maintainer token")
+        create = actions.add_parser(
+            "create", help="create a token and print it; by default it can read and maintain"
+        )
         # Optional only here, because `--repo` takes a name that comes after it.
-        create.add_argument("name", metavar="NAME", nargs="?", help="required")
+        create.add_argument("name", metavar="NAME", nargs="?", help="the token's name (required)")
         narrower = create.add_mutually_exclusive_group()
-        narrower.add_argument("--upload-only", action="store_true", help="a CI token for --repo")
-        narrower.add_argument("--read-only", action="store_true", help="a viewer's token")
-        add_names(create, "--repo", "limit it to these; with --upload-only, one, created if new")
-        create.add_argument("--owner", metavar="PERSON", help="it never does more than they may")
-        create.add_argument("--days", type=int, metavar="N", help="it expires after N days")
-        passing = actions.add_parser("hand-over", help="give a CI token a new owner")
+        narrower.add_argument(
+            "--upload-only",
+            action="store_true",
+            help="make a CI token that can only upload to --repo",
+        )
+        narrower.add_argument(
+            "--read-only", action="store_true", help="make a token that can only read"
+        )
+        add_names(
+            create,
+            "--repo",
+            "limit the token to these repositories; --upload-only takes one, and creates it if new",
+        )
+        create.add_argument(
+            "--owner", metavar="PERSON", help="the token never has more access than this person"
+        )
+        create.add_argument("--days", type=int, metavar="N", help="expire the token after N days")
+        passing = actions.add_parser(
+            "hand-over", help="give a CI token a new owner, keeping its secret"
+        )
         passing.add_argument("name", metavar="NAME")
         passing.add_argument("owner", metavar="PERSON")
         actions.add_parser("list", help="list tokens, without their secrets")

@@ -17,12 +17,17 @@ from reviews.management import base
 
 
 class Command(base.Command):
-    help = "Print a one-time link that invites a person or resets a password."
+    help = "Invite people, reset their passwords, and list them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         invite = actions.add_parser("invite", help="print a link that creates an account")
-        invite.add_argument("--role", choices=[role.value for role in Role], default="viewer")
+        invite.add_argument(
+            "--role",
+            choices=[role.value for role in Role],
+            default="viewer",
+            help="default: viewer",
+        )
         add_names(invite, "--repo", "limit the person to these repositories")
         reset = actions.add_parser("reset", help="print a link that sets a new password")
         reset.add_argument("name", metavar="NAME")

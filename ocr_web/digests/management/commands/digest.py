@@ -35,19 +35,27 @@ class Command(base.Command):
         to.add_argument("--channel", metavar="NAME", help="the name of an alerts connection")
         add.add_argument("--frequency", choices=Frequency.values, default=Frequency.WEEKLY.value)
         about = add.add_mutually_exclusive_group()
-        about.add_argument("--repo", nargs="+", action="extend", metavar="NAME", help="only these")
+        about.add_argument(
+            "--repo",
+            nargs="+",
+            action="extend",
+            metavar="NAME",
+            help="cover only these repositories",
+        )
         about.add_argument("--team", metavar="NAME", help="only this team's repositories")
-        add.add_argument("--owner", metavar="PERSON", help="it holds only what they may read")
+        add.add_argument("--owner", metavar="PERSON", help="include only what this person may read")
         add.add_argument("--language", choices=list(dict(settings.LANGUAGES)), default="en")
         add.add_argument("--since", metavar="DATE", help="the first digest starts on this day")
-        self.add_json_flag(actions.add_parser("list", help="list them, and how each last went"))
+        self.add_json_flag(
+            actions.add_parser("list", help="list digests, and when each was last sent")
+        )
         actions.add_parser("remove", help="unsubscribe").add_argument("id", metavar="ID")
         preview = actions.add_parser("preview", help="print the last day's or week's digest")
         preview.add_argument("id", metavar="ID")
         preview.add_argument("--since", metavar="DATE", help="start on this day instead")
         self.add_json_flag(preview)
         send = actions.add_parser("send", help="send each digest that is due and not yet sent")
-        send.add_argument("--now", metavar="ID", help="send this one an extra digest instead")
+        send.add_argument("--now", metavar="ID", help="instead, send this digest now, as an extra")
 
     def run(self, **options: Any) -> None:
         if options["action"] == "add":

@@ -20,17 +20,23 @@ class Command(base.Command):
         rescue = actions.add_parser("login-link", help="print a link that logs a person in once")
         passwords = actions.add_parser("passwords", help="switch passwords on or off")
         passwords.add_argument("state", choices=["on", "off"])
-        listing = actions.add_parser("list", help="list linked logins, and those turned away")
+        listing = actions.add_parser(
+            "list", help="list linked logins, and logins that were refused"
+        )
         self.add_json_flag(listing)
         link = actions.add_parser("link", help="let a provider's login open a person's account")
         unlink = actions.add_parser("unlink", help="unlink a person's login")
         for action in rescue, link, unlink:
             action.add_argument("name", metavar="NAME")
-        move = actions.add_parser("move", help="keep logins and rules when a provider has moved")
+        move = actions.add_parser(
+            "move", help="keep logins and rules when a provider's URL changes"
+        )
         for action in link, unlink, move:
             action.add_argument("--provider", choices=KINDS, required=True)
-        link.add_argument("--id", required=True, help="the person's id there, as `list` shows it")
-        move.add_argument("--from", dest="old", metavar="URL", required=True, help="where it was")
+        link.add_argument("--id", required=True, help="their ID at the provider; `list` shows it")
+        move.add_argument(
+            "--from", dest="old", metavar="URL", required=True, help="the provider's old URL"
+        )
 
     def run(self, **options: Any) -> None:
         match options["action"]:

@@ -30,7 +30,9 @@ class Command(base.Command):
 
         create = about_a_team("create", "create a team")
         create.add_argument("--role", choices=roles, default="viewer", help="default: viewer")
-        self.add_json_flag(actions.add_parser("list", help="list teams, with all that they hold"))
+        self.add_json_flag(
+            actions.add_parser("list", help="list teams, with their people and repositories")
+        )
         add = about_a_team("add", "add people and repositories to a team")
         remove = about_a_team("remove", "take people and repositories out of a team")
         for inner in create, add, remove:

@@ -65,8 +65,8 @@ def test_a_teams_maintainer_makes_a_ci_token_for_its_repository(ann):
 @pytest.mark.parametrize(
     ("access", "repos", "message"),
     [
-        ("upload", ["shop"], "they may only read shop"),
-        ("maintainer", ["shop"], "they may only read shop"),
+        ("upload", ["shop"], "you may only read shop"),
+        ("maintainer", ["shop"], "you may only read shop"),
         ("upload", [""], "Choose the one repository"),
         ("upload", ["shop", "vault"], "Choose the one repository"),
         ("viewer", ["payroll"], "There is no repository named “payroll”."),

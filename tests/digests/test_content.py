@@ -65,8 +65,8 @@ def test_a_fall_is_called_one_only_when_enough_requests_show_it(requests, each, 
     verdicts("wont_fix", range(50, 50 + requests), each)
     made = digest()
     assert ("Acceptance fell from 100% to 0%." in made.conclusion) == is_clear
-    assert ("The difference could be chance." in as_text(made)) != is_clear
-    assert "100% (12 of 12" in as_text(made)
+    assert ("The period before had 100% (12 of 12" in as_text(made)) != is_clear
+    assert ("a clear change from 100% (12 of 12" in as_text(made)) == is_clear
 
 
 def test_verdicts_that_lag_are_not_taken_for_a_rise():

@@ -56,5 +56,7 @@ def checked_owner(text: str) -> str:
     """The organisation's path on its forge, also out of its web address."""
     path = re.sub(r"^\w+://[^/]+(?:/(?:orgs|groups)(?=/))?", "", text.strip()).strip("/")
     if len(path) > MAX_NAME_CHARS or not re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)*", path, re.ASCII):
-        raise UserError(gettext("Name the organisation as its address does, such as acme."))
+        raise UserError(
+            gettext("Enter the organisation's name as it appears in its URL, such as acme.")
+        )
     return path

@@ -18,22 +18,35 @@ _FLAGS = "include", "exclude", "archived", "forks", "access", "team"
 
 def add_arguments(parser: ArgumentParser) -> None:
     group = parser.add_argument_group(
-        "a whole organisation; a flag that is left out stays as it is"
+        "a whole organisation (a flag that you leave out keeps its stored value)"
     )
     group.add_argument("--org", metavar="NAME", help="add its repositories, now and in future")
     group.add_argument(
-        "--include", action="append", metavar="GLOB", help="only names like this; repeatable"
+        "--include",
+        action="append",
+        metavar="GLOB",
+        help="add only repositories that match; repeatable",
     )
     group.add_argument(
-        "--exclude", action="append", metavar="GLOB", help="no names like this; repeatable"
+        "--exclude",
+        action="append",
+        metavar="GLOB",
+        help="leave out repositories that match; repeatable",
     )
-    group.add_argument("--archived", action=BooleanOptionalAction, help="add archived ones too")
+    group.add_argument(
+        "--archived", action=BooleanOptionalAction, help="add archived repositories too"
+    )
     group.add_argument("--forks", action=BooleanOptionalAction, help="add forks too")
     group.add_argument(
-        "--access", choices=Access.values, help="default: forge, which restricts the private ones"
+        "--access",
+        choices=Access.values,
+        help="who sees new repositories (default: forge, which restricts the private ones)",
     )
     group.add_argument(
-        "--team", action="append", metavar="NAME", help="gets each new repository; repeatable"
+        "--team",
+        action="append",
+        metavar="NAME",
+        help="give this team access to each new repository; repeatable",
     )
 
 

@@ -18,9 +18,16 @@ class ChoicesForm(EditForm):
     include = Lines(
         label=_("Include"),
         required=False,
-        help_text=_("Names or patterns such as shop-*, one to a line. Empty includes all."),
+        help_text=_(
+            "Repository names or patterns such as shop-*, one per line. Leave it empty to "
+            "include all."
+        ),
     )
-    exclude = Lines(label=_("Exclude"), required=False, help_text=_("These win over the others."))
+    exclude = Lines(
+        label=_("Exclude"),
+        required=False,
+        help_text=_("A repository that matches here is left out, even if it also matches Include."),
+    )
     with_archived = forms.BooleanField(label=_("Add archived repositories too"), required=False)
     with_forks = forms.BooleanField(label=_("Add forks too"), required=False)
     access = forms.ChoiceField(
@@ -35,7 +42,10 @@ class ChoicesForm(EditForm):
     ci_artifacts = Lines(
         label=_("CI artifacts to read"),
         required=False,
-        help_text=_("Names or patterns, one to a line. Each new repository gets them."),
+        help_text=_(
+            "Artifacts or jobs that hold reports, one name or pattern per line. They are "
+            "set on each repository that is added."
+        ),
     )
 
     def __init__(self, data: Any, stored: Choices, kind: str) -> None:

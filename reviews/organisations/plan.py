@@ -135,7 +135,7 @@ class _Planner:
             outcome = Outcome.CONNECT if note else Outcome.PRESENT
             return Entry(project, outcome, repo.name, repo.is_restricted, note, repo)
         if project.id in self.known or project.project.lower() in self.once_here:
-            refusal = _("It was removed here. To get it back, add it by its URL.")
+            refusal = _("It was deleted from ocr-web. To get it back, add it by its URL.")
         if refusal:
             return Entry(project, Outcome.LEFT_OUT, note=refusal)
         return self._named(project)
@@ -170,7 +170,9 @@ class _Planner:
         short, note = self._short_name(project), ""
         name = short if short.casefold() not in self.taken and _is_name(short) else project.project
         if name.casefold() in self.taken:
-            said = _("The names %(short)s and %(full)s are taken. Add it by its URL under another.")
+            said = _(
+                "The names %(short)s and %(full)s are taken. Add it by its URL, with another name."
+            )
             return Entry(project, Outcome.LEFT_OUT, note=said % {"short": short, "full": name})
         if short.casefold() in self.taken:
             note = _("The name %s belongs to another repository.") % short

@@ -23,10 +23,10 @@ def totals(plan: Sequence[Entry], is_done: bool) -> str:
 def who_sees(choices: Choices) -> str:
     said = _("Access to new repositories: %s.") % Access(choices.access).label
     if names := ", ".join(team.name for team in teams().filter(pk__in=choices.team_ids)):
-        return f"{said} " + _("These teams get them: %s.") % names
+        return f"{said} " + _("These teams get access: %s.") % names
     if choices.access == Access.OPEN:
         return said
-    return f"{said} " + _("No team gets them, so only admins see the restricted ones.")
+    return f"{said} " + _("No team is chosen, so only admins see the restricted ones.")
 
 
 def doubt(organisation: Organisation, plan: Sequence[Entry]) -> str:
@@ -35,8 +35,9 @@ def doubt(organisation: Organisation, plan: Sequence[Entry]) -> str:
         return ""
     names = ", ".join(unlisted(organisation.connection, organisation.name, plan))
     said = _(
-        "The forge does not list the project of: %s. If one was renamed, give its repository the "
-        "new project, so that it is not here twice."
+        "These repositories point to a project that the forge does not list: %s. If a "
+        "project was renamed, enter its new name in the repository's settings first, or"
+        " it is added twice."
     )
     return names and said % names
 

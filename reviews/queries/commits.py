@@ -10,6 +10,7 @@ from django.db.models import Case, Q, QuerySet, Value, When
 from django.utils.translation import gettext_lazy as _
 
 from reviews.models import Commit
+from reviews.queries.counts import counts
 from reviews.queries.filters import EarlierNamesFilter, NumberFilter, Rows, ScopedFilter
 
 _STATUS = Case(
@@ -40,10 +41,10 @@ class CommitFilter(ScopedFilter):
     review_status = _LowerCaseFilter(
         "status",
         label=_("Review status"),
-        help_text="With none stated: `named` if reviewers are, else `none`.",
+        help_text="A commit with no status is `named` if it names reviewers, and otherwise `none`.",
     )
     author = filters.CharFilter(method="by_author", label=_("Author"))
-    issue = filters.CharFilter(method="with_issue", label=_("Issue key"))
+    issue = filters.CharFilter(method="with_issue", label=_("Ticket key"))
     path = filters.CharFilter(method="under_path", label=_("File or folder"))
     reviewer = filters.CharFilter("approvals", "icontains", label=_("Reviewer"))
     earlier_names = EarlierNamesFilter()
@@ -82,6 +83,12 @@ class CommitFilter(ScopedFilter):
     def under_path(self, rows: Rows, name: str, value: str) -> Rows:
         paths = self.names_of_path(value.strip("/"))
         return _with_any(rows, "files", (f'"{path}{end}' for path in paths for end in '/"'))
+
+
+def count_with_review(commits: CommitFilter) -> int:
+    """How many of the selected commits state a review status or name a reviewer."""
+    by_status = counts(commits, "status")
+    return by_status.total() - by_status["none",]
 
 
 def _with_any(rows: Rows, column: str, texts: Iterable[str]) -> Rows:

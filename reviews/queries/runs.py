@@ -3,7 +3,7 @@
 from collections.abc import Iterable
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext_lazy as _
 
 from reviews.domain.findings.records import RunStatus
@@ -14,6 +14,19 @@ from reviews.queries.filters import NameFilter, Rows, ScopedFilter
 
 def all_runs() -> QuerySet[Run]:
     return Run.objects.select_related("repo").order_by("-seen_at", "id")
+
+
+def count_unfinished(runs: QuerySet[Run]) -> int:
+    """How many of these runs failed, reviewed only part of the change, or recorded no end."""
+    return runs.filter(
+        status__in=[RunStatus.FAILED, RunStatus.PARTIAL, RunStatus.INCOMPLETE]
+    ).count()
+
+
+def finding_counts(runs: Iterable[Run]) -> dict[str, int]:
+    """The number of findings by run ID. A run with no findings is left out."""
+    reported = Occurrence.objects.filter(run__in=runs).values_list("run")
+    return dict(reported.annotate(Count("finding", distinct=True)))
 
 
 def stored_steps(named: Iterable[tuple[str, str]]) -> dict[tuple[str, str], TraceEvent]:

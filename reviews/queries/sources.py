@@ -3,8 +3,9 @@
 from collections.abc import Sequence
 from dataclasses import dataclass
 
-from django.db.models import Count, Q
+from django.db.models import Count, Q, QuerySet
 
+from reviews.forges.registry import READERS
 from reviews.models import Artifact, Job, Repository
 from reviews.models.upkeep.jobs import BOT_KINDS
 from reviews.queries.commits import CommitFilter
@@ -21,6 +22,37 @@ class SourceState:
     commits: int
     findings: int
     troubled_files: int
+
+
+@dataclass(frozen=True)
+class SourceTotals:
+    """What the Sources page says about its repositories taken together."""
+
+    findings: int
+    failing: int
+    """How many repositories failed their last sync."""
+
+
+def totals_of(states: Sequence[SourceState]) -> SourceTotals:
+    return SourceTotals(
+        findings=sum(state.findings for state in states),
+        failing=sum(bool(state.repo.last_error) for state in states),
+    )
+
+
+def files_of(repo: Repository, shown: str) -> QuerySet[Artifact]:
+    """A repository's stored files, newest first, for one of the tabs on its page.
+
+    `shown` is `forge`, `problems` or `skipped`. Any other value selects the reports. The stored
+    copies of pull requests are kept apart, because one busy pull request would bury the reports.
+    """
+    files = repo.artifacts.defer("compressed").order_by("-id")
+    is_snapshot = Q(origin=Artifact.Origin.FORGE, format__in=[one.NAME for one in READERS])
+    return {
+        "forge": files.filter(is_snapshot),
+        "problems": files.filter(TROUBLED),
+        "skipped": files.filter(state=Artifact.State.SKIPPED),
+    }.get(shown, files.exclude(state=Artifact.State.SKIPPED).exclude(is_snapshot))
 
 
 def job_of(repo: Repository) -> Job | None:

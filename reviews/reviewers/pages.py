@@ -90,7 +90,7 @@ def _done(request: HttpRequest, account: Account, is_changed: bool) -> HttpRespo
     if not is_changed:
         messages.info(request, gettext("Nothing changed."))
     elif changes.apply_soon(account.login):
-        said = gettext("Saved. The earlier findings of %s follow it too.")
+        said = gettext("Saved. The earlier findings of %s were updated too.")
         messages.success(request, said % account.login)
     else:
         said = gettext("Saved. The earlier findings of %s are being updated in the background.")

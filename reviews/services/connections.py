@@ -35,7 +35,7 @@ H = TypeVar("H", bound=Http)
 MAX_TESTED = 20
 _EXPECTED = {
     "projects": gettext_lazy("Give at least one Jira project key, such as SHOP."),
-    "organization": gettext_lazy("Give the organization's slug as it is in Sentry's addresses."),
+    "organization": gettext_lazy("Give the organization's slug as it appears in Sentry's URLs."),
     "installation": gettext_lazy("The installation ID has only letters, digits and hyphens."),
     "app_id": gettext_lazy("The App ID has only letters, digits and dots."),
     "installation_id": gettext_lazy("The installation ID is a number."),
@@ -279,7 +279,10 @@ def check(connection: Connection, project: str = "") -> str:
     if connection.kind == Kind.JIRA:
         with calling_jira(connection) as jira:
             said = jira.check(connection.options["projects"])
-        missing = _("Jira did not give its site's address. Enter it, so that tickets link there.")
+        missing = _(
+            "Jira did not give its site's URL. Enter it under “Site for links”, so that "
+            "links to tickets work."
+        )
         return said if connection.link_url else f"{said} {missing}"
     if connection.kind == Kind.SENTRY:
         with calling(connection, sentry_client) as sentry:

@@ -28,7 +28,7 @@ def test_an_admin_creates_an_app_installs_it_and_adds_the_organisation(page, hub
     page.goto("/connections")
     page.get_by_role("link", name="Create a GitHub App").click()
     page.get_by_label("Organisation").fill("acme")
-    page.get_by_label("Address").fill(hub.url)
+    page.get_by_label("URL", exact=True).fill(hub.url)
     page.get_by_label("GitHub can reach this server").set_checked(with_webhook)
     button(page, "Create the App on GitHub").dblclick()
     # Looking into the page between counts as a gesture, and Chromium then keeps it in the history.

@@ -29,7 +29,7 @@ def test_from_a_sentry_link_to_the_ignored_warning_and_back(page, git, sentry):
 def test_from_jira_to_the_reviews_and_to_a_new_ticket(page, git, jira):
     flagged_then_moved(git)
     page.goto("/connections/new/jira")
-    page.get_by_label("Address", exact=True).fill(jira.url)
+    page.get_by_label("URL", exact=True).fill(jira.url)
     page.get_by_label("Token").fill("hush")
     page.get_by_label("Project keys").fill("shop")
     page.get_by_role("button", name="Save").click()
@@ -49,8 +49,8 @@ def test_from_jira_to_the_reviews_and_to_a_new_ticket(page, git, jira):
 def test_a_token_is_dropped_only_after_a_warning_and_a_colleagues_edit_stays(page, jira):
     page.goto(f"/connections/{jira.connect().pk}")
     jira.connect(issue_type="Bug")
-    page.get_by_label("Address", exact=True).clear()
-    page.get_by_label("Address", exact=True).press_sequentially("https://new.example", delay=30)
+    page.get_by_label("URL", exact=True).clear()
+    page.get_by_label("URL", exact=True).press_sequentially("https://new.example", delay=30)
     page.get_by_role("button", name="Save").dblclick()
     expect(page.get_by_role("alert")).to_contain_text("saving drops the stored token")
     assert Connection.objects.get().sealed_secret

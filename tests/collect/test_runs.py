@@ -19,7 +19,7 @@ COMMENTS = [ocr_comment(number) for number in range(1, 9)]
         (ocr_report(None, status="failed"), "failed"),
         (agent_trace().rsplit("\n", 2)[0], "incomplete"),
     ],
-    ids=["no closing record", "partial", "failed", "agent trace"],
+    ids=["no end record", "partial", "failed", "agent trace"],
 )
 def test_a_run_that_did_not_finish_is_never_a_clean_review(text, status):
     upload(text)

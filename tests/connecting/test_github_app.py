@@ -76,8 +76,8 @@ def test_the_manifest_goes_to_the_web_address(admin_client, url, home):
     ("fields", "said"),
     [
         ({"with_webhook": "on"}, "github.com cannot reach http://testserver"),
-        ({"organisation": "acme/shop"}, "Name the organisation"),
-        ({"url": "https://git.example.com;script-src"}, "address with no path"),
+        ({"organisation": "acme/shop"}, "name as it appears in its URL"),
+        ({"url": "https://git.example.com;script-src"}, "URL with no path"),
         ({"name": "taken"}, "already"),
     ],
 )

@@ -120,7 +120,7 @@ def test_a_removed_repository_does_not_come_back_even_renamed_or_on_a_new_connec
     shop = hub.add("shop")
     follow(connection := hub.connect())
     repositories.remove(Repository.objects.get())
-    assert "was removed here" in notes(look())["acme/shop"]
+    assert "was deleted from ocr-web" in notes(look())["acme/shop"]
     hub.rename(shop, "store")
     look()
     connections.remove(connection, "tests")
@@ -235,7 +235,7 @@ def test_the_command_adds_and_syncs_and_keeps_its_filter(hub, run):
     create_team("Payments")
     said = run("--org", "acme", "--exclude", "blog", "--team", "payments")
     assert "acme/shop: added as shop, restricted." in said
-    assert "These teams get them: Payments." in said
+    assert "These teams get access: Payments." in said
     assert "shop: 1 commit, 0 findings" in said
     assert not Job.objects.exists()
     assert "Added: 0. Here already: 1. Left out: 1." in run("--org", "ACME")
@@ -266,8 +266,8 @@ def test_a_dry_run_lists_and_stores_nothing(hub, run):
     ("args", "said"),
     [
         (["--org", "acne"], "404"),
-        (["--org", "acme/../x"], "Name the organisation"),
-        (["--org", ""], "Name the organisation"),
+        (["--org", "acme/../x"], "name as it appears in its URL"),
+        (["--org", ""], "name as it appears in its URL"),
         (["--org", "acme", "--team", "nobody"], "no team named"),
         (["--org", "acme", "--repo", "shop"], "either --org or --repo"),
         (["--include", "shop"], "--include goes with --org"),

@@ -27,7 +27,7 @@ def correct(client, login, **fields):
 def test_a_correction_holds_for_past_and_future_and_can_be_taken_back(maintainer_client):
     dump(pushed(1, by="Svc"), pushed(2, by="Svc"), reply(3, "Fixed", to=2), note(4, "Hm", "Svc"))
     as_guessed = listed("id", "reviewer", "reviewer_kind", "outcome", "times_seen")
-    assert "follow it too" in correct(maintainer_client, "svc", kind="ai", name="Helper")
+    assert "were updated too" in correct(maintainer_client, "svc", kind="ai", name="Helper")
     dump(pushed(5, "Close the file", by="Svc"))
     assert listed("reviewer", "reviewer_kind", "times_seen") == [
         ("Helper", "ai", 2),

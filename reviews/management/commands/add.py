@@ -10,18 +10,28 @@ class Command(SyncingCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("source", metavar="SOURCE", help="a path, bare or not, or a git URL")
-        parser.add_argument("--name", default="", help="default: the last part of SOURCE")
+        parser.add_argument(
+            "--name",
+            default="",
+            help="the repository's name in ocr-web (default: the last part of SOURCE)",
+        )
         parser.add_argument(
             "--branch", action="append", help="also read this branch or pattern; repeatable"
         )
         parser.add_argument(
-            "--glob", action="append", help="also read committed files like this; repeatable"
+            "--glob",
+            action="append",
+            help="also import committed files that match this pattern; repeatable",
         )
         parser.add_argument(
-            "--token-env", metavar="VARIABLE", help="the variable that holds an HTTPS token"
+            "--token-env",
+            metavar="VARIABLE",
+            help="the environment variable that holds an HTTPS token",
         )
         parser.add_argument(
-            "--restricted", action="store_true", help="only admins and its teams may see it"
+            "--restricted",
+            action="store_true",
+            help="let only admins and the repository's teams see it",
         )
         self.add_json_flag(parser)
 

@@ -11,7 +11,7 @@ class Command(base.Command):
     help = "List commits, newest first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("--repo", metavar="NAME", help="default: all")
+        parser.add_argument("--repo", metavar="NAME", help="only this repository (default: all)")
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:

@@ -18,27 +18,37 @@ from reviews.services.sync import process_imports
 
 class Command(SyncingCommand):
     help = (
-        "Add or change a connection to a service. With --repo, read that project's threads. "
-        "With --org, add all the repositories of an organisation or group."
+        "Add or change a connection to a forge, Jira, Sentry or an alert webhook. With "
+        "--repo, sync that repository's pull requests. With --org, add all the "
+        "repositories of an organisation or group."
     )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("kind", choices=[kind for kind, _ in kinds()])
-        parser.add_argument("--name", help="default: the kind")
-        parser.add_argument("--url", default="", help="default: the hosted service")
+        parser.add_argument("--name", help="the connection's name (default: its kind)")
+        parser.add_argument("--url", default="", help="the service's URL (default: the hosted one)")
         parser.add_argument(
-            "--token-env", metavar="VARIABLE", help="holds the token, or a GitHub App's private key"
+            "--token-env",
+            metavar="VARIABLE",
+            help="the environment variable that holds the token, or a GitHub App's private key",
         )
         parser.add_argument(
             "--webhook-secret-env",
             metavar="VARIABLE",
-            help="the variable that holds the webhook's secret",
+            help="the environment variable that holds the webhook's secret",
         )
         parser.add_argument(
-            "--set", action="append", metavar="KEY=VALUE", help="such as app_id=7; repeatable"
+            "--set",
+            action="append",
+            metavar="KEY=VALUE",
+            help="a further setting, such as app_id=7; repeatable",
         )
-        parser.add_argument("--repo", metavar="NAME", help="created if it is new")
-        parser.add_argument("--project", default="", help="owner/name; default: from the git URL")
+        parser.add_argument(
+            "--repo", metavar="NAME", help="the repository to sync; created if it is new"
+        )
+        parser.add_argument(
+            "--project", default="", help="OWNER/NAME on the forge (default: from the git URL)"
+        )
         parser.add_argument(
             "--artifact",
             action="append",
@@ -99,8 +109,8 @@ def _effects(connection: Connection, options: dict[str, Any]) -> list[str]:
     effects = origins.effects_of_moving(connection, options["url"])
     if not options["token_env"] and connections.drops_token(connection, options["url"]):
         effects.append(
-            "The address is on another host, so the stored token is dropped. "
-            "Give one for the new host with --token-env."
+            "The URL is on another host, so the stored token is dropped. Give one for the "
+            "new host with --token-env."
         )
     if repo := Repository.objects.filter(name=(options["repo"] or "").strip()).first():
         url = options["url"] or connection.base_url or connections.default_url(connection.kind)

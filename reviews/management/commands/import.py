@@ -17,13 +17,19 @@ State = Artifact.State
 
 
 class Command(SyncingCommand):
-    help = "Import reports, traces, annotated diffs and thread dumps."
+    help = "Import files: reports, traces, annotated diffs and saved pull request comments."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("paths", metavar="PATH", nargs="+", help="a file, a folder, or -")
-        parser.add_argument("--repo", required=True, metavar="NAME", help="created if it is new")
         parser.add_argument(
-            "--restricted", action="store_true", help="only admins and its teams may see it"
+            "paths", metavar="PATH", nargs="+", help="a file, a folder, or - for standard input"
+        )
+        parser.add_argument(
+            "--repo", required=True, metavar="NAME", help="the repository; created if it is new"
+        )
+        parser.add_argument(
+            "--restricted",
+            action="store_true",
+            help="let only admins and the repository's teams see it",
         )
         self.add_context_flags(parser)
         parser.add_argument(

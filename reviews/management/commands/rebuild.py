@@ -7,10 +7,10 @@ from reviews.services.sync import rebuild_repository
 
 
 class Command(SyncingCommand):
-    help = "Derive everything again from git and the stored files. Ids and verdicts are kept."
+    help = "Recompute the history from git and the stored files. IDs and verdicts are kept."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", nargs="?", help="default: all")
+        parser.add_argument("name", metavar="NAME", nargs="?", help="the repository (default: all)")
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:

@@ -7,7 +7,7 @@ from reviews.services.repositories import remove
 
 
 class Command(base.Command):
-    help = "Delete a repository with its findings and verdicts. Its source is left alone."
+    help = "Delete a repository from ocr-web, with its findings and verdicts. Git is not changed."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("name", metavar="NAME", help="the repository's name")

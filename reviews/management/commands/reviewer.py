@@ -12,7 +12,7 @@ from reviews.reviewers.listing import Account, account_meant, accounts
 
 ACTIONS = {
     "list": "list each login with its kind and name",
-    "set": "say what a login is, for past and future findings",
+    "set": "set a login's kind or name, for past and future findings",
     "reset": "go back to ocr-web's own guess about a login",
 }
 
@@ -25,13 +25,19 @@ class Command(SyncingCommand):
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for action in sub.values():
             self.add_json_flag(action)
-        sub["list"].add_argument("--repo", metavar="NAME", help="default: all")
+        sub["list"].add_argument(
+            "--repo", metavar="NAME", help="only this repository (default: all)"
+        )
         for name in "set", "reset":
             sub[name].add_argument("login", metavar="LOGIN", help="as `reviewer list` prints it")
         sub["set"].add_argument(
-            "--kind", choices=list(map(str, ReviewerKind)), help="default: as it is"
+            "--kind",
+            choices=list(map(str, ReviewerKind)),
+            help="an AI reviewer, a tool such as a linter, or a person (default: unchanged)",
         )
-        sub["set"].add_argument("--name", help="for lists, rates and policies; empty clears it")
+        sub["set"].add_argument(
+            "--name", help="the name that lists, rates and policies use; empty clears it"
+        )
 
     def run(self, **options: Any) -> None:
         if options["action"] == "list":
@@ -53,7 +59,7 @@ class Command(SyncingCommand):
         if not is_changed:
             self.warn(f"Nothing changed about {login}.")
         elif not known:
-            self.warn(f"{login} has not been seen yet. This will hold once it is.")
+            self.warn(f"{login} has not been seen yet. The setting applies once it is.")
         everyone = accounts()
         if sharing := [one.login for one in everyone if one.login.startswith(f"{login}/")]:
             self.warn(f"These post under the same login, and are set apart: {', '.join(sharing)}")
@@ -69,8 +75,11 @@ class Command(SyncingCommand):
             return
         width = max((len(one.login) for one in listed), default=0)
         for one in listed:
-            notes = [f"named {one.name}"] * (one.name != one.login)
-            notes += [f"{base.counted(one.unread, 'post')} not understood"] * bool(one.unread)
-            notes += ["set by a maintainer"] * one.is_stated
-            count = base.counted(one.findings, "finding")
-            self.print_row(f"{one.login:{width}}", f"{one.kind:5}", ", ".join([count, *notes]))
+            notes = [base.counted(one.findings, "finding")]
+            if one.name != one.login:
+                notes.append(f"named {one.name}")
+            if one.unread:
+                notes.append(f"{base.counted(one.unread, 'post')} not understood")
+            if one.is_stated:
+                notes.append("set by a maintainer")
+            self.print_row(f"{one.login:{width}}", f"{one.kind:5}", ", ".join(notes))

@@ -15,7 +15,7 @@ class Command(SyncingCommand):
     help = "Read what is new in one repository, or in all of them."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("name", metavar="NAME", nargs="?", help="default: all")
+        parser.add_argument("name", metavar="NAME", nargs="?", help="the repository (default: all)")
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:

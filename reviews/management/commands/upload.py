@@ -18,7 +18,7 @@ from reviews.upload_serializers import CorrectionSerializer, EffectsSerializer, 
 ACTIONS = {
     "list": "list the uploads, newest first, with their numbers",
     "correct": "change what an upload says was reviewed; an empty value clears a field",
-    "remove": "delete an upload, with all that it alone contributed",
+    "remove": "delete an upload, and the findings that no other file reported",
 }
 
 
@@ -30,11 +30,15 @@ class Command(SyncingCommand):
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for action in sub.values():
             self.add_json_flag(action)
-        sub["list"].add_argument("--repo", metavar="NAME", help="default: all")
+        sub["list"].add_argument(
+            "--repo", metavar="NAME", help="only this repository (default: all)"
+        )
         for name in "correct", "remove":
             sub[name].add_argument("number", type=int, help="as `upload list` prints it")
         self.add_context_flags(sub["correct"])
-        sub["remove"].add_argument("--dry-run", action="store_true", help="count what would go")
+        sub["remove"].add_argument(
+            "--dry-run", action="store_true", help="count what would be deleted; change nothing"
+        )
 
     def run(self, **options: Any) -> None:
         getattr(self, f"_{options['action']}")(options)

@@ -7,7 +7,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.models import Repository
-from reviews.queries.commits import CommitFilter
+from reviews.queries.commits import CommitFilter, count_with_review
 from reviews.queries.findings import FindingFilter
 from reviews.queries.links.tickets import Projects
 from reviews.web.listing import PAGE_SIZE, list_context
@@ -16,7 +16,10 @@ from reviews.web.listing import PAGE_SIZE, list_context
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     offered = "review_status", "author", "reviewer", "path", "issue", "after", "before"
-    context = list_context(request, CommitFilter(request.GET), *offered)
+    commits = CommitFilter(request.GET)
+    context = list_context(request, commits, *offered)
+    if context["page"].paginator.count:
+        context["with_review"] = count_with_review(commits)
     return render(request, "reviews/commits/list.html", context)
 
 
@@ -35,6 +38,7 @@ def detail(request: HttpRequest, repo: str, sha: str) -> HttpResponse:
     about = {"repo": repo, "commit": sha}
     if number and source.findings.filter(pull_request=number).exists():
         about = {"repo": repo, "pull_request": str(number)}
+    findings = FindingFilter(about).qs
     context = {
         "all_findings": reverse("findings", query=about),
         "repo": source,
@@ -42,7 +46,9 @@ def detail(request: HttpRequest, repo: str, sha: str) -> HttpResponse:
         "commit": commit,
         "notes": notes,
         "tickets": sorted(Projects().keys.within(commit.subject, commit.body)) if commit else [],
-        "findings": FindingFilter(about).qs[:PAGE_SIZE],
+        "findings": findings[:PAGE_SIZE],
+        "finding_count": findings.count(),
+        "findings_request": about.get("pull_request"),
         "runs": source.runs.filter(commit=sha).order_by("-seen_at")[:PAGE_SIZE],
     }
     return render(request, "reviews/commits/detail.html", context)

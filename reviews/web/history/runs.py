@@ -1,16 +1,14 @@
 """The list of runs, and one run with its trace."""
 
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.domain.findings.records import EventKind
-from reviews.models import Occurrence
 from reviews.queries.findings import FindingFilter
-from reviews.queries.runs import RunFilter, all_runs
+from reviews.queries.runs import RunFilter, all_runs, count_unfinished, finding_counts
 from reviews.web.listing import list_context
 
 EVENTS_PER_PAGE = 100
@@ -19,11 +17,12 @@ FINDINGS_SHOWN = 10
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    context = list_context(request, RunFilter(request.GET), "status", "tool", "commit")
+    selected = RunFilter(request.GET)
+    context = list_context(request, selected, "status", "tool", "commit")
     runs = list(context["page"])
-    made = Occurrence.objects.filter(run__in=runs).values_list("run")
-    counts = dict(made.annotate(Count("finding", distinct=True)))
-    context["rows"] = [(run, counts.get(run.id, 0)) for run in runs]
+    found = finding_counts(runs)
+    context["rows"] = [(run, found.get(run.id, 0)) for run in runs]
+    context["unfinished"] = count_unfinished(selected.qs) if runs else 0
     return render(request, "reviews/runs/list.html", context)
 
 

@@ -34,29 +34,31 @@ class AppForm(forms.Form):
         gettext_lazy("You must be one of its owners. Leave it empty for your personal account."),
     )
     url = forms.CharField(
-        label=gettext_lazy("Address"),
+        label=gettext_lazy("URL"),
         max_length=2000,
-        help_text=gettext_lazy("For GitHub Enterprise, its web address."),
+        help_text=gettext_lazy("For GitHub Enterprise, enter the URL that you open in a browser."),
     )
     name = line(gettext_lazy("Name of the connection"), required=True)
     may_publish = forms.BooleanField(
         label=gettext_lazy("Let it open pull requests that publish a policy"),
         required=False,
-        help_text=gettext_lazy(
-            "It may then write contents and pull requests. Otherwise it only reads."
-        ),
+        help_text=gettext_lazy("This gives the App write access to contents and pull requests."),
     )
     may_review = forms.BooleanField(
         label=gettext_lazy("Let the bot post its reviews"),
         required=False,
         help_text=gettext_lazy(
-            "It may then write pull requests, checks and contents, and read issues."
+            "This gives the App write access to pull requests, checks and contents, and "
+            "read access to issues."
         ),
     )
     with_webhook = forms.BooleanField(
         label=gettext_lazy("GitHub can reach this server"),
         required=False,
-        help_text=gettext_lazy("News then arrives in seconds. Otherwise ocr-web polls for it."),
+        help_text=gettext_lazy(
+            "GitHub then sends webhooks, so new comments appear in seconds instead of at "
+            "the next sync."
+        ),
     )
 
 
@@ -115,15 +117,15 @@ def _leave(
 def _check(url: str, organisation: str, webhook_home: str) -> None:
     # The address goes into a header.
     if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?", url, re.ASCII):
-        raise UserError(_("Give GitHub's address with no path, such as https://github.com."))
+        raise UserError(_("Give GitHub's URL with no path, such as https://github.com."))
     if not re.fullmatch(r"[\w-]*", organisation, re.ASCII):
-        raise UserError(_("Name the organisation as its address does, such as acme."))
+        raise UserError(_("Enter the organisation's name as it appears in its URL, such as acme."))
     # An Enterprise Server may well reach a private address.
     is_hosted = url == DEFAULT_URLS["github"]
     if webhook_home and is_hosted and not app_manifest.looks_public(webhook_home):
         said = _(
             "github.com cannot reach %s. Untick “GitHub can reach this server”, or set "
-            "OCR_WEB_PUBLIC_URL to an address that it can reach."
+            "OCR_WEB_PUBLIC_URL to a URL that it can reach."
         )
         raise UserError(said % webhook_home)
 

@@ -36,9 +36,11 @@ class ConfirmingForm(EditForm):
 
 class ConnectionForm(ConfirmingForm):
     name = line(_("Name"), required=True)
-    url = forms.CharField(label=_("Address"), max_length=2000, help_text=_OTHER_HOST)
+    url = forms.CharField(label=_("URL"), max_length=2000, help_text=_OTHER_HOST)
     secret = secret_field(_("Token"), _KEPT)
-    webhook_secret = secret_field(_("Webhook secret"), _("Optional: polling alone is enough."))
+    webhook_secret = secret_field(
+        _("Webhook secret"), _("Needed only if you set up a webhook, which is optional.")
+    )
 
     def changes(self) -> dict[str, Any]:
         given = dict(self.cleaned_data)
@@ -69,14 +71,17 @@ def _forge_form(spec: ForgeSpec) -> type[ConnectionForm]:
 
 class JiraForm(ConnectionForm):
     webhook_secret = None  # type: ignore[assignment]
-    email = line(_("Email address"), _("For Jira Cloud. Data Center takes the token alone."))
+    email = line(
+        _("Email address"), _("Needed for Jira Cloud. Jira Data Center needs only the token.")
+    )
     site_url = forms.CharField(
         label=_("Site for links"),
         required=False,
         max_length=2000,
         help_text=_(
-            "A token with scopes needs https://api.atlassian.com/ex/jira/CLOUD_ID in the field for "
-            "the address. Links then go to this site, which is asked of Jira if you leave it empty."
+            "Only for a token with scopes, which needs "
+            "https://api.atlassian.com/ex/jira/CLOUD_ID in the URL field. Links to tickets "
+            "then use this site. If you leave it empty, ocr-web gets it from Jira."
         ),
     )
     projects = Lines(label=_("Project keys"), help_text=_("Such as SHOP. Other keys are ignored."))
@@ -92,17 +97,23 @@ class JiraForm(ConnectionForm):
 
 
 class SentryForm(ConnectionForm):
-    webhook_secret = secret_field(_("Client secret"), _("Of the integration, for its webhooks."))
+    webhook_secret = secret_field(
+        _("Client secret"), _("From your Sentry integration. It verifies Sentry's webhooks.")
+    )
     organization = line(_("Organization slug"), required=True)
-    installation = line(_("Installation ID"), _("Of the integration, to link issues back here."))
+    installation = line(
+        _("Installation ID"),
+        _("From your Sentry integration. With it, Sentry issues link back to ocr-web."),
+    )
 
 
 class AlertsForm(ConnectionForm):
     url = forms.CharField(
-        label=_("Address"),
+        label=_("URL"),
         max_length=2000,
         help_text=_(
-            "Gets failed syncs, failed publications and rate limits. Its path is kept secret."
+            "Alerts about failed syncs, failed publications and rate limits are posted "
+            "here. The URL's path is stored as a secret."
         ),
     )
     secret = webhook_secret = None  # type: ignore[assignment]
@@ -130,7 +141,7 @@ class ForgeForm(ConfirmingForm):
         label=_("CI artifacts to read"),
         required=False,
         help_text=_(
-            "GitHub artifacts or GitLab jobs, one to a line. A pattern such as "
-            "ocr-review-result-* works too."
+            "The names of GitHub artifacts or GitLab jobs that hold reports, one per line. "
+            "A pattern such as ocr-review-result-* works too."
         ),
     )

@@ -36,8 +36,12 @@ _shows_then_acts = require_http_methods(["GET", "HEAD", "POST"])
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     waiting = outbox.undelivered().select_related("connection", "finding").order_by("-id")
+    listed = list(Connection.objects.prefetch_related("repositories", "faults__repo"))
+    untroubled = [one for one in listed if not (one.is_blocked or one.is_failing)]
     context = {
-        "connections": Connection.objects.prefetch_related("repositories", "faults__repo"),
+        "connections": listed,
+        "working": sum(bool(one.last_success_at) for one in untroubled),
+        "untested": sum(not one.last_success_at for one in untroubled),
         "kinds": kinds(),
         "forges": FORGES,
         "page": Paginator(waiting, PAGE_SIZE).get_page(request.GET.get("page")),
@@ -126,7 +130,7 @@ def _save(request: HttpRequest, found: Connection, form: ConnectionForm) -> bool
 def _edit_page(request: HttpRequest, found: Connection, form: ConnectionForm) -> HttpResponse:
     has_hook = found.pk and "webhook_secret" in form.fields
     hook = public_url(request, reverse("webhook", args=[found.pk])) if has_hook else ""
-    context = {"connection": found, "form": form, "webhook_url": hook}
+    context = {"connection": found, "form": form, "webhook_url": hook, "forges": FORGES}
     if found.pk and found.kind in FORGES:
         events = found.events.select_related("repo").order_by("-id")[:EVENTS_SHOWN]
         context |= {"is_forge": True, "events": events}
@@ -157,9 +161,9 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _removal_effects(found: Connection) -> Iterator[str]:
-    yield _("Its address and credentials are deleted.")
+    yield _("Its URL and credentials are deleted.")
     if found.sealed_webhook_secret:
-        yield _("Its webhook address stops working. A new connection gets another address.")
+        yield _("Its webhook URL stops working. A new connection gets a different URL.")
     if names := ", ".join(repo.name for repo in found.repositories.all()):
         yield _("Pull requests and CI artifacts are no longer read for: %s.") % names
         yield _("The findings, threads and verdicts that it collected stay.")
@@ -197,8 +201,8 @@ def attach(request: HttpRequest, repo: str) -> HttpResponse:
 
 def _attach(request: HttpRequest, repo: Repository, form: ForgeForm) -> bool:
     """False when the person has yet to agree that verdicts may be retracted."""
-    forge, project, artifacts = form.cleaned_data.values()
-    project = connections.project_for(repo, forge, project) if forge else ""
+    forge, artifacts = form.cleaned_data["forge"], form.cleaned_data["ci_artifacts"]
+    project = connections.project_for(repo, forge, form.cleaned_data["project"]) if forge else ""
     if not form.confirms(origins.effects(repo, forge, project)):
         return False
     connections.attach(repo, forge, project, artifacts, actor_of(request))

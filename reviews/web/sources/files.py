@@ -102,7 +102,10 @@ def remove(request: HttpRequest, repo: str, pk: int) -> HttpResponse:
         if request.method != "POST":
             return _preview(request, upload)
         if "unread" in request.POST and was_read(upload):
-            messages.warning(request, _("The file has been read since. Check what would go now."))
+            messages.warning(
+                request,
+                _("The file was imported in the meantime. Check again what would be deleted."),
+            )
             return redirect(request.path)
         effects = remove_soon(upload, actor_of(request))
         queue_follow_up(source)

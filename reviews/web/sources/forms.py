@@ -25,7 +25,7 @@ class AddForm(forms.Form):
     restricted = forms.BooleanField(
         label=_("Restricted"),
         required=False,
-        help_text=_("Only admins and the teams that you give it to will see it."),
+        help_text=_("Only admins and the teams that you choose can see a restricted repository."),
     )
 
 
@@ -37,19 +37,26 @@ class SettingsForm(EditForm):
         label=_("Default branch"),
         required=False,
         max_length=255,
-        help_text=_("Leave it empty to follow the source."),
+        help_text=_("Leave it empty to use the git repository's own default branch."),
     )
     branches = Lines(
-        label=_("Other branches"), required=False, help_text=_("One to a line, such as release/*.")
+        label=_("Other branches"),
+        required=False,
+        help_text=_("One name or pattern per line, such as release/*."),
     )
     globs = Lines(
-        label=_("Committed files to read"), required=False, help_text=_("Gitignore rules.")
+        label=_("Committed files to read"),
+        required=False,
+        help_text=_(
+            "Reports committed at these paths are imported. Write one pattern per line, as "
+            "in .gitignore."
+        ),
     )
     sync_minutes = forms.IntegerField(
         label=_("Minutes between syncs"),
         min_value=0,
         max_value=100_000,
-        help_text=_("0 syncs only on demand."),
+        help_text=_("Enter 0 to turn off scheduled syncs."),
     )
 
     def keep_typed_token(self) -> None:
@@ -66,4 +73,4 @@ class CorrectionForm(EditForm):
     commit = line(_("Commit"))
     branch = line(_("Branch"))
     pull_request = line(_("Pull request"))
-    reviewer = line(_("Reviewer"), _("For findings that name no reviewer."))
+    reviewer = line(_("Reviewer"), _("Used for findings that do not name their reviewer."))

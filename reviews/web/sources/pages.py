@@ -3,7 +3,6 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -13,10 +12,9 @@ from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
-from reviews.forges.registry import READERS
-from reviews.models import Artifact, Job, Repository
+from reviews.models import Job, Repository
 from reviews.pull_requests.posts import unread_posts
-from reviews.queries.sources import TROUBLED, states_of
+from reviews.queries.sources import files_of, states_of, totals_of
 from reviews.services import jobs, removal, repositories
 from reviews.services.locks import lock_rows
 from reviews.web.access import requires
@@ -38,9 +36,15 @@ def index(request: HttpRequest) -> HttpResponse:
 def _listed(request: HttpRequest, form: AddForm | None = None) -> HttpResponse:
     repos, find = list(Repository.objects.all()), request.GET.get("find", "").strip()
     states = states_of([repo for repo in repos if find.casefold() in repo.name.casefold()])
-    context = {"states": states, "busy": any(s.job for s in states), "form": form or AddForm()}
-    context["has_sample"] = any(repo.is_sample for repo in repos)
-    context |= {"find": find, "has_filter": bool(find) or len(repos) > MOST_UNFILTERED}
+    context = {
+        "states": states,
+        "totals": totals_of(states),
+        "busy": any(state.job for state in states),
+        "form": form or AddForm(),
+        "has_sample": any(repo.is_sample for repo in repos),
+        "find": find,
+        "has_filter": bool(find) or len(repos) > MOST_UNFILTERED,
+    }
     return render(request, "reviews/sources/list.html", context)
 
 
@@ -80,21 +84,14 @@ def detail(request: HttpRequest, repo: str) -> HttpResponse:
         messages.info(request, _("%s is no longer here. It has been deleted.") % repo)
         return HttpResponse(headers={"HX-Redirect": reverse("sources")})
     source = get_object_or_404(Repository, name=repo)
-    files = source.artifacts.defer("compressed").order_by("-id")
     shown = request.GET.get("files", "")
-    # A busy pull request alone would bury the reports.
-    is_snapshot = Q(origin=Artifact.Origin.FORGE, format__in=[one.NAME for one in READERS])
-    chosen = {
-        "forge": files.filter(is_snapshot),
-        "problems": files.filter(TROUBLED),
-        "skipped": files.filter(state=Artifact.State.SKIPPED),
-    }.get(shown, files.exclude(state=Artifact.State.SKIPPED).exclude(is_snapshot))
+    files = files_of(source, shown)
     context = {
         "repo": source,
         "state": states_of([source])[0],
         "shown": shown,
         "unread_posts": unread_posts().filter(repo=source).count(),
-        "page": Paginator(chosen, FILES_PER_PAGE).get_page(request.GET.get("page")),
+        "page": Paginator(files, FILES_PER_PAGE).get_page(request.GET.get("page")),
         "upload_url": public_url(request, reverse("api-uploads", args=[source.name])),
     }
     return render(request, "reviews/sources/detail.html", context)
@@ -169,6 +166,8 @@ def remove(request: HttpRequest, repo: str) -> HttpResponse:
     if removal.remove_soon(source, actor_of(request)):
         messages.success(request, _("%(name)s was deleted.") % {"name": repo})
     else:
-        said = _("%(name)s is being deleted. Its data stays in view until that is done.")
+        said = _(
+            "%(name)s is being deleted. Its data stays visible until the deletion has finished."
+        )
         messages.info(request, said % {"name": repo})
     return redirect("sources")

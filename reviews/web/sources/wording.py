@@ -19,10 +19,12 @@ from reviews.web.sources.forms import CorrectionForm
 
 def sentences_of(effects: Effects) -> list[str]:
     """They read the same before the change and after it."""
-    counts = [
+    losses = [
         (_("Findings deleted: %s."), effects.findings_removed),
         (_("Manual verdicts deleted with them: %s."), effects.manual_verdicts_removed),
         (_("Links to tickets, errors, decisions or patterns deleted: %s."), effects.links_removed),
+    ]
+    others = [
         (_("Findings kept, with their manual verdicts and links: %s."), effects.findings_kept),
         (_("Of those, with changed details: %s."), effects.findings_changed),
         (_("Findings merged into others, which take their verdicts: %s."), effects.findings_merged),
@@ -30,9 +32,10 @@ def sentences_of(effects: Effects) -> list[str]:
         (_("Runs deleted: %s."), effects.runs_removed),
         (_("Comments deleted: %s."), effects.comments_removed),
     ]
-    # Where findings go, it is worth saying that no verdict or link goes with them.
-    always = 3 if effects.findings_removed else 0
-    said = [text % f"{count:,}" for n, (text, count) in enumerate(counts) if count or n < always]
+    # When findings are deleted, a count of 0 verdicts or links is worth stating too.
+    shown = [(text, count) for text, count in losses if count or effects.findings_removed]
+    shown += [(text, count) for text, count in others if count]
+    said = [text % f"{count:,}" for text, count in shown]
     return said or [_("No finding is affected.")]
 
 
@@ -87,7 +90,8 @@ def consequences_of_moving(repo: Repository, source: str, keeps_token: bool) -> 
     else:
         said = [
             kept,
-            _("Commits that leave the counts, unless the new source has them too: %s.") % commits,
+            _("Commits that are no longer counted, unless the new source has them too: %s.")
+            % commits,
             _(
                 "Open findings are compared with the new source's code and pull request numbers. "
                 "If it is another project, add it as a new repository instead."

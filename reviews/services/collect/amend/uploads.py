@@ -103,11 +103,14 @@ def outcome_of(done: Correction) -> str:
         return _("Upload %(id)d is being corrected in the background: %(change)s.") % about
     said = [_("Upload %(id)d was corrected: %(change)s.") % about]
     if done.joined:
-        said.append(_("It is now one with a copy that had these details."))
+        said.append(_("It was merged with a copy of the file that already had these details."))
     moved = effects.findings_changed or effects.findings_added or effects.findings_merged
     if effects.findings_kept and not moved:
         said.append(
-            _("Its findings look the same: they had these details already, or a file gives others.")
+            _(
+                "Its findings look the same, because they had these details already or another "
+                "file overrides them."
+            )
         )
     return " ".join(said)
 

@@ -22,11 +22,27 @@ REASONS_LISTED = 20
 
 def add_arguments(parser: ArgumentParser) -> None:
     categories = [*map(str, Category)]
-    parser.add_argument("--category", choices=categories, help="without it, list the weak ones")
+    parser.add_argument(
+        "--category",
+        choices=categories,
+        help="the category to write a draft for; without it, list the categories",
+    )
     writer = parser.add_mutually_exclusive_group()
-    writer.add_argument("--reviewer", metavar="NAME", help="whose model writes; default: the first")
-    writer.add_argument("--no-model", action="store_true", help="write from recurring reasons")
-    parser.add_argument("--try", action="store_true", help="run an experiment on other changes")
+    writer.add_argument(
+        "--reviewer",
+        metavar="NAME",
+        help="the reviewer whose model writes the draft; default: the first enabled one",
+    )
+    writer.add_argument(
+        "--no-model",
+        action="store_true",
+        help="use no model, and write from the reasons that people gave repeatedly",
+    )
+    parser.add_argument(
+        "--try",
+        action="store_true",
+        help="also run an experiment on past changes, which costs tokens",
+    )
 
 
 def run(

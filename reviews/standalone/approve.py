@@ -11,7 +11,7 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--status",
         choices=["approved", "pending", "rejected"],
         default="approved",
-        help="default: %(default)s",
+        help="the status to record; default: %(default)s",
     )
     parser.add_argument("--note", default="", metavar="TEXT", help="what was checked, or why")
 

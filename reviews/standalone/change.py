@@ -36,17 +36,25 @@ def add_arguments(parser: ArgumentParser, takes_bare_diff: bool = False) -> None
     source = parser.add_mutually_exclusive_group()
     if takes_bare_diff:
         source.add_argument("bare_diff", nargs="?", metavar="DIFF", help="the same as --diff")
-    source.add_argument("--diff", metavar="FILE", help="default: standard input, if that is piped")
-    source.add_argument("--staged", action="store_true", help="the default on a terminal")
-    source.add_argument("--base", metavar="REF", help="what HEAD has added since it left REF")
-    source.add_argument("--commit", metavar="SHA", help="that one commit")
+    source.add_argument(
+        "--diff", metavar="FILE", help="a diff file; default: standard input, if it is piped"
+    )
+    source.add_argument(
+        "--staged",
+        action="store_true",
+        help="the staged changes; the default when nothing is piped",
+    )
+    source.add_argument(
+        "--base", metavar="REF", help="the changes on HEAD since it branched from REF"
+    )
+    source.add_argument("--commit", metavar="SHA", help="the changes of one commit")
     parser.add_argument(
         "--file",
         action="append",
         default=[],
         dest="paths",
         metavar="PATH",
-        help="only this file or folder of the change, or with no change, the whole file; "
+        help="limit the change to this file or folder; if no change is given, read the whole file; "
         "may be repeated",
     )
 

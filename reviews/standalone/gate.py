@@ -1,4 +1,8 @@
-"""Apply the policy's noise filter to a reviewer's report."""
+"""Apply the policy's noise filter to a reviewer's report, and print what is kept and held back.
+
+Run it in CI, inside the checkout. It needs no server or database. The exit status is 0 when nothing
+blocks, 1 when a kept finding is severe enough to block, and 2 when the report cannot be used.
+"""
 
 from argparse import ArgumentParser, Namespace
 
@@ -10,10 +14,17 @@ from reviews.standalone.reports import read_runs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("file", metavar="REPORT", help="in any supported format, or -")
-    parser.add_argument("--reviewer", help="for findings that name none")
     parser.add_argument(
-        "--changed-lines", type=int, metavar="N", help="the change's size, if the report lacks it"
+        "file", metavar="REPORT", help="a report, such as a SARIF file; - reads standard input"
+    )
+    parser.add_argument(
+        "--reviewer", metavar="NAME", help="the reviewer of any finding that does not name one"
+    )
+    parser.add_argument(
+        "--changed-lines",
+        type=int,
+        metavar="N",
+        help="the number of lines in the change, if the report does not give it",
     )
     shared.add_output_arguments(parser)
 

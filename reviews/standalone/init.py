@@ -39,7 +39,9 @@ def add_arguments(parser: ArgumentParser) -> None:
     parser.add_argument("--json", action="store_true", help="print one JSON value")
     instead = parser.add_mutually_exclusive_group()
     instead.add_argument("--dry-run", action="store_true", help="only say what would be written")
-    instead.add_argument("--list-patterns", action="store_true", help="only list the starters")
+    instead.add_argument(
+        "--list-patterns", action="store_true", help="only list the starter patterns"
+    )
     instead.add_argument("--print-policy", action="store_true", help="only print the policy")
 
 

@@ -14,7 +14,9 @@ from reviews.standalone.reports import read_runs
 
 
 def add_arguments(parser: ArgumentParser) -> None:
-    parser.add_argument("files", metavar="REPORT", nargs="+", help="in any supported format")
+    parser.add_argument(
+        "files", metavar="REPORT", nargs="+", help="the reports to combine, in any supported format"
+    )
     shared.add_output_arguments(parser)
 
 

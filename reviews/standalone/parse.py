@@ -1,4 +1,4 @@
-"""Print a diff as JSON: its files, hunks and numbered lines, less their secrets."""
+"""Print a diff as JSON: its files, hunks and numbered lines, with secrets removed."""
 
 from argparse import ArgumentParser, Namespace
 
@@ -11,7 +11,9 @@ CONTEXT_LINES = 3
 
 def add_arguments(parser: ArgumentParser) -> None:
     change.add_arguments(parser, takes_bare_diff=True)
-    parser.add_argument("--json", action="store_true", help="the output is always JSON")
+    parser.add_argument(
+        "--json", action="store_true", help="has no effect: the output is always JSON"
+    )
 
 
 def run(options: Namespace) -> int:

@@ -1,4 +1,8 @@
-"""Review a change under the policy. Reviewers come from your own file; see docs/reviewing.md."""
+"""Review a change with your models and the policy's patterns, then apply the noise filter.
+
+It needs no server or database. The models are those enabled in your reviewers file, which `ocr-web
+init` creates. See docs/reviewing.md.
+"""
 
 import json
 import os
@@ -31,12 +35,14 @@ TOKEN = "OCR_UPLOAD_TOKEN"
 
 def add_arguments(parser: ArgumentParser) -> None:
     change.add_arguments(parser)
-    parser.add_argument("--branch", help="for choosing the mode; default: the current one")
+    parser.add_argument(
+        "--branch", help="the branch by which the policy chooses a mode; default: the current one"
+    )
     parser.add_argument(
         "--pull-request",
         "--pr",
         metavar="NUMBER",
-        help="the pull or merge request that was reviewed",
+        help="the pull request to record in the report",
     )
     parser.add_argument(
         "--reviewer",
@@ -44,18 +50,36 @@ def add_arguments(parser: ArgumentParser) -> None:
         default=[],
         dest="reviewers",
         metavar="NAME",
-        help="run this one instead of the mode's reviewers; may be repeated",
+        help="run this reviewer instead of the mode's reviewers; may be repeated",
     )
     parser.add_argument(
         "--language",
         default="",
         help="the language that reviewers write in, such as Chinese or de",
     )
-    parser.add_argument("--instructions", default="", metavar="TEXT", help="adds a focus")
-    parser.add_argument("--dry-run", action="store_true", help="print what would be sent, to whom")
-    parser.add_argument("--trace", metavar="FILE", help=f"default: {TRACE}")
-    parser.add_argument("--upload", metavar="URL", help=f"the dashboard; its token is in {TOKEN}")
-    parser.add_argument("--repo", metavar="NAME", help="its name there; default: this folder's")
+    parser.add_argument(
+        "--instructions", default="", metavar="TEXT", help="tell the reviewers what to focus on"
+    )
+    parser.add_argument(
+        "--dry-run",
+        action="store_true",
+        help="print each prompt and where it would go, and send nothing",
+    )
+    parser.add_argument(
+        "--trace",
+        metavar="FILE",
+        help=f"append the prompts and answers to this file; default: {TRACE}",
+    )
+    parser.add_argument(
+        "--upload",
+        metavar="URL",
+        help=f"upload the result to this ocr-web server, with the token in {TOKEN}",
+    )
+    parser.add_argument(
+        "--repo",
+        metavar="NAME",
+        help="the repository's name on that server; default: the checkout's folder name",
+    )
     shared.add_output_arguments(parser, "diff")
 
 

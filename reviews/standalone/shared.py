@@ -11,11 +11,12 @@ from reviews.domain.findings.completion import FINISHED, has_failed
 from reviews.domain.findings.records import RunRecord
 from reviews.domain.findings.taxonomy import Severity, severity_of
 from reviews.domain.policy.schema import EMPTY, PATH, Mode, Policy
+from reviews.domain.wording import counted
 from reviews.formats.output import interchange, native, readable
 from reviews.formats.output.terminal import harmless
 from reviews.formats.source_file import decode
 from reviews.gateways.files import read_bytes
-from reviews.reviewing.gate import blocks
+from reviews.reviewing.gate import blocks, is_blocking
 
 BLOCKED = 1
 
@@ -33,8 +34,12 @@ FILE_NAMES = {"json": "ocr-report.json", "markdown": "ocr-report.md", "trace": "
 
 
 def add_output_arguments(parser: ArgumentParser, *more_formats: str) -> None:
-    parser.add_argument("--policy", metavar="FILE", help=f"default: {PATH}, if there is one")
-    parser.add_argument("--mode", help="default: chosen by the policy")
+    parser.add_argument(
+        "--policy", metavar="FILE", help=f"the policy to apply; default: {PATH}, if it exists"
+    )
+    parser.add_argument(
+        "--mode", help="the policy's mode to use, such as quick; default: chosen by the policy"
+    )
     parser.add_argument(
         "--fail-on",
         metavar="SEVERITY",
@@ -42,18 +47,26 @@ def add_output_arguments(parser: ArgumentParser, *more_formats: str) -> None:
             word.lower() if severity_of(word) == "unknown" else severity_of(word).value
         ),
         choices=["critical", "high", "medium", "low", "never"],
-        help="exit with status 1 when a kept finding reaches it; default: the mode's fail_on",
+        help="exit with status 1 if a kept finding has this severity or a higher one: critical, "
+        "high, medium, low or never; default: the mode's fail_on",
     )
     parser.add_argument(
         "--require-complete",
         action="store_true",
-        help="exit with status 2 when the review was only partial",
+        help="exit with status 2 if the review covered only part of the change",
     )
     parser.add_argument(
-        "--format", choices=[*WRITERS, *more_formats], default="text", help="default: %(default)s"
+        "--format",
+        choices=[*WRITERS, *more_formats],
+        default="text",
+        help="what to print; default: %(default)s",
     )
     parser.add_argument(
-        "--json", dest="format", action="store_const", const="json", help="--format json"
+        "--json",
+        dest="format",
+        action="store_const",
+        const="json",
+        help="the same as --format json",
     )
     parser.add_argument("--report", metavar="FILE", help="also write the JSON report here")
     parser.add_argument(
@@ -125,19 +138,24 @@ def finish(
         _save(run, options, writers)
     finally:
         say(writers[options.format](run))
-    floor = options.fail_on or mode.fail_on or "never"
+    threshold = options.fail_on or mode.fail_on or "never"
     must_be_whole = getattr(options, "require_complete", False)
     cause = f" {run.warnings[0]}" if run.warnings else ""
-    if has_failed(run) and (must_be_whole or floor != "never"):
-        raise UserError(f"The review failed, so it cannot vouch for the change.{cause}")
+    if has_failed(run) and (must_be_whole or threshold != "never"):
+        raise UserError(f"The review failed, so the change has not been checked.{cause}")
     if must_be_whole and run.status not in FINISHED:
         raise UserError(f"The review was only partial, and --require-complete is set.{cause}")
-    if floor == "never":
+    if threshold == "never":
         return 0
     if ungraded := sum(c.severity == Severity.UNKNOWN and not c.hidden_because for c in run.claims):
         warn(f"Findings with no known severity cannot fail the build. Kept: {ungraded}.")
-    if blocks(run, Severity(floor), mode):
+    if blocking := sum(is_blocking(claim, mode, Severity(threshold)) for claim in run.claims):
+        found = counted(blocking, "blocking finding")
+        warn(f"Failed, with {found} of {threshold} severity or higher.")
         return BLOCKED
-    if blocks(run, Severity(floor)):
-        warn(f"A finding reaches {floor}, but this mode blocks only when two reviewers agree.")
+    if blocks(run, Severity(threshold)):
+        warn(
+            f"A finding has {threshold} severity or higher, but this mode blocks only when two "
+            "reviewers agree."
+        )
     return 0

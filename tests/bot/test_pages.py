@@ -85,9 +85,33 @@ def test_with_several_repositories_the_page_lists_each_state(shop, viewer_client
     make_bot_request()
     make_repo("attic")
     assert (
-        "shop 1 open pull request shadow mode attic It is not connected to a forge. off"
+        "shop 1 open pull request shadow mode attic Not connected to GitHub, GitLab or Gitea. off"
         in words(viewer_client.get("/bot"))
     )
+
+
+def test_the_list_of_repositories_opens_with_where_the_bot_works(shop, viewer_client):
+    make_bot(connected("depot"), "shadow")
+    make_bot(make_repo("attic"))
+    assert (
+        "The bot is not posting reviews in any of these repositories. "
+        "It is in shadow mode in 1 repository." in words(viewer_client.get("/bot"))
+    )
+    make_bot(shop)
+    assert "The bot is on in 1 of 3 repositories." in words(viewer_client.get("/bot"))
+
+
+def test_the_pages_open_with_the_failing_checks_and_the_failed_runs(shop, viewer_client):
+    make_bot(shop)
+    failing = make_bot_request(1, check_state="failed", check_commit=HEAD)
+    make_bot_request(2, check_state="failed", check_commit="an earlier commit")
+    make_bot_request(3, check_state="failed", check_commit=HEAD, is_open=False)
+    for state in "complete", "partial", "failed":
+        make_bot_run(failing, state=state)
+    page = words(viewer_client.get("/bot?repo=shop"))
+    assert "Its check fails on 1 of 2 open pull requests." in page
+    runs = words(viewer_client.get("/bot/shop/-/runs"))
+    assert "2 of 3 runs failed or covered only part of the change." in runs
 
 
 def test_a_maintainer_switches_it_and_a_viewer_cannot(served, maintainer_client, viewer_client):
@@ -187,7 +211,7 @@ def test_the_queue_puts_running_work_first_and_shows_failures(shop, viewer_clien
     shop.jobs.create(kind="review", subject="8", state="failed", error="No room", finished_at=soon)
     page = words(viewer_client.get(PAGE))
     assert re.search("Queue 2 running #7 Add the cart .* waiting #5", page)
-    assert "The work on #8 failed. No room" in page and "The token was refused." in page
+    assert "The bot's job for #8 failed. No room" in page and "The token was refused." in page
     assert "No scheduler" in page
     queue = api.get(API).json()["queue"]
     assert [(one["number"], one["running"]) for one in queue] == [(7, True), (5, False)]
@@ -211,7 +235,7 @@ def test_runs_show_what_they_cost_and_only_todays_count_against_the_budget(shop,
 
     shop.bot_runs.create(number=3, commit=HEAD, trigger="command", state="complete", tokens=3800)
     page = words(viewer_client.get(PAGE))
-    assert "The budget is used up" in page and "dry run" in page
+    assert "Today's budget is used up" in page and "dry run" in page
 
 
 def test_reviewers_are_listed_with_their_last_answer_and_no_secret(
@@ -226,7 +250,7 @@ def test_reviewers_are_listed_with_their_last_answer_and_no_secret(
     make_bot_run(pull)
     page, listed = admin_client.get(PAGE), api.get(API)
     expected = (
-        "qwen answered .* glm failed .* Answered 500 7 not asked yet .* mine not enabled command"
+        "qwen answered .* glm failed .* Answered 500 7 not called yet .* mine not enabled command"
     )
     assert re.search(expected, words(page))
     assert [one["answered"] for one in listed.json()["reviewers"]] == [True, False, None, None]

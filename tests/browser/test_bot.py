@@ -40,7 +40,7 @@ def test_two_people_switch_it_and_change_its_settings(page, colleague, host):
     for one in page, colleague:
         one.get_by_role("link", name="Edit").click()
     page.get_by_label("Language of comments").press_sequentially("Dutch")
-    colleague.get_by_label("Review drafts").check()
+    colleague.get_by_label("Review draft pull requests").check()
     for one in colleague, page:
         one.get_by_role("button", name="Save").dblclick()
         expect(one.get_by_text("Saved.")).to_be_visible()

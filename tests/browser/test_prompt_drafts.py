@@ -12,7 +12,7 @@ def test_a_draft_is_written_tried_and_approved_in_place(transactional_db, git, m
     page.get_by_role("button", name="Draft a prompt").dblclick()
     expect(page.get_by_text("Waiting for m")).to_be_visible()
     work_until_idle()
-    text = page.get_by_label("The category's whole prompt")
+    text = page.get_by_label("Proposed prompt for this category")
     expect(text).to_have_value(f"- {RULE}")
     assert repo.prompt_drafts.count() == 1
 

@@ -27,7 +27,7 @@ def test_a_draft_is_tried_on_other_pull_requests_and_makes_no_version(
     assert "raised again: 6 of 6 with the present prompt, and 0 with the drafted" in page
     assert not PolicyVersion.objects.exists() and present_prompt(history, "bug") == ""
     assert (
-        "The drafted prompt that B has"
+        "The drafted prompt, used by side B"
         in maintainer_client.get(draft.experiment.get_absolute_url()).text
     )
     [listed] = api.get("/api/v1/repos/shop/experiments").json()["results"]

@@ -65,6 +65,19 @@ def test_the_page_says_what_stands_in_the_way(viewer_client):
     assert "token may not fold it" in said
 
 
+def test_the_lists_open_with_where_it_is_on_and_how_much_is_folded(repo, viewer_client):
+    make_repo("attic")
+    switching.switch(repo, "Copilot", "dry_run", "cy")
+    page = words_of(viewer_client.get("/moderation"))
+    assert "not switched on in any of these repositories. It is in a dry run in 1 repo" in page
+    switching.switch(repo, "Copilot", "on", "cy")
+    assert "Moderation is on in 1 of 2 repositories." in words_of(viewer_client.get("/moderation"))
+    folded()
+    folded(state=Act.State.SAMPLE)
+    page = words_of(viewer_client.get("/moderation/acts?repo=shop"))
+    assert "Folded on the forge: 1 of the 2 comments in this list." in page
+
+
 def test_a_switch_never_overrules_one_that_the_person_has_not_seen(repo, maintainer_client):
     def switch(mode, seen):
         wish = {"reviewer": "Copilot", "mode": mode, "seen": seen}
@@ -109,11 +122,11 @@ def test_a_findings_page_says_what_folded_it_and_undoes_that(repo, maintainer_cl
     act = folded()
     address, undo = act.finding.get_absolute_url(), f"/moderation/acts/{act.pk}/undo"
     page = maintainer_client.get(address)
-    assert "Moderation folded its comment (just now), by the rule “mute: style”." in words_of(page)
+    assert "Moderation folded this comment (just now), by the rule “mute: style”." in words_of(page)
     assert undo in page.text
     said = post(maintainer_client, undo, next=address)
     assert "being undone Undone by maintainer." in said
-    assert "counts in no rate" not in said
+    assert "is left out of all rates" not in said
     assert "Nothing was changed" in post(maintainer_client, undo)
 
 

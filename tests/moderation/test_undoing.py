@@ -85,6 +85,6 @@ def test_an_undo_between_two_writes_of_a_fold_wins(on_github, monkeypatch):
 
 
 def test_undo_names_what_it_cannot_find(on_gitlab):
-    for flags, said in ([], "Name the acts"), ([99], "no act 99"), (["--rule=x"], "No rule"):
+    for flags, said in ([], "Give the IDs"), ([99], "no act 99"), (["--rule=x"], "No rule"):
         with pytest.raises(CommandError, match=said):
             on_gitlab.command("undo", *flags)

@@ -39,6 +39,12 @@ def test_a_result_suppressed_in_the_source_takes_no_place_under_the_cap(run, ver
     assert [found["message"] for found in done.json["issues"]] == ["Leaked handle"]
 
 
+def test_a_failing_gate_says_how_many_findings_block(run):
+    failed = run("gate", sarif(WAIVED, LIVE), *HIGH)
+    assert "Failed, with 1 blocking finding of high severity or higher." in failed.err
+    assert "Failed" not in run("gate", sarif(WAIVED), *HIGH).err
+
+
 @pytest.mark.parametrize(
     ("format", "shown"),
     [

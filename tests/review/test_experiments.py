@@ -42,6 +42,14 @@ def test_a_stopped_experiment_claims_nothing_and_goes_on_with_the_rest(
     assert "Too few changes" in viewer_client.get(f"/experiments/{id}").text
 
 
+def test_the_page_opens_with_the_result_or_with_why_there_is_none(experiment, viewer_client):
+    id = experiment()["id"]
+    assert "This experiment has not started" in viewer_client.get(f"/experiments/{id}").text
+    experiment("start", id=id)
+    opening = viewer_client.get(f"/experiments/{id}").text.partition('class="lede"')[2]
+    assert "B does better." in opening.partition("</p>")[0]
+
+
 def test_a_change_that_git_has_lost_is_left_out(experiment):
     id = experiment()["id"]
     Sample.objects.filter(pk=Sample.objects.first().pk).update(base="f" * 40)

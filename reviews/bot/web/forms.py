@@ -11,27 +11,30 @@ MAX_LANGUAGE_CHARS = 40
 
 class SettingsForm(EditForm):
     reviews_drafts = forms.BooleanField(
-        label=_("Review drafts"),
+        label=_("Review draft pull requests"),
         help_text=_("Otherwise a draft waits until it is marked as ready."),
         required=False,
     )
     reviews_forks = forms.BooleanField(
         label=_("Review pull requests from forks"),
         help_text=_(
-            "Anyone who can open one can then spend your tokens. "
+            "Anyone who can open a pull request can then spend your tokens. "
             "A command-line agent never runs on a fork."
         ),
         required=False,
     )
     daily_tokens = forms.IntegerField(
         label=_("Daily token budget"),
-        help_text=_("For one day in UTC. With 0, no model is asked, and only the patterns run."),
+        help_text=_(
+            "The most tokens that reviews may use in one day (UTC). "
+            "With 0, no model is called, and the bot checks only for patterns and secrets."
+        ),
         min_value=0,
         max_value=MAX_NUMBER,
     )
     language = forms.CharField(
         label=_("Language of comments"),
-        help_text=_("Such as English or Chinese. If this is empty, the reviewers choose."),
+        help_text=_("For example, English or Chinese. If this is empty, the model chooses."),
         max_length=MAX_LANGUAGE_CHARS,
         required=False,
     )

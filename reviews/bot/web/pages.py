@@ -1,14 +1,13 @@
 """The bot of each repository, its runs, and one request."""
 
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from reviews.bot.budget import spent_today
-from reviews.bot.models import Bot, BotRequest
+from reviews.bot.models import Bot
 from reviews.bot.records import Overview
 from reviews.bot.switching import bot_of
 from reviews.bot.web import reading
@@ -44,6 +43,7 @@ def index(request: HttpRequest) -> HttpResponse:
         "is_unscheduled": is_active and not jobs.is_scheduling(),
         "is_busy": bool(queue) or reading.is_looking(repo),
         "failed_jobs": reading.failed_jobs(repo)[:LATEST],
+        "checks": reading.check_counts(repo) if bot.state == Bot.State.ON else None,
         "spent": spent_today(repo),
         "queue": queue[:LATEST],
         "queued": len(queue),
@@ -57,16 +57,13 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def _choice(request: HttpRequest, names: list[str]) -> HttpResponse:
-    bots = {bot.repo_id: bot for bot in Bot.objects.all()}
-    open_requests = BotRequest.objects.filter(is_open=True).values_list("repo")
-    counts, wanted = dict(open_requests.annotate(Count("pk"))), set(names)
-    rows = [
-        (repo, bots.get(repo.pk) or Bot(), reading.has_forge(repo), counts.get(repo.pk, 0))
-        for repo in Repository.objects.only("name", "forge", "project")
-        if repo.name in wanted
-    ]
-    rows.sort(key=lambda row: row[1].state == Bot.State.OFF)
-    return render(request, "reviews/bot/choose.html", {"rows": rows})
+    rows = reading.repositories_named(names)
+    context = {
+        "rows": rows,
+        "switched_on": sum(row.has_forge and row.bot.state == Bot.State.ON for row in rows),
+        "in_shadow": sum(row.has_forge and row.bot.is_shadow for row in rows),
+    }
+    return render(request, "reviews/bot/choose.html", context)
 
 
 @never_cache
@@ -77,7 +74,8 @@ def runs(request: HttpRequest, repo: str) -> HttpResponse:
     rows = rows.filter(reading.TROUBLED) if shows_troubled else rows
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"repo": source, "page": page, "runs": reading.listed_runs(source, page)}
-    return render(request, "reviews/bot/runs.html", context | {"shows_troubled": shows_troubled})
+    context |= {"shows_troubled": shows_troubled, "counts": reading.run_counts(source)}
+    return render(request, "reviews/bot/runs.html", context)
 
 
 @never_cache
@@ -88,7 +86,7 @@ def one_request(request: HttpRequest, repo: str, number: int) -> HttpResponse:
     [standing] = reading.standings_of(source, [pull], reading.queue_of(source))
     page = Paginator(reading.findings_of(pull), PAGE_SIZE).get_page(request.GET.get("page"))
     own_runs = reading.runs_of(source).filter(request=pull)
-    described = own_runs.exclude(overview={}).values_list("commit", "overview").first()
+    summarised = own_runs.exclude(overview={}).values("commit", "overview").first()
     context = {
         "repo": source,
         "bot": bot_of(source),
@@ -96,8 +94,8 @@ def one_request(request: HttpRequest, repo: str, number: int) -> HttpResponse:
         "pull": pull,
         "standing": standing,
         "has_page": is_known(source, number),
-        "overview": described and Overview.model_validate(described[1]),
-        "overview_commit": described and described[0],
+        "overview": summarised and Overview.model_validate(summarised["overview"]),
+        "overview_commit": summarised and summarised["commit"],
         "page": page,
         "findings": reading.listed_findings(source, page),
         "runs": reading.listed_runs(source, own_runs[:PAGE_SIZE]),

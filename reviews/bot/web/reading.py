@@ -4,14 +4,15 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from datetime import datetime
 
-from django.db.models import Case, Count, Exists, OuterRef, Q, QuerySet, Subquery, Value, When
+from django.db.models import Case, Count, Exists, F, OuterRef, Q, QuerySet, Subquery, Value, When
 from django.urls import reverse
 
-from reviews.bot.models import BotFinding, BotRequest, BotRun
+from reviews.bot.models import Bot, BotFinding, BotRequest, BotRun
 from reviews.domain.findings.identity import alias_key
 from reviews.domain.findings.titles import heading_of
 from reviews.domain.limits import MAX_NUMBER
 from reviews.domain.outcomes.verdicts import REJECTED
+from reviews.forges.posting import CheckState
 from reviews.models import Finding, FindingKey, Job, Repository, Run
 from reviews.queries.runs import stored_steps
 from reviews.services import jobs
@@ -39,6 +40,41 @@ def address_of(repo: Repository, number: int) -> str:
 def numbered(repo: Repository, number: int) -> QuerySet[BotRequest]:
     rows = repo.bot_requests.defer("seen")
     return rows.filter(number=number) if number <= MAX_NUMBER else rows.none()
+
+
+@dataclass(frozen=True)
+class ListedRepository:
+    """One row of the page on which a repository is chosen."""
+
+    repo: Repository
+    bot: Bot
+    has_forge: bool
+    open_requests: int
+
+
+def repositories_named(names: Iterable[str]) -> list[ListedRepository]:
+    """These repositories with their bots. Those whose bot is off come last."""
+    bots = {bot.repo_id: bot for bot in Bot.objects.all()}
+    open_requests = BotRequest.objects.filter(is_open=True).values_list("repo")
+    counts, wanted = dict(open_requests.annotate(Count("pk"))), set(names)
+    rows = [
+        ListedRepository(repo, bots.get(repo.pk) or Bot(), has_forge(repo), counts.get(repo.pk, 0))
+        for repo in Repository.objects.only("name", "forge", "project")
+        if repo.name in wanted
+    ]
+    return sorted(rows, key=lambda row: row.bot.state == Bot.State.OFF)
+
+
+def check_counts(repo: Repository) -> dict[str, int]:
+    """How many pull requests are `open`, and how many are `failing` on their newest commit."""
+    is_failing = Q(check_state=CheckState.FAILED, check_commit=F("head"))
+    rows = repo.bot_requests.filter(is_open=True)
+    return rows.aggregate(open=Count("pk"), failing=Count("pk", filter=is_failing))
+
+
+def run_counts(repo: Repository) -> dict[str, int]:
+    """The `total` number of runs, and how many were `troubled`: failed or partial."""
+    return repo.bot_runs.aggregate(total=Count("pk"), troubled=Count("pk", filter=TROUBLED))
 
 
 @dataclass(frozen=True)

@@ -21,32 +21,38 @@ from reviews.services.sync import sync_request
 ACTIONS = {
     "enable": "switch the bot on, or change its settings",
     "disable": "switch the bot off",
-    "status": "show the settings, and where each open pull request stands",
-    "run": "read the forge once, review what is due, answer commands and post",
+    "status": "show the bot's state, today's tokens and each open pull request",
+    "run": "review the pull requests that need it, answer /ocr commands, post, and exit",
 }
-# How often one pass tries a request while the forge has passing trouble.
+# How many times `bot run` tries a pull request when the forge has a temporary error.
 TRIES = 3
 
 
 class Command(base.Command):
-    help = "Review pull requests as they come, and post the findings."
+    help = "Control ocr-web's own bot, which reviews pull requests and posts its findings."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for name, action in sub.items():
-            action.add_argument("--repo", metavar="NAME", required=name != "status")
+            action.add_argument(
+                "--repo", metavar="NAME", required=name != "status", help="the repository's name"
+            )
             self.add_json_flag(action)
         add = sub["enable"].add_argument
         add("--shadow", action="store_true", help="review and record, but post nothing")
-        for kind in "drafts", "forks":
-            said = f"whether {kind} are reviewed; at first they are not"
+        for kind, what in ("drafts", "draft pull requests"), ("forks", "pull requests from forks"):
+            said = f"whether to review {what}; off until you set it"
             add(f"--{kind}", dest=f"reviews_{kind}", action=BooleanOptionalAction, help=said)
-        add("--daily-tokens", type=int, metavar="N", help="the most for one day in UTC")
-        add("--language", help="what the reviewers write in")
+        add("--daily-tokens", type=int, metavar="N", help="the token budget for one day (UTC)")
+        add("--language", help="the language of the comments, such as Chinese")
         add = sub["run"].add_argument
-        add("--pr", "--pull-request", type=number, metavar="N", help="only this request")
-        add("--dry-run", action="store_true", help="ask the reviewers, print, and post nothing")
+        add("--pr", "--pull-request", type=number, metavar="N", help="only this pull request")
+        add(
+            "--dry-run",
+            action="store_true",
+            help="call the models and print the review, but post nothing",
+        )
 
     def run(self, **options: Any) -> None:
         repos, as_json = one_or_all(options["repo"]), options["json"]
@@ -101,7 +107,7 @@ class Command(base.Command):
                 _in_words(row | {"error": ""}) + posted * bool(row["comments_posted"]),
             )
         if not (told or as_json):
-            self.print_row("No pull request was looked at.")
+            self.print_row("No pull request was checked.")
 
     def _make(self, visit: Visit, progress: Progress) -> None:
         """One request's trouble keeps no other from its review, and does not fail the command."""
@@ -134,7 +140,7 @@ class Command(base.Command):
             self.print_json([_rehearsed(one) for one in done])
             return
         for one in done:
-            self.print_row(f"#{one.run.number} would be told: {one.check.description}")
+            self.print_row(f"#{one.run.number} would get this check: {one.check.description}")
             for comment in one.comments:
                 self.stdout.write(f"\n{comment.path}:{comment.last}\n{comment.body}")
             self.stdout.write(f"\n{one.summary}\n")

@@ -21,10 +21,10 @@ from reviews.services.sync import sync_repository
 ACTIONS = {
     "enable": "fold a reviewer's comments that the live policy holds back",
     "disable": "stop folding a reviewer's comments",
-    "status": "show each reviewer's switch, and what each rule has done",
-    "run": "read the forge once, and fold what is due",
-    "list": "list what became of each comment that the policy holds back",
-    "undo": "unfold comments for good, singly or for a whole rule",
+    "status": "show which reviewers are moderated, and what each rule has folded",
+    "run": "sync the repository, fold the comments that match, and exit",
+    "list": "list each comment that the policy holds back, and whether it was folded",
+    "undo": "unfold comments permanently, by ID or for a whole rule",
     "resume": "let a rule that was undone fold new comments again",
 }
 _FIELDS = (
@@ -33,30 +33,51 @@ _FIELDS = (
     *("posted_at", "created_at", "folded_at", "ended_at"),
 )
 _FLAGGED = "  Flagged: people accepted {accepted} of the latest {latest} in its sample."
-_RULE = "its id, as `moderate status` shows it"
+_RULE = "the rule's ID, from `moderate status`"
 
 
 class Command(base.Command):
-    help = "Fold away the comments of any bot that the live policy holds back."
+    help = "Collapse (fold) other bots' comments on the forge when the live policy holds them back."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         add = {}
         for name, said in ACTIONS.items():
             action = actions.add_parser(name, help=said, description=said)
-            action.add_argument("--repo", metavar="NAME", required=True)
+            action.add_argument(
+                "--repo", metavar="NAME", required=True, help="the repository's name"
+            )
             self.add_json_flag(action)
             add[name] = action.add_argument
         some: dict[str, Any] = {"action": "append", "default": [], "metavar": "NAME"}
-        add["enable"]("--reviewer", **some, required=True, help="may be given several times")
-        add["enable"]("--dry-run", action="store_true", help="list, and fold nothing")
-        add["enable"]("--earlier", action="store_true", help="also what is on open requests now")
-        add["enable"]("--visible-percent", type=int, metavar="N", help="at first 10")
-        add["disable"]("--reviewer", **some, help="default: all")
-        add["list"]("--state", choices=Act.State.values)
+        add["enable"](
+            "--reviewer", **some, required=True, help="the bot to moderate; may be repeated"
+        )
+        add["enable"]("--dry-run", action="store_true", help="only list what would be folded")
+        add["enable"](
+            "--earlier",
+            action="store_true",
+            help="also moderate the comments that are already on open pull requests",
+        )
+        add["enable"](
+            "--visible-percent",
+            type=int,
+            metavar="N",
+            help="the percentage to leave visible, to measure each rule; 10 until you set it",
+        )
+        add["disable"]("--reviewer", **some, help="the bot to stop moderating; default: all")
+        add["list"]("--state", choices=Act.State.values, help="only comments in this state")
         add["list"]("--rule", metavar="RULE", help=_RULE)
-        add["list"]("--pr", "--pull-request", type=number, metavar="N")
-        add["undo"]("acts", nargs="*", type=number, metavar="ACT", help="as `moderate list` shows")
+        add["list"](
+            "--pr", "--pull-request", type=number, metavar="N", help="only this pull request"
+        )
+        add["undo"](
+            "acts",
+            nargs="*",
+            type=number,
+            metavar="ACT",
+            help="an ID from the first column of `moderate list`",
+        )
         add["undo"]("--rule", metavar="RULE", help=_RULE)
         add["resume"]("--rule", metavar="RULE", required=True, help=_RULE)
 
@@ -127,12 +148,12 @@ class Command(base.Command):
         named = {"state": options["state"], "rule_id": options["rule"]}
         named["pull_request"] = options["pr"]
         acts = self.repo.acts.filter(**{name: value for name, value in named.items() if value})
-        self._print_acts(list(acts), "There is no such comment.")
+        self._print_acts(list(acts), "No comment matches.")
 
     def _undo(self, options: dict[str, Any]) -> None:
         ids, rule = set(options["acts"]), options["rule"]
         if bool(ids) == bool(rule):
-            raise UserError("Name the acts to undo, or one rule with --rule.")
+            raise UserError("Give the IDs from `moderate list` to undo, or one rule with --rule.")
         acts = self.repo.acts.filter(**{"rule_id": rule} if rule else {"pk__in": ids})
         if missing := ids.difference(act.pk for act in acts):
             raise UserError(f"{self.repo} has no act {min(missing)}. `moderate list` shows them.")

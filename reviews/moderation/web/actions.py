@@ -89,7 +89,7 @@ def undo_rule(request: HttpRequest, repo: str, rule: str) -> HttpResponse:
     if request.method != "POST":
         effects = (
             _unfolding(acts.filter(UNDOABLE).count()),
-            _("The rule folds nothing more until you resume it. What is unfolded stays unfolded."),
+            _("The rule folds nothing more until you resume it. Unfolded comments stay visible."),
             _("The policy does not change. To drop the rule for good, edit it and publish."),
         )
         return preview(request, _("Undo the rule “%s”?") % name, effects, _("Undo the rule"), page)
@@ -113,7 +113,7 @@ def _unfolding(count: int) -> str:
 def resume_rule(request: HttpRequest, repo: str, rule: str) -> HttpResponse:
     source = get_object_or_404(Repository, name=repo)
     if undoing.resume_rule(source, rule, actor_of(request)):
-        messages.success(request, _("The rule is resumed, for new comments."))
+        messages.success(request, _("The rule is resumed, and will fold new comments again."))
     else:
         messages.info(request, _("Nothing was changed."))
     return redirect(url_for("moderation", source))

@@ -1,7 +1,6 @@
 """Each repository's moderation, and the list of what it did."""
 
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, render
 from django.views.decorators.cache import never_cache
@@ -9,9 +8,9 @@ from django.views.decorators.http import require_safe
 
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Repository
-from reviews.moderation.models import Act, Mode, ModeratedReviewer
+from reviews.moderation.models import Act, Mode
 from reviews.moderation.reach import has_a_way
-from reviews.moderation.web.reading import ActFilter, Standing, acts_of
+from reviews.moderation.web.reading import ActFilter, Standing, acts_of, repositories_named
 from reviews.web.actions import scoped_repository
 from reviews.web.context import Scope
 from reviews.web.labels import label_of
@@ -39,13 +38,13 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def _choice(request: HttpRequest, names: list[str]) -> HttpResponse:
-    # `on` sorts after `dry_run`, so it is the one that is kept.
-    modes = dict(ModeratedReviewer.objects.order_by("mode").values_list("repo__name", "mode"))
-    folded = Act.objects.filter(state=Act.State.FOLDED).order_by().values_list("repo__name")
-    counts = dict(folded.annotate(Count("id")))
-    rows = [(name, Mode(modes.get(name, Mode.OFF)), counts.get(name, 0)) for name in names]
-    rows.sort(key=lambda row: row[1] == Mode.OFF)
-    return render(request, "reviews/moderation/choose.html", {"rows": rows})
+    rows = repositories_named(names)
+    context = {
+        "rows": rows,
+        "switched_on": sum(row.mode == Mode.ON for row in rows),
+        "in_dry_run": sum(row.mode == Mode.DRY_RUN for row in rows),
+    }
+    return render(request, "reviews/moderation/choose.html", context)
 
 
 @never_cache
@@ -60,6 +59,7 @@ def acts(request: HttpRequest) -> HttpResponse:
     context = {
         "repo": repo,
         "page": Paginator(chosen.qs, PAGE_SIZE).get_page(request.GET.get("page")),
+        "folded": chosen.qs.filter(state=Act.State.FOLDED).count(),
         "given": chosen.form.cleaned_data,
         "rules": repo.acts.order_by("rule").values_list("rule_id", "rule").distinct(),
         "reviewers": reviewers.distinct(),

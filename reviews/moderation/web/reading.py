@@ -2,10 +2,10 @@
 
 from collections import Counter
 from dataclasses import dataclass
-from typing import Any
+from typing import Any, NamedTuple
 
 import django_filters as filters
-from django.db.models import QuerySet
+from django.db.models import Count, QuerySet
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
@@ -13,7 +13,7 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Job, Repository
 from reviews.models.columns import choices
 from reviews.moderation.costs import RuleCost, costs
-from reviews.moderation.models import UNDOABLE, Act, Mode, Moderation
+from reviews.moderation.models import UNDOABLE, Act, Mode, ModeratedReviewer, Moderation
 from reviews.moderation.reach import obstacles
 from reviews.moderation.switching import ReviewerRow, moderation_of, reviewers_of
 
@@ -27,6 +27,28 @@ class ActFilter(filters.FilterSet):
 
 def acts_of(repo: Repository) -> QuerySet[Act]:
     return repo.acts.select_related("finding").order_by("-id")
+
+
+class ListedRepository(NamedTuple):
+    """One row of the page on which a repository is chosen."""
+
+    name: str
+    mode: Mode
+    """On if any of its reviewers is on, otherwise a dry run if any is in one."""
+    folded: int
+
+
+def repositories_named(names: list[str]) -> list[ListedRepository]:
+    """These repositories with the state of their moderation. Those where it is off come last."""
+    # `on` sorts after `dry_run`, so it is the one that the dictionary keeps.
+    modes = dict(ModeratedReviewer.objects.order_by("mode").values_list("repo__name", "mode"))
+    folded = Act.objects.filter(state=Act.State.FOLDED).order_by().values_list("repo__name")
+    counts = dict(folded.annotate(Count("id")))
+    rows = [
+        ListedRepository(name, Mode(modes.get(name, Mode.OFF)), counts.get(name, 0))
+        for name in names
+    ]
+    return sorted(rows, key=lambda row: row.mode == Mode.OFF)
 
 
 @dataclass(frozen=True)

@@ -59,7 +59,7 @@ def check_reviewers(experiment: Experiment, setup: Setup) -> None:
     for version, mode in experiment.sides:
         plan = plan_review([], policy_file.parse(version.text), mode, setup)
         if not plan.reviewers or plan.gaps:
-            advice = _("Enable reviewers in the server's file, which OCR_WEB_REVIEWERS names.")
+            advice = _("Enable reviewers in the server's reviewers file (OCR_WEB_REVIEWERS).")
             raise UserError(" ".join([*plan.gaps, advice]))
         if refusal := max(reviewer.refusal for reviewer in plan.reviewers.values()):
             raise UserError(refusal)

@@ -20,7 +20,7 @@ SIDES = "A", "B"
 # Each measure's name, how its difference is written, and what its values are multiplied by.
 _MEASURES = {
     "accepted": (_("Accepted findings found again"), "{:+z.0%}", 1),
-    "rejected": (_("Rejected or ignored findings raised again"), "{:+z.0%}", 1),
+    "rejected": (_("Refused or ignored findings raised again"), "{:+z.0%}", 1),
     "new": (_("New findings per change"), "{:+z.1f}", 1),
     "tokens": (_("Tokens per change"), "{:+z,.0f}", 1),
     "ms": (_("Seconds per change"), "{:+z.1f}", 0.001),

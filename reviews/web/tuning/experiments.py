@@ -38,7 +38,7 @@ class ExperimentForm(forms.Form):
         label=_("Category"), choices=[("", _("All")), *CATEGORIES], required=False
     )
     size = forms.IntegerField(
-        label=_("Changes"), min_value=1, max_value=sampling.MAX_SAMPLES, initial=20
+        label=_("Number of past changes"), min_value=1, max_value=sampling.MAX_SAMPLES, initial=20
     )
 
     def __init__(self, repo: Repository, data: Any) -> None:

@@ -41,7 +41,7 @@ class Decisions(viewsets.ModelViewSet[Decision]):
         sources, old = given.pop("sources", []), given.pop("replaces", None)
         decision = serializer.instance or Decision(repo=given["repo"])
         if given.get("repo", decision.repo) != decision.repo:
-            raise UserError("A decision stays in its repository.")
+            raise UserError("A decision cannot be moved to another repository.")
         for name, value in given.items():
             setattr(decision, name, value)
         replaced = get_object_or_404(Decision, pk=old) if old else None

@@ -51,7 +51,7 @@ class Answer:
                 count,
             )
         elif self.state == State.FAILED:
-            said = _("The model failed, so this says nothing about what history holds. %(error)s")
+            said = _("The model failed. The search results may still hold an answer. %(error)s")
         elif self.state == State.UNCHECKED and not self.dropped:
             said = _(
                 "The answer of %(model)s could not be checked, because it was not the list of "
@@ -64,14 +64,12 @@ class Answer:
             )
         elif count:
             said = ngettext(
-                "History holds no answer that the model %(model)s could find in %(count)d search "
-                "result.",
-                "History holds no answer that the model %(model)s could find in the top %(count)d "
-                "search results.",
+                "The model %(model)s found no answer in %(count)d search result.",
+                "The model %(model)s found no answer in the top %(count)d search results.",
                 count,
             )
         else:
-            said = _("History holds no answer: the search found nothing, so no model was asked.")
+            said = _("The search found nothing, so no model was asked.")
         facts = {"model": self.model, "count": count, "error": self.error}
         return f"{said % facts} {self._dropped}".strip()
 

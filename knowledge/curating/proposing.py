@@ -69,9 +69,7 @@ def _question(repo: Repository, entry: Entry) -> Packet:
     item = entry.source
     findings = list(Finding.objects.filter(repo=repo, id__in=item.findings[:MOST_THREADS]))
     if not findings:
-        raise UserError(
-            _("This entry rests on no review threads, so a model has nothing to go by.")
-        )
+        raise UserError(_("This entry has no review threads, so a model has nothing to work from."))
     discussions = discussions_of(findings)
     threads = [
         {
@@ -111,7 +109,8 @@ def _checked(answer: str, model: str) -> Proposal:
                 raise UserError(_("The model %s wrote too much for one entry.") % model)
             if gives_orders(f"{title} {text}"):
                 said = _(
-                    "The model %s wrote an order to other models. A thread may have steered it."
+                    "The model %s wrote instructions for other models, so its answer is not shown. "
+                    "A thread may contain a prompt injection."
                 )
                 raise UserError(said % model)
             return Proposal(_harmless(title), _harmless(text), model)

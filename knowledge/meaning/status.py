@@ -55,7 +55,7 @@ class Status:
                 failed = _("Search by meaning has a problem, so results may match by words alone.")
                 return f"{failed} {self.reason or ''}".strip()
         if not self.is_under_way:
-            return _("Search by meaning is catching up. What it has not read is found by words.")
+            return _("Search by meaning is catching up, so some results match by words alone.")
         return _(
             "Search by meaning has read %(done)s of %(total)s documents. "
             "The rest are found by words."

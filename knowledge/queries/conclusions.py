@@ -46,7 +46,7 @@ class Source(StrEnum):
 _LABELS = {
     Source.REPLY: gettext_lazy("Deciding reply"),
     Source.ANSWER: gettext_lazy("Answer, with no verdict"),
-    Source.MANUAL: gettext_lazy("Verdict set by hand"),
+    Source.MANUAL: gettext_lazy("Verdict set manually"),
     Source.STATEMENT: gettext_lazy("Deciding statement"),
     Source.REACTION: gettext_lazy("Decided by reactions"),
     Source.REVIEWER_MARK: gettext_lazy("Marked as addressed by the reviewer"),

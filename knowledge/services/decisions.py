@@ -80,7 +80,7 @@ def _store(
     _tidy(decision)
     decision.author = decision.author or actor
     if any(other.repo_id != decision.repo_id for other in (*sources, supersedes) if other):
-        raise UserError(_("A decision and its sources belong to one repository."))
+        raise UserError(_("A decision and its findings must belong to one repository."))
     lock_rows(decision.repo)
     stored = Decision.objects.filter(pk=decision.pk).first()
     if not stored:
@@ -92,7 +92,7 @@ def _store(
     if supersedes:
         standing = Decision.objects.filter(pk=supersedes.pk, superseded_by=None)
         if stored or not standing.update(superseded_by=decision):
-            raise UserError(_("Only a new decision can supersede one, and only one that stands."))
+            raise UserError(_("A decision can be superseded only once, by a new decision."))
     if (earlier := stored or supersedes) and not decision.superseded_by_id:
         moves.append(Move(slot_of(decision), earlier.entry, _sendable(decision)))
     _changed(decision, actor, "decision.save")

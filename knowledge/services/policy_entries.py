@@ -28,7 +28,7 @@ class Copy(NamedTuple):
 
     @property
     def place(self) -> str:
-        names = {"name": self.repo or _("the team base"), "number": self.version}
+        names = {"name": self.repo or _("the base policy"), "number": self.version}
         if self.version is None:
             return _("The draft of %(name)s") % names
         return _("Version %(number)d of %(name)s") % names

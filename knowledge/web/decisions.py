@@ -22,6 +22,7 @@ from knowledge.queries.decisions import (
 from knowledge.services import decisions
 from knowledge.services.policy_entries import is_same
 from knowledge.services.policy_moves import moving
+from knowledge.web import ledes
 from knowledge.web.removal import policy_effects, warn_of
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
@@ -58,7 +59,9 @@ class DecisionForm(EditForm):
     paths = Lines(
         label=gettext_lazy("Paths"),
         required=False,
-        help_text=gettext_lazy("Gitignore rules, one to a line. With none it covers everything."),
+        help_text=gettext_lazy(
+            "One gitignore pattern per line, such as src/auth/**. Leave it empty for all files."
+        ),
     )
 
 
@@ -69,6 +72,8 @@ def index(request: HttpRequest) -> HttpResponse:
     suggestions = suggested_decisions(repo)
     shown = suggestions if "suggestions" in request.GET else suggestions[:SUGGESTIONS_SHOWN]
     context = {"page": page, "suggestions": shown, "suggested": len(suggestions)}
+    current = all_decisions(repo).filter(superseded_by=None).count()
+    context["lede"] = ledes.of_decisions(current, len(suggestions))
     return render(request, "knowledge/decisions/list.html", context)
 
 
@@ -82,6 +87,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
     concluded = conclusions_of(page)
     context = {
         "decision": decision,
+        "lede": ledes.of_decision(decision),
         "repo": decision.repo,
         "page": page,
         "sources": [(finding, concluded[finding.id]) for finding in page],
@@ -166,7 +172,10 @@ def remove(request: HttpRequest, pk: int) -> HttpResponse:
     if request.method != "POST":
         effects = [_("The decision and its reason are deleted for good. Its findings stay.")]
         if stands:
-            effects += (_("“%s” stands again.") % old for old in decision.supersedes.all())
+            effects += (
+                _("The earlier decision “%s” applies again.") % old
+                for old in decision.supersedes.all()
+            )
             effects += policy_effects(slot, decision.entry, left)
         question = _("Delete the decision “%s”?") % decision
         return preview(request, question, effects, _("Delete"), decision.get_absolute_url())

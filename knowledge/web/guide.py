@@ -10,6 +10,7 @@ from knowledge.models import Pin
 from knowledge.queries.guide.compose import as_markdown, folder_of
 from knowledge.queries.guide.parts import Area
 from knowledge.services import pins
+from knowledge.web import ledes
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
@@ -36,7 +37,7 @@ def page(request: HttpRequest) -> HttpResponse:
         except UserError as error:
             refusal = str(error)
         else:
-            messages.success(request, _("The note is pinned."))
+            messages.success(request, _("The note was added."))
             return redirect(request.get_full_path())
     seen = review_of(Area(repo, folder_of(folder)))
     guide = seen.guide
@@ -51,6 +52,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context |= {"review": seen, "area": guide.area, "edit": "1" if is_editing else ""}
     contents = [section for section in guide.sections if not section.is_brief]
     context |= {"contents": contents, "is_known": _is_known(guide.area)}
+    context["lede"] = ledes.of_guide(guide)
     return render(request, "knowledge/guide/page.html", context)
 
 
@@ -66,7 +68,7 @@ def pin(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Pin, pk=pk)
     if request.method == "POST":
         pins.remove(found, actor_of(request))
-        messages.success(request, _("The note is deleted."))
+        messages.success(request, _("The note was removed."))
     return back(request, Area(found.repo, found.folder).url("guide"))
 
 
@@ -77,4 +79,4 @@ def remove_pin(request: HttpRequest, pk: int) -> HttpResponse:
     found = get_object_or_404(Pin, pk=pk)
     effects = [_("This note by %s is deleted for good:") % found.author, found.text]
     guide_url = Area(found.repo, found.folder).url("guide")
-    return preview(request, _("Unpin this note?"), effects, _("Unpin"), guide_url)
+    return preview(request, _("Remove this note?"), effects, _("Remove the note"), guide_url)

@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.text import slugify
 from django.utils.translation import gettext as _
-from django.utils.translation import gettext_lazy
+from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from knowledge.models import Pattern
@@ -22,6 +22,7 @@ from knowledge.queries.patterns import PastCode, histories
 from knowledge.services import patterns
 from knowledge.services.policy_entries import Slot
 from knowledge.services.policy_moves import moving
+from knowledge.web import ledes
 from knowledge.web.removal import policy_effects, warn_of
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
@@ -45,19 +46,30 @@ MAX_EXAMPLES = 50
 
 class PatternForm(EditForm, PartForm):
     model = schema.Pattern
-    id = line(gettext_lazy("Id"), required=True)
+    id = line(
+        gettext_lazy("ID"), gettext_lazy("A short unique name, such as no-eval."), required=True
+    )
     severity = choice(gettext_lazy("Severity"), SEVERITIES)
     category = choice(gettext_lazy("Category"), CATEGORIES)
     regex = forms.CharField(
         label=gettext_lazy("Regular expression"),
+        help_text=gettext_lazy("In RE2 syntax, which has no lookarounds or backreferences."),
         strip=False,
         max_length=2000,
         widget=forms.TextInput(attrs={"class": "mono", "spellcheck": "false"}),
     )
-    message = prose(gettext_lazy("Message"))
-    fix = prose(gettext_lazy("Fix"))
-    paths = Lines(label=gettext_lazy("Paths"), required=False)
-    cwe = line("CWE")
+    message = prose(
+        gettext_lazy("Message"), gettext_lazy("What the finding says when code matches.")
+    )
+    fix = prose(gettext_lazy("Fix"), gettext_lazy("What the author should do instead."))
+    paths = Lines(
+        label=gettext_lazy("Paths"),
+        required=False,
+        help_text=gettext_lazy(
+            "One gitignore pattern per line, such as src/auth/**. Leave it empty for all files."
+        ),
+    )
+    cwe = line("CWE", gettext_lazy("The ID of the security weakness, such as CWE-95."))
     link = forms.CharField(label=gettext_lazy("Link"), required=False, max_length=2000)
 
     def value(self) -> schema.Data:
@@ -70,8 +82,9 @@ class PatternForm(EditForm, PartForm):
 @require_safe
 def groups(request: HttpRequest) -> HttpResponse:
     scope = Scope(request)
-    found = Paginator(recurring(scope.repo, period=scope.period), GROUPS_PER_PAGE)
-    context = {"page": found.get_page(request.GET.get("page")), "most": f":{MAX_EXAMPLES}"}
+    found = recurring(scope.repo, period=scope.period)
+    page = Paginator(found, GROUPS_PER_PAGE).get_page(request.GET.get("page"))
+    context = {"page": page, "lede": ledes.of_groups(found), "max_examples": MAX_EXAMPLES}
     return render(request, "knowledge/patterns/groups.html", context)
 
 
@@ -81,7 +94,8 @@ def index(request: HttpRequest) -> HttpResponse:
         headers = {"Content-Disposition": 'attachment; filename="patterns.yaml"'}
         return HttpResponse(patterns.export_text(), "application/yaml", headers=headers)
     rows = histories(Pattern.objects.all(), Scope(request).repo)
-    return render(request, "knowledge/patterns/list.html", {"rows": rows})
+    context = {"rows": rows, "lede": ledes.of_patterns(rows)}
+    return render(request, "knowledge/patterns/list.html", context)
 
 
 @maintainers_post
@@ -176,7 +190,9 @@ def import_files(request: HttpRequest) -> HttpResponse:
 
 
 def _report(request: HttpRequest, done: patterns.Imported) -> None:
-    messages.success(request, _("Imported: %d.") % len(done.patterns))
+    count = len(done.patterns)
+    said = ngettext("Imported %d pattern.", "Imported %d patterns.", count)
+    messages.success(request, said % count)
     warn_of(request, done.warnings)
 
 

@@ -1,5 +1,7 @@
 """The search page."""
 
+from dataclasses import dataclass
+
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import render
@@ -7,6 +9,7 @@ from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_safe
 
 from knowledge.services import searching
+from knowledge.web import ledes
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.periods import Period
 from reviews.web.context import Scope
@@ -31,6 +34,7 @@ def page(request: HttpRequest) -> HttpResponse:
     context = {
         "text": text,
         "answer": answer,
+        "lede": ledes.of_search(answer.found),
         "page": shown,
         "undated": searching.undated_matches(text, scope.repo) if period.length else 0,
         "facets": [
@@ -46,23 +50,37 @@ def _page(request: HttpRequest, count: int) -> "Page[int]":
     return Paginator(range(count), PAGE_SIZE).get_page(request.GET.get("page"))
 
 
-def _choices(
-    text: str, name: str, counts: list[tuple[str, int]]
-) -> list[tuple[str, int, tuple[str, bool]]]:
-    """A second value of a filter would widen the search, so only the chosen ones are listed."""
+@dataclass(frozen=True)
+class FacetChoice:
+    """One link in the sidebar, which adds a filter to the query or removes it again."""
+
+    value: str
+    count: int
+    query: str
+    """The query that the link opens."""
+    is_chosen: bool
+
+
+def _choices(text: str, name: str, counts: list[tuple[str, int]]) -> list[FacetChoice]:
+    """List one facet's links.
+
+    Once the query filters by this facet, only its chosen values are listed, because a second value
+    would widen the search instead of narrowing it.
+    """
     is_filtered = f" {name}:" in f" {text}".replace(f" NOT {name}:", "")
-    choices = [(value, count, _toggled(text, name, value)) for value, count in counts]
-    return [(value, count, link) for value, count, link in choices if link[1] or not is_filtered]
+    choices = [_choice(text, name, value, count) for value, count in counts]
+    return [choice for choice in choices if choice.is_chosen or not is_filtered]
 
 
-def _toggled(text: str, name: str, value: str) -> tuple[str, bool]:
-    """The query with this filter added or taken away, and whether it is there now."""
+def _choice(text: str, name: str, value: str, count: int) -> FacetChoice:
     term = f'{name}:"{value}"' if " " in value else f"{name}:{value}"
     if f" {term} " in f" {text} ":
-        return f" {text} ".replace(f" {term} ", " ").strip(), True
-    # An operator at the end is only a word, until something follows it.
-    is_open = f" {text}".endswith((" AND", " OR", " NOT"))
-    return (f"{term} {text}" if is_open else f"{text} {term}"), False
+        without_term = f" {text} ".replace(f" {term} ", " ").strip()
+        return FacetChoice(value, count, without_term, is_chosen=True)
+    # A trailing AND, OR or NOT is a plain word, but a filter after it would make it an operator.
+    ends_in_operator = f" {text}".endswith((" AND", " OR", " NOT"))
+    with_term = f"{term} {text}" if ends_in_operator else f"{text} {term}"
+    return FacetChoice(value, count, with_term, is_chosen=False)
 
 
 @require_safe

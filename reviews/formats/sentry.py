@@ -105,7 +105,7 @@ def read_event(data: Any) -> ErrorEvent:
     event = Problems().parse(_Event, data, "") or _Event()
     frames = _frames(event)
     if not frames and not _EVENT_ID.fullmatch(plain_event_id(event.event_id)):
-        raise UserError("This is not a Sentry event: it has no event id and no stack frame.")
+        raise UserError("This is not a Sentry event: it has no event ID and no stack frame.")
     release = event.release or event.tagged_release
     sha = re.search(r"(?:^|[@+_.-]g?)([0-9a-f]{7,64})$", release)
     kind = event.traces[-1].get("type") or event.kind
@@ -167,5 +167,5 @@ def read_reference(text: str) -> Reference:
         if found:
             return Reference(kind, found[1], organization)
     raise UserError(
-        "Give a Sentry link, an event id, a short id such as SHOP-4F, or an event's JSON."
+        "Give a Sentry link, an event ID, a short ID such as SHOP-4F, or an event's JSON."
     )

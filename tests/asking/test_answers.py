@@ -128,7 +128,7 @@ def test_no_answer_an_unchecked_answer_and_a_failure_are_told_apart(model, said,
     model.answer = lambda _: said
     answer = asked()
     assert answer["status"] == status
-    assert ("History holds no answer" in answer["message"]) == (status == "no_answer")
+    assert ("found no answer" in answer["message"]) == (status == "no_answer")
     assert "is fast" not in json.dumps(answer)
 
 

@@ -49,7 +49,7 @@ def test_an_accepted_finding_is_recorded_once_and_its_draft_follows_two_editors(
     for person in page, colleague:
         person.goto(finding.get_absolute_url())
     page.get_by_role("button", name="Record as a decision").dblclick()
-    expect(page.locator("main")).to_contain_text("Agreed: look for it")
+    expect(page.locator("main")).to_contain_text("should look for this")
     colleague.get_by_role("button", name="Record as a decision").click()
     expect(colleague.get_by_text("already recorded")).to_be_visible()
     page.get_by_role("button", name="Send to the policy").click()
@@ -73,7 +73,7 @@ def test_an_accepted_finding_is_recorded_once_and_its_draft_follows_two_editors(
 def test_a_changed_regex_goes_to_the_policy_in_view(page):
     repo = make_repo()
     page.goto("/patterns/new?repo=shop")
-    page.get_by_label("Id", exact=True).press_sequentially("no-eval", delay=40)
+    page.get_by_label("ID", exact=True).press_sequentially("no-eval", delay=40)
     page.get_by_label("Regular expression").press_sequentially("eval", delay=40)
     page.get_by_role("button", name="Save").dblclick()
     expect(page.get_by_role("heading", name="no-eval")).to_be_visible()

@@ -17,7 +17,7 @@ def test_from_a_sentry_link_to_the_ignored_warning_and_back(page, git, sentry):
     expect(page.get_by_text("Asking Sentry…")).to_be_visible()
     work_until_idle()
     expect(page.locator(".notice")).to_contain_text("flagged 3 weeks before the error")
-    expect(page.locator(".notice")).to_contain_text("outcome: ignored")
+    expect(page.locator(".notice")).to_contain_text("verdict: ignored")
     page.get_by_role("button", name="Confirm").first.click()
     expect(page.get_by_text("confirmed")).to_be_visible()
     work_until_idle()

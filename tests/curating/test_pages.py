@@ -34,7 +34,7 @@ def test_a_path_that_history_does_not_know_is_named_as_such(admin_client):
     pages = {path: f"/guide?repo=shop&path={path}" for path in ("", "src/api", "src/apj")}
     texts = {path: admin_client.get(address).text for path, address in pages.items()}
     assert [path for path in pages if "No history here yet" in texts[path]] == ["src/apj"]
-    assert "Nothing to pass on yet" in texts[""]
+    assert "This guide is empty so far" in texts[""]
     admin_client.post(pages[""], {"text": "Every change needs a ticket."})
     texts = {path: admin_client.get(address).text for path, address in pages.items()}
     assert [path for path in pages if "No file, commit or finding" in texts[path]] == ["src/apj"]

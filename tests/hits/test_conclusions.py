@@ -82,7 +82,7 @@ def test_every_surface_gives_the_same_conclusion(api, admin_client, capsys):
     call_command("search", "redis")
     printed = capsys.readouterr().out
     assert f"Deciding reply · alice · 2026-01-05: {REFUSAL}" in printed
-    assert f"Outcome: {finding.outcome} · Pull request #7 Add <SSO>" in printed
+    assert f"Verdict: {finding.outcome} · Pull request #7 Add <SSO>" in printed
 
 
 def test_the_reason_is_in_the_reply_before_a_closing_done():
@@ -127,7 +127,7 @@ def test_a_manual_verdict_replaces_the_reply_that_it_overrules():
     prove(finding, "manual:1", Basis.MANUAL, Outcome.WONT_FIX, "mia", REFUSAL)
     found = concluded(finding)
     assert [(label, r.author, r.at, r.text) for label, r in found.labelled] == [
-        ("Verdict set by hand", "mia", WHEN, REFUSAL)
+        ("Verdict set manually", "mia", WHEN, REFUSAL)
     ]
 
 

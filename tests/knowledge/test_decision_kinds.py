@@ -107,7 +107,7 @@ def test_an_entry_under_the_wrong_heading_is_pointed_out_until_it_is_mended(main
     decision = record(maintainer_client, "accepted")
     entry = {"id": decision.key, "paths": decision.paths, "text": decision.policy_text}
     drafts.add_to_draft(decision.repo, {"decisions": [entry]}, "cy")
-    assert "not to raise these again" in maintainer_client.get("/decisions").text
+    assert "not to raise these points again" in maintainer_client.get("/decisions").text
     save_version(decision.repo)
     url = decision.get_absolute_url()
     assert "Version 1 of shop tells reviewers not to raise" in maintainer_client.get(url).text

@@ -113,7 +113,7 @@ def test_a_deleted_error_that_sentry_sends_again_is_matched_again(git, sentry, a
 
 def test_an_id_with_no_sentry_says_that_only_the_id_is_known(maintainer_client):
     page = maintainer_client.post("/errors", {"error": EVENT_ID}, follow=True).text
-    assert "no frame of your own code" not in page and "just now" not in page
+    assert "no frame in your own code" not in page and "just now" not in page
     assert "connect Sentry" in page
     assert not Incident.objects.exists()
 
@@ -153,7 +153,7 @@ def test_removing_sentry_keeps_errors_with_their_matches_and_links(git, sentry, 
     admin_client.post(f"/connections/{connection.pk}/remove")
     page = admin_client.get(f"/errors/{pk}").text
     assert "/organizations/acme/issues/77/" in page and "confirmed" in page
-    assert "Link back" in page
+    assert "Link in Sentry" in page
 
 
 @pytest.mark.parametrize(("kind", "count"), [("", 0), ("tool", 0), ("human", 1), ("all", 1)])

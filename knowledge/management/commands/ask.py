@@ -13,14 +13,18 @@ class Command(base.Command):
     help = "Have a model answer a question from the top search results, with checked quotations."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("question", metavar="QUESTION", nargs="+")
-        parser.add_argument("--repo", metavar="NAME", default="", help="default: all")
+        parser.add_argument(
+            "question", metavar="QUESTION", nargs="+", help="such as: why are sessions in redis"
+        )
+        parser.add_argument(
+            "--repo", metavar="NAME", default="", help="search only this repository"
+        )
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:
         model = prompt.chosen_writer().model
         with self.changing_data():
-            """A command can wait for the index, which this brings up to date."""
+            """Leaving this block updates the search index, so the search sees everything."""
         inquiry = service.Inquiry(service.Asker(), " ".join(options["question"]), options["repo"])
         with self.showing_progress() as progress:
             progress(f"Asking {model}")

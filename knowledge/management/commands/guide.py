@@ -15,20 +15,26 @@ class Command(base.Command):
     help = "Print the onboarding guide for a repository or one of its folders, or publish it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("folder", metavar="FOLDER", nargs="?", default="", help="default: all")
+        parser.add_argument(
+            "folder", metavar="FOLDER", nargs="?", default="", help="default: the whole repository"
+        )
         parser.add_argument("--repo", metavar="NAME", required=True, help="the repository")
         self.add_json_flag(parser)
         group = parser.add_argument_group("publishing")
-        group.add_argument("--publish", action="store_true", help="propose it by pull request")
+        group.add_argument(
+            "--publish", action="store_true", help="push it to a branch and open a pull request"
+        )
         group.add_argument(
             "--file",
             metavar="PATH",
             default="",
-            help=f"where in the repository; default: as last time, or FOLDER/{publishing.FILE}",
+            help=f"the file to write; default: the last one used, or FOLDER/{publishing.FILE}",
         )
         group.add_argument("--dry-run", action="store_true", help="print the patch, push nothing")
         group.add_argument(
-            "--overwrite", action="store_true", help="replace the file though people wrote in it"
+            "--overwrite",
+            action="store_true",
+            help="replace the file even if someone else wrote or edited it",
         )
 
     def run(self, **options: Any) -> None:
@@ -36,7 +42,7 @@ class Command(base.Command):
         if options["publish"]:
             self._publish(repo, options)
         elif options["file"] or options["dry_run"] or options["overwrite"]:
-            raise UserError("--file, --dry-run and --overwrite go with --publish.")
+            raise UserError("--file, --dry-run and --overwrite only work with --publish.")
         elif options["json"]:
             self.print_json(as_json(guide_for(repo, options["folder"])))
         else:

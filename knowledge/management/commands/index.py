@@ -14,7 +14,7 @@ LINE_SECONDS = 10
 
 
 class Command(base.Command):
-    help = "Bring this machine's search index up to date, and say how far search by meaning is."
+    help = "Update this machine's search index, and report whether search by meaning is ready."
 
     _stage, _said_at = ("", False), 0.0
 
@@ -22,7 +22,7 @@ class Command(base.Command):
         parser.add_argument(
             "--wait",
             action="store_true",
-            help="also get the model and embed every document, which can take long",
+            help="also prepare search by meaning: download the model and embed every document",
         )
         self.add_json_flag(parser)
 
@@ -38,9 +38,9 @@ class Command(base.Command):
         if options["json"]:
             self.print_json({"meaning": meaning.as_json()})
             return
-        self.print_row(f"The index of words is up to date. {meaning.sentence}")
+        self.print_row(f"The search index is up to date. {meaning.sentence}")
         if meaning.is_amiss:
-            self.warn("A running server makes the vectors, and so does: ocr-web index --wait")
+            self.warn("To prepare search by meaning, start the server or run: ocr-web index --wait")
 
     def _in_lines(self, step: str, done: int = 0, total: int = 0) -> None:
         stage = step, done == total

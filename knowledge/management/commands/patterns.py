@@ -9,13 +9,13 @@ from reviews.management import base
 
 
 class Command(base.Command):
-    help = "Import and export the pattern library."
+    help = "Import and export patterns, which are regular expressions for known mistakes."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         adding = actions.add_parser("import", help="add or update patterns from YAML files")
-        adding.add_argument("files", metavar="FILE", nargs="+")
-        actions.add_parser("starters", help="add the starter set")
+        adding.add_argument("files", metavar="FILE", nargs="+", help="a YAML file of patterns")
+        actions.add_parser("starters", help="add the built-in patterns for common mistakes")
         actions.add_parser("export", help="print the library as YAML")
 
     def run(self, **options: Any) -> None:

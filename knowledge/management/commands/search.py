@@ -8,13 +8,18 @@ from reviews.management import base
 
 
 class Command(base.Command):
-    help = "Search commits, findings, pull requests, discussions and traces."
+    help = "Search the review history, and show what was decided about each finding."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument(
-            "query", metavar="QUERY", nargs="+", help="put -- before one that starts with a dash"
+            "query",
+            metavar="QUERY",
+            nargs="+",
+            help="words and filters; put -- before a query that starts with a dash",
         )
-        parser.add_argument("--repo", metavar="NAME", default="", help="default: all")
+        parser.add_argument(
+            "--repo", metavar="NAME", default="", help="search only this repository"
+        )
         parser.add_argument(
             "--limit",
             type=int,
@@ -26,7 +31,7 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> None:
         with self.changing_data():
-            """A command can wait for the index, which this brings up to date."""
+            """Leaving this block updates the search index, so the search sees everything."""
         answer = searching.search(" ".join(options["query"]), options["repo"], options["limit"])
         if options["json"]:
             self.print_json(answer.as_json())
@@ -53,7 +58,7 @@ class Command(base.Command):
             lead = "Superseded by" if document.kind == "decision" else "Recorded as"
             lines += (f"{lead} decision {one.pk}: {one.title}" for one in conclusion.decisions)
             if conclusion.outcome:
-                facts.append(f"Outcome: {conclusion.outcome}")
+                facts.append(f"Verdict: {conclusion.outcome}")
             if conclusion.pull_request and document.kind != "pull_request":
                 facts.append(f"Pull request {conclusion.pull_request}")
         if result.by_meaning:

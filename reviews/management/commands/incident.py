@@ -11,10 +11,14 @@ from reviews.services.links import incidents
 
 
 class Command(base.Command):
-    help = "Were we warned? List the findings that match a Sentry error."
+    help = "Check whether a review warned of a Sentry error, and list the matching findings."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("error", metavar="ERROR", help="a link, an id, an event's file, or -")
+        parser.add_argument(
+            "error",
+            metavar="ERROR",
+            help="a Sentry link or ID, a file with an event's JSON, or - for standard input",
+        )
         self.add_json_flag(parser)
 
     def run(self, **options: Any) -> None:

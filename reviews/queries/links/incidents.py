@@ -54,7 +54,7 @@ def caveats(incident: Incident) -> list[str]:
     if incident.is_only_an_id:
         said.append(
             _(
-                "Only the event's id is known, so it was looked for in reports and commits and no "
+                "Only the event's ID is known, so it was looked for in reports and commits and no "
                 "code was compared. Paste the event's JSON, or connect Sentry and ask again."
             )
         )
@@ -86,7 +86,7 @@ def commits_naming(event_id: str) -> list[Commit]:
 
 def why(lead: Lead) -> str:
     reasons: dict[str, str] = {
-        Match.NAMED: _("Its report or commit names this event."),
+        Match.NAMED: _("The finding's report or commit names this event."),
         Match.LINE: _("The stack runs through the flagged lines, at %(place)s."),
         Match.EDITED: _(
             "The flagged lines were edited since, and the stack runs through what replaced "

@@ -124,7 +124,7 @@ def look_up_now(reference: Reference, actor: str = audit.OPERATOR, keep: bool = 
     found = _known(reference, keep)
     if isinstance(found, Incident):
         return found
-    event = _fetched(found, reference.kind, reference.id)
+    event = _fetched(found, reference)
     return investigate(event, found, actor) if keep else consider(event, found)
 
 
@@ -159,7 +159,7 @@ def _known(reference: Reference, keep: bool) -> Incident | Connection:
     if sentry:
         return sentry
     if reference.kind != "event":
-        raise UserError(_("Sentry is not connected. Paste the event's JSON, or its id."))
+        raise UserError(_("Sentry is not connected. Paste the event's JSON, or its ID."))
     # An id that no review names says nothing about an error, so it is not worth a row.
     answer = consider(event := ErrorEvent(event_id=reference.id))
     return investigate(event) if keep and answer.unsaved_leads else answer
@@ -194,21 +194,27 @@ def decide(lead: Lead, state: Lead.State, actor: str) -> None:
         outbox.latest(sentry, Kind.ERROR_LINK, incident.issue_id, link)
 
 
+def reference_of(delivery: Delivery) -> Reference:
+    """Read what a queued look-up asks Sentry for. Its subject is `KIND ID`, as in `issue 77`."""
+    kind, _space, id = delivery.subject.partition(" ")
+    return Reference(kind, id)
+
+
 def fetch(delivery: Delivery) -> str:
     sentry = delivery.recipient
-    event = _fetched(sentry, *delivery.subject.split(" "))
+    event = _fetched(sentry, reference_of(delivery))
     return str(investigate(event, sentry, delivery.payload.get("actor", sentry.name)).pk)
 
 
 def fetch_for_viewer(delivery: Delivery) -> str:
     """The event stays in the delivery, where only the page that waits for it reads it."""
-    event = _fetched(delivery.recipient, *delivery.subject.split(" "))
+    event = _fetched(delivery.recipient, reference_of(delivery))
     return event.model_dump_json(exclude_defaults=True)
 
 
-def _fetched(connection: Connection, kind: str, id: str) -> ErrorEvent:
+def _fetched(connection: Connection, reference: Reference) -> ErrorEvent:
     with calling(connection, sentry_client, may_be_missing=True) as sentry:
-        answer = sentry.event(kind, id)
+        answer = sentry.event(reference.kind, reference.id)
     return read_event(answer)
 
 

@@ -3,6 +3,7 @@
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.db import transaction
+from django.db.models import Q
 from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.utils.translation import gettext as _
@@ -49,6 +50,7 @@ def index(request: HttpRequest) -> HttpResponse:
     rows = incidents_in(Scope(request).parameters | {"flagged": flagged}, kinds)
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
     context = {"page": page, "pasted": pasted, "refusal": refusal, "kinds": kinds}
+    context["flagged_count"] = rows.filter(Q(was_flagged=True)).count()
     return render(request, "reviews/links/incidents.html", context)
 
 
@@ -73,7 +75,8 @@ def wait(request: HttpRequest, pk: int) -> HttpResponse:
         raise Http404
     delivery = get_object_or_404(Delivery, pk=pk, kind__in=[Kind.ERROR_READ, Kind.ERROR_ASK])
     if delivery.state != Delivery.State.DONE:
-        return render(request, "reviews/links/waiting.html", {"delivery": delivery})
+        context = {"delivery": delivery, "reference": incidents.reference_of(delivery)}
+        return render(request, "reviews/links/waiting.html", context)
     if "HX-Request" in request.headers:
         return HttpResponse(headers={"HX-Refresh": "true"})
     with reporting_errors(request):

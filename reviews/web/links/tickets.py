@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
+from reviews.domain.outcomes.verdicts import Outcome
 from reviews.models import Delivery, Mention, Ticket
 from reviews.queries.links.tickets import Projects, mentioned, reviews_of
 from reviews.scoping import current
@@ -61,6 +62,7 @@ def detail(request: HttpRequest, key: str) -> HttpResponse:
         "reading": tickets.refresh(key, projects) if is_theirs else None,
         "ticket": Ticket.objects.filter(key=key).first(),
         "reviews": reviews,
+        "open_count": reviews.findings.filter(outcome=Outcome.OPEN).count(),
         "page": Paginator(reviews.findings, PAGE_SIZE).get_page(request.GET.get("page")),
         "deliveries": deliveries.exclude(kind=Kind.TICKET_READ),
         "is_waiting": deliveries.filter(state=Delivery.State.PENDING).exists(),

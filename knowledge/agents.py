@@ -1,4 +1,7 @@
-"""The MCP server: the knowledge base, read-only, for coding agents."""
+"""The MCP server, through which coding agents read the knowledge base.
+
+The docstring of each tool is the description that agents are shown. No tool changes any history.
+"""
 
 from collections.abc import Awaitable, Callable
 from functools import wraps
@@ -45,22 +48,29 @@ _INSTRUCTIONS = (
 
 
 def search(query: str, repo: str = "", limit: int = 10) -> Json:
-    """Search findings, pull requests and their conversations, decisions, patterns and commits.
+    """Search this team's code-review history, for example to learn why something was decided.
 
-    A result's `conclusion` says what was decided, by whom and why. One that rests on an `answer`
-    is no decision, and one with a `model` is that model's reading.
+    It covers findings (review comments) with their replies, pull requests, decisions, patterns and
+    commits. `query` takes plain words, and filters such as path:src/api, outcome:false_positive or
+    kind:decision. `repo` limits the search to one repository. `limit` is at most 50.
 
-    Takes plain words, and filters such as path:src/api, outcome:false_positive or kind:decision.
+    A result's `conclusion` says what was decided, by whom and why. If its `rests_on` is `answer`,
+    someone replied but nothing was decided. If its `model` is set, the verdict is that model's
+    interpretation of the thread or the code.
     """
     return searching.search(query, repo, min(limit, MAX_RESULTS)).as_json()
 
 
 def guidance(repo: str, path: str = "") -> Json:
-    """The team's written rules, decisions and known bad patterns for a file or folder.
+    """Get the rules that apply to a file or folder. Call this before you change the file.
 
-    A decision of the kind `look_for` is a real problem: avoid it, and report it. One that is
-    `settled` need not be raised again. One that is `undecided` says neither.
-    `rules` quotes the repository's own files and its published policy.
+    `rules` quotes the repository's own files, such as CONTRIBUTING.md, and its published review
+    policy. `patterns` are regular expressions for known mistakes. `decisions` are what the team has
+    agreed, and each has a `kind`:
+
+    - `look_for`: a real problem. Avoid it in your code, and report it in a review.
+    - `settled`: the team has chosen to leave this as it is. Do not raise it again.
+    - `undecided`: the team has not chosen either way.
     """
     guide = compose.written_for(find_repository(repo), path)
     place, live = guide.area.place, Live(guide.area.place)
@@ -83,7 +93,7 @@ def guidance(repo: str, path: str = "") -> Json:
 
 
 def _as_decision(entry: Settled, place: Place) -> Json:
-    """One that only the policy holds, under the names that a recorded decision has."""
+    """Give a decision that exists only in the policy the same fields as a recorded decision."""
     title, _break, reason = entry.wording.partition("\n")
     kind = Decision.Kind.LOOK_FOR if entry.is_looked_for else Decision.Kind.SETTLED
     said = {"title": title, "reason": reason.strip(), "paths": list(entry.paths)}
@@ -91,12 +101,20 @@ def _as_decision(entry: Settled, place: Place) -> Json:
 
 
 def guide(repo: str, path: str = "") -> Json:
-    """A folder's written rules, what its reviews ask for and turned down, and who owns it."""
+    """Get the onboarding guide for a repository, or for the folder or file at `path`.
+
+    It lists the team's written rules, what reviewers keep asking for, which suggestions the team
+    turned down and why, and who owns and reviews the code.
+    """
     return compose.as_json(compose.guide_for(find_repository(repo), path))
 
 
 def finding(id: str) -> Json:
-    """One finding, with its conclusion, its discussion and the evidence for its outcome."""
+    """Get one finding (a review comment) by the `id` that a search result gives.
+
+    The result includes its replies, its `conclusion` (what was decided, by whom and why) and the
+    evidence for that verdict.
+    """
     found = find_finding(id)
     thread, evidence = thread_of(found), standing_evidence([found.id])[found.id]
     return dict(FindingSerializer(found).data) | {
@@ -112,7 +130,7 @@ def finding(id: str) -> Json:
 
 
 def repositories() -> Json:
-    """The names of the repositories that you may read, which the other tools take as `repo`."""
+    """List the repositories that you may read. The other tools take these names as `repo`."""
     return {"repositories": [repo.name for repo in one_or_all(None)]}
 
 
@@ -120,7 +138,7 @@ TOOLS: list[Callable[..., Json]] = [search, guidance, guide, finding, repositori
 
 
 def _with_full_links(value: Any, site: str, is_link: bool = False) -> Any:
-    """An agent has no page to resolve a link against, so each link starts with the site."""
+    """Make every link in a result absolute, since an agent has no page to resolve it against."""
     if isinstance(value, dict):
         return {key: _with_full_links(item, site, key in _LINKS) for key, item in value.items()}
     if isinstance(value, list | tuple):

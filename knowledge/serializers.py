@@ -17,7 +17,7 @@ def _findings() -> "serializers.SlugRelatedField[Finding]":
 
 
 def _warnings() -> serializers.ListField:
-    said = "Only in the answer to a save: the policies that now say something else."
+    said = "Only in the response to a save: a sentence for each policy whose copy now differs."
     return serializers.ListField(child=serializers.CharField(), read_only=True, help_text=said)
 
 

@@ -1,4 +1,4 @@
-"""Decisions."""
+"""The API routes that list, record and change decisions."""
 
 from typing import Any
 
@@ -22,7 +22,10 @@ from reviews.domain.errors import UserError
 
 
 class Decisions(viewsets.ModelViewSet[Decision]):
-    """What reviews should look for, or not raise again. `repo` and `path` narrow the list."""
+    """Decisions tell reviewers to look for a problem, or not to raise it again.
+
+    The parameters `repo` and `path` filter the list.
+    """
 
     serializer_class = DecisionSerializer
     permission_classes = [MaintainersWrite]
@@ -56,7 +59,10 @@ class Decisions(viewsets.ModelViewSet[Decision]):
     @extend_schema(parameters=[OpenApiParameter("repo")], responses=dict)
     @action(detail=False)
     def suggestions(self, request: Request) -> Response:
-        """Findings that keep being rejected, each in the shape that creates its decision."""
+        """List findings that the team keeps rejecting.
+
+        POST an item to `/decisions` to record it.
+        """
         repo = named_repository(request)
         return whole_list(
             [
@@ -69,6 +75,6 @@ class Decisions(viewsets.ModelViewSet[Decision]):
     @extend_schema(request=None, responses={204: None})
     @action(detail=True, methods=["post"])
     def policy(self, request: Request, pk: int) -> Response:
-        """Add it to the draft of its repository's policy."""
+        """Add the decision to the draft of its repository's policy."""
         decisions.send_to_policy(self.get_object(), actor_of(request))
         return Response(status=204)

@@ -1,4 +1,4 @@
-"""The onboarding guide, and its pinned notes."""
+"""The API routes for the onboarding guide and its notes."""
 
 from typing import Any
 
@@ -31,7 +31,7 @@ class Guide(APIView):
 
 
 class Pins(mixins.CreateModelMixin, mixins.DestroyModelMixin, viewsets.ReadOnlyModelViewSet[Pin]):
-    """Notes that maintainers have pinned to guides."""
+    """Notes that maintainers have added to guides."""
 
     queryset = Pin.objects.select_related("repo")
     serializer_class = PinSerializer

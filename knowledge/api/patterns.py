@@ -1,4 +1,4 @@
-"""Recurring findings, and the pattern library."""
+"""The API routes for recurring findings and the pattern library."""
 
 from typing import Any
 
@@ -66,8 +66,9 @@ class Patterns(viewsets.ModelViewSet[Pattern]):
     @extend_schema(parameters=REPO, responses=dict)
     @action(detail=True)
     def history(self, request: Request, pk: int) -> Response:
-        """What became of its examples, and of the past findings whose code it matches."""
-        return Response(histories([self.get_object()], _scope(request))[0][1].as_json())
+        """Get the verdicts of the pattern's examples and of past findings whose code it matches."""
+        [(_pattern, trial)] = histories([self.get_object()], _scope(request))
+        return Response(trial.as_json())
 
     @extend_schema(parameters=REPO, request=RegexTrial, responses=dict)
     @action(detail=False, methods=["post"])
@@ -90,6 +91,6 @@ class Patterns(viewsets.ModelViewSet[Pattern]):
     @extend_schema(parameters=REPO, request=None, responses={204: None})
     @action(detail=True, methods=["post"])
     def policy(self, request: Request, pk: int) -> Response:
-        """Add it to the draft of a repository's policy, or of the team's base."""
+        """Add the pattern to the draft of `repo`'s policy or, without `repo`, the base policy."""
         patterns.send_to_policy([self.get_object()], named_repository(request), actor_of(request))
         return Response(status=204)

@@ -1,4 +1,8 @@
-"""Search."""
+"""The API routes for search and for similar findings.
+
+Apart from `SearchParameters`, the serializers here only describe the response in the OpenAPI
+schema. `searching.Answer.as_json` builds the response.
+"""
 
 from typing import Any
 
@@ -24,14 +28,18 @@ class SearchParameters(serializers.Serializer[Any]):
 
 
 class Remark(serializers.Serializer[Any]):
-    label = serializers.CharField(help_text="What this is, as the page says it.")  # type: ignore[assignment]
+    """A reply or other evidence, as a conclusion quotes it."""
+
+    label = serializers.CharField(help_text="The heading that the page shows above it.")  # type: ignore[assignment]
     text = serializers.CharField(help_text="Whole sentences. `[…]` stands for what is left out.")
     author = serializers.CharField(allow_null=True)
     date = serializers.DateTimeField(allow_null=True)
-    url = serializers.CharField(allow_null=True, help_text="Its place on the forge.")
+    url = serializers.CharField(allow_null=True, help_text="Its URL on the forge.")
 
 
 class ConcludedRequest(serializers.Serializer[Any]):
+    """The pull request that a result belongs to."""
+
     number = serializers.IntegerField()
     title = serializers.CharField(allow_null=True)
     url = serializers.CharField()
@@ -45,18 +53,26 @@ class RecordedDecision(serializers.Serializer[Any]):
 
 
 class Conclusion(serializers.Serializer[Any]):
+    """What was decided about a result, by whom and why."""
+
     outcome = serializers.CharField(
-        allow_null=True, help_text="A finding's outcome, or a decision's status."
+        allow_null=True, help_text="A finding's verdict, or a decision's status."
     )
     rests_on = serializers.ChoiceField(
-        [source.value for source in Source], help_text="An `answer` gave no verdict."
+        [source.value for source in Source],
+        help_text="The kind of evidence. `answer` means a reply that gave no verdict.",
     )
-    reply = Remark(allow_null=True, help_text="What decided it or, with no verdict, the answer.")
+    reply = Remark(
+        allow_null=True,
+        help_text="The deciding reply or, if there is no verdict, the first answer.",
+    )
     explanation = Remark(allow_null=True, help_text="Another reply that holds the reason.")
-    model = serializers.CharField(allow_null=True, help_text="Set when a model read the verdict.")
+    model = serializers.CharField(
+        allow_null=True, help_text="The model's name, if a model gave the verdict."
+    )
     pull_request = ConcludedRequest(allow_null=True)
     decisions = RecordedDecision(
-        many=True, help_text="Those that record this thread, or that supersede this decision."
+        many=True, help_text="The decisions that record this thread, or supersede this decision."
     )
 
 
@@ -102,8 +118,9 @@ class Search(APIView):
         """Search everything, best match first."""
         parameters = SearchParameters(data=request.query_params)
         parameters.is_valid(raise_exception=True)
-        text, repo, limit, offset = map(parameters.validated_data.get, parameters.fields)
-        answer = searching.search(text, repo, limit, offset)
+        given = parameters.validated_data
+        limit, offset = given["limit"], given["offset"]
+        answer = searching.search(given["q"], given["repo"], limit, offset)
         following = replace_query_param(request.build_absolute_uri(), "offset", offset + limit)
         end = min(answer.found.count, searching.MAX_DEPTH - limit + 1)
         return Response(answer.as_json() | {"next": following if offset + limit < end else None})

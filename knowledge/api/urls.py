@@ -1,3 +1,5 @@
+"""The knowledge base's routes under `/api/v1`."""
+
 from django.urls import path
 from rest_framework.routers import SimpleRouter
 

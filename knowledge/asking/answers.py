@@ -1,4 +1,4 @@
-"""A kept answer, as the page, the API, the command and the MCP tool give it."""
+"""Load a stored answer, in the form that the page, the API, the command and the MCP tool show."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -17,6 +17,8 @@ State = Question.State
 
 @dataclass(frozen=True)
 class Answer:
+    """The result of one question to Ask: its state, the checked claims and their sources."""
+
     question: str
     state: str
     model: str = ""
@@ -37,7 +39,7 @@ class Answer:
 
     @property
     def message(self) -> str:
-        """What happened, in the product's own words."""
+        """A sentence for the user that says what happened. The model does not write it."""
         count = len(self.sources)
         if self.state == State.ANSWERED:
             said = _(
@@ -107,7 +109,11 @@ def latest(key: str) -> Question | None:
 
 
 def answer_of(row: Question, question: str) -> Answer | None:
-    """None unless each source's repository is there and in scope: a claim may draw on any."""
+    """Load the answer to a stored question, or None if the caller may no longer see it.
+
+    A claim may draw on any of the sources, so every source's repository must still exist and be in
+    scope.
+    """
     consulted = list(row.consulted.all())
     if len(consulted) < row.source_count:
         return None

@@ -1,4 +1,4 @@
-"""`POST /api/v1/ask`."""
+"""The API route for Ask: `POST /api/v1/ask`."""
 
 from typing import Any
 

@@ -20,18 +20,25 @@ _MOST_STARTS = 20
 
 
 class _Stated(BaseModel):
+    """A claim as the model wrote it, before it is checked."""
+
     source: int
     quote: Annotated[str, Field(max_length=MAX_QUOTE_CHARS)]
     claim: Annotated[str, Field(max_length=MAX_CLAIM_CHARS), AfterValidator(unmarked)]
 
 
 class Checked(NamedTuple):
+    """The claims that passed the check, and the number that did not."""
+
     claims: list[Claim]
     dropped: int
 
 
 def checked(reply: str, dossiers: Sequence[Dossier]) -> Checked | None:
-    """None if the reply holds no list of claims. A claim that is stated twice counts once."""
+    """Check each claim in the model's reply against its source.
+
+    Returns None if the reply has no list of claims. A claim that is stated twice counts once.
+    """
     if (stated := _listed_in(reply)) is None:
         return None
     by_number = {dossier.source.number: dossier for dossier in dossiers}
@@ -42,7 +49,11 @@ def checked(reply: str, dossiers: Sequence[Dossier]) -> Checked | None:
 
 
 def _listed_in(reply: str) -> list[Any] | None:
-    """Models put prose and fences around their JSON, and may repeat the format's examples first."""
+    """Find the list of claims in a reply.
+
+    Models put prose and code fences around their JSON, and may first repeat the example from the
+    prompt, so the last list is used.
+    """
     decoder, lists = json.JSONDecoder(strict=False), []
     for start in islice(_START.finditer(reply), _MOST_STARTS):
         try:
@@ -61,6 +72,7 @@ def _claim(number: int, item: object, dossiers: Mapping[int, Dossier]) -> Claim 
 
 
 def _quotes_truly(claim: str, dossier: Dossier) -> bool:
+    """Check that whatever the claim itself puts in quotation marks is in the source."""
     texts = [*(passage.text for passage in dossier.passages), *dossier.about.values()]
     return all(
         any(quotations.find(words, text) for text in texts) for words in quotations.quoted_in(claim)
@@ -68,7 +80,7 @@ def _quotes_truly(claim: str, dossier: Dossier) -> bool:
 
 
 def _with_evidence(number: int, stated: _Stated, dossier: Dossier) -> Claim | None:
-    """Where two comments hold the words, they belong to whoever said them first."""
+    """Attach the quotation's author and date. If two comments have it, the earlier one is used."""
     # A name such as `@Override` is no mention.
     text = inert(stated.claim.replace("`@", "＠").replace("`", ""))
     if not any(map(str.isalnum, text)) or not quotations.is_long_enough(stated.quote):

@@ -1,4 +1,4 @@
-"""How often the model may be called."""
+"""Ask's rate limits: questions per hour, and questions at the same time."""
 
 import math
 
@@ -14,6 +14,8 @@ MOST_AT_ONCE, MOST_AT_ONCE_FOR_ONE = 4, 2
 
 
 class TryLater(UserError):
+    """A limit was reached. `seconds` says how long to wait, as in `Retry-After`."""
+
     def __init__(self, message: str, seconds: int = 10) -> None:
         super().__init__(message)
         self.seconds = seconds
@@ -24,7 +26,10 @@ def busy() -> TryLater:
 
 
 def admit(account: str) -> None:
-    """Raise `TryLater`, unless this account may call the model now. Hold the lock around this."""
+    """Raise `TryLater` unless this account may call the model now.
+
+    The caller must hold `locks.QUESTIONS`, so that two questions cannot both take the last place.
+    """
     now, most = timezone.now(), settings.ASK_PER_HOUR
     own = list(Question.objects.filter(account=account, asked_at__gt=now - KEPT_FOR))
     if len(own) >= most:

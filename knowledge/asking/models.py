@@ -1,4 +1,4 @@
-"""Questions of the last hour, and what the model made of each source."""
+"""The tables that count recent questions and cache their answers for an hour."""
 
 from datetime import timedelta
 
@@ -12,7 +12,10 @@ KEPT_FOR = timedelta(hours=1)
 
 
 class Question(models.Model):
-    """One call to the model, which counts towards a limit. It holds no text from history."""
+    """One call to the model, which counts towards the rate limits.
+
+    The row belongs to no repository, so text from the history is kept in `Consulted` instead.
+    """
 
     class State(models.TextChoices):
         WAITING = "waiting"
@@ -22,7 +25,8 @@ class Question(models.Model):
         FAILED = "failed"
 
     account = models.CharField(max_length=200)
-    # Digests: of who asked what in which scope, and of all that was sent to which model.
+    # Two hashes. `key` covers who asked what in which scope, and finds a cached answer. `sent`
+    # covers the model and its whole input, and shows whether that answer is still current.
     key = models.CharField(max_length=64, db_index=True)
     sent = models.CharField(max_length=64)
     model = models.TextField()
@@ -31,7 +35,7 @@ class Question(models.Model):
     dropped = models.PositiveIntegerField(default=0)
     source_count = models.PositiveIntegerField()
     asked_at = models.DateTimeField(default=timezone.now)
-    # When it ended or, while it waits, when it will count as interrupted.
+    # When the call ended. While it runs, this is the deadline after which it counts as failed.
     ends_at = models.DateTimeField()
 
     class Meta:
@@ -46,7 +50,7 @@ class Question(models.Model):
 
 
 class Consulted(Scoped):
-    """A hit that the model was given, and the checked claims that cite it."""
+    """One search result that the model was given, with the checked claims that cite it."""
 
     question = models.ForeignKey(Question, models.CASCADE, related_name="consulted")
     # A pattern belongs to no repository.

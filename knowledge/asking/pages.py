@@ -1,4 +1,4 @@
-"""The panel above the search results, and the two routes behind it."""
+"""Ask on the search page: the panel above the results, and the views that ask and poll."""
 
 from contextlib import AbstractContextManager, nullcontext
 from typing import Any
@@ -20,7 +20,10 @@ from reviews.web.context import Scope, repositories_of_team
 
 
 def within_team(request: HttpRequest) -> AbstractContextManager[None]:
-    """`?team=` narrows only a GET by itself, and an answer has the scope of the hits beside it."""
+    """Limit the scope to `?team=`, so that an answer has the same scope as the results beside it.
+
+    That parameter is applied automatically only to GET requests, and asking is a POST.
+    """
     if not (team := request.GET.get("team")) or request.GET.get("repo"):
         return nullcontext()
     if not (repos := repositories_of_team(request, team)):
@@ -38,7 +41,7 @@ def _address(name: str, request: HttpRequest) -> str:
 
 
 def panel_for(request: HttpRequest) -> dict[str, Any]:
-    """Empty when there is nothing to offer."""
+    """Build the panel's template context. It is empty when Ask is off or there is no question."""
     inquiry = _inquiry(request)
     if not prompt.is_on() or not inquiry.question:
         return {}
@@ -66,7 +69,7 @@ def ask(request: HttpRequest) -> HttpResponse:
 @never_cache
 @require_safe
 def answer(request: HttpRequest) -> HttpResponse:
-    """The panel alone, for a page that waits. With nothing new, the page is left as it is."""
+    """Return the finished panel to a page that polls, or 204 while the model is still writing."""
     panel = panel_for(request)
     if (asked := panel.get("asked")) and asked.state == State.WAITING:
         return HttpResponse(status=204)

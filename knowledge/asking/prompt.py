@@ -1,4 +1,4 @@
-"""Which model writes answers, and what it is told."""
+"""Choose the model for Ask, and build the prompt that it is sent."""
 
 import json
 from collections.abc import Sequence
@@ -44,11 +44,15 @@ _FORMAT = {"type": "json_schema", "json_schema": {"name": "answer", "schema": _S
 
 
 def is_on() -> bool:
-    """A model that reviews or judges is sent no history until the operator names it for this."""
+    """Say whether the operator has named a model for Ask.
+
+    Ask never falls back on a model that reviews or judges, because it sends that model history.
+    """
     return bool(settings.ASK_WITH)
 
 
 def chosen_writer() -> Reviewer:
+    """Find the endpoint that `OCR_WEB_ASK_WITH` names, or raise an error that says why not."""
     if not is_on():
         raise UserError(
             "Ask is off. To send questions and their top search results to a model, set "
@@ -65,7 +69,8 @@ def chosen_writer() -> Reviewer:
             f"OCR_WEB_ASK_WITH is `{name}`, which is a command. Ask needs an endpoint, because an "
             "agent could read this machine's files for whoever asks."
         )
-    # The operator's schema is that of a review, but it shows that the endpoint can follow one.
+    # A configured schema describes a review, so it is wrong here. But it shows that the endpoint
+    # supports schemas, so Ask's own schema takes its place.
     given = writer.options.get("response_format")
     if given and given != {"type": "json_object"}:
         return writer.model_copy(update={"options": writer.options | {"response_format": _FORMAT}})
@@ -73,7 +78,10 @@ def chosen_writer() -> Reviewer:
 
 
 def packet_for(question: str, dossiers: Sequence[Dossier]) -> tuple[Packet, list[Dossier]]:
-    """The request, within the operator's token budget, and the sources that it holds."""
+    """Build the model's input, dropping the last sources until it fits the token budget.
+
+    Returns the input and the sources that remain in it.
+    """
     budget, kept = read_setup().token_budget, list(dossiers)
     task = _TASK + (_NOT_ENGLISH if CJK.search(question) else _SAME_LANGUAGE)
     question = cleaned("note", question)

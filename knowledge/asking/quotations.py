@@ -23,7 +23,7 @@ _QUOTED = re.compile(
 
 
 class Found(NamedTuple):
-    """In the source's own characters."""
+    """A quotation as the source spells it, with the rest of its sentences before and after it."""
 
     before: str
     quote: str
@@ -31,7 +31,7 @@ class Found(NamedTuple):
 
 
 def plain(markdown: str) -> str:
-    """The words with no links or marks, and a line for each paragraph."""
+    """Strip links and Markdown marks from a text, and put each paragraph on one line."""
     paragraphs = _PARAGRAPH.split(_LINE_MARK.sub("", markdown))
     lines = (one_line(unmarked(" ".join(text.split()))).replace("`", "") for text in paragraphs)
     return "\n".join(" ".join(line.split()) for line in lines if line.strip())
@@ -43,7 +43,10 @@ def is_long_enough(quotation: str) -> bool:
 
 
 def find(quotation: str, text: str) -> Found | None:
-    """`text` is plain. A quotation cannot start or end inside a word, as "safe" in "unsafe"."""
+    """Find a quotation in `text`, which must already have gone through `plain`.
+
+    A match cannot start or end inside a word, so "safe" is not found in "unsafe".
+    """
     return _find(quotation, text) or _find(plain(quotation), text)
 
 
@@ -67,7 +70,7 @@ def _find(quotation: str, text: str) -> Found | None:
 
 
 def _bare(text: str) -> tuple[str, list[int]]:
-    """The characters that must match, and the place of each in the text."""
+    """Return the characters that must match, and the position of each in the text."""
     places = [at for at, char in enumerate(text) if not char.isspace() and char not in _MARKS]
     return "".join(text[at] for at in places).translate(_STRAIGHT), places
 

@@ -1,4 +1,4 @@
-"""What an answer is made of."""
+"""The records that Ask passes between its steps: sources, passages and claims."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -8,7 +8,7 @@ from pydantic import BaseModel
 
 
 class Source(BaseModel):
-    """A search hit, as the reader of an answer sees it."""
+    """A search result that an answer can cite."""
 
     number: int
     kind: str
@@ -23,30 +23,33 @@ class Source(BaseModel):
 
 @dataclass(frozen=True)
 class Passage:
-    """One stored comment or text, with no markup or secrets."""
+    """One comment or other text of a source, which a claim can quote."""
 
     text: str
     role: str
-    """All that the model learns of its writer."""
+    """Such as "reviewer" or "bot". The model is told this instead of the author's name."""
     author: str = ""
     at: datetime | None = None
     excerpt: str = ""
-    """As much of it as the model is given."""
+    """The part of the text that is sent to the model."""
 
 
 @dataclass(frozen=True)
 class Dossier:
-    """A source with all that the model may read of it."""
+    """A source together with all the text that the model may read from it."""
 
     source: Source
     repo_id: int | None
     about: dict[str, str]
-    """Its file, pull request and outcome. Nobody said these, so they are no evidence."""
+    """Its file, pull request and verdict. These are context, and cannot be a claim's quotation."""
     passages: list[Passage]
 
 
 class Claim(BaseModel):
-    """Only `text` is in the model's words. The rest is read from the stored comment."""
+    """One checked sentence of an answer, with the quotation that is meant to support it.
+
+    The model wrote only `text`. The quotation, author and date come from the stored comment.
+    """
 
     number: int
     text: str

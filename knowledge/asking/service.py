@@ -26,7 +26,8 @@ from reviews.services import audit, locks
 
 PATIENCE_SECONDS, _POLL_SECONDS = 40.0, 0.2
 MOST_WAITING_REQUESTS = 3
-# A caller who repeats a request to fetch its answer must see a failure, and not pay again.
+# A failure is cached this long. A caller who polls by repeating the request then sees the failure,
+# instead of starting another call to the model.
 FAILURE_STANDS = timedelta(minutes=1)
 _GRACE = timedelta(seconds=15)
 _seats = BoundedSemaphore(MOST_WAITING_REQUESTS)
@@ -34,6 +35,8 @@ _seats = BoundedSemaphore(MOST_WAITING_REQUESTS)
 
 @dataclass(frozen=True)
 class Asker:
+    """Who is asking: a name for the audit log, and an account for the rate limits."""
+
     actor: str = audit.OPERATOR
     account: str = audit.OPERATOR
     """Whose limit counts. A person and all their tokens have one account."""
@@ -45,6 +48,8 @@ class Asker:
 
 @dataclass(frozen=True)
 class Inquiry:
+    """A question, with who asks it and the repository and period to search."""
+
     asker: Asker
     text: str
     repo: str = ""
@@ -56,25 +61,29 @@ class Inquiry:
 
     @property
     def key(self) -> str:
-        """An answer is found again only by the same account, in exactly the same scope."""
+        """The cache key. An answer is reused only for the same account in the same scope."""
         repos = current.visible()
         scope = "everything" if repos is None else sorted(repos)
         return digest(self.asker.account, self.question, self.repo, self.period.value, scope)
 
 
 def kept_answer(inquiry: Inquiry) -> Answer | None:
-    """What this question got in the last hour. It only reads."""
+    """Return this question's cached answer from the last hour, without calling the model."""
     row = latest(inquiry.key)
     return answer_of(row, inquiry.question) if row else None
 
 
 def start(inquiry: Inquiry, again: bool = False) -> Answer:
-    """Return at once, while the model writes. With `again`, a finished answer is not reused."""
+    """Start answering in the background, and return at once. `again` skips a cached answer."""
     return _begin(inquiry, again, writing.write_in_background)
 
 
 def ask_briefly(inquiry: Inquiry) -> Answer:
-    """For a request, which may get `waiting`. Only a few wait, so that pages keep their threads."""
+    """Ask, and wait up to `PATIENCE_SECONDS`. The answer may still be `waiting` after that.
+
+    This is for the API and MCP. Only a few callers may wait at once, so that the web server keeps
+    threads free for pages.
+    """
     if not _seats.acquire(blocking=False):
         raise limits.busy()
     try:
@@ -84,7 +93,7 @@ def ask_briefly(inquiry: Inquiry) -> Answer:
 
 
 def ask(inquiry: Inquiry) -> Answer:
-    """For a command, which always asks anew and waits for the end."""
+    """Ask without using a cached answer, and wait until the model finishes. For the command."""
     return _awaited(inquiry, _begin(inquiry, True, writing.write), float("inf"))
 
 
@@ -118,7 +127,7 @@ def _begin(inquiry: Inquiry, again: bool, write: Callable[[Question, Call], None
 
 
 def _reserve(inquiry: Inquiry, call: Call, again: bool) -> Question | None:
-    """Count a call to the model before it is made. None if an earlier one serves."""
+    """Check the limits and record a call before it is made. None if an earlier call is reused."""
     places = [(dossier.repo_id, dossier.source.id) for dossier in call.dossiers]
     sent = digest(call.writer.url, call.writer.model, call.packet.text, places)
     with locks.exclusively(locks.QUESTIONS), transaction.atomic():

@@ -1,4 +1,4 @@
-"""Turn the top search hits into what the model may read: a bounded part of each discussion."""
+"""Turn the top search results into the model's sources, with a limited amount of text from each."""
 
 import re
 from collections.abc import Sequence
@@ -21,7 +21,7 @@ from reviews.queries.threads import discussions_of
 MOST_HITS = 6
 SOURCE_BYTES, COMMENT_BYTES, _LEAST_BYTES = 1600, 600, 120
 MOST_COMMENTS, MAX_READ_CHARS, _MAX_FACT_CHARS = 8, 20_000, 200
-# What a reply quotes, somebody else said.
+# Quoted lines are removed from a reply, because they are somebody else's words.
 _QUOTED_LINE = re.compile(r"^ {0,3}>.*", re.MULTILINE)
 _TITLED = "commit", "pull_request", "decision"
 _DECIDING = "team member, concluding"
@@ -58,7 +58,7 @@ def dossiers_of(results: Sequence[Result], question: str) -> list[Dossier]:
 
 
 def _discussion(result: Result, finding: Finding, thread: Thread | None) -> list[Passage]:
-    """In the order in which it was said. A reason given outside the thread comes last."""
+    """List a finding's comments in order. A reason that was given outside the thread comes last."""
     remarks = {r.markdown: r for r in (result.conclusion.remarks if result.conclusion else ())}
     first = thread.first if thread else None
     role = "reviewer" if first and not first.is_bot else "automatic reviewer"
@@ -98,12 +98,19 @@ def _about(result: Result) -> dict[str, str]:
 
 
 def _sendable(text: str) -> str:
-    """More is scanned than is kept, so that no cut can disguise a secret."""
+    """Remove secrets and markup from a text, and cut it to length.
+
+    More text is scanned than is kept, so that a secret which the cut would split is still found.
+    """
     return plain(cleaned("note", text[: 2 * MAX_READ_CHARS]))[:MAX_READ_CHARS]
 
 
 def _excerpts(passages: Sequence[Passage], highlighter: Highlighter) -> list[Passage]:
-    """Room goes to the opening, the conclusion, what best matches the question, and the newest."""
+    """Fit a discussion into `SOURCE_BYTES`.
+
+    The first comment gets room first, then the deciding reply, then people's comments that best
+    match the question, and then the newest.
+    """
 
     def importance(at: int) -> tuple[bool, bool, bool, int, int]:
         passage = passages[at]
@@ -121,7 +128,7 @@ def _excerpts(passages: Sequence[Passage], highlighter: Highlighter) -> list[Pas
 
 
 def _excerpt(text: str, room: int, highlighter: Highlighter) -> str:
-    """Its opening and, if that lies further on, the passage that matches the question."""
+    """Cut a text to its opening, plus the passage that matches the question if that is later."""
     opening, match = _opening(text, room), highlighter.passage(text)
     is_further = match.marks and match.text.strip("…") not in " ".join(opening.split())
     left = room - len(match.text.encode()) - 1

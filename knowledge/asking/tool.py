@@ -1,4 +1,4 @@
-"""The MCP tool."""
+"""Ask as an MCP tool. The function's docstring is the description that agents are shown."""
 
 from contextvars import ContextVar
 from typing import Any
@@ -12,12 +12,15 @@ caller: ContextVar[Asker] = ContextVar("caller", default=_LOCAL_AGENT)
 
 
 def ask(question: str, repo: str = "") -> dict[str, Any]:
-    """Have the server's model answer a question, such as why something was decided.
+    """Ask a question about the team's review history, such as why something was decided.
 
-    It reads only the top search results, which come back as `sources` with their conclusions.
-    Each claim has a quotation that was found in its source, with who said it and when.
+    A model on the server reads the top search results and writes a short answer as `claims`. Each
+    claim has a quotation that was found in its source, with who said it and when. The search
+    results come back as `sources`. Check `status`:
 
-    If `status` is `waiting`, call again with the same arguments, which costs nothing more.
-    `no_answer` means that the results hold none. `unchecked` and `failed` are the model's faults.
+    - `answered`: read `claims`, and check that each quotation supports its claim.
+    - `waiting`: call again with the same arguments. This does not start another model call.
+    - `no_answer`: the model found no answer in the results.
+    - `unchecked` or `failed`: the model gave no usable answer. Use the search tool instead.
     """
     return service.ask_briefly(Inquiry(caller.get(), question, repo)).as_json()

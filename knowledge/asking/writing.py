@@ -1,4 +1,4 @@
-"""Call the model, check what it says, and keep the result. No transaction is open meanwhile."""
+"""Call the model, check its reply and store the result. No transaction is open during the call."""
 
 import logging
 from collections.abc import Sequence
@@ -24,13 +24,19 @@ State = Question.State
 
 @dataclass(frozen=True)
 class Call:
+    """Everything that one call to the model needs: the endpoint, its input and the sources."""
+
     writer: Reviewer
     packet: Packet
     dossiers: Sequence[Dossier]
 
 
 def write_in_background(row: Question, call: Call) -> None:
-    """The thread has no scope. It reads no history, only the sources that it is handed."""
+    """Run `write` on a new thread.
+
+    The caller's scope does not carry over to the thread. That is safe, because the thread reads no
+    history, only the sources in `call`.
+    """
 
     def work() -> None:
         try:
@@ -42,6 +48,7 @@ def write_in_background(row: Question, call: Call) -> None:
 
 
 def write(row: Question, call: Call) -> None:
+    """Call the model and store its checked answer. A failure is stored in the row too."""
     try:
         _keep(row, _checked_reply(call))
     except UserError as error:

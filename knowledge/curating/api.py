@@ -1,4 +1,4 @@
-"""The JSON twins of the pages that edit and publish a guide."""
+"""The API routes that edit and publish a guide."""
 
 from typing import Any
 
@@ -28,30 +28,37 @@ def _ids(help: str) -> serializers.ListField:
 
 
 class GuideEntryName(serializers.Serializer[Any]):
+    """Identifies one entry of a guide."""
+
     section = _text("The section's key.", default="")
     key = _text("The entry's key.", default="")
     finding = _text("One of its findings, in case its key has changed.", default="")
 
 
 class GuideEditWish(GuideEntryName):
+    """One change to make to a guide."""
+
     action = serializers.ChoiceField(list(map(str, Action)))
     beside = _text("For `before` and `after`: the other entry's key.", default="")
-    title = _text("For `reword`. Left out, it stays.")
-    text = _text("For `reword`. Left out, it stays.")
+    title = _text("For `reword`. Omit it to keep the current value.")
+    text = _text("For `reword`. Omit it to keep the current value.")
     revision = serializers.IntegerField(
-        required=False, help_text="For `reword`: the one that was read. Another is refused."
+        required=False,
+        help_text="For `reword`: the revision that you read. A stale one is refused.",
     )
     added = _ids("For `undo`: from the answer to the change.")
     retired = _ids("For `undo`: from the answer to the change. For `discard`: the edits' ids.")
 
 
 class GuidePublishWish(serializers.Serializer[Any]):
-    file = _text("Its path in the repository. Default: the same as last time.", default="")
+    """The options for publishing a guide."""
+
+    file = _text("The file to write in the repository. Default: the last one used.", default="")
     shown = _text(
         "The preview's `digest`. If the guide has changed since, it is refused.", default=""
     )
     overwrite = serializers.BooleanField(
-        default=False, help_text="Replace what people wrote there."
+        default=False, help_text="Replace the file even if someone else wrote or edited it."
     )
 
 
@@ -117,7 +124,7 @@ class GuidePublishing(APIView):
 
     @extend_schema(parameters=_AREA, request=GuidePublishWish, responses={202: dict})
     def post(self, request: Request) -> Response:
-        """Queue a publication. Ask this address for its outcome."""
+        """Queue a publication. GET this URL to learn how it ended."""
         area, given = _area(request), validated(GuidePublishWish, request.data)
         seen = publishing.preview(area.repo, area.folder, given.pop("file"))
         queued = publishing.request(seen, actor_of(request), **given)

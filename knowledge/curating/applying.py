@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from knowledge.curating.keeping import kept
 from knowledge.curating.matching import Anchor, present_ids
@@ -12,13 +13,14 @@ from reviews.domain.findings.identity import digest
 Kind = GuideEdit.Kind
 Unedited = Callable[[Area], Guide]
 
-# History words these, and differently as it grows. All other entries quote what someone wrote.
+# The sections whose wording is derived from history, and so changes as history grows. The entries
+# of all other sections quote what someone wrote.
 LEARNED = {"flagged", "declined", "conventions", "setbacks", "files", "reviewers", "authors"}
 
 
 @dataclass
 class Entry:
-    """An item, and the edits that are about it."""
+    """One item of a guide, together with the edits that apply to it."""
 
     section: str
     source: Item
@@ -28,7 +30,7 @@ class Entry:
 
     @property
     def id(self) -> str:
-        """For a link to its place on the page."""
+        """The HTML ID of the entry on the guide page."""
         return f"entry-{digest(self.section, self.source.key)[:10]}"
 
     @property
@@ -37,7 +39,11 @@ class Entry:
 
     @property
     def anchor(self) -> Anchor:
-        """A decision goes by its key alone, since one that supersedes it has its findings too."""
+        """What an edit stores in order to find this entry again.
+
+        Outside the `LEARNED` sections that is only the key. A decision's findings would also match
+        the decision that supersedes it.
+        """
         item = self.source
         if self.section not in LEARNED:
             return Anchor(item.key)
@@ -45,7 +51,7 @@ class Entry:
 
     @property
     def is_outdated(self) -> bool:
-        """Whether its source has changed since it was reworded. It then shows the source."""
+        """Whether the source has changed since the rewording, which is then not shown."""
         if not self.rewording or self.section in LEARNED:
             return False
         then = self.rewording.original_title, self.rewording.original_text
@@ -53,6 +59,7 @@ class Entry:
 
     @property
     def item(self) -> Item:
+        """The item as readers see it, with any rewording applied."""
         if not (edit := self.rewording) or self.is_outdated:
             return self.source
         is_own = self.source.is_own or edit.text != edit.original_text
@@ -61,9 +68,17 @@ class Entry:
         )
 
 
+class Row(NamedTuple):
+    """An entry that is shown, with the entries that its move buttons would pass."""
+
+    above: Entry | None
+    entry: Entry
+    below: Entry | None
+
+
 @dataclass(frozen=True)
 class Sheet:
-    """A section as its maintainers see it."""
+    """One section of a guide with its edits applied, including the entries that are hidden."""
 
     section: Section
     entries: list[Entry]
@@ -71,12 +86,13 @@ class Sheet:
     shown: list[Entry]
     order: GuideEdit | None
     places: list[tuple[Anchor, Entry | None]]
-    """That order, with each of its entries that this guide has."""
+    """The anchors of `order`, each with its entry if this guide has that entry."""
 
     @property
-    def rows(self) -> list[tuple[Entry | None, Entry, Entry | None]]:
+    def rows(self) -> list[Row]:
         """Each entry that is shown, between its neighbours."""
-        return list(zip([None, *self.shown], self.shown, [*self.shown[1:], None], strict=False))
+        above, below = [None, *self.shown], [*self.shown[1:], None]
+        return [Row(*row) for row in zip(above, self.shown, below, strict=False)]
 
     @property
     def hidden(self) -> list[Entry]:
@@ -85,12 +101,17 @@ class Sheet:
 
 @dataclass(frozen=True)
 class Review:
+    """A guide as a maintainer sees it while editing. This is not a code review.
+
+    `draft` is the guide before any edit, and `guide` is what readers see.
+    """
+
     draft: Guide
     sheets: list[Sheet]
     unused: list[GuideEdit]
-    """Those made in this folder whose entry is gone, or has a newer rewording."""
+    """Edits made in this folder whose entry is gone, or has a newer rewording."""
     other_folders: list[str]
-    """Where further edits were made, whose entries this guide does not have."""
+    """Subfolders that have edits to entries which this guide does not show."""
 
     @property
     def guide(self) -> Guide:
@@ -107,6 +128,7 @@ class Review:
 
 
 def review(area: Area, unedited: Unedited) -> Review:
+    """Compute an area's guide with `unedited`, and apply the repository's edits to it."""
     draft = unedited(area)
     edits = list(GuideEdit.objects.filter(repo=area.repo, retired_at=None))
     anchors = anchors_of(edits, area, unedited)
@@ -130,7 +152,12 @@ def review(area: Area, unedited: Unedited) -> Review:
 def anchors_of(
     edits: Sequence[GuideEdit], area: Area, unedited: Unedited
 ) -> dict[GuideEdit, list[Anchor]]:
-    """Two folders may have different findings of one entry. The whole repository's has both."""
+    """Load each edit's anchors, brought up to date with today's findings.
+
+    An edit made in one folder must also apply in another, where the same entry may have entirely
+    different findings. The whole repository's guide has both sets, so each anchor takes in the
+    findings of its entry there.
+    """
     stored = {edit: [Anchor(*anchor) for anchor in edit.anchors] for edit in edits}
     ids = {id for anchors in stored.values() for anchor in anchors for id in anchor.findings}
     present = present_ids(area.repo, ids)
@@ -143,7 +170,7 @@ def anchors_of(
 
 
 def _sheet(section: Section, edits: Sequence[tuple[GuideEdit, list[Anchor]]]) -> Sheet:
-    """The newest edit comes first, and wins."""
+    """Apply edits to one section. `edits` come newest first, and the newest wins a conflict."""
     items = section.items
     entries = [Entry(section.key, item) for item in items]
     order, places = None, list[tuple[Anchor, Entry | None]]()

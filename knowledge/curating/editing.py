@@ -40,7 +40,10 @@ class Action(StrEnum):
 
 
 class Name(NamedTuple):
-    """How a page or a script names an entry. A finding still finds it if its key has changed."""
+    """Identifies an entry in a form or an API call.
+
+    If the entry's key has changed since the page was loaded, `finding` still finds it.
+    """
 
     section: str
     key: str
@@ -48,22 +51,27 @@ class Name(NamedTuple):
 
 
 class Change(NamedTuple):
-    """Both lists are empty when the guide was as wished already."""
+    """The IDs of the `GuideEdit` rows that one action added and retired, which undo needs.
+
+    Both lists are empty when the action changed nothing.
+    """
 
     added: Sequence[int] = ()
     retired: Sequence[int] = ()
     subject: str = ""
     place: str = ""
-    """The id of the part of the page that shows it."""
+    """The HTML ID to scroll to, so that the maintainer sees the result."""
 
 
 class Wish(NamedTuple):
+    """An edit that a maintainer asks for: the action, its entry and its arguments."""
+
     action: Action
     name: Name
     beside: str = ""
     """The key of the entry that a move passes."""
     change: Change = Change()
-    """What to undo, or as `retired`, the edits to discard."""
+    """For undo, the change to take back. For discard, its `retired` lists the edits."""
     title: str | None = None
     text: str | None = None
     revision: int | None = None
@@ -91,7 +99,10 @@ def entry_of(seen: Review, name: Name) -> Entry:
 
 @contextmanager
 def editor_of(area: Area, actor: str) -> Iterator["Editor"]:
-    """For one change. Nobody else edits meanwhile, so the slow reading is done beforehand."""
+    """Open an editor for one change, in a transaction that locks the repository's rows.
+
+    Computing the guide is slow, so that is done and cached before the lock is taken.
+    """
     remembered = cache(unedited)
     review(area, remembered)
     with transaction.atomic():
@@ -100,12 +111,13 @@ def editor_of(area: Area, actor: str) -> Iterator["Editor"]:
 
 
 class Editor:
-    """Each change is safe to repeat."""
+    """Makes changes to one guide. Get it from `editor_of`. Each change is safe to repeat."""
 
     def __init__(self, seen: Review, actor: str) -> None:
         self.review, self.area, self.actor = seen, seen.draft.area, actor
 
     def grant(self, wish: Wish) -> Change:
+        """Carry out the requested edit, and return what changed."""
         action, section = wish.action, wish.name.section
         if action == Action.UNDO:
             return self._undo(wish.change)
@@ -153,7 +165,8 @@ class Editor:
         new = self._about(entry, Kind.REWORD)
         new.title, new.text = title, text
         if entry.rewording and text == entry.rewording.original_text and not entry.is_outdated:
-            # Still a reviewer's words, although the entry has another example by now.
+            # The text was left as a reviewer wrote it, although the entry now quotes another
+            # comment. It must stay escaped like a reviewer's words.
             new.original_text = text
         return self._write("guide.reword", title, new, entry.rewording)
 
@@ -161,17 +174,27 @@ class Editor:
         return self._write("guide.restore", entry.source.title, None, entry.rewording)
 
     def _move(self, entry: Entry, beside: Entry, is_after: bool) -> Change:
-        """Those above the two keep their places too, or a new entry could come between them."""
+        """Move `entry` to just before or after `beside`.
+
+        The stored order also fixes every entry above those two. Otherwise a new entry could come
+        between them.
+        """
         sheet = sheet_of(self.review, entry.section)
         ranks = [n for n, one in enumerate(sheet.shown) if one is entry or one is beside]
         if len(ranks) < 2:
             raise UserError(_("The guide has changed since you opened it. Try again."))
-        if ranks[1] == ranks[0] + 1 and sheet.shown[ranks[is_after]] is entry:
+        upper, lower = ranks
+        is_in_place = sheet.shown[lower if is_after else upper] is entry
+        if lower == upper + 1 and is_in_place:
             return Change()
-        passed = [one for one in sheet.shown[: ranks[1] + 1] if not one.is_placed]
+        passed = [one for one in sheet.shown[: lower + 1] if not one.is_placed]
         places = [*sheet.places, *((one.anchor, one) for one in passed)]
-        moved = places.pop([one is entry for _, one in places].index(True))
-        places.insert([one is beside for _, one in places].index(True) + is_after, moved)
+
+        def position_of(wanted: Entry) -> int:
+            return next(n for n, (_anchor, one) in enumerate(places) if one is wanted)
+
+        moved = places.pop(position_of(entry))
+        places.insert(position_of(beside) + is_after, moved)
         anchors = [anchor.stored() for anchor, _entry in places]
         new = GuideEdit(section=entry.section, kind=Kind.ORDER, anchors=anchors)
         return self._write("guide.move", entry.item.title, new, sheet.order)
@@ -195,7 +218,7 @@ class Editor:
         return Change(change.retired, change.added)
 
     def _overtaken(self, edits: Collection[GuideEdit]) -> bool:
-        """Whether another order or rewording now stands where these did."""
+        """Say whether a newer order or rewording has replaced any of these edits."""
         for edit in edits:
             for sheet in self.review.sheets:
                 if sheet.section.key != edit.section:

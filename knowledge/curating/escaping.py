@@ -1,4 +1,4 @@
-"""Put text into a Markdown file. What is copied from the file is always what was written."""
+"""Escape text for a Markdown file, so that it shows and copies exactly as it was written."""
 
 import re
 from collections.abc import Callable
@@ -51,7 +51,7 @@ def _unmarked(text: str) -> str:
 
 
 def _word(found: re.Match[str]) -> str:
-    """A path, an address or a mention becomes code, which needs no backslashes."""
+    """Escape one word. A path, URL or mention becomes code, which needs no backslashes."""
     word = found[0]
     core = word.lstrip("(\"'").rstrip(".,;:!?)\"'")
     is_path = bool(re.search(r"\w[/.]|[/.]\w", core)) and _MARKUP.search(core)
@@ -79,9 +79,10 @@ def quoted(text: str) -> str:
 
 
 def own_markdown(text: str, link: Callable[[str], str]) -> str:
-    """A maintainer's Markdown as the page shows it: HTML stays text, and no image is loaded.
+    """Prepare a maintainer's Markdown for the file. HTML becomes text, and images become links.
 
-    `link` makes a path on this site whole. Headings go below those of the guide.
+    `link` turns a path on this site into a full URL. Headings are moved two levels down, below the
+    guide's own.
     """
     lines, is_code = re.split(r"\r\n?|\n", text), set[int]()
     for token in _blocks.parse(text):

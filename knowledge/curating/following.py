@@ -1,4 +1,4 @@
-"""Keep each edit on its entry while the findings that it was made on grow old."""
+"""A daily step that keeps guide edits attached to their entries as new findings arrive."""
 
 from datetime import timedelta
 from functools import lru_cache
@@ -12,7 +12,11 @@ EVERY = timedelta(days=1)
 
 
 def follow_history(progress: Progress = silent) -> None:
-    """A guide reads only recent findings, so an edit has to learn those that join its entry."""
+    """Add to each edit's anchors the findings that have joined its entry.
+
+    A guide reads only recent findings. Without this step, an edit would lose its entry once the
+    findings that it was made on grew too old.
+    """
     now = timezone.now()
     due = GuideEdit.objects.filter(retired_at=None, followed_at__lt=now - EVERY)
     if not due.exists():

@@ -1,4 +1,4 @@
-"""Keep a reworded or moved entry in the guide when history no longer even nominates it."""
+"""Keep a reworded or moved entry in the guide after its findings are too old to be read."""
 
 from collections.abc import Iterator, Sequence
 
@@ -14,7 +14,10 @@ _IS_REFUSED = {"flagged": False, "declined": True}
 
 
 def kept(area: Area, section: Section, anchors: Sequence[Anchor]) -> Iterator[Item]:
-    """As each was when it was edited, for as long as its findings still bear it out."""
+    """Rebuild the edited entries that a section no longer has, as they were when edited.
+
+    An entry is dropped once its findings' verdicts go the other way, or a decision records them.
+    """
     items = list(section.items)
     for anchor in anchors if section.key in _IS_REFUSED else ():
         if not anchor.findings or anchor.heir(items) is not None:

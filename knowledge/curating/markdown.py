@@ -21,8 +21,10 @@ _MAINTAINERS = {"notes", "look_for", "decisions"}
 
 @dataclass(frozen=True)
 class Links:
+    """Makes the links of a Markdown guide, and leaves out those that readers could not open."""
+
     origin: str
-    """Of this site. Without one, its pages are not linked."""
+    """This site's base URL. If it is empty, the file has no links to ocr-web."""
     path: str = ""
     """Where the file will be in the repository, if it is published."""
 
@@ -61,7 +63,7 @@ def _is_own_address(host: str) -> bool:
 
 
 def as_markdown(guide: Guide, origin: str, path: str = "") -> str:
-    """With a `path`, it is written for that place in the repository."""
+    """Write a guide as Markdown. Give `path` if the file will be committed at that path."""
     links = Links(origin, path)
     blocks = [
         "# " + _("Review guide: %s") % escaping.words(guide.title),

@@ -1,4 +1,4 @@
-"""Find the entry that an edit is about, although history has changed its group since."""
+"""Find the entry that an edit belongs to, even after its findings have split or merged."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from typing import NamedTuple, Self
@@ -12,7 +12,7 @@ MOST_FINDINGS = 500
 
 
 class Anchor(NamedTuple):
-    """What an edit remembers of an entry."""
+    """What an edit stores about its entry, in order to find that entry in later guides."""
 
     key: str
     findings: Sequence[str] = ()
@@ -23,14 +23,17 @@ class Anchor(NamedTuple):
         return self._replace(findings=self.findings[:MOST_FINDINGS])
 
     def share(self, item: Item) -> float:
-        """How much of the smaller of the two groups is in both. The same key counts as all."""
+        """Measure the overlap with an item, as a share of the smaller set of findings.
+
+        An item with the same key counts as a full overlap.
+        """
         if item.key == self.key:
             return 1
         shared = set(self.findings).intersection(item.findings)
         return len(shared) and len(shared) / min(len(set(self.findings)), len(item.findings))
 
     def heir(self, items: Sequence[Item]) -> int | None:
-        """The place of the one item that carries the entry on. After a split, the larger part."""
+        """Find the index of the item that this entry is today. After a split, the larger part."""
         known = set(self.findings)
         return max(
             (place for place, item in enumerate(items) if self.share(item) >= 0.5),
@@ -39,7 +42,7 @@ class Anchor(NamedTuple):
         )
 
     def parts(self, items: Sequence[Item]) -> list[int]:
-        """The places of its heir, and of every other item that came out of the entry."""
+        """Find the indexes of the heir and of every other item that split off from the entry."""
         if (heir := self.heir(items)) is None:
             return []
         # One comment can make two points, so an item that shares the heir's findings is no part.
@@ -48,7 +51,7 @@ class Anchor(NamedTuple):
         return [heir, *(n for n in apart if self.share(items[n]) > 0.5)]
 
     def grown(self, items: Sequence[Item]) -> Self:
-        """With the findings that have joined its heir."""
+        """Return a copy that also has the findings which have joined the entry."""
         heir = self.heir(items) if self.findings else None
         joined = [] if heir is None else items[heir].findings
         return self._replace(findings=list(dict.fromkeys([*joined, *self.findings])))
@@ -58,7 +61,7 @@ class Anchor(NamedTuple):
 
 
 def present_ids(repo: Repository, ids: Iterable[str]) -> dict[str, str]:
-    """For each finding that was absorbed, the one that stands for it now."""
+    """Map the ID of each finding that was merged into another to that other finding's ID."""
     old = {alias_key(id): id for id in ids}
     rows = FindingKey.objects.filter(finding__repo=repo).values_list("key", "finding")
     return {old[key]: id for some in chunks(old) for key, id in rows.filter(key__in=some)}

@@ -1,4 +1,4 @@
-"""Maintainers' edits to a guide, and its publications. Both are kept for good."""
+"""The tables for maintainers' edits to guides, and for guides that were published."""
 
 from django.db import models
 from django.utils import timezone
@@ -8,7 +8,10 @@ from reviews.scoping.rows import Scoped
 
 
 class GuideEdit(Scoped):
-    """One wish about a section. A change retires rows and adds others, so it can be undone."""
+    """One edit to a guide: a hidden entry, a rewording, or the order of a section.
+
+    A later change retires the row and adds another, so that the change can be undone.
+    """
 
     class Kind(models.TextChoices):
         HIDE = "hide"
@@ -16,7 +19,7 @@ class GuideEdit(Scoped):
         ORDER = "order"
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="+")
-    # Whose guide it was made in. It holds in every guide that shows the entry.
+    # The folder whose guide was being edited. The edit applies in every guide that shows the entry.
     folder = models.TextField(blank=True)
     section = models.CharField(max_length=40)
     kind = models.CharField(max_length=10, choices=Kind)
@@ -25,7 +28,7 @@ class GuideEdit(Scoped):
     # When the anchors last took in the findings that had joined their entries.
     followed_at = models.DateTimeField(default=timezone.now)
 
-    # What the entry said by itself at the time, and for a rewording, what it is to say.
+    # The entry's own wording when the edit was made, and for a rewording, the new wording.
     original_title = models.TextField(blank=True)
     original_text = models.TextField(blank=True)
     title = models.TextField(blank=True)
@@ -43,7 +46,10 @@ class GuideEdit(Scoped):
 
 
 class GuidePublication(Scoped):
-    """Holds the file as the maintainer saw it, so that nothing else is ever pushed."""
+    """One attempt to publish a guide.
+
+    It stores the text that the maintainer previewed, and exactly that text is pushed.
+    """
 
     class State(models.TextChoices):
         PENDING = "pending"

@@ -86,7 +86,7 @@ def _to_the_editor(area: Area, place: str = "") -> str:
 @requires(Role.MAINTAINER)
 @require_POST
 def edit(request: HttpRequest) -> HttpResponse:
-    """A button's value is its action, and for a move, the key of the entry to pass."""
+    """Handle the edit buttons. A button's value is its action, then for a move, an entry's key."""
     area, place = _area(request), ""
     word, _space, beside = request.POST.get("action", "").partition(" ")
     if word not in set(Action) - {Action.REWORD}:
@@ -138,7 +138,10 @@ def _form(entry: Entry, data: QueryDict | None) -> WordingForm:
 
 
 def _typed(entry: Entry, data: QueryDict) -> str:
-    """What a proposal pushes out of the form, unless the entry says the same."""
+    """Return what the maintainer had typed, which a model's proposal is about to replace.
+
+    It is empty if they had not changed the entry's wording.
+    """
     typed = "\n\n".join(data.get(field, "") for field in ("title", "text"))
     return "" if typed.split() == f"{entry.item.title} {entry.item.text}".split() else typed
 
@@ -169,7 +172,7 @@ def publish(request: HttpRequest) -> HttpResponse:
 
 
 def _as_html(text: str) -> SafeString:
-    """A relative link only works in the repository, so here it only says where it leads."""
+    """Render the preview. Relative links work only in the repository, so they become tooltips."""
     allowance, (_comment, *parts) = markup.Allowance(), re.split(r"\n(?=##? )", text)
     html = "".join(markup.markdown(part, allowance) for part in parts)
     return mark_safe(re.sub(r'<a href="(?!https?:|mailto:)', '<a title="', html))

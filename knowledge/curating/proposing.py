@@ -41,6 +41,8 @@ _AIMS = {
 
 
 class Proposal(NamedTuple):
+    """A model's suggested wording for a guide entry."""
+
     title: str
     text: str
     model: str
@@ -99,7 +101,10 @@ def _cut(text: str, most: int) -> str:
 
 
 def _checked(answer: str, model: str) -> Proposal:
-    """The threads may have steered the model, and a saved wording counts as the maintainer's."""
+    """Parse the model's answer and strip what could do harm.
+
+    A thread may hold a prompt injection, and a saved wording is trusted as the maintainer's own.
+    """
     given = None
     with suppress(ValueError, RecursionError):
         given = json.loads(answer[answer.find("{") : answer.rfind("}") + 1])

@@ -39,7 +39,7 @@ _OUR_HEAD = re.compile(r"<!-- ocr-web guide\b[^\n]{0,200} (\w+) -->\n\n")
 
 
 class Found(StrEnum):
-    """What is at the path now."""
+    """What the repository has at the guide's path: nothing, our file, an edited one or another."""
 
     NOTHING = "nothing"
     OURS = "ours"
@@ -49,6 +49,8 @@ class Found(StrEnum):
 
 @dataclass(frozen=True)
 class Preview:
+    """What publishing a guide would write, and what it would replace."""
+
     repo: Repository
     folder: str
     path: str
@@ -63,13 +65,13 @@ class Preview:
 
     @property
     def diff(self) -> str:
-        """Against the default branch, as the pull request will show it, less people's secrets."""
+        """The patch against the default branch. Secrets are removed from text that people wrote."""
         diff = self.plan.diffs.get(self.path, "")
         return redact(diff) if self.warning else diff
 
     @property
     def loss(self) -> str:
-        """What becomes of people's text, which may be on our branch alone."""
+        """The patch from the present file to ours. It shows edits made only on our branch too."""
         return patch(self.path, Side(redact(self.present), FILE_MODE), Side(self.text, FILE_MODE))
 
     @property
@@ -81,7 +83,7 @@ class Preview:
 
     @property
     def warning(self) -> str:
-        """What would be lost. Publishing then needs the maintainer's word."""
+        """A sentence that says whose text would be lost. If there is one, `overwrite` is needed."""
         said = {
             Found.FOREIGN: _("%s exists, and ocr-web did not write it. Publishing replaces it."),
             Found.EDITED: _(
@@ -92,7 +94,7 @@ class Preview:
 
     @property
     def digest(self) -> str:
-        """Of all that the maintainer agrees to."""
+        """A hash of all that the maintainer agrees to, to detect a change after the preview."""
         return digest(self.path, self.text, self.present if self.warning else "")
 
     @property
@@ -119,7 +121,7 @@ def _checksum(body: str) -> str:
 
 
 def branch_for(folder: str) -> str:
-    """Each folder's guide has its own, so that one is never held up by another."""
+    """Name the branch for a folder's guide. Each has its own, so that it can be merged alone."""
     slug = re.sub(r"[^A-Za-z0-9]+", "-", folder)[:60].strip("-")
     return "-".join(filter(None, [BRANCH, slug, folder and digest(folder)[:6]]))
 
@@ -134,7 +136,7 @@ def latest(repo: Repository, folder: str) -> GuidePublication | None:
 
 
 def path_for(repo: Repository, folder: str, typed: str = "") -> str:
-    """The one that was typed, or else the one that was used last."""
+    """Choose the file's path: the typed path, else the last one used, else the default."""
     if not typed.strip():
         if earlier := GuidePublication.objects.filter(repo=repo, folder=folder).first():
             return earlier.path
@@ -188,6 +190,7 @@ def _planned(repo: Repository, folder: str, path: str, text: str) -> Preview:
 
 
 def _wish(seen: Preview, actor: str, overwrite: bool) -> GuidePublication:
+    """Make an unsaved publication from a preview, unless it would overwrite without consent."""
     if seen.warning and not overwrite:
         said = _("Nothing was pushed. Choose another path, or agree to overwrite the file.")
         raise UserError(f"{seen.warning} {said}")
@@ -199,7 +202,10 @@ def _wish(seen: Preview, actor: str, overwrite: bool) -> GuidePublication:
 def request(
     seen: Preview, actor: str, shown: str = "", overwrite: bool = False
 ) -> GuidePublication:
-    """Queue the publication in place of one that still waits. `shown` is a preview's digest."""
+    """Queue a publication, replacing any unfinished one for the same folder.
+
+    `shown` is the digest of the preview that the maintainer saw. A stale digest is refused.
+    """
     if shown not in ("", seen.digest):
         raise UserError(
             _("The changes are no longer those that you saw. Look again, then publish.")
@@ -218,6 +224,7 @@ def _drop_unfinished(seen: Preview) -> None:
 
 
 def publish_now(seen: Preview, actor: str, overwrite: bool = False) -> GuidePublication:
+    """Publish at once, without a worker. This is for the command."""
     wish = _wish(seen, actor, overwrite)
     with repository_lock(seen.repo):
         _drop_unfinished(seen)
@@ -230,7 +237,7 @@ def publish_now(seen: Preview, actor: str, overwrite: bool = False) -> GuidePubl
 
 
 def publish_pending(repo: Repository, progress: Progress = silent) -> None:
-    """Safe to repeat. One folder's failure does not hold up another's guide."""
+    """Push a repository's queued guides. Safe to repeat, and one failure does not stop the rest."""
     failure = None
     with repository_lock(repo):
         waiting = GuidePublication.objects.filter(repo=repo, state=State.PENDING)

@@ -1,1 +1,1 @@
-"""The files that the knowledge base reads and writes."""
+"""File formats of the knowledge base. `pattern_file` reads and writes the pattern library."""

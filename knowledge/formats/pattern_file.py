@@ -31,10 +31,12 @@ _SYNONYMS = {
 
 
 class Entry(NamedTuple):
+    """One pattern as read from a file, with the extra data that a policy does not hold."""
+
     pattern: Pattern
     false_positives: list[Any]
     unread: list[str]
-    """The keys that mean nothing here."""
+    """The keys that were not recognised, which the import warns about."""
     examples: Sequence[str] = ()
     """The ids of the findings that it was made from."""
 

@@ -1,0 +1,1 @@
+"""The knowledge base's commands. Each module in `commands` is one `ocr-web` subcommand."""

@@ -21,7 +21,7 @@ LOOK_SECONDS = 2
 
 
 def keep_filled(has_room: Callable[[], bool] = lambda: True) -> None:
-    """Runs for ever. It stops between slices whenever other work needs the room."""
+    """Embed new documents for ever. It pauses between batches while `has_room` returns False."""
     is_checked, last_error = False, ""
     while choice := chosen():
         try:
@@ -32,7 +32,8 @@ def keep_filled(has_room: Callable[[], bool] = lambda: True) -> None:
                 is_checked, last_error = True, ""
             time.sleep(LOOK_SECONDS)
         except Exception as error:
-            if last_error != (last_error := str(error)):
+            if str(error) != last_error:
+                last_error = str(error)
                 is_bug = not isinstance(error, UserError | OSError)
                 log.warning("No vectors can be made yet: %s", error, exc_info=is_bug)
             time.sleep(PAUSE_SECONDS)

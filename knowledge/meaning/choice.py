@@ -1,4 +1,4 @@
-"""Which model gives texts their meaning, and where its vectors are kept. This loads no model."""
+"""Read from the settings which embedding model to use, and where its vectors go. Loads no model."""
 
 import hashlib
 from dataclasses import dataclass, field
@@ -18,11 +18,13 @@ _FOR_A_LOCAL_MODEL = _RUNTIME + _FOR_VECTORS
 
 @dataclass(frozen=True)
 class Choice:
+    """The configured embedding model."""
+
     model: str
     folder: Path
     """Holds this model's vectors, so that those of two models are never compared."""
     url: str = field(default="", repr=False)
-    """Of the endpoint. With none, the model runs on this machine."""
+    """The endpoint's URL. If it is empty, the model runs on this machine."""
     key: str = field(default="", repr=False)
 
     @property
@@ -41,7 +43,7 @@ def chosen() -> Choice | None:
 
 
 def weights_version(model: str) -> tuple[int, ...]:
-    """A folder's model can be replaced under the same name."""
+    """Identify a local folder's weights by size and time, so that replacing them is noticed."""
     try:
         weights = Path(model, "model.safetensors").stat()
     except OSError:

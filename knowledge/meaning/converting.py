@@ -79,7 +79,7 @@ def _pooling(config: dict[str, Any]) -> str:
 
 
 def _refuse_others(config: dict[str, Any], modules: list[Any], pooling: dict[str, Any]) -> None:
-    """What is not run here would give vectors that look right and mean nothing."""
+    """Refuse a model with unsupported parts, since its vectors would be silently wrong."""
     choices = [
         ("architecture", config.get("model_type"), _FAMILIES),
         ("position embedding", config.get("position_embedding_type", "absolute"), ["absolute"]),

@@ -25,6 +25,8 @@ _loading = threading.Lock()
 
 
 class Encoder(Protocol):
+    """Anything that turns texts into vectors: a local model or an endpoint."""
+
     def embed(self, texts: Sequence[str]) -> "NDArray[np.float32]": ...
 
 
@@ -33,7 +35,7 @@ def _models() -> Path:
 
 
 def for_filling(choice: Choice) -> Encoder:
-    """This downloads and converts a local model if it must, which takes minutes."""
+    """Load the model for embedding documents. A first download and conversion can take minutes."""
     if choice.url:
         from knowledge.meaning.endpoint import Embeddings
 
@@ -57,7 +59,10 @@ def for_filling(choice: Choice) -> Encoder:
 
 
 def for_searching(choice: Choice) -> Encoder:
-    """Kept loaded, and apart from the one that fills, so that no search waits for a batch."""
+    """Get the cached model for queries.
+
+    It is a separate instance, so no search waits for a batch.
+    """
     with _loading:
         return _for_searching(choice)
 
@@ -78,7 +83,7 @@ def _for_searching(choice: Choice) -> Encoder:
 
 
 def check_dimensions(choice: Choice, given: int, stored: int) -> None:
-    """An endpoint can put another model behind the same name."""
+    """Raise if the vectors' length has changed, which means that the model was replaced."""
     if stored and given != stored:
         raise UserError(
             f"The model {choice.model} now gives vectors of {given} numbers, and the stored ones "

@@ -21,7 +21,7 @@ class Embeddings(ModelService):
     may_retry = True
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row of length 1 for each text. What is refused is sent again in smaller pieces."""
+        """Return a unit vector for each text. A refused request is retried in smaller pieces."""
         return self._as_unit_rows(self._in_pieces([cleaned("note", text) for text in texts]))
 
     def _in_pieces(self, texts: list[str]) -> list[object]:

@@ -1,4 +1,4 @@
-"""Why the last try failed, kept in a file so that every process of this machine knows."""
+"""Remember why embedding last failed, in a file that every process on this machine can read."""
 
 import time
 from contextlib import suppress
@@ -10,6 +10,8 @@ PAUSE_SECONDS = 60
 
 
 class Failure(StrEnum):
+    """Which activity failed. The value is the name of the file that holds the reason."""
+
     FILLING = "filling.failed"
     SEARCHING = "searching.failed"
 

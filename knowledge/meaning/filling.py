@@ -1,7 +1,7 @@
-"""Keep this machine's vectors level with the database, by following its change sequence.
+"""Keep this machine's vectors up to date, by following the database's change sequence.
 
-Changed documents are listed at once, and embedded a slice at a time. Each slice is one commit,
-so the work can stop or be killed anywhere, and searches use whatever has been done.
+Changed documents are listed at once, and then embedded in small batches. Each batch is one commit,
+so the work can be stopped or killed at any point, and searches use whatever is done.
 """
 
 import hashlib
@@ -25,7 +25,7 @@ from knowledge.meaning.status import NOT_INSTALLED
 from knowledge.queries.backlog import backlog_between
 from knowledge.queries.conversations import PART_OF
 from knowledge.queries.documents import BY_OWN_ID, Document, owners
-from knowledge.queries.index import database_position, key_of
+from knowledge.queries.index import database_position, key_of, parts_of
 from reviews.domain.errors import UserError
 from reviews.domain.progress import Progress, silent
 from reviews.scoping import current
@@ -34,11 +34,12 @@ log = logging.getLogger(__name__)
 
 SLICE = 64
 DAY_SECONDS = 24 * 3600
-# Another model's vectors are kept this long, so that trying a model costs no second filling.
+# An earlier model's vectors are kept this long, so that going back to that model is free.
 OTHERS_KEPT_SECONDS = 7 * DAY_SECONDS
 
 _EMBEDDING = "Embedding"
-# Decisions and answered threads go before these. Traces are too long for one vector to say much.
+# The order in which kinds of document are embedded, lowest first. Answered threads take turn 1.
+# Traces are not listed, because they are too long for one vector to say much about them.
 _TURNS = {"decision": 0, "note": 0, "pattern": 0, "discussion": 2, "finding": 3}
 _TURNS |= {"pull_request": 4, "commit": 5}
 _ANSWERED = 1
@@ -48,10 +49,10 @@ _ANSWERED = 1
 def fill(
     progress: Progress = silent, may_go_on: Callable[[], bool] = lambda: True, check: bool = True
 ) -> None:
-    """Return when every document has its vector, or when `may_go_on` says no between slices.
+    """Embed documents until all have a vector, or until `may_go_on` returns False.
 
-    With `check`, the cache and the model are tried first, and mended if they are damaged.
-    If another process is filling, this follows its progress and then does what is left.
+    With `check`, the cache and the model are tested first, and rebuilt if they are damaged. If
+    another process is filling, this reports that process's progress and then does what is left.
     """
     if not (choice := chosen()):
         return
@@ -121,7 +122,8 @@ def _list_changes(stored: Ledger, progress: Progress) -> None:
     )
     found = backlog.documents("Listing documents", progress)
     stored.list_documents(row for subject, _, one in found for row, _ in _rows(subject, one))
-    # A removed repository's vectors go at once. Others get a day, as `rebuild` brings them back.
+    # A removed repository's vectors are deleted at once. Other unused vectors are kept for a day,
+    # because `rebuild` removes documents and then brings them back.
     is_removal = bool(listed - owners(listed).keys())
     if is_removal or abs(time.time() - stored.state.swept_at) > DAY_SECONDS:
         _sweep(stored, is_removal)
@@ -141,14 +143,14 @@ def _sweep(stored: Ledger, at_once: bool) -> None:
 
 
 def _rows(subject: str, document: Document) -> Iterator[tuple[Row, str]]:
-    """Its row and its text, if it is worth embedding."""
+    """Yield the document's ledger row and text, or nothing if it is not worth embedding."""
     if document.kind in _TURNS and (text := texts.text_of(document)):
         turn = _ANSWERED if ("kind", "discussion") in document.tags else _TURNS[document.kind]
         row = Row(
             key=key_of(subject, document.owner, document.id),
             owner=document.owner,
             request=dict(document.tags).get(PART_OF),
-            # Within a kind, the newest go first.
+            # One number to sort by: the kind's turn, and within a kind, the newest day first.
             turn=turn * 10_000_000 - document.at.toordinal(),
             digest=hashlib.blake2b(text.encode(errors="replace"), digest_size=16).digest(),
         )
@@ -158,7 +160,7 @@ def _rows(subject: str, document: Document) -> Iterator[tuple[Row, str]]:
 def _embed(
     choice: Choice, stored: Ledger, keys: list[str], encoder: Callable[[], encoders.Encoder]
 ) -> None:
-    """The documents are read again, because they may have changed or gone since their listing."""
+    """Embed one batch. Its documents are read again, in case they changed after being listed."""
     from knowledge.meaning import neighbours
 
     found = [pair for subject, document in _documents(keys) for pair in _rows(subject, document)]
@@ -174,9 +176,8 @@ def _embed(
 
 def _documents(keys: list[str]) -> Iterator[tuple[str, Document]]:
     ids = defaultdict(list)
-    for key in keys:
-        subject, number, id = key.split(":", 2)
-        ids[subject, int(number)].append(id)
+    for parts in map(parts_of, keys):
+        ids[parts.subject, parts.repo_id].append(parts.id)
     repos = owners({owner for _, owner in ids})
     for (subject, owner), some in ids.items():
         if owner in repos:

@@ -36,14 +36,16 @@ _UNUSED = "NOT EXISTS (SELECT 1 FROM documents WHERE vector = vectors.id)"
 
 
 class Damaged(OSError):
-    """Unlike a full disk or a missing permission, this is mended by starting again."""
+    """The ledger's file is corrupt. Unlike a full disk, this is fixed by deleting the file."""
 
 
 class Row(NamedTuple):
+    """One document as the ledger lists it."""
+
     key: str
     owner: int
     request: str | None
-    """The pull request with which it is replaced."""
+    """The pull request that it is part of. All of a pull request's rows are replaced together."""
     turn: int
     """The lowest is embedded first."""
     digest: bytes
@@ -58,6 +60,8 @@ class Snapshot(NamedTuple):
 
 
 class State(NamedTuple):
+    """How far the ledger has come. It is stored as JSON, in the same commit as the rows."""
+
     position: Position | None = None
     """In the change sequence. The documents are listed up to it, but may have no vector yet."""
     done: int = 0
@@ -75,7 +79,7 @@ class State(NamedTuple):
 
 
 class Ledger:
-    """It has one writer at a time; the caller sees to it. Readers never wait."""
+    """An open ledger file. The caller must ensure one writer at a time. Readers never wait."""
 
     def __init__(self, database: sqlite3.Connection, folder: Path) -> None:
         self._database, self.folder = database, folder
@@ -103,11 +107,12 @@ class Ledger:
             raise sqlite3.DatabaseError(found)
 
     def numbers_of(self, keys: Collection[str]) -> dict[str, bytes]:
+        """Return the packed vector of each of these documents that has one."""
         query = "SELECT key, numbers FROM documents JOIN vectors ON id = vector WHERE key"
         return dict(self._all(f"{query} {_AMONG}", json.dumps(list(keys))))
 
     def documents_with(self, ids: Collection[int], limit: int) -> list[tuple[str, int]]:
-        """Their keys, each with its vector's id."""
+        """List the documents that use these vectors, as (key, vector ID) pairs."""
         query = f"SELECT key, vector FROM documents WHERE vector {_AMONG} LIMIT ?"
         return self._all(query, json.dumps(list(ids)), limit)
 
@@ -120,13 +125,14 @@ class Ledger:
         return bool(self._all("SELECT 1 FROM vectors WHERE digest = ?", digest))
 
     def waiting(self, limit: int) -> list[str]:
+        """List the keys of the next documents to embed."""
         query = "SELECT key FROM documents WHERE vector IS NULL ORDER BY turn LIMIT ?"
         return [key for (key,) in self._all(query, limit)]
 
     def forget(
         self, keys: Iterable[str], owners: Iterable[int] = (), requests: Iterable[str] = ()
     ) -> None:
-        """These documents' vectors stay, in case their texts come back."""
+        """Remove documents. Their vectors are kept, in case the same texts come back."""
         for column, values in ("key", keys), ("owner", owners), ("request", requests):
             self._all(f"DELETE FROM documents WHERE {column} {_AMONG}", json.dumps(list(values)))
 
@@ -138,11 +144,14 @@ class Ledger:
         self._database.executemany(f"REPLACE INTO documents VALUES (?, ?, ?, ?, ({vector}))", rows)
 
     def add_vectors(self, numbers: Iterable[tuple[bytes, bytes]]) -> None:
-        """Each after its text's digest."""
+        """Store (text digest, packed vector) pairs."""
         self._database.executemany("INSERT INTO vectors (digest, numbers) VALUES (?, ?)", numbers)
 
     def sweep(self, at_once: bool) -> int:
-        """Delete the vectors that no document has now, nor had at the last sweep; count them."""
+        """Delete vectors that are unused now and were at the last sweep, and return their count.
+
+        With `at_once`, every unused vector is deleted.
+        """
         deleted = f"DELETE FROM vectors WHERE (was_unused OR ?) AND {_UNUSED}"
         count = self._database.execute(deleted, [at_once]).rowcount
         self._all("UPDATE vectors SET was_unused = NULL WHERE was_unused")
@@ -170,7 +179,7 @@ def writing(folder: Path) -> Iterator[Ledger]:
 
 
 def reading(folder: Path) -> AbstractContextManager[Ledger]:
-    """As it is at one moment. This never creates the file."""
+    """Open a consistent, read-only view of the ledger. This never creates the file."""
     return _opened(folder, "rw", "PRAGMA mmap_size=2000000000; BEGIN")
 
 

@@ -52,6 +52,8 @@ def _source(model: str) -> Path:
 
 
 class LocalModel:
+    """An embedding model that CTranslate2 runs in this process."""
+
     def __init__(self, model: str, cache_folder: Path) -> None:
         folder = prepare(model, cache_folder)
         self._shape = converting.Shape.model_validate_json((folder / converting.SHAPE).read_bytes())
@@ -62,7 +64,7 @@ class LocalModel:
         self._encoder = ctranslate2.Encoder(str(folder), intra_threads=_THREADS)
 
     def embed(self, texts: Sequence[str]) -> NDArray[np.float32]:
-        """One row of length 1 for each text."""
+        """Return a unit vector for each text."""
         numbered = [self._tokenizer.encode(text).ids for text in texts]
         order = sorted(range(len(texts)), key=lambda row: len(numbered[row]))
         vectors = np.empty((len(texts), self.dimensions), np.float32)

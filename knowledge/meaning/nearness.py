@@ -1,7 +1,8 @@
-"""How near in meaning the documents are to a text, or to one of them.
+"""Find the documents that are nearest in meaning to a text, or to another document.
 
-Nothing here fails or waits for a download: with no answer, its callers go on by words. numpy is
-loaded only once there are vectors, so that it does not slow the commands that have none.
+Nothing here raises or waits for a download. When vectors cannot be used, the result is None or
+empty, and callers fall back on words. numpy is imported only once there are vectors, so that it
+does not slow down other commands.
 """
 
 import logging
@@ -18,7 +19,7 @@ from knowledge.meaning.choice import Choice, chosen
 from knowledge.meaning.failures import Failure
 from knowledge.meaning.scale import Scale
 from knowledge.models import TEAM
-from knowledge.queries.index import indexed_position, reading_index
+from knowledge.queries.index import indexed_position, parts_of, reading_index
 from knowledge.search.query import Group, Keys, Node
 from reviews.scoping import current
 
@@ -28,29 +29,32 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
-# A filter may let less than its average share of the nearest through, so look this much further.
+# A filter may pass fewer of the nearest documents than expected, so fetch this many times more.
 _MARGIN = 1.25
 _MAX_WIDENING = 4
-# Asking the word index about a document costs this much more than comparing its vector.
+# Checking a document against the word index costs this many times more than comparing its vector.
 _SIFTING_COST = 2
 
 
 @dataclass(frozen=True)
 class Nearness:
+    """One vector, of a query or a document, to compare with the stored vectors."""
+
     folder: Path
     vector: bytes
     scale: Scale
-    """What this model's cosines amount to."""
+    """Converts this model's cosines to the scale that all models share."""
 
     def of(self, keys: Collection[str]) -> dict[str, float]:
-        """The cosines of those that have a vector."""
+        """Return the cosine similarity of each of these documents that has a vector."""
         return dict(self._among(_numbers_of(self.folder, keys), len(keys)))
 
     def nearest(self, limit: int, among: Node | None = None) -> list[tuple[str, float]]:
-        """Keys with their cosines, the nearest first, of what is in scope and matches `among`.
+        """List the nearest documents that are in scope and match `among`, as (key, cosine).
 
-        The word index has the last word on both, and on whether a document still exists. Where
-        many documents match, the nearest of all are put to it. Where few do, each is compared.
+        The word index decides what is in scope, what matches and what still exists. If many
+        documents match, the nearest vectors are found first and then filtered by the word index. If
+        few match, each match's vector is compared.
         """
         if limit < 1 or not indexed_position():
             return []
@@ -67,7 +71,10 @@ class Nearness:
     def _sift(
         self, stored: ledger.Ledger, wanted: Node, limit: int, matching: int
     ) -> dict[str, float] | None:
-        """The nearest that match, or None if it is less work to compare all that match."""
+        """Find the nearest vectors and then filter them.
+
+        None if comparing all matches is cheaper.
+        """
         from knowledge.meaning import neighbours
 
         found: dict[str, float] = {}
@@ -101,7 +108,7 @@ def _best(cosines: dict[str, float], limit: int) -> list[tuple[str, float]]:
 
 
 def to_text(text: str) -> Nearness | None:
-    """None when meaning is off, has no vectors yet, or has failed in the last minute."""
+    """Embed a query. None if meaning is off, has no vectors yet, or failed in the last minute."""
     choice, text = _usable(), text.strip()[: texts.MAX_CHARS]
     if not (choice and text) or Failure.SEARCHING.is_recent(choice.folder):
         return None
@@ -118,7 +125,7 @@ def to_text(text: str) -> Nearness | None:
 
 @lru_cache(maxsize=64)
 def _embedded(choice: Choice, text: str, dimensions: int) -> bytes:
-    """Kept, because a page and its further pages ask the same several times."""
+    """Embed one text. It is cached, because each page of results repeats the same query."""
     from knowledge.meaning import neighbours
 
     vectors = encoders.for_searching(choice).embed([text])
@@ -128,19 +135,19 @@ def _embedded(choice: Choice, text: str, dimensions: int) -> bytes:
 
 
 def to_document(key: str) -> Nearness | None:
-    """None also when this document has no vector. No model is needed."""
+    """Use a document's stored vector, with no model. None if it has none, or meaning is off."""
     if (choice := _usable()) and (found := _numbers_of(choice.folder, [key])) and (its := scale()):
         return Nearness(choice.folder, found[key], its)
     return None
 
 
 def scale() -> Scale | None:
-    """Of the stored vectors. None when meaning is off, or the model has not run yet."""
+    """Return the stored vectors' scale. None if meaning is off, or the model has not run yet."""
     return ledger.state_in(choice.folder).scale if (choice := _usable()) else None
 
 
 def vectors_of(keys: Collection[str]) -> "dict[str, NDArray[np.float32]] | None":
-    """The vectors, of length 1, of those that have one. None when none has."""
+    """Return the unit vector of each of these documents that has one, or None if none has."""
     if not ((choice := _usable()) and (found := _numbers_of(choice.folder, keys))):
         return None
     from knowledge.meaning import neighbours
@@ -156,8 +163,8 @@ def _usable() -> Choice | None:
 def _in_scope(keys: Collection[str]) -> Collection[str]:
     if (repos := current.visible()) is None:
         return keys
-    owners = {str(owner) for owner in (TEAM, *repos)}
-    return [key for key in keys if key.split(":", 2)[1] in owners]
+    owners = {TEAM, *repos}
+    return [key for key in keys if parts_of(key).repo_id in owners]
 
 
 def _numbers_of(folder: Path, keys: Collection[str]) -> dict[str, bytes]:

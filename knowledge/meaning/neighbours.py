@@ -32,7 +32,7 @@ _AT_ONCE = 2000
 
 
 def packed(vectors: NDArray[np.float32]) -> list[bytes]:
-    """One byte for each number, which moves a cosine by about 0.001."""
+    """Quantise vectors to one byte for each number. That changes a cosine by about 0.001."""
     scaled = vectors * (127 / np.abs(vectors).max(axis=1, keepdims=True))
     return [row.tobytes() for row in scaled.round().astype(np.int8)]
 
@@ -42,14 +42,14 @@ def _matrix(rows: Sequence[bytes]) -> NDArray[np.int8]:
 
 
 def unpacked(rows: Iterable[bytes]) -> NDArray[np.float32]:
-    """Rows of length 1."""
+    """Turn packed vectors back into unit vectors."""
     vectors = _matrix(list(rows)).astype(np.float32)
     vectors /= np.linalg.norm(vectors, axis=1, keepdims=True)
     return vectors
 
 
 def nearest_of(rows: Sequence[bytes], vector: bytes, limit: int) -> list[tuple[int, float]]:
-    """The places of the nearest rows with their cosines, found by comparing every one."""
+    """Compare every row with the vector, and return the nearest as (row index, cosine)."""
     return _scan(_matrix(rows), vector, limit) if rows else []
 
 
@@ -63,6 +63,8 @@ def _pairs(found: Any) -> list[tuple[int, float]]:
 
 
 class _Recent(NamedTuple):
+    """A cache of the vectors that are newer than the snapshot."""
+
     version: object = None
     ids: Sequence[int] = ()
     matrix: NDArray[np.int8] = np.empty((0, 0), np.int8)
@@ -74,7 +76,7 @@ _searching = threading.Lock()
 
 
 def nearest(ledger: Ledger, vector: bytes, limit: int) -> dict[int, float]:
-    """The cosines by vector id, the highest first. Some may be of no document any more."""
+    """Return the nearest vectors' cosines by ID, highest first. Some may belong to no document."""
     global _recent
     state = ledger.state
     with _searching:
@@ -134,7 +136,7 @@ def drop_damaged_snapshot(ledger: Ledger) -> None:
 
 
 def update_snapshot(ledger: Ledger, progress: Progress) -> None:
-    """Write a new one if it is due. It is made from the ledger, so nothing is embedded again."""
+    """Write a new snapshot if one is due. It uses the ledger's vectors, and embeds nothing."""
     name, checksum, last_id = ledger.state.snapshot
     old = ledger.folder / name
     newest = ledger.state.last_id
@@ -154,7 +156,7 @@ def update_snapshot(ledger: Ledger, progress: Progress) -> None:
 
 
 def replace_snapshot(ledger: Ledger, snapshot: Snapshot) -> None:
-    """A process that has mapped the old file keeps it until its next search."""
+    """Switch to a snapshot and delete the others. A process that mapped one can still read it."""
     ledger.commit(snapshot=snapshot)
     for file in ledger.folder.glob("*.usearch"):
         if file.name != snapshot.name:

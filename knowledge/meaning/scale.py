@@ -31,11 +31,16 @@ PAIRS = (
 
 
 class Scale(NamedTuple):
+    """A model's mean cosine for unrelated remarks, and for remarks that say the same thing."""
+
     unrelated: float
     alike: float
 
     def closeness(self, cosine: Any) -> Any:
-        """Of a number or an array. It can be below 0, and is above 1 for the same words."""
+        """Rescale a cosine or an array, so that unrelated is 0 and a paraphrase is 1.
+
+        The result can be below 0, and is above 1 for identical texts.
+        """
         return (cosine - self.unrelated) / (self.alike - self.unrelated)
 
 

@@ -26,6 +26,8 @@ class State(StrEnum):
 
 @dataclass(frozen=True)
 class Status:
+    """The state of search by meaning, as pages, commands and the API report it."""
+
     state: State
     done: int | None = None
     total: int | None = None

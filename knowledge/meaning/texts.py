@@ -1,4 +1,4 @@
-"""The part of a document that its vector stands for."""
+"""Choose the text of a document that is embedded."""
 
 import re
 
@@ -13,7 +13,10 @@ _NOT_PROSE = re.compile(r"(?s:```.*?(?:```|\Z))|https?://\S+|@[\w-]+|^>.*", re.M
 
 
 def text_of(document: Document) -> str:
-    """Its file and its prose. A model reads only an opening, which code and links would use up."""
+    """Return a document's path and the start of its prose.
+
+    A model reads only the first few hundred tokens, so code, links and quotations are removed.
+    """
     path = document.paths[0] if len(document.paths) == 1 else ""
     title = "" if document.title_is_excerpt or document.kind == "finding" else document.title
     whole = f"{title}\n{document.body[:_READ_CHARS]}"

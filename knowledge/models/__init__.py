@@ -1,4 +1,8 @@
-"""What maintainers write down, which is kept for good, and the last hour's questions."""
+"""The knowledge base's tables: decisions, patterns and notes.
+
+Guide edits and Ask's questions are defined in `curating.models` and `asking.models`, and are
+exported here too. Start with `decisions`.
+"""
 
 from knowledge.asking.models import Consulted, Question
 from knowledge.curating.models import GuideEdit, GuidePublication

@@ -11,6 +11,8 @@ from reviews.scoping.rows import Scoped
 
 
 class Decision(Scoped):
+    """Something that the team has agreed, with its reason and the findings that it came from."""
+
     class Kind(models.TextChoices):
         SETTLED = "settled", _("Settled: do not raise it again")
         LOOK_FOR = "look_for", _("Agreed: look for it in every review")
@@ -45,7 +47,7 @@ class Decision(Scoped):
 
     @property
     def entry(self) -> schema.Data:
-        """As a policy holds it."""
+        """The decision as an entry of a policy's `decisions` list."""
         text = schema.decision_text(self.policy_text, self.kind == self.Kind.LOOK_FOR)
         return {"id": self.key, "paths": self.paths, "text": text}
 

@@ -8,7 +8,7 @@ from reviews.domain.findings.titles import title_of
 from reviews.domain.policy import schema
 from reviews.models import Finding
 
-# Stands for a repository's id where something belongs to the whole team.
+# Used in place of a repository's ID for what all repositories share, such as patterns.
 TEAM = 0
 
 
@@ -44,6 +44,6 @@ class Pattern(models.Model):
 
     @property
     def entry(self) -> schema.Data:
-        """As a policy holds it."""
+        """The pattern as an entry of a policy's `patterns` list."""
         values = {name: getattr(self, name) for name in schema.Pattern.model_fields}
         return {name: value for name, value in (values | {"id": self.key}).items() if value}

@@ -1,4 +1,4 @@
-"""Notes that maintainers pin to a guide."""
+"""Notes that maintainers add to a guide."""
 
 from django.db import models
 from django.utils import timezone
@@ -8,6 +8,11 @@ from reviews.scoping.rows import Scoped
 
 
 class Pin(Scoped):
+    """A maintainer's note in a guide.
+
+    Pages call it a note, but `Note` is the model for git notes.
+    """
+
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="+")
     # Empty for the whole repository.
     folder = models.TextField(blank=True)

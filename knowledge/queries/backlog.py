@@ -1,4 +1,4 @@
-"""What a cache of documents must read again to get from one position in the changes to another."""
+"""Work out which documents have changed since the search index or the vectors were last updated."""
 
 from collections import defaultdict
 from collections.abc import Iterator
@@ -20,12 +20,15 @@ SMALL_BACKLOG = 2000
 
 @dataclass
 class Backlog:
+    """The documents that must be read again to catch up with the database."""
+
     from_scratch: bool = False
     whole: set[int] = field(default_factory=set)
     """The repositories all of whose documents are replaced."""
     ids: dict[tuple[int, str], set[str]] = field(default_factory=lambda: defaultdict(set))
 
     def size(self) -> int:
+        """Estimate how many documents must be read."""
         rows = sum(model.objects.filter(repo__in=self.whole).count() for model in (Commit, Finding))
         for parts in all_posts(), PullRequest.objects.all():
             rows += parts.filter(repo__in=self.whole).count()
@@ -36,7 +39,7 @@ class Backlog:
         return rows + sum(map(len, self.ids.values()))
 
     def keys(self) -> list[str]:
-        """Of the other documents that are replaced or gone."""
+        """List the keys of changed or deleted documents, outside the `whole` repositories."""
         return [
             key_of(subject, repo_id, id)
             for (repo_id, subject), ids in self.ids.items()
@@ -45,7 +48,10 @@ class Backlog:
         ]
 
     def requests(self) -> list[str]:
-        """A pull request has a document for each post, and some of those may be gone."""
+        """List the changed pull requests.
+
+        Each is replaced whole, since some of its posts may have been deleted.
+        """
         return [
             part_of(repo_id, number)
             for (repo_id, subject), numbers in self.ids.items()
@@ -56,7 +62,7 @@ class Backlog:
     def documents(
         self, step: str, progress: Progress
     ) -> Iterator[tuple[str, Repository, Document]]:
-        """What takes their place, each with its subject."""
+        """Load the current documents, each as (subject, repository, document)."""
         done, total = 0, self.size()
         for repo in owners(self.whole | {repo_id for repo_id, _ in self.ids}).values():
             for subject, load in LOADERS.items():
@@ -70,6 +76,7 @@ class Backlog:
 
 
 def backlog_between(at: Position | None, target: Position) -> Backlog:
+    """Find what changed between two positions. If that cannot be known, everything is listed."""
     # Position 0 is an empty database, whichever it was.
     is_ours = at and at.layout == target.layout and (at.epoch == target.epoch or not at.seq)
     changes = changes_between(at.seq, target.seq) if at and is_ours else None

@@ -1,4 +1,7 @@
-"""What was decided about a finding, by whom, and why."""
+"""Work out what was decided about a finding, by whom, and why.
+
+Search results, decisions, the guide and the MCP tools all show this same conclusion.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Sequence
@@ -28,7 +31,7 @@ if TYPE_CHECKING:
 
 
 class Source(StrEnum):
-    """What a conclusion rests on."""
+    """The kind of evidence that a conclusion comes from."""
 
     REPLY = "reply"
     ANSWER = "answer"
@@ -57,12 +60,14 @@ _LABELS = {
 
 @dataclass(frozen=True)
 class Remark:
+    """A reply or other evidence that a conclusion quotes, with its author and date."""
+
     text: str
     """Whole sentences, with no markup but backticks."""
     author: str = ""
     at: datetime | None = None
     url: str = ""
-    """Its place on the forge."""
+    """Its URL on the forge."""
     markdown: str = ""
     """All of it, as it was written."""
 
@@ -78,13 +83,15 @@ class Remark:
 
 @dataclass(frozen=True)
 class Request:
+    """The pull request that a conclusion belongs to."""
+
     number: int
     title: str
     repo: str
 
     @property
     def url(self) -> str:
-        """Its page here. Only on demand, since loading the routes doubles a command's time."""
+        """Its page in ocr-web. Computed on demand, since loading the routes slows a command."""
         return address_of(self.repo, self.number)
 
     def as_json(self) -> dict[str, Any]:
@@ -96,18 +103,20 @@ class Request:
 
 @dataclass(frozen=True)
 class Conclusion:
+    """What was decided about a finding, with the words that decided it."""
+
     outcome: str
     """A finding's outcome, or a decision's status. A pull request's text has none."""
     rests_on: Source
     reply: Remark | None = None
-    """What decided it or, with no verdict, the answer. For `CODE` it is the reader's account."""
+    """The deciding reply or, with no verdict, the answer. For `CODE`, what git showed."""
     explanation: Remark | None = None
     """Another reply of the thread, which holds the reason or, after an answer, the last word."""
     model: str = ""
     """The model whose reading gave the verdict."""
     pull_request: Request | None = None
     decisions: Sequence[Decision] = ()
-    """The standing decisions that record the thread, or the one that supersedes this decision."""
+    """The current decisions that record the thread, or the decision that supersedes this one."""
 
     @property
     def is_decided(self) -> bool:
@@ -127,13 +136,13 @@ class Conclusion:
 
     @property
     def labelled(self) -> list[tuple[str, Remark]]:
-        """All that there is to show, each with what it is."""
+        """The remarks to show, each with its heading."""
         both = (self.reply_label, self.reply), (self.explanation_label, self.explanation)
         return [(label, remark) for label, remark in both if remark]
 
     @property
     def remarks(self) -> list[Remark]:
-        """People's own words."""
+        """Only the remarks that are people's own words."""
         is_said = self.rests_on not in (Source.CODE, Source.REACTION, Source.REVIEWER_MARK)
         said = self.reply if is_said else None, self.explanation
         return [remark for remark in said if remark and remark.text]
@@ -154,7 +163,7 @@ class Conclusion:
 
 
 def conclusions_of(findings: Iterable[Finding]) -> dict[str, Conclusion]:
-    """By id, for every finding given. A page of them takes a fixed number of queries."""
+    """Return each finding's conclusion by finding ID, with a fixed number of queries."""
     if not (rows := list(findings)):
         return {}
     # Loading the rules for replies would slow a search that finds no thread.
@@ -179,7 +188,7 @@ def conclusions_of(findings: Iterable[Finding]) -> dict[str, Conclusion]:
 
 
 def conclusions_of_decisions(decisions: Iterable[Decision]) -> dict[str, Conclusion]:
-    """By id. Load them with their `superseded_by`."""
+    """Return each decision's conclusion by ID. Load them with `select_related("superseded_by")`."""
     return {
         str(one.pk): Conclusion(
             one.status,
@@ -202,7 +211,7 @@ def reasons_for(findings: Sequence[Finding]) -> list[str]:
 def requests_named(
     places: Iterable[tuple[int, int | None]],
 ) -> dict[tuple[int, int | None], Request]:
-    """By repository and number. One that no source has described has just its number."""
+    """Look up pull requests by (repository ID, number). One that is not stored has no title."""
     wanted = {(repo, number) for repo, number in places if number}
     repos = {repo for repo, _number in wanted}
     names = dict(Repository.objects.filter(pk__in=repos).values_list("pk", "name"))
@@ -246,7 +255,10 @@ def _remark(reply: CommentRecord | None) -> Remark | None:
 
 
 def _reply_behind(evidence: Evidence, thread: "Thread") -> CommentRecord | None:
-    """A reply's evidence names it. A model's opinion has only its time and its opening words."""
+    """Find the reply that a piece of evidence came from.
+
+    A reply's evidence has the reply's ID in its key. A model's may only quote the reply's opening.
+    """
     if evidence.basis != Basis.STATEMENT:
         return None
     id = evidence.key.partition("@")[0].removeprefix("reply:")

@@ -25,7 +25,7 @@ def part_of(repo_id: int, number: int | str) -> str:
 
 
 def whole_requests(repos: Owners, numbers: Sequence[str] | None) -> Iterator[Document]:
-    """Every document of these pull requests, or of all."""
+    """Load every document of these pull requests. With None, of all pull requests."""
     requests, posts = PullRequest.objects.all(), standing_posts()
     if numbers is not None:
         wanted = list(map(int, numbers))
@@ -66,7 +66,11 @@ def _descriptions(repos: Owners, rows: QuerySet[PullRequest]) -> Iterator[Docume
 
 
 def _posts(repos: Owners, rows: QuerySet[Comment]) -> Iterator[Document]:
-    """A bot's post that was understood is a summary, or its findings are documents already."""
+    """Load posts as documents.
+
+    A bot's post is skipped if its layout was understood. It is then either a summary, or a list of
+    findings that are indexed separately.
+    """
     wanted = Q(unread=True) | ~Q(data__has_key="layout")
     roster = current_roster()
     for row in rows.filter(wanted, repo__in=repos).iterator(_POSTS_AT_ONCE):
@@ -99,7 +103,7 @@ def _posts(repos: Owners, rows: QuerySet[Comment]) -> Iterator[Document]:
 
 
 def _texts(body: str) -> tuple[str, str]:
-    """What a reader sees, and what they can unfold. HTML comments are neither."""
+    """Split a body into its visible text and its collapsed text. HTML comments are dropped."""
     parts = markup.split(body)
     if "<!--" not in body:
         return parts.visible, parts.folded

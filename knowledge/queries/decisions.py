@@ -1,4 +1,4 @@
-"""Look decisions up, and say which ones history calls for."""
+"""Look up decisions, and suggest new ones from findings that the team keeps rejecting."""
 
 from collections.abc import Iterable, Sequence
 
@@ -27,7 +27,7 @@ def all_decisions(repo: str = "") -> QuerySet[Decision]:
 
 
 def applies(globs: Sequence[str], place: Place) -> bool:
-    """Whether rules reach into a place, or did so before it or one of its files was moved."""
+    """Say whether path patterns cover a file or folder, under its present or an earlier name."""
     if not globs or not place.path or concerns(globs, place.path, place.is_file):
         return True
     return any(concerns(globs, name, place.is_file or None) for name in place.earlier_names)
@@ -40,7 +40,7 @@ def decisions_for(repo: Repository, place: str = "") -> list[Decision]:
 
 
 def suggested_decisions(repo: str = "") -> list[Recurring]:
-    """What one repository has turned down in several changes, and more often than it took it."""
+    """Find points that a repository rejected repeatedly, and more often than it accepted them."""
     settled = set(Decision.objects.values_list("sources", flat=True))
     suggestions = []
     for found in recurring(repo):
@@ -57,7 +57,7 @@ def suggested_decisions(repo: str = "") -> list[Recurring]:
 
 
 def kind_of(sources: Iterable[Finding]) -> Decision.Kind:
-    """What the verdicts call for. Only findings that were all turned down settle a question."""
+    """Choose a decision's kind from its findings' verdicts. It is settled if all were rejected."""
     outcomes = {finding.outcome for finding in sources}
     if Outcome.ACCEPTED in outcomes and outcomes.isdisjoint(REJECTED):
         return Decision.Kind.LOOK_FOR
@@ -72,7 +72,7 @@ def recorded_from(sources: Sequence[Finding]) -> Decision | None:
 
 
 def drafted(sources: Sequence[Finding]) -> dict[str, object]:
-    """A decision in the words of the threads that it comes from."""
+    """Draft a decision's title, reason and paths from the words of its findings' threads."""
     found = Recurring(sources)
     openings = {
         "false_positive": _("Not a problem here"),
@@ -88,7 +88,7 @@ def drafted(sources: Sequence[Finding]) -> dict[str, object]:
 
 
 def policy_state(decision: Decision) -> str:
-    """`current` when the newest version says what it says, `outdated` when that differs."""
+    """Compare a decision with the newest version: `current`, `outdated`, or empty if absent."""
     version = newest(decision.repo)
     entries = policy_file.parse(version.text).decisions if version else ()
     entry = next((entry for entry in entries if entry.id == decision.key), None)

@@ -1,4 +1,4 @@
-"""The form that everything searchable is given."""
+"""The common record for everything that can be searched."""
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from reviews.models import Repository
 
 @dataclass(slots=True)
 class Document:
+    """One searchable thing, such as a finding, a commit or a decision."""
+
     kind: str
     owner: int
     """Its repository's id."""
@@ -28,7 +30,7 @@ class Document:
     title_is_excerpt: bool = False
     """The title is just how the body starts, so its words must not count twice."""
     address: str = ""
-    """Its place on that page, when it is only a part of it."""
+    """Its URL, if it is only one part of that page, such as one post of a pull request."""
     said: Sequence[str] = ()
     """For a finding, its comment and then people's replies."""
 

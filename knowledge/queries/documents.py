@@ -1,4 +1,7 @@
-"""What is searchable, as documents. The index and the results are both made from these."""
+"""Load each kind of searchable thing from the database as `Document`s.
+
+The same loaders feed the index and fill in search results.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -87,7 +90,10 @@ def findings(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
 
 
 def _finding(finding: Any, replies: Sequence[CommentRecord]) -> Document:
-    """A finding and its threads are one document. What bots reply is left out of its text."""
+    """Make one document of a finding and its replies.
+
+    Bots' replies are searched, but are not part of the body.
+    """
     facts = {
         "category": finding.category,
         "severity": finding.severity,
@@ -156,7 +162,7 @@ def traces(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
 
 
 def _opening(lines: Iterable[str]) -> str:
-    """Each line once, because prompts repeat their instructions and diffs at every step."""
+    """Join a trace's distinct lines, up to a limit. Prompts repeat most lines at every step."""
     kept: dict[str, None] = {}
     size = 0
     for line in lines:
@@ -219,7 +225,7 @@ def patterns(repos: Owners, ids: Sequence[str] | None) -> Iterator[Document]:
 
 
 def owners(ids: Collection[int]) -> dict[int, Repository]:
-    """What the whole team shares belongs to a stand-in with no name."""
+    """Load repositories by ID. The ID `TEAM` gets an unsaved repository with no name."""
     return Repository.objects.in_bulk(ids) | ({TEAM: Repository(pk=TEAM)} if TEAM in ids else {})
 
 
@@ -234,4 +240,4 @@ LOADERS: dict[str, Loader] = {
     Subject.REQUEST: conversations.whole_requests,
 }
 BY_OWN_ID = LOADERS | {Subject.REQUEST: conversations.named}
-"""A change names a whole pull request, but a hit names one of its documents."""
+"""Loaders for search hits. A hit names one post, while `LOADERS` takes a whole pull request."""

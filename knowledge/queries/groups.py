@@ -1,4 +1,4 @@
-"""Findings that keep coming back."""
+"""Group findings that make the same point, for the Recurring page and for suggested decisions."""
 
 import re
 from collections import Counter
@@ -25,6 +25,8 @@ _CALL = re.compile(r"\b[A-Za-z_]\w{2,}\(", re.ASCII)
 
 @dataclass(frozen=True)
 class Recurring:
+    """A group of findings that make the same point."""
+
     findings: Sequence[Finding]
     """Newest first."""
 
@@ -34,7 +36,7 @@ class Recurring:
 
     @cached_property
     def central(self) -> Finding:
-        """The member that is most like the others, of those that stand by themselves."""
+        """The finding that is most like the others, preferring one that makes sense alone."""
         members = [self.findings[n] for n in most_central_first([f.message for f in self.findings])]
         return next((finding for finding in members if point_of(finding.message)), members[0])
 
@@ -51,6 +53,7 @@ class Recurring:
 
     @property
     def changes(self) -> int:
+        """The number of different pull requests or commits that the findings are on."""
         return len({(finding.repo_id, finding.change or finding.id) for finding in self.findings})
 
     @property
@@ -73,14 +76,14 @@ class Recurring:
 
     @property
     def paths(self) -> list[str]:
-        """A rule that covers them all, if they share a folder."""
+        """A gitignore pattern for the folder that holds all the findings, if there is one."""
         folders = [dirname(finding.path).lstrip("/") for finding in self.findings]
         shared = commonpath(folders) if folders else ""
         return [re.sub(r"[\[\]*?!#]", r"\\\g<0>", shared) + "/**"] if shared else []
 
     @property
     def regex(self) -> str:
-        """A first draft: the call that most of the flagged code makes and the messages name."""
+        """Suggest a pattern's regex: the function call that most of the flagged code makes."""
         calls = Counter(
             call
             for finding in self.findings
@@ -92,12 +95,12 @@ class Recurring:
 
 
 def recurring(repo: str = "", period: str = "") -> list[Recurring]:
-    """The groups that span changes."""
+    """List the groups whose findings are on more than one change."""
     return [found for found in alike(repo, "", period) if found.changes > 1]
 
 
 def alike(repo: str, folder: str, period: str = "") -> list[Recurring]:
-    """Groups among the newest findings, the widest first."""
+    """Group the newest findings. The groups that span the most changes come first."""
     as_of = database_position(), vectors_version()
     groups = _grouped(repo, folder, period, as_of, current.visible())
     wanted = [id for ids in groups for id in ids]
@@ -108,6 +111,7 @@ def alike(repo: str, folder: str, period: str = "") -> list[Recurring]:
 
 @lru_cache(maxsize=32)
 def _grouped(repo: str, folder: str, period: str, _as_of: Hashable, _for: Repos) -> list[list[str]]:
+    """Group finding IDs. The last two arguments are unused, and only form part of the cache key."""
     scope = FindingFilter({"repo": repo, "path": folder, "period": period, "counted": True})
     by_rule: dict[str, list[str]] = {}
     worded = []

@@ -1,4 +1,4 @@
-"""What a hit shows: the point that was made, the passage that matched, and the conclusion."""
+"""Build what a search result shows: its title, the passage that matched, and the conclusion."""
 
 import re
 from collections.abc import Container, Mapping, Sequence
@@ -38,6 +38,8 @@ _QUOTED = re.compile(r"^[ \t]*+[>#]++ ", re.MULTILINE)
 
 
 class Quote(NamedTuple):
+    """A remark of a conclusion, with its heading and with the query's words highlighted."""
+
     label: str
     remark: Remark
     words: Snippet
@@ -45,6 +47,8 @@ class Quote(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
+    """One search result, ready to show."""
+
     document: Document
     repo: str
     title: Snippet
@@ -68,7 +72,7 @@ class Result:
 def dress(
     documents: Mapping[str, Document], repos: Owners, query: Node, by_meaning: Container[str] = ()
 ) -> list[Result]:
-    """`documents` and `by_meaning` have the index's keys."""
+    """Turn documents into results. `documents` and `by_meaning` use the index's keys."""
 
     def ids(kind: str) -> list[str]:
         return [document.id for document in documents.values() if document.kind == kind]
@@ -97,7 +101,7 @@ def dress(
 
 
 def title_for(finding: Finding, replies: Sequence[str] = ()) -> str:
-    """The comment's point, else a reply's, else what the comment is about."""
+    """Choose a finding's title: its main sentence, else a reply's, else its file's name."""
     if point := point_of(finding.message):
         return point
     # A tool's message is its title, however short.
@@ -158,7 +162,7 @@ def _other_text(document: Document, highlighter: Highlighter) -> str:
 
 
 def _plain(markdown: str) -> str:
-    """With its code and quotations, since they are searched too."""
+    """Strip Markdown marks, but keep code and quotations, since they are searched too."""
     lines = _QUOTED.sub("", markdown[:MAX_READ_CHARS]).split("\n")
     return "\n".join(map(unmarked, lines)) + markdown[MAX_READ_CHARS:]
 

@@ -1,4 +1,4 @@
-"""This machine's index: where it is, how far it has followed the database, and its entries."""
+"""Open this machine's search index, track how up to date it is, and make its entries."""
 
 import json
 from collections.abc import Callable
@@ -26,6 +26,12 @@ _tag = lru_cache(maxsize=50_000)(tag)
 
 
 class Position(NamedTuple):
+    """A point in the database's change sequence.
+
+    `epoch` identifies the database's history and `layout` the index format. If either differs from
+    the stored position's, the index is built again from the start.
+    """
+
     epoch: str
     seq: int
     layout: int = LAYOUT
@@ -52,12 +58,12 @@ def database_position() -> Position:
 
 
 def open_index() -> Engine:
-    """For the writer, which holds the lock. With no position, it starts an empty index."""
+    """Open the index for writing, or create an empty one. The caller must hold the index lock."""
     return open_engine(settings.SEARCH_ENGINE, index_folder(), create=indexed_position() is None)
 
 
 class _Unbuilt:
-    """What readers get while the index is being built, so that they leave its folder alone."""
+    """An empty index that readers get during a rebuild, so that they do not touch its folder."""
 
     def search(self, query: Node, limit: int, newest_first: bool = False) -> Found:
         return Found([], {}, {})
@@ -92,7 +98,7 @@ class IndexInScope:
         return self._whole.count(self._scoped(query))
 
     def size(self) -> int:
-        """Of the whole index, by which BM25 weighs a word in any scope."""
+        """Count all documents, in any scope, since BM25 scores a word against the whole index."""
         return self._whole.size()
 
     def _scoped(self, query: Node) -> Node:
@@ -101,7 +107,10 @@ class IndexInScope:
     def frequencies(
         self, prefix: str, wanted: Callable[[str], object] = lambda token: True
     ) -> dict[str, int]:
-        """Within a scope each token takes a search, so ask only for those that are `wanted`."""
+        """Count the documents for each token with this prefix.
+
+        In a restricted scope each token costs a search, so pass `wanted` to skip the others.
+        """
         found = {t: count for t, count in self._whole.frequencies(prefix).items() if wanted(t)}
         if self._owners:
             found = {t: self.count(Words((t,))) for t in found}
@@ -112,7 +121,7 @@ class IndexInScope:
 
 
 def reading_index() -> IndexInScope:
-    """Kept open between searches, until the index is written again."""
+    """Open the index for searching, within the current scope. It is cached until it is written."""
     try:
         written = position_file().stat()
     except FileNotFoundError:
@@ -129,8 +138,23 @@ def _opened(*state: object) -> Engine:
     return existing_index()
 
 
+class KeyParts(NamedTuple):
+    """The three parts of a document's key, such as `finding:3:8c1f0a52d9e3`."""
+
+    subject: str
+    repo_id: int
+    id: str
+
+
 def key_of(subject: str, repo_id: int, id: str) -> str:
+    """Make the string that identifies a document in the index and among the vectors."""
     return f"{subject}:{repo_id}:{id}"
+
+
+def parts_of(key: str) -> KeyParts:
+    """Take apart a key that `key_of` made."""
+    subject, repo_id, id = key.split(":", 2)
+    return KeyParts(subject, int(repo_id), id)
 
 
 def owner_tag(repo_id: int) -> str:

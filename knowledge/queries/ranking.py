@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from knowledge.meaning import nearness
 from knowledge.models import Decision
-from knowledge.queries.index import IndexInScope, key_of, reading_index
+from knowledge.queries.index import IndexInScope, key_of, parts_of, reading_index
 from knowledge.search.engine import Found
 from knowledge.search.fusion import fused
 from knowledge.search.parser import Question
@@ -15,10 +15,11 @@ from reviews.domain.outcomes.rates import JUDGED
 from reviews.models import Comment, Finding, Subject
 from reviews.pull_requests.posts import UNNUMBERED
 
-# The best hits by BM25 are put in order again, by what kind of text each is.
+# This many of the best BM25 hits are reranked, with a weight for each kind of document.
 RERANKED = 100
 NEAREST = 30
-# Nonsense is seldom this close to anything, on the scale of `knowledge.meaning.scale`.
+# A document is added by meaning only from this closeness, on the scale of `meaning.scale`.
+# A nonsense query is seldom this close to anything.
 MIN_CLOSENESS = 0.75
 _WEIGHTS = {"run": 0.5, "commit": 0.65, "decision": 1.6, "pin": 1.3}
 _WITH_A_REASON = 1.03
@@ -28,6 +29,8 @@ _DESCRIPTION = 0.8
 
 
 class Ranking(NamedTuple):
+    """The hits of a query, best first."""
+
     found: Found
     by_meaning: Collection[str] = ()
     """The keys of the hits that have none of the words."""
@@ -36,7 +39,10 @@ class Ranking(NamedTuple):
 
 
 def ranked(query: Node, depth: int, question: Question | None = None) -> Ranking:
-    """At least the first `depth` hits. With no words to look for, the newest come first."""
+    """Rank at least the first `depth` hits.
+
+    If the query has only filters, the newest come first.
+    """
     index, depth = reading_index(), max(RERANKED, depth)
     if not any(sought(query)):
         return Ranking(index.search(query, depth, newest_first=True))
@@ -50,7 +56,7 @@ def ranked(query: Node, depth: int, question: Question | None = None) -> Ranking
 def _with_meaning(
     index: IndexInScope, query: Node, depth: int, question: Question, near: nearness.Nearness
 ) -> Ranking:
-    """The best by words and the nearest in meaning are put in order together."""
+    """Merge the best matches by words with the nearest documents by meaning, in one order."""
     nearest = near.nearest(NEAREST, Group(must=question.conditions)) if question.is_open else []
     cosines = {key: c for key, c in nearest if near.scale.closeness(c) >= MIN_CLOSENESS}
     added = Keys(tuple(cosines))
@@ -61,17 +67,17 @@ def _with_meaning(
     cosines |= near.of(bm25.keys() - cosines.keys())
     closeness = {key: near.scale.closeness(cosine) for key, cosine in cosines.items()}
     scores = fused(query, index.size(), bm25, closeness)
-    rest = [hit for hit in found.hits if hit[0] not in scores]
+    rest = [(key, score) for key, score in found.hits if key not in scores]
     found.hits[:] = _reranked(list(scores.items())) + rest
     return Ranking(found, scores.keys() - bm25.keys(), len(added.texts) == NEAREST)
 
 
 def _reranked(hits: list[tuple[str, float]]) -> list[tuple[str, float]]:
-    """What people decided and why goes before what a bot said, and raw traces come last."""
+    """Reorder hits by kind: decisions and people's reasons move up, and commits and traces down."""
     ids = defaultdict(list)
     for key, _ in hits:
-        subject, _, id = key.split(":", 2)
-        ids[subject].append(id)
+        parts = parts_of(key)
+        ids[parts.subject].append(parts.id)
     weights: dict[tuple[str, str], float] = {}
     if ids["finding"]:
         explained = Finding.objects.filter(id__in=ids["finding"], basis__in=JUDGED).exclude(
@@ -84,20 +90,21 @@ def _reranked(hits: list[tuple[str, float]]) -> list[tuple[str, float]]:
     of_requests = _weights_in_requests([key for key, _ in hits if key.startswith("request:")])
 
     def order(hit: tuple[str, float]) -> tuple[float, str]:
-        subject, _, id = hit[0].split(":", 2)
-        weight = of_requests.get(hit[0]) or weights.get((subject, id), _WEIGHTS.get(subject, 1))
-        return -hit[1] * weight, hit[0]
+        key, score = hit
+        subject, _repo_id, id = parts_of(key)
+        weight = of_requests.get(key) or weights.get((subject, id), _WEIGHTS.get(subject, 1))
+        return -score * weight, key
 
     return sorted(hits, key=order)
 
 
 def _weights_in_requests(keys: list[str]) -> dict[str, float]:
-    """By key. People's posts keep their score."""
+    """Return lower weights, by key, for descriptions and for bots' unparsed posts."""
     weights = {key: _DESCRIPTION for key in keys if "/" not in key}
-    if posts := [key.split(":", 2) for key in keys if "/" in key]:
+    if posts := [parts_of(key) for key in keys if "/" in key]:
         rows = Comment.objects.filter(
-            repo__in={int(owner) for _, owner, _ in posts},
-            source_id__in=[id.partition("/")[2] for *_, id in posts],
+            repo__in={post.repo_id for post in posts},
+            source_id__in=[post.id.partition("/")[2] for post in posts],
             unread=True,
         )
         for owner, number, id in rows.values_list("repo", "pull_request", "source_id"):

@@ -1,4 +1,4 @@
-"""Respell the words of a query that no document holds."""
+"""Suggest a spelling ("Did you mean") for query words that no document contains."""
 
 import re
 
@@ -49,7 +49,7 @@ def _meant(index: IndexInScope, word: str) -> str:
 
 
 def _as_written(stem: str) -> str:
-    """The index holds `storag`. A document that has it shows the word."""
+    """Turn a stem such as `storag` back into a word, by finding it in a document."""
     for result in results_for(Words((stem,)), 1).results:
         for word in _WORD_PART.findall(f"{result.title.text} {result.snippet.text}"):
             if tokens(word) == [stem]:

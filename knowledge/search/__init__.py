@@ -1,1 +1,5 @@
-"""The analyzer, the query language and the two engines. No Django here."""
+"""The query language, the text analyzer and the two search engines. Nothing here imports Django.
+
+Start with `parser`, which turns typed text into the nodes of `query`. `engine` defines what
+`tantivy_engine` and `whoosh_engine` must do with them.
+"""

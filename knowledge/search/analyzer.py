@@ -19,6 +19,9 @@ _CACHED_WORDS = 600_000
 
 _CJK = "\u3040-\u30ff\u3400-\u4dbf\u4e00-\u9fff\uac00-\ud7af\uf900-\ufaff\U00020000-\U0003134f"
 CJK = re.compile(f"[{_CJK}]")
+"""One Chinese, Japanese or Korean character."""
+CHINESE = re.compile(r"[\u4e00-\u9fff]")
+"""One common Chinese character. The guide's rules for Chinese wording use this narrower set."""
 WORD = re.compile(rf"[cC]\+\+|[cCfF]#(?!\w)|[^\W{_CJK}]+|[{_CJK}]")
 _ASCII_WORD = re.compile(r"[cC]\+\+|[cCfF]#(?!\w)|\w+", re.ASCII)
 _BOUNDARY = re.compile(r"_+|(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z]{2})")
@@ -51,7 +54,7 @@ def _stemmed(token: str) -> str:
 
 
 class _Chunks(dict[str, str]):
-    """Most chunks of text between spaces have been seen before, so most cost one look-up."""
+    """A cache from each space-separated chunk of text to its tokens. Most chunks repeat."""
 
     def __missing__(self, chunk: str) -> str:
         # Hashes and numbers need no analysis, and would crowd the words out.

@@ -9,6 +9,8 @@ from knowledge.search.query import Node
 
 
 class Entry(NamedTuple):
+    """One document in the form that an engine indexes."""
+
     key: str
     tokens: str
     """Analyzed already, with spaces between them."""
@@ -20,6 +22,8 @@ class Entry(NamedTuple):
 
 
 class Found(NamedTuple):
+    """What an engine returns: the top hits, and counts of all matches by facet and repository."""
+
     hits: list[tuple[str, float]]
     """Keys with their scores, best first."""
     facets: dict[str, int]
@@ -45,7 +49,7 @@ class Engine(Protocol):
 
 
 def open_engine(name: str, folder: Path, create: bool) -> Engine:
-    """There is one writer at a time; the caller sees to it."""
+    """Open the index of the named engine. The caller must ensure one writer at a time."""
     folder.mkdir(parents=True, exist_ok=True)
     engine: Engine = import_module(f"knowledge.search.{name}_engine").Index(folder, create)
     return engine

@@ -1,7 +1,7 @@
-"""The words by which texts are compared, and a way to avoid comparing all pairs.
+"""Extract the words by which comments are compared, and find likely pairs without trying all.
 
-`knowledge.similarity` is built on these. `group` and `is_akin` are released names for a looser
-measure, by shared words alone, which the benchmark takes as its baseline.
+`knowledge.similarity` is built on these. `group` and `is_akin` are an older, looser measure by
+shared words alone. They are kept for compatibility, and as the benchmark's baseline.
 """
 
 import re
@@ -51,7 +51,7 @@ def is_akin(one: Sequence[str], other: Sequence[str]) -> bool:
 
 
 def rarest(worded: Sequence[Sequence[str]]) -> list[list[str]]:
-    """Each text's most telling words. One that no other text has cannot join it to any."""
+    """Pick each text's rarest words, among those that at least one other text has."""
     counts = Counter(word for words in worded for word in words)
     return [
         sorted((word for word in words if counts[word] > 1), key=counts.__getitem__)[:KEY_WORDS]
@@ -60,7 +60,7 @@ def rarest(worded: Sequence[Sequence[str]]) -> list[list[str]]:
 
 
 class Recent:
-    """The latest texts that have each word, so that a new one is compared with only a few."""
+    """Remembers the latest texts with each word, so that a new text is compared with only a few."""
 
     def __init__(self) -> None:
         self._with: dict[str, deque[int]] = defaultdict(lambda: deque(maxlen=GROUPS_PER_WORD))

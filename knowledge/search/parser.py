@@ -57,7 +57,7 @@ _parser = QueryParser(
 
 
 class Question(NamedTuple):
-    """What a query asks in words, for search by meaning."""
+    """The part of a query that search by meaning uses: its words, apart from its filters."""
 
     text: str
     conditions: tuple[Node, ...]
@@ -67,12 +67,12 @@ class Question(NamedTuple):
 
 
 def parse(text: str) -> Node | None:
-    """None when there is nothing to look for. What is not valid syntax is read as plain words."""
+    """Parse a query. Invalid syntax is read as plain words, and an empty query gives None."""
     return _read(text)[1] or any_of(storable(text))
 
 
 def question_in(text: str) -> Question | None:
-    """None when the query has only filters, or only looks up a name, a path or a SHA."""
+    """Extract the words to search by meaning. None for only filters, identifiers, paths or SHAs."""
     tree, node = _read(text)
     if node is None:
         words, conditions, is_open = storable(text).split(), [], True
@@ -130,7 +130,10 @@ def any_of(text: str) -> Node | None:
 
 
 def _convert(node: Any, alone: bool) -> Node | None:
-    """`alone` says that no other word can make up for a poor match of this one."""
+    """Convert one node of Whoosh's tree.
+
+    `alone` means that the node must match by itself, so an identifier needs all its parts.
+    """
     if isinstance(node, syntax.NotGroup):
         excluded = [found for child in node if (found := _excluded(child))]
         return Group(must_not=tuple(excluded)) if excluded else None

@@ -17,11 +17,15 @@ class Words:
 
 @dataclass(frozen=True)
 class Prefix:
+    """Any token that starts with this text."""
+
     text: str
 
 
 @dataclass(frozen=True)
 class Tag:
+    """An exact filter value, such as `kind=finding`."""
+
     text: str
 
 

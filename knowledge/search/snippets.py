@@ -20,6 +20,8 @@ Span = tuple[int, int]
 
 
 class Snippet(NamedTuple):
+    """A piece of text, with the (start, end) positions of the words to highlight."""
+
     text: str
     marks: Sequence[Span] = ()
 
@@ -39,6 +41,8 @@ class Snippet(NamedTuple):
 
 
 class Highlighter:
+    """Finds the words of one query in texts."""
+
     def __init__(self, query: Node) -> None:
         wanted = list(sought(query))
         self.prefixes = tuple(node.text for node in wanted if isinstance(node, Prefix))
@@ -52,6 +56,7 @@ class Highlighter:
         return Snippet(text, self._spans(text))
 
     def passage(self, text: str) -> Snippet:
+        """Cut out the short passage with the most matches."""
         text = " ".join(_FENCE.sub(" ", text).split())
         # Finding places is slow, so a long text is narrowed down by its tokens first.
         starts = range(0, len(text) or 1, _PIECE_CHARS)

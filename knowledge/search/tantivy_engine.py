@@ -1,4 +1,4 @@
-"""The default engine."""
+"""The default search engine, built on the Rust library tantivy."""
 
 import re
 from collections.abc import Iterable, Sequence
@@ -32,6 +32,8 @@ SCHEMA = _schema()
 
 
 class Index:
+    """An `engine.Engine` that is stored by tantivy."""
+
     def __init__(self, folder: Path, create: bool) -> None:
         self.index = (
             tantivy.Index(SCHEMA, str(folder)) if create else tantivy.Index.open(str(folder))

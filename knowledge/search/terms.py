@@ -1,4 +1,4 @@
-"""What each word of a query matches, and how much that counts."""
+"""Turn each word of a query into the nodes that it matches, each with a weight."""
 
 import re
 from collections import Counter
@@ -44,7 +44,7 @@ def _weighed(word: Node, repeats: int) -> Node:
 
 
 def _neighbours(words: Sequence[Node]) -> list[Node]:
-    """Two words that stand together in the query count for more where they do so in a text."""
+    """Make phrases of adjacent query words, so that a text with them side by side ranks higher."""
     return [
         Words(one.tokens + other.tokens, NEIGHBOUR_BOOST)
         for one, other in pairwise(words[:MAX_NEIGHBOURS])
@@ -62,7 +62,7 @@ def phrase(text: str) -> Words | None:
 
 
 def spelt(text: str, whole: bool) -> Node | None:
-    """What lies between two spaces: a word, an identifier, a path, or a run of Chinese."""
+    """Make the node for one space-separated piece: a word, identifier, path or run of Chinese."""
     words = WORD.findall(text)
     if len(words) == 1 and text.endswith("*") and not CJK.match(words[0]):
         start = fold(words[0]).replace("_", "")

@@ -1,4 +1,4 @@
-"""Whoosh's own index: pure Python, and far slower."""
+"""The alternative search engine, Whoosh. It is pure Python, and much slower than tantivy."""
 
 from collections.abc import Iterable, Sequence
 from pathlib import Path
@@ -21,6 +21,8 @@ SCHEMA = fields.Schema(
 
 
 class Index:
+    """An `engine.Engine` that is stored by Whoosh."""
+
     def __init__(self, folder: Path, create: bool) -> None:
         self.index = index.create_in(str(folder), SCHEMA) if create else index.open_dir(str(folder))
 

@@ -1,4 +1,4 @@
-"""The words that make a question out of its subject, and say little or nothing about it."""
+"""Stop words: the words of a question, such as "why do we", that say little about its subject."""
 
 import re
 

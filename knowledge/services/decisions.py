@@ -1,4 +1,4 @@
-"""Record decisions, and hand them to the policy."""
+"""Record, edit and delete decisions, and add them to a policy's draft."""
 
 from collections.abc import Sequence
 from copy import copy
@@ -65,7 +65,10 @@ def save(
     sources: Sequence[Finding] = (),
     supersedes: Decision | None = None,
 ) -> Decision:
-    """Safe to call twice: a new decision that repeats a standing one gives that one."""
+    """Save a decision, and update the drafts that hold it.
+
+    Safe to call twice: if a new decision duplicates a current one, the existing one is returned.
+    """
     with moving(moves_of(decision, sources, supersedes), actor) as moves:
         return _store(decision, actor, sources, supersedes, moves)
 
@@ -122,7 +125,7 @@ def _twin_of(decision: Decision, supersedes: Decision | None) -> Decision | None
 
 @transaction.atomic
 def record(sources: Sequence[Finding], actor: str) -> Decision:
-    """A decision in the findings' own words, or the one that was recorded from them before."""
+    """Record findings as a decision in their threads' words, or return the existing decision."""
     if not sources:
         raise UserError(_("Choose at least one finding."))
     lock_rows(repo := sources[0].repo)
@@ -131,7 +134,10 @@ def record(sources: Sequence[Finding], actor: str) -> Decision:
 
 @transaction.atomic
 def propose(repo: Repository, text: str, actor: str, finding_id: str = "") -> str:
-    """Gives the decision's address. No reviewer is told of it until a maintainer says so."""
+    """Record an undecided decision from free text, and return its URL.
+
+    Reviewers are not told of it until a maintainer chooses its kind and sends it to the policy.
+    """
     sources = list(repo.findings.filter(id=finding_id))
     title = heading_of(text) or text[:MAX_TITLE_CHARS]
     decision = Decision(repo=repo, title=title, author=actor)
@@ -146,7 +152,7 @@ def propose(repo: Repository, text: str, actor: str, finding_id: str = "") -> st
 
 
 def remove(decision: Decision, actor: str) -> None:
-    """What it superseded passes to its own successor, or stands again."""
+    """Delete a decision. One that it superseded passes to its successor, or applies again."""
 
     def leaving() -> list[Move]:
         if decision.superseded_by_id:
@@ -176,13 +182,13 @@ def slot_of(decision: Decision) -> Slot:
 
 
 def entry_without(decision: Decision) -> Data | None:
-    """What belongs in its place in the policy once a standing decision is deleted."""
+    """Return the policy entry that replaces a deleted decision: that of the one it superseded."""
     earlier = decision.supersedes.first()
     return _sendable(earlier) if earlier else None
 
 
 def policy_warnings(decision: Decision) -> list[str]:
-    """Where the policy says something other than this decision does."""
+    """Describe each draft or version whose copy of this decision differs from it."""
     return [] if decision.superseded_by_id else slot_of(decision).warnings(_sendable(decision))
 
 

@@ -1,4 +1,4 @@
-"""Keep the search index level with the database, by following its change sequence."""
+"""Keep the search index up to date, by following the database's change sequence."""
 
 import errno
 import json
@@ -52,7 +52,7 @@ def catch_up(progress: Progress = silent) -> None:
 
 
 def is_damaged() -> bool:
-    """An index that is being built again is not, although it cannot be read meanwhile."""
+    """Say whether the index cannot be read. An index that is being rebuilt does not count."""
     if not (position := index.indexed_position()):
         return False
     try:
@@ -63,13 +63,17 @@ def is_damaged() -> bool:
 
 
 def discard() -> None:
+    """Mark the index as missing, so that the next update rebuilds it."""
     with _lock():
         index.position_file().unlink(missing_ok=True)
 
 
 @current.everything()
 def freshen() -> bool:
-    """Before a search: whether the index is now current. This never waits long."""
+    """Update the index before a search, and return whether it is now up to date.
+
+    This never waits long. A large backlog is indexed on a background thread instead.
+    """
     if is_current():
         return True
     is_small = _backlog(index.database_position()).size() <= SMALL_BACKLOG
@@ -94,7 +98,7 @@ def _backlog(target: index.Position) -> Backlog:
 
 
 def _apply(backlog: Backlog, target: index.Position, progress: Progress) -> None:
-    """Safe to repeat, so the position is written only after the index."""
+    """Index a backlog. The position is written last, so after a crash the work is just repeated."""
     if backlog.from_scratch:
         index.position_file().unlink(missing_ok=True)
         shutil.rmtree(index.index_folder(), ignore_errors=True)

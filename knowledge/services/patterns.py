@@ -1,4 +1,4 @@
-"""Keep the pattern library, and hand its patterns to a policy."""
+"""Save, import and export the pattern library, and add patterns to a policy's draft."""
 
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
@@ -45,7 +45,10 @@ def moves_of(stored: Pattern | None, given: schema.Pattern) -> list[Move]:
 def save(
     pattern: Pattern, given: schema.Pattern, actor: str, examples: Sequence[Finding] = ()
 ) -> Pattern:
-    """Safe to call twice: a new pattern that repeats a stored one gives that one."""
+    """Save a pattern, and update the drafts that hold it.
+
+    Safe to call twice: if a new pattern duplicates a stored one, the stored one is returned.
+    """
     current.demand_everything()
     rows = Pattern.objects.filter(pk=pattern.pk)
     with moving(moves_of(rows.first(), given), actor) as moves:
@@ -80,7 +83,10 @@ def remove(pattern: Pattern, actor: str) -> None:
 
 
 def import_text(text: str, actor: str, replace: bool = True) -> Imported:
-    """A known id is updated, and keeps its examples. One bad pattern refuses the whole file."""
+    """Import patterns from YAML. If any pattern is invalid, nothing is imported.
+
+    With `replace`, a pattern whose ID exists is updated, and keeps its examples.
+    """
     current.demand_everything()
     # Reading YAML is slow, so it is done before the database is locked.
     entries, changed = pattern_file.read(text), list[Pattern]()
@@ -125,7 +131,7 @@ def _stored_findings(ids: Sequence[str]) -> list[Finding]:
 
 
 def add_starters(actor: str) -> Imported:
-    """One that the team has edited stays as it is."""
+    """Add the built-in patterns. A pattern that the library already has is not changed."""
     return import_text(pattern_file.starter_text(), actor, replace=False)
 
 
@@ -147,7 +153,7 @@ def slot_of(pattern: Pattern) -> Slot:
 
 
 def policy_warnings(pattern: Pattern) -> list[str]:
-    """Where a policy has another form of this pattern."""
+    """Describe each draft or version whose copy of this pattern differs from it."""
     return slot_of(pattern).warnings(pattern.entry)
 
 

@@ -1,4 +1,4 @@
-"""Pin notes to a guide."""
+"""Add notes to a guide, and remove them."""
 
 from django.db import transaction
 from django.utils.translation import gettext as _
@@ -18,7 +18,7 @@ MAX_CHARS = 20_000
 
 @transaction.atomic
 def add(repo: Repository, folder: str, text: str, actor: str) -> Pin:
-    """Safe to call twice: a note that is pinned there already is not pinned again."""
+    """Add a note to a folder's guide. Safe to call twice: a duplicate returns the existing note."""
     if not 0 < len(text.strip()) <= MAX_CHARS:
         raise UserError(_("A note has 1 to %d characters.") % MAX_CHARS)
     words = redact(storable(text.strip().replace("\r\n", "\n")))

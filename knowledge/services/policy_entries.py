@@ -1,4 +1,7 @@
-"""The copies of decisions and patterns that policies hold, and which of them are outdated."""
+"""Find the copies of a decision or pattern in policies, and warn about those that are outdated.
+
+Sending to a policy copies the entry, so a later edit can leave the two different.
+"""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -21,6 +24,8 @@ Entry = Settled | Pattern
 
 
 class Copy(NamedTuple):
+    """A decision or pattern as one draft or policy version holds it."""
+
     repo: Repository | None
     version: int | None
     """None for the draft."""
@@ -36,7 +41,7 @@ class Copy(NamedTuple):
 
 @dataclass(frozen=True)
 class Slot:
-    """Where one decision or pattern goes in a policy."""
+    """Identifies one decision or pattern in policies, by its section and ID."""
 
     section: str
     id: str
@@ -44,6 +49,7 @@ class Slot:
     """The only repository whose policy it can be sent to. A pattern can go to any."""
 
     def drafted(self) -> list[Copy]:
+        """List its copies in unsaved drafts."""
         return [
             Copy(repo, None, self.read(entry))
             for repo, entry in drafts.drafted_entries(self.section, self.id)
@@ -51,7 +57,10 @@ class Slot:
         ]
 
     def saved(self) -> list[Copy]:
-        """In newest versions. The team base stands for the repositories that inherit from it."""
+        """List its copies in the newest versions.
+
+        If the base policy has it, only that is listed.
+        """
         first = up_to_date(self.repo).last
         found = list(self._within(first)) if first else []
         if found or self.repo:
@@ -76,11 +85,11 @@ class Slot:
         return (Copy(version.repo, version.number, e) for e in entries if e.id == self.id)
 
     def followers(self, was: Data) -> list[Copy]:
-        """The drafts that hold this wording. One that somebody reworded there is left alone."""
+        """List the draft copies that an edit would update, because they still have this wording."""
         return [copy for copy in self.drafted() if has_wording(copy.entry, was)]
 
     def warnings(self, wanted: Data | None) -> list[str]:
-        """A sentence for each copy that differs from what is wanted, which may be nothing."""
+        """Describe each copy that differs from `wanted`. None means that no copy should exist."""
         drafted = self.drafted()
         mended = {copy.repo for copy in drafted if is_same(copy.entry, wanted)}
         return [

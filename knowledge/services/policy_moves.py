@@ -1,4 +1,4 @@
-"""Keep the drafts that hold a decision or a pattern in step with it, in the same transaction."""
+"""When a decision or pattern changes, update the drafts that hold it, in the same transaction."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
@@ -17,7 +17,7 @@ from reviews.services.policy.change import PolicyChange, changing, up_to_date
 
 
 class Move(NamedTuple):
-    """Replace an entry in the drafts that hold its wording, or take it out of them."""
+    """One update to drafts: replace the entry `was` with `now`, or remove it if `now` is None."""
 
     slot: Slot
     was: Data
@@ -29,11 +29,11 @@ _enclosing: ContextVar[list[Move] | None] = ContextVar("moves", default=None)
 
 @contextmanager
 def moving(expected: list[Move], actor: str) -> Iterator[list[Move]]:
-    """A transaction that ends by making the moves which were appended to the list it gives.
+    """Open a transaction, yield a list, and finally apply the moves that the block appended.
 
-    Editing YAML is slow, so the `expected` moves are worked out before the transaction begins.
-    They are worked out inside it only if somebody else changed the entry or the draft meanwhile.
-    Within another such block, the moves are left to that one.
+    Editing YAML is slow, so the `expected` moves are prepared before the transaction begins. They
+    are redone inside it only if somebody changed the entry or the draft meanwhile. When blocks are
+    nested, the outermost block applies all the moves.
     """
     outer, moves = _enclosing.get(), list[Move]()
     repos = _holders(expected) if outer is None else []
@@ -64,7 +64,7 @@ def _holders(moves: Sequence[Move]) -> list[Repository | None]:
 
 
 def _make(change: PolicyChange, moves: Sequence[Move], actor: str) -> PolicyChange:
-    """An entry that somebody reworded in the draft is left alone."""
+    """Apply moves to one draft. An entry that somebody reworded in the draft is left alone."""
     for section in {move.slot.section for move in moves}:
         held, removed, added = drafts.own_entries(change.draft(), section), [], []
         for slot, was, now in moves:

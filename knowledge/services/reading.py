@@ -16,7 +16,10 @@ T = TypeVar("T")
 
 
 def from_index(read: Callable[[], T], with_no_index: T) -> tuple[T, bool]:
-    """What was read, and whether the index held every change at the time."""
+    """Call `read`, and return its result and whether the index was up to date.
+
+    While the index is being built, the result is `with_no_index`.
+    """
     is_current, position = indexing.freshen(), indexed_position()
     try:
         return read() if position else with_no_index, is_current

@@ -1,4 +1,4 @@
-"""One search, for the page, the API and the command."""
+"""Run a search. The page, the API, the command, Ask and the MCP tool all call this."""
 
 import logging
 import re
@@ -30,6 +30,8 @@ MAX_DEPTH = 10_000
 
 @dataclass(frozen=True)
 class Answer:
+    """The response to one search: the results, and what the user should know about them."""
+
     found: Results
     is_complete: bool = True
     """False while the index is catching up."""
@@ -57,6 +59,7 @@ def search(
     spelling: bool = True,
     meaning: bool = True,
 ) -> Answer:
+    """Parse a query and return one page of results, from the repositories in scope."""
     if limit < 1 or offset < 0 or offset + limit > MAX_DEPTH:
         raise UserError(f"A search gives between 1 and {MAX_DEPTH:,} results.")
     scope = _within(repo)
@@ -91,7 +94,7 @@ def _within(repo: str) -> list[Node]:
 
 
 def as_typed(text: str, repo: str = "", limit: int = 6) -> Answer:
-    """The last word may be unfinished."""
+    """Search for the suggestions under the search box, treating the last word as a prefix."""
     is_word = re.search(r"(?:^|\s)[A-Za-z]\w+\Z", text) and text.count('"') % 2 == 0
     return search(text + "*" if is_word else text, repo, limit, spelling=False, meaning=False)
 

@@ -1,5 +1,5 @@
-"""Whether two comments say the same thing, by their words or by their meaning.
+"""Decide whether two comments say the same thing, by their words or by their meaning.
 
-`measure.Similarity` is the one measure. `groups` and `findings` only decide which pairs to put
-to it.
+Start with `measure.Similarity`, which scores a pair. `stored` sets it up for stored findings.
+`groups` uses it to group findings, and `findings` to list those similar to one finding.
 """

@@ -16,6 +16,8 @@ _PARTICULAR = re.compile(r"https?://\S+|\d+")
 
 
 class Boilerplate:
+    """Learns the headers and footers that each bot repeats, and removes them from its comments."""
+
     def __init__(self, comments: Iterable[tuple[str, str]]) -> None:
         """Takes each comment's bot and text."""
         by_bot = defaultdict(set)

@@ -1,9 +1,9 @@
-"""The past findings that say what one finding says."""
+"""Find past findings that are similar to one finding."""
 
 from collections.abc import Sequence
 
 from knowledge.meaning import nearness
-from knowledge.queries.index import owner_tag, reading_index
+from knowledge.queries.index import owner_tag, parts_of, reading_index
 from knowledge.search.filters import tag
 from knowledge.search.grouping import features
 from knowledge.search.query import Group, Tag, Words
@@ -14,7 +14,7 @@ from reviews.models import Finding
 from reviews.queries.findings import all_findings
 
 MAX_SIMILAR_WORDS = 25
-# The word index and the vectors each name this many candidates for a finding that is wanted.
+# For each result wanted, the word index and the vectors each supply this many candidates.
 _CANDIDATES = 4
 _USUAL = 40
 # A rule's own matches come first, so its rewordings are sought this far down.
@@ -22,7 +22,7 @@ _REWORDINGS_AMONG = 60
 
 
 def similar_findings(finding: Finding, limit: int = 5) -> list[Finding]:
-    """From every repository in scope, the most alike first."""
+    """List similar findings from every repository in scope, the most similar first."""
     return _similar(finding, limit, [])
 
 
@@ -32,7 +32,8 @@ def similar_in_its_repository(finding: Finding) -> list[Finding]:
 
 
 def _similar(finding: Finding, limit: int, filters: Sequence[Tag]) -> list[Finding]:
-    if not (own := said_in(all_findings().filter(id=finding.id))):
+    own = said_in(all_findings().filter(id=finding.id))
+    if not own:
         return []
     among = Group(must=(Tag(tag("kind", "finding")), *filters))
     ids, _ = from_index(lambda: _candidates(own[0], among, _CANDIDATES * limit + 1), list[str]())
@@ -55,4 +56,4 @@ def _candidates(own: Said, among: Group, each: int) -> list[str]:
     keys = reading_index().keys(Group(must=(words, among)), each)
     if near := nearness.to_document(own.key):
         keys += [key for key, _ in near.nearest(each, among)]
-    return [key.split(":", 2)[2] for key in keys]
+    return [parts_of(key).id for key in keys]

@@ -13,10 +13,10 @@ CENTRAL_AMONG = 16
 
 
 def grouped(similarity: Similarity) -> list[list[int]]:
-    """The places of each group's comments, in order. Every comment is in exactly one.
+    """Group the comments, as lists of their indexes. Every comment is in exactly one group.
 
-    The most alike pairs join first. A pair that says the same joins its two groups only if those
-    are similar on the whole, so a comment that makes two points does not chain them together.
+    The most similar pairs join first. A pair joins its two groups only if the groups are similar on
+    average, so a comment that makes two points does not chain two groups together.
     """
     between = cache(similarity.between)
     pairs = [(-score, pair) for pair in similarity.likely_pairs() if (score := between(*pair))]
@@ -38,7 +38,7 @@ def _spread(members: list[int]) -> list[int]:
 
 
 def most_central_first(texts: Sequence[str]) -> list[int]:
-    """The places of the first few texts, by how much wording each shares with the others."""
+    """Order the indexes of the first few texts by how much wording each shares with the others."""
     similarity = Similarity(texts[:CENTRAL_AMONG])
     totals = [0.0] * len(similarity)
     for one in range(len(similarity)):

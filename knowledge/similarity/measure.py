@@ -16,7 +16,8 @@ SAME = 1.0
 SIMILAR = 0.8
 """From this score on, one is worth showing beside the other."""
 
-# What each kind of evidence needs for a score of 1. docs/measurements.md has the results.
+# What a pair needs for a score of SAME: this much shared wording, or this nearness of meaning for a
+# translation, for a short rewording and for any other pair. docs/measurements.md has the results.
 _WORDING = 0.38
 _TRANSLATED, _REWORDED, _ANY = 0.5, 0.6, 0.85
 _SLOPE = 2
@@ -28,12 +29,14 @@ _NEAR, _NEAREST = 0.25, 6
 
 
 class Meaning(NamedTuple):
+    """The comments' stored vectors, and what else than the comment went into each vector."""
+
     vectors: "Vectors"
     threads: Mapping[int, Thread]
 
 
 class Similarity:
-    """Among these comments, which are known by their places in the list."""
+    """Scores pairs from one list of comments. A comment is identified by its index in the list."""
 
     def __init__(self, texts: Sequence[str], meaning: Meaning | None = None) -> None:
         read = {text: words_of(text) for text in set(texts)}
@@ -43,7 +46,10 @@ class Similarity:
         return len(self._words)
 
     def between(self, one: int, other: int) -> float:
-        """Meaning only ever raises a score, so a pair stays alike when its vectors arrive."""
+        """Score a pair, to compare with `SAME` and `SIMILAR`.
+
+        Meaning can only raise a score, so a similar pair stays similar when its vectors arrive.
+        """
         ours, theirs = self._words[one], self._words[other]
         score = shared_wording(ours, theirs) / _WORDING
         if self._meaning and not (ours.says_little or theirs.says_little):
@@ -69,7 +75,7 @@ class Similarity:
         return max(alone, by_words + near - _HELPFUL)
 
     def likely_pairs(self) -> Iterator[tuple[int, int]]:
-        """A few for each comment, the earlier place first. A pair may come twice."""
+        """Yield a few candidate pairs for each comment, lower index first. A pair may repeat."""
         recent = Recent()
         telling = rarest([list(words.weights) for words in self._words])
         for place, (words, keys) in enumerate(zip(self._words, telling, strict=True)):

@@ -1,4 +1,4 @@
-"""The similarity of stored findings, with the vectors that they have by now. It embeds nothing."""
+"""Set up `Similarity` for stored findings, with whatever vectors they have. It embeds nothing."""
 
 from collections.abc import Hashable, Sequence
 from typing import NamedTuple
@@ -24,7 +24,7 @@ from reviews.scoping import current
 
 
 class Said(NamedTuple):
-    """What is compared of a finding."""
+    """The fields of a finding that are needed to compare it with others."""
 
     id: str
     repo_id: int
@@ -44,7 +44,11 @@ def said_in(findings: QuerySet[Finding], limit: int | None = None) -> list[Said]
 
 
 def similarity_of(findings: Sequence[Said], usual: Sequence[Said] = ()) -> Similarity:
-    """Boilerplate is learned from the findings, or from `usual` if those were picked as alike."""
+    """Prepare to compare these findings, with bots' boilerplate removed.
+
+    Boilerplate is learned from the findings themselves. If they were picked for being similar,
+    their shared point would look like boilerplate, so pass ordinary findings as `usual`.
+    """
     by_bots = (said for said in usual or findings if said.reviewer_kind != ReviewerKind.HUMAN)
     boilerplate = Boilerplate((said.reviewer, said.text) for said in by_bots)
     texts = [boilerplate.removed_from(said.text, said.reviewer) for said in findings]

@@ -1,6 +1,7 @@
-"""A stored vector stands for a whole thread: its file, its comment and its replies.
+"""Correct the nearness of two vectors for the text in them that is not the comments themselves.
 
-That serves search. To tell whether two comments say the same, the rest must be allowed for.
+A stored vector covers a whole thread: its file's path, its comment and its replies. That suits
+search, but two comments should not look alike just because they share a file or a reply.
 """
 
 from collections.abc import Set
@@ -37,7 +38,10 @@ class Thread(NamedTuple):
 
 
 def of_the_comments(near: float, one: Thread, other: Thread) -> float:
-    """An estimate of how near they are without their paths. 0 when the vectors cannot tell."""
+    """Estimate how near two comments are without their paths.
+
+    It is 0 if the vectors cannot tell.
+    """
     # The same footer, or the same "Thanks, fixed", brings any two vectors together.
     if len(one.rest & other.rest) > _MAX_SHARED_REST * sqrt(one.size * other.size):
         return 0

@@ -12,6 +12,8 @@ _HIGHEST_ZERO = 0.99
 
 
 class Vectors:
+    """The vectors of a list of comments, by index in that list."""
+
     def __init__(self, by_place: Mapping[int, NDArray[np.float32]], scale: Scale) -> None:
         self._places = list(by_place)
         self._row = {place: row for row, place in enumerate(by_place)}
@@ -19,9 +21,9 @@ class Vectors:
         self._zero = min(scale.alike, _HIGHEST_ZERO)
 
     def nearness(self, one: int, other: int) -> float:
-        """1 for the same text, and 0 for the model's loose paraphrases, or with a vector missing.
+        """Score two vectors: 1 for the same text, and 0 for a loose paraphrase or a missing vector.
 
-        Search's closeness tells related texts from unrelated ones. This begins where that ends.
+        This is stricter than search's `Scale.closeness`, on which a loose paraphrase scores 1.
         """
         if one not in self._row or other not in self._row:
             return 0

@@ -25,6 +25,8 @@ _NAME = re.compile(r"`[^`\n]{1,160}`")
 
 
 class Words(NamedTuple):
+    """The weighted words of one comment."""
+
     weights: Mapping[str, float]
     """A vector of length 1."""
     opening: Wording
@@ -47,7 +49,10 @@ def words_of(text: str) -> Words:
 
 
 def shared_wording(one: Words, other: Words) -> float:
-    """From 0 to 1. A word or two in common count only if the openings make the same claim."""
+    """Score shared wording from 0 to 1.
+
+    One or two shared words count only if the openings agree.
+    """
     shared = one.weights.keys() & other.weights.keys()
     if len(shared) < MIN_SHARED and not (shared and _make_one_claim(one, other)):
         return 0
@@ -56,7 +61,7 @@ def shared_wording(one: Words, other: Words) -> float:
 
 
 def in_other_words(one: Words, other: Words) -> bool:
-    """With at most one word in common, which is not half of either."""
+    """Say whether two comments share at most one word, which is not half of either."""
     allowed = 1 if min(len(one.weights), len(other.weights)) > 2 else 0
     return len(one.weights.keys() & other.weights.keys()) <= allowed
 

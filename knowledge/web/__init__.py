@@ -1,0 +1,1 @@
+"""The knowledge base's pages. `urls.py` lists them, and the module behind each."""

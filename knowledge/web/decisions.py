@@ -1,4 +1,4 @@
-"""Decisions: the list, one of them, and its form."""
+"""The pages that list, show, edit and delete decisions."""
 
 from django import forms
 from django.contrib import messages
@@ -103,7 +103,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 @requires(Role.MAINTAINER)
 @require_POST
 def record(request: HttpRequest) -> HttpResponse:
-    """One click: the threads' own words become the decision, to be edited afterwards."""
+    """Record findings as a decision in one click, in their threads' own words."""
     sources = list(all_findings().filter(id__in=request.POST.getlist("id")[:500]))
     with reporting_errors(request):
         if recorded_from(sources):

@@ -1,4 +1,4 @@
-"""The onboarding guide."""
+"""The guide page, and the views that open and remove its notes."""
 
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
@@ -7,15 +7,13 @@ from django.utils.translation import gettext as _
 
 from knowledge.curating.editing import review_of
 from knowledge.models import Pin
-from knowledge.queries.guide.compose import as_markdown, folder_of
+from knowledge.queries.guide.compose import as_markdown, folder_of, is_known
 from knowledge.queries.guide.parts import Area
 from knowledge.services import pins
 from knowledge.web import ledes
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.models import Repository
-from reviews.queries.commits import CommitFilter
-from reviews.queries.findings import FindingFilter
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, public_url, scoped_repository
 from reviews.web.changes.preview import preview
@@ -51,20 +49,14 @@ def page(request: HttpRequest) -> HttpResponse:
     is_editing = "edit" in request.GET and Scope(request).abilities.maintain
     context |= {"review": seen, "area": guide.area, "edit": "1" if is_editing else ""}
     contents = [section for section in guide.sections if not section.is_brief]
-    context |= {"contents": contents, "is_known": _is_known(guide.area)}
+    context |= {"contents": contents, "is_known": is_known(guide.area)}
     context["lede"] = ledes.of_guide(guide)
     return render(request, "knowledge/guide/page.html", context)
 
 
-def _is_known(area: Area) -> bool:
-    """A mistyped path still gets the rules of the folders above it, so the page must say so."""
-    lists = FindingFilter(area.scope), CommitFilter(area.scope)
-    return bool(area.place.files) or any(found.qs.exists() for found in lists)
-
-
 @maintainers_post
 def pin(request: HttpRequest, pk: int) -> HttpResponse:
-    """Leads to the guide that shows the note. A POST removes it."""
+    """Redirect to the guide that shows a note. A POST removes the note first."""
     found = get_object_or_404(Pin, pk=pk)
     if request.method == "POST":
         pins.remove(found, actor_of(request))

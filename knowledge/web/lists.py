@@ -34,7 +34,7 @@ def suggestion(request: HttpRequest) -> HttpResponse:
 
 @require_safe
 def covered(request: HttpRequest) -> HttpResponse:
-    """For a stored pattern, or for the regex and paths that are being tried."""
+    """List the findings that a stored pattern covers, or those of an unsaved regex and paths."""
     given = request.GET
     pk = given.get("pattern", "")
     pattern = get_object_or_404(Pattern, pk=pk[:18]) if pk.isdecimal() else Pattern()
@@ -49,7 +49,7 @@ def covered(request: HttpRequest) -> HttpResponse:
 
 
 def _members(request: HttpRequest, groups: Sequence[Recurring]) -> HttpResponse:
-    """Any member names its group, so a link still works after the group has grown."""
+    """List the group that has the finding `?id=`. Any member works, so old links stay valid."""
     for found in groups:
         if request.GET.get("id") in (ids := [finding.id for finding in found.findings]):
             return _listed(request, found.title, ids)

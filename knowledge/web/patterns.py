@@ -1,4 +1,4 @@
-"""Recurring findings, and the patterns that they become."""
+"""The Recurring page, and the pages that list, edit, import and delete patterns."""
 
 from collections.abc import Iterable
 from copy import copy
@@ -11,14 +11,13 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
-from django.utils.text import slugify
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_lazy, ngettext
 from django.views.decorators.http import require_POST, require_safe
 
 from knowledge.models import Pattern
 from knowledge.queries.groups import Recurring, recurring
-from knowledge.queries.patterns import PastCode, histories
+from knowledge.queries.patterns import PastCode, drafted_pattern, histories
 from knowledge.services import patterns
 from knowledge.services.policy_entries import Slot
 from knowledge.services.policy_moves import moving
@@ -100,7 +99,10 @@ def index(request: HttpRequest) -> HttpResponse:
 
 @maintainers_post
 def edit(request: HttpRequest, pk: int = 0) -> HttpResponse:
-    """The form, beside its trial on history. Only the Save and Send buttons save."""
+    """Show the pattern form beside the past findings that it matches.
+
+    Typing and "Try it" only run the trial. The Save and Send buttons save.
+    """
     is_trial = "HX-Request" in request.headers
     is_saving = not is_trial and bool({"save", "send"} & request.POST.keys())
     pattern, examples, form = _filled(request, Pattern.objects.all(), pk)
@@ -136,7 +138,7 @@ def _filled(
     pattern = get_object_or_404(rows, pk=pk) if pk else Pattern()
     chosen = {"id__in": request.GET.getlist("example")[:MAX_EXAMPLES]}
     examples = list(all_findings().filter(**({"patterns": pattern} if pk else chosen)))
-    initial = _promoted(Recurring(examples)) if examples and not pk else pattern.entry
+    initial = drafted_pattern(Recurring(examples)) if examples and not pk else pattern.entry
     return pattern, examples, PatternForm(request.POST or None, initial=initial)
 
 
@@ -149,7 +151,10 @@ def _saved(request: HttpRequest, slot: Slot, saved: Pattern) -> HttpResponse:
 
 
 def _sent(request: HttpRequest, chosen: Iterable[Pattern]) -> HttpResponse | None:
-    """Leads to the draft. After a refusal, the next page shows the cause."""
+    """Add patterns to the draft and redirect there.
+
+    After an error, add a message and return None.
+    """
     repo = scoped_repository(request)
     with reporting_errors(request):
         if not chosen:
@@ -158,18 +163,6 @@ def _sent(request: HttpRequest, chosen: Iterable[Pattern]) -> HttpResponse | Non
         messages.success(request, _("Added to the draft."))
         return redirect(url_for("policy", repo, sheet="yaml"))
     return None
-
-
-def _promoted(found: Recurring) -> dict[str, Any]:
-    first = found.findings[0]
-    return {
-        "id": "-".join(slugify(found.title).split("-")[:5])[:64] or f"pattern-{found.id}",
-        "regex": found.regex,
-        "message": found.title,
-        "fix": next((finding.suggestion for finding in found.findings if finding.suggestion), ""),
-        "severity": first.severity,
-        "category": first.category,
-    }
 
 
 @requires(Role.MAINTAINER)

@@ -11,7 +11,10 @@ from reviews.domain.policy.schema import Data
 
 
 def policy_effects(slot: Slot, entry: Data, left: Data | None) -> Iterator[str]:
-    """For the preview. `left` is the entry that takes its place, if one does."""
+    """Describe the effects for the confirmation page.
+
+    `left` is the entry that replaces it, if any.
+    """
     following = slot.followers(entry)
     for copy in following:
         said = _("%s gets the earlier decision back.") if left else _("%s loses the entry too.")

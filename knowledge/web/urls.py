@@ -1,3 +1,5 @@
+"""The routes of the knowledge base's pages."""
+
 from django.urls import path
 
 from knowledge.asking import pages as asking

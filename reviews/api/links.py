@@ -1,4 +1,4 @@
-"""Production errors and Jira tickets."""
+"""The API routes for production errors (called incidents here) and Jira tickets."""
 
 from typing import Any
 
@@ -44,9 +44,10 @@ class Incidents(generics.ListAPIView[Incident]):
         request={"application/json": dict},
     )
     def post(self, request: Request) -> Response:
-        """Were we warned? The body is a Sentry event. `warnings` has the best match first.
+        """Check whether a review warned of an error. The body is a Sentry event.
 
-        The error is stored only for a maintainer; `stored` says whether it was.
+        `warnings` lists the matching findings, best first. The error is stored only when a
+        maintainer asks, and `stored` says whether it was.
         """
         grant = grant_of(request.user)
         if reference := request.query_params.get("ref"):
@@ -102,9 +103,10 @@ class CreateTicket(APIView):
 
     @extend_schema(request=TicketWish, responses={202: dict})
     def post(self, request: Request, id: str) -> Response:
-        """Have a worker create the finding's one ticket. Ask again to learn its key.
+        """Queue the creation of a Jira ticket for the finding. Repeat the call to get its key.
 
-        If Jira refused it, asking again tries again, in another project if one is named.
+        A finding gets only one ticket. If Jira refused, a repeated call tries again, in another
+        project if you name one.
         """
         project = validated(TicketWish, request.data)["project"]
         wish = tickets.request_ticket(finding_or_404(id), project, actor_of(request))

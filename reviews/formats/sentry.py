@@ -1,4 +1,4 @@
-"""Sentry's events, as its API, its webhooks and its SDKs write them, and references to them."""
+"""Read a Sentry event from its API, a webhook or an SDK, and parse links and IDs of events."""
 
 import re
 from typing import Annotated, Any, NamedTuple
@@ -95,7 +95,10 @@ def parse(data: bytes) -> Any:
 
 
 def read_event(data: Any) -> ErrorEvent:
-    """Also from inside a webhook, or the answer to a look-up by id."""
+    """Read an event, keeping only what ocr-web stores.
+
+    It may be wrapped, as in a webhook's body.
+    """
     for wrapper in "data", "error", "event":
         data = (
             data[wrapper]
@@ -122,7 +125,10 @@ def read_event(data: Any) -> ErrorEvent:
 
 
 def _frames(event: _Event) -> tuple[Frame, ...]:
-    """Sentry lists frames from the caller to the failure."""
+    """List the application's own frames, starting at the failure.
+
+    Sentry lists them the other way.
+    """
     given = [
         frame
         for trace in event.traces
@@ -138,6 +144,8 @@ def _frames(event: _Event) -> tuple[Frame, ...]:
 
 
 class Reference(NamedTuple):
+    """Which Sentry event or issue a pasted link or ID refers to."""
+
     kind: str
     """`event`, `issue` or `short`."""
     id: str
@@ -145,7 +153,7 @@ class Reference(NamedTuple):
 
 
 def read_reference(text: str) -> Reference:
-    """An id, a short id or a link. A link is only taken apart, never opened."""
+    """Parse an ID, a short ID or a link. The link is never opened."""
     text = text.strip().strip("<>\"'")[:2000]
     if _EVENT_ID.fullmatch(plain_event_id(text)):
         return Reference("event", plain_event_id(text))

@@ -1,0 +1,1 @@
+"""One module for each subcommand. Each parses its arguments, calls a service and prints."""

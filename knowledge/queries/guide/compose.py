@@ -1,6 +1,7 @@
 """Put a guide together."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import asdict
 from typing import Any
 
@@ -15,7 +16,7 @@ from knowledge.queries.guide.written.sections import SHOWN_FILES, SHOWN_OWNERS, 
 from reviews.domain.fields import storable
 from reviews.domain.findings.moves import is_within
 from reviews.domain.limits import MAX_PATH_CHARS
-from reviews.models import Repository
+from reviews.models import Commit, Finding, Repository
 from reviews.queries.commits import CommitFilter
 from reviews.queries.findings import FindingFilter
 
@@ -24,16 +25,18 @@ RECENT_FINDINGS = 2000
 
 
 def folder_of(typed: str) -> str:
+    """Normalise a typed path: forward slashes, and no empty, `.` or wildcard steps."""
     steps = storable(typed[:MAX_PATH_CHARS]).strip().replace("\\", "/").split("/")
     return "/".join(step for step in steps if step not in ("", ".", "*", "**"))
 
 
 def guide_for(repo: Repository, folder: str = "") -> Guide:
+    """Compute the guide that readers see, with maintainers' edits applied."""
     return applying.review(Area(repo, folder_of(folder)), unedited).guide
 
 
 def written_for(repo: Repository, folder: str = "") -> Guide:
-    """Only the written rules and the policy's guidance, which need no history to be read."""
+    """Compute only the written rules and the policy's guidance, without reading history."""
 
     def rules(area: Area) -> Guide:
         written = Written(area.place)
@@ -44,7 +47,7 @@ def written_for(repo: Repository, folder: str = "") -> Guide:
 
 
 def unedited(area: Area) -> Guide:
-    """Every candidate, before maintainers' edits and before each section is cut to its `most`."""
+    """Compute every candidate entry, before edits are applied and sections are cut to length."""
     commits = list(CommitFilter(area.scope).qs.defer("body")[:RECENT_COMMITS])
     scoped = FindingFilter(area.scope | {"counted": "true"}).qs
     findings = list(scoped.defer("details")[:RECENT_FINDINGS])
@@ -56,7 +59,7 @@ def unedited(area: Area) -> Guide:
     hot = list(habits.hot_files(area, commits, findings, present))
     reviewers = list(habits.reviewers(area, commits, findings))
     rules, policy, boxes = written.rules(), written.policy(), written.checklist()
-    # A rule is given once, so a second checklist has the boxes that come next.
+    # `written` never returns a rule twice, so a second call gives the next best checklist items.
     spare_rules, spare_boxes = written.spare_rules(), written.checklist()
     # What to do, then what not to argue again, then how to send a change, and whom to ask.
     sections = [
@@ -75,24 +78,58 @@ def unedited(area: Area) -> Guide:
             "checklist", _("Before you open a pull request"), boxes + spare_boxes, most=len(boxes)
         ),
         Section("conventions", _("How commits are written"), [*habits.conventions(area, commits)]),
-        Section("reading", _("Read the rest"), written.further_reading(), True, SHOWN_FILES),
-        Section("owners", _("Who owns this code"), [*written.owners()], True, SHOWN_OWNERS),
-        Section("reviewers", _("Who reviews here"), reviewers, True, habits.SHOWN_REVIEWERS),
         Section(
-            "authors", _("Who works here"), [*habits.authors(area, commits)], True, habits.SHOWN
+            "reading",
+            _("Read the rest"),
+            written.further_reading(),
+            is_brief=True,
+            most=SHOWN_FILES,
         ),
-        Section("files", _("Hot files"), hot, True, habits.SHOWN),
+        Section(
+            "owners", _("Who owns this code"), [*written.owners()], is_brief=True, most=SHOWN_OWNERS
+        ),
+        Section(
+            "reviewers",
+            _("Who reviews here"),
+            reviewers,
+            is_brief=True,
+            most=habits.SHOWN_REVIEWERS,
+        ),
+        Section(
+            "authors",
+            _("Who works here"),
+            [*habits.authors(area, commits)],
+            is_brief=True,
+            most=habits.SHOWN,
+        ),
+        Section("files", _("Hot files"), hot, is_brief=True, most=habits.SHOWN),
     ]
-    paths = [*(path for c in commits for path in c.files[:5]), *(f.path for f in findings)]
+    return Guide(area, sections, _busiest_folders(area, commits, findings))
+
+
+def _busiest_folders(
+    area: Area, commits: Sequence[Commit], findings: Sequence[Finding]
+) -> list[str]:
+    """List the area's direct subfolders that recent commits and findings touch most."""
+    changed = [path for commit in commits for path in commit.files[:5]]
+    flagged = [finding.path for finding in findings]
+    present = area.place.tree.blobs
     depth = area.folder.count("/") + 1 + bool(area.folder)
-    inner = Counter(
-        "/".join(steps[:depth])
-        for path in paths
-        if is_within(path, area.folder) and len(steps := path.split("/")) > depth
-        if not present or path in present
-    )
-    folders = [name for name, _count in inner.most_common(12) if name]
-    return Guide(area, sections, folders)
+    touched = Counter[str]()
+    for path in changed + flagged:
+        steps, still_exists = path.split("/"), not present or path in present
+        if is_within(path, area.folder) and len(steps) > depth and still_exists:
+            touched["/".join(steps[:depth])] += 1
+    return [name for name, _count in touched.most_common(12) if name]
+
+
+def is_known(area: Area) -> bool:
+    """Say whether any file, commit or finding is at this path.
+
+    A mistyped path still gets the rules of the folders above it, so the page has to warn of it.
+    """
+    lists = FindingFilter(area.scope), CommitFilter(area.scope)
+    return bool(area.place.files) or any(found.qs.exists() for found in lists)
 
 
 def as_json(guide: Guide) -> dict[str, Any]:

@@ -1,7 +1,7 @@
-"""Where the work in an area happens, who reviews it, and how its commits are written.
+"""The guide's sections on busy files, reviewers, authors and commit conventions.
 
-The newest rows only nominate an entry. Its count comes from the filter that its link opens, so
-the two cannot disagree.
+The newest commits and findings only choose which entries to show. Each entry's count is then
+queried with the same filter that its link opens, so the count and the list always agree.
 """
 
 import re
@@ -26,7 +26,7 @@ SHOWN_REVIEWERS = 5
 SHOWN_SETBACKS = 3
 USUAL_SHARE = 0.5
 LEAST = 3
-# Someone with less than this share of what the busiest person did is a passer-by.
+# Someone with less than this share of what the busiest person did is not listed.
 REGULAR_SHARE = 0.15
 RECENT = timedelta(days=365)
 # A commit that touches more files than this is a sweep, and says nothing about any of them.
@@ -73,7 +73,7 @@ def _since(times: Sequence[datetime]) -> dict[str, str]:
 
 
 def _recent(commits: Sequence[Commit]) -> tuple[list[Commit], dict[str, str]]:
-    """Those that people wrote in the last year of activity, and the filter for that year."""
+    """Return people's commits from the last year of activity, and the list filter for that year."""
     since = _since([commit.committed_at for commit in commits])
     own = [c for c in commits if commits[0].committed_at - c.committed_at <= RECENT]
     return [c for c in own if not _BOT.search(c.author) and c.author_email != EMAIL], since
@@ -81,8 +81,9 @@ def _recent(commits: Sequence[Commit]) -> tuple[list[Commit], dict[str, str]]:
 
 def _ranked(counted: Iterable[tuple[str, _Count]], words: str) -> Iterator[Item]:
     ranked = sorted(counted, key=lambda pair: -pair[1].number)
+    highest = max((count.number for _name, count in ranked), default=0)
     for name, count in ranked:
-        if count.number >= max(2, REGULAR_SHARE * ranked[0][1].number):
+        if count.number >= max(2, REGULAR_SHARE * highest):
             yield Item(name, count.url, words % count.number, key=name)
 
 
@@ -120,7 +121,7 @@ def _linked(files: Iterable[Item]) -> Iterator[Item]:
 
 
 def reviewers(area: Area, commits: Sequence[Commit], findings: Sequence[Finding]) -> Iterator[Item]:
-    """Those whom commits name, and then those who opened threads."""
+    """List the reviewers that commits name, and then the people who opened review threads."""
     recent, since = _recent(commits)
     named = _leading(n for c in recent for n in map(_name, c.approvals) if not _BOT.search(n))
     counts = ((name, _count(area, "commits", reviewed_by=name, **since)) for name in named)
@@ -135,7 +136,7 @@ def reviewers(area: Area, commits: Sequence[Commit], findings: Sequence[Finding]
 
 
 def authors(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
-    """One person often commits under several names. The most used of an address stands for all."""
+    """List who commits most. Each e-mail address is listed under the name that it uses most."""
     recent, since = _recent(commits)
     by_address: dict[str, str] = {}
     for (address, name), _n in Counter((c.author_email, c.author) for c in recent).most_common():
@@ -167,8 +168,9 @@ def conventions(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
     if len(prefixed) >= least > len(ticketed):
         spelling = {word.lower(): word for word, _commit in prefixed}
         common = Counter(spelling[word.lower()] for word, _commit in prefixed).most_common(4)
-        usual = ", ".join(f"`{word}:`" for word, count in common if 20 * count > common[0][1])
-        example = next(commit for word, commit in prefixed if word == common[0][0])
+        top_word, top_count = common[0]
+        usual = ", ".join(f"`{word}:`" for word, count in common if 20 * count > top_count)
+        example = next(commit for word, commit in prefixed if word == top_word)
         yield shown_by(example, _("The subject starts with a prefix, such as %s") % usual, "prefix")
     keys = Counter(key for c in recent for key in {key.capitalize() for key, _value in c.trailers})
     for key, count in sorted(keys.items()):
@@ -182,10 +184,12 @@ def conventions(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
 
 def setbacks(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
     """Recent reverts that say what went wrong, and commits whose review left a note."""
-    marked = [c for c in _recent(commits)[0] if c.review_note or _REVERT.match(c.subject)]
+    recent, _filter = _recent(commits)
+    marked = [c for c in recent if c.review_note or _REVERT.match(c.subject)]
     bodies = dict(area.repo.commits.filter(pk__in=[c.pk for c in marked]).values_list("pk", "body"))
     told = [(c, c.review_note or _reason(bodies.get(c.pk, ""))) for c in marked]
-    for commit, why in [pair for pair in told if pair[1]][:SHOWN_SETBACKS]:
+    explained = [(commit, why) for commit, why in told if why]
+    for commit, why in explained[:SHOWN_SETBACKS]:
         day = f"{commit.committed_at:%Y-%m-%d}"
         yield Item(commit.subject, _page_of(area, commit), day, why, key=commit.sha)
 

@@ -1,4 +1,4 @@
-"""What reviews in an area ask for, and what the team has answered."""
+"""The guide's sections for notes, decisions, recurring rules and rejected suggestions."""
 
 from collections.abc import Iterator, Sequence
 from itertools import islice
@@ -18,14 +18,14 @@ SHOWN = 8
 REFUSALS_SHOWN = 4
 # A section offers more entries than it shows, so that hiding one makes room for the next.
 OFFERED = 3 * SHOWN
-# Released names.
+# Old names, kept so that code which imports them still works.
 MAX_DIFF_LINES = examples.MAX_DIFF_LINES
 MAX_TEXT_CHARS = refusals.MAX_REASON_CHARS
 MIN_WORDS = refusals.MIN_REASON_TERMS
 
 
 def pinned(area: Area) -> Iterator[Item]:
-    """A note also shows in the folders above and below its own."""
+    """List the notes for an area. A note also shows in the folders above and below its own."""
     for pin in Pin.objects.filter(repo=area.repo):
         if area.holds(pin.folder) or Area(area.repo, pin.folder).holds(area.folder):
             facts = f"{pin.author}, {pin.created_at:%Y-%m-%d}"
@@ -53,7 +53,7 @@ def decided(area: Area, kind: Decision.Kind) -> Iterator[Item]:
 
 
 def _recorded(area: Area) -> set[str]:
-    """The findings that a decision of the area already speaks for."""
+    """Return the IDs of the findings that one of the area's decisions already records."""
     decisions = decisions_for(area.repo, area.folder)
     return {finding.id for decision in decisions for finding in decision.sources.all()}
 
@@ -100,7 +100,7 @@ def _record(findings: Sequence[Finding], is_all: bool) -> str:
 
 
 def _explained(rule: rules.Rule) -> str:
-    """A reviewer's own words, less those that the title already gives."""
+    """Write a rule's text: a reviewer's own words, without repeating the title."""
     names = ", ".join(f"`{name}`" for name in rule.names[:3])
     if not (quoted := rule.quoted):
         return _("Reviewers point to %s.") % names if names else ""

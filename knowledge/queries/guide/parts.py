@@ -12,7 +12,7 @@ from reviews.queries.places import Place
 
 @dataclass(frozen=True)
 class Item:
-    """A claim, and the link to what it rests on."""
+    """One entry of a guide, with links to its evidence."""
 
     title: str
     url: str
@@ -25,7 +25,7 @@ class Item:
     """The addresses of further findings."""
     pin: int | None = None
     key: str = ""
-    """Names the entry within its section, whatever its figures and wording are today."""
+    """Identifies the entry within its section, and stays the same when its counts change."""
     findings: list[str] = field(default_factory=list)
     """The ids of the findings that it rests on. More may join them as history grows."""
     file: str = ""
@@ -38,6 +38,8 @@ class Item:
 
 @dataclass(frozen=True)
 class Section:
+    """A titled list of entries. The page shows a brief section in its sidebar."""
+
     key: str
     title: str
     items: list[Item]
@@ -48,6 +50,8 @@ class Section:
 
 @dataclass(frozen=True)
 class Area:
+    """What a guide is about: a repository and a folder or file in it, or "" for all of it."""
+
     repo: Repository
     folder: str
 
@@ -57,7 +61,7 @@ class Area:
 
     @property
     def scope(self) -> dict[str, str]:
-        """The filters that select its commits and findings, also those from before a move."""
+        """The list filters that select its commits and findings, including those before a move."""
         moved = {"earlier_names": "true"} if self.place.earlier_names else {}
         return {"repo": self.repo.name} | ({"path": self.folder} if self.folder else {}) | moved
 
@@ -73,6 +77,8 @@ class Area:
 
 @dataclass(frozen=True)
 class Guide:
+    """The onboarding guide for one area."""
+
     area: Area
     sections: list[Section]
     folders: list[str]

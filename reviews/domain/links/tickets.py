@@ -5,6 +5,8 @@ from collections.abc import Iterable
 
 
 class Keys:
+    """Finds the ticket keys of some Jira projects, such as SHOP-12, in text."""
+
     def __init__(self, projects: Iterable[str]) -> None:
         self.projects = sorted(set(projects))
         names = "|".join(map(re.escape, self.projects)) or "(?!)"
@@ -14,5 +16,5 @@ class Keys:
         )
 
     def within(self, *texts: str) -> set[str]:
-        """In any letter case, since branches are named `shop-12-fix`."""
+        """Return the keys in upper case. Any case matches, as branches are named `shop-12-fix`."""
         return {key.upper() for text in texts for key in self.pattern.findall(text)}

@@ -1,1 +1,4 @@
-"""Jira and Sentry."""
+"""HTTP clients for Jira (`jira`) and Sentry (`sentry`).
+
+`services/links` decides when to call them.
+"""

@@ -1,4 +1,4 @@
-"""Jira Cloud, which takes an address with its token, and Data Center, which takes a token alone."""
+"""The client for Jira's REST API."""
 
 import re
 from base64 import b64encode
@@ -21,6 +21,8 @@ class Issue(NamedTuple):
 
 
 class Jira(Http):
+    """Calls Jira Cloud with an e-mail address and a token, or Data Center with a token alone."""
+
     def __init__(self, base_url: str, token: str, email: str = "") -> None:
         basic = b64encode(f"{email}:{token}".encode()).decode()
         headers = {"Authorization": f"Basic {basic}" if email else f"Bearer {token}"}
@@ -50,7 +52,10 @@ class Jira(Http):
         return Issue(str(fields["summary"]), str(fields["status"]["name"]))
 
     def link(self, key: str, url: str, summary: str, is_resolved: bool) -> None:
-        """A known global id is updated, and what is left out is cleared, so all is sent."""
+        """Create or update the ticket's remote link to ocr-web.
+
+        Jira clears any field that an update leaves out, so every field is sent.
+        """
         about = {
             "url": url,
             "title": f"Code review: {summary}",
@@ -62,7 +67,10 @@ class Jira(Http):
 
     @reads_answers
     def move(self, key: str, status: str) -> None:
-        """Transitions depend on the present status, so the id is looked up each time."""
+        """Move a ticket to a status.
+
+        The transition is looked up, as it depends on the present one.
+        """
         path = f"/issue/{key}/transitions"
         offered = self.call("GET", path)["transitions"]
         for transition in offered:

@@ -1,4 +1,4 @@
-"""Sentry, hosted or self-hosted. Its answers stay raw: `formats.sentry` reads them."""
+"""The client for Sentry's API, hosted or self-hosted. `formats.sentry` parses what it returns."""
 
 from typing import Any
 from urllib.parse import quote
@@ -17,7 +17,10 @@ class Sentry(Http):
 
     @reads_answers
     def event(self, kind: str, id: str) -> Any:
-        """An issue stands for its latest event."""
+        """Fetch an event by its ID.
+
+        For an issue's ID or short ID, fetch the issue's latest event.
+        """
         if kind == "event":
             return self.call("GET", f"{self.home}/eventids/{quote(id, safe='')}/")["event"]
         if kind == "short":

@@ -1,4 +1,4 @@
-"""Production errors, and the findings that may have foretold them."""
+"""Production errors, and the findings that may have warned of them."""
 
 from django.db import models
 from django.urls import reverse
@@ -11,7 +11,7 @@ from reviews.scoping.rows import Scoped, among
 
 
 class Incident(Scoped):
-    """A stored `domain.links.errors.ErrorEvent`."""
+    """A production error from Sentry: a stored `ErrorEvent`. Pages call it an error."""
 
     event_id = models.CharField(max_length=200, unique=True)
     issue_id = models.CharField(max_length=200, blank=True, db_index=True)
@@ -41,10 +41,12 @@ class Incident(Scoped):
 
     @classmethod
     def visible_if(cls, row: str, ids: str) -> str:
-        """An error's stack quotes code, and only its matches say whose code that is.
+        """Return the SQL condition for who may see an error, whose stack trace quotes code.
 
-        It belongs to each repository in which it has a strong or a confirmed match. With only weak
-        matches, it takes all of their repositories to see it. With none, it takes every repository.
+        Only its matches say which repository that code is from. An error is visible in each
+        repository where it has a strong or a confirmed match. With only weak matches, the reader
+        needs access to all their repositories. With no match, the reader needs access to every
+        repository.
         """
         leads = (
             "EXISTS (SELECT 1 FROM reviews_lead tie JOIN reviews_finding tied "
@@ -69,7 +71,7 @@ class Incident(Scoped):
 
 
 class Lead(Scoped):
-    """A finding that matches an error."""
+    """A match between an error and a finding. A maintainer can confirm or dismiss it."""
 
     class State(models.TextChoices):
         PROPOSED = "proposed"
@@ -99,5 +101,6 @@ class Lead(Scoped):
 
     @property
     def is_standing(self) -> bool:
+        """Whether the match counts: it is confirmed, or it is strong and not dismissed."""
         is_believed = self.state == self.State.PROPOSED and not self.is_weak
         return is_believed or self.state == self.State.CONFIRMED

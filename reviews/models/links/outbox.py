@@ -1,4 +1,4 @@
-"""Work that needs another service, kept until it is done."""
+"""The outbox: queued calls to Jira, Sentry and alert webhooks."""
 
 from django.db import models
 from django.utils import timezone
@@ -12,6 +12,11 @@ from reviews.scoping.rows import Scoped
 
 
 class Delivery(Scoped):
+    """One call to another service, which a worker makes and retries.
+
+    The row then keeps the result.
+    """
+
     class Kind(models.TextChoices):
         TICKET_READ = "ticket_read", _("read a ticket")
         TICKET_LINK = "ticket_link", _("link a ticket")
@@ -34,14 +39,14 @@ class Delivery(Scoped):
         Connection, models.SET_NULL, null=True, related_name="deliveries"
     )
     kind = models.CharField(max_length=16, choices=Kind)
-    # What it is about, such as a ticket's key. One row for each is what makes it happen once.
+    # What the call is about, such as a ticket's key. It is unique per kind, to prevent duplicates.
     subject = models.CharField(max_length=200)
     payload = models.JSONField(default=dict)
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="+")
     finding = models.ForeignKey(Finding, models.CASCADE, null=True, related_name="deliveries")
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)
     attempts = models.PositiveIntegerField(default=0)
-    # A worker claims a row by moving this on. If the worker dies, the time comes round again.
+    # A worker claims a row by moving this into the future. If it dies, the row becomes due again.
     due_at = models.DateTimeField(default=timezone.now)
     # When a call went out that may have taken effect, though no answer said so.
     unanswered_at = models.DateTimeField(null=True, blank=True)

@@ -7,7 +7,7 @@ from reviews.scoping.rows import Scoped, among
 
 
 class Ticket(Scoped):
-    """What Jira last said."""
+    """A Jira ticket's summary and status, as they were last fetched."""
 
     key = models.CharField(primary_key=True, max_length=24)
     summary = models.TextField()
@@ -37,6 +37,8 @@ class FormerProject(models.Model):
 
 
 class Mention(Scoped):
+    """One place where a ticket's key is written: a commit, pull request, finding or branch."""
+
     class Place(models.TextChoices):
         """Where the key is written, and what `ref` then holds."""
 

@@ -1,1 +1,5 @@
-"""Read what ties tickets and production errors to reviews."""
+"""Queries that link reviews to Jira tickets and Sentry errors.
+
+Start with `matching`, which finds the findings that warned of an error. `incidents` and `tickets`
+serve the Errors and Tickets pages.
+"""

@@ -14,15 +14,16 @@ SHOWN_COMMITS = 20
 
 
 def standing_leads() -> QuerySet[Lead]:
-    """A match on the file alone counts only once a person has confirmed it."""
+    """Select the matches that count. A match on the file alone counts only once it is confirmed."""
     believed = Q(state=Lead.State.PROPOSED) & ~Q(match=Match.FILE)
     return Lead.objects.filter(believed | Q(state=Lead.State.CONFIRMED))
 
 
 def incidents_in(scope: Mapping[str, str], kinds: Sequence[str] = ()) -> QuerySet[Incident]:
-    """Each says whether it `was_flagged`, by one of these kinds of reviewer if any are given.
+    """List errors, each annotated with `was_flagged`.
 
-    A repository's errors are those that match its findings.
+    With `kinds`, only those kinds of reviewer count. With a repository in `scope`, only the errors
+    that match its findings are listed.
     """
     leads = standing_leads().filter(incident=OuterRef("pk"))
     if kinds:
@@ -40,7 +41,7 @@ def incidents_in(scope: Mapping[str, str], kinds: Sequence[str] = ()) -> QuerySe
 
 
 def leads_of(incident: Incident) -> list[Lead]:
-    """Confirmed first, dismissed last."""
+    """List an error's matches, confirmed first and dismissed last."""
     order = Lead.State.CONFIRMED, Lead.State.PROPOSED, Lead.State.DISMISSED
     if (leads := incident.unsaved_leads) is None:
         prefetch_related_objects([incident], "leads__finding__repo")
@@ -49,7 +50,7 @@ def leads_of(incident: Incident) -> list[Lead]:
 
 
 def caveats(incident: Incident) -> list[str]:
-    """What the person who asked must know to read the answer rightly."""
+    """List the sentences that warn of what an answer leaves out."""
     said = []
     if incident.is_only_an_id:
         said.append(
@@ -64,7 +65,7 @@ def caveats(incident: Incident) -> list[str]:
 
 
 def spellings(event_id: str) -> list[str]:
-    """An id is also written as a UUID."""
+    """List the ways to write an event ID: plain, and with dashes like a UUID."""
     cuts = 0, 8, 12, 16, 20, 32
     dashed = "-".join(event_id[cuts[n] : cuts[n + 1]] for n in range(5))
     return [event_id, dashed] if len(event_id) == 32 else [event_id]
@@ -85,6 +86,7 @@ def commits_naming(event_id: str) -> list[Commit]:
 
 
 def why(lead: Lead) -> str:
+    """Explain in a sentence why a finding matches the error."""
     reasons: dict[str, str] = {
         Match.NAMED: _("The finding's report or commit names this event."),
         Match.LINE: _("The stack runs through the flagged lines, at %(place)s."),

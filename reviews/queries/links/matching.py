@@ -1,4 +1,4 @@
-"""Were we warned? Find the findings that an error's id or stack points to."""
+"""Find the findings that warned of a production error, by its event ID or its stack trace."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -30,6 +30,8 @@ MAX_WEAK_LEADS = 5
 
 
 class Found(NamedTuple):
+    """A finding that matches an error, before the match is stored as a `Lead`."""
+
     finding: Finding
     match: Match
     place: str = ""
@@ -44,7 +46,7 @@ class Found(NamedTuple):
 
 
 def matches(incident: Incident) -> list[Found]:
-    """Best first, each finding once."""
+    """List an error's matches, best first, with each finding once."""
     best: dict[str, Found] = {}
     for found in sorted([*_named(incident), *_by_stack(incident)], key=lambda found: found.order):
         best.setdefault(found.finding.id, found)
@@ -68,17 +70,17 @@ def _by_stack(incident: Incident) -> Iterator[Found]:
     releases = [_Release(repo, paths, incident) for repo, paths in _candidates(stack).items()]
     releases = [release for release in releases if release.is_stated] or releases
     for depth, frame in enumerate(stack):
-        located = [(release, *release.files.locate(frame.path)) for release in releases]
-        closest = max((shared for *_, shared in located), default=0)
-        for release, path, shared in located:
-            if path and shared == closest:
+        located = [(release, release.files.locate(frame.path)) for release in releases]
+        closest = max((location.shared_steps for _release, location in located), default=0)
+        for release, (path, shared_steps) in located:
+            if path and shared_steps == closest:
                 place = f"{path}:{frame.line}" if frame.line else path
                 for finding in release.findings_in(path):
                     yield Found(finding, release.match(finding, path, frame), place, depth)
 
 
 def _candidates(stack: Sequence[Frame]) -> dict[Repository, set[str]]:
-    """The repositories that have flagged or renamed a file of such a name, with those files."""
+    """Find the repositories and paths where a file name in the stack was flagged or renamed."""
     names = {basename(frame.path) for frame in stack}
     paths: dict[int, set[str]] = defaultdict(set)
     for rows, column in (Finding.objects, "path"), (Rename.objects, "new_path"):
@@ -106,7 +108,10 @@ class _Release:
                 self._find_commit(self.clone)
 
     def _find_commit(self, clone: Path) -> None:
-        """With no commit stated, the default branch at that time stands in for the release."""
+        """Find the release's commit.
+
+        If the event names none, use the default branch at that time.
+        """
         named = objects.look_up(clone, filter(None, [self.stated]), "commit").get(self.stated)
         tip = self.repo.cursors.get("default_tip")
         commit = named.sha if named else tip and (graph.as_of(clone, tip, self.at) or tip)
@@ -115,7 +120,7 @@ class _Release:
             self.commit, self.is_stated = commit, bool(named)
 
     def findings_in(self, path: str) -> list[Finding]:
-        """Under any name that the file has had, and made before the error."""
+        """List the findings made before the error on this file, under any name that it has had."""
         if path not in self._findings:
             rows = all_findings().filter(repo=self.repo, first_seen__lte=self.at, absent=False)
             found = list(rows.filter(path__in=self.renames.names(path))[:FINDINGS_PER_FILE])
@@ -127,6 +132,7 @@ class _Release:
         return self._findings[path]
 
     def match(self, finding: Finding, path: str, frame: Frame) -> Match:
+        """Say how closely a frame hits a finding's lines, following edits through git."""
         if not frame.line:
             return Match.FILE
         now = self._texts.get(f"{self.commit}:{path}")
@@ -142,8 +148,8 @@ class _Release:
         if (change := self._changes.get((then, now))) is None:
             change = self._changes[then, now] = FileChange(then, now, differ=edits_between)
         copies = change.new.count(wanted)
-        # The stand-in for an unknown release may be off by some lines, which the code shows,
-        # unless the file has that code in several places.
+        # When the release is only a guess, the frame's line number may be off. Its code still
+        # identifies the line, unless the file has that code in several places.
         if is_quoted and not self.is_stated and frame.code and copies < 2:
             return Match.LINE
         start, end = change.follow(first), change.follow(last)
@@ -157,7 +163,10 @@ class _Release:
         return Match.LINE if is_kept else Match.EDITED
 
     def _without_git(self, finding: Finding, line: int, is_quoted: bool, has_code: bool) -> Match:
-        """Equal numbers in different commits are only a hint, and none if the code differs."""
+        """Match by quoted code or by line numbers, when git cannot follow the lines.
+
+        Equal line numbers in different commits are only a hint, and no hint if the code differs.
+        """
         first = finding.line_start or 0
         is_inside = bool(first) and first <= line <= max(first, finding.line_end or 0)
         is_same_commit = bool(self.stated) and finding.commit[:7] == self.stated[:7]

@@ -45,6 +45,8 @@ class Projects:
 
 @dataclass(frozen=True)
 class Reviews:
+    """The commits, pull requests, branches and findings that belong to one ticket."""
+
     commits: list[Commit]
     requests: list[PullRequest]
     branches: list[str]
@@ -52,7 +54,7 @@ class Reviews:
 
     @property
     def status(self) -> str:
-        """What the newest commit that states one says."""
+        """The newest commit's stated review status, else `reviewed` if any has a reviewer."""
         stated = next((c.review_status for c in self.commits if c.review_status), "")
         return stated or ("reviewed" if any(c.approvals for c in self.commits) else "")
 

@@ -19,18 +19,19 @@ from reviews.services.links import incidents
 
 
 def _keeps_any(grant: Grant) -> bool:
+    """Say whether the caller maintains every repository, and so may store any error."""
     return grant.allows_in(Role.MAINTAINER, None)
 
 
 def about_event(event: ErrorEvent, grant: Grant) -> Incident:
-    """The caller pasted the event, so it tells them nothing that they did not have."""
+    """Match a pasted event. It needs no hiding, since the caller already has its contents."""
     if _keeps_any(grant):
         return incidents.investigate(event, actor=grant.actor)
     return _kept_if_theirs(incidents.consider(event), grant)
 
 
 def about_reference(reference: Reference, grant: Grant) -> Incident | Delivery:
-    """A call to Sentry is queued, and `answer_to` then takes its row."""
+    """Look up a link or an ID. If Sentry must be called, return the queued call for `answer_to`."""
     found = incidents.look_up(reference, grant.actor, _keeps_any(grant))
     return found if isinstance(found, Delivery) else _shown(found, grant)
 
@@ -45,7 +46,10 @@ def answer_to(delivery: Delivery, grant: Grant) -> Incident | None:
 
 
 def again(incident: Incident, grant: Grant) -> Incident:
-    """Match a stored error anew. The result is stored for the repositories that they maintain."""
+    """Match a stored error again.
+
+    Matches are saved only in repositories that the caller maintains.
+    """
     stored = Incident.objects.filter(pk=incident.pk)
     with current.acting_as(grant, Role.MAINTAINER):
         is_theirs = stored.exists()
@@ -67,7 +71,10 @@ def _shown(found: Incident, grant: Grant) -> Incident:
 
 
 def _kept_if_theirs(answer: Incident, grant: Grant) -> Incident:
-    """A team's maintainer stores a new error of the team's, but never replaces a stored one."""
+    """Store a new error if it strongly matches a repository that the caller maintains.
+
+    This is for callers who do not maintain every repository. They never replace a stored error.
+    """
     if answer.pk:
         stored = Incident.objects.get(pk=answer.pk)
         is_same = (stored.frames, stored.commit) == (answer.frames, answer.commit)

@@ -1,4 +1,7 @@
-"""Empty the outbox. A worker may die after sending, so each handler is safe to repeat."""
+"""Make the calls that are queued in the outbox, and retry those that fail.
+
+A worker may die after a call and before recording it, so each handler is safe to repeat.
+"""
 
 import logging
 from collections.abc import Callable
@@ -37,7 +40,7 @@ HANDLERS: dict[str, Callable[[Delivery], str | None]] = {
 
 
 def deliver_due() -> None:
-    """Call one service after another. A server's worker gives each service a thread instead."""
+    """Make all due calls, one service after another. A server's worker uses threads instead."""
     down: set[int] = set()
     while owed := [pk for pk in outbox.recipients() if pk not in down]:
         down.update(pk for pk in owed if not deliver_to(pk))
@@ -52,12 +55,12 @@ def deliver_to(connection_id: int) -> bool:
 
 
 def _attempt(delivery: Delivery) -> bool:
-    """False when the service seems to be down."""
+    """Claim one delivery, run it and record the result. Return False if the service seems down."""
     now, attempts = timezone.now(), delivery.attempts + 1
     row = Delivery.objects.filter(pk=delivery.pk, state=State.PENDING)
     if not row.filter(due_at=delivery.due_at).update(due_at=now + LEASE, attempts=attempts):
         return True
-    # If it is queued anew meanwhile, that wish outlives this attempt.
+    # If the row is queued again during this attempt, `held` no longer matches it, so it stays due.
     held = row.filter(due_at=now + LEASE)
     try:
         result = HANDLERS[delivery.kind](delivery)

@@ -29,7 +29,7 @@ def investigate(
 
 
 def consider(event: ErrorEvent, connection: Connection | None = None) -> Incident:
-    """The answer that `investigate` would give, with nothing stored or changed."""
+    """Match an event as `investigate` does, but store and change nothing."""
     stored = Incident.objects.filter(event_id=event.event_id).first()
     incident = stored or Incident(occurred_at=timezone.now(), has_time=False)
     for name, value in _columns(event, connection).items():
@@ -38,7 +38,7 @@ def consider(event: ErrorEvent, connection: Connection | None = None) -> Inciden
 
 
 def reconsider(incident: Incident) -> Incident:
-    """The answer that `match` would give, with nothing stored or changed."""
+    """Match an error as `match` does, but store and change nothing."""
     rows = Lead.objects.filter(incident=incident.pk).exclude(state=Lead.State.PROPOSED)
     leads = {lead.finding_id: lead for lead in rows.select_related("finding__repo")}
     for rank, entry in enumerate(matches(incident)):
@@ -50,7 +50,7 @@ def reconsider(incident: Incident) -> Incident:
 
 
 def _columns(event: ErrorEvent, connection: Connection | None) -> dict[str, Any]:
-    """Only what the event states, so that what a later copy lacks stays as it was."""
+    """Return only the fields that the event has, so that a sparser copy erases nothing."""
     given = event.model_dump(exclude_defaults=True)
     if event.frames:
         given["frames"] = list(given["frames"])
@@ -97,7 +97,7 @@ def _address(incident: Incident) -> str:
 
 
 def match(incident: Incident) -> Incident:
-    """Only matches in the scope change. What people have confirmed or dismissed stays."""
+    """Find and store an error's matches, within the scope. Confirmed and dismissed matches stay."""
     found, repos = matches(incident), current.visible()
     # A new error is in nobody's scope until its matches are written.
     with transaction.atomic(), current.everything():
@@ -120,7 +120,7 @@ def _sentry_for(organization: str = "") -> Connection | None:
 
 
 def look_up_now(reference: Reference, actor: str = audit.OPERATOR, keep: bool = True) -> Incident:
-    """The error, from Sentry if need be. Without `keep`, nothing is stored or changed."""
+    """Find and match an error, calling Sentry if needed. Without `keep`, nothing is stored."""
     found = _known(reference, keep)
     if isinstance(found, Incident):
         return found
@@ -150,7 +150,7 @@ def answer_to(delivery: Delivery) -> Incident | None:
 
 
 def _known(reference: Reference, keep: bool) -> Incident | Connection:
-    """The error, or whom to ask for it. With no connection, an id is matched by itself."""
+    """Return the error if Sentry need not be called, and otherwise the connection to call."""
     sentry = _sentry_for(reference.organization)
     column = "event_id" if reference.kind == "event" else "issue_id"
     known = Incident.objects.filter(**{column: reference.id}).first()
@@ -167,7 +167,7 @@ def _known(reference: Reference, keep: bool) -> Incident | Connection:
 
 @transaction.atomic
 def receive(connection: Connection, payload: Any) -> None:
-    """A webhook: store, and leave the rest to a worker. An issue's first event stands for it."""
+    """Handle a Sentry webhook, leaving slow work to a worker. One event is kept for each issue."""
     match payload:
         case {"data": {"issue": {"id": str() | int() as id}}, "action": "created" | "unresolved"}:
             if re.fullmatch(r"[0-9]{1,20}", str(id)) and connection.sealed_secret:
@@ -182,7 +182,10 @@ def receive(connection: Connection, payload: Any) -> None:
 
 @transaction.atomic
 def decide(lead: Lead, state: Lead.State, actor: str) -> None:
-    """Confirming links the Sentry issue back here, if the connection is an integration."""
+    """Confirm, dismiss or reset a match.
+
+    Confirming also queues a link from the Sentry issue, if the connection has an installation ID.
+    """
     lead.state, lead.decided_by = state, "" if state == Lead.State.PROPOSED else actor
     lead.save(update_fields=["state", "decided_by"])
     incident, finding = lead.incident, lead.finding
@@ -207,7 +210,7 @@ def fetch(delivery: Delivery) -> str:
 
 
 def fetch_for_viewer(delivery: Delivery) -> str:
-    """The event stays in the delivery, where only the page that waits for it reads it."""
+    """Fetch an event without storing an error. The waiting page reads it from the delivery."""
     event = _fetched(delivery.recipient, reference_of(delivery))
     return event.model_dump_json(exclude_defaults=True)
 

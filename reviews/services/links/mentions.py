@@ -1,8 +1,9 @@
-"""Find Jira keys in what a repository has gained, and queue what Jira should hear of it."""
+"""Find Jira keys in a repository's new history, and queue the resulting updates to Jira."""
 
 from collections.abc import Iterable, Sequence
 from datetime import datetime
 from functools import partial
+from typing import NamedTuple
 
 from reviews.domain.progress import Progress
 from reviews.gateways.git import clone as git
@@ -19,10 +20,24 @@ from reviews.services.links import tickets
 Place = Mention.Place
 # Connecting Jira must not write to years of old tickets at once.
 MAX_TICKETS_TOLD = 200
-Written = tuple[object, datetime | None, Sequence[str]]
+
+
+class Written(NamedTuple):
+    """The texts of one commit, pull request, finding or branch, to be searched for keys."""
+
+    ref: object
+    """What identifies it. `Mention.Place` says what that is for each kind."""
+    at: datetime | None
+    texts: Sequence[str]
+
+
+class _ToScan(NamedTuple):
+    shas: list[str]
+    finding_ids: list[str]
 
 
 def note_mentions(repo: Repository, progress: Progress) -> None:
+    """Update a repository's ticket mentions during a sync, reading only what has changed."""
     projects = Projects()
     setup = [projects.keys.projects, sorted(projects.writable())]
     before = repo.cursors.get("tickets", {})
@@ -36,13 +51,13 @@ def note_mentions(repo: Repository, progress: Progress) -> None:
     if changed is None:
         delete_in_batches(repo.mentions.all())
         shas = repo.commits.values_list("sha", flat=True)
-        changed = list(shas), list(repo.findings.values_list("id", flat=True))
+        changed = _ToScan(list(shas), list(repo.findings.values_list("id", flat=True)))
     scan = _Scan(repo, projects)
     scan.requests_and_branches()
     scan.created_tickets()
-    for some in chunks(changed[0]):
+    for some in chunks(changed.shas):
         scan.commits(some)
-    for some in chunks(changed[1]):
+    for some in chunks(changed.finding_ids):
         scan.findings(some)
     newest = (row["key"] for row in mentioned(repo.name).iterator() if row["key"] in scan.touched)
     for key in next(chunks(newest, MAX_TICKETS_TOLD), []) if scan.touched else []:
@@ -50,28 +65,33 @@ def note_mentions(repo: Repository, progress: Progress) -> None:
     return advance(repo, tickets={"setup": setup, "seq": counter.value})
 
 
-def _changed(repo: Repository, since: int, until: int) -> tuple[list[str], list[str]] | None:
+def _changed(repo: Repository, since: int, until: int) -> _ToScan | None:
     """The SHAs and finding ids that changed. None when all must be read again."""
     if (changes := changes_between(since, until)) is None:
         return None
     own = list(changes.filter(repo_id=repo.pk).values_list("subject", "ids"))
     if any(subject == Subject.REPOSITORY for subject, _ in own):
         return None
-    shas, ids = (
-        sorted({id for subject, listed in own if subject in subjects for id in listed})
-        for subjects in ((Subject.COMMIT, Subject.NOTE), (Subject.FINDING,))
-    )
-    return shas, ids
+
+    def ids_of(*subjects: str) -> list[str]:
+        return sorted({id for subject, listed in own if subject in subjects for id in listed})
+
+    return _ToScan(ids_of(Subject.COMMIT, Subject.NOTE), ids_of(Subject.FINDING))
 
 
 class _Scan:
+    """One pass over a repository's texts.
+
+    `touched` collects the tickets whose links may be stale.
+    """
+
     def __init__(self, repo: Repository, projects: Projects) -> None:
         self.repo, self.projects = repo, projects
         self.touched: set[str] = set()
 
     def commits(self, shas: list[str]) -> None:
         rows = list(self.repo.commits.filter(sha__in=shas).defer("files", "trailers"))
-        written = [(c.sha, c.committed_at, (c.subject, c.body)) for c in rows]
+        written = [Written(c.sha, c.committed_at, (c.subject, c.body)) for c in rows]
         self.touched |= self._replace(Place.COMMIT, written, shas)
         for commit in rows:
             if commit.review_status == "approved":
@@ -82,25 +102,25 @@ class _Scan:
         threads = discussions_of(rows)
         replies = {id: [reply.body for reply in thread.replies] for id, thread in threads.items()}
         written = [
-            (f.id, f.first_seen, (f.message, f.branch, *replies.get(f.id, ()))) for f in rows
+            Written(f.id, f.first_seen, (f.message, f.branch, *replies.get(f.id, ()))) for f in rows
         ]
         self._replace(Place.FINDING, written, ids)
         self.touched |= keys_about(self.repo.pk, rows)
 
     def requests_and_branches(self) -> None:
-        """Branches are not in the change sequence, and requests are few, so all are read."""
+        """Read all of both: branches are not in the change sequence, and pull requests are few."""
         columns = "number", "updated_at", "title", "description", "branch"
         rows = self.repo.requests.values_list(*columns).iterator()
-        self._replace(Place.REQUEST, ((number, at, texts) for number, at, *texts in rows))
+        self._replace(Place.REQUEST, (Written(number, at, texts) for number, at, *texts in rows))
         refs = git.refs(clone, git.HEADS) if (clone := existing_clone(self.repo)) else {}
         names = (ref.removeprefix(git.HEADS)[:255] for ref in refs)
-        self._replace(Place.BRANCH, ((name, None, [name]) for name in names))
+        self._replace(Place.BRANCH, (Written(name, None, [name]) for name in names))
 
     def created_tickets(self) -> None:
         """Read each time, because a finding's id changes when it is merged into another."""
         rows = creations().filter(finding__repo=self.repo)
         created = rows.values_list("finding", "due_at", "result").iterator()
-        self._replace(Place.CREATED, ((id, at, [key]) for id, at, key in created))
+        self._replace(Place.CREATED, (Written(id, at, [key]) for id, at, key in created))
 
     def _replace(
         self, place: str, written: Iterable[Written], refs: list[str] | None = None

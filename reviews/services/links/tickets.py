@@ -1,4 +1,8 @@
-"""What is asked of Jira, and the handlers that then do it."""
+"""Queue calls to Jira, and make them.
+
+`refresh`, `keep_linked`, `move_approved` and `request_ticket` queue a delivery. A worker then calls
+`read`, `link`, `move` or `create`.
+"""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -30,6 +34,8 @@ SEARCH_LAG = timedelta(minutes=5)
 
 
 class NotFoundYet(ServiceError):
+    """Jira may have created the ticket, but its search does not show one yet. Retry later."""
+
     def __init__(self) -> None:
         super().__init__(
             "Jira did not say whether it created the ticket. To avoid making two, ocr-web "
@@ -38,7 +44,7 @@ class NotFoundYet(ServiceError):
 
 
 def refresh(key: str, projects: Projects) -> Delivery | None:
-    """Have the summary and status read, unless that was done a moment ago."""
+    """Queue a fetch of a ticket's summary and status, unless they were fetched recently."""
     if not (jira := projects.home_of(key)) or not jira.sealed_secret:
         return None
     delivery = outbox.once(jira, Kind.TICKET_READ, key)
@@ -50,7 +56,10 @@ def refresh(key: str, projects: Projects) -> Delivery | None:
 
 @current.everything()
 def keep_linked(key: str, projects: Projects) -> None:
-    """A ticket has one link, which counts the findings of every repository, whoever asks."""
+    """Queue an update of the ticket's link to ocr-web.
+
+    A ticket has only one link, so it counts the findings of every repository, whoever calls this.
+    """
     if (jira := projects.home_of(key)) and jira.sealed_secret:
         reviews, url = reviews_of(key), settings.LINK_URL + reverse("ticket", args=[key])
         said = {
@@ -62,7 +71,7 @@ def keep_linked(key: str, projects: Projects) -> None:
 
 
 def move_approved(commit: Commit, projects: Projects) -> None:
-    """A subject that names tickets is about those. The body may mention others in passing."""
+    """Queue a move for the tickets in an approved commit's subject, or else in its body."""
     for key in projects.keys.within(commit.subject) or projects.keys.within(commit.body):
         jira = projects.home_of(key)
         if not jira or not jira.sealed_secret or not (status := jira.options["approved_status"]):
@@ -79,9 +88,9 @@ def move_approved(commit: Commit, projects: Projects) -> None:
 
 @transaction.atomic
 def request_ticket(finding: Finding, project: str, actor: str) -> Delivery:
-    """A finding gets one ticket, however often this is asked, and whichever connection made it.
+    """Queue the creation of a ticket for a finding. A finding never gets a second ticket.
 
-    A request that failed is tried again, in another project if one is named.
+    A creation that failed is tried again, in another project if one is named.
     """
     lock_rows(finding.repo)
     known = finding.deliveries.filter(kind=Kind.TICKET_CREATE).order_by("-result").first()
@@ -115,7 +124,7 @@ def link(delivery: Delivery) -> None:
 
 
 def move(delivery: Delivery) -> str:
-    """The status that it leaves is written down first, so that a repeat can tell if it moved."""
+    """Move a ticket. Its old status is saved first, so that a retry can tell if it has moved."""
     key, wanted = delivery.subject, delivery.payload["status"]
     with calling_jira(delivery.recipient) as jira:
         status = _read(jira, key).status
@@ -131,7 +140,7 @@ def move(delivery: Delivery) -> str:
 
 
 def create(delivery: Delivery) -> str:
-    """A word in the description lets a later attempt find the ticket that an earlier one made."""
+    """Create a ticket. A unique word in its description lets a retry find it again."""
     finding, project = delivery.finding, delivery.payload["project"]
     assert finding
     mark, url = f"ocrweb{delivery.subject}", settings.LINK_URL + finding.get_absolute_url()
@@ -162,7 +171,10 @@ def _may_still_appear(delivery: Delivery) -> bool:
 
 @contextmanager
 def _in_doubt_unless_refused(delivery: Delivery) -> Iterator[None]:
-    """Note the call before it is made, since its answer or this worker may be lost."""
+    """Record that a ticket may exist before calling Jira, in case the response is lost.
+
+    The record is cleared if Jira clearly refuses.
+    """
     row = Delivery.objects.filter(pk=delivery.pk)
     if not row.filter(unanswered_at=delivery.unanswered_at).update(unanswered_at=timezone.now()):
         raise NotFoundYet

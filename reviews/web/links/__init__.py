@@ -1,1 +1,1 @@
-"""Pages for production errors and Jira tickets."""
+"""The Errors pages (`incidents`) and the Tickets pages (`tickets`). `urls.py` lists them."""

@@ -1,4 +1,4 @@
-"""Production errors: were we warned?"""
+"""The Errors pages, which show whether a review had warned of a production error."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -32,7 +32,10 @@ _LOOK_UPS, _LOOK_UPS_KEPT = "error_look_ups", 20
 
 @repeatable
 def index(request: HttpRequest) -> HttpResponse:
-    """Whoever is on call may ask. The error is stored only when a maintainer asks."""
+    """List errors, and look up a pasted one.
+
+    Viewers may ask too, but nothing is stored for them.
+    """
     pasted, refusal = request.POST.get("error", ""), ""
     if request.method == "POST":
         try:
@@ -63,13 +66,13 @@ def _ask(request: HttpRequest, pasted: str) -> Incident | Delivery:
 
 
 def _lead_to(request: HttpRequest, incident: Incident) -> HttpResponse:
-    """An answer that is not stored has no address, so it is shown in place."""
+    """Redirect to a stored error. One that is not stored has no URL, so it is rendered here."""
     return redirect(incident) if incident.is_stored else _show(request, incident)
 
 
 @require_safe
 def wait(request: HttpRequest, pk: int) -> HttpResponse:
-    """A worker calls Sentry, so that an outage holds up no page."""
+    """Show a waiting page while a worker calls Sentry, and then go on to the error."""
     # A look-up belongs to no repository yet, so it is only for the person who asked.
     if not (current.sees_everything() or pk in request.session.get(_LOOK_UPS, ())):
         raise Http404
@@ -113,7 +116,7 @@ def _show(request: HttpRequest, incident: Incident) -> HttpResponse:
 @require_POST
 @transaction.atomic
 def decide(request: HttpRequest, pk: int) -> HttpResponse:
-    """`was` is the state that the page showed, so that nobody overrules a colleague unawares."""
+    """Confirm, dismiss or reset a match, unless a colleague changed it after the page loaded."""
     lead = get_object_or_404(Lead.objects.select_for_update(), pk=pk)
     state = request.POST.get("state", "")
     if state in Lead.State.values and state != lead.state:

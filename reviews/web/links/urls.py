@@ -1,3 +1,5 @@
+"""The routes of the Errors and Tickets pages."""
+
 from django.urls import path
 
 from reviews.web.links import incidents, tickets

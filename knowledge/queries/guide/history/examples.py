@@ -1,4 +1,4 @@
-"""The edit that answered a comment, when it surely did and is short enough to teach."""
+"""Choose a short code change to show as the example of a rule."""
 
 from collections.abc import Sequence
 
@@ -15,7 +15,7 @@ SURE = 0.95
 
 
 def fixes_of(findings: Sequence[Finding]) -> dict[str, str]:
-    """By id. What git shows was merged or, where git says nothing, the suggestion."""
+    """Find example diffs by finding ID: the merged fix or, failing that, the suggestion."""
     accepted = [finding for finding in findings if finding.outcome == Outcome.ACCEPTED]
     standing = standing_evidence(finding.id for finding in accepted)
     read = {id: e for id, some in standing.items() for e in some if e.basis == Basis.CODE}
@@ -30,7 +30,10 @@ def _is_sure(evidence: Evidence) -> bool:
 
 
 def _suggested(finding: Finding) -> str:
-    """Without line numbers, `code` is only the end of a hunk, and not what was to be replaced."""
+    """Make a diff from a comment's suggested change, if the lines that it replaces are known.
+
+    Without line numbers, `code` is only the end of a hunk, and not what was to be replaced.
+    """
     old, new = finding.code.split("\n"), finding.replacement.split("\n")
     if not (finding.code and finding.replacement and finding.line_start):
         return ""
@@ -40,14 +43,14 @@ def _suggested(finding: Finding) -> str:
 
 
 def _is_brief(diff: str) -> bool:
-    """Of several hunks, some may have other causes."""
+    """Accept only one short hunk. With several hunks, some may be unrelated to the comment."""
     lines = diff.split("\n")
     is_one_edit = sum(line.startswith("@@") for line in lines) <= 1
     return is_one_edit and len(lines) <= MAX_DIFF_LINES and max(map(len, lines)) <= MAX_LINE_CHARS
 
 
 def _answers(finding: Finding, diff: str) -> bool:
-    """The words that the edit brings or takes away include one that the comment uses."""
+    """Check that the diff adds or removes at least one word that the comment uses."""
     removed, added = (
         set(terms_in("\n".join(line for line in diff.split("\n") if line.startswith(sign))))
         for sign in "-+"

@@ -18,11 +18,13 @@ def _words(text: str) -> Phrase:
 
 
 def phrases(listed: str) -> frozenset[Phrase]:
-    """From a list with commas. Case, hyphens and English endings make no difference."""
+    """Parse a comma-separated list of phrases. Case, hyphens and English endings are ignored."""
     return frozenset(filter(None, map(_words, listed.split(","))))
 
 
 class Phrasebook:
+    """An index of phrases by their first word, to find them all in a text quickly."""
+
     def __init__(self, known: Iterable[Phrase]) -> None:
         self._starting: dict[str, set[Phrase]] = defaultdict(set)
         for phrase in known:

@@ -12,6 +12,8 @@ from knowledge.queries.guide.history.phrases import Phrase, Phrasebook, phrases
 
 
 class Practice(NamedTuple):
+    """A common piece of review advice, with the phrases that show that a sentence gives it."""
+
     key: str
     title: str
     needs: list[frozenset[Phrase]]
@@ -236,7 +238,7 @@ PRACTICES = (
 # fmt: on
 
 PLATITUDES = frozenset({"tests", "why", "names", "naming", "duplication", "failure", "docs"})
-"""Every newcomer has heard these."""
+"""The practices that are so general that the guide needs more pull requests to list them."""
 
 _BOOK = Phrasebook(one for p in PRACTICES for some in (*p.needs, p.unless) for one in some)
 

@@ -1,4 +1,4 @@
-"""The refusals whose request and reason still teach something away from their thread."""
+"""Choose the rejected suggestions whose reasons are useful to read without their threads."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -50,6 +50,8 @@ _AGREES = re.compile(
 
 
 class Refusal(NamedTuple):
+    """A suggestion that was turned down: what was asked for, and the reason against it."""
+
     finding: Finding
     request: str
     reason: str
@@ -57,7 +59,7 @@ class Refusal(NamedTuple):
 
 
 def refusals_in(findings: Sequence[Finding]) -> list[Refusal]:
-    """The most instructive first. What was refused more than once is given once."""
+    """List the usable refusals, most instructive first. A repeated suggestion is listed once."""
     asked = [
         (finding, request)
         for finding in findings
@@ -75,7 +77,7 @@ def refusals_in(findings: Sequence[Finding]) -> list[Refusal]:
 
 
 def _request_in(finding: Finding) -> str:
-    """A person must have proposed something, and not only asked. A bot's comment always does."""
+    """Find the sentence that proposes a change. A person's mere question does not count."""
     said = [point_of(finding.message)]
     if finding.reviewer_kind == ReviewerKind.HUMAN:
         said = list(filter(wording.proposes, [*said, *islice(sentences_of(finding.message), 2)]))
@@ -99,7 +101,7 @@ def _reasoned(finding: Finding, request: str, remarks: Sequence[Remark]) -> Iter
 
 
 def _opening(reply: str) -> str:
-    """Its first sentences, for as long as each can be read without the thread."""
+    """Take a reply's first sentences, up to the first that makes no sense without the thread."""
     kept: list[str] = []
     for sentence in sentences_of(reply):
         text = sentence if kept else wording.without_address(sentence)

@@ -30,6 +30,8 @@ BARE_CHANGES, PLATITUDE_CHANGES, MOST_BARE = 3, 5, 2
 
 
 class Said(NamedTuple):
+    """One sentence of a review comment."""
+
     finding: Finding
     sentence: str
     reason: str
@@ -42,6 +44,8 @@ class Said(NamedTuple):
 
 @dataclass(frozen=True)
 class Rule:
+    """Something that reviews have asked for in several changes."""
+
     key: str
     title: str
     findings: list[Finding]
@@ -52,6 +56,7 @@ class Rule:
 
     @property
     def is_bare(self) -> bool:
+        """Whether it is only a common practice's title, with no words or names from this team."""
         return not (self.quoted or self.names)
 
 
@@ -60,7 +65,10 @@ def changes_in(findings: Iterable[Finding]) -> int:
 
 
 def rules_in(findings: Sequence[Finding]) -> list[Rule]:
-    """People's before bots'. Of two rules that rest on much the same findings, one is given."""
+    """Find the recurring rules, people's before bots'.
+
+    A rule that has mostly the same findings as a better rule is dropped.
+    """
     said = [one for finding in findings for one in _said_in(finding)]
     candidates = filter(None, [*_by_choice(said), *_by_practice(said), *_by_wording(said)])
     rules: list[Rule] = []
@@ -87,7 +95,7 @@ def _is_by_a_person(finding: Finding) -> bool:
 
 
 def _said_in(finding: Finding) -> Iterator[Said]:
-    """A linter's findings say nothing, since it will tell the newcomer itself."""
+    """Yield a finding's first sentences. Linters are skipped, as they tell newcomers themselves."""
     most = SENTENCES_READ.get(ReviewerKind(finding.reviewer_kind), 0)
     sentences = list(islice(sentences_of(finding.message), most + 1))
     for sentence, following in zip_longest(sentences[:most], sentences[1:], fillvalue=""):
@@ -105,6 +113,7 @@ def _by_practice(said: Sequence[Said]) -> Iterator[Rule | None]:
 
 
 def _by_choice(said: Sequence[Said]) -> Iterator[Rule | None]:
+    """Group sentences that say to use, or to avoid, the same name."""
     groups = defaultdict(list)
     for one in said:
         if wording.prescribes(one.sentence):
@@ -114,7 +123,7 @@ def _by_choice(said: Sequence[Said]) -> Iterator[Rule | None]:
 
 
 def _by_wording(said: Sequence[Said]) -> Iterator[Rule | None]:
-    """Each is compared with the first of a group, so that a group cannot drift."""
+    """Group sentences that are worded alike. Comparing only with a group's first prevents drift."""
     asked = [one for one in reversed(said) if wording.prescribes(one.sentence)]
     terms = [terms_in(one.sentence) for one in asked]
     groups: dict[int, list[Said]] = defaultdict(list)
@@ -134,7 +143,7 @@ def _by_wording(said: Sequence[Said]) -> Iterator[Rule | None]:
 
 
 def _rule(key: str, group: Sequence[Said], title: str = "") -> Rule | None:
-    """Without a title, the group needs a sentence that can be one."""
+    """Turn a group into a rule, if enough findings back it. Without `title`, a sentence is used."""
     kept = [one for one in group if one.finding.outcome not in REJECTED]
     findings = list(dict.fromkeys(one.finding for one in kept))
     refused = {one.finding for one in group}.difference(findings)
@@ -157,7 +166,7 @@ def _rule(key: str, group: Sequence[Said], title: str = "") -> Rule | None:
 
 
 def _is_noise(findings: Sequence[Finding]) -> bool:
-    """Bots have asked for it in vain more often than people have taken it or asked for it."""
+    """Say whether bots' findings were ignored more often than people accepted or raised the point."""
     outcomes = Counter(
         Outcome.ACCEPTED if _is_by_a_person(finding) else finding.outcome for finding in findings
     )
@@ -170,7 +179,7 @@ def _worth_quoting(said: Said) -> tuple[bool, int, bool]:
 
 
 def _names(findings: Sequence[Finding]) -> list[str]:
-    """A bot names whatever code it describes, so only people's names count."""
+    """List the code names that people mention in several changes. Bots' mentions do not count."""
     named = {
         (name, finding.change)
         for finding in filter(_is_by_a_person, findings)

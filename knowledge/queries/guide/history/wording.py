@@ -1,7 +1,8 @@
-"""What a reviewer's sentence asks for, and whether it can be read away from its thread."""
+"""Classify a reviewer's sentence: what it asks for, and whether it makes sense by itself."""
 
 import re
 
+from knowledge.search.analyzer import CHINESE
 from reviews.domain.findings.prose import CODE
 from reviews.domain.findings.terms import NAME, substance_of
 from reviews.domain.quoting import gives_orders
@@ -80,7 +81,6 @@ _WANTED = re.compile(
 )
 _REFUSING = re.compile(r"(?:not|n'?t|never|avoid|stop|instead of|than|不要|不|别|避免)使? ?$", re.I)
 _FIRST_WORD = re.compile(r"[a-z']++[ ,]")
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
 _NEGATIVE = re.compile(r"\b(?:not|never|avoid|no)\b|n.t\b|不|别|避免", re.I)
 _PLAIN_NAMES = frozenset(
     ["null", "none", "nil", "true", "false", "undefined", "this", "self", "string", "int", "error"]
@@ -88,7 +88,7 @@ _PLAIN_NAMES = frozenset(
 
 
 def tidied(sentence: str) -> str:
-    """Without the courtesy that leads up to it, and with a polite request put as an order."""
+    """Strip polite openings, and turn "Could you add a test?" into "Add a test." """
     start = 0
     while found := _RUN_UP.match(sentence, start):
         start = found.end()
@@ -96,7 +96,7 @@ def tidied(sentence: str) -> str:
     if polite := _POLITE.match(text):
         text = text[polite.end() :].rstrip("? .") + "."
     # In Chinese, a Latin word is a name, and keeps its case.
-    is_word = _FIRST_WORD.match(text) and not _CHINESE.search(text)
+    is_word = _FIRST_WORD.match(text) and not CHINESE.search(text)
     return text[0].upper() + text[1:] if is_word else text
 
 
@@ -119,14 +119,17 @@ def explains(sentence: str) -> bool:
 
 
 def is_quotable(sentence: str, text: str) -> bool:
-    """`text` is the sentence with its reason."""
+    """Say whether a sentence is worth quoting under a rule.
+
+    `text` is the sentence and its reason.
+    """
     main = _ASIDE.sub("", sentence)
     asks = proposes(main) or bool(_GENERAL.search(main))
     return asks and is_whole(sentence) and merit_of(text) > 0
 
 
 def is_whole(sentence: str) -> bool:
-    """It is finished, and leans on nothing that a guide leaves out."""
+    """Say whether a sentence is complete, and refers to no diff, link or other comment."""
     return (
         len(sentence) <= MAX_SENTENCE_CHARS
         and CODE not in sentence
@@ -137,7 +140,7 @@ def is_whole(sentence: str) -> bool:
 
 
 def names_its_subject(sentence: str) -> bool:
-    """A stranger can tell what it is about."""
+    """Say whether a stranger can tell what a sentence is about."""
     is_vague = _POINTS.search(sentence) and not names_in(sentence) and substance_of(sentence) < 6
     return is_whole(sentence) and not (is_vague or _LEANS.search(sentence))
 
@@ -151,7 +154,7 @@ def proposes(sentence: str) -> bool:
 
 
 def is_rule(sentence: str) -> bool:
-    """Whether it could head an entry as it is."""
+    """Say whether a sentence could be the title of a guide entry as it is."""
     return (
         prescribes(sentence)
         and is_whole(sentence)
@@ -161,7 +164,7 @@ def is_rule(sentence: str) -> bool:
 
 
 def merit_of(text: str) -> int:
-    """How much a newcomer learns from it. Above 0, it says something that a platitude does not."""
+    """Score how much a newcomer learns from a text. Above 0, it is more than general advice."""
     is_named, is_general = bool(names_in(text)), bool(_GENERAL.search(text))
     gains = 2 * (gives_reason(text) + is_general) + (is_named and (is_general or is_rule(text)))
     doubts = is_question(text) + bool(_POINTS.search(text)) + bool(_UNSURE.search(text))
@@ -187,5 +190,5 @@ def is_negative(sentence: str) -> bool:
 
 
 def without_address(sentence: str) -> str:
-    """Less the name of whom it answers."""
+    """Remove an opening @mention."""
     return sentence.partition(" ")[2] if sentence.startswith("@") else sentence

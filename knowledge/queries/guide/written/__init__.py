@@ -1,6 +1,7 @@
-"""What the team has written down, as the first sections of a guide.
+"""Extract the team's written rules from files such as CONTRIBUTING.md and AGENTS.md.
 
-`files` says which files hold rules and `reading` gets them from the clone. `passages` cuts a text
-into pieces, `judging` finds the rules among them, and `owners` reads CODEOWNERS. `bearing` says
-which folder a rule is about. `sections` and `policy` choose what one folder's guide shows.
+Start with `sections`, which builds the guide's entries. `files` says which files hold rules, and
+`reading` gets them from the clone. `passages` cuts a file into paragraphs, and `judging` finds the
+rules among them with the patterns in `cues`. `bearing` and `choosing` pick the rules for one
+folder. `policy` reads the live policy, and `owners` reads CODEOWNERS.
 """

@@ -29,6 +29,8 @@ _ENDINGS = {
 
 
 class Bearing:
+    """Decides whether a rule from a parent folder's file is relevant to one file or folder."""
+
     def __init__(self, place: Place) -> None:
         self._here = place.path
         self._endings = {posixpath.splitext(path)[1] for path in place.files}
@@ -39,7 +41,10 @@ class Bearing:
                 folder = posixpath.dirname(folder)
 
     def of(self, rule: Rule, home: str) -> int:
-        """1 when it names this place, -1 when it names only others, and otherwise 0."""
+        """Return 1 if the rule names this place, -1 if it names only others, and otherwise 0.
+
+        `home` is the folder that the rule's file applies to.
+        """
         if self._here == home:
             return 0
         headings = " ".join([*rule.headings[1:-1], rule.heading])

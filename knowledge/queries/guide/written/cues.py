@@ -7,12 +7,15 @@ import re
 
 # How a sentence asks for something.
 
+
+# Polite openings that can stand before an order: "please", "make sure to".
 COURTESY = re.compile(
     r"(?:(?:please|also,?|important:|note:|critical:|in general,|generally,|ideally,|try to"
     r"|remember to|(?:be|make) sure to|(?:don't|do not) forget to|we (?:ask|expect) (?:that you"
     r"|you to|contributors to)|you(?:'ll| will)? (?:need|have) to|you (?:should|must)) "
     r"|请|注意[:：]|尽量){0,3}+"
 )
+# An opening clause that says when the order applies: "Before you commit, ...".
 OCCASION = re.compile(
     r"(?:(?:when(?:ever)?|if|before|after|for|in|inside|on|to keep|to avoid) [^,]{1,90}+, "
     r"|(?:如果|若|当|在|对于|提交|修改|新增|添加)[^，]{1,40}+，)"
@@ -30,12 +33,14 @@ ASIDE = re.compile(
     r"|(?:when|if|because|since|whether|where)"
     r"(?: [^ ,]{1,30}+){1,3}) (?:must|should|needs?|ha(?:s|ve) to)\b"
 )
+# Strong obligation: "must", "is forbidden".
 FIRM = re.compile(
     r"\b(?:must|shall|should (?:never|always))\b|\b(?:is|are) (?:mandatory|forbidden|banned"
     r"|prohibited|not (?:allowed|permitted|accepted))\b|\bwill (?:not be merged|not be accepted)"
     r"|\bwe (?:require|(?:do not|don't|never) (?:use|accept|allow))\b"
     r"|必须|禁止|严禁|不得(?!不)|不要(?!求)|不允许|不准(?!确)|请勿|切勿|务必|一律|不应|^避免"
 )
+# Weaker obligation: "should", "we prefer".
 MILD = re.compile(
     r"\b(?:should(?:n't)?|needs? (?:to|an?|tests)|ha(?:s|ve) to|(?:is|are) (?:expected to"
     r"|preferred|required)|belongs? in|go(?:es)? in)\b"
@@ -45,6 +50,7 @@ MILD = re.compile(
     r"|添加|符合)"
     r"|须(?!知)|(?<![申邀])请(?!求)|确保|遵循|遵守|统一(?:使用|用|放|通过|走)|优先(?:使用|用)|放在"
 )
+# A sentence that starts with an imperative verb.
 ORDER = re.compile(
     r"(?:only )?(?:use|prefer|keep|add|write|put|place|name|prefix|follow|include|update|wrap"
     r"|return|raise|throw|import|export|define|declare|mark|document|format|indent|sort|sign"
@@ -57,17 +63,20 @@ ORDER = re.compile(
     r"|编写|运行|执行|避免|优先"
     r"|统一|先)"
 )
+# A statement of practice that works as a rule: "We use tabs".
 CUSTOM = re.compile(
     r"(?:we|(?:this|the) (?:project|repo|repository)) uses?\b|(?:我们|本?项目)[使采]用"
     r"|(?:\w{1,20} ){1,3}(?:follows?|(?:is|are) (?:formatted|wrapped|indented|named|written))\b"
 )
 # An entry in a list of files or commands.
 LISTING = re.compile(r"§(?::|：| ?[—–(-])|(?:[^ :]{1,20}+ ){0,2}[^ :]{1,20}+[:：] ?§\.?$")
+# An instruction to a review bot, which only hints at a rule: "Flag raw SQL".
 OBJECTION = re.compile(r"(?:flag|reject) ")
 RUNS = re.compile(r"\b(?:run|execute)\b|运行|执行")
 # A flag or a command line is usually a tip, unless it is chosen over another way.
 COMMAND_LINE = re.compile(r"(?<!\w)`(?:--?[a-z]|[a-z./][\w./-]{0,40}+ [a-z-])")
 CONTRAST = re.compile(r"\b(?:instead|rather than|not|over|only|regenerate)\b|而不是|而非|统一")
+# Makes a command a duty and not a tip: "before committing".
 FOR_A_CHANGE = re.compile(
     r"\b(?:before|prior to) (?:you |each |every |any |an? )?(?:commit|push|submit|open|send|creat"
     r"|merg|pr\b|pull|request)|\b(?:after|when(?:ever)?|if) (?:you |any )?(?:chang|edit|modif|add"
@@ -75,6 +84,8 @@ FOR_A_CHANGE = re.compile(
 )
 
 # Why a sentence cannot stand alone.
+
+# Words that refer to the surrounding text: "this", "the following".
 
 LEANS = re.compile(
     r"^(?:it(?! (?:would|'d) be)|its|they|their|that|these|those|such|then|next|finally|now"
@@ -92,20 +103,27 @@ LEANS = re.compile(
     r"|如下|以下|下面|下列|下方|上述|上面|以上(?:步骤|规|内容)|这里|这些|这个|此处|参考|参见|详见"
     r"|阅读"
 )
+# A later sentence of a paragraph that refers to an earlier sentence.
 LOOKS_BACK = re.compile(r"the |(?:[^ ,]{1,30}+ ){0,6}(?:it|them|they|there|also|each one)\b|也|还")
+# A sentence that completes the ban before it: "Instead, use ...".
 SEQUEL = re.compile(
     r"(?:instead|except|unless|the (?:only |one )?exception|(?:use|prefer|edit|run|call)\b)"
     r"|改用|除非|请改|应改"
 )
 NEGATION = re.compile(r"\b(?:never|not|don't|avoid|no)\b|禁|不|勿|避免")
+# A heading or lead-in that turns each item of its list into a ban.
 LIST_OF_BANS = re.compile(r"(?:never(?: do)?|do not|don't|don'ts|avoid|禁止|严禁|不要|禁止事项)")
+# A heading or lead-in whose list items are mistakes, not things to do.
 LIST_OF_FAULTS = re.compile(
     r"\b(?:never|not|don'ts?(?! ?(?:and|/))|avoid|forbidden|prohibited|anti-?patterns?|mistakes"
     r"|bad|wrong|ask first|flag|reject|red flags)\b|禁止|不要|避免|反例|错误示例"
 )
+# A lead-in that limits its list to one situation.
 LIST_FOR_A_CASE = re.compile(r"\b(?:if|when|for|to|unless|either|one of)\b|如果|若|时")
 
 # What a sentence, or the chapter that it is in, is about.
+
+# Subjects other than changing the code: licences, conduct, setup and bug reports.
 
 NOT_A_CHANGE = re.compile(
     r"\b(?:licen[sc](?:e|ed|ing)\b(?! header)|code of conduct|respectful|be (?:kind|patient|nice)"
@@ -127,6 +145,7 @@ NOT_A_CHANGE = re.compile(
     r"|许可|行为准则|感谢|欢迎|微信|钉钉|邮件|漏洞|复现|重现|提问|克隆|安装|下载|认领|发版|维护者"
     r"|版本 ?(?:[大高不>≥]|为)|点击|访问|留言|可以|搜索|启动|耐心|尊重|友善|fork"
 )
+# Instructions on how a coding agent or a review bot should behave.
 STEERS = re.compile(
     r"\b(?:the user\b(?![-'])|ask (?:the|for|first|before|user)|(?:unless|when|if|until|without)"
     r" (?:being |explicitly |specifically |otherwise ){0,2}(?:asked|told|requested|instructed"
@@ -145,12 +164,13 @@ STEERS = re.compile(
     r"|审查时"
     r"|评审时"
 )
-# These are looked for in the code too.
+# Files and commands that only an agent is told about. These are also looked for inside backticks.
 AGENTS_TOOLS = re.compile(
     r"(?:agents?|claude|gemini)\.md|co-authored-by|`(?:rg|grep|gh|cd|sed|cat|apply_patch|bd)[ `]"
     r"|`git (?:push|reset|stash|checkout|add|clean|commit|status|diff)(?:`| --hard| -A| \.)|`\.md`",
     re.IGNORECASE,
 )
+# General advice: "write clean code".
 VAGUE = re.compile(
     r"\b(?:proper(?:ly)?|appropriate(?:ly)?|clean(?:ly)?(?! up)|readab|maintainab|meaningful"
     r"|descriptive|best practices?|good|high.quality|common sense|judge?ment|careful|cautious"
@@ -162,6 +182,7 @@ VAGUE = re.compile(
     r"|清晰|简洁|可读|可维护|合理|适当|良好|最佳实践|有意义|优雅|高质量|规范性|充分|过度"
     r"|现有.{0,4}风格"
 )
+# Names a specific convention or tool, which makes a rule specific.
 CONVENTION = re.compile(
     r"\b(?:camel ?case|pascal ?case|snake.case|kebab.case|(?:upper|lower).?case|sentence case"
     r"|\d{1,3}[ -](?:spaces?|char|col|lines)|(?:two|four)[ -]space|tabs|(?:single|double) quotes"
@@ -172,11 +193,13 @@ CONVENTION = re.compile(
     r"|vitest|jest|junit|pnpm|yarn|tailwind|generated (?:files?|code)|(?:american|british) )"
     r"|驼峰|下划线|个?空格|缩进|[单双]引号|分号|类型(?:注解|标注)|[中英]文|[大小]写"
 )
+# Names a technical subject, which makes a rule half specific.
 TECHNICAL = re.compile(
     r"\b(?:dependenc|migration|network|database|public api|global|panic|exception|lock ?file|sql"
     r"|hard-?cod|user-facing|transaction|thread|import|schema|endpoint|mock|sleep|benchmark)"
     r"|依赖|迁移|数据库|硬编码|事务|异常|全局|接口"
 )
+# What most teams ask of every change. The name of the group is the rule's topic.
 EVERY_CHANGE = re.compile(
     r"(?P<signing>\bsign(?:ed)?[- ]off|\bdco\b|\bcla\b|signed commits|签署|签名提交)"
     r"|(?P<changelog>\bchange ?log|\bchangeset|release notes?|news (?:entry|fragment)"
@@ -201,7 +224,9 @@ EVERY_CHANGE = re.compile(
     r"|(?P<description>\bscreenshots?|\b(?:pr|pull request) description|截图|pr ?描述)"
     r"|(?P<compatibility>breaking changes?|backwards?.compatib|向[后下]兼容|破坏性)"
 )
+# A first heading that only names the file.
 TITLE = re.compile(r"contribut|\.md\b|instructions|贡献")
+# Headings of chapters that are not about changing the code.
 OTHER_CHAPTER = re.compile(
     r"\b(?:licen[sc](?:e|ing)\b(?! header)|conduct|thank|acknowledg|credits|community|contact"
     r"|getting help|support$|questions?$|faq|report|bugs$|feature requests?|(?:suggest|request)ing"
@@ -216,12 +241,14 @@ OTHER_CHAPTER = re.compile(
     r"|问题)"
     r"|发布|发版|部署|维护者|安装|环境(?:搭建|准备|配置|要求)|搭建|常见问题|角色|沟通|回复|示例$"
 )
+# Headings of chapters that describe the project or a procedure.
 TELLING_CHAPTER = re.compile(
     r"\b(?:architecture|overview|structure|layout|stack|commands|getting started|quick ?start"
     r"|build(?:ing)?|running|environment|usage|issues|reference|development$|how .{0,30}works?"
     r"|(?:add|creat)ing)\b"
     r"|架构|概[述览]|结构|技术栈|命令|快速开始|构建|运行|环境|本地开发"
 )
+# Headings of chapters that hold rules.
 RULES_CHAPTER = re.compile(
     r"\b(?:rules|conventions?|style|standards|guidelines|pull requests?|prs?|commits?|naming"
     r"|checklist|constraints|invariants|important|critical|gotchas|before)\b|规范|约定|规则|风格"
@@ -239,4 +266,5 @@ NO_TASK = re.compile(
     r"\b(?:read|agree|understand|self-review|n/a|not (?:needed|applicable|required)|requires a)\b"
     r"|^(?:no\b|yes\b|(?:§|bug ?fix|new feature|breaking change|other)(?:$| ?[(:-]))|阅读|同意|无需"
 )
+# A heading over boxes that only classify the pull request: "Type of change".
 CHOICES = re.compile(r"\b(?:types?|kind|category|areas?|affected|platforms?)\b|类型|性质|类别")

@@ -1,4 +1,4 @@
-"""Which files of a repository hold the team's rules, and which folder each speaks for."""
+"""Recognise the files that hold a team's rules, and say which folder each applies to."""
 
 import posixpath
 import re
@@ -24,6 +24,8 @@ class Kind(IntEnum):
 
 
 class File(NamedTuple):
+    """A file of rules, with the folder that they apply to."""
+
     path: str
     kind: Kind
     folder: str
@@ -61,7 +63,7 @@ _RULE_FOLDER = re.compile(
 _TEMPLATE_FOLDER = re.compile(
     r"(?i)\.(?:git(?:hub|ea)/pull_request_template/[^/]+|gitlab/merge_request_templates/default)\.md"
 )
-# A file in one of these speaks for the folder above it.
+# A file in one of these folders applies to the folder above it.
 _BESIDE = {
     *(".github", ".gitlab", ".gitea", ".gitee", ".forgejo", ".claude", ".codex", ".gemini"),
     *(".agent", ".agents", ".junie", ".cursor"),
@@ -119,21 +121,25 @@ def _language(name: str, whole: bool = False) -> str:
 
 
 def in_language(files: Iterable[File], language: str) -> list[File]:
-    """Of the translations of a file, the reader's, or else the original."""
+    """Keep one translation of each file: the reader's language, or else the original."""
     listed = list(files)
 
     def rank(file: File) -> int:
         return 0 if file.language == language else 1 if file.language in ("", "en") else 2
 
     def is_first(file: File) -> bool:
-        kin = (other for other in listed if other[1:3] == file[1:3])
-        return rank(file) == min(map(rank, kin)) or (not file.language and language == "en")
+        translations = (
+            other for other in listed if (other.kind, other.folder) == (file.kind, file.folder)
+        )
+        return rank(file) == min(map(rank, translations)) or (
+            not file.language and language == "en"
+        )
 
     return [file for file in listed if is_first(file)]
 
 
 def references(file: File, text: str, paths: Container[str]) -> Iterator[File]:
-    """The files that this one stands for or imports, and the style guides that it links to."""
+    """List the files that a file imports or points to, including style guides that it links to."""
     named = _REFERENCE.findall(text)
     if file.kind in (Kind.CONTRIBUTING, Kind.AGENTS):
         is_signpost = len(text) <= SIGNPOST_CHARS
@@ -148,7 +154,7 @@ def references(file: File, text: str, paths: Container[str]) -> Iterator[File]:
         path
         for path in dict.fromkeys(found)
         if path in paths and _PROSE.search(path)
-        # A file that is known by its own name speaks for its own folder only.
+        # A file that `file_at` recognises applies to its own folder only.
         if is_link(text) or not file_at(path)
         if is_link(text) or not re.search(r"(?i)conduct|licen[sc]e|readme|security|change", path)
     ]
@@ -156,5 +162,5 @@ def references(file: File, text: str, paths: Container[str]) -> Iterator[File]:
 
 
 def is_link(text: str) -> bool:
-    """Git keeps a symbolic link as its target's path."""
+    """Say whether a file looks like a symbolic link, which git stores as its target's path."""
     return len(text) < 300 and text.split() == [text] and bool(_PROSE.search(text))

@@ -1,7 +1,7 @@
-"""Tell a rule from other text, and say what it is worth to someone new.
+"""Find the rules in a file's paragraphs, and score how useful each is to a newcomer.
 
-A rule asks for something, can be understood beside its heading alone, and is about a change to
-the code. A guide links to the whole file, so a sentence in doubt is left out.
+A rule asks for something, can be understood with only its heading, and is about a change to the
+code. The guide also links to the whole file, so a doubtful sentence is left out.
 """
 
 import re
@@ -13,9 +13,11 @@ from itertools import pairwise
 
 from knowledge.queries.guide.written import cues
 from knowledge.queries.guide.written.passages import Passage
+from knowledge.search.analyzer import CHINESE
 from reviews.domain.quoting import gives_orders
 
-# A rule's worth is how firmly it asks, plus how specific it is. It takes both to be good.
+# A rule's score (its `worth`) adds how firmly it asks and how specific it is. Neither part alone
+# reaches GOOD.
 FIRM, MILD, HINTED = 2.0, 1.5, 0.5
 SPECIFIC, HALF_SPECIFIC = 1.5, 0.5
 GOOD = 2.5
@@ -31,13 +33,14 @@ _SENTENCE_END = re.compile(
 _LABEL = re.compile(r"[^,.，。:：]{1,40}?(?:: |：| [—–-] )")
 _NAME = re.compile(r"[a-z]{2}_[a-z]|\b[a-z]{2,20}[A-Z][a-z]|\w\(\)|\w\.(?:md|json|ya?ml|toml)\b")
 _PROPER_NAME = re.compile(r"(?<=[a-z\u4e00-\u9fff] )[A-Z][A-Za-z]")
-_CHINESE = re.compile(r"[\u4e00-\u9fff]")
 # A question, an opening to something else, a bare address, a table, or markup that was not read.
 _BROKEN = re.compile(r"(?:[:：,，?？…]|\.\.\.|\b(?:and|or))$|https?://| \| |\{[{%]|\]\(")
 
 
 @dataclass(frozen=True)
 class Rule:
+    """One sentence from a team's file that states a rule, with its score as `worth`."""
+
     text: str
     line: int
     worth: float
@@ -53,6 +56,8 @@ class Rule:
 
 
 class _Chapter(Enum):
+    """What a chapter of a file is about, judging by its headings."""
+
     RULES = auto()
     PLAIN = auto()
     TELLING = auto()
@@ -99,12 +104,13 @@ def _candidates(passage: Passage) -> Iterator[Rule]:
         if n and cues.LOOKS_BACK.match(_words(text)):
             continue
         if worth := _worth(text, passage):
-            # A later sentence may rest on the first in ways that no word shows.
+            # A later sentence may depend on the first without any word that shows this.
             worth -= 0.4 * bool(n)
             yield Rule(text, passage.line, worth, passage.headings, lead, _topic(text))
 
 
 def _worth(text: str, passage: Passage) -> float:
+    """Score a sentence as a rule. It is 0 if the sentence is not a rule."""
     words = _words(text)
     if not _is_whole(text) or not (force := _force(words, passage)) or _is_unfit(text):
         return 0
@@ -123,7 +129,7 @@ def _worth(text: str, passage: Passage) -> float:
 
 
 def _is_how_to(text: str, passage: Passage) -> bool:
-    """A step, a tip or an entry in a list of commands, which is worded like a rule."""
+    """Say whether a sentence that sounds like a rule is only a step, a tip or a listed command."""
     words, chapter = _words(text), _chapter(passage.headings)
     if chapter == _Chapter.TELLING:
         return True
@@ -134,7 +140,7 @@ def _is_how_to(text: str, passage: Passage) -> bool:
 
 
 def _is_unfit(text: str) -> bool:
-    """It needs its neighbours, is not about a change, or only steers an agent."""
+    """Say whether a sentence needs its neighbours, is not about a change, or is for an agent."""
     words = _words(text)
     return bool(
         cues.LEANS.search(words)
@@ -147,7 +153,7 @@ def _is_unfit(text: str) -> bool:
 
 
 def _force(words: str, passage: Passage) -> float:
-    """How firmly the sentence asks for something, or 0 when it only tells."""
+    """Score how firmly a sentence asks for something. It is 0 if the sentence only describes."""
     starts, main = _starts(words), cues.ASIDE.sub("", words)
     if any(map(cues.OBJECTION.match, starts)):
         return HINTED
@@ -207,6 +213,12 @@ def _chapter(headings: tuple[str, ...]) -> _Chapter:
 
 
 def _sentences(text: str) -> list[str]:
+    """Split a passage into sentences.
+
+    This differs from `prose.sentences_in`, which is for review comments. Here a sentence can end
+    inside brackets or quotation marks, and does not end before a lower-case word. Guide edits find
+    a written rule by its exact words, so a different split would detach them.
+    """
     masked = _CODE.sub(lambda code: "`" * len(code[0]), text)
     cuts = [0, *(end.end() for end in _SENTENCE_END.finditer(masked)), len(text)]
     return [text[a:b].strip() for a, b in pairwise(cuts) if text[a:b].strip()] or [""]
@@ -220,10 +232,11 @@ def _is_whole(text: str, shortest: int = SHORTEST) -> bool:
 
 
 def _length(text: str) -> int:
-    return len(text) + 2 * len(_CHINESE.findall(text))
+    return len(text) + 2 * len(CHINESE.findall(text))
 
 
 def _words(text: str) -> str:
+    """Put a text in the form that `cues` matches: lower case, with `§` for each piece of code."""
     return _CODE.sub("§", text).lower().replace("’", "'")
 
 

@@ -1,4 +1,4 @@
-"""The address of a line in one of the repository's files."""
+"""Make the URL of a line in one of the repository's files."""
 
 from functools import cached_property
 from urllib.parse import quote, urlsplit
@@ -18,7 +18,7 @@ _HOSTS = {
 
 
 class Links:
-    """On the forge when one is known. Otherwise ocr-web shows the file itself."""
+    """Links to files on the forge if one is known, and otherwise to ocr-web's own view of them."""
 
     def __init__(self, place: Place) -> None:
         self.repo, self._folder = place.repo, place.path
@@ -42,7 +42,7 @@ class Links:
         return self._project[0]
 
     def to(self, path: str, line: int = 0) -> str:
-        """It names the branch, so that a published guide does not change with every commit."""
+        """Link to a file by branch, so that a published guide does not change with every commit."""
         kind, project = self._project
         if kind and self.repo.main_branch:
             spec = FORGES[kind]

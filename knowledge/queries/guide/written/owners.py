@@ -26,6 +26,8 @@ _WILD = {"**/": "(?:.*/)?", "**": "[^/]*", "*": "[^/]*", "?": "[^/]"}
 
 
 class Entry(NamedTuple):
+    """One line of a CODEOWNERS file."""
+
     pattern: str
     owners: tuple[str, ...]
     line: int
@@ -37,7 +39,10 @@ class Entry(NamedTuple):
 
 
 def place_of(forge: str, paths: Container[str]) -> str:
-    """With no known forge, any forge's place will do."""
+    """Find the CODEOWNERS file that the forge reads.
+
+    With no known forge, try every forge's paths.
+    """
     places = PLACES.get(forge) or [place for some in PLACES.values() for place in some]
     return next((place for place in places if place in paths), "")
 
@@ -53,7 +58,7 @@ def _dialect(path: str, text: str) -> str:
 
 
 class Owners:
-    """All patterns are matched in one pass, in time linear in the path."""
+    """A parsed CODEOWNERS file. All its patterns are matched in one pass over a path."""
 
     def __init__(self, path: str, text: str, forge: str = "") -> None:
         self.forge = forge if forge in PLACES else _dialect(path, text)

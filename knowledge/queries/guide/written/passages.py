@@ -34,6 +34,8 @@ _FORBIDS = ("❌", "🚫", "⛔", "✗", "✘")
 
 @dataclass(frozen=True)
 class Passage:
+    """One paragraph or list item of a file, with the headings above it."""
+
     text: str
     """Plain, on one line, with code between backticks."""
     line: int
@@ -49,7 +51,7 @@ class Passage:
 
 
 def passages(text: str, is_markdown: bool = True) -> list[Passage]:
-    """Tables, bare links, quotations, comments and blocks of code are left out."""
+    """Cut a file into passages. Tables, bare links, quotations, comments and code are left out."""
     text = text.replace("\xa0", " ")
     tokens = _BLOCKS.parse(text if is_markdown else "\n".join(_as_markdown(text.split("\n"))))
     found, headings, lists = list[Passage](), dict[int, str](), list[tuple[str, bool]]()

@@ -23,7 +23,10 @@ MAX_TITLE_CHARS = 300
 
 
 class Live:
-    """The policy on the default branch. A draft, or a version that is not merged, is not live."""
+    """The parts of the live policy that apply to one file or folder.
+
+    The live policy is the one on the default branch, so drafts and unmerged versions do not count.
+    """
 
     def __init__(self, place: Place) -> None:
         self._place, version = place, live_version(place.repo)

@@ -1,4 +1,4 @@
-"""Get the team's files from the clone, a batch at a time, and keep what was found in them."""
+"""Read the team's files of rules from the clone, and cache the rules that are found in them."""
 
 import re
 from bisect import bisect_right
@@ -55,7 +55,7 @@ class Text:
 
 
 def read(place: Place, paths: Iterable[str]) -> dict[str, str]:
-    """By path, less their secrets. A file that is too large or is not text is left out."""
+    """Read files by path, with secrets removed. Large and binary files are left out."""
     blobs = {path: place.tree.blobs[path] for path in paths if path in place.tree.blobs}
     if blobs and (clone := existing_clone(place.repo)):
         with suppress(GitError):
@@ -78,13 +78,16 @@ def _texts(clone: Path, blobs: tuple[str, ...]) -> dict[str, str]:
 
 @lru_cache(maxsize=4)
 def known_files(tree: Tree) -> list[File]:
-    """Those of the deepest folders first."""
+    """List every file of rules in the repository, those of the deepest folders first."""
     found = filter(None, map(files.file_at, tree.paths))
     return sorted(found, key=lambda f: (-len(f.folder), f.kind, f.path.count("/"), f.path))
 
 
 def files_for(place: Place, language: str = "") -> dict[File, str]:
-    """The files that speak for a place, nearest first, with their text. A copy is left out."""
+    """Read the files that apply to a place, nearest first.
+
+    A duplicate of another file is left out.
+    """
     above = [file for file in known_files(place.tree) if is_within(place.path, file.folder)]
     chosen = above[: 4 * MOST_FILES]
     chosen = (files.in_language(chosen, language) if language else chosen)[:MOST_FILES]
@@ -125,7 +128,7 @@ def texts_in(file: File, text: str) -> Sequence[Text]:
 
 
 def _teams_lines(text: str) -> str:
-    """Empty lines take the place of what ocr-web published into the file."""
+    """Blank the lines that ocr-web published into a file, so that the others keep their numbers."""
     marked = with_block(text, "")
     if marked == text:
         return text
@@ -174,7 +177,7 @@ def _settings(file: File, text: str) -> Iterator[Text]:
 
 
 def prompt_rules(prompt: str) -> list[Rule]:
-    """People write a prompt's rules one to a line, with or without bullets."""
+    """Find the rules in a prompt, where people write one to a line, with or without bullets."""
     spaced = re.sub(r"(?<=[.。])\n(?=[^\sa-z])", "\n\n", prompt[:READ_CHARS])
     return list(judging.rules_in(passages(spaced)))
 

@@ -32,7 +32,11 @@ _owners = lru_cache(maxsize=4)(owners.Owners)
 
 
 class Written:
-    """Each rule is shown once, in the first of `rules`, `policy` and `checklist` that is read."""
+    """Builds the guide's entries from the team's files, for one file or folder.
+
+    It remembers the rules that it has returned, and never returns one twice. So the order in which
+    you call `rules`, `policy` and `checklist` decides which section gets a rule.
+    """
 
     def __init__(self, place: Place) -> None:
         self.place, self._links, self._said = place, Links(place), choosing.Said()
@@ -65,7 +69,7 @@ class Written:
         return self._items(self._rules)
 
     def spare_rules(self) -> list[Item]:
-        """The next best, for when maintainers hide some. Read last, so they displace nothing."""
+        """List the next best rules, to replace hidden ones. Call this after the other sections."""
         texts = [text for text in self._texts if text.file.kind != Kind.TEMPLATE]
         return self._items(
             choosing.best(texts, self._bearing, self._said, SHOWN_RULES, SHOWN_RULES)
@@ -140,7 +144,7 @@ class Written:
 
 
 def source_of(place: Place, path: str) -> str | None:
-    """The text of a file that the guide to this place may link to, and of no other file."""
+    """Read a file that this place's guide may link to. Any other path gives None."""
     linked = {PATH, *(name for names in owners.PLACES.values() for name in names)}
     linked.update(file.path for file in reading.known_files(place.tree))
     if path in linked or any(file.path == path for file in reading.files_for(place)):

@@ -58,7 +58,8 @@ class Command(base.Command):
             lead = "Superseded by" if document.kind == "decision" else "Recorded as"
             lines += (f"{lead} decision {one.pk}: {one.title}" for one in conclusion.decisions)
             if conclusion.outcome:
-                facts.append(f"Verdict: {conclusion.outcome}")
+                label = "Status" if document.kind == "decision" else "Verdict"
+                facts.append(f"{label}: {conclusion.outcome}")
             if conclusion.pull_request and document.kind != "pull_request":
                 facts.append(f"Pull request {conclusion.pull_request}")
         if result.by_meaning:

@@ -166,7 +166,7 @@ def _rule(key: str, group: Sequence[Said], title: str = "") -> Rule | None:
 
 
 def _is_noise(findings: Sequence[Finding]) -> bool:
-    """Say whether bots' findings were ignored more often than people accepted or raised the point."""
+    """Say whether people ignored bots on this point more often than they accepted or raised it."""
     outcomes = Counter(
         Outcome.ACCEPTED if _is_by_a_person(finding) else finding.outcome for finding in findings
     )
@@ -179,7 +179,7 @@ def _worth_quoting(said: Said) -> tuple[bool, int, bool]:
 
 
 def _names(findings: Sequence[Finding]) -> list[str]:
-    """List the code names that people mention in several changes. Bots' mentions do not count."""
+    """List the code names that people, not bots, mention in several changes."""
     named = {
         (name, finding.change)
         for finding in filter(_is_by_a_person, findings)

@@ -174,7 +174,7 @@ def print_real(home: str) -> None:
                     )
                 held = zip(later, held_by([rule], later), strict=True)
                 fate = share([past.outcome != "accepted" for past, is_held in held if is_held])
-                rows.append([repo or "Team base", f"{cut} of {len(history)}", said, fate])
+                rows.append([repo or "Base policy", f"{cut} of {len(history)}", said, fate])
     print_table(["Repository", "Verdicts", "Suggestion", "Later findings unwanted"], rows)
 
 

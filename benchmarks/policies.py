@@ -1,4 +1,4 @@
-"""Saving the team's base over many repositories, and editing a policy with long lists."""
+"""Saving the base policy over many repositories, and editing a policy with long lists."""
 
 import json
 import re

@@ -36,9 +36,9 @@ class Adopted(NamedTuple):
         elif offer.files.imported.said:
             said = [_("The policy has all of this already.")]
         else:
-            said = [_("The files hold nothing that a policy can carry.")]
+            said = [_("The files have no settings that a policy can use.")]
         if offer.new_targets:
-            ticked = _("Publishing will now write for %s. Nothing has been pushed.")
+            ticked = _("Publishing will now also update the files of %s. Nothing has been pushed.")
             said.append(ticked % ", ".join(offer.new_reviewers))
         return " ".join(said)
 

@@ -37,8 +37,12 @@ def add_arguments(parser: ArgumentParser) -> None:
         "--skip", action="append", metavar="PATH", help="leave this file out; repeatable"
     )
     either = parser.add_mutually_exclusive_group()
-    either.add_argument("--dry-run", action="store_true", help="show it, and save nothing")
-    either.add_argument("--dismiss", action="store_true", help="stop announcing the offer")
+    either.add_argument(
+        "--dry-run", action="store_true", help="preview the policy without saving it"
+    )
+    either.add_argument(
+        "--dismiss", action="store_true", help="stop offering these files for import"
+    )
 
 
 def run(
@@ -74,7 +78,7 @@ def _files(offer: Offer, account_of: Account) -> Iterator[str]:
     if offer.files.unlisted:
         yield f"{counted(offer.files.unlisted, 'more file')} not read."
     for name in offer.replaced:
-        inherited = ", and stops following the team's base" * (name in offer.leaving_the_base)
+        inherited = ", and stops following the base policy" * (name in offer.leaving_the_base)
         yield f"{name} gets a new value{inherited}."
 
 
@@ -88,7 +92,7 @@ def _preview(offer: Offer) -> Iterator[str]:
     else:
         yield "This would add nothing to the policy."
     if offer.new_targets:
-        yield f"Publishing would then write for {', '.join(offer.new_reviewers)}."
+        yield f"Publishing would then also update the files of {', '.join(offer.new_reviewers)}."
     if offer.shares_texts:
         yield (
             "Publishing also gives each reviewer the instructions from the others' files. "

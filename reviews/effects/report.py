@@ -54,7 +54,7 @@ class Report:
                 f"{live.rule.name}  (live since {live.live_at:%Y-%m-%d}, {live.version})",
             )
             if not effect.rows:
-                yield "  No such comment in the periods that are compared."
+                yield "  No comment matched this rule in the periods that are compared."
             for row in effect.rows:
                 yield f"  {row.reviewer}: {wording.word(row.shown.result)}. {wording.reason(row)}"
                 yield f"    before: {_side_text(row.before)}"
@@ -70,10 +70,9 @@ def report(repo: Repository) -> Report:
 def _side_text(side: Side) -> str:
     raised, shown = side.at[Stage.RAISED], side.at[Stage.SHOWN]
     if shown.rate is None:
-        return "no reviewed request"
-    said = (
-        f"{shown.rate:.2f} per request ({shown.comments:,} in {counted(shown.requests, 'request')})"
-    )
+        return "no reviewed pull request"
+    reviewed = counted(shown.requests, "pull request")
+    said = f"{shown.rate:.2f} per pull request ({shown.comments:,} in {reviewed})"
     return said if raised == shown else f"{said} shown, of {raised.comments:,} raised"
 
 

@@ -35,7 +35,10 @@ def reason(row: Row) -> str:
     change, after = row.shown, row.after.at[Stage.SHOWN]
     match change.result:
         case Result.STOPPED | Result.FEWER if not after.comments:
-            said = _("None has been shown since. The true fall is at least %(least)s.")
+            said = _(
+                "None has been shown since. Allowing for chance, the rate fell by at least "
+                "%(least)s."
+            )
         case Result.STOPPED | Result.FEWER:
             said = _("They fell by %(fall)s (95%% interval: %(least)s to %(most)s).")
         case Result.NO_CHANGE:
@@ -43,15 +46,19 @@ def reason(row: Row) -> str:
         case Result.MORE:
             said = _("They appear more often than before the rule.")
         case Result.QUIETER:
-            said = _("Its other comments fell about as much, so the rule may not be the cause.")
+            said = _(
+                "The reviewer's other comments fell about as much, so the rule may not be the "
+                "cause."
+            )
         case Result.NOT_RUNNING:
             said = _(
-                "It has reviewed no new request since, as far as is known, so check that it runs."
+                "The reviewer has not reviewed a new pull request since, as far as ocr-web knows. "
+                "Check that it still runs."
             )
         case Result.TOO_EARLY:
             more = ngettext(
-                "About %s more reviewed request should settle it.",
-                "About %s more reviewed requests should settle it.",
+                "About %s more reviewed pull request should settle it.",
+                "About %s more reviewed pull requests should settle it.",
                 change.more_requests,
             )
             still = _("They have not stopped.") + " " if after.comments else ""
@@ -59,7 +66,10 @@ def reason(row: Row) -> str:
         case Result.NOT_STOPPED:
             said = _("They still appear. Too few came before the rule to tell whether they fell.")
         case Result.TOO_RARE:
-            said = _("None has been shown since, but too few came before for that to mean much.")
+            said = _(
+                "None has been shown since, but they were too rare before the rule to tell whether "
+                "it worked."
+            )
     return said % _falls(change)
 
 
@@ -77,11 +87,13 @@ def notes(row: Row) -> Iterator[str]:
     """What else a reader needs in order to trust the row."""
     raised, posted, shown = (int(row.after.at[stage].comments) for stage in Stage)
     if held := raised - posted:
-        yield _("Since then, our bot or the gate has held back %s.") % f"{held:,}"
+        yield _("Since then, ocr-web's bot or the gate has held back %s.") % f"{held:,}"
     if folded := posted - shown:
         yield _("Since then, moderation has folded %s.") % f"{folded:,}"
     if raised != shown:
-        yield _("What the reviewer itself raises: %s.") % word(row.raised.result).lower()
+        yield (
+            _("Counting hidden comments too, the result is: %s.") % word(row.raised.result).lower()
+        )
     if row.caught_first:
         yield _("Other rules, such as “%(rule)s”, catch %(count)s of these first.") % {
             "count": f"{row.caught_first.total():,}",
@@ -90,51 +102,50 @@ def notes(row: Row) -> Iterator[str]:
     if row.straddling:
         yield (
             ngettext(
-                "%s request that spans the date is left out.",
-                "%s requests that span the date are left out.",
+                "%s pull request that was reviewed both before and after the rule is left out.",
+                "%s pull requests that were reviewed both before and after the rule are left out.",
                 row.straddling,
             )
             % f"{row.straddling:,}"
         )
     if not row.before.recorded and not row.after.recorded:
-        yield _("Only requests on which it commented are known, which can hide a fall.")
+        yield _(
+            "ocr-web knows only the pull requests on which this reviewer commented, so a fall may "
+            "not show."
+        )
 
 
 def conclusion(found: Sequence[Effect]) -> str:
     results = Counter(row.shown.result for effect in found for row in effect.rows)
     if not results:
         said = _(
-            "No comment that these rules are about was found in the %s days before they went "
-            "live, or since."
+            "No comment matched these rules, either in the %s days before they went live or since."
         )
         return said % WINDOW.days
     worked, failed = (sum(results[one] for one in group) for group in (WORKED, FAILED))
-    unknown = results.total() - worked - failed
-    parts = (
-        (
-            worked,
-            ngettext(
-                "In %s case, such comments stopped or became fewer.",
-                "In %s cases, such comments stopped or became fewer.",
-                worked,
-            ),
-        ),
-        (
+    total = results.total()
+    unknown = total - worked - failed
+    if worked:
+        opening = ngettext(
+            "The unwanted comments stopped or became fewer in %(worked)s of %(total)s case.",
+            "The unwanted comments stopped or became fewer in %(worked)s of %(total)s cases.",
+            total,
+        ) % {"worked": f"{worked:,}", "total": f"{total:,}"}
+    else:
+        opening = _("No rule has clearly worked yet.")
+    sentences = [opening]
+    if failed:
+        said = ngettext(
+            "In %s case, such comments still appear, with no clear fall.",
+            "In %s cases, such comments still appear, with no clear fall.",
             failed,
-            ngettext(
-                "In %s case, such comments still appear, with no clear fall.",
-                "In %s cases, such comments still appear, with no clear fall.",
-                failed,
-            ),
-        ),
-        (
+        )
+        sentences.append(said % f"{failed:,}")
+    if unknown:
+        said = ngettext(
+            "In %s case, it is not known whether the rule worked.",
+            "In %s cases, it is not known whether the rule worked.",
             unknown,
-            ngettext(
-                "In %s case, it is not known whether the rule worked.",
-                "In %s cases, it is not known whether the rule worked.",
-                unknown,
-            ),
-        ),
-    )
-    counts = (said % f"{count:,}" for count, said in parts if count)
-    return " ".join([*counts, _("A case is one rule and one reviewer.")])
+        )
+        sentences.append(said % f"{unknown:,}")
+    return " ".join([*sentences, _("Each case is one rule applied to one reviewer.")])

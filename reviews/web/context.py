@@ -19,7 +19,7 @@ from reviews.web.navigation import SECTIONS, place_of
 _REPOSITORIES = "ocr_web.repositories"
 # The selector sends a team as a `repo` that starts so, which no repository's name does.
 TEAM_CHOICE = "team:"
-# With no repository in view, these pages change the team's base.
+# With no repository in view, these pages change the base policy.
 _ABOUT_THE_BASE = "suggestions", "policy", "versions"
 
 

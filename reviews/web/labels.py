@@ -95,7 +95,7 @@ LABELS = {
     "drifted": (_("drifted"), "warning"),
     "enforced": (_("enforced"), "success"),
     "partly_enforced": (_("partly enforced"), "info"),
-    "prompt_only": (_("prompt only"), "warning"),
+    "prompt_only": (_("only asked"), "warning"),
     "unsupported": (_("unsupported"), ""),
     "outcome": (_("verdict"), ""),
     "valid": (_("correct, outcome unknown"), "info"),

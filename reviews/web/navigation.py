@@ -21,7 +21,7 @@ class Tab:
     """The repository and period narrow it in place."""
     for_admins: bool = False
     takes_team: bool = True
-    """False where no repository means the team's base, or where nothing is narrowed."""
+    """False where no repository means the base policy, or where nothing is narrowed."""
     purpose: "StrOrPromise" = ""
     """What the page is for. A tab that has this is listed under "More", with this line."""
 

@@ -39,7 +39,7 @@ def test_the_rates_under_two_states_link_to_exactly_their_findings(quieter, view
     listed = viewer_client.get("/versions?repo=shop").text
     link = re.search(r'href="([^"]+)">Be &lt;b&gt;quieter', listed)[1]
     page = viewer_client.get(unescape(link)).text
-    assert second in link and "+  poem: false" in page and "not a trial" in page
+    assert second in link and "+  poem: false" in page and "does not prove" in page
     assert f"{BOT} made fewer comments on each pull request afterwards." in page
     counts = re.findall(r'<td class="number"><a href="([^"]+)">(\d+)<', page)
     found = [viewer_client.get(unescape(url)).context["page"].paginator.count for url, _ in counts]

@@ -64,7 +64,7 @@ def test_the_offer_is_announced_and_one_click_saves_it_and_pushes_nothing(repo, 
 def test_a_file_that_is_left_out_gives_nothing_and_is_not_written_back(repo, maintainer_client):
     form = form_for(maintainer_client, RABBIT)
     previewed = maintainer_client.post(PAGE, form | {"preview": ""}, follow=True).text
-    assert "Left out." in previewed and "cents" not in previewed and not newest(repo)
+    assert "Not imported." in previewed and "cents" not in previewed and not newest(repo)
     refused = maintainer_client.post(PAGE, form | {"file": "none"}, follow=True).text
     assert "nothing was saved" in refused and not newest(repo)
     maintainer_client.post(PAGE, form)

@@ -65,7 +65,7 @@ def test_typing_during_a_slow_save_is_kept(page, repo):
     page.goto("/policy?repo=shop")
     page.route("**/policy?*", lambda route: held.append(route), times=1)
     with page.expect_request("**/policy?*"):
-        type_into(page.get_by_label("Deny phrases"), "consider")
+        type_into(page.get_by_label("Hide comments that contain"), "consider")
     drafts.add_to_draft(repo, {"noise_filter": {"max_nits": 9}}, "cy")
     page.keyboard.type(" renaming", delay=90)
     held[0].continue_()
@@ -103,7 +103,7 @@ def test_an_edit_after_going_back_undoes_nothing(page, repo):
     page.get_by_role("button", name="Save as a version").dblclick()
     expect(page.get_by_text("Saved as version 2.")).to_be_visible()
     page.go_back()
-    type_into(page.get_by_label("Deny phrases"), "nit")
+    type_into(page.get_by_label("Hide comments that contain"), "nit")
     expect_saved(page)
     kept = drafted(repo).noise_filter
     assert (kept.max_nits, kept.deny_phrases, newest(repo).number) == (1, ("nit",), 2)
@@ -123,7 +123,7 @@ def test_a_value_is_reset_and_a_discard_is_undone(page, repo):
 def test_text_stays_while_the_server_is_away_and_is_saved_later(page, repo, console_errors):
     page.goto("/policy?repo=shop")
     page.route("**/policy?*", lambda route: route.abort())
-    type_into(page.get_by_label("Deny phrases"), "nit")
+    type_into(page.get_by_label("Hide comments that contain"), "nit")
     expect(page.locator("#state")).to_contain_text("Not saved")
     page.unroute("**/policy?*")
     page.get_by_role("button", name="Save", exact=True).click()
@@ -136,7 +136,7 @@ def test_text_stays_while_the_server_is_away_and_is_saved_later(page, repo, cons
 def test_without_scripts_another_sheet_saves_first(open_page, admin_client, repo):
     page = open_page(admin_client, java_script_enabled=False)
     page.goto("/policy?repo=shop")
-    type_into(page.get_by_label("Deny phrases"), "nit")
+    type_into(page.get_by_label("Hide comments that contain"), "nit")
     type_into(page.get_by_label("What changed, and why"), "Why")
     page.get_by_role("button", name="YAML").click()
     expect(page.get_by_label(".ocr/policy.yaml")).to_have_value(re.compile("- nit"))
@@ -148,7 +148,7 @@ def test_the_editor_says_when_a_save_is_refused(colleague, maintainer_client, re
     colleague.goto("/policy?repo=shop")
     maintainer_client.user.role = "viewer"
     maintainer_client.user.save()
-    field = colleague.get_by_label("Deny phrases")
+    field = colleague.get_by_label("Hide comments that contain")
     type_into(field, "nit")
     expect(colleague.locator("#state")).to_contain_text("the server refused it")
     expect(field).to_have_value("nit")

@@ -35,7 +35,7 @@ def test_a_count_of_a_filter_being_typed_opens_all_its_findings(page):
     for n in range(55):
         make_finding(f"Consider {n}", outcome="accepted", basis="code")
     page.goto("/policy?repo=shop")
-    page.get_by_label("Deny phrases").press_sequentially("consider", delay=80)
+    page.get_by_label("Hide comments that contain").press_sequentially("consider", delay=80)
     expect(page.locator("#proof")).to_contain_text("deny_phrases: consider")
     page.get_by_role("link", name="List them all").click()
     page.get_by_role("link", name="Next").click()

@@ -98,7 +98,7 @@ def test_reviews_that_raise_nothing_count_so_a_rule_is_seen_to_work():
     assert (found["result"], found["notes"]) == ("stopped", [])
     Comment.objects.all().delete()
     Run.objects.all().delete()
-    assert "Only requests on which it commented are known" in row()["notes"][0]
+    assert "only the pull requests on which this reviewer commented" in row()["notes"][0]
 
 
 def test_a_reviewer_that_no_longer_runs_is_no_success():
@@ -208,7 +208,7 @@ def test_the_page_the_api_and_the_command_agree_and_counts_open_their_findings(v
     earlier = before(style=2)
     after(style=1, suppressed=True)
     page = viewer_client.get("/effects?repo=shop")
-    assert "In 1 case, such comments stopped" in page.text
+    assert "stopped or became fewer in 1 of 1 case." in page.text
     assert "&lt;b&gt;never" in page.text
     [shown] = [one for _, found in page.context["effects"] for one in found]
 
@@ -233,5 +233,5 @@ def test_comments_from_before_the_compared_days_are_not_denied(viewer_client):
     go_live()
     review(1, -200, style=2)
     for said in printed("policy", "effects", "--repo=shop"), viewer_client.get("/effects").text:
-        assert "in the 90 days before they went live, or since." in said
-        assert "No such comment in the periods that are compared." in said
+        assert "in the 90 days before they went live or since." in said
+        assert "No comment matched this rule in the periods that are compared." in said

@@ -87,7 +87,7 @@ def test_every_draft_follows_a_pattern(maintainer_client, shop, pattern):
     assert [(p.regex, p.fix) for r in (None, shop) for p in draft(r).patterns] == [("exec", "")] * 2
     maintainer_client.post(url, {"id": "no-exec", "regex": "exec", "save": ""})
     assert [p.id for r in (None, shop, other) for p in draft(r).patterns] == ["no-exec"] * 2
-    assert "The draft of the team base loses" in maintainer_client.get(f"{url}/remove").text
+    assert "The draft of the base policy loses" in maintainer_client.get(f"{url}/remove").text
     maintainer_client.post(f"{url}/remove")
     assert (draft(None).patterns, draft(shop).patterns, Pattern.objects.count()) == ((), (), 0)
 
@@ -98,7 +98,7 @@ def test_a_repository_that_inherits_a_pattern_gets_no_copy_of_its_own(api, shop,
     answer = api.patch(f"/api/v1/patterns/{pattern.pk}", {"regex": "exec"}, "application/json")
     assert [p.regex for p in draft(shop).patterns] == ["eval"]
     [warning] = answer.json()["warnings"]
-    assert "Version 1 of the team base has different wording" in warning
+    assert "Version 1 of the base policy has different wording" in warning
 
 
 def test_an_import_names_the_repository_that_has_the_old_pattern(shop, pattern):

@@ -1,4 +1,4 @@
-"""A repository's policy is the team's base with its own values over it."""
+"""A repository's policy is the base policy with its own values over it."""
 
 import pytest
 

@@ -217,7 +217,7 @@ def test_a_list_of_500_saves_and_a_longer_one_is_told_the_limit(repo, admin_clie
 def test_inherited_values_are_marked_and_an_own_one_can_be_reset(repo, admin_client):
     versions.set_policy(None, rules(max_nits=6, min_severity="high"), "bo")
     editor = Editor(admin_client)
-    assert (editor.html.count(">Set here<"), "Team base: 6" in editor.html) == (1, True)
+    assert (editor.html.count(">Set here<"), "Base policy: 6" in editor.html) == (1, True)
     [reset] = {button["value"] for button in editor.buttons if button.get("name") == "reset"}
     assert editor.send(reset=reset).fields[NITS] == "6"
     editor.send(version="")

@@ -139,7 +139,7 @@ def test_the_publish_page_and_the_commit_count_for_the_chosen_targets(git, viewe
     comment("evil\nReview-Policy-Version: 9", "Consider it", repo=repo)
     set_policy(repo, POLICY, "bo")
     page = viewer_client.get("/publish?repo=shop&chosen=1&target=coderabbit").text
-    assert "The filter matches 11 past findings, and is enforced on 2" in page
+    assert "The filter matches 11 past findings, and is certain to stop 2 of them" in page
     assert counts_agree_with_their_lists(viewer_client, page) > 15
     publish.request(repo, "bo", ["coderabbit"])
     publish.publish_pending(repo)
@@ -168,7 +168,8 @@ def test_stopping_comments_like_one_adds_only_the_rule_that_was_tried(maintainer
     address = f"/findings/{start.id}/stop"
     assert address in client.get(f"/findings/{start.id}").text
     page = client.get(address).text
-    assert "The filter matches 2 past findings, and is enforced on 0" in page
+    assert "The filter matches 2 past findings, and is certain to stop 0 of them" in page
+    assert "matches 0 of the 0 noisy findings, and 1 of the 1 accepted ones." in page
     assert counts_agree_with_their_lists(client, page) > 3
 
     edited = fields_of(page) | {"paths": "shop/**", "add": ""}
@@ -186,7 +187,7 @@ def test_a_protected_finding_is_stopped_only_by_an_override_whose_loss_is_shown(
     page = viewer_client.get(address := f"/findings/{start.id}/stop").text
     override = re.search(r'href="(\?[^"]*)">Try it with an override', page)[1]
     page = viewer_client.get(address + html.unescape(override)).text
-    assert "It holds back 1 protected finding. Accepted: 1." in page
+    assert "and holds back 1 protected finding. Accepted: 1." in page
     assert "Add to the draft" not in page
     assert viewer_client.post(address, {"reviewer": "Copilot", "add": ""}).status_code == 403
 
@@ -205,7 +206,7 @@ def test_an_empty_or_wrong_rule_and_a_persons_comment_are_explained(viewer_clien
     address = f"/findings/{comment('Copilot').id}/stop"
     assert "Fill in at least one field." in viewer_client.get(f"{address}?reviewer=").text
     assert "no {a,b}" in viewer_client.get(f"{address}?paths=*.{{js,ts}}").text
-    assert "cannot be tried" in viewer_client.get("/backtest?repo=shop&mute=[").text
+    assert "cannot be back-tested" in viewer_client.get("/backtest?repo=shop&mute=[").text
     Finding.objects.update(reviewer_kind="human")
     assert "A person wrote this comment" in viewer_client.get(address).text
 

@@ -164,12 +164,12 @@ def test_a_conflict_shows_both_values_and_a_choice_is_only_for_those(git, repo, 
 
 
 def test_the_list_says_that_all_follow_the_base_only_while_they_do(repo, admin_client):
-    assert "Every repository follows" not in admin_client.get("/tuning").text
+    assert "Every repository inherits this version" not in admin_client.get("/tuning").text
     versions.set_policy(None, "schema: 1\nmodes: {night: {strength: deep}}", "bo")
     versions.set_policy(repo, "schema: 1\ndefault_mode: night\nmodes: {night: {}}", "bo")
-    assert "Every repository follows" in admin_client.get("/tuning").text
+    assert "Every repository inherits this version" in admin_client.get("/tuning").text
     versions.set_policy(None, "schema: 1", "bo")
-    assert "Every repository follows" not in admin_client.get("/tuning").text
+    assert "Every repository inherits this version" not in admin_client.get("/tuning").text
     for address in "/tuning", "/publish?repo=shop":
         assert "there is no mode" in admin_client.get(address).text
 

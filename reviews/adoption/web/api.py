@@ -26,7 +26,8 @@ REVIEWER = OpenApiParameter("reviewer", enum=list(TARGETS))
 class AdoptionWish(serializers.Serializer[Any]):
     skip = serializers.ListField(child=serializers.CharField(help_text=SKIP), default=list)
     id = serializers.CharField(
-        required=False, help_text="That of the offer that you saw. Any other is answered with 409."
+        required=False,
+        help_text="The ID of your preview. If that is out of date, you get 409.",
     )
 
 

@@ -5,9 +5,13 @@ from reviews.domain.translation import gettext_noop
 NO_PLACE = gettext_noop("A policy has no such setting.")
 UNKNOWN_VALUE = gettext_noop("The value is not one that this key takes.")
 HIDES_NOTHING = gettext_noop("This value hides nothing, so it needs no rule.")
-NO_SUCH_RULE = gettext_noop("A policy's paths are gitignore rules, which cannot say this.")
+NO_SUCH_RULE = gettext_noop(
+    "This pattern cannot be written as a gitignore rule, which is what a policy uses."
+)
 INCLUDES = gettext_noop("This chooses files to review, and a policy only names files to leave out.")
-NO_SEVERITY = gettext_noop("A score below 7 is no severity: even medium would hide more.")
+NO_SEVERITY = gettext_noop(
+    "No severity matches a score below 7. Even “medium” would hide more comments than this does."
+)
 NOT_APPLIED = gettext_noop("Without applyTo, Copilot does not use this file in a review.")
 NOT_FOR_REVIEW = gettext_noop("The file is kept from Copilot's code review by excludeAgent.")
 SHADOWED = gettext_noop("An earlier rule matches the same files, so ocr never uses this one.")
@@ -22,12 +26,12 @@ FILES_FOR_ALL = gettext_noop(
     "In the policy, the paths that this file excludes are left out for every reviewer."
 )
 LIMITS_FOR_ALL = gettext_noop(
-    "In the policy, this file's cap or minimum severity binds every reviewer. Look at the "
-    "back-test before you publish."
+    "In the policy, this file's comment limit or minimum severity applies to every reviewer. Look "
+    "at the back-test before you publish."
 )
 ONE_COMMAND = gettext_noop(
-    "In PR-Agent, the cap binds only /review and the score only /improve. In the policy, they "
-    "bind all comments."
+    "In PR-Agent, the comment limit applies only to /review, and the score only to /improve. In "
+    "the policy, both apply to all comments."
 )
 TOP_ONLY = gettext_noop(
     "A pattern without a folder, such as *.lock, was taken for the top folder only, as /*.lock. "

@@ -28,16 +28,16 @@ from reviews.services.policy import drafts, publish, spreading, versions
 ACTIONS = {
     "set": "validate a file and save it as the next version",
     "import": "add your reviewers' own config files to the policy, as its next version",
-    "adopt": "start from the reviewers' config files that a sync found in the repository",
+    "adopt": "import the reviewers' config files that a sync found in the repository",
     "show": "print a version",
     "versions": "list the versions",
-    "rollback": "save an earlier version again",
-    "backtest": "replay a file's noise filter, with what it inherits, on history",
-    "suggest": "list the changes that the verdicts support",
-    "draft-prompt": "list the weak categories, or draft a prompt for one",
-    "publish": "push the newest version",
-    "effects": "say for each live rule and reviewer whether such comments stopped",
-    "resolve": "settle a conflict with an edit made in the repository",
+    "rollback": "go back to an earlier version, by saving it again as the newest",
+    "backtest": "show which past findings a policy file would have held back",
+    "suggest": "suggest rules from your team's verdicts",
+    "draft-prompt": "list the categories that your team often refuses, or draft a prompt for one",
+    "publish": "commit the newest version to the repository, with the reviewers' config files",
+    "effects": "show whether each live rule stopped the comments that it was meant to stop",
+    "resolve": "choose which value to keep when the policy was also edited in the repository",
     "schema": "print the JSON Schema of the policy file",
 }
 
@@ -53,33 +53,56 @@ def _account_of(file: FileReport) -> Iterator[str]:
 
 
 class Command(base.Command):
-    help = "Save, back-test and publish a policy. With no --repo, it is the team's base."
+    help = (
+        "Save, back-test and publish a repository's review policy. Without --repo, the command "
+        "works on the base policy, which every repository inherits."
+    )
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         actions = parser.add_subparsers(dest="action", required=True)
         sub = {name: actions.add_parser(name, help=h, description=h) for name, h in ACTIONS.items()}
         for name, action in sub.items():
             is_required = name in ("adopt", "publish", "effects", "resolve")
-            action.add_argument("--repo", metavar="NAME", required=is_required)
+            about = "the repository" if is_required else "the repository; default: the base policy"
+            action.add_argument("--repo", metavar="NAME", required=is_required, help=about)
             self.add_json_flag(action)
         for name in "set", "import", "backtest":
             sub[name].add_argument("file", metavar="FILE")
         sub["import"].add_argument("more", metavar="FILE", nargs="*", default=[])
         drafting.add_arguments(sub["draft-prompt"])
         adoption.add_arguments(sub["adopt"])
-        sub["set"].add_argument("--note", default="")
+        sub["set"].add_argument("--note", default="", help="what changed, and why")
         sub["show"].add_argument("number", type=int, nargs="?", help="default: the newest")
-        sub["show"].add_argument("--as", choices=other_settings.DOWNLOADS, help="for that tool")
+        sub["show"].add_argument(
+            "--as",
+            choices=other_settings.DOWNLOADS,
+            help="print the version as that reviewer's settings",
+        )
         sub["suggest"].add_argument(
-            "--tentative", action="store_true", help="also list what they hint at but do not prove"
+            "--tentative",
+            action="store_true",
+            help="also list rules that the verdicts hint at but do not prove",
         )
-        sub["rollback"].add_argument("number", type=int)
-        sub["resolve"].add_argument("side", choices=["ours", "theirs"])
+        sub["rollback"].add_argument("number", type=int, help="the version to go back to")
+        sub["resolve"].add_argument(
+            "side",
+            choices=["ours", "theirs"],
+            help="ours: the value saved in ocr-web; theirs: the value in the repository",
+        )
         sub["publish"].add_argument(
-            "--target", action="append", choices=[*TARGETS, "none"], help="default: as last time"
+            "--target",
+            action="append",
+            choices=[*TARGETS, "none"],
+            help="a reviewer whose config files are written too; repeatable; default: as last time",
         )
-        sub["publish"].add_argument("--default-branch", action="store_true", help="push there")
-        sub["publish"].add_argument("--dry-run", action="store_true", help="print the diff")
+        sub["publish"].add_argument(
+            "--default-branch",
+            action="store_true",
+            help="push to the default branch instead of the branch ocr-web/policy",
+        )
+        sub["publish"].add_argument(
+            "--dry-run", action="store_true", help="print the diff without pushing"
+        )
 
     def run(self, **options: Any) -> None:
         self.options = options

@@ -41,7 +41,7 @@ class Share:
         """What enforces it, such as "2 by its own settings"."""
         words = {
             Means.KEY: _("%s by its own settings"),
-            Means.GATE: _("%s by our bot or the gate"),
+            Means.GATE: _("%s by ocr-web's bot or the gate"),
             Means.MODERATION: _("%s by moderation"),
         }
         return ", ".join(said % f"{n:,}" for m, said in words.items() if (n := self.by_means[m]))
@@ -85,7 +85,9 @@ class Enforcement:
                 _("Moderation leaves a random share visible, to measure what a rule costs.")
             )
         if means[Means.UNREACHED]:
-            said.append(_("A reviewer is not reached when no file that it reads gets the rule."))
+            said.append(
+                _("A reviewer is not reached when it reads no published file that holds the rule.")
+            )
         return said
 
     def lines(self) -> list[str]:

@@ -81,7 +81,7 @@ class Layers:
             policy_file.parse((moved := self.on(base)).text)
         except BadYaml as error:
             return self, (
-                f"It cannot follow {base} of the team's base, because with its own values the "
+                f"It cannot follow {base} of the base policy, because with its own values the "
                 f"policy would not be valid: {error.cause}."
             )
         return moved, ""

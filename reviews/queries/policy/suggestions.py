@@ -204,9 +204,10 @@ def _explanations() -> dict[Cause, str]:
 def _outlook(found: Tentative) -> Iterator[str]:
     verdicts, among, limit = found.settling.verdicts, found.settling.among, found.settling.limit
     if found.evidence.beyond_proven < found.evidence.decided:
-        yield _("Other rules hold back all but %s of them, and it is judged on those.") % (
-            f"{found.evidence.beyond_proven:,}"
-        )
+        yield _(
+            "Other rules already hold back some of them, so this rule is judged on the remaining "
+            "%s."
+        ) % (f"{found.evidence.beyond_proven:,}")
     if verdicts is None:
         yield _(
             "At the present rates, more verdicts would not settle it: such findings are too rare, "
@@ -214,7 +215,7 @@ def _outlook(found: Tentative) -> Iterator[str]:
         )
         return
     if not verdicts:
-        yield _("It needs no more verdicts to rule out chance.")
+        yield _("There are already enough verdicts to rule out chance.")
     else:
         proving = ngettext(
             "About %(count)s more verdict on such findings would prove it.",
@@ -227,7 +228,10 @@ def _outlook(found: Tentative) -> Iterator[str]:
             verdicts,
         )
         yield (settling if limit else proving) % {"count": f"{verdicts:,}"}
-        yield (_("At the present rates, that takes %s more verdicts in all.") % f"{among:,}")
+        yield (
+            _("At the present rates, that takes %s more verdicts on findings of all kinds.")
+            % f"{among:,}"
+        )
     if limit:
         yield _limits()[limit]
 
@@ -241,7 +245,10 @@ def _limits() -> dict[Limit, str]:
             "It stays tentative, because a comment that the team won't fix may still be right."
         ),
         Limit.OVERRIDE: _("It stays tentative, because it holds back protected findings."),
-        Limit.WORDING: _("It stays tentative, because other comments may be worded alike."),
+        Limit.WORDING: _(
+            "It stays tentative, because it matches by wording, and a useful comment could be "
+            "worded the same way."
+        ),
         Limit.PROMPT: _("It stays tentative, because history cannot show what a prompt does."),
         Limit.OTHER: _(
             "It stays tentative, because it misses another condition for a proven rule."

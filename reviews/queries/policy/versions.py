@@ -26,12 +26,25 @@ def newest(repo: Repository | None) -> PolicyVersion | None:
     return versions_of(repo).first()
 
 
+def live_number(repo: Repository) -> int | None:
+    """The number of the version that is on the default branch, or None if no version is."""
+    return Tuning.objects.filter(repo=repo).values_list("live__number", flat=True).first()
+
+
+def count_live(repos: QuerySet[Repository]) -> int:
+    """How many of these repositories have a policy on their default branch."""
+    return Tuning.objects.filter(repo__in=repos).exclude(live=None).count()
+
+
 def find_version(repo: Repository | None, number: int | None = None) -> PolicyVersion:
     rows = versions_of(repo)
     if found := (rows if number is None else rows.filter(number=min(number, MAX_NUMBER))).first():
         return found
-    which = "no policy yet" if number is None else f"no version {number}"
-    raise UserError(f"{repo or 'The team'} has {which}. `ocr-web policy set` saves one.")
+    if number is not None:
+        missing = f"{repo or 'The base policy'} has no version {number}."
+    else:
+        missing = f"{repo} has no policy yet." if repo else "There is no base policy yet."
+    raise UserError(f"{missing} `ocr-web policy set` saves one.")
 
 
 def current_text(repo: Repository | None) -> str:

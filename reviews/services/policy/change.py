@@ -89,7 +89,7 @@ class PolicyChange:
     def start_from_base(self, author: str) -> None:
         """A repository with no version gets the base as its first."""
         if self.base and not self.last:
-            self.add_over_base(self.saved_layers(), author, f"Follow the team's {self.base}")
+            self.add_over_base(self.saved_layers(), author, f"Follow base policy {self.base}")
 
     def amend(self, version: PolicyVersion, **fields: Any) -> None:
         for name, value in fields.items():
@@ -104,7 +104,7 @@ class PolicyChange:
         if last and base and last.base_id != base.pk:
             layers, problem = Layers.of_version(last).following(base)
             if layers.text != last.text:
-                self.add(layers, author, f"Follow the team's {base}")
+                self.add(layers, author, f"Follow base policy {base}")
             elif not problem:
                 self.amend(last, base=base, own=StoredOwn.of(layers.own).model_dump_json())
         if tuning.draft and not problem:

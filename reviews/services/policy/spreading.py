@@ -24,7 +24,7 @@ def reach(repo: Repository | None, progress: Progress = silent) -> None:
 def reach_all(progress: Progress = silent) -> None:
     repos = list(waiting())
     for done, repo in enumerate(repos):
-        progress("Following the team's base", done, len(repos))
+        progress("Applying the base policy", done, len(repos))
         try:
             reach(repo)
         except IntegrityError:

@@ -46,7 +46,7 @@ def _starts(finding: Finding) -> list[Start]:
     """The narrowest first."""
     by, folder = {"reviewer": finding.reviewer}, str(PurePosixPath(finding.path).parent)
     starts = [Start(_("The same rule"), by | {"rule": finding.rule})] if finding.rule else []
-    starts.append(Start(_("Much the same words"), by | {"like": opening_of(finding.message)}))
+    starts.append(Start(_("Similar wording"), by | {"like": opening_of(finding.message)}))
     kind = by | {"category": finding.category}
     if folder != ".":
         paths = f"{literal_glob(folder)}/**"

@@ -76,8 +76,8 @@ def _make_version(request: HttpRequest, editing: Editing) -> HttpResponse:
     if editing.revision != _revision(request) and not (editing.was_edited or draft.is_saved):
         raise UserError(
             _(
-                "The policy changed after this page was loaded. The page shows it now, so look "
-                "at it and save again."
+                "The policy changed after this page was loaded. The page now shows the new policy. "
+                "Check it, and then save again."
             )
         )
     author, note = actor_of(request), _note(request)

@@ -78,18 +78,27 @@ class FilterForm(PartForm):
     model = schema.NoiseFilter
 
     deny_phrases = _lines(
-        _("Deny phrases"), _("In the message, in any letter case. One to a line.")
+        _("Hide comments that contain"), _("One phrase per line. Letter case does not matter.")
     )
-    ignore_files = _lines(_("Ignore files"), _("Gitignore rules, such as *.lock or dist/**."))
-    ignore_patterns = _lines(_("Ignore code"), _("RE2 regular expressions for the flagged code."))
-    min_severity = _choice(_("Least severity"), SEVERITIES)
-    min_confidence = forms.FloatField(label=_("Least confidence, 0 to 1"), required=False)
-    min_line_count = _number(_("Smallest change, in lines"))
-    max_comment_length = _number(_("Longest comment"))
-    max_comments_per_pr = _number(_("Most comments"), _("In one pull request."))
-    max_nits = _number(_("Most nits"), _("Those of low severity."))
-    require_actionable = forms.BooleanField(label=_("Require a change to make"), required=False)
-    allow_praise = forms.BooleanField(label=_("Allow praise"), required=False)
+    ignore_files = _lines(
+        _("Ignore files"), _("One gitignore pattern per line, such as *.lock or dist/**.")
+    )
+    ignore_patterns = _lines(
+        _("Ignore code"),
+        _("Hides comments on code that matches. One RE2 regular expression per line."),
+    )
+    min_severity = _choice(_("Minimum severity"), SEVERITIES)
+    min_confidence = forms.FloatField(label=_("Minimum confidence (0 to 1)"), required=False)
+    min_line_count = _number(_("Minimum change size"), _("In changed lines."))
+    max_comment_length = _number(_("Maximum comment length"), _("In characters."))
+    max_comments_per_pr = _number(
+        _("Maximum comments"), _("Per pull request. The most severe are kept.")
+    )
+    max_nits = _number(_("Maximum nitpicks"), _("Low-severity comments per pull request."))
+    require_actionable = forms.BooleanField(
+        label=_("Hide comments that suggest no change"), required=False
+    )
+    allow_praise = forms.BooleanField(label=_("Show comments that only praise"), required=False)
 
 
 class KeepForm(PartForm):
@@ -112,7 +121,7 @@ class MuteForm(PartForm):
     paths = _lines(_("Paths"))
     phrase = _Phrase(label=_("Phrase"), required=False, strip=False)
     override_keep = forms.BooleanField(label=_("Override “Always keep”"), required=False)
-    like = prose(_("Like this comment"), rows=1)
+    like = prose(_("Worded like this example"), rows=1)
 
 
 class _NamedMode(schema.Mode):
@@ -125,8 +134,8 @@ class ModeForm(PartForm):
     name = line(_("Name"))
     strength = _choice(_("Strength"), [(word, word) for word in ("light", "standard", "deep")])
     when = _choice(_("When"), [(word, word) for word in ("always", "complex", "never")])
-    min_changed_lines = _number(_("Complex from, in lines"))
-    fail_on = _choice(_("Blocks from"), SEVERITIES)
+    min_changed_lines = _number(_("Lines that make a change complex"))
+    fail_on = _choice(_("Severity that blocks a change"), SEVERITIES)
     require_agreement = forms.BooleanField(
         label=_("Block only when two reviewers agree"), required=False
     )
@@ -137,14 +146,14 @@ class ModeForm(PartForm):
 
 
 class DefaultModeForm(forms.Form):
-    default_mode = line(_("Default mode"), _("Used when no mode's conditions hold."))
+    default_mode = line(_("Default mode"), _("Used when a change meets the conditions of no mode."))
 
 
 class PromptsForm(PartForm):
     model = schema.Prompts
 
-    persona = prose(_("Persona"))
-    instructions = prose(_("Instructions"), rows=5)
+    persona = prose(_("Persona"), _("Who the reviewer should be, and what tone it should take."))
+    instructions = prose(_("Instructions"), _("Sent to the reviewer with every change."), rows=5)
 
 
 class _CategoryPrompt(schema.Part):

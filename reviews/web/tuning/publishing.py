@@ -17,7 +17,7 @@ from reviews.formats.targets.registry import SETTINGS, TARGETS, support
 from reviews.models import Publication, Repository, Tuning
 from reviews.queries.policy.backtest import backtest
 from reviews.queries.policy.following import spread
-from reviews.queries.policy.versions import Standing, newest, standings
+from reviews.queries.policy.versions import Standing, count_live, newest, standings
 from reviews.services.policy import publish, spreading, versions
 from reviews.web.access import maintainers_post, requires
 from reviews.web.actions import actor_of, back, reporting_errors, scoped_repository, url_for
@@ -37,7 +37,8 @@ def index(request: HttpRequest) -> HttpResponse:
     page = Paginator(repos, PAGE_SIZE).get_page(request.GET.get("page"))
     # In this order, a repository that is reached meanwhile is never shown as done too early.
     context: dict[str, Any] = {"base": newest(None), "spread": spread(), "page": page}
-    return render(request, "reviews/tuning/index.html", context | {"rows": standings(list(page))})
+    context |= {"rows": standings(list(page)), "live_count": count_live(repos)}
+    return render(request, "reviews/tuning/index.html", context)
 
 
 def _chosen(request: HttpRequest) -> QuerySet[Repository]:

@@ -18,7 +18,7 @@ from reviews.queries.metrics import Selection
 from reviews.queries.policy.drafts import not_following, tuning_of
 from reviews.queries.policy.experiments import experiments_on
 from reviews.queries.policy.following import spread
-from reviews.queries.policy.versions import diff_of, versions_of
+from reviews.queries.policy.versions import diff_of, live_number, versions_of
 from reviews.services.policy import spreading, versions
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, reporting_errors, scoped_repository
@@ -36,6 +36,7 @@ def index(request: HttpRequest) -> HttpResponse:
         held = repo.findings.filter(suppressed=True).values_list("policy_version")
         counts = dict(held.annotate(Count("pk")))
         rates = groups(Selection({"repo": repo.name}), "policy_version")[::-1]
+        context["live_number"] = live_number(repo)
         context["rates"] = [(row, counts.get(row.tally.key, 0)) for row in rates]
     return render(request, "reviews/tuning/versions.html", context)
 
@@ -88,7 +89,10 @@ def roll_back(request: HttpRequest, pk: int) -> HttpResponse:
     version = versions.roll_back(old, actor_of(request), in_background=True)
     said = _("Saved as version %d.") % version.number
     if version.base != old.base:
-        kept = _("It has the own values of %(old)s, over %(base)s of the team's base.")
+        kept = _(
+            "It has the repository's own values from %(old)s, on top of %(base)s of the base "
+            "policy."
+        )
         said += " " + kept % {"old": old, "base": version.base}
     if version.ended_conflict:
         said += " " + _("This also ended the conflict with the repository.")

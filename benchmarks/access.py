@@ -1,4 +1,8 @@
-"""Pages for a person who sees 20 of the 200 repositories, beside the same pages for an admin."""
+"""Measure how much slower pages are for a team member than for an admin.
+
+The member sees 20 of the 200 repositories in a generated history. This is the `access` part of
+`benchmarks.scale`.
+"""
 
 import subprocess
 import sys

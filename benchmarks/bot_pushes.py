@@ -1,10 +1,10 @@
-"""Replay the commits of merged pull requests as pushes, and count the bot's tokens and repeats.
+"""Measure how many tokens the bot uses, and how often it repeats a comment.
 
 python -m benchmarks.bot_pushes GIT_DIR...
 
-The model is scripted and has no memory. It objects to one line in 25, chosen by the line's text,
-whenever it is shown that line. Each time it picks its words anew, and sometimes it names the next
-line, another category or another severity.
+Each commit of a merged pull request is replayed as a push. The model is scripted and has no memory.
+It objects to one line in 25, chosen by the line's text, whenever it is shown that line. It picks
+new words each time, and sometimes names the next line, another category or another severity.
 """
 
 import json
@@ -41,6 +41,8 @@ SETUP = Setup(reviewers={"model": Reviewer(enabled=True, command=("unused",))})
 
 @dataclass
 class Model:
+    """A scripted reviewer that stands in for a language model."""
+
     dice: random.Random = field(default_factory=lambda: random.Random(1))
     tokens: int = 0
     said: list[str] = field(default_factory=list)

@@ -1,7 +1,8 @@
-"""Measure code evidence: how often it is right, and how many findings have any.
+"""Measure how often ocr-web can tell from the later code whether a finding was fixed.
 
-Give pairs of a dump of comments and a clone that has its `refs/pull/N/head`. Each dump is imported
-and synced as a user's would be. Only code evidence is looked at, whatever else decides a finding.
+Each argument pairs a JSON file of review comments with a clone that has their pull requests'
+`refs/pull/N/head`. The comments are imported and the clone is synced, as a user would do it. Only
+evidence from the code is scored, even when a reply decides the finding's verdict.
 """
 
 import csv
@@ -18,6 +19,8 @@ RIGHT = {"fixed": "accepted", "not_fixed": "ignored", "file_unchanged": "ignored
 
 
 class Case(NamedTuple):
+    """One finding, with the answer that its evidence from the code gave."""
+
     comment: str
     reviewer: str
     is_marked: bool

@@ -1,6 +1,8 @@
-"""Check the recorded changes to reviewers' files against `git log`, and time that step of a sync.
+"""Check that a sync records every change to reviewers' config files, and time that step.
 
 python -m benchmarks.config_changes REPOSITORY... [--generated 5000]
+
+The recorded changes are compared with `git log`.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""The files that take the most memory to read for their size, and two that are past the limits."""
+"""Generate the files that `benchmarks.files` imports.
+
+Most are within the limits, but take the most memory to read for their size. Two are past the
+limits, and must be refused.
+"""
 
 import json
 from collections.abc import Callable, Iterable

@@ -1,7 +1,7 @@
-"""Simulate rules whose true effect is known, and count what the Effects page would say of them.
+"""Measure how often the Effects page finds a real effect, and how often it claims a false one.
 
-Requests differ greatly in size, and the comments that a rule is about come in clumps. The same
-seed gives the same figures.
+It simulates rules whose true effect is known. Pull requests differ greatly in size, and the
+comments that match a rule come in clumps. Every run gives the same figures.
 """
 
 from argparse import ArgumentParser
@@ -18,6 +18,8 @@ CLAIMS = Result.STOPPED, Result.FEWER
 
 @dataclass(frozen=True)
 class World:
+    """One scenario to simulate."""
+
     name: str
     before: int = 60
     after: int = 30

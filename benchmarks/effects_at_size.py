@@ -1,4 +1,7 @@
-"""`policy effects` for the largest repository of a generated history, at two sizes."""
+"""Measure how the time and memory of `ocr-web policy effects` grow with the history.
+
+This is the `effects` part of `benchmarks.scale`.
+"""
 
 import sys
 from collections.abc import Iterator

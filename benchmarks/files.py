@@ -1,4 +1,7 @@
-"""The memory of importing the most demanding files, and the cost of refusing one."""
+"""Measure the peak memory of importing very demanding files, and the time to refuse one.
+
+This is the `files` part of `benchmarks.scale`.
+"""
 
 import subprocess
 import sys

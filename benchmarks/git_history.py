@@ -1,4 +1,8 @@
-"""The rows of the speed table that need a real history."""
+"""Measure syncing and searching a long, real git history.
+
+The baselines are `git log`, PyDriller and the Whoosh search engine. This is the `history` part of
+`benchmarks.scale`.
+"""
 
 import os
 import shutil

@@ -1,7 +1,8 @@
 """Measure how many of a repository's known guidelines its guide finds, and how long that takes.
 
-The folder holds `search/guidelines/queries.jsonl` and the thread dumps that it names. A guideline
-can be found if its threads span pull requests, and is found if one entry holds two of those.
+The samples folder must hold `search/guidelines/queries.jsonl` and the files of threads that it
+names. A guideline is counted if its threads are on several pull requests. It is found if one entry
+of the guide cites two of those pull requests.
 """
 
 import json

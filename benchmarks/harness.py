@@ -1,4 +1,4 @@
-"""What the benchmarks share."""
+"""Helpers for all benchmarks: temporary data folders, timing, and printing Markdown tables."""
 
 import json
 import os
@@ -22,6 +22,8 @@ POSTGRES = "BENCHMARK_POSTGRES"
 
 
 class Cost(NamedTuple):
+    """What running one command cost."""
+
     seconds: float
     megabytes: float
     """The peak resident size of the largest process."""
@@ -30,6 +32,8 @@ class Cost(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One row of a speed table: the time of some work, and the time of its baseline."""
+
     work: str
     seconds: float
     beside: str
@@ -47,7 +51,7 @@ class Row(NamedTuple):
 
 
 class MemoryRow(Row):
-    """Its two figures are megabytes."""
+    """A row that compares memory. Its two figures are megabytes, not seconds."""
 
     @property
     def cells(self) -> list[str]:
@@ -105,7 +109,10 @@ def scratch_home() -> Iterator[str]:
 
 
 def start_django(home: str = "") -> None:
-    """Call this with a home or inside `scratch_home`, before importing any model."""
+    """Set Django up and create the tables. Call this before importing any model.
+
+    Give it a data folder, or call it inside `scratch_home`.
+    """
     import django
 
     os.environ.pop("DATABASE_URL", None)

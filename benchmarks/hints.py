@@ -1,4 +1,8 @@
-"""Measure tentative suggestions, on generated histories or on the repositories of a data folder."""
+"""Measure how early tentative suggestions appear, and how often they are right.
+
+It uses generated histories with planted noise. With `--home`, it lists the suggestions for the
+repositories of a real data folder instead.
+"""
 
 import random
 from argparse import ArgumentParser

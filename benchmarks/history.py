@@ -1,4 +1,7 @@
-"""Generate review history: a few large repositories and many small, over three years."""
+"""Generate a large review history for the speed benchmarks.
+
+It has a few large repositories and many small ones, and spans three years.
+"""
 
 import json
 from collections import Counter

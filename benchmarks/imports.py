@@ -1,4 +1,7 @@
-"""The rows of the speed table about imports: what they cost, and how long others wait for them."""
+"""Measure how long an import takes, and how long it makes other users wait.
+
+This is the `imports` part of `benchmarks.scale`.
+"""
 
 import json
 import sqlite3

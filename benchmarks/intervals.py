@@ -1,7 +1,8 @@
-"""Simulate teams whose true rates are known, and count how often the intervals tell the truth.
+"""Measure how often the 95% intervals contain the true rate, on simulated teams.
 
-Findings come in requests of very unequal size, the findings on one request fare alike, and a reader
-that errs and abstains gives the verdicts. The same seed gives the same figures.
+Pull requests differ greatly in size, and the findings on one pull request tend to get the same
+verdict. The automatic verdicts are sometimes wrong or missing. The same seed gives the same
+figures.
 """
 
 from argparse import ArgumentParser
@@ -24,6 +25,8 @@ _NORMAL = NormalDist()
 
 @dataclass(frozen=True)
 class World:
+    """One scenario to simulate: a team, and the quality of its automatic verdicts."""
+
     name: str
     requests: int = 30
     typical_size: float = 6
@@ -122,7 +125,7 @@ def holds(interval: tuple[float, float] | None, truth: float) -> bool:
 
 
 class Tried(NamedTuple):
-    """Each is a share of the trials."""
+    """The results of one scenario with no spot check. Each is a share of the trials."""
 
     independent_covers: float
     clustered_covers: float

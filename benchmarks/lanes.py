@@ -1,4 +1,7 @@
-"""Measure a whole server: its memory when idle, and an upload's wait while remotes hang."""
+"""Measure an idle server's memory, and whether git remotes that hang delay an upload.
+
+This is the `lanes` part of `benchmarks.scale`.
+"""
 
 import socket
 import subprocess

@@ -1,6 +1,7 @@
-"""Measure the layouts against real posts, and the reading of labels against real comments.
+"""Measure how many findings the layouts read from real review bodies.
 
-The folder holds `threads/`, and in `threads/bodies/` the posts and their `expected.tsv`.
+It also counts the bots' inline comments from which a severity is read. The samples folder must hold
+`threads/`, with the review bodies and their `expected.tsv` in `threads/bodies/`.
 """
 
 import csv

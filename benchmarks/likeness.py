@@ -1,4 +1,4 @@
-"""Measure what a mute's `like` matches, on labelled pairs of comments."""
+"""Measure how well a mute's `like` recognises the same comment, on labelled pairs of comments."""
 
 from argparse import ArgumentParser
 from collections import defaultdict

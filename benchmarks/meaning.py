@@ -1,8 +1,8 @@
-"""Measure what search by meaning costs. It needs the `meaning` extra.
+"""Measure the time and memory that search by meaning costs. It needs the `meaning` extra.
 
-The folder holds `threads/replied/part-*.json` and `search/questions.jsonl`. One part is embedded
-for real. Embedding the large history would take an hour, so its text is cut from real comments,
-and each of its vectors is a blend of real ones. Every question is embedded by the real model.
+The samples folder must hold `threads/replied/part-*.json` and `search/questions.jsonl`. The real
+model embeds one of those parts, and every question. Embedding the large history would take an hour,
+so its text is cut from real comments, and each of its vectors is a blend of real ones.
 """
 
 import json

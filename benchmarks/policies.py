@@ -1,4 +1,7 @@
-"""Saving the base policy over many repositories, and editing a policy with long lists."""
+"""Measure saving the base policy with many repositories, and editing a policy with long lists.
+
+This is the `policies` part of `benchmarks.scale`.
+"""
 
 import json
 import re
@@ -80,7 +83,10 @@ def longest_transaction(work: Callable[[], object]) -> float:
 
 
 def base(repositories: int) -> Figures:
-    """No worker runs while the page is timed, and each save finds every repository to reach."""
+    """Time saving the base policy, and then applying it to this many repositories.
+
+    No worker runs while the page is timed.
+    """
     from reviews.models import Job, Repository
     from reviews.queries.policy.following import spread
     from reviews.services.policy import versions

@@ -1,4 +1,7 @@
-"""Print the guidance that real threads give without a model, for someone to read."""
+"""Print the prompt drafts that real threads give without a model, so that they can be judged.
+
+The samples folder must hold `threads/`.
+"""
 
 import csv
 import json

@@ -1,8 +1,9 @@
-"""Measure how well search ranks, beside SQLite FTS5 with Porter stemming and any word.
+"""Measure how well search ranks its results, compared with SQLite's full-text search.
 
-The folder holds `search/paraphrase/{docs,queries}.jsonl`, `search/guidelines/queries.jsonl` with
-the thread dumps that it names, and `search/questions.jsonl` with those in `threads/replied`.
-With the `meaning` extra, each query is asked by words alone and with meaning.
+The samples folder must hold `search/paraphrase/{docs,queries}.jsonl`,
+`search/guidelines/queries.jsonl` with the files of threads that it names, and
+`search/questions.jsonl` with the threads in `threads/replied`. With the `meaning` extra, each query
+is run both by words alone and with meaning.
 """
 
 import json

@@ -1,7 +1,8 @@
-"""Simulate moderation's visible sample, and count how the flag and the estimate fare.
+"""Measure how quickly moderation flags a rule that hides useful comments, in a simulation.
 
-A request has about three comments that the rule holds back, some have thirty, and those on one
-request fare alike. A tenth stay visible. The same seed gives the same figures.
+It also checks the estimate of how many folded comments would have been accepted. A rule matches
+about three comments on a typical pull request, and thirty on some. The comments on one pull request
+tend to get the same verdict, and a tenth stay visible. Every run gives the same figures.
 """
 
 from argparse import ArgumentParser

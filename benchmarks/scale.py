@@ -1,4 +1,8 @@
-"""Print the speed table. It uses SQLite, or the throwaway server that BENCHMARK_POSTGRES names."""
+"""Run the speed benchmarks, and print a table for each part.
+
+They use SQLite, unless BENCHMARK_POSTGRES has the URL of a PostgreSQL server. Use a server that you
+can throw away, because the benchmarks leave their databases on it.
+"""
 
 import time
 from argparse import ArgumentParser, Namespace

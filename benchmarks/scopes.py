@@ -1,4 +1,4 @@
-"""Compare the functions and classes that a review finds with those of Python's own parser.
+"""Check that a review finds the same functions and classes as Python's own parser.
 
 python -m benchmarks.scopes GIT_DIR...
 """

@@ -1,4 +1,7 @@
-"""The scorecard of six reviewers on generated findings, at two sizes."""
+"""Measure how the time and memory of `ocr-web scorecard` grow with the history.
+
+This is the `scorecard` part of `benchmarks.scale`.
+"""
 
 import sys
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Time requests to a real server."""
+"""Start a real server for a benchmark, and time HTTP requests to it."""
 
 import re
 import subprocess

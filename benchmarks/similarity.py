@@ -1,7 +1,8 @@
-"""Measure recurring groups and similar findings: by shared words alone, by words, and by meaning.
+"""Measure whether recurring groups and similar findings really make the same point.
 
-The folder holds `search/paraphrase`, `search/guidelines` and the dumps in `threads/reshaped`. Two
-threads count as alike when one query names both. The rows for meaning need the `meaning` extra.
+It compares a TF-IDF baseline with ocr-web by words, and with ocr-web by words and meaning, which
+needs the `meaning` extra. Two threads count as alike when one labelled query names both. The
+samples folder must hold `search/paraphrase`, `search/guidelines` and `threads/reshaped`.
 """
 
 import json

@@ -1,4 +1,7 @@
-"""Pages and a back-test on generated findings, at two sizes."""
+"""Measure how pages slow down as a generated history grows tenfold.
+
+It also times a back-test, and drawing a spot check. This is the `sizes` part of `benchmarks.scale`.
+"""
 
 import subprocess
 import sys
@@ -89,7 +92,10 @@ def rates(client: httpx.Client, findings: int) -> Iterator[Row]:
 
 
 def p95s(sides: list[tuple[httpx.Client, list[str]]]) -> list[float]:
-    """The sides take turns, so that a slow minute of the machine slows both."""
+    """The 95th percentile of the response times of each client, for its own paths.
+
+    The clients alternate, so that a slow minute on the machine slows them equally.
+    """
     times: list[list[float]] = [[] for _ in sides]
     for index in [*range(len(sides[0][1]))] * ROUNDS:
         for (client, paths), own in zip(sides, times, strict=True):
@@ -119,7 +125,7 @@ def time_back_test() -> tuple[float, float]:
 
 
 def time_draw() -> tuple[float, float]:
-    """For the reviewer that has the most findings."""
+    """Time drawing a spot check for the reviewer with the most findings, and the baseline."""
     start_django()
     from reviews.queries.metrics import Selection
     from reviews.spot_checks.drawing import draw

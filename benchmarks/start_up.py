@@ -1,4 +1,8 @@
-"""The processor time that two short commands take, beside the same commands of a release."""
+"""Measure the processor time of `ocr-web gate` and `ocr-web search`, which is mostly start-up.
+
+The baseline is the same commands at an older commit. This is the `start-up` part of
+`benchmarks.scale`.
+"""
 
 import json
 import subprocess

@@ -1,4 +1,8 @@
-"""Plant noise in generated histories, and see what suggestions do to findings that come later."""
+"""Measure how much later noise the proven suggestions remove, and what they lose.
+
+It plants noise in generated histories, makes suggestions from the earlier findings, and applies
+them to the later ones.
+"""
 
 import random
 from argparse import ArgumentParser

@@ -1,6 +1,7 @@
-"""Import the reviewers' files in the histories of real repositories, and publish them again.
+"""Measure how many real reviewer config files can be imported into a policy.
 
-Each file is imported by itself into an empty policy, which is then published to its reviewer.
+The files come from the histories of the given clones. Each is imported alone into an empty policy.
+That policy is then published to the file's reviewer, which should leave the file unchanged.
 """
 
 import argparse

@@ -1,4 +1,8 @@
-"""Measure awkward comments beside plain ones, and code evidence on a long file."""
+"""Check that awkward text does not slow ocr-web down much.
+
+It times comments that are hard to format, compared with plain ones, and code evidence on a long
+file. This is the `text` part of `benchmarks.scale`.
+"""
 
 import json
 import subprocess

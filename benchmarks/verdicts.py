@@ -1,8 +1,9 @@
-"""Measure the reply reader and the category reader against labelled samples.
+"""Measure how often the verdicts read from replies, and the inferred categories, are right.
 
-The folder holds `threads/`, `labels/replied_outcomes.tsv` (thread_id, project, outcome,
-low_confidence), `labels/thread_outcomes.jsonl` (file, thread_id, repo, outcome, low_confidence) and
-`labels/aacr/comments.jsonl` (note, path, category). It needs the `train` extra.
+It needs the `train` extra. The samples folder must hold `threads/` and three files of labels:
+`labels/replied_outcomes.tsv` (thread_id, project, outcome, low_confidence),
+`labels/thread_outcomes.jsonl` (file, thread_id, repo, outcome, low_confidence) and
+`labels/aacr/comments.jsonl` (note, path, category).
 """
 
 from argparse import ArgumentParser

@@ -1,1 +1,4 @@
-"""Train the reply classifier, and measure the reply reader."""
+"""Train the classifier that turns replies into verdicts, and measure its accuracy.
+
+Start with `train`. `benchmarks.verdicts` calls `held_out` to score the result.
+"""

@@ -1,4 +1,4 @@
-"""Print how far a reader agrees with the labels."""
+"""Print tables that compare the verdicts read from replies with the labels."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -9,6 +9,8 @@ from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 
 
 class Pair(NamedTuple):
+    """A thread's label, and the verdict that was read from its replies."""
+
     label: Outcome
     read: Outcome
 

@@ -1,4 +1,7 @@
-"""Import the samples with two copies of the product, and score them on the held-out projects."""
+"""Score the verdicts read from replies, on projects that the classifier was not trained on.
+
+The same threads are imported with today's code and with an older commit, which is the baseline.
+"""
 
 import json
 import shutil

@@ -1,4 +1,4 @@
-"""Labelled threads, as the importer hands them to the reply reader."""
+"""Load labelled threads for training and scoring, in the form that the importer gives them."""
 
 import csv
 from collections import defaultdict

@@ -2,7 +2,7 @@
 
 The samples folder must hold `search/guidelines/queries.jsonl` and the files of threads that it
 names. A guideline is counted if its threads are on several pull requests. It is found if one entry
-of the guide cites two of those pull requests.
+of the guide cites its threads on two pull requests.
 """
 
 import json

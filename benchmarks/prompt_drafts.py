@@ -1,6 +1,6 @@
 """Print the prompt drafts that real threads give without a model, so that they can be judged.
 
-The samples folder must hold `threads/`.
+The samples folder must hold `threads/` and `labels/replied_outcomes.tsv`.
 """
 
 import csv

@@ -1,4 +1,4 @@
-"""Experiments."""
+"""The API routes that plan, start, cancel and read experiments."""
 
 from typing import Any
 
@@ -21,6 +21,8 @@ from reviews.services.policy.spreading import reach
 
 
 class ExperimentWish(serializers.Serializer[Any]):
+    """The two sides to compare, and how many past changes to review."""
+
     first = serializers.IntegerField(min_value=1, help_text="A version's number.")
     first_mode = serializers.CharField(default="balanced", max_length=64)
     second = serializers.IntegerField(min_value=1)
@@ -30,6 +32,8 @@ class ExperimentWish(serializers.Serializer[Any]):
 
 
 class ExperimentOrder(serializers.Serializer[Any]):
+    """An action to take on an experiment."""
+
     action = serializers.ChoiceField(["start", "cancel"])
 
 

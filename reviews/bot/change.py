@@ -3,7 +3,8 @@
 from dataclasses import dataclass
 from pathlib import Path
 
-# Python 3.11 has one lock for all instances of its own, so one fetch would hold up every other.
+# In Python 3.11, functools.cached_property shares one lock among all instances, so one slow fetch
+# would block every other.
 from django.utils.functional import cached_property
 
 from reviews.bot.forge import connection_of
@@ -22,13 +23,16 @@ from reviews.queries.clones import clone_path, existing_clone
 from reviews.services.clones import fetch_lock, remote_of
 from reviews.services.policy.readback import text_in
 
-# What every forge shows, and so the only lines that can have a comment.
+# Every forge shows this many lines around a change, and accepts comments only on those lines.
 CONTEXT_LINES = 3
 
 
 @dataclass
 class Change:
-    """Nothing is fetched until it is needed."""
+    """One pull request's diff and policy, read from the repository's clone.
+
+    Nothing is fetched until `clone`, `files` or `policy` is first used.
+    """
 
     repo: Repository
     live: LiveRequest
@@ -55,7 +59,10 @@ class Change:
         return {file.path: file for file in unified_diff.read(diff)}
 
     def policy(self) -> Policy | None:
-        """A change cannot choose the rules that it is reviewed by."""
+        """The base branch's policy, or None if it has none.
+
+        It is never read from the pull request, which could otherwise choose its own rules.
+        """
         name = f"{self._ref('base')}:{PATH}"
         if not (blob := objects.look_up(self.clone, [name], "blob").get(name)):
             return None

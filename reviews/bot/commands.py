@@ -1,4 +1,4 @@
-"""Obey the commands that people write on a pull request, each of them once."""
+"""Carry out the `/ocr` commands that people write on a pull request, each exactly once."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -40,6 +40,8 @@ BY_KEY = "Name the finding by the key at the foot of its comment: `/ocr dismiss 
 
 @dataclass
 class Commands:
+    """Finds the new commands among one pull request's comments, and carries them out."""
+
     bot: Bot
     request: BotRequest
     live: LiveRequest
@@ -49,9 +51,11 @@ class Commands:
     """A review that has just ended, so that nobody has read its findings."""
 
     def obey(self, is_last_call: bool) -> None:
-        """A visit calls this before its review, and a last time after it.
+        """Carry out each command that has not been handled yet, and store the bot's answer.
 
-        A stranger gets no answer, so that nobody can make the bot fill a page.
+        A visit calls this before its review, and again with `is_last_call` after it. A person who
+        is neither the author nor has write access gets no answer, so that nobody can make the bot
+        flood a page.
         """
         heard = set(self.request.commands.values_list("comment_id", flat=True))
         may_write = cache(self.poster.may_write)
@@ -78,7 +82,10 @@ class Commands:
 
 
 class _Order:
-    """Each method gives its answer, which is empty when the summary shows the result."""
+    """One command from one comment.
+
+    Each action returns the bot's answer, which is empty when the summary will show the result.
+    """
 
     def __init__(self, scene: Commands, comment: CommentRecord, is_writer: bool, text: str) -> None:
         self.bot, self.request, self.live = scene.bot, scene.request, scene.live
@@ -164,7 +171,10 @@ class _Order:
         return ""
 
     def _is_unambiguous(self, key: str) -> bool:
-        """Where a forge has no threads, an answer is to all the comments on its line."""
+        """Whether a reply clearly refers to the finding with this key.
+
+        On a forge without threads, a reply could mean any of the comments on its line.
+        """
         if key not in self.findings:
             return False
         if not FORGES[connection_of(self.bot.repo).kind].infers_replies:
@@ -174,7 +184,7 @@ class _Order:
         return not any(o.state == State.OPEN and places.get(o.key) == places[key] for o in others)
 
     def _blockers_shown(self) -> list[BotFinding]:
-        """A finding that was posted after the command is not one that its author had read."""
+        """The blocking findings that the command's author could have read before writing it."""
 
         def is_later(one: BotFinding) -> bool:
             if not (posted := self.board.findings.get(one.key)):

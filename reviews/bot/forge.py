@@ -1,4 +1,4 @@
-"""Reach a repository's forge, one write at a time."""
+"""Open a rate-limited client for writing to a repository's forge. Moderation uses it too."""
 
 import time
 from collections.abc import Iterator
@@ -24,13 +24,17 @@ def connection_of(repo: Repository) -> Connection:
 
 @contextmanager
 def posting(repo: Repository) -> Iterator[Poster]:
-    """All workers share one pace for a connection, since a forge limits its account as a whole."""
+    """A `Poster` for the repository, which sends one write at a time and pauses after each.
+
+    All workers share one lock for each connection, because a forge limits the account as a whole.
+    """
     connection = connection_of(repo)
     connection.refresh_from_db()
 
     @contextmanager
     def pace() -> Iterator[None]:
-        # The whole write counts as a wait, so no job holds this lock while it waits for its lane.
+        # The job gives up its worker slot for the whole write. Otherwise it could hold this lock
+        # while it waits to get a slot back.
         with waiting(), one_of(f"writing to {connection.pk}"):
             connection.refresh_from_db(fields=["blocked_until"])
             refuse_if_blocked(connection)

@@ -1,7 +1,8 @@
-"""Make borrowed text safe to post: it mentions nobody, runs nothing and loads nothing.
+"""Make text from a model or a person safe to post on a forge.
 
-Forges disagree about where code starts and ends, so nothing here relies on a code span. An
-invisible break is put into each sequence that a forge would act on, and can be taken out again.
+Safe text cannot mention anyone, run a quick action or load an image. A zero-width character is put
+into each sequence that a forge would act on, and `plain` takes it out again. Forges disagree about
+where code starts and ends, so nothing here relies on a code span.
 """
 
 import re
@@ -19,13 +20,17 @@ _IN_PROSE = re.compile(
 
 
 def plain(text: str) -> str:
-    """The text as it will read back from a comment: fences are bare, and each is closed."""
+    """Normalise text to the form in which it reads back from a posted comment.
+
+    Code fences lose their language, and an unclosed fence is closed.
+    """
     lines = text.replace(BREAK, "").strip().splitlines()
     bare = ["```" if _FENCE.fullmatch(line) else line for line in lines]
     return "\n".join([*bare, *["```"] * (bare.count("```") % 2)]).strip()
 
 
 def paragraphs(text: str) -> str:
+    """Make text of several lines safe, changing as little as possible inside code blocks."""
     lines, is_code = [], False
     for line in plain(text).split("\n"):
         is_code ^= line == "```"
@@ -34,6 +39,7 @@ def paragraphs(text: str) -> str:
 
 
 def line(text: str, most: int = 500) -> str:
+    """Make text safe, on one line that is cut after `most` characters."""
     words = " ".join(text.split())
     return _broken(_IN_PROSE, words if len(words) <= most else f"{words[:most]}…")
 
@@ -43,7 +49,10 @@ def code(text: str) -> str:
 
 
 def can_be_fenced(text: str) -> bool:
-    """Code that people will commit must not be altered, so it is left out unless it is harmless."""
+    """Whether this code can be posted unchanged in a code block.
+
+    People commit a suggestion as it is, so an unsafe one is left out rather than altered.
+    """
     return not _IN_CODE.search(text.replace("\r", "\n"))
 
 

@@ -1,4 +1,4 @@
-"""Record the pull requests that the forge lists, and which of them the bot leaves alone."""
+"""Store the pull requests that the forge lists, and mark those that the bot should skip."""
 
 from collections.abc import Sequence
 
@@ -11,12 +11,12 @@ from reviews.forges.posting import LiveRequest, Poster
 
 
 def version_of(live: LiveRequest) -> str:
-    """Another base branch makes another change of the same commit."""
+    """What identifies the change under review: its newest commit and its base branch."""
     return f"{live.head} {live.base_branch}"
 
 
 def has_moved(bot: Bot) -> bool:
-    """Whether the repository now names another project, whose numbers mean other requests."""
+    """Whether the repository now points at another project, whose pull requests differ."""
     return bot.origin != _origin(bot)
 
 
@@ -33,7 +33,10 @@ def open_requests(bot: Bot, poster: Poster) -> list[LiveRequest]:
 
 @transaction.atomic
 def leave_alone(bot: Bot, listed: Sequence[LiveRequest]) -> None:
-    """Make these wait for a push or a command. A draft is still reviewed once it is ready."""
+    """Skip these pull requests until a push or a command, as when the bot is switched on.
+
+    A draft is still reviewed once it is marked as ready.
+    """
     if has_moved(bot):
         bot.repo.bot_runs.update(request=None)
         bot.repo.bot_requests.all().delete()
@@ -53,6 +56,7 @@ def leave_alone(bot: Bot, listed: Sequence[LiveRequest]) -> None:
 
 
 def noted(bot: Bot, live: LiveRequest) -> BotRequest:
+    """Create or update the stored row for a pull request, from what the forge says now."""
     facts = live.model_dump(include={"title", "author", "url", "is_open", "head"})
     request = bot.repo.bot_requests.update_or_create(number=live.number, defaults=facts)[0]
     if request.stamp != live.updated_at:

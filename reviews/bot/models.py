@@ -1,4 +1,4 @@
-"""What the bot was told, has reviewed and has posted. None of it can be derived again."""
+"""The bot's settings, reviews and posted findings. `rebuild` cannot recreate these."""
 
 from django.db import models
 from django.utils import timezone
@@ -12,7 +12,7 @@ DAILY_TOKENS = 2_000_000
 
 
 class Bot(Scoped):
-    """One repository's settings."""
+    """The bot's settings for one repository."""
 
     class State(models.TextChoices):
         ON = "on", _("on")
@@ -25,10 +25,10 @@ class Bot(Scoped):
     reviews_forks = models.BooleanField(default=False)
     # For one day in UTC. 0 allows no model at all.
     daily_tokens = models.PositiveIntegerField(default=DAILY_TOKENS)
-    # What reviewers write in. Empty leaves it to them.
+    # The language of the comments. If it is empty, the model chooses.
     language = models.CharField(max_length=40, blank=True)
 
-    # The connection's address and the project that the requests below belong to.
+    # The forge URL and project that the stored pull requests belong to.
     origin = models.TextField(blank=True)
     polled_at = models.DateTimeField(null=True, blank=True)
     # Why the open requests could not be listed the last time.
@@ -43,7 +43,7 @@ class Bot(Scoped):
 
 
 class BotRequest(Scoped):
-    """Where the bot stands with one pull request."""
+    """The bot's state for one pull request: what it has reviewed, skipped and posted."""
 
     class Skip(models.TextChoices):
         EARLIER = (
@@ -70,16 +70,16 @@ class BotRequest(Scoped):
     is_paused = models.BooleanField(default=False)
     # A review was asked for, and has not been made yet.
     is_asked = models.BooleanField(default=False)
-    # The commit and base branch that need no review, because they had one or were left alone.
+    # The `listing.version_of` that needs no review, because it was reviewed or skipped.
     settled = models.TextField(blank=True)
-    # For each file, a hash of each changed line that the reviewers have answered for.
+    # For each file, a hash of each changed line that has been reviewed.
     seen = models.JSONField(default=dict, blank=True)
 
     # The forge's time of the last change, and when the bot first saw that time.
     stamp = models.CharField(max_length=200, blank=True)
     stamped_at = models.DateTimeField(null=True, blank=True)
     visited_at = models.DateTimeField(null=True, blank=True)
-    # Something is left to do, and should be tried at this time.
+    # When to retry a visit that did not finish.
     retry_at = models.DateTimeField(null=True, blank=True)
     # Why the last visit did not finish, and how many in a row did not.
     error = models.TextField(blank=True)
@@ -87,7 +87,7 @@ class BotRequest(Scoped):
     # Set before a comment is sent, and cleared once the forge has answered.
     writing_since = models.DateTimeField(null=True, blank=True)
 
-    # What the forge was last told: a `forges.posting.CheckState`, its words and its commit.
+    # The check that was last posted: a `forges.posting.CheckState`, its text and its commit.
     check_state = models.CharField(max_length=8, blank=True)
     check_text = models.TextField(blank=True)
     check_commit = models.CharField(max_length=200, blank=True)
@@ -99,13 +99,17 @@ class BotRequest(Scoped):
         return f"#{self.number}"
 
     def last_review(self, is_shadow: bool) -> "BotRun | None":
-        """Outside shadow mode, what was found in it does not count, since nobody was told."""
+        """The latest review that ended and was not cancelled.
+
+        Shadow-mode reviews count only with `is_shadow`, because their findings were never posted.
+        """
         if not self.pk:
             return None
         runs = self.runs.exclude(state__in=[BotRun.State.RUNNING, BotRun.State.CANCELLED])
         return (runs if is_shadow else runs.filter(is_shadow=False)).order_by("id").last()
 
     def raised(self, is_shadow: bool) -> list["BotFinding"]:
+        """All findings raised on it. Those from shadow mode are included only with `is_shadow`."""
         if not self.pk:
             return []
         return list(
@@ -153,7 +157,7 @@ class BotRun(Scoped):
     problems = models.JSONField(default=list, blank=True)
     # A dumped `bot.records.Overview`.
     overview = models.JSONField(default=dict, blank=True)
-    # When the same commit is reviewed again, if that may get further.
+    # When to review the same commit again, if a retry could succeed.
     retry_at = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -164,7 +168,7 @@ class BotRun(Scoped):
 
 
 class BotFinding(Scoped):
-    """A finding that the bot has raised on a request, followed from push to push."""
+    """A finding that the bot has raised on a pull request, followed from push to push."""
 
     class Level(models.TextChoices):
         BLOCKING = "blocking", _("blocking")
@@ -178,6 +182,8 @@ class BotFinding(Scoped):
         DISMISSED = "dismissed", _("dismissed")
 
     class Place(models.TextChoices):
+        """Where the finding is shown on the forge, or why it is not shown."""
+
         DUE = "due", _("waiting to be posted")
         LINE = "line", _("posted on its line")
         SUMMARY = "summary", _("listed in the summary")
@@ -204,7 +210,7 @@ class BotFinding(Scoped):
     path = models.TextField()
     line_start = models.PositiveIntegerField(null=True, blank=True)
     line_end = models.PositiveIntegerField(null=True, blank=True)
-    # Its lines were edited, and no reviewer has answered for the new ones yet.
+    # Its lines were edited, and the new lines have not been reviewed yet.
     is_edited = models.BooleanField(default=False)
     # A keyed hash of its lines, if they hold a secret.
     secret = models.CharField(max_length=16, blank=True)
@@ -216,7 +222,7 @@ class BotFinding(Scoped):
     is_dismissed_by_verdict = models.BooleanField(default=False)
     is_dismissed_by_writer = models.BooleanField(default=False)
     ended_at = models.DateTimeField(null=True, blank=True)
-    # The state that its comment shows.
+    # The state and level that its posted comment shows, to tell when that needs an edit.
     shown = models.CharField(max_length=32, blank=True)
     url = models.TextField(blank=True)
 
@@ -239,7 +245,7 @@ class BotFinding(Scoped):
 
     @property
     def is_blocking(self) -> bool:
-        """A cap only saves comments, so what it holds back still blocks."""
+        """Whether it fails the check. One that only a comment limit held back still does."""
         is_kept = self.state == self.State.OPEN and self.place != self.Place.FILTERED
         return is_kept and self.level == self.Level.BLOCKING
 
@@ -254,7 +260,7 @@ class BotFinding(Scoped):
 
 
 class BotCommand(Scoped):
-    """A comment that gave a command. Each is obeyed once."""
+    """A comment with an `/ocr` command. The row ensures that it is carried out only once."""
 
     request = models.ForeignKey(BotRequest, models.CASCADE, related_name="commands")
     comment_id = models.CharField(max_length=200)

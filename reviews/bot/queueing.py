@@ -16,7 +16,7 @@ POLL_EVERY = timedelta(minutes=1)
 
 
 def working() -> QuerySet[Bot]:
-    """Those that are on or in shadow mode, and have a forge to read."""
+    """The bots that are on or in shadow mode, and whose repository is connected to a forge."""
     bots = Bot.objects.exclude(state=Bot.State.OFF).select_related("repo__forge")
     return bots.filter(repo__forge__isnull=False, repo__removing_since=None)
 
@@ -40,7 +40,7 @@ def ask_for_review(request: BotRequest, actor: str) -> None:
 
 
 def schedule_polls() -> None:
-    """Polling finds what no webhook announced, and what is to be tried again."""
+    """Queue a poll for each bot that is due one, to find missed events and due retries."""
     now = timezone.now()
     polling = Job.objects.filter(kind=Job.Kind.POLL, finished_at=None).values("repo")
     due = working().exclude(polled_at__range=(now - POLL_EVERY, now + POLL_EVERY))

@@ -1,13 +1,15 @@
-"""What a review keeps for its summary."""
+"""The part of a review's result that is stored for its summary comment."""
 
 from reviews.domain.fields import Record
 
 
 class Overview(Record):
+    """What the summary says besides the findings. It is stored in `BotRun.overview`."""
+
     summary: str = ""
-    """A model's words for what the whole change does."""
+    """The model's summary of the whole change."""
     update: str = ""
-    """Its words for the latest push, when only that was sent."""
+    """The model's summary of the latest push, when only that push was sent."""
     concerns: tuple[str, ...] = ()
     earlier_concerns: tuple[str, ...] = ()
     """From the reviews of earlier pushes, so they may no longer hold."""
@@ -21,6 +23,6 @@ class Overview(Record):
     notes: tuple[str, ...] = ()
     """What was left out on purpose."""
     gaps: tuple[str, ...] = ()
-    """Why the review is not whole. Unlike the run's problems, these may be said in public."""
+    """Why the review is incomplete. Unlike `BotRun.problems`, these are safe to post."""
     fail_on: str = ""
     has_policy: bool = False

@@ -1,4 +1,4 @@
-"""A dry run: review a pull request, and give what would be posted. Only its cost is stored."""
+"""`bot run --dry-run`: review a pull request without posting. Only the cost is stored."""
 
 from dataclasses import dataclass
 
@@ -16,6 +16,8 @@ from reviews.forges.posting import Check, LineComment, LiveRequest, Poster
 
 @dataclass(frozen=True)
 class Rehearsal:
+    """What a dry run would have posted."""
+
     run: BotRun
     check: Check
     comments: list[LineComment]
@@ -23,15 +25,19 @@ class Rehearsal:
 
 
 def rehearse(bot: Bot, live: LiveRequest, poster: Poster, is_named: bool) -> Rehearsal | None:
-    """None if no review is due. A request that a person named is reviewed in any case."""
+    """Review one pull request without posting. Returns None if no review is due.
+
+    With `is_named`, a person asked for this pull request, so it is reviewed even if none is due.
+    """
     request = bot.repo.bot_requests.filter(number=live.number).first()
     request = request or BotRequest(repo=bot.repo, number=live.number)
-    trigger = trigger_of(bot, request, live, is_eager=True)[0]
+    trigger = trigger_of(bot, request, live, is_eager=True).trigger
     if not (trigger or is_named):
         return None
     about = {"number": live.number, "commit": live.head}
     run = bot.repo.bot_runs.create(trigger=trigger or BotRun.Trigger.COMMAND, **about)
-    done = Examination(bot, request, run, change := Change(bot.repo, live), poster, lambda: False)
+    change = Change(bot.repo, live)
+    done = Examination(bot, request, run, change, poster, is_outdated=lambda: False)
     try:
         done.carry_out(before_asking=lambda: None)
     finally:

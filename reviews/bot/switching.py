@@ -21,14 +21,17 @@ SETTINGS = "reviews_drafts", "reviews_forks", "daily_tokens", "language"
 
 
 def bot_of(repo: Repository) -> Bot:
-    """For a repository that never had one, this is off and is not saved."""
+    """The repository's bot. If it has none, an unsaved one that is off."""
     bot = Bot.objects.filter(repo=repo).first() or Bot()
     bot.repo = repo
     return bot
 
 
 def switch(repo: Repository, state: str, actor: str, **settings: Any) -> Bot:
-    """Switching on reads the forge, to see which requests are open already. Safe to call twice."""
+    """Set the bot's state and settings. Safe to call twice.
+
+    Switching it on reads the forge, so that the pull requests which are already open are skipped.
+    """
     removal.refuse_if_removing(repo)
     was, listed = bot_of(repo).state, None
     _changed(repo, state, settings)
@@ -46,7 +49,7 @@ def switch(repo: Repository, state: str, actor: str, **settings: Any) -> Bot:
         if listed is not None:
             give_a_source(repo, actor)
             listing.leave_alone(bot, listed)
-        # Other settings may let the reviews that wait, and the requests that were skipped, go on.
+        # The new settings may unblock postponed reviews and skipped pull requests, so retry now.
         now = timezone.now()
         repo.bot_runs.filter(retry_at__gt=now).update(retry_at=now)
         repo.bot_requests.filter(is_open=True, skip__in=["draft", "fork"]).update(retry_at=now)
@@ -55,7 +58,7 @@ def switch(repo: Repository, state: str, actor: str, **settings: Any) -> Bot:
 
 
 def give_a_source(repo: Repository, actor: str) -> None:
-    """The diff comes from git, so a repository that only had threads needs its clone address."""
+    """Give the repository its forge's clone URL if it has no git source. The diff needs one."""
     if not repo.source:
         address = f"{web_url(connection_of(repo))}/{repo.project}.git"
         repo.source = register(address, repo.name, actor=actor).source

@@ -1,4 +1,7 @@
-"""Record the bot's fixes and dismissals as verdicts, and obey the verdicts of maintainers."""
+"""Keep the bot's findings and the dashboard's verdicts in step, in both directions.
+
+A fix or a dismissal becomes a verdict, and a maintainer's verdict dismisses or reopens a finding.
+"""
 
 from collections.abc import Iterator, Sequence
 
@@ -20,7 +23,7 @@ _IDENTITY = "reviewer", "path", "line_start", "message"
 
 
 def link(request: BotRequest) -> None:
-    """Read the stored reviews, and note which `Finding` each of the bot's has become."""
+    """Import the bot's stored reports, and link each `BotFinding` to the `Finding` it became."""
     unread = request.repo.artifacts.filter(origin=Artifact.Origin.BOT, state=Artifact.State.PENDING)
     for artifact in unread.filter(name__startswith=f"review of {request} ").order_by("id"):
         ingest(artifact, may_wait=False)
@@ -39,7 +42,7 @@ def link(request: BotRequest) -> None:
 
 
 def overruled(repo: Repository) -> QuerySet[BotFinding]:
-    """The findings of open requests that a maintainer's verdict has yet to dismiss or reopen."""
+    """Findings on open pull requests that must be dismissed or reopened to match a verdict."""
     refused = Exists(
         Finding.objects.filter(id=OuterRef("finding_id"), basis=Basis.MANUAL, outcome__in=REJECTED)
     )
@@ -48,6 +51,7 @@ def overruled(repo: Repository) -> QuerySet[BotFinding]:
 
 
 def obey_verdicts(request: BotRequest) -> None:
+    """Dismiss each finding that a maintainer refused, and reopen it if that was undone."""
     for one in overruled(request.repo).filter(request=request):
         if one.is_dismissed_by_verdict:
             one.reopen()
@@ -59,7 +63,10 @@ def obey_verdicts(request: BotRequest) -> None:
 
 @transaction.atomic
 def record_outcomes(request: BotRequest) -> None:
-    """A fix or a dismissal is evidence. Replies are read by a sync, like those to any reviewer."""
+    """Store each fix and dismissal as evidence for a verdict.
+
+    Replies are not handled here. A sync reads them, as it does for any reviewer.
+    """
     lock_rows(request.repo)
     findings = list(request.findings.exclude(finding_id=""))
     known = Finding.objects.filter(id__in=request.findings.values("finding_id"))

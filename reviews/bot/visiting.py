@@ -1,4 +1,8 @@
-"""One visit to a pull request: read it, obey its commands, review what is due, and post."""
+"""Handle one pull request: read it, carry out its commands, review it if due, and post.
+
+Webhooks, polls and `bot run` all lead here. A visit trusts only what it reads from the forge, so a
+lost, late or repeated event does no harm.
+"""
 
 import logging
 from contextlib import suppress
@@ -29,21 +33,23 @@ from reviews.services.lanes.holding import one_of
 
 log = logging.getLogger(__name__)
 
-# A request that is pushed to this often during one visit waits for the next.
+# If a pull request changes this many times during one visit, it waits for the next visit.
 MAX_ROUNDS = 3
-# A forge that fails this many visits in a row is worth an alert.
+# A temporary error is alerted once this many visits in a row have failed.
 PATIENCE = 3
 
 
 @dataclass
 class Visit:
+    """The bot's work on one pull request. Call `make`, then read `runs` and `posted`."""
+
     repo: Repository
     number: int
     progress: Progress = silent
     is_eager: bool = False
-    """A person waits at the command line, so what failed is tried again at once."""
+    """Retry a failed review at once, because a person is waiting at the command line."""
     is_named: bool = False
-    """That person named this request, so it is reviewed even if it was open before the bot."""
+    """A person gave its number, so review it even if it was open before the bot was on."""
 
     runs: list[BotRun] = field(default_factory=list)
     posted: int = 0
@@ -51,6 +57,7 @@ class Visit:
     """The forge has comments, or a merge, that no sync has read."""
 
     def make(self) -> None:
+        """Do the work under the pull request's lock. On an error, schedule a retry and raise."""
         rows = self.repo.bot_requests.filter(number=self.number)
         with one_of(f"request {self.repo.pk} {self.number}"):
             began = timezone.now()
@@ -71,7 +78,7 @@ class Visit:
         return working().filter(repo=self.repo, repo__project=self.repo.project).first()
 
     def _round(self, poster: Poster) -> bool:
-        """False if the request changed meanwhile, and has to be looked at again."""
+        """Read, review and post once. Returns False if another round is needed."""
         if not (bot := self._bot()):
             return True
         self.progress("Reading the pull request")
@@ -86,7 +93,7 @@ class Visit:
         if not live.is_open:
             verdicts.record_outcomes(request)
             self.has_unread = request.runs.exists()
-            # Its result may stand on a commit that another request shares.
+            # Other pull requests with the same commit may still show this one's check result.
             self.repo.bot_requests.filter(is_open=True, head=live.head).update(visited_at=None)
             return True
         publisher = Publisher(request, Change(self.repo, live), poster)
@@ -114,7 +121,7 @@ class Visit:
         return not request.is_asked
 
     def _live(self, poster: Poster) -> LiveRequest | None:
-        """None if it was deleted. Should the forge list it again, it is visited again."""
+        """The pull request as the forge has it now, or None if it was deleted."""
         try:
             return poster.request(self.number)
         except ServiceError as error:
@@ -124,7 +131,7 @@ class Visit:
         return None
 
     def _review(self, bot: Bot, publisher: Publisher, trigger: str) -> bool:
-        """False if it was cancelled."""
+        """Review the newest commit and store the result. Returns False if it was cancelled."""
         request, live, poster = publisher.request, publisher.change.live, publisher.poster
         self.progress("Reviewing")
         about = {"number": live.number, "commit": live.head, "is_shadow": bot.is_shadow}
@@ -172,6 +179,7 @@ class Visit:
         return bool(ids.difference(stored.values_list("source_id", flat=True)))
 
     def _postpone(self, error: Exception) -> None:
+        """Record the error and the retry time, and alert the admins unless it is temporary."""
         if not (request := self.repo.bot_requests.filter(number=self.number).first()):
             return
         request.error = str(error) if isinstance(error, UserError) else own_fault(error)
@@ -189,7 +197,7 @@ class Visit:
 
 @dataclass
 class _Watch:
-    """Asks the forge whether the commit under review is still the request's newest."""
+    """Checks during a review whether the pull request was pushed to or closed."""
 
     poster: Poster
     live: LiveRequest

@@ -1,4 +1,4 @@
-"""The bot's two jobs: find the requests that need a visit, and visit one."""
+"""The bot's background jobs: `poll` finds pull requests with work, and `attend` does it."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -18,12 +18,12 @@ from reviews.models import Job, Repository
 from reviews.services import jobs, outbox
 from reviews.services.forge import threads
 
-# Not every forge moves a request's time for each reply, so a reviewed one is looked at anyway.
+# Some forges do not update a pull request's timestamp for a reply, so revisit reviewed ones anyway.
 REVISIT_AFTER = timedelta(hours=1)
 
 
 def listed_by(bot: Bot) -> list[LiveRequest]:
-    """The open requests, oldest first. How that went is noted for the Bot page."""
+    """The forge's open pull requests, oldest first. Any error is stored for the Bot page."""
     row = Bot.objects.filter(pk=bot.pk)
     row.update(polled_at=timezone.now())
     try:
@@ -46,10 +46,12 @@ def poll(repo: Repository, progress: Progress = silent) -> None:
 
 
 def _to_visit(repo: Repository, listed: Sequence[LiveRequest]) -> Iterator[int]:
+    """The numbers of the pull requests that changed, were closed, or have work waiting."""
     now = timezone.now()
     rows = repo.bot_requests.filter(is_open=True)
-    known = {number: rest for number, *rest in rows.values_list("number", "head", "stamp")}
-    changed = {one.number for one in listed if known.get(one.number) != [one.head, one.updated_at]}
+    stored = rows.values_list("number", "head", "stamp")
+    known = {number: (head, stamp) for number, head, stamp in stored}
+    changed = {one.number for one in listed if known.get(one.number) != (one.head, one.updated_at)}
     runs = BotRun.objects.filter(repo=repo)
     is_owed = (
         Q(is_asked=True)
@@ -68,7 +70,10 @@ def _to_visit(repo: Repository, listed: Sequence[LiveRequest]) -> Iterator[int]:
 
 
 def attend(repo: Repository, number: int, progress: Progress = silent) -> None:
-    """A sync then turns the replies into verdicts. The review lane never waits for it."""
+    """Visit one pull request, then queue a sync to turn any new replies into verdicts.
+
+    The sync is a separate job, so that reviews never wait for it.
+    """
     visit = Visit(repo, number, progress)
     visit.make()
     if visit.has_unread:
@@ -79,5 +84,5 @@ def attend(repo: Repository, number: int, progress: Progress = silent) -> None:
 
 
 def tracked(repo: Repository) -> list[int]:
-    """The requests that were open at the last visit."""
+    """The numbers of the pull requests that were open at their last visit."""
     return list(BotRequest.objects.filter(repo=repo, is_open=True).values_list("number", flat=True))

@@ -1,4 +1,4 @@
-"""The JSON twins of the pages. Approving has no route, because only a person does that."""
+"""The API routes for prompt drafts. None approves a draft, because only a person may."""
 
 from typing import Any
 
@@ -21,21 +21,27 @@ _NARROWING = "repo", "period"
 
 
 class PromptDraftWish(serializers.Serializer[Any]):
+    """The request to write a prompt draft."""
+
     category = serializers.ChoiceField(list(map(str, Category)))
     writer = serializers.CharField(
         required=False,
         allow_null=True,
         max_length=64,
-        help_text="A reviewer of the operator's, or null for no model. Default: the first.",
+        help_text="An enabled reviewer's name, or null for no model. Default: the first enabled.",
     )
 
 
 class PromptDraftEdit(serializers.Serializer[Any]):
+    """A new text for a prompt draft."""
+
     text = serializers.CharField(allow_blank=True)
-    revision = serializers.IntegerField(min_value=0, help_text="The one that was read.")
+    revision = serializers.IntegerField(min_value=0, help_text="The revision that you edited.")
 
 
 class PromptDraftOrder(serializers.Serializer[Any]):
+    """An action to take on a prompt draft."""
+
     action = serializers.ChoiceField(["retry", "try"])
 
 
@@ -61,7 +67,10 @@ class PromptDrafts(APIView):
 
     @extend_schema(request=PromptDraftWish, responses={201: dict})
     def post(self, request: Request, repo: str) -> Response:
-        """With a model, a worker writes it. Without one, it is ready at once."""
+        """Create a draft.
+
+        A model writes it in the background. With no model it is ready at once.
+        """
         source, given = repository_or_404(repo), validated(PromptDraftWish, request.data)
         writer = given["writer"] if "writer" in given else next(iter(asking.writers()), "")
         draft = writing.request_draft(source, given["category"], writer or "", actor_of(request))
@@ -77,14 +86,14 @@ class PromptDraftDetail(APIView):
 
     @extend_schema(request=PromptDraftEdit, responses=dict)
     def patch(self, request: Request, pk: int) -> Response:
-        """Change the text, which parts it from its experiment."""
+        """Change the draft's text. This cancels its experiment and discards the result."""
         draft = get_object_or_404(writing.prompt_drafts(), pk=pk)
         writing.edit(draft, **validated(PromptDraftEdit, request.data), actor=actor_of(request))
         return Response(_as_json(pk))
 
     @extend_schema(request=PromptDraftOrder, responses=dict)
     def post(self, request: Request, pk: int) -> Response:
-        """`retry` asks the model again. `try` plans an experiment, which is started like any."""
+        """`retry` calls the model again. `try` plans an experiment, which you then start."""
         draft = get_object_or_404(writing.prompt_drafts(), pk=pk)
         is_retry = validated(PromptDraftOrder, request.data)["action"] == "retry"
         (writing.retry if is_retry else trying.plan_experiment)(draft, actor_of(request))

@@ -1,4 +1,4 @@
-"""Put a drafted prompt into the policy's draft when a person says so, or take it out again."""
+"""Copy an approved prompt into the policy's draft, and undo that."""
 
 from django.utils.translation import gettext as _
 
@@ -12,12 +12,16 @@ from reviews.services.policy.change import PolicyChange, changing
 
 
 def mark_of(prompt: str) -> str:
-    """What a form sends back, to say which present prompt the person was shown."""
+    """A hash of the present prompt, which the form sends back to show what the person saw."""
     return digest(prompt)
 
 
 def approve(draft: PromptDraft, shown: str, actor: str) -> bool:
-    """False if the policy's draft has this text already."""
+    """Put the draft's text into the policy's draft. Returns False if it is already there.
+
+    `shown` is the `mark_of` the prompt that the person saw. If that has changed, nothing is
+    replaced.
+    """
     if not draft.text:
         raise UserError(_("The text is empty, so there is nothing to approve."))
 
@@ -45,6 +49,7 @@ def approve(draft: PromptDraft, shown: str, actor: str) -> bool:
 
 
 def take_back(draft: PromptDraft, actor: str) -> None:
+    """Undo an approval, unless the category's prompt has been edited since."""
     if not draft.approved_by or present_prompt(draft.repo, draft.category) != draft.text:
         raise UserError(_("The prompt has changed since it was approved, so nothing was undone."))
     if draft.replaced:

@@ -1,4 +1,4 @@
-"""Ask one of the operator's models for a category's guidance, and check what it answers."""
+"""Have a model write the rules of a prompt draft, and check its answer."""
 
 import json
 import re
@@ -40,7 +40,10 @@ _RULE = re.compile(r" {0,3}(?:[-*•]|\d{1,2}[.)]) +(\S.*)")
 
 
 def writers() -> dict[str, Reviewer]:
-    """The enabled reviewers, endpoints first, and then the judge. No form can add to these."""
+    """The models that can write a draft: enabled endpoints, other reviewers, then the judge.
+
+    They come only from the server's configuration, so no form can add one.
+    """
     usable = [(n, r) for n, r in read_setup().reviewers.items() if r.enabled and not r.refusal]
     found = dict(sorted(usable, key=lambda pair: not pair[1].url))
     if settings.JUDGE_URL:
@@ -60,7 +63,7 @@ def can_review() -> bool:
 def question(
     category: str, prompt: str, pairs: Sequence[tuple[Finding, Example]]
 ) -> tuple[Packet, list[Example]]:
-    """The request, within the operator's token budget, and the examples that it holds."""
+    """Build the model request within the token budget. Also returns the examples that fit."""
     refused = _spread([pair for pair in pairs if not pair[1].is_accepted])[:MOST_REFUSED]
     accepted = _spread([pair for pair in pairs if pair[1].is_accepted])[:MOST_ACCEPTED]
     shown = {example.id: _shown(finding, example) for finding, example in (*refused, *accepted)}
@@ -78,7 +81,7 @@ def question(
 
 
 def _spread(pairs: Sequence[tuple[Finding, Example]]) -> list[tuple[Finding, Example]]:
-    """Those with a reason first, and only a few of each change before the others' turn."""
+    """Order the examples: those with a reason first, and a few from each change before more."""
     turns: Counter[str] = Counter()
 
     def place(pair: tuple[Finding, Example]) -> tuple[bool, bool]:
@@ -104,7 +107,7 @@ def rules_from(writer: Reviewer, model: str, packet: Packet) -> str:
 
 
 def answer_of(writer: Reviewer, model: str, packet: Packet) -> str:
-    """The whole answer to the whole packet, or an error that says why there is none."""
+    """The model's answer. Raises `UserError` if it is empty or cut off, or the prompt was cut."""
     # A format that the operator set is that of a review, and an agent gets no files to read.
     options = {name: value for name, value in writer.options.items() if name != "response_format"}
     with TemporaryDirectory() as folder:
@@ -122,7 +125,7 @@ def answer_of(writer: Reviewer, model: str, packet: Packet) -> str:
 
 
 def _rules_in(answer: str, model: str) -> list[str]:
-    """The examples may have steered the model, so its words are made as inert as theirs."""
+    """The rules in the answer, made safe to quote, since an example may have steered the model."""
     listed = (found[1] for line in answer.splitlines() if (found := _RULE.match(line)))
     rules = list(dict.fromkeys(filter(None, map(inert, listed))))
     if not rules or '"comment":' in answer:

@@ -48,7 +48,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 def run(
     repo: Repository | None, options: Mapping[str, Any], warn: Callable[[str], None]
 ) -> tuple[object, str]:
-    """The JSON and the text."""
+    """Run the command, and return its result both as JSON data and as text."""
     if not options["category"]:
         if options["try"] or options["reviewer"] or options["no_model"]:
             raise UserError("Name a --category. The command alone lists them.")
@@ -71,7 +71,7 @@ def run(
 
 
 def _try(draft: PromptDraft, warn: Callable[[str], None]) -> None:
-    """The draft is stored by now, so a failure says where it is."""
+    """Run the draft's experiment to its end. An error also says where the saved draft is."""
     try:
         experiment = trying.plan_experiment(draft, audit.OPERATOR)
         cost = experiment.estimate

@@ -1,4 +1,4 @@
-"""Choose the findings that a draft is written from, and keep others back to try it on."""
+"""Choose the findings that a draft is written from, and set others aside to test it on."""
 
 from collections.abc import Iterable, Sequence
 
@@ -17,7 +17,7 @@ from reviews.models import Finding, Repository
 from reviews.queries.findings import COUNTED
 from reviews.queries.threads import discussions_of
 
-# Of the refused findings, and as many of the accepted.
+# How many refused findings are read. The same number of accepted findings is read too.
 NEWEST = 200
 MOST_KEPT_BACK = 20
 # A report may name a commit by its start.
@@ -25,13 +25,16 @@ _SHORT_SHA = 7
 
 
 def findings_in(repo: Repository, category: str) -> QuerySet[Finding]:
-    """A prompt reaches only AI reviewers, so what people and linters wrote is no example."""
+    """The category's findings by AI reviewers, newest first. A prompt affects nobody else."""
     rows = repo.findings.filter(COUNTED, category=category, reviewer_kind=ReviewerKind.AI)
     return rows.order_by("-first_seen", "id")
 
 
 def to_learn_from(repo: Repository, category: str, keeps_back: bool) -> list[Finding]:
-    """The refused, then the accepted. With `keeps_back`, the newest changes are left out."""
+    """The refused findings, then the accepted ones.
+
+    With `keeps_back`, the newest changes are left out, so that an experiment can use them.
+    """
     rows = findings_in(repo, category).defer("details")
     refused = list(rows.filter(outcome__in=REJECTED)[:NEWEST])
     accepted = list(rows.filter(outcome=Outcome.ACCEPTED)[:NEWEST])
@@ -39,7 +42,7 @@ def to_learn_from(repo: Repository, category: str, keeps_back: bool) -> list[Fin
         return [*refused, *accepted]
     disputed = {*map(_change, refused)}
     back = _newer_half(finding for finding in accepted if _change(finding) not in disputed)
-    # Fewer could never give a clear result, so they are of more use to the draft.
+    # Too few changes could never give a clear result, so the draft learns from them instead.
     if len(half := _newer_half(refused)) >= FEWEST_CHANGES:
         back |= half
     return [finding for finding in (*refused, *accepted) if _change(finding) not in back]
@@ -50,7 +53,7 @@ def _change(finding: Finding) -> str:
 
 
 def _newer_half(findings: Iterable[Finding]) -> set[str]:
-    """Of the changes that can be reviewed again."""
+    """The newer half of these findings' changes, among those that can be reviewed again."""
     changes = list(dict.fromkeys(_change(f) for f in findings if f.commit and f.anchored))
     return set(changes[: min(len(changes) // 2, MOST_KEPT_BACK)])
 
@@ -84,7 +87,10 @@ def examples_of(findings: Sequence[Finding]) -> list[Example]:
 
 
 def _reason(finding: Finding, thread: Thread | None) -> str:
-    """A verdict keeps only the sentence that decided it, and the reason is often in the next."""
+    """Why the finding was refused, taken from the whole reply.
+
+    A verdict stores only the sentence that decided it, and the reason is often in the next one.
+    """
     if not (verdict := finding.reason):
         return ""
     replies = [r.body for r in thread.replies if not thread.is_own(r)] if thread else []
@@ -93,5 +99,5 @@ def _reason(finding: Finding, thread: Thread | None) -> str:
 
 
 def without_secrets(text: str) -> str:
-    """Much more is scanned than is ever quoted, so that no cut can disguise a secret."""
+    """Redact secrets before the text is shortened, so that a cut cannot hide one from the scan."""
     return cleaned("note", text[: 2 * MAX_READ_CHARS])

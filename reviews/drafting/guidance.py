@@ -49,7 +49,7 @@ Group = Sequence[Example]
 
 
 def guidance(examples: Sequence[Example]) -> str:
-    """Empty when no reason recurs."""
+    """The lines to add to the category's prompt. Empty when no reason recurs."""
     accepted = [example for example in examples if example.is_accepted and example.raised]
     refused = [example for example in examples if not example.is_accepted and example.raised]
     points = list(_points(refused, accepted))[:MAX_POINTS]
@@ -59,18 +59,18 @@ def guidance(examples: Sequence[Example]) -> str:
 
 
 def with_lines(prompt: str, lines: str) -> str:
-    """The prompt, then the lines that it lacks."""
+    """The prompt, followed by those of these lines that it does not have yet."""
     known = set(prompt.split("\n"))
     return "\n".join([prompt, *(line for line in lines.split("\n") if line not in known)]).strip()
 
 
 def quoted(example: Example) -> str:
-    """For a reason that was given once, which a person knows to hold in general."""
+    """The lines that quote one refusal, for the button "Add to the text"."""
     return f"{PREAMBLE}\n- {_case(example)}"
 
 
 def _points(refused: Group, accepted: Group) -> Iterator[str]:
-    """The most specific first. Each refusal supports one point."""
+    """The points of advice, most specific first. Each refusal is used for at most one."""
     left = sorted(refused, key=lambda example: not example.reason)
     for alike, word in (_is_same_case, _against_comment), (_is_same_reason, _for_reason):
         for group in _groups(left, alike):
@@ -91,7 +91,10 @@ def _case(example: Example) -> str:
 
 
 def _against_comment(group: Group, accepted: Group) -> str:
-    """A comment that was accepted elsewhere is narrowed, and never forbidden."""
+    """Advice against a comment that keeps being refused.
+
+    If the team also accepted it, the advice is limited to a place or becomes a check to make.
+    """
     typical = _typical(group)
     raised, said = typical.raised, f"{_times(group, 'Refused')}, as here: “{typical.reason}”"
     valued = [one for one in accepted if any(_is_same_comment(one, other) for other in group)]
@@ -111,7 +114,7 @@ def _for_reason(group: Group, accepted: Group) -> str:
 
 
 def _valued(accepted: Group, refused: Group) -> str:
-    """What was accepted again and again, on several changes, and never refused."""
+    """Advice to keep a comment that was often accepted, on several changes, and never refused."""
     groups = (
         group
         for group in _groups(accepted, _is_same_comment)
@@ -126,7 +129,7 @@ def _valued(accepted: Group, refused: Group) -> str:
 
 
 def _groups(examples: Group, alike: Callable[[Example, Example], bool]) -> list[list[Example]]:
-    """The largest first. Each member is like the first, so that no group drifts."""
+    """Group similar examples, largest group first. Each is compared with its group's first."""
     groups: list[list[Example]] = []
     for example in examples:
         if home := next((group for group in groups if alike(group[0], example)), None):
@@ -137,7 +140,7 @@ def _groups(examples: Group, alike: Callable[[Example, Example], bool]) -> list[
 
 
 def _overlap(one: Terms, other: Terms) -> float:
-    """One word in common is chance."""
+    """The share of terms that two texts have in common. A single shared term counts as 0."""
     shared = len(one & other)
     return 2 * shared / (len(one) + len(other)) if shared > 1 else 0
 
@@ -160,7 +163,7 @@ def _changes(group: Group) -> int:
 
 
 def _recurs(group: Group) -> bool:
-    """Two can be chance, or one answer pasted, unless two changes give much the same reason."""
+    """Whether the group is a pattern: three refusals, or two changes with similar reasons."""
     if len(group) != 2:
         return len(group) > 2
     return _changes(group) == 2 and _overlap(group[0].why, group[1].why) >= SIMILAR
@@ -175,7 +178,7 @@ def _typical(group: Group) -> Example:
 
 
 def _clearest(group: Group) -> list[Example]:
-    """Two to quote: those that are whole and short."""
+    """The two best examples to quote, preferring short ones that were not cut."""
     return sorted(group, key=lambda e: ("…" in e.raised + e.reason, len(e.raised + e.reason)))[:2]
 
 

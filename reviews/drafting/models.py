@@ -1,4 +1,4 @@
-"""A proposed prompt for one category. It is no part of any policy until a person approves it."""
+"""The table of prompt drafts."""
 
 from django.db import models
 from django.urls import reverse
@@ -10,12 +10,14 @@ from reviews.scoping.rows import Scoped
 
 
 class PromptDraft(Scoped):
+    """A proposed prompt for one category. It enters the policy only when a person approves it."""
+
     class State(models.TextChoices):
         WRITING = "writing"
         READY = "ready"
         FAILED = "failed"
 
-    # Never the team's: it quotes replies that only the repository's readers may see.
+    # Never the base policy: a draft quotes replies that only this repository's readers may see.
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="prompt_drafts")
     category = models.CharField(max_length=20)
     # The operator's name for the reviewer that writes it, and its model. Empty without a model.
@@ -34,7 +36,7 @@ class PromptDraft(Scoped):
     # Counts the changes to the text, so that nobody overwrites one that they have not seen.
     revision = models.PositiveIntegerField(default=0)
     edited_by = models.CharField(max_length=200, blank=True)
-    # Both of these are about the text as it is, and a change to the text clears them.
+    # Editing the text clears both the experiment and the approval.
     experiment = models.OneToOneField(
         Experiment, models.SET_NULL, null=True, related_name="prompt_draft"
     )

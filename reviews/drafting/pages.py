@@ -112,7 +112,7 @@ def _page(request: HttpRequest, draft: PromptDraft, unsaved: str | None = None) 
 
 
 def _changes(before: str, after: str) -> list[tuple[str, str]]:
-    """The lines that would go, and then the whole text."""
+    """A diff for display: the removed lines, then all of the new text, each with its CSS class."""
     old, new = before.splitlines(), after.splitlines()
     gone, fresh = {*old} - {*new}, {*new} - {*old}
     # A hyphen would read as one more bullet.
@@ -122,7 +122,7 @@ def _changes(before: str, after: str) -> list[tuple[str, str]]:
 
 
 def _save(request: HttpRequest, draft: PromptDraft) -> PromptDraft:
-    """Every button of the form first saves what was typed."""
+    """Save the typed text. Every button on the form does this before its own action."""
     text, revision = request.POST["text"].replace("\r\n", "\n"), request.POST.get("revision", "")
     for example in draft.examples:
         if example["id"] == request.POST.get("quote") and example["reason"]:

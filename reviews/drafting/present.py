@@ -1,4 +1,4 @@
-"""The present policy: its draft, where an approved prompt goes, and which may be unchanged."""
+"""Read the "present" policy and prompts, which are those of the policy's draft."""
 
 from reviews.domain.findings.taxonomy import Category
 from reviews.domain.policy.schema import Data
@@ -20,4 +20,5 @@ def present_prompt(repo: Repository, category: str) -> str:
 
 
 def as_part(category: str, prompt: str) -> Data:
+    """The fragment of a policy that sets this category's prompt."""
     return {"prompts": {"categories": {category: prompt}}}

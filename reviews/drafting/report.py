@@ -1,4 +1,4 @@
-"""Where a draft and its experiment stand, for the page, the API and the command alike."""
+"""Describe a prompt draft and its experiment, for the page, the API and the command."""
 
 from dataclasses import asdict
 from functools import cached_property
@@ -17,7 +17,10 @@ State = PromptDraft.State
 
 
 def state_of(draft: PromptDraft) -> str:
-    """For a row of `writing.prompt_drafts`."""
+    """The draft's state. One that is being written but has lost its job counts as failed.
+
+    The draft must come from `writing.prompt_drafts`.
+    """
     is_abandoned = draft.state == State.WRITING and not getattr(draft, "has_job", True)
     return State.FAILED if is_abandoned else draft.state
 
@@ -33,6 +36,8 @@ def summary_json(draft: PromptDraft) -> dict[str, Any]:
 
 
 class Report:
+    """Everything that is shown about one prompt draft, including its experiment's result."""
+
     def __init__(self, draft: PromptDraft) -> None:
         self.draft, self.experiment, self.state = draft, draft.experiment, state_of(draft)
         self.examples = [Example(**example) for example in draft.examples]
@@ -107,7 +112,7 @@ class Report:
 
     @cached_property
     def _telling(self) -> int:
-        """The changes on which either side raised an unwanted finding again."""
+        """The number of changes on which either side raised an unwanted finding again."""
         return sum(
             any({*sample.rejected} & {*side["found"]} for side in sample.results or ())
             for sample in self._compared

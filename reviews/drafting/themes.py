@@ -1,10 +1,12 @@
-"""The kinds of reason that recur in refusals, and what each asks of a reviewer."""
+"""Common kinds of reason for refusing a comment, each with standard advice for a reviewer."""
 
 import re
 from typing import NamedTuple
 
 
 class Theme(NamedTuple):
+    """One kind of reason: the advice to give, and the `cue` that recognises it in a reply."""
+
     advice: str
     cue: re.Pattern[str]
     about: re.Pattern[str]

@@ -1,4 +1,4 @@
-"""Plan the experiment that compares the present policy with the one that has a drafted prompt."""
+"""Plan an experiment that compares the policy with and without a drafted prompt."""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -25,7 +25,10 @@ MOST_CHANGES = 30
 
 
 def plan_experiment(draft: PromptDraft, actor: str) -> Experiment:
-    """No version is made, and no model is called until someone starts it."""
+    """Create the draft's experiment, with its sample and cost estimate.
+
+    No policy version is saved, and no model is called until someone starts the experiment.
+    """
     repo, present, setup = draft.repo, present_policy(draft.repo), read_setup()
     if draft.state != PromptDraft.State.READY:
         raise UserError(_("This draft has not been written yet."))
@@ -68,7 +71,7 @@ def plan_experiment(draft: PromptDraft, actor: str) -> Experiment:
 
 
 def _samples(repo: Repository, others: QuerySet[Finding], setup: Setup) -> list[Sample]:
-    """Changes with a refusal come first, since the draft is meant to stop those."""
+    """Pick the changes to review. Those with a refusal come first, as the draft targets them."""
     taken: set[int | str] = set()
 
     def fresh(among: QuerySet[Finding]) -> Iterator[Sample]:

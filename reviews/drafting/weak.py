@@ -13,7 +13,7 @@ HALF = 0.5
 
 
 class Standing(NamedTuple):
-    """One category."""
+    """One category's acceptance, compared with that of all the other categories."""
 
     tally: Tally
     others: Rate
@@ -42,7 +42,7 @@ def refusals_in(tally: Tally) -> int:
 
 
 def standings(selection: Selection) -> list[Standing]:
-    """The categories that have verdicts: the weak first, then by their refusals."""
+    """The categories that have verdicts: weak ones first, then those with the most refusals."""
     tallies = [tally for tally in selection.tallies("category") if tally.decided]
     selection.clustered(tallies, "category")
     found = [Standing(one, _pooled([t for t in tallies if t is not one])) for one in tallies]
@@ -50,7 +50,10 @@ def standings(selection: Selection) -> list[Standing]:
 
 
 def _pooled(tallies: list[Tally]) -> Rate:
-    """Categories share their pull requests, so the sum borrows the clusters of the largest."""
+    """The acceptance of these categories together.
+
+    Categories share pull requests, so the interval uses the clusters of the largest category.
+    """
     total = Tally.sum(tallies).acceptance
     largest = max(tallies, key=lambda tally: tally.decided, default=Tally())
     return Rate(total.count, total.total, largest.acceptance.clusters)

@@ -1,4 +1,4 @@
-"""Write a prompt draft, at once or in a job, and store what a person changes in it."""
+"""Create a prompt draft, either at once or in a background job, and save people's edits."""
 
 from dataclasses import asdict
 
@@ -31,14 +31,17 @@ class EditedMeanwhile(UserError):
 
 
 def prompt_drafts() -> QuerySet[PromptDraft]:
-    """With `has_job`, which is false for one that a restore or a dying worker left unwritten."""
+    """All drafts, annotated with `has_job` so that `report.state_of` can spot abandoned ones."""
     waiting = Job.objects.filter(repo=OuterRef("repo"), kind=Job.Kind.DRAFT, finished_at=None)
     rows = PromptDraft.objects.select_related("repo", "experiment")
     return rows.annotate(has_job=Exists(waiting))
 
 
 def request_draft(repo: Repository, category: str, writer: str, actor: str) -> PromptDraft:
-    """With no `writer` it is ready at once. A second request joins one that is being written."""
+    """Create a draft. With no `writer` it is ready at once, and otherwise a job writes it.
+
+    If the same draft is already being written, that one is returned.
+    """
     _check_refusals(repo, category)
     draft = PromptDraft(repo=repo, category=category, writer=writer, author=actor)
     if writer:
@@ -65,7 +68,7 @@ def retry(draft: PromptDraft, actor: str) -> None:
 
 
 def _enqueue(repo: Repository) -> None:
-    # Someone is waiting, and this lane is the one for work that waits on a model.
+    # A person is waiting, so use the bot's queue, which is meant for jobs that call a model.
     jobs.enqueue(repo, Job.Kind.DRAFT, lane=Job.Lane.REVIEW)
 
 
@@ -87,7 +90,7 @@ def write_pending(repo: Repository, progress: Progress) -> None:
 
 
 def _write(draft: PromptDraft) -> None:
-    """What is written is added to the present prompt, so that none of that is lost."""
+    """Fill in the draft. The new lines are added to the present prompt, which is kept whole."""
     repo, category = draft.repo, draft.category
     _check_refusals(repo, category)
     can_be_tried = bool(existing_clone(repo)) and asking.can_review()
@@ -122,7 +125,10 @@ def _model_of(name: str) -> tuple[Reviewer, str]:
 
 @transaction.atomic
 def edit(draft: PromptDraft, text: str, revision: int, actor: str) -> PromptDraft:
-    """Store the text over that revision. An experiment on the old text says nothing of the new."""
+    """Save a new text, unless someone else has changed it since `revision`.
+
+    The experiment is cancelled and the approval is cleared, because both were about the old text.
+    """
     text = "\n".join(storable(text).splitlines()).strip()
     stored = PromptDraft.objects.select_for_update().get(pk=draft.pk)
     if stored.state != State.READY:

@@ -1,4 +1,4 @@
-"""A model's answer to a review prompt."""
+"""The JSON format that a reviewing model is asked for, and the parser for its answers."""
 
 import json
 import re
@@ -46,6 +46,8 @@ _TRUSTED = {
 
 
 class Answer(NamedTuple):
+    """A model's parsed review of one packet."""
+
     claims: list[Claim]
     problems: tuple[Problem, ...]
     """What was wrong with the issues that are left out."""
@@ -55,7 +57,7 @@ class Answer(NamedTuple):
 
 
 def read(text: str) -> tuple[list[Claim], tuple[Problem, ...]]:
-    """Its claims, and what was wrong with those that are left out."""
+    """The answer's claims, and a problem for each issue that could not be read."""
     answer = parse(text)
     return answer.claims, answer.problems
 
@@ -89,7 +91,7 @@ def _claim(issue: Issue) -> Claim:
 
 
 def _texts(value: object, most: int, chars: int) -> list[str]:
-    """Each on one line. An id that is all digits may come as a number."""
+    """A value as a list of short, redacted lines. Numbers count too, since an ID may be one."""
     given = value[:most] if isinstance(value, list) else [value]
     texts = (redact(storable(str(item))) for item in given if type(item) in (str, int))
     return [
@@ -98,7 +100,7 @@ def _texts(value: object, most: int, chars: int) -> list[str]:
 
 
 def _issues_in(text: str) -> tuple[list[Any], dict[str, Any]]:
-    """Models put prose and fences around their JSON. A whole answer starts a line."""
+    """Find the JSON among any prose and code fences. Returns its issues and the whole object."""
     decoder, found = json.JSONDecoder(strict=False), []
     starts = _START.finditer(text)
     for start in islice(starts, 50):

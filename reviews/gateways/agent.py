@@ -1,4 +1,4 @@
-"""A command-line agent, run as the operator's file defines it."""
+"""Run a command-line agent as a subprocess, with a timeout and without ocr-web's secrets."""
 
 import os
 import signal
@@ -24,9 +24,10 @@ def ask(
     seconds: float,
     variables: Mapping[str, str | None] | None = None,
 ) -> str:
-    """What it printed. No shell is involved, and whatever it started ends with it.
+    """Run the command with the prompt, and return what it printed.
 
-    `variables` are added to its environment, and one whose value is None is taken out.
+    No shell is used, and any process that it starts is killed when it ends. `variables` are added
+    to its environment, and a variable whose value is None is removed.
     """
     # The space keeps a prompt from passing for an option.
     command = [f" {prompt}" if word == PROMPT else word for word in arguments]

@@ -1,4 +1,4 @@
-"""An OpenAI-compatible chat endpoint, such as Ollama's `/v1`."""
+"""A client for OpenAI-compatible chat endpoints, such as Ollama's `/v1`."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -38,7 +38,7 @@ def _joined(content: object) -> object:
 
 
 def _count_or_nothing(value: object, validate: ValidatorFunctionWrapHandler) -> object:
-    """A count that makes no sense must not cost the answer."""
+    """Treat an invalid token count as missing, rather than rejecting the whole answer."""
     with suppress(ValidationError):
         return validate(value)
     return None
@@ -55,6 +55,8 @@ class ToolCall(BaseModel):
 
 
 class Answer(BaseModel):
+    """One chat completion, read from any of the shapes that providers use."""
+
     text: Annotated[Text, BeforeValidator(_joined)] = Field(
         "", validation_alias=AliasPath("choices", 0, "message", "content")
     )
@@ -92,7 +94,7 @@ class _Error(BaseModel):
 
 
 class ModelService(Http):
-    """What the routes of such an endpoint share: the address, the key and the errors."""
+    """The base for clients of a model's endpoint. It handles the URL, the key and errors."""
 
     patience = 1
     path: str
@@ -110,7 +112,7 @@ class ModelService(Http):
         self._key = key
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
-        """An error may repeat the key, and is shown to people who must not have it."""
+        """Raise for an error response, first removing the API key if the error repeats it."""
         has_key = len(self._key) >= _MIN_KEY_CHARS and self._key.encode() in response.content
         if has_key and (not response.is_success or _error_in(response)):
             content = response.content.replace(self._key.encode(), MARK.encode())
@@ -136,6 +138,8 @@ class ModelService(Http):
 
 
 class Endpoint(ModelService):
+    """A client for the chat completions route."""
+
     path = "/chat/completions"
 
     def ask(self, system: str, user: str, **options: object) -> Answer:
@@ -143,6 +147,7 @@ class Endpoint(ModelService):
         return self.go_on(messages, options)
 
     def go_on(self, messages: Sequence[Message], options: Mapping[str, object]) -> Answer:
+        """Send a whole conversation, and return the model's next message."""
         body = {"model": self.model, "messages": messages, **options}
         response = self.send("POST", self.route, body, repeatable=True)
         try:
@@ -157,7 +162,7 @@ class Endpoint(ModelService):
 
 
 def _error_in(response: httpx.Response) -> _Error | None:
-    """A gateway that has already sent status 200 can only report a failure in the body."""
+    """The error in a response's body, if any. Some gateways report one with status 200."""
     with suppress(*SHAPE_ERRORS, RecursionError):
         body = response.json()
         # Gemini puts its error in a list, and some servers' error is the whole body.

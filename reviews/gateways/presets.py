@@ -21,6 +21,8 @@ from reviews.gateways.git import process
 
 
 class Confinement(NamedTuple):
+    """The extra arguments and environment variables that restrict one agent."""
+
     arguments: Sequence[str]
     variables: Mapping[str, str]
 

@@ -1,6 +1,7 @@
-"""Find the secrets in text with the Kingfisher scanner, which works offline.
+"""Find secrets in text with the Kingfisher scanner, which works offline.
 
-Redaction hides whatever might be a secret. A finding stops a merge, so it needs better evidence.
+Ordinary redaction hides anything that might be a secret. A finding can block a merge, so it needs
+the stronger evidence that this scanner gives.
 """
 
 from collections.abc import Sequence
@@ -24,6 +25,8 @@ WAIVER = "kingfisher:ignore"
 
 
 class Secret(NamedTuple):
+    """One secret that the scanner found, with the lines that it is on."""
+
     lines: Sequence[Line]
     value: str
     description: str
@@ -45,7 +48,7 @@ def _scanner() -> "Scanner":
 
 
 def hidden(path: str, lines: Sequence[Line]) -> list[Line]:
-    """The lines, less the secrets that only the scanner knows."""
+    """The lines, with the secrets that the scanner finds redacted too."""
     texts: dict[Line, str] = {}
     for secret in secrets_in(path, lines):
         for line, part in zip(secret.lines, secret.value.split("\n"), strict=False):
@@ -55,7 +58,7 @@ def hidden(path: str, lines: Sequence[Line]) -> list[Line]:
 
 
 def cleaned(path: str, text: str) -> str:
-    """A whole text, less all that a diff would lose. Its lines keep their numbers."""
+    """Redact a whole text in the same way as a diff. Its line numbers do not change."""
     pairs = zip(redact(text).split("\n"), text.split("\n"), strict=True)
     lines = [Line(" ", number, *pair) for number, pair in enumerate(pairs, 1)]
     return "\n".join(line.sendable for line in hidden(path, lines))

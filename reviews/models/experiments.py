@@ -1,4 +1,7 @@
-"""Two policies, rerun on past changes. What they find is kept apart from real findings."""
+"""The tables for experiments, which review past changes again under two policies.
+
+Their findings are stored apart from real findings, so they never affect a rate.
+"""
 
 from typing import NamedTuple
 
@@ -13,7 +16,7 @@ from reviews.scoping.rows import Scoped
 
 
 class Unsaved(NamedTuple):
-    """Stands in for a version, on a side whose policy nobody has saved."""
+    """Stands in for a `PolicyVersion` when a side's policy is unsaved, as for a prompt draft."""
 
     text: str
     name: str
@@ -24,6 +27,8 @@ class Unsaved(NamedTuple):
 
 
 class Experiment(Scoped):
+    """A comparison of two sides, each a policy and a mode, on the same past changes."""
+
     class State(models.TextChoices):
         PLANNED = "planned"
         RUNNING = "running"
@@ -96,7 +101,10 @@ class Sample(Scoped):
 
 
 class Novelty(Scoped):
-    """What a side found that no past review had."""
+    """A new finding: one that a side of an experiment raised and that no past review had.
+
+    It has no verdict from history, so a person can give it one on the experiment's page.
+    """
 
     sample = models.ForeignKey(Sample, models.CASCADE, related_name="novelties")
     side = models.PositiveSmallIntegerField()
@@ -120,6 +128,8 @@ class Novelty(Scoped):
 
 
 class CachedReply(Scoped):
+    """A model's answer to one prompt, stored so that no experiment pays for it twice."""
+
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="replies", db_index=False)
     key = models.CharField(max_length=32)
     # A dumped `reviewing.asking.Reply`.

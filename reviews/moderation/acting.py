@@ -1,7 +1,7 @@
-"""Fold and unfold the threads of one pull request.
+"""Fold and unfold the threads of one pull request on the forge.
 
-Every write follows a fresh reading of its thread. A step of folding is noted before it is sent, so
-whoever finds that note after a kill looks at the thread instead of sending it again.
+A thread is read again just before each write. Each step of folding is recorded before it is sent,
+so after a crash the next pass checks the thread instead of sending the step again.
 """
 
 from functools import cached_property
@@ -29,7 +29,11 @@ FORBIDDEN = 403
 
 
 class Visit:
-    """Its maker holds the repository's lock for moderating. Undoing takes no such lock."""
+    """Carries out the acts on one pull request, during one moderation pass.
+
+    The caller must hold the repository's moderation lock. Undoing does not take that lock, so an
+    act's state can change at any time.
+    """
 
     def __init__(
         self,
@@ -39,13 +43,14 @@ class Visit:
         roster: Roster,
         version: PolicyVersion | None,
     ) -> None:
-        """`version` is the policy that this pass decided by. With none, it begins no fold."""
+        """`version` is the policy that this pass used. If it is None, no new fold is started."""
         self.version = version
         self.repo, self.number, self.poster, self.roster = repo, number, poster, roster
         self.read_at = timezone.now()
         self.refused: set[FoldStep] = set()
 
     def attend(self, act: Act) -> None:
+        """Fold, unfold or re-check one act's thread, and store the act's new state."""
         thread = self._threads.get(act.thread_id)
         is_unsure = bool(act.sending) and not self._has_arrived(act, thread)
         if act.state == State.UNDOING:
@@ -78,7 +83,11 @@ class Visit:
 
     @transaction.atomic
     def _may_send(self, act: Act, step: FoldStep) -> bool:
-        """A pass can take minutes, in which a person may switch it off, undo, or drop a rule."""
+        """Check that the step is still wanted, and if so record that it is being sent.
+
+        A pass can take minutes, in which a person may switch it off, undo the act or remove the
+        rule.
+        """
         lock_rows(self.repo)
         row = Act.objects.filter(pk=act.pk, state=act.state)
         name = row.values_list("finding__reviewer", flat=True).first()
@@ -107,7 +116,11 @@ class Visit:
             self._claim(act, step, resolver)
 
     def _has_arrived(self, act: Act, thread: LiveThread | None, now: bool = False) -> bool:
-        """For a step that got no answer. Only `now` does its absence show that it did not."""
+        """Whether a step that got no answer took effect. If it did, record that.
+
+        A missing effect proves that the write failed only if we look at once (`now`). Later, a
+        person may have reopened the thread.
+        """
         step = FoldStep(act.sending)
         if thread and _shows(thread, step):
             self._claim(act, step, thread.resolver)
@@ -117,7 +130,7 @@ class Visit:
         return False
 
     def _claim(self, act: Act, step: FoldStep, resolver: str) -> None:
-        """Someone else may have resolved it a moment before we did."""
+        """Record a step as done by us, unless someone else resolved the thread just before."""
         if step == FoldStep.MINIMISE:
             _note(act, sending="", minimised=True)
         elif not resolver or self._login in ("", bare_reviewer(resolver)):
@@ -126,6 +139,7 @@ class Visit:
             _note(act, sending="")
 
     def _why_leave(self, act: Act, thread: LiveThread) -> Why | None:
+        """The reason to leave this thread alone, if a person has touched it."""
         if not all(self.roster.is_bot(*author) for author in thread.answered_by):
             return Why.ANSWERED
         if any(_has_done(act, step) and not _stands(act, thread, step) for step in FoldStep):
@@ -149,7 +163,11 @@ class Visit:
         _note(act, state=State.UNDONE, sending="", error="", checked_at=self.read_at)
 
     def _end(self, act: Act, why: Why | None = None, or_else: Why | None = None) -> None:
-        """It is left alone for `why`. With none it is folded, or if nothing was done, `or_else`."""
+        """Store the act's resulting state.
+
+        With `why`, it is left alone for that reason. Otherwise it is folded if any step was done,
+        and gets the reason `or_else` if none was.
+        """
         why = why or (None if _has_begun(act) else or_else)
         state = {None: State.FOLDED, Why.REFUSED: State.CANNOT}.get(why, State.LEFT_ALONE)
         columns: dict[str, Any] = {"state": state, "why": why or "", "sending": "", "error": ""}
@@ -172,7 +190,7 @@ class Visit:
 
     @cached_property
     def _login(self) -> str:
-        """Empty for a token that may not ask, such as that of a CI job."""
+        """Our own login. Empty if the token may not look it up, as with a CI job's token."""
         try:
             return bare_reviewer(self.poster.login())
         except ServiceError as error:
@@ -190,19 +208,20 @@ def _has_begun(act: Act) -> bool:
 
 
 def _shows(thread: LiveThread, step: FoldStep) -> bool:
+    """Whether the thread shows the effect of this step now."""
     if step == FoldStep.MINIMISE:
         return thread.is_minimised and thread.has_our_reason
     return thread.is_resolved
 
 
 def _stands(act: Act, thread: LiveThread, step: FoldStep) -> bool:
-    """Whether what we did is still so, and is not the work of someone who did it again."""
+    """Whether our step is still in effect, and was not undone and redone by someone else."""
     is_anothers = step == FoldStep.RESOLVE and thread.resolver[:200] != act.resolver
     return _shows(thread, step) and not is_anothers
 
 
 def _note(act: Act, **columns: Any) -> None:
-    """Whatever state the act has been given meanwhile, since an undo must know what was done."""
+    """Save these columns even if the act's state has changed, since an undo needs them."""
     if not act.folded_at and not columns.keys().isdisjoint(_DONE.values()):
         columns["folded_at"] = timezone.now()
     Act.objects.filter(pk=act.pk).update(**columns)

@@ -1,4 +1,4 @@
-"""What each rule costs, judged by the verdicts on the comments that were left visible."""
+"""Estimate how many accepted findings each rule hides, and flag the rules that hide too many."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass, field
@@ -36,6 +36,8 @@ class Flag(NamedTuple):
 
 @dataclass
 class RuleCost:
+    """What one rule has folded, and how its visible sample was received."""
+
     id: str
     rule: str
     comments: Counter[str] = field(default_factory=Counter)
@@ -44,7 +46,7 @@ class RuleCost:
     accepted_in_dry_run: int = 0
     """People saw these, so this is a count and not an estimate."""
     sample: Rate = field(default_factory=lambda: Rate(0, 0))
-    """The accepted, over the whole sample. It is as old as what was folded, so the two compare."""
+    """The accepted share of the whole sample, which covers the same period as the folded."""
     decided: int = 0
     flag: Flag | None = None
     undone: UndoneRule | None = None
@@ -63,7 +65,7 @@ class RuleCost:
 
     @property
     def hidden(self) -> Hidden | None:
-        """None until something is folded, and some of the sample has a verdict."""
+        """The estimate of accepted findings hidden. None with nothing folded, or no verdicts."""
         return hidden_among(self.folded, self.sample) if self.folded and self.decided else None
 
 
@@ -94,38 +96,58 @@ def costs(repo: Repository) -> list[RuleCost]:
     flagged = {flag.rule_id: flag for flag in flags(Repository.objects.filter(pk=repo.pk))}
     undone = {row.rule_id: row for row in repo.undone_rules.all()}
     for id, cost in rules.items():
-        cost.sample, cost.flag, cost.undone = (
-            Rate.over(samples[id]),
-            flagged.get(id),
-            undone.get(id),
-        )
+        cost.sample = Rate.over(samples[id])
+        cost.flag = flagged.get(id)
+        cost.undone = undone.get(id)
     return sorted(
         rules.values(), key=lambda c: (not c.flag, -c.folded, -c.comments.total(), c.rule)
     )
 
 
+class _Rule(NamedTuple):
+    """One rule in one repository."""
+
+    repo_id: int
+    repo: str
+    rule: str
+    rule_id: str
+
+
+class _Sampled(NamedTuple):
+    """One comment in a rule's visible sample."""
+
+    reviewer: str
+    pull_request: int
+    is_accepted: bool
+
+
 def flags(repos: QuerySet[Repository]) -> list[Flag]:
-    """A flag ends when its rule is undone or leaves the live policy, or its reviewers are off."""
+    """The flagged rules of these repositories.
+
+    A rule is not flagged if it is undone, has left the live policy, or its reviewers are off.
+    """
     moderated = ModeratedReviewer.objects.filter(repo__in=repos).values("repo")
     sample = Act.objects.filter(repo__in=moderated, state=Act.State.SAMPLE, finding__isnull=False)
     counted = sample.filter(~_OPEN | Q(posted_at__lt=timezone.now() - PATIENCE))
     place = Window(RowNumber(), [F("repo"), F("rule_id")], ["-posted_at", "-id"])
     latest = counted.annotate(place=place).filter(place__lte=LATEST).order_by()
+    samples: dict[_Rule, list[_Sampled]] = defaultdict(list)
     columns = "repo", "repo__name", "rule", "rule_id", "finding__reviewer", "pull_request"
-    totals, accepted = Counter[tuple[int, str, str, str]](), defaultdict(list)
-    for repo, name, rule, id, *where, outcome in latest.values_list(*columns, "finding__outcome"):
-        totals[repo, name, rule, id] += 1
-        if outcome == Outcome.ACCEPTED:
-            accepted[repo, name, rule, id].append(where)
-    if not (costly := {key: own for key, own in accepted.items() if is_costly(n for _, n in own)}):
+    rows = latest.values_list(*columns, "finding__outcome")
+    for repo_id, repo, rule, rule_id, reviewer, pull_request, outcome in rows:
+        sampled = _Sampled(reviewer, pull_request, is_accepted=outcome == Outcome.ACCEPTED)
+        samples[_Rule(repo_id, repo, rule, rule_id)].append(sampled)
+    accepted = {key: [one for one in own if one.is_accepted] for key, own in samples.items()}
+    costly = [key for key, own in accepted.items() if is_costly(one.pull_request for one in own)]
+    if not costly:
         return []
     switches, undone, rules_of = Switches(None), undone_rules(None), cache(_rules_of)
     return sorted(
-        Flag(name, rule, id, len(own), totals[repo, name, rule, id])
-        for (repo, name, rule, id), own in costly.items()
-        if (repo, rule) not in undone
-        and any(switches.mode(repo, reviewer) != Mode.OFF for reviewer, _ in own)
-        and rule in rules_of(repo)
+        Flag(key.repo, key.rule, key.rule_id, len(accepted[key]), len(samples[key]))
+        for key in costly
+        if (key.repo_id, key.rule) not in undone
+        and any(switches.mode(key.repo_id, one.reviewer) != Mode.OFF for one in accepted[key])
+        and key.rule in rules_of(key.repo_id)
     )
 
 
@@ -137,7 +159,7 @@ def _rules_of(repo_id: int) -> set[str]:
 
 
 def alert_of_flags(repo: Repository, progress: Progress = silent) -> None:
-    """Once for each rule, and again whenever the outbox has forgotten that, about weekly."""
+    """Send an admin alert for each flagged rule. It repeats about weekly while the flag lasts."""
     for flag in flags(Repository.objects.filter(pk=repo.pk)):
         said = (
             f"People accepted {flag.accepted} of the latest {flag.latest} comments that the rule "

@@ -1,7 +1,8 @@
-"""How a folded finding counts: not at all. Nobody was shown it, so nobody ignored it.
+"""Keep folded findings out of the rates. Nobody saw them, so nobody ignored them.
 
-It is `suppressed`, as those are that our own bot holds back, and it has no verdict. Its evidence is
-kept, and decides again once it is unfolded. `verdicts.evidence.settle` writes these columns.
+A folded finding is marked `suppressed` and has no verdict, like one that our own bot holds back.
+Its evidence is kept, and counts again if it is unfolded. `verdicts.evidence.settle` writes these
+columns.
 """
 
 import re
@@ -31,7 +32,10 @@ class Folding:
     resolvers: set[str] = field(default_factory=set)
 
     def hidden_by(self, standing: Sequence[Evidence]) -> str:
-        """The rule, if it shows nowhere. Whoever has said something about it has seen it."""
+        """The rule that hides the finding, or an empty string if anyone could have seen it.
+
+        It was seen if one of its threads is not folded, or if a person has responded to it.
+        """
         is_seen = not all(self.rules) or any(one.basis in JUDGED for one in standing)
         return "" if is_seen else next(filter(None, self.rules), "")
 
@@ -40,12 +44,12 @@ class Folding:
         return [] if self.hidden_by(standing) else [e for e in standing if not self._is_echo(e)]
 
     def _is_echo(self, evidence: Evidence) -> bool:
-        """A reviewer may take our resolving for a fix: "Confirmed as addressed by @us"."""
+        """Whether a bot mistook our resolving for a fix, as in "Confirmed as addressed by @us"."""
         named = re.findall(r"@([\w.-]*\w)", evidence.reason.casefold())
         return evidence.basis == Basis.REVIEWER_MARK and not self.resolvers.isdisjoint(named)
 
     def columns(self, standing: Sequence[Evidence], stored: Mapping[str, Any]) -> dict[str, Any]:
-        """One that its own report held back stays as that says."""
+        """The changes to the finding's `suppressed` columns. A report's own suppression is kept."""
         rule, is_ours = self.hidden_by(standing), stored["suppressed_reason"].startswith(FOLDED)
         if is_ours or (rule and not stored["suppressed"]):
             return {"suppressed": bool(rule), "suppressed_reason": rule and FOLDED + rule}
@@ -53,7 +57,7 @@ class Folding:
 
 
 def foldings(finding_ids: Collection[str]) -> dict[str, Folding]:
-    """For those of one chunk of findings that moderation has folded, or once had."""
+    """A `Folding` for each of these findings that was ever folded. Pass one chunk of IDs."""
     found: dict[str, Folding] = defaultdict(Folding)
     acts = Act.objects.filter(finding__in=finding_ids).exclude(minimised=False, resolved=False)
     for id, resolver in acts.order_by().values_list("finding", "resolver"):

@@ -1,4 +1,7 @@
-"""Work out from the stored threads what is to become of each comment. Nothing calls a forge."""
+"""Decide what to do with each comment that the policy holds back, from the stored threads.
+
+This only writes acts to the database. `acting` carries them out on the forge.
+"""
 
 import hmac
 from collections import defaultdict
@@ -28,8 +31,8 @@ from reviews.services.locks import lock_rows
 State, Why = Act.State, Act.Why
 
 UNTOUCHED = Q(state=State.FOLDING, minimised=False, resolved=False, sending="")
-"""Selects the acts that are to be folded, and of which the forge knows nothing yet."""
-# These follow the policy and the switches while their request is open. All others are final.
+"""Selects the acts that are to be folded, and for which nothing has been sent yet."""
+# These are decided again on each pass while their pull request is open. All others are final.
 _PROVISIONAL = UNTOUCHED | Q(state__in=[State.WOULD_FOLD, State.CANNOT])
 _FOLDS = State.FOLDING, State.FOLDED, State.WOULD_FOLD
 _COPIED = "repo_id", "finding_id", "thread_id", "pull_request", "reviewer", "posted_at"
@@ -37,18 +40,20 @@ _REQUESTS_AT_ONCE = 50
 
 
 class Decision(NamedTuple):
+    """The `Act.State` that a comment should get, with its `Act.Why` if that state needs one."""
+
     state: str
     why: str = ""
 
 
 def is_drawn(settings: Moderation, thread_id: str) -> bool:
-    """Whether a thread is in the visible sample. Only its id and a secret go into that."""
+    """Whether a thread is in the visible sample. This depends only on its ID and a secret."""
     drawn = hmac.digest(settings.salt.encode(), thread_id.encode(), "sha256")
     return int.from_bytes(drawn[:8]) % 100 < settings.visible_percent
 
 
 def decide(settings: Moderation, version: PolicyVersion | None) -> None:
-    """Bring the acts on open requests level with the policy and the switches."""
+    """Update the acts on open pull requests to match the policy and each reviewer's mode."""
     repo = settings.repo
     open_now = repo.requests.filter(state=RequestState.OPEN).values_list("number", flat=True)
     ended = repo.acts.filter(UNTOUCHED).exclude(pull_request__in=open_now)
@@ -59,11 +64,15 @@ def decide(settings: Moderation, version: PolicyVersion | None) -> None:
 
 
 class _Change(NamedTuple):
+    """An act to create (no `old`), delete (no `new`) or update."""
+
     old: Act | None
     new: Act | None
 
 
 class _Decider:
+    """Works out the acts that one repository's comments should have."""
+
     def __init__(self, settings: Moderation, version: PolicyVersion | None) -> None:
         self.settings, self.repo, self.version = settings, settings.repo, version
         self.switches, self.undone = Switches(self.repo), undone_rules(self.repo)
@@ -84,13 +93,17 @@ class _Decider:
         return [*changes, *(_Change(old, None) for old in provisional.values())]
 
     def _still_holds(self, old: Act, new: Act) -> bool:
-        """A dry run keeps what people answer later, since that shows what folding would cost."""
+        """Whether the old state should be kept despite the new decision.
+
+        A dry run keeps listing a comment that people answer later, since it shows what folding
+        would cost. A comment that the token could not fold stays so until its retry.
+        """
         if old.state == State.WOULD_FOLD and new.why in (Why.ANSWERED, Why.CLOSED):
             return self.switches.mode(self.repo.pk, new.reviewer) == Mode.DRY_RUN
         return (old.why, new.state) == (Why.REFUSED, State.FOLDING)
 
     def _acts(self, numbers: Sequence[int], final: dict[str, Act]) -> Iterator[Act]:
-        """For each comment that is held back, and has no final act."""
+        """An unsaved act for each comment that is held back and has no final act."""
         if not (self.version and self.sieve and self.switches.rows):
             return
         # A cap counts every bot's findings, whether or not that bot is moderated.
@@ -148,7 +161,7 @@ class _Decider:
         is_answered: bool,
         siblings: Sequence[Decision],
     ) -> Decision:
-        """`siblings` is what became of the other threads of the same finding."""
+        """Decide one thread. `siblings` has the decisions for other threads of the same finding."""
         states, whys = {one.state for one in siblings}, {one.why for one in siblings}
         if posting.placement != Placement.INLINE:
             return Decision(State.CANNOT, Why.IN_BODY)
@@ -176,12 +189,12 @@ class _Decider:
 
 
 def _is_since(posted_at: datetime, since: datetime | None) -> bool:
-    """GitHub gives its times in whole seconds."""
+    """Whether the comment came after the switch. GitHub's times have no fractions of a second."""
     return since is None or posted_at >= since.replace(microsecond=0)
 
 
 def _write(repo: Repository, changes: list[_Change]) -> None:
-    """Meanwhile a person may have undone an act, and a sync may have merged its finding."""
+    """Save the changes, allowing for acts undone and findings merged since they were decided."""
     lock_rows(repo)
     for old, new in changes:
         row = repo.acts.filter(_PROVISIONAL, pk=old.pk) if old else repo.acts.none()

@@ -1,4 +1,4 @@
-"""What a rule's visible sample says of the accepted findings that it hides."""
+"""The arithmetic and thresholds for a rule's cost, and for flagging it."""
 
 from collections.abc import Hashable, Iterable
 from datetime import timedelta
@@ -29,5 +29,5 @@ def hidden_among(folded: int, sample: Rate) -> Hidden:
 
 
 def is_costly(accepted_on: Iterable[Hashable]) -> bool:
-    """From the request of each accepted finding among the `LATEST`."""
+    """Whether to flag a rule, given the pull request of each accepted finding in the `LATEST`."""
     return len(set(accepted_on)) >= FEWEST_REQUESTS

@@ -1,4 +1,4 @@
-"""What moderation was told to do, and what it did. None of it can be derived again."""
+"""Moderation's settings, and the record of what it did. `rebuild` cannot recreate these."""
 
 import secrets
 
@@ -18,6 +18,8 @@ def new_salt() -> str:
 
 
 class Mode(models.TextChoices):
+    """Whether one reviewer's comments are folded, only listed, or left alone."""
+
     ON = "on", _("on")
     DRY_RUN = "dry_run", _("dry run")
     OFF = "off", _("off")
@@ -29,7 +31,7 @@ class Moderation(Scoped):
     repo = models.OneToOneField(Repository, models.CASCADE, related_name="moderation")
     # Of what each rule would fold, this share stays visible.
     visible_percent = models.PositiveSmallIntegerField(default=VISIBLE_PERCENT)
-    # Keys the draw of that share. Never show it: with it, the draw could be foretold.
+    # The secret for picking that share. Never show it, or a bot could predict the sample.
     salt = models.CharField(max_length=32, default=new_salt)
 
     passed_at = models.DateTimeField(null=True, blank=True)

@@ -14,13 +14,13 @@ UNFINISHED = Act.State.FOLDING, Act.State.UNDOING
 
 
 def queue_pass(repo: Repository) -> None:
-    """Does nothing for a repository that has never used moderation."""
+    """Queue a moderation job, unless the repository has never used moderation."""
     if Moderation.objects.filter(repo=repo).exists():
         jobs.enqueue(repo, Job.Kind.MODERATE, lane=Job.Lane.QUICK)
 
 
 def schedule_leftovers() -> None:
-    """Passes that failed or were cut short, such as by a rate limit."""
+    """Queue a retry of each pass that failed or was cut short, such as by a rate limit."""
     now = timezone.now()
     is_unfinished = Q(repo__in=Act.objects.filter(state__in=UNFINISHED).values("repo"))
     has_failed = ~Q(error="") & Q(repo__in=ModeratedReviewer.objects.values("repo"))

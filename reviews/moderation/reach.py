@@ -1,4 +1,7 @@
-"""Whose comments moderation folds. The back-test counts those as enforced."""
+"""Work out whose comments moderation folds, and what prevents it.
+
+The back-test uses this to tell which comments count as enforced.
+"""
 
 from collections.abc import Callable
 from functools import cache
@@ -23,9 +26,9 @@ Reach = Callable[[int, str, str], bool]
 
 
 class Switches:
-    """Each reviewer's switch, for one repository or for all that are in scope.
+    """Looks up each reviewer's `Mode`, in one repository or in all that are in scope.
 
-    A switch belongs to the name that the source gives, so it follows a reviewer that is renamed.
+    A mode is stored under the name that the source gives, so it survives renaming the reviewer.
     """
 
     def __init__(self, repo: Repository | None) -> None:
@@ -34,7 +37,10 @@ class Switches:
         self._renamed: dict[str, list[str]] | None = None
 
     def keys_of(self, reviewer: str) -> list[str]:
-        """Several logins may have been given one name. The last key is that of the name itself."""
+        """The keys under which a reviewer's mode may be stored.
+
+        There is one for each login that was renamed to this name. The last is the name itself.
+        """
         if self._renamed is None:
             self._renamed = {}
             for account, (name, _kind) in sorted(current_roster().stated.items()):
@@ -52,10 +58,11 @@ class Switches:
 
 
 def folding(repo: Repository | None) -> Reach:
-    """For one repository, or for all that are in scope. A dry run folds nothing.
+    """A function that says whether moderation would fold a reviewer's comment.
 
-    Nor is anything folded in a review's body, on a forge that has no way, or while the forge
-    refuses the token. See also `undone_rules`.
+    It covers one repository, or all that are in scope. Nothing is folded in a dry run, in a review
+    body, on a forge that cannot fold, or while the forge refuses the token. See also
+    `undone_rules`.
     """
     switches = Switches(repo)
 
@@ -70,7 +77,7 @@ def folding(repo: Repository | None) -> Reach:
 
 
 def has_persons_login(roster: Roster, account: str, reviewer: str) -> bool:
-    """Whether a finding was known for a bot's only by its sign, which is too little to fold it."""
+    """Whether a bot's finding was posted under a person's login, so that it is never folded."""
     login = account.partition("/")[0]
     is_bot = account in ("", reviewer) or kind_of(login) != ReviewerKind.HUMAN
     return not roster.is_bot(account, roster.is_bot(login, is_bot))
@@ -95,7 +102,11 @@ def live_version(repo: Repository, *only: Q) -> PolicyVersion | None:
 
 
 def applied_version(repo: Repository) -> PolicyVersion | None:
-    """None while the file there cannot be read: its edit may have been meant to remove a rule."""
+    """The live policy that moderation applies.
+
+    It is None while the default branch's file is unreadable, since the broken edit may have been
+    meant to remove a rule.
+    """
     return live_version(repo, ~Q(problem__startswith=f"{PATH} on {repo.main_branch}:"))
 
 

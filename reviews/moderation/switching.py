@@ -1,5 +1,6 @@
 """Switch moderation for a reviewer, and change a repository's settings. Nothing calls a forge."""
 
+from collections import Counter
 from datetime import datetime
 from typing import NamedTuple
 
@@ -23,6 +24,8 @@ from reviews.services.locks import lock_rows
 
 
 class ReviewerRow(NamedTuple):
+    """One bot in a repository, with its moderation mode and how much it has posted."""
+
     reviewer: str
     mode: Mode
     since: datetime | None
@@ -34,29 +37,31 @@ class ReviewerRow(NamedTuple):
 
 
 def moderation_of(repo: Repository) -> Moderation:
-    """For a repository that never used moderation, this has the defaults and is not saved."""
+    """The repository's settings, or unsaved defaults if it has never used moderation."""
     return Moderation.objects.filter(repo=repo).first() or Moderation(repo_id=repo.pk)
 
 
 def reviewers_of(repo: Repository) -> list[ReviewerRow]:
     """The bots that have commented here, and those that are switched on, the busiest first."""
-    switches, counts = Switches(repo), dict[str, list[int]]()
+    switches = Switches(repo)
+    inline, elsewhere = Counter[str](), Counter[str]()
     posted = repo.postings.filter(by_person=False).values_list("reviewer", "placement")
     for name, placement, count in posted.annotate(Count("id")):
-        counts.setdefault(name, [0, 0])[placement != Placement.INLINE] += count
-    named = {key for name in counts for key in switches.keys_of(name)}
-    counts |= {row.key: [0, 0] for row in switches.rows.values() if row.key not in named}
-    rows = [
-        ReviewerRow(name, switches.mode(repo.pk, name), row.since if row else None, *found)
-        for name, found in counts.items()
-        for row in [switches.of(repo.pk, name)]
-    ]
+        (inline if placement == Placement.INLINE else elsewhere)[name] += count
+    commented = {*inline, *elsewhere}
+    their_keys = {key for name in commented for key in switches.keys_of(name)}
+    not_seen_yet = {row.key for row in switches.rows.values()} - their_keys
+    rows = []
+    for name in commented | not_seen_yet:
+        stored = switches.of(repo.pk, name)
+        mode, since = switches.mode(repo.pk, name), stored.since if stored else None
+        rows.append(ReviewerRow(name, mode, since, inline[name], elsewhere[name]))
     return sorted(rows, key=lambda row: (-row.inline - row.elsewhere, row.reviewer))
 
 
 @transaction.atomic
 def switch(repo: Repository, reviewer: str, mode: str, actor: str, earlier: bool = False) -> bool:
-    """Set one reviewer's `Mode`, and queue a pass. False if it was so already.
+    """Set one reviewer's `Mode`, and queue a pass. False if nothing changed.
 
     Only comments that are posted after a reviewer leaves `off` are moderated, unless `earlier`
     asks for all that are on open pull requests. Going from a dry run to `on` folds what the dry run
@@ -101,7 +106,7 @@ def _check(repo: Repository, reviewer: str, mode: str) -> None:
 
 @transaction.atomic
 def set_visible_percent(repo: Repository, percent: int, actor: str) -> bool:
-    """The share that stays visible, from 0 to 100, for later comments. False if it was so."""
+    """Set the size of the visible sample for later comments. False if nothing changed."""
     removal.refuse_if_removing(repo)
     if not 0 <= percent <= 100:
         raise UserError(_("The share that stays visible is a whole number from 0 to 100."))

@@ -1,4 +1,4 @@
-"""Take back what moderation did. Nothing here calls a forge: a queued pass does the unfolding."""
+"""Undo a fold or a whole rule. This only updates the acts, and a queued pass unfolds them."""
 
 from django.db import transaction
 from django.db.models import QuerySet

@@ -1,4 +1,7 @@
-"""One pass over a repository: decide, and then tell the forge. It can be cut short anywhere."""
+"""Run one moderation pass over a repository: decide, then fold and unfold on the forge.
+
+A pass can be interrupted at any point, and the next pass continues its work.
+"""
 
 from collections.abc import Sequence
 
@@ -30,7 +33,11 @@ State, Why = Act.State, Act.Why
 
 
 def moderate(repo: Repository, progress: Progress = silent, is_thorough: bool = False) -> None:
-    """Only requests that a sync has read since are looked at again, unless it `is_thorough`."""
+    """Run one pass.
+
+    Folded threads are checked again only on pull requests that a sync has read since the last
+    check. With `is_thorough`, they are checked on every open pull request.
+    """
     row = Moderation.objects.filter(repo=repo)
     with one_of(f"moderating {repo.pk}"):
         if not (settings := row.select_related("repo__forge").first()):
@@ -50,7 +57,7 @@ def moderate(repo: Repository, progress: Progress = silent, is_thorough: bool = 
 
 
 def _find_lost_findings(repo: Repository) -> None:
-    """A thread may be read again after the file that it came in was removed."""
+    """Link acts to their findings again, after a removed upload's threads were read anew."""
     lost = repo.postings.filter(thread_id__in=repo.acts.filter(finding=None).values("thread_id"))
     if lost.exists():
         with transaction.atomic():
@@ -59,6 +66,7 @@ def _find_lost_findings(repo: Repository) -> None:
 
 
 def _due(repo: Repository, is_thorough: bool) -> QuerySet[Act]:
+    """The acts that need a call to the forge: unfinished ones, and those to check again."""
     request = PullRequest.objects.filter(repo=repo, number=OuterRef("pull_request"))
     is_open = Q(Exists(request.filter(state=RequestState.OPEN)))
     is_stale = Q(Exists(request.filter(refreshed_at__gt=OuterRef("checked_at"))))
@@ -70,7 +78,7 @@ def _due(repo: Repository, is_thorough: bool) -> QuerySet[Act]:
 def _tell_forge(
     repo: Repository, due: QuerySet[Act], version: PolicyVersion | None, progress: Progress
 ) -> None:
-    """One request's trouble holds up no other. The newest, which people are reading, go first."""
+    """Carry out the acts, newest pull request first. An error in one does not stop the others."""
     due = due if has_a_way(repo) else due.filter(state=State.UNDOING)
     numbers = list(due.order_by("-pull_request").values_list("pull_request", flat=True).distinct())
     if not numbers:

@@ -1,4 +1,4 @@
-"""Put one packet to one reviewer."""
+"""Send one model request to one reviewer, whether an endpoint, a preset or a command."""
 
 import os
 import time
@@ -27,6 +27,8 @@ class Declined(UserError):
 
 
 class Reply(Record):
+    """A reviewer's raw answer to one packet, with its token counts and tool calls."""
+
     text: Text
     is_cut_off: bool = False
     tokens_in: Count | None = None
@@ -49,7 +51,7 @@ class Reply(Record):
 
 
 class Unanswered(UserError):
-    """A model used tools and then gave no answer. What it did still has to be counted."""
+    """A model used tools and then failed. `spent` has the tokens that must still be counted."""
 
     def __init__(self, cause: UserError, spent: Reply) -> None:
         super().__init__(str(cause))
@@ -60,7 +62,10 @@ Ask = Callable[[Reviewer, Packet], Reply]
 
 
 def ask(reviewer: Reviewer, packet: Packet, folder: Path, source: Source | None = None) -> Reply:
-    """An agent reads the folder itself, so the answer may hold secrets that the packet did not."""
+    """Send the packet, and return the reply with secrets redacted.
+
+    An agent can read the folder itself, so its answer may hold secrets that the packet did not.
+    """
     started = time.monotonic()
     if reviewer.url:
         reply = _from_endpoint(reviewer, packet, source)

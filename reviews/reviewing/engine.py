@@ -1,4 +1,4 @@
-"""Carry out a plan: rules, then reviewers in parallel, then one merged and gated run."""
+"""Carry out a `Plan`: run the rules and the reviewers, then merge and filter their findings."""
 
 import time
 from collections import defaultdict
@@ -22,11 +22,12 @@ from reviews.reviewing.work import Work, step
 
 
 def review(plan: Plan, ask: Ask, **about: Any) -> RunRecord:
+    """Like `carry_out`, but returns only the run."""
     return carry_out(plan, ask, **about).run
 
 
 def carry_out(plan: Plan, ask: Ask, **about: Any) -> Result:
-    """`about` gives the run's commit, branch and pull request."""
+    """Run the review. `ask` makes each model call, and `about` sets fields such as `commit`."""
     started, began = time.monotonic(), datetime.now(UTC)
     steps: list[Event] = []
     ruled = _traced(found_by_rules(plan.files, plan.policy.patterns), steps)
@@ -81,13 +82,13 @@ def _traced(claims: Iterable[Claim], steps: list[Event]) -> list[Claim]:
 
 
 def _summary(done: Sequence[Work]) -> str:
-    """One reviewer's, since the others say the same in other words."""
+    """The first reviewer's summary of the change. The others would only repeat it."""
     said = (" ".join(dict.fromkeys(a.summary for a in work.answers if a.summary)) for work in done)
     return next(filter(None, said), "")[:MAX_SUMMARY_CHARS]
 
 
 def _fixed(plan: Plan, done: Sequence[Work]) -> frozenset[str]:
-    """A finding that any reviewer reports again is not fixed, whatever another says."""
+    """The IDs of earlier findings that a reviewer called fixed and none reported again."""
     called = {id for work in done for id in work.fixed}
     claims = [claim for work in done for claim in work.claims]
     return frozenset(

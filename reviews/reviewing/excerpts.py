@@ -30,6 +30,8 @@ class Row(NamedTuple):
 
 @dataclass
 class Excerpt:
+    """The changes to send from one file. `rows` lays them out with the code around them."""
+
     file: ChangedFile
     places: Collection[int] | None
     """Those of the changes to send. None is all of them."""
@@ -103,7 +105,10 @@ class Excerpt:
 
 
 def read_around(excerpts: Sequence[Excerpt], source: Source) -> None:
-    """Give the leading excerpts their whole files. A new file's diff has all of it already."""
+    """Load the whole files, so that the functions around their changes can be sent.
+
+    Only the first `MAX_FILES_READ` are loaded. A new file's diff already has all its lines.
+    """
     partial = [one for one in excerpts if one.places is not None or not _is_new(one.file)]
     texts = source.read([one.file.path for one in partial[:MAX_FILES_READ]])
     deadline = time.thread_time() + CPU_SECONDS
@@ -114,7 +119,7 @@ def read_around(excerpts: Sequence[Excerpt], source: Source) -> None:
 
 
 def _names(hunk: Hunk) -> Iterator[str]:
-    """One for each change. The header names only what begins above the hunk."""
+    """The enclosing function's name for each change in the hunk, judging by the diff alone."""
     name = hunk.name
     for line in hunk.lines:
         if line.text[:1].isalpha():
@@ -128,7 +133,7 @@ def _is_new(file: ChangedFile) -> bool:
 
 
 def _agrees(file: ChangedFile, lines: list[str]) -> bool:
-    """A piped diff may be of other code than the commit has."""
+    """Whether the diff matches the file's lines. It may have been made from other code."""
     for number, line in file.shown.items():
         if number > len(lines):
             return False

@@ -1,4 +1,4 @@
-"""Apply a policy to a run."""
+"""Apply a policy's noise filter to reports, and decide which findings block."""
 
 from collections.abc import Sequence
 
@@ -11,28 +11,34 @@ from reviews.domain.policy.schema import Mode, Policy
 
 
 def gated(runs: Sequence[RunRecord], policy: Policy) -> RunRecord:
-    """The runs as one, with each finding kept or held back. What was held back before stays so."""
-    pairs = [
-        (
-            _completed(claim, run, keeps_trace=not index),
-            change_of(run.pull_request, run.commit, index),
-            run.changed_lines,
-        )
-        for index, run in enumerate(runs)
-        for claim in run.claims
-        if not claim.absent
-    ]
-    shown = [pair for pair in pairs if not pair[0].suppressed]
-    dismissed = {index for index, (claim, *_) in enumerate(shown) if claim.is_dismissed}
-    reasons = Sieve(policy.noise_filter).reasons([facts_of(*pair) for pair in shown], dismissed)
+    """Combine the runs into one, with each finding marked as kept or held back.
+
+    A finding that its report already held back stays held back.
+    """
+    candidates: list[Claim] = []
+    facts: list[Facts] = []
+    already_held: list[Claim] = []
+    for index, run in enumerate(runs):
+        change = change_of(run.pull_request, run.commit, index)
+        for reported in run.claims:
+            if reported.absent:
+                continue
+            claim = _completed(reported, run, keeps_trace=index == 0)
+            if claim.suppressed:
+                already_held.append(claim)
+            else:
+                candidates.append(claim)
+                facts.append(facts_of(claim, change, run.changed_lines))
+    dismissed = {index for index, claim in enumerate(candidates) if claim.is_dismissed}
+    reasons = Sieve(policy.noise_filter).reasons(facts, dismissed)
     claims = [
         claim.model_copy(update={"suppressed": bool(reason), "suppressed_reason": reason})
-        for (claim, *_), reason in zip(shown, reasons, strict=True)
+        for claim, reason in zip(candidates, reasons, strict=True)
     ]
     first = runs[0] if runs else RunRecord(tool="ocr-web")
     return first.model_copy(
         update={
-            "claims": (*claims, *(claim for claim, *_ in pairs if claim.suppressed)),
+            "claims": (*claims, *already_held),
             "status": worst_status(runs),
             "warnings": tuple(warning for run in runs for warning in run.warnings),
             "policy_version": policy.version or first.policy_version,
@@ -45,9 +51,9 @@ def worst_status(runs: Sequence[RunRecord]) -> RunStatus:
 
 
 def is_blocking(claim: Claim, mode: Mode, floor: Severity | None = None) -> bool:
-    """`floor` takes the place of the mode's `fail_on`.
+    """Whether the claim fails a build or a check. `floor` overrides the mode's `fail_on`.
 
-    A finding that is held back, or that a person has disputed in the source, blocks nothing.
+    A finding that is held back, or that a person dismissed in the source, never blocks.
     """
     floor = floor or mode.fail_on
     if not floor or claim.hidden_because or claim.severity.rank < floor.rank:
@@ -67,4 +73,20 @@ def _completed(claim: Claim, run: RunRecord, keeps_trace: bool) -> Claim:
 
 
 def facts_of(claim: Claim, change: str, changed_lines: int | None) -> Facts:
-    return Facts._make([change, *(getattr(claim, n) for n in Facts._fields[1:-1]), changed_lines])
+    """The fields of a claim that the noise filter looks at."""
+    return Facts(
+        change=change,
+        reviewer_kind=claim.reviewer_kind,
+        reviewer=claim.reviewer,
+        category=claim.category or "",
+        severity=claim.severity,
+        rule=claim.rule,
+        path=claim.path,
+        line_start=claim.line_start,
+        message=claim.message,
+        code=claim.code,
+        suggestion=claim.suggestion,
+        replacement=claim.replacement,
+        confidence=claim.confidence,
+        changed_lines=changed_lines,
+    )

@@ -1,4 +1,4 @@
-"""The earlier home of `reviews.domain.review.guessed_secrets`."""
+"""Keeps an old import path working. The code is in `reviews.domain.review.guessed_secrets`."""
 
 from reviews.domain.review.guessed_secrets import is_secret
 

@@ -1,4 +1,4 @@
-"""Find and read the operator's file of reviewers."""
+"""Find and read the reviewers file, which whoever runs ocr-web (the operator) writes."""
 
 import os
 from pathlib import Path
@@ -15,7 +15,7 @@ VARIABLE = "OCR_WEB_REVIEWERS"
 
 
 def location() -> Path:
-    """It is never looked for in a repository: it names commands, and where code is sent."""
+    """The file's path. It is never in a repository, as it names commands and where code is sent."""
     return (
         Path(_named()).expanduser() if _named() else user_config_path("ocr-web") / "reviewers.yaml"
     )

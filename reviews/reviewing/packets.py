@@ -1,4 +1,4 @@
-"""Write one request to a reviewer: our instructions, and apart from them the data."""
+"""Build the model requests of a review, keeping our instructions apart from untrusted data."""
 
 import json
 from collections.abc import Iterator, Mapping, Sequence
@@ -47,6 +47,8 @@ def tokens_in(text: str) -> int:
 
 @dataclass(frozen=True)
 class Packet:
+    """One model request: the instructions in `system`, and the code and notes in `user`."""
+
     paths: list[str]
     system: str
     user: str
@@ -59,7 +61,7 @@ class Packet:
     """The instructions for each reviewer that a mute names, in place of `system`."""
 
     def addressed(self, reviewer: str) -> "Packet":
-        """As it is sent to this reviewer."""
+        """The packet as it is sent to this reviewer, with any instructions meant only for it."""
         own = self.own_systems.get(reviewer)
         return replace(self, system=own, own_systems={}) if own else self
 
@@ -158,7 +160,7 @@ class Writer:
 
 
 def _mark_for(body: str) -> str:
-    """A word that the data does not hold, so that the data cannot end the frame early."""
+    """A marker that does not occur in the data, so that the data cannot fake its own end."""
     mark = ""
     while mark in body:
         mark = f"CHANGE-{short_id(body, mark)}"
@@ -180,7 +182,7 @@ def _described(finding: Standing) -> str:
 
 
 def _fitted(notes: Sequence[Note]) -> Iterator[str]:
-    """The longest notes are cut first, so that a long description crowds out no decision."""
+    """The notes as lines, within the size limit. The longest notes are shortened first."""
     kept, room, most = notes[:MAX_NOTES], MAX_NOTES_CHARS, MAX_NOTE_CHARS
     for index, size in enumerate(sorted(len(note.text) for note in kept)):
         most = min(MAX_NOTE_CHARS, room // (len(kept) - index))
@@ -202,5 +204,5 @@ def _cut(text: str, chars: int) -> str:
 
 
 def _quoted(text: str) -> str:
-    """On one line, so that it cannot pass for a file or a finding."""
+    """Quote text on one line, so that it cannot be mistaken for a file or a finding."""
     return json.dumps(text, ensure_ascii=False).translate(_OTHER_BREAKS)

@@ -24,6 +24,12 @@ _PLAIN = Situation()
 
 @dataclass
 class Plan:
+    """Everything that a review will do, worked out before any model is called.
+
+    It has the reviewers, the packets that each will be sent, and what is left out and why.
+    `plan_review` makes it, and `engine.carry_out` runs it.
+    """
+
     files: Sequence[ChangedFile]
     policy: Policy
     mode_name: str
@@ -63,7 +69,7 @@ class Plan:
         return sum(packet.addressed(name).tokens for name in self.reviewers)
 
     def within_budget(self, tokens: int, why: str) -> "Plan":
-        """The plan with only the leading packets that fit. `why` is the cause that gaps give."""
+        """A copy with only the first packets that fit in `tokens`. `why` explains the new gaps."""
         costs = accumulate(map(self._cost, self.packets))
         kept = sum(cost <= tokens for cost in costs)
         late = dict.fromkeys(path for packet in self.packets[kept:] for path in packet.paths)
@@ -76,6 +82,8 @@ class Plan:
 
 
 class _Packing(NamedTuple):
+    """Pieces grouped into requests, and the files that did not fit or have too long a line."""
+
     batches: list[list[Piece]]
     late: list[str]
     too_wide: list[str]
@@ -89,6 +97,7 @@ def plan_review(
     focus: str = "",
     situation: Situation = _PLAIN,
 ) -> Plan:
+    """Plan the review of these files. `focus` is an extra instruction for the reviewers."""
     plan = Plan([without_secrets(file) for file in files], policy, mode, situation=situation)
     _choose_reviewers(plan, setup)
     ranked = _rank(plan)
@@ -116,7 +125,7 @@ def _skipped(path: str, why: str) -> str:
 
 
 def _choose_reviewers(plan: Plan, setup: Setup) -> None:
-    """A mode that names no reviewer gets all that are enabled."""
+    """Set the plan's reviewers. A mode that names none gets all that are enabled."""
     enabled = {name: reviewer for name, reviewer in setup.reviewers.items() if reviewer.enabled}
     named = dict.fromkeys(plan.situation.reviewers or plan.mode.reviewers or enabled)
     plan.gaps += (f"The reviewer {n} is not enabled here." for n in named if n not in enabled)
@@ -135,7 +144,7 @@ def _choose_reviewers(plan: Plan, setup: Setup) -> None:
 
 
 def _rank(plan: Plan) -> list[ChangedFile]:
-    """The files in the order that they are sent in. Those with a reason are the plan's risks."""
+    """The files in the order in which they are sent. This also sets the plan's `risks`."""
     is_ignored = path_matcher(plan.policy.noise_filter.ignore_files)
     pairs = sorted(((weighed(file), file) for file in plan.files), key=lambda p: -p[0].weight)
     plan.risks = tuple(
@@ -174,7 +183,7 @@ def _fit(plan: Plan, excerpts: Sequence[Excerpt], setup: Setup) -> _Packing:
     except UserError as error:
         plan.notes.append(f"The code around the change could not be read: {error}")
     wide = _packed(excerpts, setup, setup.scope_lines)
-    # A change that is read matters more than the code around another.
+    # If whole functions push some changes out, send every change with less context instead.
     return _packed(excerpts, setup, 0) if wide.late else wide
 
 

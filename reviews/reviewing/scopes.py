@@ -14,6 +14,8 @@ MAX_CHARS, MAX_LINE_CHARS = 500_000, 2000
 
 
 class Scope(NamedTuple):
+    """A function or class, with its first and last line."""
+
     first: int
     last: int
     name: str
@@ -67,10 +69,10 @@ _CONTROL = re.compile(
 
 
 def scopes_of(path: str, text: str, deadline: float) -> list[Scope] | None:
-    """Those of more than one line, each before those inside it.
+    """The functions and classes of more than one line, each listed before those inside it.
 
-    None for an unknown language, a generated file, or once this thread's CPU time is past the
-    deadline.
+    Returns None for an unknown language, a very large file, or once this thread's CPU time passes
+    `deadline`.
     """
     language = _BY_EXTENSION.get(path.rpartition(".")[2].lower())
     if not language or len(text) > MAX_CHARS or max(map(len, text.split("\n"))) > MAX_LINE_CHARS:
@@ -127,6 +129,8 @@ def _by_indentation(code: str) -> Iterator[Scope]:
 
 @dataclass
 class _Bracket:
+    """An open bracket on the parser's stack."""
+
     sign: str
     name: str = ""
     opened_at: int = 0

@@ -10,7 +10,7 @@ __all__ = ["WAIVER", "Secret", "added_secrets", "without_secrets"]
 
 
 def added_secrets(path: str, hunk: Hunk) -> Iterator[Secret]:
-    """In line order, and one for a line however many rules match it."""
+    """The secrets on the hunk's added lines, in order, with at most one for each line."""
     reported = 0
     for secret in secrets_in(path, [line for line in hunk.lines if line.number]):
         if secret.lines[0].number > reported and any(line.sign == "+" for line in secret.lines):

@@ -68,7 +68,7 @@ _FUNCTIONS = [
 
 
 class Tools:
-    """The tools for one packet."""
+    """Runs the conversation for one packet, answering the model's tool calls."""
 
     def __init__(self, source: Source, max_steps: int, withheld: Collection[str]) -> None:
         self.source, self.max_steps, self.withheld = source, max_steps, withheld
@@ -100,7 +100,7 @@ class Tools:
                 messages.append({"role": "tool", "tool_call_id": call.id, "content": result})
 
     def _use(self, call: "ToolCall") -> str:
-        """A mistake is the model's to correct, so it is told and the review goes on."""
+        """Run one tool call. A bad call returns its error to the model, and the review goes on."""
         given = call.arguments
         arguments = storable(given if isinstance(given, str) else json.dumps(given))
         try:

@@ -1,4 +1,4 @@
-"""What one reviewer does with a plan's packets, and what is kept of its answers."""
+"""Send a plan's packets to one reviewer, and turn its answers into claims and trace steps."""
 
 from dataclasses import dataclass, field
 from datetime import UTC, datetime
@@ -19,12 +19,14 @@ from reviews.reviewing.plan import Packet, Plan
 
 
 def step(kind: EventKind, **fields: Any) -> Event:
-    """Its key is for claims to point at, until the steps of the whole run are numbered."""
+    """A new trace step. Its key is temporary, until the engine numbers all the steps."""
     return Event(key=uuid4().hex, kind=kind, at=datetime.now(UTC), **fields)
 
 
 @dataclass
 class Work:
+    """One reviewer's part of a review. Call `run`, then read its claims, steps and failures."""
+
     name: str
     plan: Plan
     claims: list[Claim] = field(default_factory=list)
@@ -45,7 +47,7 @@ class Work:
         return self
 
     def _put(self, packet: Packet, ask: Ask) -> bool:
-        """Says whether the reviewer is worth asking again."""
+        """Send one packet. Returns False if the reviewer is unreachable, so no more are sent."""
         subject = ",".join(packet.paths)
         self._log(EventKind.PROMPT, subject=subject, body=packet.text)
         try:
@@ -101,6 +103,7 @@ class Work:
                 self._log(EventKind.DROPPED, subject=_where(claim), **dropped)
 
     def _weighed(self, claim: Claim) -> Claim:
+        """The claim, with its confidence adjusted by the team's past verdicts."""
         tally = self.plan.situation.tallies.get((self.name, str(claim.category)))
         if not tally or claim.confidence is None:
             return claim
@@ -140,7 +143,10 @@ def _where(claim: Claim) -> str:
 
 
 def _placed(claim: Claim, file: ChangedFile, packet: Packet) -> Claim | None:
-    """On its lines that the diff has, else on those that the packet showed around the diff."""
+    """The claim, limited to lines that the model was shown. None if it has no such lines.
+
+    Lines in the diff are preferred to the context lines around it.
+    """
     if not (first := claim.line_start):
         return claim.model_copy(update={"path": file.path, "line_end": None, "replacement": ""})
     last = max(first, claim.line_end or 0)

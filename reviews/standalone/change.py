@@ -24,11 +24,13 @@ _PASTED_HEADER = re.compile(rb"(?m)^@@[-+,\d ]*+\xc2\xa0")
 
 @dataclass(frozen=True)
 class Change:
+    """The change that the command line names, as the files of a diff."""
+
     files: Sequence[ChangedFile]
     commit: str = ""
-    """The one that the change leads to, if there is one."""
+    """The commit that the change ends at, if there is one."""
     source: Source | None = None
-    """A diff from elsewhere has none: nothing shows that it is of this checkout's code."""
+    """None for a piped diff or a diff file, which may not match this checkout's code."""
     notes: tuple[str, ...] = ()
 
 
@@ -95,13 +97,14 @@ def _from_diff(data: bytes) -> Change:
 
 
 def _from_root(name: str) -> str:
-    """The path as git has it. A link is not followed, but the folders that lead to it are."""
+    """The path relative to the checkout, as git has it. A final symlink is not followed."""
     path = Path(name)
     place = path.resolve() if path.name in ("", "..") else path.parent.resolve() / path.name
     return Path(os.path.relpath(place, project_root())).as_posix()
 
 
 def _narrowed(change: Change, names: Sequence[str]) -> Change:
+    """The part of the change that `--file` names."""
     wanted: set[str] = set()
     for name in names:
         # A name is read from the current folder, or failing that, as the diff spells it.
@@ -124,6 +127,7 @@ def _under(files: Sequence[ChangedFile], place: str) -> set[str]:
 
 
 def _whole(names: Sequence[str]) -> Change:
+    """A change in which each of these files is newly added."""
     paths = dict.fromkeys(map(_checked, names))
     if sum((project_root() / path).lstat().st_size for path in paths) > MAX_FILE_BYTES:
         raise TooLarge(f"The files are larger than {MAX_FILE_BYTES >> 20} MiB.")

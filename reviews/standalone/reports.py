@@ -1,4 +1,4 @@
-"""Read reports in a checkout, which knows where their files are and what the flagged lines say."""
+"""Read reports inside a checkout, correcting their paths and adding the flagged code."""
 
 from contextlib import suppress
 from functools import lru_cache
@@ -46,6 +46,7 @@ def _tracked(root: Path) -> frozenset[str]:
 
 
 def _placed(run: RunRecord, root: Path) -> RunRecord:
+    """The run, with each finding's path as git has it, and its flagged code filled in."""
     # Usually every path names a file here as it stands, and git need not be started.
     named = {(claim.path, claim.base) for claim in run.claims if claim.path}
     is_plain = all(not base and _is_inside(root, path) for path, base in named)
@@ -82,7 +83,7 @@ def _quoting(claim: Claim, root: Path) -> Claim:
 
 @lru_cache(maxsize=64)
 def _lines(root: Path, path: str) -> list[str]:
-    """A report is not trusted: it gets no file outside the checkout, and no hidden one."""
+    """A file's lines, redacted. A report is untrusted, so outside and hidden files give none."""
     try:
         file = (root / path).resolve()
         is_hidden = any(part.startswith(".") for part in file.relative_to(root).parts)

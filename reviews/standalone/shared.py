@@ -1,4 +1,4 @@
-"""What these commands take and give alike."""
+"""The options, output and exit statuses that `gate`, `review` and `merge` share."""
 
 import sys
 from argparse import ArgumentParser, Namespace
@@ -133,7 +133,7 @@ def _save(run: RunRecord, options: Namespace, writers: Mapping[str, Writer]) -> 
 def finish(
     run: RunRecord, mode: Mode, options: Namespace, writers: Mapping[str, Writer] = WRITERS
 ) -> int:
-    """Write the result, and give the exit status."""
+    """Print and save the result, and return the exit status. Status 2 is a `UserError`."""
     try:
         _save(run, options, writers)
     finally:

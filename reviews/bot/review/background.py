@@ -1,4 +1,4 @@
-"""What the reviewers are told besides the diff, and what the team made of them before."""
+"""Gather the background for a review: linked issues and tickets, and past verdicts."""
 
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -32,14 +32,14 @@ def notes_on(repo: Repository, live: LiveRequest, poster: Poster) -> list[Note]:
 
 
 def note_of_patterns(policy: Policy, paths: Collection[str]) -> Note:
-    """They have been run already, so a model needs their messages and not their expressions."""
+    """Tell the model which patterns have run, so that it does not repeat their findings."""
     applying = (one for one in policy.patterns if any(covers(one.paths, path) for path in paths))
     said = "\n".join(f"{one.id}: {one.message}" for one in applying)
     return Note("The team's patterns, whose matches are reported without you", said)
 
 
 def _issues(repo: Repository, live: LiveRequest, poster: Poster) -> Iterator[Note]:
-    """Only the project's own, since its readers may not be allowed to see another's."""
+    """The linked issues of this project only, since its readers may not see other projects."""
     keys = (key.partition("#") for key in issue_keys(f"{live.title}\n{live.description}"))
     own = [n for project, _, n in keys if n and project.lower() in ("", repo.project.lower())]
     for number in own[:MAX_LINKED]:
@@ -49,7 +49,7 @@ def _issues(repo: Repository, live: LiveRequest, poster: Poster) -> Iterator[Not
 
 
 def _tickets(live: LiveRequest) -> Iterator[Note]:
-    """Not for a fork: a stranger could name any ticket, and have the model repeat it."""
+    """Jira summaries. Never use this for a fork: a stranger could leak any ticket through it."""
     projects = Projects()
     named = projects.keys.within(f"{live.title}\n{live.branch}\n{live.description}")
     for key in sorted(named)[:MAX_LINKED]:
@@ -62,7 +62,10 @@ def _tickets(live: LiveRequest) -> Iterator[Note]:
 
 
 def tallies_of(repo: Repository, reviewers: Collection[str]) -> dict[tuple[str, str], Tally]:
-    """Nobody can have ignored a finding that shadow mode did not post."""
+    """Past verdicts by reviewer and category, for adjusting a model's confidence.
+
+    An ignored finding from shadow mode is left out, because nobody was shown it.
+    """
     unseen = BotFinding.objects.filter(request__repo=repo, place=BotFinding.Place.SHADOW)
     decided = repo.findings.filter(COUNTED, account__in=reviewers, outcome__in=DECIDED)
     decided = decided.exclude(outcome=Outcome.IGNORED, id__in=unseen.values("finding_id"))

@@ -1,4 +1,4 @@
-"""Run the engine on one commit. Only the run's own row is written here."""
+"""Run the review engine on one commit. The result stays in memory until `keeping` stores it."""
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
@@ -44,6 +44,12 @@ News = dict[str, set[int]]
 
 @dataclass
 class Examination:
+    """One review of one commit, from reading the diff to the updated list of findings.
+
+    Call `carry_out`, then pass this object to `keeping.keep`. Until then, the only database write
+    is the run's token reservation.
+    """
+
     bot: Bot
     request: BotRequest
     run: BotRun
@@ -52,7 +58,7 @@ class Examination:
     is_outdated: Callable[[], bool]
 
     findings: list[BotFinding] = field(default_factory=list)
-    """All of the request's, as they stand after this review."""
+    """All the pull request's findings, as they are after this review."""
     seen: dict[str, str] = field(default_factory=dict)
     sorting: Sorting | None = None
     record: RunRecord | None = None
@@ -65,6 +71,7 @@ class Examination:
     _gaps: list[str] = field(default_factory=list)
 
     def carry_out(self, before_asking: Callable[[], None]) -> None:
+        """Do the review. `before_asking` is called first if any model is to be called."""
         last = self.request.last_review(self.bot.is_shadow)
         self.findings, self.seen = self.request.raised(self.bot.is_shadow), self._seen_before(last)
         earlier = Overview.model_validate(last.overview if last else {})
@@ -118,18 +125,24 @@ class Examination:
         self.run.overview = (last.overview if last else {}) | {"gaps": self._gaps}
 
     def _seen_before(self, last: BotRun | None) -> dict[str, str]:
-        """What the reviewers said in shadow mode was never posted, so they are asked again."""
+        """The hashes of the lines that need no second review.
+
+        There are none just after shadow mode, because its findings were never posted.
+        """
         is_continued = last and last == self.request.last_review(is_shadow=True)
         return dict(self.request.seen) if is_continued else {}
 
     def _fail(self, problem: str, public: str = "") -> None:
-        """`public` takes its place on the forge, where no address or path of ours belongs."""
+        """Record a problem. If it may contain an internal URL or path, post `public` instead."""
         self.run.problems.append(problem)
         self._gaps.append(public or problem)
         self.may_get_further = True
 
     def _rules(self) -> tuple[Policy | None, Setup]:
-        """If either cannot be read, no model is asked, and the rules that are left still run."""
+        """Read the policy and the reviewers file.
+
+        If either is unreadable, no model is called, and the checks that need no model still run.
+        """
         try:
             policy = self.change.policy()
         except UserError as error:
@@ -178,6 +191,7 @@ class Examination:
         return plan, result
 
     def _account(self, plan: Plan, result: Result, is_whole: bool) -> None:
+        """Set the run's state, and record its mode and each reviewer's error."""
         run, is_ignored = self.run, path_matcher(plan.policy.noise_filter.ignore_files)
         run.mode, run.policy_version = plan.mode_name, result.run.policy_version
         steps = (e for e in result.run.events if e.kind in (EventKind.ANSWER, EventKind.ERROR))
@@ -200,6 +214,7 @@ class Examination:
         self.is_ignored = is_whole and is_quiet and all(is_ignored(f.path) for f in plan.files)
 
     def _seen(self, plan: Plan, result: Result, news: News) -> Iterator[tuple[str, str]]:
+        """Each file's path, with the hashes of its changed lines that have now been reviewed."""
         is_ignored = path_matcher(plan.policy.noise_filter.ignore_files)
         sent: dict[str, set[int]] = defaultdict(set)
         if not (plan.short_handed or any(self.run.reviewers.values())):

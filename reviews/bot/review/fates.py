@@ -1,4 +1,4 @@
-"""Decide what a review means for the findings that were raised before it."""
+"""Update the earlier findings after a new review: still open, fixed, gone or reopened."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -21,6 +21,8 @@ Level, Place, State = BotFinding.Level, BotFinding.Place, BotFinding.State
 
 @dataclass
 class Fates:
+    """The rules for what one review's result means for an earlier finding."""
+
     plan: Plan
     result: Result
     head: str
@@ -37,7 +39,7 @@ class Fates:
         return Level.NIT if claim.severity == Severity.LOW else Level.SHOULD_FIX
 
     def secret_in(self, claim: Claim) -> str:
-        """A keyed hash, which tells one secret from another and gives neither away."""
+        """A keyed hash of the secret in a claim's lines, to compare it without storing it."""
         if MARK not in claim.code or not claim.line_start:
             return ""
         file = self.files[claim.path]
@@ -46,6 +48,11 @@ class Fates:
         return salted_hmac("bot secret", raw, algorithm="sha256").hexdigest()[:16]
 
     def raised_again(self, old: BotFinding, claim: Claim) -> None:
+        """Update a finding that this review reported again, and reopen it if it had ended.
+
+        A dismissed finding is reopened only if its secret changed, or if it now blocks and was not
+        dismissed by someone who may lift a block.
+        """
         old.line_start, old.line_end, old.is_edited = claim.line_start, claim.line_end, False
         if claim.code != old.claim.code:
             old.data |= {"code": claim.code, "replacement": claim.replacement}
@@ -63,7 +70,11 @@ class Fates:
             old.level = Level.BLOCKING
 
     def not_raised(self, old: BotFinding) -> None:
-        """Silence about lines that nobody touched is no fix, or asking again would clear them."""
+        """Close a finding that this review did not report, if it was fixed or no longer applies.
+
+        Silence about untouched lines is not a fix. Otherwise repeated reviews would clear any
+        finding.
+        """
         file, by_model = self.files.get(old.path), MODELS in finders_of(old.claim)
         is_ignored = path_matcher(self.plan.policy.noise_filter.ignore_files)(old.path)
         if not file or _is_taken_back(old, file):
@@ -83,7 +94,7 @@ class Fates:
 
 
 def _is_taken_back(old: BotFinding, file: ChangedFile) -> bool:
-    """Its comment stood on a part of the diff that is there no more."""
+    """Whether the part of the diff that the finding's comment was on has been reverted."""
     if old.place != Place.LINE or not old.line_start or old.is_edited or file.is_binary:
         return False
     return not file.within(old.line_start, old.line_end or old.line_start)

@@ -1,4 +1,4 @@
-"""Store what a review found. It counts all at once, or not at all."""
+"""Store a review's result in one transaction, and schedule a retry if it did not finish."""
 
 from collections.abc import Iterable
 from datetime import datetime, timedelta
@@ -19,7 +19,7 @@ from reviews.reviewing.work import step
 from reviews.services import outbox
 from reviews.services.collect.uploads import store
 
-# A try that cost nothing is repeated for as long as it takes.
+# The most attempts at one commit that cost tokens. Attempts that cost none have no limit.
 MAX_PAID_TRIES = 3
 FIRST_PAUSE, LONGEST_PAUSE = timedelta(minutes=1), timedelta(hours=1)
 
@@ -52,7 +52,7 @@ def keep(done: Examination) -> None:
 
 @transaction.atomic
 def cancel(run: BotRun, why: str, record: RunRecord | None = None) -> None:
-    """Its findings are about code that is gone, so only its cost and its trace are kept."""
+    """Record a cancelled review. Its cost and trace are kept, and its findings are dropped."""
     run.state, run.problems, run.finished_at = BotRun.State.CANCELLED, [why], timezone.now()
     run.reviewers = {}
     if record and run.tokens:
@@ -72,6 +72,7 @@ def _next_try(done: Examination) -> datetime | None:
 
 
 def pause_after(failures: int) -> timedelta:
+    """How long to wait before a retry. It doubles with each failure, up to an hour."""
     pause: timedelta = FIRST_PAUSE * 2 ** min(failures, 10)
     return min(pause, LONGEST_PAUSE)
 
@@ -82,7 +83,7 @@ def _store_run(
     claims: tuple[Claim, ...],
     repeated: Iterable[tuple[Claim, BotFinding]],
 ) -> None:
-    """As a report and a trace, so that a rebuild reads them like any other."""
+    """Store the review as an ordinary report and trace, so that `rebuild` can read it."""
     dropped = (
         step(
             EventKind.DROPPED,

@@ -1,4 +1,4 @@
-"""Ask the reviewers for as long as the commit is the newest, and the tokens last."""
+"""Count a review's tokens and cost, and stop calling models when it must end."""
 
 import threading
 from collections.abc import Callable
@@ -15,7 +15,10 @@ from reviews.reviewing.packets import Packet, tokens_in
 
 
 class Meter:
-    """`ask` runs in the engine's threads, so nothing here uses the database."""
+    """Wraps each model call. It refuses the call if the budget is spent or the commit is old.
+
+    `ask` runs in the engine's threads, so nothing here may use the database.
+    """
 
     def __init__(self, source: Source | None, tokens: int, is_outdated: Callable[[], bool]) -> None:
         self.source, self.allowed, self.is_outdated = source, tokens, is_outdated
@@ -54,7 +57,7 @@ class Meter:
 
 
 def _may_have_worked(reviewer: Reviewer, error: UserError) -> bool:
-    """A model that was too slow, or declined, is paid for all the same."""
+    """Whether a failed call may still be billed, as after a timeout or a declined request."""
     if isinstance(error, ServiceError):
         return not error.is_refusal and error.status in (0, 408, 504)
     return isinstance(error, asking.Declined) or not reviewer.url

@@ -1,7 +1,7 @@
-"""Tell which changes of a diff the reviewers have not been sent yet.
+"""Find the changed lines of a diff that have not been reviewed yet, here called "news".
 
-Changed lines are compared by their text and never by commit or line number, so a rebase, a squash
-or a merge of the base branch brings nothing new.
+Lines are compared by a hash of their text, never by commit or line number. So a rebase, a squash or
+a merge of the base branch adds nothing to review.
 """
 
 from collections.abc import Container, Iterable, Iterator, Mapping
@@ -15,12 +15,12 @@ _HASH_CHARS = 8
 
 
 def trace_of(file: ChangedFile) -> str:
-    """What is kept of a file's changes once they are reviewed."""
+    """The hashes of a file's changed lines, to store once the file has been reviewed."""
     return " ".join(_hashes(file))
 
 
 def partial_trace_of(file: ChangedFile, new: Container[int], sent: Container[int]) -> str:
-    """For a file of which one review could hold only the lines `sent`."""
+    """Like `trace_of`, for a file of which only the lines in `sent` fitted into the review."""
 
     def is_reviewed(place: int, line: Line) -> bool:
         around = [place] if line.number else [place or 1, place + 1]
@@ -30,7 +30,7 @@ def partial_trace_of(file: ChangedFile, new: Container[int], sent: Container[int
 
 
 def news_in(files: Iterable[ChangedFile], seen: Mapping[str, str]) -> dict[str, set[int]]:
-    """For each file that has any, the places of its new changes."""
+    """The positions of the unreviewed changes, for each file that has any."""
     traces = {file.path: (file, trace_of(file)) for file in files}
     renamed = {trace for path, trace in seen.items() if path not in traces}
     news = {}
@@ -44,7 +44,7 @@ def news_in(files: Iterable[ChangedFile], seen: Mapping[str, str]) -> dict[str, 
 
 
 def _new_among(places: list[int], old: list[str], new: list[str]) -> set[int]:
-    """Taking a change back is news too, and is shown by the changes on both sides of it."""
+    """The positions whose hashes are new. A reverted line marks the changes on both sides of it."""
     found: set[int] = set()
     for edit in edits_between(old, new):
         indexes = edit.new or range(max(0, edit.new.start - 1), edit.new.start + 1)
@@ -53,7 +53,11 @@ def _new_among(places: list[int], old: list[str], new: list[str]) -> set[int]:
 
 
 def _hashes(file: ChangedFile) -> Iterator[str]:
-    """The first line of a block is hashed with the line above, so that moving it is a change."""
+    """One hash for each changed line.
+
+    The first line of a block is hashed with the line above it, so that moving the block is a
+    change.
+    """
     for hunk in file.hunks:
         above = ""
         for line in hunk.lines:

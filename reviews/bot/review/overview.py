@@ -14,7 +14,10 @@ MAX_EARLIER_CONCERNS = 5
 def overview_of(
     plan: Plan, result: Result, earlier: Overview, gaps: Sequence[str], has_policy: bool
 ) -> Overview:
-    """A model that was sent only the latest push cannot speak for the whole change."""
+    """Combine this review's summary and risks with those of the earlier review.
+
+    A model that saw only the latest push does not replace the summary of the whole change.
+    """
     said = earlier.model_dump(include={"summary", "update", "concerns", "earlier_concerns"})
     has_answer = any(step.kind == EventKind.ANSWER for step in result.run.events)
     if has_answer and plan.situation.only is None:

@@ -1,4 +1,4 @@
-"""The findings that the team has turned down, which are not to be raised again."""
+"""Stop the bot from raising a finding again after the team has refused it."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator
@@ -22,10 +22,10 @@ MAX_REASON_CHARS = 300
 
 
 class Refusals:
-    """The latest ones about some files.
+    """The latest refused findings in the files of one change.
 
-    Anyone can refuse in a reply. So a refusal that could silence a blocking finding counts only if
-    it came from a maintainer, or from someone with write access.
+    Anyone can refuse a finding in a reply. So a refusal silences a blocking finding only if it came
+    from a maintainer, or from someone with write access.
     """
 
     def __init__(self, repo: Repository, paths: Collection[str], fail_on: Severity | None) -> None:
@@ -49,13 +49,17 @@ class Refusals:
             self._by_code[one.path, code_of(one.code)].append(one)
 
     def notes(self) -> Iterator[Note]:
+        """The refusals to tell the model about."""
         told = [one for one in self._latest if self._holds_for(one, Severity(one.severity))]
         for one in told[:MAX_TOLD]:
             said = f"{title_of(one.message)} ({one.reason[:MAX_REASON_CHARS] or one.outcome})"
             yield Note("Refused before, so do not raise it again", said, one.path)
 
     def reason_against(self, claim: Claim) -> str:
-        """Empty unless the same was said of the same code. All secrets look alike, so none is."""
+        """Why to hold the claim back, if a similar finding on the same code was refused.
+
+        A secret is never held back, because all secrets look the same once they are redacted.
+        """
         if not claim.code.strip() or MARK in claim.code:
             return ""
         here = claim.path, claim.line_start, claim.line_end

@@ -1,4 +1,4 @@
-"""Tell which claims of a review only say again what was raised before."""
+"""Match a review's claims with earlier findings, so that no comment is posted twice."""
 
 import re
 from collections import defaultdict
@@ -21,8 +21,15 @@ _NAME = re.compile(r"`([^`]+)`")
 
 
 def standing(finding: BotFinding) -> Standing:
-    where = finding.path, finding.line_start, finding.line_end
-    return Standing(finding.key, *where, finding.data["message"], finding.data.get("category"))
+    """An earlier finding, in the form that the review engine takes."""
+    return Standing(
+        id=finding.key,
+        path=finding.path,
+        line_start=finding.line_start,
+        line_end=finding.line_end,
+        message=finding.data["message"],
+        category=finding.data.get("category"),
+    )
 
 
 def repeats_among(
@@ -51,7 +58,7 @@ def repeats_among(
 
 
 def finders_of(claim: Claim) -> set[str]:
-    """Each rule that found it, and `MODELS` if any model did."""
+    """The name of each pattern that reported the claim, plus `MODELS` if any model did."""
     rules = {name for name in claim.agreed_by if name.startswith("pattern:")}
     is_rule = claim.reviewer_kind == ReviewerKind.TOOL
     by_model = not is_rule or len(rules) < len(claim.agreed_by)
@@ -59,7 +66,7 @@ def finders_of(claim: Claim) -> set[str]:
 
 
 def _score(claim: Claim, old: BotFinding, is_new_code: bool) -> float:
-    """0 when the claim is about another problem."""
+    """How likely it is that the claim repeats this finding. 0 means a different problem."""
     was = standing(old)
     first, last = claim.line_start or 0, claim.line_end or claim.line_start or 0
     overlaps = bool(was.lines) and first <= was.lines[-1] and was.lines[0] <= last
@@ -71,7 +78,7 @@ def _score(claim: Claim, old: BotFinding, is_new_code: bool) -> float:
     is_unchanged = not old.is_edited and old.state != BotFinding.State.FIXED
     is_over = old.state != BotFinding.State.OPEN
     if was.lines and not overlaps and is_new_code and (is_unchanged or is_over):
-        # The same mistake, made once more.
+        # The same mistake in new code is a new finding.
         return 0
     if is_over and was.lines and not is_beside and code_of(claim.code) != code_of(before.code):
         return 0
@@ -84,6 +91,6 @@ def _score(claim: Claim, old: BotFinding, is_new_code: bool) -> float:
         return 0
     names = set(_NAME.findall(claim.message)).intersection(_NAME.findall(was.message))
     signs = bool(names) + (claim.category == was.category)
-    # It takes more to hide a finding behind a milder one.
+    # A more severe claim needs stronger evidence before it counts as a repeat.
     is_worse = claim.severity.rank > before.severity.rank
     return (signs + overlaps) / 10 if signs > is_worse else 0

@@ -1,4 +1,4 @@
-"""Sort a review's claims into repeats and new findings, and say which of the new are shown."""
+"""Split a review's claims into repeats and new findings, and filter the new ones."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass, field
@@ -22,6 +22,8 @@ _CAPS = "max_nits:", "max_comments_per_pr:"
 
 @dataclass
 class Sorting:
+    """Works out the pull request's findings after one review. Call `take`, then read `new`."""
+
     fates: Fates
     earlier: list[BotFinding]
     """Already followed to the new commit. They are changed in place, and nothing is saved."""
@@ -34,7 +36,11 @@ class Sorting:
     """They were held back, and the filter now lets them through as new findings."""
 
     def take(self, is_whole: bool) -> None:
-        """`is_whole` is false when the policy or the reviewers could not be read at all."""
+        """Match the claims with earlier findings, update those, and build the new findings.
+
+        `is_whole` is false when the policy or the reviewers file could not be read. No earlier
+        finding is then closed for being absent.
+        """
         claims = [
             self._tidied(one) for one in self.fates.result.run.claims if one.reviewer != AUDIT
         ]
@@ -62,7 +68,10 @@ class Sorting:
         self.repeated = [(claim, old) for claim, old in self.repeated if old.key not in gone]
 
     def _tidied(self, claim: Claim) -> Claim:
-        """The engine's filter knew nothing of the earlier comments, so its choice is made again."""
+        """Normalise a claim's text, and clear the result of the engine's noise filter.
+
+        The engine did not know about the earlier comments, so `_reasons` filters again.
+        """
         message = inert.plain(claim.message[:MAX_MESSAGE_CHARS]) or "(no text)"
         # A mark in the code waives a secret, and only someone with write access may do that.
         waivers = () if self.fates.plan.situation.is_untrusted else claim.statements
@@ -70,7 +79,10 @@ class Sorting:
         return claim.model_copy(update={"message": message, **kept})
 
     def _reasons(self, claims: Collection[Claim]) -> list[str]:
-        """A cap counts all of a request's comments. At the same severity, the posted ones stay."""
+        """For each claim, the reason to hold it back, or an empty string.
+
+        Comment limits count the earlier comments too. At equal severity, those keep their places.
+        """
         plan, held = self.fates.plan, (Place.CAPPED, Place.FILTERED)
         shown = (old.claim for old in self.earlier if old.place not in held)
         before = [facts_of(claim, "", None)._replace(confidence=2) for claim in shown]
@@ -108,7 +120,7 @@ def _as_it_stands(old: BotFinding) -> Claim:
 
 
 def claims_of(findings: Iterable[BotFinding]) -> tuple[Claim, ...]:
-    """As a report has them. One that nobody was shown counts in no rate."""
+    """The findings as claims for a report. Held-back ones are marked, so rates omit them."""
     return tuple(
         finding.claim.model_copy(update={"suppressed": True, "suppressed_reason": reason})
         if (reason := finding.held_because) and not finding.claim.is_dismissed

@@ -17,7 +17,7 @@ MIN_MOVED_CHARS = 16
 
 
 def follow(clone: Path, head: str, findings: Iterable[BotFinding]) -> None:
-    """Moves each to `head`, and notes whether its lines were edited. Nothing is saved."""
+    """Move each finding to its lines in `head`, and mark edited ones. Nothing is saved."""
     by_commit: dict[str, list[BotFinding]] = defaultdict(list)
     for finding in findings:
         if finding.commit != head:
@@ -59,7 +59,10 @@ def _in_file(clone: Path, before: str, after: str, findings: Sequence[BotFinding
 def _through(
     finding: BotFinding, lines: range, old: list[str], new: list[str], edits: list[Edit]
 ) -> range:
-    """An edit that is taken back fixes nothing, whether or not a reviewer has seen it."""
+    """The finding's lines after these edits.
+
+    If the flagged code has been put back, the finding is no longer edited or fixed.
+    """
     flagged = _bare(finding.claim.code)
     is_fixed = finding.state == State.FIXED and old[lines.start : lines.stop] != flagged
     lines, is_edited = _moved(lines, old, new, edits)
@@ -80,7 +83,7 @@ def follow_to_other_files(
     files: Mapping[str, ChangedFile],
     news: Mapping[str, Collection[int]],
 ) -> None:
-    """Code that left its file unchanged, and turned up among another's new lines, was moved."""
+    """Move a finding to another file if its code left its own file and appears there unchanged."""
     arrived: dict[str, list[tuple[ChangedFile, int]]] = defaultdict(list)
     for path, places in news.items():
         for number in sorted(files[path].shown.keys() & places):
@@ -99,11 +102,12 @@ def follow_to_other_files(
 
 
 def _bare(text: str) -> list[str]:
-    """Formatting is no edit."""
+    """The lines without whitespace, so that reformatting does not count as an edit."""
     return ["".join(line.split()) for line in text.split("\n")]
 
 
 def _moved(lines: range, old: list[str], new: list[str], edits: list[Edit]) -> tuple[range, bool]:
+    """Where the lines are after the edits, and whether their text was changed."""
     shift = sum(len(e.new) - len(e.old) for e in edits if e.old.stop <= lines.start)
     touching = [e for e in edits if e.old.stop > lines.start and e.old.start < lines.stop]
     start = lines.start + shift

@@ -1,1 +1,5 @@
-"""What the bot writes on a pull request, and how it gets there exactly once."""
+"""Post the bot's comments, summary and check to the forge, each exactly once.
+
+Start with `publishing`. `board` reads what is already posted. `comments`, `summary` and `result`
+write the line comments, the summary and the check.
+"""

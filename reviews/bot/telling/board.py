@@ -1,4 +1,4 @@
-"""What has been said on a pull request, and which of it the bot wrote."""
+"""Read a pull request's comments, and separate the bot's own from everyone else's."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field
@@ -11,11 +11,13 @@ from reviews.formats.bots.own import marker_in
 
 @dataclass
 class Board:
+    """The comments that a pull request has on the forge now."""
+
     others: list[CommentRecord] = field(default_factory=list)
     own: dict[tuple[str, str], CommentRecord] = field(default_factory=dict)
     """By the kind and the key in its marker."""
     doubles: list[CommentRecord] = field(default_factory=list)
-    """Later copies of the bot's comments, which a forge made of a write that it never answered."""
+    """Duplicates of the bot's comments, left by a write that timed out and was retried."""
 
     @cached_property
     def findings(self) -> dict[str, CommentRecord]:
@@ -26,7 +28,10 @@ class Board:
 
 
 def read_board(poster: Poster, number: int) -> Board:
-    """Anyone can copy a marker, so a comment is the bot's only if its login wrote it."""
+    """Read the comments from the forge.
+
+    Anyone can copy a marker, so a comment counts as the bot's only if the bot's login wrote it.
+    """
     board, login = Board(), poster.login().casefold()
     comments = _in_order(poster.comments(number))
     answered = {c.thread_id for c in comments if c.thread_id != c.source_id}

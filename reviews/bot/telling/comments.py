@@ -15,7 +15,10 @@ _FOOT = "<sub>Found by "
 
 
 def placed(finding: BotFinding, file: ChangedFile | None, poster: Poster) -> LineComment | None:
-    """None if the diff does not show its lines. A range ends where its hunk does."""
+    """The line comment for a finding, or None if the diff does not show its lines.
+
+    A range of lines is cut at the end of its hunk.
+    """
     if not (file and finding.line_start) or finding.is_edited:
         return None
     wanted = range(finding.line_start, (finding.line_end or finding.line_start) + 1)
@@ -46,7 +49,7 @@ def shown_state(finding: BotFinding) -> str:
 
 
 def restated(finding: BotFinding, body: str) -> str:
-    """A posted comment, with the heading and the foot that its finding has now."""
+    """The body of a posted comment, with its heading and footer brought up to date."""
     _, cause, rest = body.partition(own.CAUSE)
     said, foot, _ = rest.rpartition(_FOOT)
     return f"{heading(finding)}{cause}{said}{_foot(finding)}" if foot else body

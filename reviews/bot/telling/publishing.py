@@ -1,7 +1,7 @@
-"""Make the forge show what the database says. Whatever was cut short, this can be run again.
+"""Update the forge to match the database. It is safe to run again after any interruption.
 
-Each comment starts with a marker that names it. Before anything is added, the request's comments
-are read, and what is there already is not sent again.
+Each comment starts with a hidden marker that identifies it. The pull request's comments are read
+before anything is added, and a comment that is already there is not sent again.
 """
 
 import time
@@ -38,6 +38,8 @@ Due = tuple[BotFinding, LineComment]
 
 @dataclass
 class Publisher:
+    """Posts and edits everything that the bot shows on one pull request."""
+
     request: BotRequest
     change: Change
     poster: Poster
@@ -47,6 +49,7 @@ class Publisher:
     refusals: int = 0
 
     def read(self) -> Board:
+        """Read the comments, first waiting briefly if an earlier write got no answer."""
         if since := self.request.writing_since:
             left = DOUBT_SECONDS - abs((timezone.now() - since).total_seconds())
             with waiting():
@@ -57,7 +60,10 @@ class Publisher:
         return self.board
 
     def _adopt(self) -> None:
-        """A finding whose comment someone has deleted is written out in the summary instead."""
+        """Record which findings have a comment.
+
+        One whose comment was deleted goes to the summary.
+        """
         posted = self.request.findings.filter(place=Place.LINE)
         for some in chunks(set(posted.values_list("key", flat=True)) - self.board.findings.keys()):
             posted.filter(key__in=some).update(place=Place.SUMMARY, url="")
@@ -67,7 +73,10 @@ class Publisher:
                 finding.save(update_fields=["place", "url"])
 
     def publish(self) -> None:
-        """The result goes first, so that a comment which cannot be posted holds no gate open."""
+        """Post the check, new comments, the summary, edits to old comments, and answers.
+
+        The check goes first, so that a failure to post a comment cannot leave a merge unblocked.
+        """
         if run := self.request.last_review(is_shadow=False):
             check = check_of(self.request, run)
             failures = self._try_check(worst_on_commit(self.request, check))
@@ -91,7 +100,7 @@ class Publisher:
             raise failures[0]
 
     def _try_check(self, check: Check) -> list[ServiceError]:
-        """A token that may comment but not set a status still gets its comments posted."""
+        """Set the check, and return any error so that the comments can still be posted."""
         try:
             self.set_check(check)
         except ServiceError as error:
@@ -132,7 +141,10 @@ class Publisher:
             self.posted += sum(one.key in self.board.findings for one, _ in due)
 
     def _post_or_halve(self, due: Sequence[Due]) -> None:
-        """A forge refuses a whole review for one line, and does not say which."""
+        """Post the comments as one review. If that is rejected, try each half separately.
+
+        A forge rejects a whole review for one bad line, and does not say which line.
+        """
         if not due or self.refusals >= MAX_REFUSALS or self._post_review(due):
             return
         self.refusals += 1
@@ -149,7 +161,7 @@ class Publisher:
         return [(one, comment) for one, comment in placed if comment]
 
     def _post_review(self, due: Sequence[Due]) -> bool:
-        """False if the forge refused one of its lines."""
+        """Post one review. Returns False if the forge rejected one of its lines."""
         live = self.change.live
         said = f"ocr-web has {counted(len(due), 'comment')} on commit {live.head[:7]}."
         for finding, _ in due:
@@ -163,6 +175,7 @@ class Publisher:
         return False
 
     def _put(self, kind: str, key: str, body: str) -> None:
+        """Create the comment with this marker, or edit it if its text has changed."""
         if not (comment := self.board.own.get((kind, key))):
             with self._adding():
                 self.poster.say(self.request.number, body)
@@ -170,7 +183,7 @@ class Publisher:
             self.poster.edit(self.request.number, comment, body)
 
     def _restate(self, findings: Sequence[BotFinding]) -> None:
-        """A comment that someone deleted stays deleted."""
+        """Edit and resolve the comments whose findings changed state. Deleted ones stay deleted."""
         for finding in findings:
             comment = self.board.findings.get(finding.key)
             if not comment or finding.shown == (now := comments.shown_state(finding)):
@@ -184,6 +197,7 @@ class Publisher:
 
     @contextmanager
     def _adding(self) -> Iterator[None]:
+        """Record that a write is in progress, until the forge accepts or rejects it."""
         self._set_doubt(True)
         try:
             yield

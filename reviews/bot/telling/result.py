@@ -14,7 +14,10 @@ _WORST_FIRST = CheckState.FAILED, CheckState.ERROR, CheckState.PENDING, CheckSta
 
 
 def result_of(run: BotRun, findings: Sequence[BotFinding], is_current: bool) -> Check:
-    """`run` is the last review. Only a whole review of the newest commit can pass."""
+    """The check for these findings, after the latest review `run`.
+
+    Only a complete review of the newest commit can pass.
+    """
     blocking = sum(finding.is_blocking for finding in findings)
     fault = {"failed": "The review failed.", "partial": "The review is not complete."}.get(
         run.state
@@ -36,7 +39,10 @@ def check_of(request: BotRequest, run: BotRun) -> Check:
 
 
 def worst_on_commit(request: BotRequest, own: Check) -> Check:
-    """A forge keeps one result for a commit, which requests to several branches may share."""
+    """The worst check among the open pull requests that have this newest commit.
+
+    A forge stores one result for each commit, so they have to share it.
+    """
     sharing = request.repo.bot_requests.filter(is_open=True, head=request.head)
     checks = []
     for one in sharing.order_by("number"):
@@ -49,6 +55,6 @@ def worst_on_commit(request: BotRequest, own: Check) -> Check:
 
 
 def refused_on(request: BotRequest) -> set[str]:
-    """The ids of its findings that were turned down, which a reply is enough for."""
+    """The IDs of the pull request's findings with the verdict false positive or won't fix."""
     refused = request.repo.findings.filter(pull_request=request.number, outcome__in=REJECTED)
     return set(refused.values_list("id", flat=True))

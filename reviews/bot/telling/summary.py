@@ -31,6 +31,8 @@ _SIGNS = {
 
 @dataclass
 class Summary:
+    """The bot's summary comment for one pull request. `text` is its Markdown."""
+
     request: BotRequest
     run: BotRun
     findings: Sequence[BotFinding]
@@ -94,7 +96,7 @@ class Summary:
         yield overview.update and "**Latest push**" + _after_colon(overview.update)
 
     def _open(self) -> list[BotFinding]:
-        """What blocks comes first, and then what has no comment of its own."""
+        """The open findings to list: blocking ones first, then those with no line comment."""
         shown = (Place.LINE, Place.SUMMARY, Place.DUE)
         standing = (f for f in self.findings if f.state == State.OPEN and not self._is_refused(f))
         listed = (f for f in standing if f.place in shown)

@@ -1,1 +1,1 @@
-"""The bot's pages, and their twins in the API."""
+"""The bot's pages and API routes. Start with `reading`, which has the queries that both use."""

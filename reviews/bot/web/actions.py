@@ -26,7 +26,10 @@ from reviews.web.changes.undo import offer_action
 @requires(Role.MAINTAINER)
 @require_POST
 def switch(request: HttpRequest, repo: str) -> HttpResponse:
-    """`seen` is the state that the page showed. A script leaves it out."""
+    """Set the bot's state, unless someone else changed it after the page was loaded.
+
+    The field `seen` is the state that the page showed. A script can leave it out.
+    """
     source, wanted = get_object_or_404(Repository, name=repo), request.POST.get("state", "")
     # In no transaction, because switching it on waits for the forge.
     with reporting_errors(request):

@@ -1,4 +1,4 @@
-"""The bot in the API: the JSON twins of its pages."""
+"""The bot's API routes, which give the same data as its pages."""
 
 from django.db import transaction
 from django.urls import path
@@ -40,7 +40,7 @@ class BotDetail(APIView):
 
     @extend_schema(responses=BotSerializer)
     def get(self, request: Request, repo: str) -> Response:
-        """Its state and settings, the tokens spent today, the queue and the reviewers."""
+        """The bot's state and settings, the tokens used today, its queue and its reviewers."""
         source = repository_or_404(repo)
         defined = defined_for(source)
         shown = {
@@ -54,7 +54,7 @@ class BotDetail(APIView):
 
     @extend_schema(request=BotSettingsSerializer, responses=BotSerializer)
     def patch(self, request: Request, repo: str) -> Response:
-        """Switch it, or change its settings. What is left out stays as it is."""
+        """Switch the bot, or change its settings. Fields that are left out keep their values."""
         source, given = repository_or_404(repo), validated(BotSettingsSerializer, request.data)
         if "state" in given:
             switch(source, given.pop("state"), actor_of(request), **given)
@@ -68,7 +68,7 @@ class BotDetail(APIView):
 class BotRuns(APIView):
     @extend_schema(parameters=PAGING, responses=page_of("BotRunPage", BotRunSerializer))
     def get(self, request: Request, repo: str) -> Response:
-        """The newest first."""
+        """The bot's reviews in this repository, newest first."""
         source, pages = repository_or_404(repo), Pages()
         runs: list[BotRun] = pages.paginate_queryset(reading.runs_of(source), request) or []
         listed = reading.listed_runs(source, runs)

@@ -1,4 +1,4 @@
-"""The bot's settings."""
+"""The form for the bot's settings."""
 
 from django import forms
 from django.utils.translation import gettext_lazy as _

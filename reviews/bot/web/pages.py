@@ -1,4 +1,4 @@
-"""The bot of each repository, its runs, and one request."""
+"""The bot's read-only pages: a repository's bot, its runs, and one pull request."""
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
@@ -22,7 +22,7 @@ REQUESTS_PER_PAGE = 20
 LATEST = 10
 
 
-# After a switch, Back must show it. The browser therefore reads these pages again.
+# These pages are never cached, so that Back shows the state after a switch.
 @never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:

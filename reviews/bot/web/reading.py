@@ -1,4 +1,4 @@
-"""What the pages and the API show of the bot: its queue, requests, runs and findings."""
+"""The queries behind the bot's pages and API: its queue, pull requests, runs and findings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -79,6 +79,8 @@ def run_counts(repo: Repository) -> dict[str, int]:
 
 @dataclass(frozen=True)
 class Queued:
+    """A review job that is waiting or running."""
+
     number: int
     title: str
     url: str
@@ -88,7 +90,7 @@ class Queued:
 
 
 def queue_of(repo: Repository) -> list[Queued]:
-    """What runs comes first. A job whose worker died counts as waiting."""
+    """The unfinished review jobs, running ones first. One whose worker died is waiting."""
     rows = repo.jobs.filter(kind=Job.Kind.REVIEW)
     held = set(jobs.running().filter(repo=repo).values_list("pk", flat=True))
     active = [job for job in rows.filter(state__in=_UNFINISHED) if job.subject.isdecimal()]
@@ -103,12 +105,12 @@ def queue_of(repo: Repository) -> list[Queued]:
 
 
 def is_looking(repo: Repository) -> bool:
-    """Whether the forge is about to be asked for its open requests."""
+    """Whether a poll of the forge is queued or running."""
     return repo.jobs.filter(kind=Job.Kind.POLL, state__in=_UNFINISHED).exists()
 
 
 def failed_jobs(repo: Repository) -> QuerySet[Job]:
-    """Those that no later job has made good, and whose request shows no error itself."""
+    """Failed jobs with no later success, unless their pull request already shows an error."""
     told = repo.bot_requests.exclude(error="").values_list("number", flat=True)
     kinds = Job.Kind.POLL, Job.Kind.REVIEW
     failed = jobs.unresolved().filter(repo=repo, kind__in=kinds, state=Job.State.FAILED)
@@ -117,7 +119,7 @@ def failed_jobs(repo: Repository) -> QuerySet[Job]:
 
 @dataclass(frozen=True)
 class Standing:
-    """Where the bot stands with a request."""
+    """The status of the bot's work on one pull request, for a list or a page."""
 
     request: BotRequest
     url: str
@@ -183,6 +185,8 @@ def standings_of(
 
 @dataclass(frozen=True)
 class ListedRun:
+    """A run, with its links."""
+
     run: BotRun
     request_url: str
     """Empty for a dry run."""
@@ -197,7 +201,7 @@ class ListedRun:
 
     @property
     def reviewer_errors(self) -> list[tuple[str, str]]:
-        """Those that its problems do not tell already."""
+        """Each reviewer's name and error, unless the run's problems already quote it."""
         told = "\n".join(self.run.problems)
         return [(name, error) for name, error in self.run.reviewers.items() if error not in told]
 
@@ -223,6 +227,8 @@ def _report_ids(repo: Repository, keys: set[str]) -> dict[str, str]:
 
 @dataclass(frozen=True)
 class ListedFinding:
+    """One of the bot's findings, with links to its page and its trace step."""
+
     row: BotFinding
     finding_id: str
     """Empty until its run has been read, and after that run was removed."""
@@ -234,7 +240,7 @@ class ListedFinding:
 
 
 def findings_of(request: BotRequest) -> QuerySet[BotFinding]:
-    """What is open comes first, and then the gravest."""
+    """The pull request's findings: open ones first, then by level, from blocking down."""
     is_ended = Case(When(_IS_OPEN, is_refused=False, then=0), default=1)
     rows = request.findings.select_related("run").defer("run__overview")
     rows = rows.annotate(is_refused=_IS_REFUSED)
@@ -255,7 +261,7 @@ def listed_findings(repo: Repository, rows: Iterable[BotFinding]) -> list[Listed
 
 
 def _present_ids(ids: set[str]) -> dict[str, str]:
-    """A finding may have been absorbed by another since."""
+    """Map each finding ID to its current one, since findings can be merged later."""
     aliases = {alias_key(id): id for id in ids}
     moved = FindingKey.objects.filter(key__in=aliases).values_list("key", "finding")
     stored = Finding.objects.filter(id__in=ids).values_list("id", flat=True)

@@ -1,4 +1,4 @@
-"""Which reviewers the operator's file defines, and how each fared when it was last asked."""
+"""List the reviewers in the server's reviewers file, with the result of each one's last call."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -11,7 +11,7 @@ from reviews.reviewing.operator_file import read_setup
 
 @dataclass(frozen=True)
 class ListedReviewer:
-    """It has no address and no command line, because either may hold a secret."""
+    """A reviewer as pages show it. Its URL and command are left out, as they may hold secrets."""
 
     name: str
     kind: str
@@ -29,6 +29,8 @@ class ListedReviewer:
 
 @dataclass(frozen=True)
 class Defined:
+    """The reviewers that the reviewers file defines, or why the file cannot be read."""
+
     reviewers: list[ListedReviewer] = field(default_factory=list)
     error: str = ""
     """Why the file cannot be read. It may quote the file, so it is for admins."""
@@ -50,5 +52,12 @@ def _listed(repo: Repository, name: str, reviewer: Reviewer) -> ListedReviewer:
     asked = repo.bot_runs.filter(reviewers__has_key=name).order_by("-started_at", "-id")
     at, errors = asked.values_list("started_at", "reviewers").first() or (None, {})
     kind = reviewer.preset or ("endpoint" if reviewer.url else "command")
-    about = name, kind, reviewer.model, reviewer.enabled, reviewer.refusal
-    return ListedReviewer(*about, at, errors.get(name, ""))
+    return ListedReviewer(
+        name=name,
+        kind=kind,
+        model=reviewer.model,
+        is_enabled=reviewer.enabled,
+        refusal=reviewer.refusal,
+        asked_at=at,
+        error=errors.get(name, ""),
+    )

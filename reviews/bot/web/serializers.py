@@ -69,7 +69,7 @@ class BotRunSerializer(serializers.Serializer[Any]):
     reviewers = serializers.DictField(
         source="run.reviewers",
         child=serializers.CharField(),
-        help_text="Each one's last error, which is empty if it answered.",
+        help_text="Each reviewer's last error, which is empty if it answered.",
     )
     problems = serializers.ListField(source="run.problems", child=serializers.CharField())
     run = NullWhenEmpty(source="report_id", help_text="The id for `/runs/ID/events`.")
@@ -79,7 +79,7 @@ class BotRunSerializer(serializers.Serializer[Any]):
 
 
 class BotFindingSerializer(serializers.Serializer[Any]):
-    key = serializers.CharField(source="row.key", help_text="What `/ocr dismiss` calls it.")
+    key = serializers.CharField(source="row.key", help_text="The key for `/ocr dismiss`.")
     finding = NullWhenEmpty(source="finding_id", help_text="The id for `/findings/ID`.")
     title = serializers.CharField()
     path = serializers.CharField(source="row.path")
@@ -104,7 +104,7 @@ class BotRequestSerializer(serializers.Serializer[Any]):
     paused = serializers.BooleanField(source="request.is_paused")
     asked = serializers.BooleanField(source="request.is_asked")
     queued = serializers.BooleanField(source="is_queued")
-    check = NullWhenEmpty(source="request.check_state", help_text="What the forge was last told.")
+    check = NullWhenEmpty(source="request.check_state", help_text="The last check that was posted.")
     check_commit = NullWhenEmpty(source="request.check_commit")
     error = NullWhenEmpty(source="request.error")
     open_findings = serializers.IntegerField()

@@ -1,3 +1,5 @@
+"""The URLs of the bot's pages."""
+
 from django.urls import path
 
 from reviews.bot.web import actions, pages

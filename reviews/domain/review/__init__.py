@@ -1,1 +1,5 @@
-"""What a review works on: the change, the reviewers, and when two of them mean the same."""
+"""The records and rules that a review uses, with no I/O.
+
+Start with `change` (a diff), `reviewers` (the reviewers file) and `situation` (a review's other
+inputs, and its result). `reviews.reviewing` is the engine that uses them.
+"""

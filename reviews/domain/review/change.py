@@ -1,4 +1,4 @@
-"""A change, as its diff shows it."""
+"""The records for a diff: changed files, their hunks and their lines."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -17,16 +17,18 @@ _KEY_BODY = re.compile(r"\s*+(?=.*[a-z])(?=.*[A-Z])[0-9A-Za-z+/]{60,}={0,2}\s*")
 
 
 def holds_secrets(path: str) -> bool:
-    """Any word in such a file may be one, so none of its lines is sent or shown."""
+    """Whether this is a key or `.env` file, none of whose lines may be sent or shown."""
     return bool(_SECRET_FILE.search(path))
 
 
 class Line(NamedTuple):
+    """One line of a diff. Its `sign` is `+`, `-` or a space."""
+
     sign: str
     number: int
     """In the new file. 0 for a line that was removed."""
     text: str
-    """Less its secrets. Nothing else is ever sent or stored."""
+    """With secrets redacted. `raw` is never sent or stored."""
     raw: str
 
     @property
@@ -58,6 +60,8 @@ class Hunk:
 
 @dataclass(frozen=True)
 class ChangedFile:
+    """One file of a diff."""
+
     path: str
     old_path: str
     hunks: Sequence[Hunk]
@@ -86,6 +90,7 @@ class ChangedFile:
             yield from hunk.changes()
 
     def within(self, first: int, last: int) -> list[int]:
+        """The line numbers from `first` to `last` that the diff shows."""
         return [n for n in range(first, min(last, first + MAX_CODE_LINES) + 1) if n in self.shown]
 
     def code(self, first: int, last: int) -> str:

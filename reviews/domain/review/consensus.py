@@ -1,4 +1,4 @@
-"""Make one finding of each problem that several reviewers report."""
+"""Merge the findings of several reviewers that describe the same problem."""
 
 import re
 from collections import defaultdict
@@ -10,13 +10,16 @@ from reviews.domain.findings.records import Claim
 from reviews.domain.findings.taxonomy import ReviewerKind
 
 SLACK_LINES = 2
-# Of the words of the shorter message. The same category is worth that much by itself.
+# The share of the shorter message's words that must match. Having the same lines and category is
+# enough by itself.
 MIN_LIKENESS = 0.5
 COMPARED = 50
 COMPARED_IN_A_GROUP = 100
 
 
 class Said(Protocol):
+    """The fields that `likeness` compares, which claims and stored findings both have."""
+
     @property
     def line_start(self) -> int | None: ...
     @property
@@ -33,20 +36,24 @@ def _words(text: str) -> set[str]:
 
 
 def likeness(one: Said, other: Said) -> float:
-    """For two claims in one file. 0 when they are about different problems."""
-    (a, b), (c, d) = ((s.line_start or 0, s.line_end or s.line_start or 0) for s in (one, other))
-    gap = max(a - d, c - b, 0)
+    """How alike two claims in the same file are. 0 means that they are different problems."""
+    start, other_start = one.line_start or 0, other.line_start or 0
+    end, other_end = one.line_end or start, other.line_end or other_start
+    gap = max(start - other_end, other_start - end, 0)
     if gap > SLACK_LINES:
         return 0
     mine, theirs = _words(one.message), _words(other.message)
     shared = len(mine & theirs) / max(1, min(len(mine), len(theirs)))
-    is_same_spot = a and not gap and one.category == other.category
+    is_same_spot = start and not gap and one.category == other.category
     score = shared + MIN_LIKENESS * bool(is_same_spot) + (one.message == other.message)
     return score if score >= MIN_LIKENESS else 0
 
 
 def merged(claims: Sequence[Claim]) -> list[Claim]:
-    """A finding that is hidden stays apart, so that it cannot take a live one with it."""
+    """One claim for each problem.
+
+    A hidden claim is never merged, so that it cannot hide a visible one along with it.
+    """
     by_file: dict[str, list[list[Claim]]] = defaultdict(list)
     live = (claim for claim in claims if not claim.hidden_because)
     for claim in sorted(live, key=lambda claim: claim.line_start or 0):
@@ -61,7 +68,10 @@ def merged(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def _fit(claim: Claim, group: Sequence[Claim]) -> float:
-    """What one reviewer lists apart, and what two rules find, are separate problems."""
+    """How well a claim fits a group.
+
+    Two claims by one reviewer, or by two tools, are separate problems unless they are identical.
+    """
     for other in group[:COMPARED_IN_A_GROUP]:
         if (
             other.reviewer == claim.reviewer
@@ -73,6 +83,7 @@ def _fit(claim: Claim, group: Sequence[Claim]) -> float:
 
 
 def _one(group: Sequence[Claim]) -> Claim:
+    """The group's most severe claim, with the other reviewers' names and suggestions added."""
     lead = min(group, key=lambda claim: (-claim.severity.rank, claim.reviewer))
     others = [claim for claim in group if claim.reviewer != lead.reviewer]
     if not others:

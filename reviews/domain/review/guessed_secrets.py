@@ -1,7 +1,7 @@
-"""Judge a value that is known only by its place, such as the one in `password = "..."`.
+"""Decide whether a value such as the one in `password = "..."` is really a secret.
 
-Most such values are labels, names or placeholders. One that looks random is a secret anywhere. One
-that a person made up, such as `Summer2024!`, is a secret only in code that runs.
+Most such values are labels, names or placeholders. A random-looking value is a secret anywhere. A
+value that a person made up, such as `Summer2024!`, is a secret only in production code.
 """
 
 import re

@@ -1,4 +1,4 @@
-"""Compare two sides that were run on the same changes."""
+"""The statistics for an experiment: compare two sides that reviewed the same changes."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -12,7 +12,7 @@ FEWEST_CHANGES = 6
 
 @dataclass(frozen=True)
 class Difference:
-    """The second side less the first, as a share of the total."""
+    """One measure's totals for both sides. `value` is second minus first, over `total`."""
 
     first: float
     second: float

@@ -1,4 +1,4 @@
-"""The operator's own file of reviewers. A policy can only name what this defines."""
+"""The schema of the reviewers file, which lists the models and agents that may be called."""
 
 from typing import Annotated, Any, Literal, Self
 
@@ -31,6 +31,8 @@ REFUSED = {
 
 
 class Reviewer(Part):
+    """One entry of the reviewers file: an endpoint (`url`), a `preset` agent or a `command`."""
+
     enabled: bool = False
     url: Annotated[str, AfterValidator(checked_url)] = ""
     model: str = ""
@@ -68,12 +70,15 @@ class Reviewer(Part):
 
     @property
     def destination(self) -> str:
+        """Where the prompt goes, in words, for a dry run and for cache keys."""
         if self.refusal:
             return f"nobody. {self.refusal}"
         return f"{self.model} at {self.url}" if self.url else " ".join(self.arguments)
 
 
 class Setup(Part):
+    """The whole reviewers file: the reviewers, and the limits that apply to all of them."""
+
     reviewers: dict[Id, Reviewer] = {}
     context_lines: Annotated[int, Field(ge=0, le=200)] = 3
     scope_lines: Annotated[int, Field(ge=0, le=1000)] = 80

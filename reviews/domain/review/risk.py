@@ -1,4 +1,4 @@
-"""Which files of a change matter most, for reasons that a person can check."""
+"""Rank a change's files by risk, so that the riskiest are reviewed first and pointed out."""
 
 import re
 from collections.abc import Iterator
@@ -70,6 +70,8 @@ _DEEDS = (
 
 
 class Weighed(NamedTuple):
+    """A file's risk score, with the reason to show to a person."""
+
     weight: int
     """Below zero for tests, documents and generated files."""
     reason: str

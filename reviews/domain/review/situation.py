@@ -1,4 +1,4 @@
-"""What a review is given besides the diff and the policy, and what it gives back."""
+"""A review's inputs other than the diff and the policy, and its result."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -9,10 +9,10 @@ from reviews.domain.limits import MAX_CODE_LINES
 
 
 class Source(Protocol):
-    """The files at the reviewed commit, less their secrets."""
+    """Reads the files at the reviewed commit, with secrets redacted."""
 
     def read(self, paths: Collection[str]) -> dict[str, str]:
-        """Those that exist, are text and are not too large."""
+        """The text of each of these files that exists, is text and is not too large."""
 
     def search(self, text: str, limit: int) -> list[tuple[str, int, str]]:
         """The path, number and text of the first lines that hold this text."""
@@ -48,12 +48,19 @@ class Standing(NamedTuple):
 
 
 class Tally(NamedTuple):
+    """How many of a reviewer's past findings have a verdict, and how many were accepted."""
+
     accepted: int
     decided: int
 
 
 @dataclass(frozen=True, kw_only=True)
 class Situation:
+    """Optional context for a review.
+
+    The bot uses most of it, and the defaults suit a plain diff.
+    """
+
     source: Source | None = None
     """Without it, context is what the diff has, and no reviewer gets tools."""
     notes: Sequence[Note] = ()
@@ -73,6 +80,8 @@ class Situation:
 
 
 class Risk(NamedTuple):
+    """A file that a person should look at, and why."""
+
     path: str
     reason: str
     """In our own words, such as "it handles logins or permissions"."""
@@ -80,6 +89,8 @@ class Risk(NamedTuple):
 
 @dataclass(frozen=True)
 class Result:
+    """A finished review: its run, and the extra facts that the bot needs for its summary."""
+
     run: RunRecord
     unreviewed: frozenset[str] = frozenset()
     """Files that were to be sent, and that some reviewer did not answer for in full."""

@@ -1,1 +1,5 @@
-"""Write a filtered run for people and for other tools."""
+"""The output formats of `gate`, `review` and `merge`.
+
+Start with `readable` (text and Markdown). `native` is ocr-web's JSON report, `interchange` is SARIF
+and rdjson, and `terminal` makes any output safe to print.
+"""

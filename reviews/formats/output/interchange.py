@@ -1,4 +1,4 @@
-"""SARIF 2.1 and rdjson."""
+"""Write a run as SARIF 2.1, for code scanning, or as rdjson, for reviewdog."""
 
 import json
 from typing import Any
@@ -22,7 +22,7 @@ def _said(claim: Claim) -> str:
 
 
 def _result(claim: Claim, tool: str) -> dict[str, Any]:
-    """One result with no location would make GitHub refuse the whole file."""
+    """One SARIF result. It always gets a location, or GitHub would reject the whole file."""
     start = claim.line_start or 1
     place = {
         "artifactLocation": {"uri": quote(claim.path or NO_FILE)},

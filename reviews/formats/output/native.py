@@ -1,4 +1,4 @@
-"""The native report, with all that is needed to read the same findings back."""
+"""Write ocr-web's own JSON report, from which an upload can read the same findings back."""
 
 import json
 from typing import Any

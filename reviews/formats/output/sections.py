@@ -11,6 +11,8 @@ PATTERNS = "Patterns"
 
 @dataclass
 class Section:
+    """The findings of one reviewer, or those that the same several reviewers reported."""
+
     title: str
     kept: list[Claim] = field(default_factory=list)
     held: int = 0
@@ -36,7 +38,7 @@ def by_severity(claims: Sequence[Claim]) -> list[Claim]:
 
 
 def sections_of(run: RunRecord, asked: Sequence[str] = ()) -> list[Section]:
-    """The one with the most severe kept finding is first. Each of `asked` has one, even empty."""
+    """The run's sections, most severe first. Each reviewer in `asked` gets one, even if empty."""
     sections: dict[tuple[str, ...], Section] = {}
     shared: Counter[str] = Counter()
     for claim in sorted(by_severity(run.claims), key=lambda claim: bool(claim.hidden_because)):

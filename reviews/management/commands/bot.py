@@ -1,3 +1,5 @@
+"""`ocr-web bot`: switch the pull-request bot, show its state, or run it once without a server."""
+
 from argparse import ArgumentParser, BooleanOptionalAction
 from typing import Any
 
@@ -110,7 +112,9 @@ class Command(base.Command):
             self.print_row("No pull request was checked.")
 
     def _make(self, visit: Visit, progress: Progress) -> None:
-        """One request's trouble keeps no other from its review, and does not fail the command."""
+        """Visit one pull request. An error is only a warning, so that the others are still
+        reviewed.
+        """
         rows = visit.repo.bot_requests.filter(number=visit.number)
         for tries in range(1, TRIES + 1):
             try:

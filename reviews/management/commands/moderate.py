@@ -1,3 +1,5 @@
+"""`ocr-web moderate`: switch moderation, run it once, and list or undo what it folded."""
+
 from argparse import ArgumentParser
 from collections import Counter
 from typing import Any

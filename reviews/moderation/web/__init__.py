@@ -1,1 +1,1 @@
-"""Moderation's pages and API routes."""
+"""Moderation's pages and API routes. Start with `reading`, which has the queries they share."""

@@ -25,7 +25,10 @@ from reviews.web.changes.undo import offer_action
 @requires(Role.MAINTAINER)
 @require_POST
 def switch(request: HttpRequest, repo: str) -> HttpResponse:
-    """`seen` is the mode that the page showed. A script leaves it out."""
+    """Set a reviewer's mode, unless someone else changed it after the page was loaded.
+
+    The field `seen` is the mode that the page showed. A script can leave it out.
+    """
     source, given = get_object_or_404(Repository, name=repo), request.POST
     reviewer, mode, earlier = (given.get(name, "") for name in ("reviewer", "mode", "earlier"))
     with reporting_errors(request), transaction.atomic():

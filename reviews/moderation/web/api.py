@@ -1,4 +1,4 @@
-"""Moderation in the API: the JSON twins of its pages."""
+"""Moderation's API routes, which give the same data and actions as its pages."""
 
 from django.db import transaction
 from django.urls import path
@@ -29,7 +29,7 @@ class ModerationDetail(APIView):
 
     @extend_schema(responses=ModerationSerializer)
     def get(self, request: Request, repo: str) -> Response:
-        """Each reviewer's mode, what stands in the way, and what each rule folds and costs."""
+        """Each reviewer's mode, anything that prevents folding, and what each rule has folded."""
         return Response(ModerationSerializer(Standing.of(repository_or_404(repo))).data)
 
     @extend_schema(request=ModerationSettingsSerializer, responses=ModerationSerializer)
@@ -64,7 +64,7 @@ class UndoAct(APIView):
 
     @extend_schema(request=None, responses={200: ActSerializer, 202: ActSerializer})
     def post(self, request: Request, pk: int) -> Response:
-        """Have a worker unfold one comment. The status is 200 if there was nothing to undo."""
+        """Queue the unfolding of one comment. The status is 200 if there was nothing to undo."""
         act = get_object_or_404(Act, pk=pk)
         is_queued = undoing.undo_act(act, actor_of(request))
         return Response(ActSerializer(act).data, status.HTTP_202_ACCEPTED if is_queued else 200)
@@ -81,7 +81,7 @@ class UndoRule(APIView):
 
     @extend_schema(request=None, responses={202: dict})
     def post(self, request: Request, repo: str, rule: str) -> Response:
-        """Have a worker unfold all that a rule folded. It folds no more until it is resumed."""
+        """Queue the unfolding of a rule's comments, and stop the rule until it is resumed."""
         count = undoing.undo_rule(_having_rule(repo, rule), rule, actor_of(request))
         return Response({"unfolding": count}, status.HTTP_202_ACCEPTED)
 

@@ -19,7 +19,7 @@ from reviews.web.listing import PAGE_SIZE
 LATEST = 10
 
 
-# After a switch or an undo, Back must show it. The browser therefore reads these pages again.
+# These pages are never cached, so that Back shows the state after a switch or an undo.
 @never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:

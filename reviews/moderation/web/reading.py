@@ -1,4 +1,4 @@
-"""What the page and its JSON twin show."""
+"""The queries behind moderation's pages and API."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -53,6 +53,8 @@ def repositories_named(names: list[str]) -> list[ListedRepository]:
 
 @dataclass(frozen=True)
 class Standing:
+    """The status of one repository's moderation, for its page and the API."""
+
     repo: Repository
     settings: Moderation
     obstacles: list[str]
@@ -63,7 +65,7 @@ class Standing:
 
     @classmethod
     def of(cls, repo: Repository) -> "Standing":
-        # First, so that a pass which ends meanwhile is never shown as over with its work undone.
+        # Read this first. Otherwise a pass that ends now could show as finished with old counts.
         is_working = repo.jobs.filter(kind=Job.Kind.MODERATE, finished_at=None).exists()
         return cls(
             repo, moderation_of(repo), obstacles(repo), reviewers_of(repo), costs(repo), is_working
@@ -71,7 +73,7 @@ class Standing:
 
     @property
     def comments(self) -> dict[str, int]:
-        """By `Act.State`."""
+        """The number of comments in each `Act.State`."""
         return {state: sum(r.comments[state] for r in self.rules) for state in Act.State.values}
 
     @property

@@ -1,3 +1,5 @@
+"""The URLs of moderation's pages."""
+
 from django.urls import path
 
 from reviews.moderation.web import actions, pages

@@ -1,4 +1,4 @@
-"""How the two sides of an experiment did."""
+"""Compute an experiment's results, and list the findings behind each count."""
 
 from dataclasses import asdict, dataclass
 from typing import Any, NamedTuple
@@ -11,6 +11,12 @@ from reviews.models import Experiment, Finding, Novelty, PolicyVersion, Sample
 
 @dataclass(frozen=True)
 class Comparison:
+    """An experiment's result so far: its progress, and how its two sides differ.
+
+    `measures` has the keys `accepted` and `rejected` (past findings raised again), `new`, `tokens`
+    and `ms`.
+    """
+
     samples: int
     finished: int
     errors: list[str]
@@ -27,13 +33,14 @@ class Comparison:
 
     @property
     def winner(self) -> str:
-        """`first`, `second`, `mixed`, or nothing when there is no clear difference."""
-        leanings = {
-            "second" if sign * (measure.second - measure.first) > 0 else "first"
-            for name, sign in (("accepted", 1), ("rejected", -1))
-            if (measure := self.measures[name]).is_clear
-        }
-        return "mixed" if len(leanings) > 1 else "".join(leanings)
+        """`first`, `second`, `mixed`, or an empty string when there is no clear difference."""
+        accepted, rejected = self.measures["accepted"], self.measures["rejected"]
+        better = set()
+        if accepted.is_clear:
+            better.add("second" if accepted.second > accepted.first else "first")
+        if rejected.is_clear:
+            better.add("second" if rejected.second < rejected.first else "first")
+        return "mixed" if len(better) > 1 else "".join(better)
 
     def as_json(self) -> dict[str, Any]:
         return asdict(self) | {"winner": self.winner or None}
@@ -58,6 +65,8 @@ def compare(experiment: Experiment) -> Comparison:
 
 
 class PastFinding(NamedTuple):
+    """A finding from the original review, and whether each side raised it again."""
+
     id: str
     finding: Finding | None
     """None once it has been removed, or merged into another."""
@@ -85,5 +94,6 @@ def _compared(experiment: Experiment) -> list[Sample]:
 
 
 def experiments_on(version: PolicyVersion) -> QuerySet[Experiment]:
+    """The finished experiments that have this version as a side."""
     done = Experiment.objects.filter(state=Experiment.State.DONE).select_related("first", "second")
     return done.filter(Q(first=version) | Q(second=version))

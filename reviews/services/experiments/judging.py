@@ -18,7 +18,11 @@ class DecidedMeanwhile(UserError):
 
 @transaction.atomic
 def judge(novelty: Novelty, outcome: Outcome, actor: str, seen: Outcome | None = None) -> Outcome:
-    """Gives the verdict that it had before. `seen` is the one that the person was shown."""
+    """Store the verdict, and return the previous one.
+
+    `seen` is the verdict that the person was shown. If it has changed since, `DecidedMeanwhile` is
+    raised.
+    """
     stored = Novelty.objects.select_for_update().get(pk=novelty.pk)
     before = Outcome(stored.outcome)
     if before == outcome:

@@ -1,4 +1,4 @@
-"""Run experiments, a change at a time, so that one can be cancelled or resumed anywhere."""
+"""Run experiments one change at a time, so that they can be cancelled and resumed."""
 
 import time
 from contextlib import suppress
@@ -31,6 +31,8 @@ MAX_FAILURES_IN_A_ROW = 3
 
 
 class _Side(NamedTuple):
+    """What one side found in one change."""
+
     result: dict[str, Any]
     """An entry of `Sample.results`."""
     new: list[Claim]
@@ -38,7 +40,7 @@ class _Side(NamedTuple):
 
 @transaction.atomic
 def start(experiment: Experiment, actor: str) -> bool:
-    """Run the changes that are left, then those that failed. False if there is nothing to start."""
+    """Queue the remaining changes, then those that failed. False if there is nothing to run."""
     stored = Experiment.objects.select_for_update().get(pk=experiment.pk)
     samples = list(stored.samples.all())
     is_complete = stored.state == State.DONE and all(sample.is_compared for sample in samples)
@@ -54,7 +56,7 @@ def start(experiment: Experiment, actor: str) -> bool:
 
 @transaction.atomic
 def cancel(experiment: Experiment, actor: str = audit.OPERATOR) -> bool:
-    """False if it was not running."""
+    """Stop the experiment. Returns False if it was not running."""
     running = Experiment.objects.filter(pk=experiment.pk, state=State.RUNNING)
     if was_running := bool(running.update(state=State.CANCELLED)):
         audit.log(actor, "experiment.cancel", experiment, experiment.repo)
@@ -117,7 +119,7 @@ def _sides(experiment: Experiment, sample: Sample, setup: Setup) -> list[_Side]:
 
 @transaction.atomic
 def _keep(sample: Sample, sides: list[_Side]) -> None:
-    """A new finding that an earlier try raised too keeps its row, and so its verdict."""
+    """Store a change's results. A new finding that an earlier attempt had keeps its verdict."""
     sample.results = [side.result for side in sides]
     sample.save(update_fields=["results"])
     raised = [
@@ -134,6 +136,7 @@ def _keep(sample: Sample, sides: list[_Side]) -> None:
 
 
 def _side(repo: Repository, plan: Plan, past: list[Finding]) -> _Side:
+    """Review one change with one side's plan, and match its findings with the `past` ones."""
     keys = [cache_key(plan.reviewers[name], packet) for name, packet in plan.requests]
     known = dict(repo.replies.filter(key__in=keys).values_list("key", "reply"))
     fresh: dict[str, Reply] = {}
@@ -172,6 +175,7 @@ def _side(repo: Repository, plan: Plan, past: list[Finding]) -> _Side:
 
 
 def _is_whole(reply: Reply, packet: Packet) -> bool:
+    """Whether the reply is complete and readable, and so may be cached."""
     with suppress(UserError):
         problems = model_answer.read(reply.text)[1]
         return not (problems or reply.is_cut_off or reply.missed_part_of(packet))

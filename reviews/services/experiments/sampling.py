@@ -1,11 +1,11 @@
-"""Draw an experiment's past changes, and say what running it would cost."""
+"""Choose an experiment's past changes, and estimate what running it would cost."""
 
 from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.db import transaction
 from django.db.models import QuerySet
@@ -43,7 +43,10 @@ def clone_of(repo: Repository) -> Path:
 
 
 def plans_for(experiment: Experiment, sample: Sample, setup: Setup) -> list[Plan]:
-    """Files with verdicts go first, so that the token budget cuts the others."""
+    """Each side's plan for one change.
+
+    Files with verdicts go first, so that they fit the budget.
+    """
     judged = Finding.objects.filter(id__in=[*sample.accepted, *sample.rejected])
     paths = set(judged.values_list("path", flat=True))
     files = _files(clone_of(experiment.repo), sample.base, sample.commit, setup)
@@ -55,7 +58,7 @@ def plans_for(experiment: Experiment, sample: Sample, setup: Setup) -> list[Plan
 
 
 def check_reviewers(experiment: Experiment, setup: Setup) -> None:
-    """A side with no reviewer finds nothing, which would pass for a result."""
+    """Raise unless both sides' reviewers can run. Finding nothing would look like a result."""
     for version, mode in experiment.sides:
         plan = plan_review([], policy_file.parse(version.text), mode, setup)
         if not plan.reviewers or plan.gaps:
@@ -66,7 +69,7 @@ def check_reviewers(experiment: Experiment, setup: Setup) -> None:
 
 
 def prepare(experiment: Experiment, size: int) -> Experiment:
-    """Save it with its sample and estimate. No model is called until someone starts it."""
+    """Save the experiment with its sample and estimate. No model is called until it is started."""
     setup, repo = read_setup(), experiment.repo
     if experiment.sides[0] == experiment.sides[1]:
         raise UserError(_("Choose two different versions or modes."))
@@ -96,7 +99,7 @@ def _files(clone: Path, base: str, commit: str, setup: Setup) -> list[ChangedFil
 def drawn(
     repo: Repository, setup: Setup, among: QuerySet[Finding] | None = None
 ) -> Iterator[tuple[Sample, int | None]]:
-    """Newest first, each with its pull request.
+    """Yield the past changes that can be used, newest first, each with its pull request.
 
     A finding counts only if it lies in the diff that a reviewer would see.
     """
@@ -113,38 +116,41 @@ def drawn(
             sample = Sample(base=base, commit=commit.sha)
             for f in findings:
                 if f.path in files and files[f.path].within(f.line_start or 0, f.line_end or 0):
-                    (sample.accepted if f.outcome == Outcome.ACCEPTED else sample.rejected).append(
-                        f.id
-                    )
+                    ids = sample.accepted if f.outcome == Outcome.ACCEPTED else sample.rejected
+                    ids.append(f.id)
             if sample.accepted or sample.rejected:
                 yield sample, next((f.pull_request for f in findings if f.pull_request), None)
 
 
 def _base(repo: Repository, clone: Path, commit: str, finding: Finding) -> str:
-    """Where a pull request had left the default branch when it was reviewed."""
+    """The commit to diff against: where the pull request had branched when it was reviewed."""
     tip = repo.cursors.get("default_tip")
     then = tip and finding.pull_request and graph.as_of(clone, tip, finding.first_seen)
     fork = graph.merge_base(clone, commit, then) if then else ""
     return fork if fork not in ("", commit) else changes.before(clone, commit)
 
 
+class _Cost(NamedTuple):
+    """The estimate for one model request."""
+
+    tokens: int
+    price_per_million: float | None
+
+
 def _estimate(experiment: Experiment, samples: list[Sample], setup: Setup) -> dict[str, Any]:
-    requests = {
-        cache_key(reviewer, packet): (
-            packet.tokens + ANSWER_TOKENS,
-            reviewer.price_per_million_tokens,
-        )
-        for sample in samples
-        for plan in plans_for(experiment, sample, setup)
-        for name, packet in plan.requests
-        for reviewer in [plan.reviewers[name]]
-    }
+    requests: dict[str, _Cost] = {}
+    for sample in samples:
+        for plan in plans_for(experiment, sample, setup):
+            for name, packet in plan.requests:
+                reviewer = plan.reviewers[name]
+                cost = _Cost(packet.tokens + ANSWER_TOKENS, reviewer.price_per_million_tokens)
+                requests[cache_key(reviewer, packet)] = cost
     cached = set(experiment.repo.replies.values_list("key", flat=True)) & requests.keys()
     due = [cost for key, cost in requests.items() if key not in cached]
-    price = sum(tokens * (rate or 0) for tokens, rate in due) / 1e6
+    price = sum(cost.tokens * (cost.price_per_million or 0) for cost in due) / 1e6
     return {
         "requests": len(due),
         "cached": len(cached),
-        "tokens": sum(tokens for tokens, _rate in due),
-        "price": price if all(rate is not None for _tokens, rate in due) else None,
+        "tokens": sum(cost.tokens for cost in due),
+        "price": price if all(cost.price_per_million is not None for cost in due) else None,
     }

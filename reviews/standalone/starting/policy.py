@@ -1,4 +1,4 @@
-"""A repository's first policy."""
+"""Write the text of a repository's first policy, with its starter patterns."""
 
 from collections.abc import Collection, Sequence
 from difflib import get_close_matches

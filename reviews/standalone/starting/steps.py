@@ -15,6 +15,8 @@ class Action(StrEnum):
 
 
 class Step(NamedTuple):
+    """What `init` did about one file, for its output."""
+
     what: str
     path: Path
     action: Action
@@ -26,6 +28,8 @@ class Step(NamedTuple):
 
 
 class NewFile(NamedTuple):
+    """A file that `init` creates unless it already exists."""
+
     what: str
     path: Path
     text: str

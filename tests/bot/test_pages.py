@@ -106,7 +106,9 @@ def test_the_pages_open_with_the_failing_checks_and_the_failed_runs(shop, viewer
     failing = make_bot_request(1, check_state="failed", check_commit=HEAD)
     make_bot_request(2, check_state="failed", check_commit="an earlier commit")
     make_bot_request(3, check_state="failed", check_commit=HEAD, is_open=False)
-    for state in "complete", "partial", "failed":
+    make_bot_run(failing)
+    assert "There are no failed or partial runs." in words(viewer_client.get("/bot/shop/-/runs"))
+    for state in "partial", "failed":
         make_bot_run(failing, state=state)
     page = words(viewer_client.get("/bot?repo=shop"))
     assert "Its check fails on 1 of 2 open pull requests." in page

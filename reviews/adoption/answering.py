@@ -1,4 +1,4 @@
-"""Adopt the offer, or dismiss it. Neither pushes anything."""
+"""Accept the offer to import a repository's config files, or dismiss it. Nothing is pushed."""
 
 from collections.abc import Collection
 from typing import Any, NamedTuple
@@ -19,10 +19,12 @@ from reviews.services.policy.change import PolicyChange, changing
 
 
 class StaleOffer(UserError):
-    pass
+    """The files or the policy have changed since the person saw the preview."""
 
 
 class Adopted(NamedTuple):
+    """The result of `adopt`. `version` is None unless a new version was saved."""
+
     offer: Offer
     version: PolicyVersion | None
 

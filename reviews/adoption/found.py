@@ -1,4 +1,4 @@
-"""Which repositories have reviewers' files that no policy has started from. No git is called."""
+"""Find the repositories that have reviewers' config files, from the database alone."""
 
 from collections import defaultdict
 from collections.abc import Iterable
@@ -16,22 +16,29 @@ from reviews.queries.policy.layers import Layers
 NAMED_FILES = 3
 
 
+class FoundFile(NamedTuple):
+    path: str
+    target: str
+    """The publishing target whose reviewer reads the file."""
+
+
 class Found(NamedTuple):
+    """The config files that the last sync found in one repository."""
+
     repo: Repository
-    files: list[tuple[str, str]]
-    """The path and the target of each."""
+    files: list[FoundFile]
     is_open: bool
     """Nobody has answered the offer, and the repository has a source but no policy of its own."""
 
     @property
     def reviewers(self) -> list[str]:
-        return labels_of(target for _, target in self.files)
+        return labels_of(file.target for file in self.files)
 
     @property
     def named(self) -> list[str]:
-        return [path for path, _ in self.files[:NAMED_FILES]] + ["…"] * bool(
-            self.files[NAMED_FILES:]
-        )
+        """The first few paths, followed by an ellipsis if there are more."""
+        paths = [file.path for file in self.files[:NAMED_FILES]]
+        return [*paths, "…"] if len(self.files) > NAMED_FILES else paths
 
 
 def label_of(target: str) -> str:
@@ -43,7 +50,7 @@ def labels_of(targets: Iterable[str]) -> list[str]:
 
 
 def has_own_values(version: PolicyVersion | None) -> bool:
-    """A version that only follows the team's base is not a policy of the repository's own."""
+    """Whether a version sets anything itself, rather than only inheriting the base policy."""
     return bool(version and Layers.of_version(version).own.places)
 
 
@@ -53,10 +60,10 @@ def found_in(repos: Iterable[Repository]) -> list[Found]:
 
 
 def _found_in(repos: list[Repository]) -> list[Found]:
-    files: dict[int, list[tuple[str, str]]] = defaultdict(list)
+    files: dict[int, list[FoundFile]] = defaultdict(list)
     current = ConfigChange.objects.filter(repo__in=repos, is_current=True)
     for pk, path, target in current.values_list("repo", "path", "target"):
-        files[pk].append((path, target))
+        files[pk].append(FoundFile(path, target))
     if not files:
         return []
     closed = set(OfferAnswer.objects.filter(repo__in=files).values_list("repo", flat=True))
@@ -67,7 +74,7 @@ def _found_in(repos: list[Repository]) -> list[Found]:
         if version.repo_id and has_own_values(version):
             closed.add(version.repo_id)
     return [
-        Found(repo, sorted(files[repo.pk], key=lambda f: by_depth(f[0])), repo.pk not in closed)
+        Found(repo, sorted(files[repo.pk], key=lambda f: by_depth(f.path)), repo.pk not in closed)
         for repo in repos
         if repo.pk in files
     ]

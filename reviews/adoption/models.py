@@ -1,4 +1,4 @@
-"""What git says of the reviewers' own config files, and what people answered to their offer."""
+"""The tables for reviewers' config files: their changes in git, and answers to the import offer."""
 
 from django.db import models
 from django.urls import reverse

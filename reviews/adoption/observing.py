@@ -1,4 +1,4 @@
-"""How a reviewer's findings fared in the time under a state of its files."""
+"""Measure a reviewer's findings in the period when its config files were in a given state."""
 
 from collections import Counter
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ from reviews.queries.rivals import visits
 
 @dataclass(frozen=True)
 class Observed:
+    """One reviewer's figures for the period of one `State`."""
+
     state: State
     selection: Selection
     tally: Tally
@@ -33,7 +35,10 @@ class Observed:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Of the comments for each request: Poisson's score interval, widened for clumps."""
+        """The 95% interval of the comments per pull request.
+
+        It is the Poisson score interval, widened because comments cluster on pull requests.
+        """
         count, requests = self.comments.comments, self.comments.requests
         if requests < 2:
             return None
@@ -57,7 +62,7 @@ class Observed:
 
 
 class Reviewed(NamedTuple):
-    """One name that the reviewer has among the findings, under each of the states."""
+    """The figures under each compared state, for one of the names that the reviewer posts under."""
 
     name: str
     sides: list[Observed]
@@ -89,7 +94,10 @@ def observe(pair: Pair) -> list[Reviewed]:
 
 
 def _names_of(repo: Repository, target: str) -> list[str]:
-    """A team can rename a reviewer, and then only its account says whose files it reads."""
+    """The reviewer names in this repository that read the target's files.
+
+    A team can rename a reviewer, so the account is checked as well as the name.
+    """
     names = [tally.key for tally in Selection({"repo": repo.name}).tallies("reviewer") if tally.key]
     accounts = repo.findings.values_list("account", flat=True)
     account = {name: "".join(accounts.filter(reviewer=name)[:1]) for name in names}
@@ -111,7 +119,7 @@ def _under(repo: Repository, name: str, state: State) -> Observed:
 
 
 def versions_meanwhile(pair: Pair) -> list[PolicyVersion]:
-    """Those of our own policy that went live from the earlier state to the end of the later."""
+    """The policy versions that went live in the compared periods, and may also explain a change."""
     live = pair.repo.policies.exclude(live_at=None).order_by("number")
     live = live.filter(live_at__gte=pair.earlier.since) if pair.earlier.since else live
     return list(live.filter(live_at__lt=pair.later.until) if pair.later.until else live)

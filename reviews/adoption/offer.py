@@ -1,4 +1,4 @@
-"""What a repository's policy would be if it took over its reviewers' files."""
+"""Preview the policy that a repository would get by importing its reviewers' config files."""
 
 from collections.abc import Collection
 from dataclasses import dataclass
@@ -31,12 +31,14 @@ MAX_FILES = 300
 
 
 def file_id(path: str) -> str:
-    """Short enough that an address can name hundreds."""
+    """A short ID for a path, so that a URL can list hundreds of files."""
     return short_id(path)[:8]
 
 
 @dataclass(frozen=True)
 class OfferedFile:
+    """One config file on the offer's page, with what it would contribute."""
+
     change: ConfigChange
     """The team's last change to it."""
     report: FileReport
@@ -53,7 +55,10 @@ class OfferedFile:
 
 @dataclass(frozen=True)
 class Files:
-    """The files at the last sync. Only the chosen ones that can be read count."""
+    """The config files at the last sync.
+
+    `imported` has the settings of the chosen, readable ones.
+    """
 
     listed: list[OfferedFile]
     imported: Imported
@@ -77,7 +82,7 @@ def read_offered(repo: Repository, chosen: Collection[str] | None = None) -> Fil
 
 
 class Offer:
-    """These files, laid over the policy as `change` read it."""
+    """The result of adding the files' settings to a policy, before anything is saved."""
 
     def __init__(self, repo: Repository, files: Files, change: PolicyChange) -> None:
         self.repo, self.files = repo, files
@@ -100,7 +105,10 @@ class Offer:
 
     @property
     def id(self) -> str:
-        """A click names this, so that it never saves a file or a policy that nobody has seen."""
+        """An ID that changes with the files and the policy.
+
+        The Save button sends it, so that nothing is saved that the person has not previewed.
+        """
         seen = [(file.change.path, file.change.blob) for file in self.files.listed]
         return digest(seen, self.start.text, self.is_for_draft)
 
@@ -130,13 +138,13 @@ class Offer:
 
     @cached_property
     def replaced(self) -> list[str]:
-        """The settings that have another value now, which the files' takes the place of."""
+        """The names of the settings whose current value the import would replace."""
         now = policy_file.values_in(self.text)
         return [name_of(place) for place, was in self.start.values.items() if now.get(place) != was]
 
     @property
     def leaving_the_base(self) -> list[str]:
-        """Those of them that are inherited, and would stop following the team's base."""
+        """The replaced settings that would stop following the base policy."""
         inherited = values_of_base(self.start.base).keys() - self.start.own.values.keys()
         return [name for name in map(name_of, sorted(inherited)) if name in self.replaced]
 
@@ -173,7 +181,7 @@ def offer_for(repo: Repository, chosen: Collection[str] | None = None) -> Offer:
 
 
 def all_but(repo: Repository, skipped: Collection[str]) -> set[str]:
-    """The ids of the repository's files, less those at these paths."""
+    """The IDs of the repository's config files, except those at the skipped paths."""
     paths = set(repo.config_changes.filter(is_current=True).values_list("path", flat=True))
     if unknown := set(skipped) - paths:
         raise UserError(f"{min(unknown)!r} is not among the reviewers' files of {repo.name}.")

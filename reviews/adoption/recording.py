@@ -65,7 +65,10 @@ def _store(repo: Repository, rows: list[dict[str, Any]], is_whole: bool) -> None
 
 
 def _mend_dates(repo: Repository, clone: Path, steps: list[Step], tip: str) -> None:
-    """A commit from the future came no later than the next one, or than it was first seen."""
+    """Correct commits that are dated in the future.
+
+    Each gets the date of the next commit, or the time when it was first synced if that is earlier.
+    """
     seen = dict(repo.misdated.values_list("sha", "seen_at")) if steps else {}
     if not (misdated := {step.sha: step for step in steps if step.sha in seen}):
         return
@@ -78,7 +81,7 @@ def _mend_dates(repo: Repository, clone: Path, steps: list[Step], tip: str) -> N
 
 
 class _Parts:
-    """Tells files apart by what the team wrote in them, so that our publications do not count."""
+    """Compares files by the part that the team wrote, so that our publications are not changes."""
 
     def __init__(self, clone: Path, steps: list[Step]) -> None:
         # Only a commit with the policy file on either side of it can hold something of ours.

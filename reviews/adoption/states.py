@@ -1,4 +1,4 @@
-"""The states that each reviewer's files have been in, and how two of them differ."""
+"""Group the changes to a reviewer's config files into states over time, and diff two states."""
 
 from collections import defaultdict
 from dataclasses import dataclass, field
@@ -101,7 +101,10 @@ class FileDiff(NamedTuple):
 
 
 class Pair:
-    """Two states of a reviewer's files, the earlier first. With one state in all, both are it."""
+    """Two states of one reviewer's files to compare, `earlier` and `later`.
+
+    If the files have only ever had one state, both are that state.
+    """
 
     def __init__(self, repo: Repository, target: str, commit: str = "", against: str = "") -> None:
         """By default the newest state, against the one before it."""
@@ -129,7 +132,7 @@ class Pair:
         return max(0, self._last - self._first - 1)
 
     def diffs(self) -> list[FileDiff]:
-        """Of the team's part of each file. What we published into it is left out."""
+        """The diff of each file that changed. Text that ocr-web published is left out."""
         before: dict[str, ConfigChange] = {}
         for state in self.history[: self._first + 1]:
             for row in state.changes:

@@ -1,4 +1,4 @@
-"""Read the reviewers' files out of a clone, within limits, and tell the team's part from ours."""
+"""Read reviewers' config files from a clone, and remove the parts that ocr-web published."""
 
 from collections.abc import Iterable
 from pathlib import Path
@@ -19,6 +19,8 @@ from reviews.queries.clones import existing_clone
 
 
 class Text(NamedTuple):
+    """A file's text, or the reason why it could not be read."""
+
     text: str = ""
     fault: str = ""
     """Why there is no text."""
@@ -31,7 +33,10 @@ def clone_of(repo: Repository) -> Path:
 
 
 def read_texts(clone: Path, files: Iterable[ConfigChange], room: int) -> dict[str, Text]:
-    """By blob, less its secrets. The smallest files are read first, up to `room` bytes in all."""
+    """Read the files, with secrets masked, keyed by blob ID.
+
+    The smallest files are read first, up to `room` bytes in all.
+    """
     links = {file.blob: file.is_link for file in files}
     found = objects.look_up(clone, links, "blob")
     texts = dict.fromkeys(links, Text(fault=_("The source lacks its content.")))
@@ -62,7 +67,7 @@ def _text(data: bytes) -> Text:
 
 
 def teams_part(path: str, text: str) -> str:
-    """The file without what we published into it. One that is broken is all the team's."""
+    """The file without what ocr-web published into it. A broken file is returned whole."""
     text = text.removeprefix("\ufeff").replace("\r\n", "\n")
     if path.endswith(".md"):
         return with_block(text, "")

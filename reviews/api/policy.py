@@ -1,4 +1,4 @@
-"""Policies. With no `repo`, a route is about the base policy."""
+"""The API routes for policies. Without `repo`, a route works on the base policy."""
 
 from typing import Any
 
@@ -30,6 +30,8 @@ class PolicyText(serializers.Serializer[Any]):
 
 
 class PublishWish(serializers.Serializer[Any]):
+    """The body of a request to publish: which reviewers' files to write, and to which branch."""
+
     targets = serializers.ListField(child=serializers.ChoiceField(list(TARGETS)), required=False)
     default_branch = serializers.BooleanField(default=False)
 
@@ -48,7 +50,10 @@ class Versions(APIView):
 
     @extend_schema(parameters=REPO, request=PolicyText, responses={201: VersionSerializer})
     def post(self, request: Request) -> Response:
-        """Save the next version. Workers then bring a new base to each repository."""
+        """Save the next version.
+
+        A new base policy is applied to each repository in the background.
+        """
         given, actor = validated(PolicyText, request.data), actor_of(request)
         version = versions.set_policy(
             named_repository(request), given["text"], actor, given["note"], in_background=True
@@ -101,7 +106,7 @@ class Publications(APIView):
 
     @extend_schema(request=PublishWish, responses={202: PublicationSerializer})
     def post(self, request: Request, repo: str) -> Response:
-        """Have a worker push the newest version."""
+        """Queue a job that publishes the newest version."""
         source, given = repository_or_404(repo), validated(PublishWish, request.data)
         actor = actor_of(request)
         wish = publish.request(source, actor, given.get("targets"), given["default_branch"])

@@ -1,4 +1,4 @@
-"""For each live rule and reviewer, the comments that the rule is about, before and after."""
+"""Count the comments that each live rule matches, for each reviewer, before and after the rule."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -32,9 +32,9 @@ class Stage(StrEnum):
 
 
 class Side:
-    """One reviewer's requests on one side of the date, and the rule's comments on each.
+    """One reviewer's matching comments in one period: before or after a rule went live.
 
-    What was folded later than `ends` had been shown.
+    A comment that was folded after `ends` counts as shown, because people saw it during the period.
     """
 
     def __init__(
@@ -59,13 +59,18 @@ class Side:
         return stage == Stage.RAISED or not (one.was_held or (stage == Stage.SHOWN and is_folded))
 
     def ids(self, stage: Stage) -> list[str]:
-        """The newest first."""
+        """The IDs of the matching findings that reached this stage, newest first."""
         found = (one for one in self.matching if self._reached(one, stage))
         return [one.id for one in sorted(found, key=lambda one: (one.at, one.id), reverse=True)]
 
 
 @dataclass(frozen=True)
 class Row:
+    """The comparison for one rule and one reviewer, which is one row of the Effects page.
+
+    `straddling` counts the pull requests that were left out for spanning the rule's date.
+    """
+
     reviewer: str
     before: Side
     after: Side
@@ -88,13 +93,15 @@ class Row:
 
 @dataclass(frozen=True)
 class Effect:
+    """One live rule, with its comparison for each reviewer."""
+
     live: LiveRule
     rows: list[Row]
     """A reviewer that made no such comment on either side has none."""
 
 
 def effects(repo: Repository, version: PolicyVersion, rules: Sequence[LiveRule]) -> list[Effect]:
-    """Of these rules of the live version. Those that have something to show come first."""
+    """Measure these rules of the live version. Rules that matched no comment come last."""
     whole = policy_file.parse(version.text).noise_filter
     history, results = History(repo, whole), []
     for date, together in groupby(rules, attrgetter("live_at")):
@@ -108,7 +115,10 @@ def effects(repo: Repository, version: PolicyVersion, rules: Sequence[LiveRule])
 
 
 def _matching(rule: Rule, whole: NoiseFilter, facts: Mapping[str, Facts]) -> Matching:
-    """A rule is tried alone, so that another rule cannot make its comments seem to stop."""
+    """Make a function that picks the comments of a review that match one rule.
+
+    The rule is tested alone, so that another rule cannot make its comments seem to stop.
+    """
     if not (alone := rule.alone_in(whole)):
         return lambda review: [one for one in review.findings if one.rule == rule.reason]
     ids = set(compress(facts, Sieve(alone).reasons(list(facts.values()))))

@@ -13,9 +13,10 @@ from reviews.effects.measuring import Effect, Row, Stage, effects
 from reviews.effects.rules import live_rules
 from reviews.effects.weighing import Result
 from reviews.effects.windows import WINDOW
-from reviews.models import Repository, Tuning
+from reviews.models import Repository
 from reviews.moderation.reach import live_version
 from reviews.queries.policy.replay import with_findings
+from reviews.queries.policy.versions import live_numbers
 from reviews.web.actions import scoped_repository, url_for
 from reviews.web.context import Scope
 from reviews.web.listing import PAGE_SIZE
@@ -28,8 +29,9 @@ SIDES = "before", "after"
 def index(request: HttpRequest) -> HttpResponse:
     names = Scope(request).names
     if len(names) != 1:
-        live = dict(Tuning.objects.exclude(live=None).values_list("repo__name", "live__number"))
-        rows = sorted(((name, live.get(name)) for name in names), key=lambda row: not row[1])
+        live = live_numbers()
+        live_first = sorted(names, key=lambda name: name not in live)
+        rows = [(name, live.get(name)) for name in live_first]
         return render(request, "reviews/effects/choose.html", {"rows": rows})
     repo = get_object_or_404(Repository, name=names[0])
     context: dict[str, Any] = {"repo": repo, "days": WINDOW.days}

@@ -16,6 +16,8 @@ from reviews.moderation.reach import live_version
 
 @dataclass(frozen=True)
 class Report:
+    """The effects of all of a repository's live rules, as JSON or as text."""
+
     version: PolicyVersion | None
     effects: list[Effect]
 
@@ -28,17 +30,7 @@ class Report:
         return wording.conclusion(self.effects)
 
     def as_json(self) -> dict[str, Any]:
-        rules = [
-            {
-                "id": live.rule.id,
-                "rule": live.rule.name,
-                "version": live.version.number,
-                "live_at": live.live_at,
-                "reviewers": [*map(_row_json, effect.rows)],
-            }
-            for effect in self.effects
-            for live in [effect.live]
-        ]
+        rules = [_effect_json(effect) for effect in self.effects]
         number = self.version.number if self.version else None
         return {"live_version": number, "conclusion": self.conclusion, "rules": rules}
 
@@ -74,6 +66,17 @@ def _side_text(side: Side) -> str:
     reviewed = counted(shown.requests, "pull request")
     said = f"{shown.rate:.2f} per pull request ({shown.comments:,} in {reviewed})"
     return said if raised == shown else f"{said} shown, of {raised.comments:,} raised"
+
+
+def _effect_json(effect: Effect) -> dict[str, Any]:
+    live = effect.live
+    return {
+        "id": live.rule.id,
+        "rule": live.rule.name,
+        "version": live.version.number,
+        "live_at": live.live_at,
+        "reviewers": [_row_json(row) for row in effect.rows],
+    }
 
 
 def _row_json(row: Row) -> dict[str, Any]:

@@ -17,7 +17,7 @@ _CAPS = "max_comments_per_pr", "max_nits"
 
 
 class Rule(NamedTuple):
-    """One entry of a list, or one setting."""
+    """One rule of a noise filter: an entry of a list such as `mute`, or a single setting."""
 
     key: str
     value: Any
@@ -35,7 +35,10 @@ class Rule(NamedTuple):
 
     @property
     def id(self) -> str:
-        """Two mutes can share a name."""
+        """A short ID for URLs.
+
+        It uses a mute's whole content, because two mutes can share a name.
+        """
         return short_id(self.key, self.mute.model_dump_json() if self.mute else self.name)
 
     @property
@@ -43,7 +46,11 @@ class Rule(NamedTuple):
         return self.value if isinstance(self.value, Mute) else None
 
     def alone_in(self, rules: NoiseFilter) -> NoiseFilter | None:
-        """A filter of this rule only. None for a cap, which counts what the others leave."""
+        """A filter that has only this rule.
+
+        Returns None for a comment limit, which cannot be tested alone because it counts what the
+        other rules leave.
+        """
         if self.key in _CAPS:
             return None
         value: Any = (self.value,) if self.key in _LISTS else self.value
@@ -54,6 +61,8 @@ class Rule(NamedTuple):
 
 
 class LiveRule(NamedTuple):
+    """A rule, with the version and the date from which it has been live without a break."""
+
     rule: Rule
     version: PolicyVersion
     """The first of the unbroken run of live versions that have it."""
@@ -72,9 +81,10 @@ def rules_in(rules: NoiseFilter) -> Iterator[Rule]:
 
 
 def live_rules(live: PolicyVersion) -> list[LiveRule]:
-    """The newest first. A version that never went live neither starts a run nor breaks one.
+    """The rules of the live version with the date on which each went live, newest first.
 
-    A rollback is a new version, so a rule that it brings back is dated by that.
+    Versions that never went live are skipped. A rollback is a new version, so a rule that it brings
+    back gets the rollback's date.
     """
     versions = PolicyVersion.objects.filter(repo=live.repo_id, number__lte=live.number)
     running = list(rules_in(policy_file.parse(live.text).noise_filter))

@@ -1,4 +1,4 @@
-"""Compare comments per request before and after, and say what the difference supports."""
+"""Compare the comments per pull request before and after a rule, allowing for chance."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
@@ -16,6 +16,8 @@ MOST_AWAITED = 500
 
 
 class Result(StrEnum):
+    """The conclusion of one comparison. docs/effects.md explains each."""
+
     STOPPED = "stopped"
     FEWER = "fewer"
     NO_CHANGE = "no_change"
@@ -32,7 +34,11 @@ class Result(StrEnum):
 
 @dataclass(frozen=True)
 class Frequency:
-    """Sums over the requests that a reviewer reviewed, with or without such a comment."""
+    """How often a kind of comment appeared on the pull requests that a reviewer reviewed.
+
+    `affected` counts the pull requests with at least one such comment. `squares` is the sum of each
+    pull request's count squared, which measures how much the comments cluster.
+    """
 
     requests: int = 0
     affected: float = 0
@@ -49,7 +55,7 @@ class Frequency:
         return self.comments / self.requests if self.requests else None
 
     def grown_to(self, requests: int) -> "Frequency":
-        """If further requests are like these."""
+        """Project the sums to a larger number of pull requests, at the same rates."""
         if not self.requests:
             return replace(self, requests=requests)
         times = requests / self.requests
@@ -68,6 +74,8 @@ class Ratio:
 
 @dataclass(frozen=True)
 class Change:
+    """The outcome of comparing two frequencies: the conclusion, and the ratio behind it."""
+
     result: Result
     ratio: Ratio | None
     more_requests: int = 0
@@ -103,7 +111,11 @@ def ratio(before: Frequency, after: Frequency) -> Ratio | None:
 
 
 def weigh(before: Frequency, after: Frequency, others: Ratio | None = None) -> Change:
-    """`others` is the same comparison for the reviewer's comments that no rule is about."""
+    """Decide what the two frequencies show.
+
+    `others` is the same comparison for the reviewer's comments that no rule matches. If those fell
+    as much, the rule does not get the credit.
+    """
     seen = ratio(before, after)
     unsettled = Change(Result.NOT_STOPPED if after.comments else Result.TOO_RARE, seen)
     if before.requests < FEWEST_REQUESTS or before.affected < FEWEST_AFFECTED:
@@ -123,6 +135,7 @@ def weigh(before: Frequency, after: Frequency, others: Ratio | None = None) -> C
 
 
 def _clear(before: Frequency, after: Frequency) -> Result | None:
+    """The result if the data is enough for a clear one, otherwise None."""
     if after.requests < FEWEST_REQUESTS or not (seen := ratio(before, after)):
         return None
     if not after.comments and seen.high <= FALL_WORTH_KNOWING:
@@ -135,7 +148,7 @@ def _clear(before: Frequency, after: Frequency) -> Result | None:
 
 
 def _awaited(before: Frequency, after: Frequency) -> int:
-    """How many more requests like those so far would give a result. 0 if none would."""
+    """How many more pull requests like those so far would give a clear result. 0 if none would."""
     more = 1
     while more <= MOST_AWAITED:
         if _clear(before, after.grown_to(after.requests + more)):

@@ -1,4 +1,4 @@
-"""The requests that each reviewer reviewed on either side of a date, with their findings."""
+"""Read each reviewer's reviews before and after a date, with their findings."""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -19,27 +19,27 @@ from reviews.queries.rivals import visits
 
 WINDOW = timedelta(days=90)
 MOST_FINDINGS = 5000
-"""In one window. A busier repository gets a shorter one."""
+"""The most findings in one period. A busier repository gets a shorter period."""
 # Reviews this far outside a window are read too, to learn when its requests began and ended.
 _MARGIN = timedelta(days=14)
 
 
 class Seen(NamedTuple):
-    """One finding."""
+    """One finding, with whether people were shown it."""
 
     id: str
     at: datetime
     was_held: bool
-    """By the gate or our bot, so it was never posted."""
+    """The gate or our bot held it back, so it was never posted."""
     folded_at: datetime | None
     rule: str
-    """The first of the live policy that holds it back."""
+    """The first rule of the live policy that matches it, or "" if none does."""
     reviewer: str
 
 
 @dataclass
 class Review:
-    """All that one reviewer did on one request."""
+    """Everything that one reviewer did on one pull request."""
 
     first: datetime
     last: datetime
@@ -50,7 +50,7 @@ class Review:
 
 @dataclass
 class Sides:
-    """One reviewer's reviews."""
+    """One reviewer's reviews before and after a date. `straddling` counts those that span it."""
 
     before: list[Review] = field(default_factory=list)
     after: list[Review] = field(default_factory=list)
@@ -58,7 +58,10 @@ class Sides:
 
 
 class History:
-    """Remembers the requests of the last date that was asked about, which the next one shares."""
+    """Reads a repository's reviews around one date after another.
+
+    It caches the findings from the last date, because the next date's periods mostly overlap them.
+    """
 
     def __init__(self, repo: Repository, rules: NoiseFilter) -> None:
         self._repo, self._sieve = repo, Sieve(rules)
@@ -70,9 +73,10 @@ class History:
         self._latest_start = self._start_of(None)
 
     def around(self, date: datetime) -> dict[str, Sides]:
-        """By reviewer: the requests begun just before the date, and the latest begun since.
+        """For each reviewer, the reviews that began shortly before the date, and the latest since.
 
-        A request counts whole or not at all, because a part of one would lower the rate.
+        A pull request is counted whole or not at all, because counting part of one would lower the
+        rate.
         """
         start, resume = self._start_of(date), max(date, self._latest_start)
         windows = (start, date), (resume, END_OF_TIME)
@@ -118,7 +122,7 @@ class History:
         return sides
 
     def _start_of(self, end: datetime | None) -> datetime:
-        """Of the window that ends then, or with the latest finding."""
+        """The start of the period that ends at `end`, or at the latest finding if `end` is None."""
         dates = self._rows.order_by("-first_seen").values_list("first_seen", flat=True)
         dates = dates.filter(first_seen__lt=end) if end else dates
         start = (end or dates.first() or UNDATED) - WINDOW
@@ -134,7 +138,8 @@ class History:
             rows = list(self._rows.filter(change__in=some).values_list(*columns, *Facts._fields))
             facts = [Facts._make(row[len(columns) :]) for row in rows]
             for row, rule, one in zip(rows, self._sieve.reasons(facts), facts, strict=True):
-                seen = Seen._make((*row[: len(columns)], rule, one.reviewer))
+                id, first_seen, was_held, when_folded = row[: len(columns)]
+                seen = Seen(id, first_seen, was_held, when_folded, rule, one.reviewer)
                 self._findings[one.change].append(seen)
                 if rule:
                     self.facts[seen.id] = one

@@ -1,4 +1,7 @@
-"""Policies: their versions, the draft, and what was pushed. No repository means the team's base."""
+"""The tables for policies: versions, drafts and publications.
+
+A row with no repository belongs to the base policy.
+"""
 
 from django.db import models
 from django.db.models.functions import Coalesce
@@ -10,7 +13,7 @@ from reviews.scoping.rows import Scoped
 
 
 class PolicyVersion(Scoped):
-    """A snapshot of the whole policy, the base's part included. Its text never changes."""
+    """A saved state of a whole policy, including what it inherits. Its text never changes."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="policies")
     number = models.PositiveIntegerField()
@@ -42,7 +45,7 @@ class PolicyVersion(Scoped):
 
 
 class Tuning(Scoped):
-    """Where one policy stands."""
+    """The changeable state of one policy: its draft, its targets, and which version is live."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, null=True, related_name="+")
 
@@ -89,6 +92,8 @@ class Tuning(Scoped):
 
 
 class Publication(Scoped):
+    """One request to publish a version, and its result."""
+
     class State(models.TextChoices):
         PENDING = "pending"
         PUSHED = "pushed"

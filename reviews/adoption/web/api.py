@@ -1,4 +1,4 @@
-"""The JSON twins of the offer's page and of the files' history."""
+"""The API routes for the import offer, and for the history of the reviewers' config files."""
 
 from typing import Any
 
@@ -24,6 +24,8 @@ REVIEWER = OpenApiParameter("reviewer", enum=list(TARGETS))
 
 
 class AdoptionWish(serializers.Serializer[Any]):
+    """The body of a request to import a repository's config files into its policy."""
+
     skip = serializers.ListField(child=serializers.CharField(help_text=SKIP), default=list)
     id = serializers.CharField(
         required=False,
@@ -50,7 +52,7 @@ class Adoption(APIView):
 
     @extend_schema(request=AdoptionWish, responses=dict)
     def post(self, request: Request, repo: str) -> Response:
-        """Make them the first version, or add them to the draft. Nothing is pushed."""
+        """Import the files as the first version, or add them to the draft. Nothing is pushed."""
         source, given = repository_or_404(repo), validated(AdoptionWish, request.data)
         chosen = all_but(source, given["skip"])
         try:

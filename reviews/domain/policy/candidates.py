@@ -1,6 +1,7 @@
-"""The rules that might be worth suggesting, each with the findings that it would hold back.
+"""List the rules that `suggest` should consider, each with the findings it would hold back.
 
-A set of findings is an integer with one bit for each, so that sets are quick to combine.
+A set of findings is an integer in which bit n stands for finding n. Thousands of candidates are
+compared, and integers are much quicker to intersect and count than sets.
 """
 
 import re
@@ -38,6 +39,8 @@ THRESHOLDS: tuple[Data, ...] = (
 
 @dataclass(frozen=True)
 class Candidate:
+    """One rule that might be suggested. `held` is the bit set of the findings that it matches."""
+
     kind: str
     rules: Data
     """Keys of `noise_filter`."""
@@ -47,11 +50,16 @@ class Candidate:
 
 
 def bits(flags: Iterable[object]) -> int:
+    """Make a bit set in which bit n is set if the nth flag is true."""
     return int("".join("1" if flag else "0" for flag in flags)[::-1] or "0", 2)
 
 
 def candidates(findings: Sequence[Facts], older: int, noise: int) -> Iterator[Candidate]:
-    """Plainest first. Only the first `older` findings, and `noise` among them, choose any."""
+    """Yield every candidate rule, the simplest first, so that a simple rule wins a tie.
+
+    Only the first `older` findings decide which rules are candidates, which keeps the newer ones as
+    an independent check. `noise` is the bit set of the noisy findings.
+    """
     yield from _mutes(findings, older)
     for rules in THRESHOLDS:
         held = bits(Sieve(NoiseFilter(**rules)).reasons(findings))
@@ -61,6 +69,7 @@ def candidates(findings: Sequence[Facts], older: int, noise: int) -> Iterator[Ca
 
 @lru_cache(maxsize=4096)
 def globs_of(path: str) -> Sequence[str]:
+    """The patterns by which a mute could name this file: its top three folders and its suffixes."""
     file = PurePosixPath(path)
     if not re.fullmatch(r"\w[\w./ -]*|\.\w[\w./ -]*", path):
         return []
@@ -97,6 +106,7 @@ def _mutes(findings: Sequence[Facts], older: int) -> Iterator[Candidate]:
 
 
 def phrases_in(text: str) -> set[str]:
+    """The short phrases near the start of a text: 2 or 3 English words, or 4 Chinese characters."""
     found = set()
     for clause in _CLAUSE.findall(text[:PHRASE_CHARS]):
         if not clause.isascii():

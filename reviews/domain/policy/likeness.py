@@ -1,7 +1,8 @@
-"""Whether a comment is like an example, for a mute's `like`.
+"""Decide whether a comment says the same as an example, for a mute's `like` field.
 
-The gate has no history and no model, so this compares only the words of the two openings. A false
-match hides a real finding, so a comment that is put in quite other words does not match.
+The gate has no history and no model, so this compares only words. It takes each text's opening (its
+first real sentence), gives each word a weight, and requires most of the weight to be shared. The
+test is strict because a false match hides a real finding. Start at `matcher`.
 """
 
 import re
@@ -46,7 +47,10 @@ _CHINESE_WORD = re.compile(vocabulary.CHINESE)
 
 
 class Wording(NamedTuple):
-    """What an opening says, without the names and numbers that tie it to one place."""
+    """The words of a comment's first sentence, weighted, without names and numbers.
+
+    Names and numbers are dropped so that the same comment on different code has the same wording.
+    """
 
     weights: Mapping[str, int]
     topic: str
@@ -63,20 +67,37 @@ class Wording(NamedTuple):
     @property
     def key(self) -> tuple[object, ...]:
         """Wordings with the same key match the same comments."""
-        return frozenset(self.weights.items()), *self[1:]
+        return (
+            frozenset(self.weights.items()),
+            self.topic,
+            self.is_negated,
+            self.asks_more,
+            self.pivot,
+            self.after_pivot,
+            self.literal,
+        )
+
+
+class _Opening(NamedTuple):
+    sentence: str
+    wording: Wording
 
 
 def opening_of(message: str) -> str:
-    """The first sentence that is more than a badge or a label. It serves as an example."""
-    return _opening(message)[0]
+    """The first sentence of a message that is more than a badge or a label."""
+    return _opening(message).sentence
 
 
 def wording_of(message: str) -> Wording:
-    return _opening(message)[1]
+    return _opening(message).wording
 
 
 def matcher(example: str) -> Callable[[str], bool]:
-    """Whether a message is like the example. Most are ruled out before their opening is read."""
+    """Make a function that says whether a message is like the example.
+
+    For speed, the function first looks for the example's words with a substring search, and parses
+    only the messages that contain enough of them.
+    """
     wording = wording_of(example)
     if wording.literal:
         return lambda message: is_like(wording, wording_of(message))
@@ -104,6 +125,7 @@ def _searched(message: str) -> str:
 
 
 def is_like(example: Wording, other: Wording) -> bool:
+    """Whether two wordings share enough weight, with no difference that changes the meaning."""
     if example.literal or other.literal:
         return example.literal == other.literal
     ours, theirs = example.weights, other.weights
@@ -145,14 +167,14 @@ def _is_reversed(one: Wording, other: Wording) -> bool:
 
 # A sieve asks for the same comment's wording once for each of its examples.
 @lru_cache(maxsize=64)
-def _opening(message: str) -> tuple[str, Wording]:
+def _opening(message: str) -> _Opening:
     for sentence in _sentences(message):
         wording = _read(sentence)
         if wording.weights or _NAME.search(sentence):
-            return sentence, wording
+            return _Opening(sentence, wording)
     # Nothing but labels: only the very same text is like it.
     text = " ".join(message[:_READ_CHARS].split())
-    return text, Wording({}, "", False, False, "", frozenset(), text.casefold() or " ")
+    return _Opening(text, Wording({}, "", False, False, "", frozenset(), text.casefold() or " "))
 
 
 def _sentences(message: str) -> Iterator[str]:
@@ -196,7 +218,10 @@ def _read(sentence: str) -> Wording:
 
 
 def _tokens(text: str) -> Iterator[str]:
-    """Chinese and Japanese have no spaces, so each pair of characters stands for a word."""
+    """Split a text into words.
+
+    In Chinese and Japanese, each pair of characters counts as a word.
+    """
     yield from _TOKEN.findall(text)
     if not text.isascii():
         for run in _IDEOGRAPHS.findall(_CHINESE_WORD.sub(" ", text)):

@@ -1,4 +1,9 @@
-"""Join two sets of changes to a policy: two editors', a draft's and a version's, or a commit's."""
+"""Merge two sets of changes to a policy, value by value.
+
+This is needed when two people edit a draft at once, when a version is saved under an open draft,
+and when someone edits the file in git. `join` is the three-way merge. `layered` is simpler: it adds
+one partial policy on top of another.
+"""
 
 from collections import defaultdict
 from collections.abc import Callable, Collection
@@ -23,13 +28,15 @@ Addition = Data | Callable[[Data], Data]
 
 
 class Merged(NamedTuple):
+    """The result of `merge`: the merged policy, and the keys that conflict."""
+
     data: Data
     conflicts: list[str]
     """The keys that both sides changed differently. `data` has our value for each."""
 
 
 class Clash(NamedTuple):
-    """Both sides changed one thing differently. None stands for a removal."""
+    """A merge conflict: both sides changed one value differently. None means it was removed."""
 
     place: Place
     ours: Any
@@ -41,11 +48,17 @@ class Clash(NamedTuple):
 
     @property
     def id(self) -> str:
-        """A choice names this, so it never overrules a value that the person has not seen."""
+        """An ID that changes with the other side's value.
+
+        A person's choice is sent with this ID, so it cannot overrule a value that they have not
+        seen.
+        """
         return short_id(self.place, self.theirs)
 
 
 class Joined(NamedTuple):
+    """The result of `join`: the merged values, and the conflicts that were met."""
+
     values: Values
     clashes: list[Clash]
 
@@ -66,7 +79,11 @@ def join(
     ours_wins: Callable[[Clash], bool] = keep_ours,
     disputed: Collection[Place] = (),
 ) -> Joined:
-    """Every change of either side. A `disputed` place clashes for as long as the sides differ."""
+    """Merge the changes that each side made to the ancestor.
+
+    `ours_wins` chooses the value for each conflict. `disputed` lists places with an earlier,
+    unresolved conflict, which are reported again for as long as the two sides differ.
+    """
     disputed = set(disputed)
     removed = {place for place in ancestor if (place in ours) != (place in theirs)}
     # A record that one side removed is kept or dropped as a whole.
@@ -108,9 +125,10 @@ def _units(values: Values, whole: Collection[Place | None]) -> dict[Place, Value
 
 
 def layered(base: Data, over: Data) -> Data:
-    """Lists are joined. An entry with a known id, and any other value, replaces the base's.
+    """Add the settings of `over` to those of `base`.
 
-    Modes that both name are in the order of `over`.
+    Lists are concatenated. An entry with the same ID, and any single value, replaces that of
+    `base`. Modes that both have are put in the order of `over`.
     """
     data = dict(_stacked(unnumbered(base), unnumbered(over)))
     inherited, stated = base.get("modes"), over.get("modes")
@@ -146,7 +164,7 @@ def differences(one: Any, other: Any, place: str = "") -> list[str]:
 
 
 def _by_identity(items: Any) -> dict[str, Any]:
-    """An entry with an id or a path is the same entry after an edit."""
+    """Key a list's entries by their ID or path, so that an edited entry replaces the original."""
     listed = items if isinstance(items, list) else [] if items is None else [items]
     keyed: dict[str, Any] = {}
     for item in listed:

@@ -15,7 +15,7 @@ STARTERS: Data = {
 
 
 def known_modes(policy: Policy) -> dict[str, Mode]:
-    """The starting points can be asked for by name in any policy."""
+    """The policy's modes, plus `quick`, `balanced` and `deep` if it does not define them."""
     return {name: Mode.model_construct(**mode) for name, mode in STARTERS.items()} | policy.modes
 
 
@@ -27,7 +27,10 @@ def named_mode(policy: Policy, name: str = "") -> Mode:
 
 
 def choose_mode(policy: Policy, paths: Sequence[str], branch: str, changed_lines: int) -> str:
-    """The first mode whose conditions all hold. One with no condition is only ever asked for."""
+    """The name of the first mode whose conditions the change meets, or of the default mode.
+
+    A mode with no conditions is skipped. It is used only when someone asks for it by name.
+    """
     for name, mode in policy.modes.items():
         if (
             (mode.when or mode.paths or mode.branches)

@@ -1,4 +1,8 @@
-"""The noise filter. The back-test, the gate, the bot and moderation all call `Sieve.reasons`."""
+"""Apply a policy's noise filter to findings.
+
+The back-test, the gate, the bot and moderation all call `Sieve.reasons`, so they always agree on
+what is held back.
+"""
 
 import re
 from collections.abc import Callable, Container, Iterator, Sequence
@@ -25,7 +29,7 @@ _LOGINS = {
 
 
 class Facts(NamedTuple):
-    """All that the filter may know of a finding. The names are those of its columns."""
+    """The fields of a finding that the filter can use. They are named after `Finding`'s columns."""
 
     change: str
     reviewer_kind: str
@@ -47,20 +51,48 @@ _Check = tuple[Callable[[Facts], object], str]
 
 
 class _Kind(NamedTuple):
-    """How the filter treats all findings of one reviewer, category, severity and rule."""
+    """The part of the filter's decision that is shared by similar findings, and so is cached.
+
+    Findings are similar if they have the same reviewer, category, severity and rule. `reason` is
+    set if all of them are held back.
+    """
 
     reason: str
     mutes: Sequence[_Check] = ()
-    """Those that depend on the path or the message."""
+    """The mutes that must still be tested, because they depend on the path or the message."""
     is_protected: bool = False
 
 
 def change_of(pull_request: int | None, commit: str, run: object) -> str:
-    """What a cap counts comments on."""
+    """Name the change that a finding is on: its pull request, else its commit, else its run.
+
+    Limits such as `max_comments_per_pr` count the findings of each change separately.
+    """
     return f"#{pull_request}" if pull_request else commit or str(run)
 
 
+def in_repository(repo_id: int, facts: Facts) -> Facts:
+    """Prefix a finding's change with its repository, so that two repositories' "#7" differ."""
+    return facts._replace(change=f"{repo_id} {facts.change}")
+
+
+def repository_of(change: str) -> str:
+    """The prefix that `in_repository` gave a change, or "" if it has none."""
+    return change.rpartition(" ")[0]
+
+
+def is_pull_request(change: str) -> bool:
+    """Whether a name from `change_of` is a pull request's, and not a commit's or a run's."""
+    return "#" in change
+
+
 class Sieve:
+    """A noise filter, compiled so that it can be applied quickly to many findings.
+
+    Build one from a policy's `noise_filter`, and call `reasons` to learn which findings it holds
+    back, and by which rule.
+    """
+
     def __init__(self, rules: NoiseFilter) -> None:
         self.rules = rules
         self.phrases = [(_folded(p), f"deny_phrases: {p}") for p in rules.deny_phrases]
@@ -80,6 +112,7 @@ class Sieve:
         self._checks = list(self._further_checks())
 
     def protects(self, finding: Facts) -> bool:
+        """Whether `always_keep` protects this finding."""
         return self._is_kept(finding.severity, finding.category)
 
     def _is_kept(self, severity: str, category: str) -> bool:
@@ -87,10 +120,11 @@ class Sieve:
         return severity in keep.severity or category in keep.category
 
     def reasons(self, findings: Sequence[Facts], dismissed: Container[int] = ()) -> list[str]:
-        """For each finding, the first rule that holds it back, or nothing.
+        """For each finding, the name of the first rule that holds it back, or "" if it is shown.
 
-        `dismissed` has the indexes of those that are suppressed or disputed in the source. They are
-        never shown, so they take no place under a cap.
+        Pass all the findings of a change together, because the comment limits count them.
+        `dismissed` has the indexes of findings that are suppressed or disputed in the source code.
+        Those are never shown, so they do not count towards a limit.
         """
         reasons = list(map(self._reason, findings))
         if self.rules.max_nits is not None or self.rules.max_comments_per_pr is not None:
@@ -144,7 +178,10 @@ class Sieve:
         return _Kind("", [*map(self._mute_check, mutes)], is_protected)
 
     def _further_checks(self) -> Iterator[_Check]:
-        """A rule that needs a fact which the finding lacks keeps the finding."""
+        """Yield a test and a reason for each remaining rule.
+
+        A finding that lacks the fact passes.
+        """
         rules = self.rules
         if least := rules.min_confidence:
             reason = f"min_confidence: {least}"
@@ -163,6 +200,7 @@ class Sieve:
             yield lambda f: not (f.suggestion or f.replacement or is_actionable(f.message)), reason
 
     def _cap(self, findings: Sequence[Facts], kept: list[int], reasons: list[str]) -> None:
+        """Apply `max_nits` and `max_comments_per_pr` to one change, by filling in `reasons`."""
         nits, most = self.rules.max_nits, self.rules.max_comments_per_pr
         if all(cap is None or len(kept) <= cap for cap in (nits, most)):
             return
@@ -185,7 +223,7 @@ class Sieve:
 
 
 def bare_reviewer(reviewer: str) -> str:
-    """The form in which a mute's reviewer and a finding's are compared."""
+    """Normalise a reviewer's name, so that "CodeRabbit" and "coderabbitai[bot]" are equal."""
     name = re.sub(r"^llm:|\[bot\]$", "", reviewer.casefold())
     return _LOGINS.get(name, name)
 

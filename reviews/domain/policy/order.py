@@ -1,4 +1,7 @@
-"""How one person reordered a list, in a form that still applies after others have changed it."""
+"""Record how someone reordered a list, so that it can be repeated after the list has changed.
+
+For example, a repository that moves a mode up keeps it there when the base policy adds a mode.
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -9,6 +12,8 @@ from reviews.domain.policy.rising import longest_rising
 
 
 class Order(NamedTuple):
+    """One person's reordering of a list: the result, and which entries they moved."""
+
     keys: tuple[str, ...]
     """The whole list, as the person left it."""
     moved: tuple[str, ...]
@@ -16,7 +21,10 @@ class Order(NamedTuple):
 
     @classmethod
     def between(cls, before: Sequence[str], after: Sequence[str]) -> Self:
-        """A new entry at the end of the list has not been placed."""
+        """Work out the fewest moves that turn one order into the other.
+
+        An entry that was added at the end does not count as moved.
+        """
         known = {key: index for index, key in enumerate(before)}
         kept = [key for key in after if key in known]
         steady = {kept[index] for index in longest_rising([known[key] for key in kept])}
@@ -24,7 +32,7 @@ class Order(NamedTuple):
         return cls(tuple(after), tuple(key for key in after[:end] if key not in steady))
 
     def applied(self, keys: Sequence[str]) -> list[str]:
-        """Each moved entry goes before all those that it came before."""
+        """Reorder these keys, putting each moved entry ahead of all those that it preceded."""
         moved = set(self.moved) & set(keys)
         steady = {key: n for n, key in enumerate(key for key in keys if key not in moved)}
         ahead_of: dict[int, list[str]] = defaultdict(list)
@@ -47,7 +55,7 @@ def orders_of(values: Values) -> dict[Place, list[str]]:
 
 
 def reordered(values: Values, orders: Mapping[Place, Order]) -> Values:
-    """Each list is rearranged among the positions that its entries had."""
+    """Apply each `Order` to its list in the policy's values."""
     now = orders_of(values)
     queues = {
         place: iter(order.applied(now[place])) for place, order in orders.items() if place in now
@@ -58,5 +66,5 @@ def reordered(values: Values, orders: Mapping[Place, Order]) -> Values:
 
 
 def place_of_order(place: Place) -> Place:
-    """Where the order of a list is said to be, when it clashes or is reset."""
+    """The place that stands for a list's order in a conflict, or on a Reset button."""
     return (*place, "")

@@ -1,4 +1,7 @@
-"""What a repository sets itself. Its policy is computed from the team's base and this."""
+"""A repository's own values: the difference between its policy and the base policy.
+
+A repository stores only this difference, so that later changes to the base policy reach it.
+"""
 
 from dataclasses import dataclass, field
 from typing import Self
@@ -9,16 +12,18 @@ from reviews.domain.policy.places import Place, Values, is_within, record_of, wi
 
 @dataclass(frozen=True)
 class Own:
+    """The values that a repository sets, removes or reorders on top of the base policy."""
+
     values: Values = field(default_factory=dict)
-    """None takes away what the base has at that place."""
+    """A value of None removes what the base policy has at that place."""
     orders: dict[Place, Order] = field(default_factory=dict)
 
     @classmethod
     def of(cls, base: Values, wanted: Values, earlier: "Own | None" = None) -> Self:
-        """What turns the base into the wanted policy.
+        """Work out the own values that turn the base policy into the wanted policy.
 
-        A value that was the repository's own `earlier` stays so until it is changed or reset, even
-        while the base happens to agree with it.
+        A value that was already in `earlier` stays an own value until it is changed or reset, even
+        while the base policy happens to have the same value.
         """
         earlier = earlier or cls()
         values = {
@@ -42,7 +47,7 @@ class Own:
         return cls(values, orders)
 
     def over(self, base: Values) -> Values:
-        """The effective policy."""
+        """Apply the own values to the base policy, which gives the repository's whole policy."""
         values = {p: value for p, value in (base | self.values).items() if value is not None}
         return reordered(without_orphans(values), self.orders)
 
@@ -51,21 +56,24 @@ class Own:
         return [*self.values, *map(place_of_order, self.orders)]
 
     def without(self, outer: Place) -> "Own":
-        """With everything at and below a place inherited again."""
+        """Drop the own values at and below a place, so that they are inherited again."""
         return Own(
             {place: v for place, v in self.values.items() if not is_within(place, outer)},
             {p: o for p, o in self.orders.items() if not is_within(place_of_order(p), outer)},
         )
 
     def keeping_records(self, effective: Values, new_base: Values) -> "Own":
-        """A record in which the repository has a value stays whole when the base drops it."""
+        """Copy in each record that the repository has edited and the new base policy has dropped.
+
+        Otherwise the repository would be left with only the fields that it edited.
+        """
         records = {record_of(place) for place, value in self.values.items() if value is not None}
         dropped = {record for record in records if record and record not in new_base}
         values = {p: v for p, v in effective.items() if p in self.values or record_of(p) in dropped}
         return Own(values | self.values, self.orders)
 
     def joined(self, ancestor: "Own", other: "Own") -> "Own":
-        """What either side holds as its own, less what the other side has reset."""
+        """Merge two sets of own values. A value that either side has reset is dropped."""
         values = {
             place: value
             for one, two in ((other, self), (self, other))

@@ -1,8 +1,11 @@
-"""A policy as a flat list of values, each at a place, so that two policies can be compared.
+"""Flatten a policy into a mapping from places to values, so that policies can be compared.
 
-A place is a path such as `("noise_filter", "max_nits")`. An entry of a list is named by its id, its
-path or its own content, never by its position. A record (a mode, a pattern, a decision or a path
-prompt) has a value of its own, `{}`, which says that it exists.
+A place is a path such as `("noise_filter", "max_nits")`. An entry of a list is named by its ID, its
+path or its content, never by its position, so inserting an entry does not change the others'
+places. A record is an entry with fields: a mode, a pattern, a decision or a path prompt. The
+record's own place has the value `{}`, which says that the record exists.
+
+`values_of` flattens a policy, and `data_of_values` rebuilds it.
 """
 
 import json
@@ -71,7 +74,7 @@ def _shape_at(place: Place) -> _Shape:
 
 
 def listed(value: Any) -> list[Any]:
-    """A file may give one value where a list belongs."""
+    """The value as a list. A policy file may give a single value where a list belongs."""
     return value if isinstance(value, list) else [] if value is None else [value]
 
 
@@ -124,7 +127,10 @@ def _plain_entry(shape: _Shape, item: Data) -> Data:
 
 
 def values_of(data: Data) -> Values:
-    """An absent `always_keep` is spelled out, since a policy can remove one of its defaults."""
+    """Flatten a policy's data.
+
+    A missing `always_keep` is filled in with its defaults, so that a policy can remove one of them.
+    """
     data = {key: value for key, value in data.items() if key not in ("schema", "version")}
     rules = data.get(_KEEP[0]) or {}
     if isinstance(rules, dict) and rules.get(_KEEP[1]) is None:
@@ -154,7 +160,10 @@ def without_orphans(values: Values) -> Values:
 
 
 def data_of_values(values: Values, like: Data) -> Data:
-    """The policy as its YAML gives it. What `like` holds already is spelled as it is there."""
+    """Rebuild a policy's data from its values.
+
+    Unchanged parts keep the form they have in `like`.
+    """
     return dict(_spelled(_nested(values), _nested(values_of(like)), like))
 
 
@@ -184,7 +193,10 @@ def _with_lists(shape: _Shape, value: Any) -> Any:
 
 
 def _spelled(new: Any, old: Any, written: Any) -> Any:
-    """`old` is the plain spelling of `written`."""
+    """Return `new`, but with each unchanged part in the form that the file uses.
+
+    `written` is what the file has, and `old` is the normalised form of `written`.
+    """
     if isinstance(new, dict) and isinstance(old, dict) and isinstance(written, dict):
         empty = {key: value for key, value in written.items() if key not in old and key not in new}
         return {k: _spelled(v, old.get(k), written.get(k)) for k, v in new.items()} | empty

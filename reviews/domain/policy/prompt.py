@@ -1,4 +1,8 @@
-"""Put a policy into words for a model."""
+"""Turn a policy into instructions for a reviewer's model.
+
+This text is sent to models and published into repositories. If you change its wording, raise
+`formats.targets.registry.EDITION`.
+"""
 
 import json
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,9 +47,12 @@ class Line(NamedTuple):
 def assemble(
     policy: Policy, mode: Mode, paths: Sequence[str] | None = None, reviewer: str = ""
 ) -> str:
-    """Given `paths`, what concerns only other files is left out. An empty list leaves out just
-    the prompts for paths, for a reviewer that takes those separately. A mute that names a reviewer
-    is told only to that `reviewer`."""
+    """The whole prompt for one of ocr-web's own reviewers.
+
+    If `paths` lists the changed files, instructions for other files are left out. An empty list
+    leaves out only the path prompts, for a reviewer that takes those separately. A mute that names
+    a reviewer is included only for that `reviewer`.
+    """
     rules, own = policy.noise_filter, reviewer and bare_reviewer(reviewer)
     mutes = tuple(m for m in rules.mute if not m.reviewer or bare_reviewer(m.reviewer) == own)
     told = policy.model_copy(update={"noise_filter": rules.model_copy(update={"mute": mutes})})
@@ -55,10 +62,11 @@ def assemble(
 def lines_of(
     policy: Policy, mode: Mode, paths: Sequence[str] | None = None, addressee: str = ""
 ) -> list[Line]:
-    """The most important come first, for a reviewer that reads only so much.
+    """The policy's instructions, the most important first, since some reviewers stop reading.
 
-    All the mutes are taken to be for the reader. In a file that other reviewers may read too,
-    those that name a reviewer are addressed to `addressee`.
+    The caller must already have removed the mutes for other reviewers. Pass `addressee` for a file
+    that several reviewers read: mutes that name a reviewer then go under a heading that says whom
+    they are for.
     """
 
     def applies(globs: Sequence[str]) -> bool:
@@ -95,6 +103,7 @@ def lines_of(
 
 
 def worded(lines: Iterable[Line]) -> str:
+    """Join lines into one text, with each heading above its lines."""
     parts: list[str] = []
     for heading, some in groupby(lines, lambda line: line.heading):
         texts = [line.text for line in some]
@@ -107,7 +116,7 @@ def path_line(glob: str, prompt: str) -> Line:
 
 
 def protected(keep: AlwaysKeep) -> str:
-    """Such as "critical or security". Empty when nothing is."""
+    """Describe what `always_keep` protects, such as "critical or security". Empty for nothing."""
     return " or ".join([*keep.severity, *keep.category])
 
 
@@ -123,7 +132,10 @@ def _pattern_line(pattern: Pattern) -> Line:
 
 
 def _left_out(rules: NoiseFilter, mutes: Sequence[Mute], addressee: str) -> list[Line]:
-    """Each heading has its list's exception, so that no later sentence has to take it back."""
+    """The instructions about what not to report.
+
+    Each list's heading states its exception, so that no later sentence has to contradict the list.
+    """
     kept = protected(rules.always_keep)
 
     def heading(is_addressed: bool = False, overrides: bool = False) -> str:
@@ -184,5 +196,5 @@ def _within(globs: Sequence[str]) -> str:
 
 
 def _said(text: str) -> str:
-    """On one line and in quotes, since it may come from a comment that anyone could steer."""
+    """Quote a text on one line, because it may come from a comment that anyone could write."""
     return json.dumps(" ".join(text.split()), ensure_ascii=False)

@@ -1,4 +1,4 @@
-"""Whether gitignore rules reach into a file or a folder."""
+"""Decide whether a list of gitignore patterns is relevant to a file or a folder."""
 
 import re
 from collections.abc import Sequence
@@ -9,7 +9,11 @@ _EXTENSION = re.compile(r"[^/]\.[a-z][a-z0-9]{0,9}$")
 
 
 def concerns(globs: Sequence[str], place: str, is_file: bool | None = None) -> bool:
-    """A rule such as `*.py` reaches into any folder. Without `is_file`, the name decides."""
+    """Whether the patterns match this file, or could match a file in this folder.
+
+    A pattern such as `*.py` concerns every folder. If `is_file` is None, a name with an extension
+    is taken to be a file.
+    """
     if not place or covers(globs, place):
         return True
     if is_file:

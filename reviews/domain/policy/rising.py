@@ -1,4 +1,4 @@
-"""The most items of a list that are in order already."""
+"""Find the longest run of a list's items that are already in order, to tell which ones moved."""
 
 from bisect import bisect_left
 from collections.abc import Sequence

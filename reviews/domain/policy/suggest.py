@@ -1,4 +1,8 @@
-"""Mine verdicts for changes to a policy: learn on the older findings, report on the newer."""
+"""Find proven suggestions: rules that would have held back noise, and few accepted findings.
+
+Rules are chosen on the older 70% of the verdicts and checked on the newer 30%. Start at `suggest`.
+docs/suggestions.md describes the method.
+"""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -29,6 +33,8 @@ QUOTED_REASONS = 3
 
 
 class Past(NamedTuple):
+    """A past finding that has a verdict, as the input to suggestions."""
+
     id: str
     outcome: str
     reason: str
@@ -38,6 +44,8 @@ class Past(NamedTuple):
 
 @dataclass(frozen=True)
 class Effect:
+    """How many noisy and accepted findings a rule matches, out of how many of each."""
+
     noise: int
     of_noise: int
     accepted: int
@@ -46,6 +54,8 @@ class Effect:
 
 @dataclass(frozen=True)
 class Suggestion:
+    """A proposed change to a policy, with its effect on the older and the newer findings."""
+
     kind: str
     subject: str
     change: Data
@@ -62,7 +72,10 @@ class Suggestion:
 
 
 def suggest(history: Sequence[Past], policy: Policy) -> list[Suggestion]:
-    """`history` is the decided findings, oldest first."""
+    """The proven suggestions for a policy.
+
+    `history` has the findings with verdicts, oldest first.
+    """
     shown = shown_by(policy.noise_filter, history)
     if len(shown) < MIN_DECIDED:
         return []
@@ -71,6 +84,7 @@ def suggest(history: Sequence[Past], policy: Policy) -> list[Suggestion]:
 
 
 def shown_by(rules: NoiseFilter, history: Sequence[Past]) -> list[Past]:
+    """The findings that this filter does not hold back."""
     reasons = Sieve(rules).reasons([past.facts for past in history])
     return [past for past, reason in zip(history, reasons, strict=True) if not reason]
 
@@ -85,6 +99,11 @@ def with_suggestions(rules: NoiseFilter, suggestions: Iterable[Suggestion]) -> N
 
 
 class _Miner:
+    """Chooses rules greedily, each judged on the findings that the earlier ones leave.
+
+    Its sets of findings are bit sets, as in `candidates`.
+    """
+
     def __init__(self, history: Sequence[Past], sieve: Sieve) -> None:
         self.history, self.facts = history, [past.facts for past in history]
         self.cut = int(len(history) * OLDER_SHARE)
@@ -96,8 +115,12 @@ class _Miner:
 
     def effect(self, held: int, among: int) -> Effect:
         noise, accepted = self.noise & among, self.accepted & among
-        sets = held & noise, noise, held & accepted, accepted
-        return Effect(*(found.bit_count() for found in sets))
+        return Effect(
+            noise=(held & noise).bit_count(),
+            of_noise=noise.bit_count(),
+            accepted=(held & accepted).bit_count(),
+            of_accepted=accepted.bit_count(),
+        )
 
     def rules(self) -> Iterator[Suggestion]:
         pool = list(candidates(self.facts, self.cut, self.noise))
@@ -123,6 +146,11 @@ class _Miner:
         return effect.noise - ACCEPTED_IS_WORTH * effect.accepted
 
     def _is_sound(self, candidate: Candidate, left: int, spare: float) -> bool:
+        """Whether a candidate meets every condition for a proven rule.
+
+        `left` has the findings that are still shown, and `spare` is how many more accepted findings
+        the rules may lose.
+        """
         held = candidate.held & left
         old, new = self.effect(held, self.older & left), self.effect(held, ~self.older)
         if old.noise < MIN_SUPPORT or old.accepted > spare:
@@ -170,7 +198,7 @@ class _Miner:
         return chance_of(*counts) * rivals <= CHANCE
 
     def _members(self, found: int, most: int) -> Iterator[Past]:
-        """Newest first."""
+        """Yield up to `most` of the findings in a bit set, newest first."""
         while found and most:
             index = found.bit_length() - 1
             yield self.history[index]
@@ -183,7 +211,10 @@ class _Miner:
 
 
 def _is_quotable(past: Past) -> bool:
-    """Anyone who can comment can write these words, and a reviewer's model will read them."""
+    """Whether a reply is safe to quote in a prompt.
+
+    Anyone who can comment can write a reply, so one that gives orders to a model is left out.
+    """
     titles = map(title_of, (past.reason, past.facts.message))
     return len(past.reason) >= 12 and not any(gives_orders(inert(title)) for title in titles)
 
@@ -196,7 +227,7 @@ def _objections(said: Sequence[Past]) -> str:
 
 
 def chance_of(bad: int, of_bad: int, good: int, of_good: int) -> float:
-    """Fisher's exact test: how often a random pick of this size is at least this bad."""
+    """Fisher's exact test: the chance that a random pick of this size is at least this bad."""
 
     def log_ways(n: int, k: int) -> float:
         return lgamma(n + 1) - lgamma(k + 1) - lgamma(n - k + 1)

@@ -1,4 +1,8 @@
-"""Whether a comment asks for something, or only praises. In doubt, it asks."""
+"""Detect comments that ask for a change or only praise, for `require_actionable` and
+`allow_praise`.
+
+Both tests lean towards keeping the comment.
+"""
 
 import re
 

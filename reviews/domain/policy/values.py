@@ -1,4 +1,4 @@
-"""The kinds of value that a policy holds, read as people type them."""
+"""The types of a policy's values, such as globs, regexes and severities, with their validation."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -20,7 +20,7 @@ ID_PATTERN = r"^[\w.:@/-]+$"
 
 @lru_cache(maxsize=2000)
 def compiled(pattern: str) -> Any:
-    """RE2 takes linear time, whatever the pattern and the text."""
+    """Compile a user's regex with RE2, which takes linear time for any pattern and text."""
     options = re2.Options()
     options.log_errors = False
     try:
@@ -32,7 +32,7 @@ def compiled(pattern: str) -> Any:
 
 @lru_cache(maxsize=256)
 def path_matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
-    """By gitignore rules. No path matches nothing."""
+    """Make a function that tests a path against gitignore patterns. An empty path never matches."""
     if not globs:
         return lambda path: False
     from pathspec import GitIgnoreSpec
@@ -54,12 +54,12 @@ def path_matcher(globs: tuple[str, ...]) -> Callable[[str], bool]:
 
 
 def literal_glob(path: str) -> str:
-    """A rule that matches this path, though it may have characters that rules give a meaning."""
+    """Escape a path so that, as a gitignore pattern, it matches only itself."""
     return re.sub(r"^[!#]|[*?\[]", r"\\\g<0>", path)
 
 
 def covers(globs: Sequence[str], path: str) -> bool:
-    """A rule that names no paths covers them all."""
+    """Whether the patterns match the path. An empty list of patterns matches every path."""
     return not globs or path_matcher(tuple(globs))(path)
 
 

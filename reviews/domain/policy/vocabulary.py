@@ -63,7 +63,7 @@ CHINESE = "|".join(sorted((w for w in _KNOWN if not w.isascii()), key=lambda w: 
 
 @lru_cache(maxsize=8192)
 def meaning_of(word: str) -> str:
-    """One form for a word's endings and its synonyms. Empty if it is only manner."""
+    """Reduce a word to one form for all its endings and synonyms. Filler words give ""."""
     if word in _MANNER or word.endswith(("'t", "’t")) or (len(word) < 2 and word.isascii()):
         return ""
     root = stem(word)
@@ -71,7 +71,7 @@ def meaning_of(word: str) -> str:
 
 
 def traces_of(meaning: str) -> list[str]:
-    """Any word with this meaning contains one of these. Stemming may change the last letters."""
+    """Substrings for a quick search: every word with this meaning contains one of them."""
     roots = [meaning, *(root for root, one in _MEANINGS.items() if one == meaning)]
     return [root[: max(1, len(root) - 2)] if root.isascii() else root for root in roots]
 

@@ -1,4 +1,4 @@
-"""What editing a list or a mapping in place needs in both YAML and JSON."""
+"""Helpers for editing a list or a mapping in place, shared by the YAML and JSON editors."""
 
 import json
 import re
@@ -10,6 +10,8 @@ _AROUND_COMMA = re.compile(r"(?:((?:\s|#.*)*+),)?([ \t]*#.*)?((?s:.*))")
 
 
 class Span(NamedTuple):
+    """A range of characters in a text."""
+
     start: int
     end: int
 
@@ -23,7 +25,10 @@ class Written(NamedTuple):
 
 
 def item_sources(old: Sequence[Any], new: Sequence[Any]) -> list[int | None]:
-    """For each new item, the old one that it is: an equal one, else one that starts alike."""
+    """For each new item, the index of the old item that it replaces, or None if it is new.
+
+    An equal item is preferred. Otherwise it is one that starts with the same key and value.
+    """
     sources: list[int | None] = [None] * len(new)
     identities: list[Callable[[Any], str]] = [_whole, _first_entry]
     for identity in identities:

@@ -1,6 +1,7 @@
-"""Other tools' settings, read into a policy. Hermes's and dsh-review's are also written from one.
+"""Import other tools' settings files into a policy, and export a policy for Hermes and dsh-review.
 
-Their files also hold keys and commands. Only what is named here is ever taken.
+Hermes and dsh-review are self-hosted reviewers. Their settings can also hold API keys and commands,
+so only the settings that this module names are imported.
 """
 
 import re
@@ -31,7 +32,7 @@ _ACCEPTED = (
 
 
 class Given(NamedTuple):
-    """The files that someone asked to import."""
+    """The parsed contents of the files that someone asked to import."""
 
     parts: list[Data]
     """Of policies, Hermes and dsh-review, whose settings a policy has as they are."""
@@ -53,7 +54,11 @@ def read(text: str, name: str = "") -> Data:
 
 
 def read_all(files: Iterable[tuple[str, str]], paths: Mapping[str, str]) -> Given:
-    """From names and texts. `paths` has the repository's own reviewers' files, by their texts."""
+    """Parse files, given as pairs of a name and a text.
+
+    `paths` maps the text of each reviewer's file in the repository to its path, to recognise
+    copies.
+    """
     parts, reports = list[Data](), list[FileReport]()
     for name, text in files:
         try:
@@ -68,7 +73,10 @@ def read_all(files: Iterable[tuple[str, str]], paths: Mapping[str, str]) -> Give
 
 
 def _read(name: str, text: str, paths: Mapping[str, str]) -> Data | FileReport:
-    """A name is trusted before the content, since many kinds of file can hold the same text."""
+    """Work out what kind of file this is, and parse it.
+
+    The name is tried before the content, because many kinds of file can hold the same text.
+    """
     name, text = name.replace("\\", "/"), text.replace("\r\n", "\n")
     file = PurePath(name.lower())
     if recognising.is_in_place(name):
@@ -139,7 +147,10 @@ def _why_not(suffix: str, text: str) -> str:
 
 
 def _are_globs(lines: list[str], file: PurePath) -> bool:
-    """Unless the file's name speaks for it, a line with a space in it is taken for prose."""
+    """Whether the lines look like an ignore file.
+
+    A line with a space counts as prose, unless the file has "ignore" in its name.
+    """
     foreign = r'[=:"<]' if "ignore" in file.name else r'[=:"<\s]'
     return not any(re.search(foreign, line) for line in lines)
 

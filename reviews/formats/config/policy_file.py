@@ -30,6 +30,10 @@ _KEYS = ["schema", *(key for part in schema.Part.__subclasses__() for key in par
 
 
 def parse(text: str, inherited_modes: tuple[str, ...] = ()) -> Policy:
+    """Parse and validate a policy. Raises `BadYaml` with the cause and the line.
+
+    `inherited_modes` names modes of the base policy that `default_mode` may refer to.
+    """
     found = _parsed(text, inherited_modes)
     if isinstance(found, BadYaml):
         raise BadYaml(found.cause, found.line)
@@ -38,7 +42,10 @@ def parse(text: str, inherited_modes: tuple[str, ...] = ()) -> Policy:
 
 @lru_cache(maxsize=64)
 def _parsed(text: str, inherited_modes: tuple[str, ...]) -> Policy | BadYaml:
-    """A fault is remembered too, since one edit asks about the same text several times."""
+    """Parse with a cache.
+
+    Errors are cached too, since one edit parses the same text several times.
+    """
     try:
         return _policy_in(text, inherited_modes)
     except BadYaml as error:
@@ -106,7 +113,7 @@ def fault_of(text: str) -> str:
 
 
 def values_in(text: str) -> Values:
-    """Callers share the values that are lists or mappings, so they must not change those."""
+    """The policy's flattened values. Lists and mappings in it are cached, so do not change them."""
     return dict(_values_in(text))
 
 
@@ -116,7 +123,7 @@ def _values_in(text: str) -> Values:
 
 
 def with_values(text: str, values: Values) -> str:
-    """The text is returned as it is when it holds these values already."""
+    """Edit the text so that it holds these values, keeping its comments and layout."""
     held = values_in(text)
     if held == values and orders_of(held) == orders_of(values):
         return text
@@ -124,16 +131,17 @@ def with_values(text: str, values: Values) -> str:
 
 
 def with_data(text: str, data: Data) -> str:
-    """The version that the text states is left as it is."""
+    """Edit the text so that it holds this data, keeping its comments, layout and version number."""
     return _numbered(text, data, data_of(text).get("version"))
 
 
 def stamped(text: str, number: int) -> str:
+    """Set the version number in a policy's text."""
     return _numbered(text, data_of(text), number)
 
 
 def with_version_line(text: str, source: str) -> str:
-    """So that two texts can be compared line by line, whichever versions they state."""
+    """Copy the `version:` line from `source`, so that it does not show up as a difference."""
     line = _VERSION_LINE.search(source)
     return _VERSION_LINE.sub(line[0] if line else "", text)
 

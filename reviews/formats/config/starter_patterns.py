@@ -20,6 +20,8 @@ class Example(NamedTuple):
 
 @dataclass(frozen=True)
 class Starter:
+    """A built-in pattern, with examples of code that it should and should not match."""
+
     pattern: Pattern
     languages: tuple[str, ...]
     """Empty when it is for every file."""

@@ -28,6 +28,8 @@ class _Row(NamedTuple):
 
 
 class Editor:
+    """Rewrites one YAML text node by node, copying the text of every node that is unchanged."""
+
     def __init__(
         self,
         text: str,

@@ -29,12 +29,14 @@ _DOUBTFUL = re.compile(r"[-+.0-9][-+.:0-9a-fA-FoxXTtZ_ ]*|[-+]?\.(?i:inf|nan)|_[
 
 
 class Reading(NamedTuple):
+    """The result of reading a YAML text with libyaml."""
+
     data: Any
     """None for a document that is empty."""
 
 
 class _Unusual(Exception):
-    pass
+    """The text uses a feature that the two parsers may read differently."""
 
 
 def events_of(text: str) -> Iterator[Any]:
@@ -43,7 +45,10 @@ def events_of(text: str) -> Iterator[Any]:
 
 @lru_cache(maxsize=8)
 def read(text: str) -> Reading | None:
-    """None when ruamel.yaml has to read the text. Callers must not change the result."""
+    """Read a text quickly, or return None if only ruamel.yaml can be trusted with it.
+
+    The result is cached, so do not change it.
+    """
     if not yaml.__with_libyaml__ or _UNUSUAL.search(text):
         return None
     try:

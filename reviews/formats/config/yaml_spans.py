@@ -1,4 +1,4 @@
-"""Where each value of a YAML document stands in its text."""
+"""Find the position of each value of a YAML document in its text."""
 
 import re
 from collections.abc import Iterator
@@ -28,6 +28,8 @@ class Kind(Enum):
 
 
 class Entry(NamedTuple):
+    """One item of a list, or one key of a mapping with its value."""
+
     key: str
     """Empty in a list."""
     start: int
@@ -39,6 +41,8 @@ class Entry(NamedTuple):
 
 @dataclass
 class Node:
+    """One YAML value, with its position in the text."""
+
     kind: Kind
     start: int
     end: int

@@ -42,6 +42,8 @@ _HINTS = {
 
 
 class BadYaml(UserError):
+    """A text is not valid YAML, or not a valid policy. It has the cause and the line."""
+
     def __init__(self, cause: str, line: int | None = None) -> None:
         super().__init__(f"line {line}: {cause}" if line else cause)
         self.cause, self.line = cause, line

@@ -1,4 +1,4 @@
-"""Write new values as YAML, in the manner of the file that they will join."""
+"""Write new values as YAML, in the style of the file that they are added to."""
 
 import io
 import re
@@ -18,6 +18,8 @@ _AMBIGUOUS = re.compile(r"(?i)y|n|yes|no|on|off|[\d_:]+")
 
 @dataclass(frozen=True)
 class Manner:
+    """The formatting style of a YAML file, such as its indentation."""
+
     indent: int = 2
     dash_offset: int = 2
     uses_blocks: bool = True

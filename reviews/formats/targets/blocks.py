@@ -1,4 +1,4 @@
-"""Our text inside a team's own, between two markers."""
+"""Insert, replace or remove ocr-web's block of text in a team's file, between two markers."""
 
 import re
 from itertools import pairwise

@@ -1,4 +1,4 @@
-"""Cursor Bugbot."""
+"""Write a policy into Cursor Bugbot's `.cursor/BUGBOT.md`."""
 
 from reviews.domain.policy.prompt import worded
 from reviews.domain.policy.schema import Policy

@@ -1,4 +1,4 @@
-"""Claude's hosted code review."""
+"""Write a policy into `REVIEW.md`, which Claude's hosted code review reads."""
 
 from reviews.domain.policy.schema import Policy
 from reviews.formats.targets.translate import guidance

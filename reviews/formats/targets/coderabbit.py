@@ -1,4 +1,4 @@
-"""CodeRabbit."""
+"""Write a policy into CodeRabbit's `.coderabbit.yaml`."""
 
 from reviews.domain.policy.modes import named_mode
 from reviews.domain.policy.schema import Policy

@@ -1,4 +1,4 @@
-"""Where a team's own files turn a reviewer off, or say the opposite of the policy."""
+"""Warn when a team's own config files turn a reviewer off, or contradict the policy."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -85,9 +85,10 @@ def _included(target: str, path: str, files: Workspace) -> list[str]:
 def _within(rules: Sequence[str], globs: Sequence[str]) -> list[str]:
     """The globs whose files the rules all match, to judge by a shallow example and a deep one."""
     matches = path_matcher(tuple(rules))
-    return [
-        glob
-        for glob in (globs if rules else ())
-        for form in [rooted(glob)[0]]
-        if all(matches(example_of(form.replace("**/", steps))) for steps in ("", "y/z/"))
-    ]
+
+    def is_covered(glob: str) -> bool:
+        form = rooted(glob)[0]
+        shallow, deep = form.replace("**/", ""), form.replace("**/", "y/z/")
+        return matches(example_of(shallow)) and matches(example_of(deep))
+
+    return [glob for glob in globs if is_covered(glob)] if rules else []

@@ -1,4 +1,8 @@
-"""GitHub Copilot. It reads only the start of each file, so ours are files of their own."""
+"""Write a policy into instruction files for GitHub Copilot.
+
+Copilot reads only the start of each file, so ocr-web writes short files of its own instead of
+adding to the team's.
+"""
 
 import json
 import re

@@ -1,4 +1,4 @@
-"""Gemini Code Assist."""
+"""Write a policy into Gemini Code Assist's config file and style guide."""
 
 from math import inf
 

@@ -1,4 +1,4 @@
-"""What a reviewer's own settings keys drop, whatever its model makes of a prompt."""
+"""Predict which findings a reviewer's own config keys would drop, for the back-test."""
 
 import re
 from collections.abc import Callable, Sequence
@@ -32,10 +32,11 @@ Dropping = Callable[[Sequence[Posted]], list[bool]]
 
 
 def dropping(target: str, rules: NoiseFilter) -> Dropping:
-    """Says which of the target's findings the keys that we write for these rules would drop.
+    """Make a function that says which findings the target's keys would drop under these rules.
 
-    Where the rules have a cap, it is given all of that reviewer's findings in a repository at once.
-    Where the team's or the vendor's own value is stricter and stays, that drops these too.
+    If the rules have a comment limit, pass the function all of that reviewer's findings in a
+    repository at once. If the team's or the vendor's own value is stricter than ours, it drops at
+    least these findings too.
     """
     is_excluded = exported_matcher(excluded(rules, target) if target in EXCLUDING else [])
     is_below, is_capped = _LIMITS.get(target, (None, None))
@@ -59,7 +60,7 @@ def dropping(target: str, rules: NoiseFilter) -> Dropping:
 
 
 def _beyond(most: int, found: Sequence[Posted]) -> list[str]:
-    """How many go is sure. The vendor chooses which, and is taken to keep the most severe."""
+    """Apply a comment limit to each review, assuming that the vendor keeps the most severe."""
     cap = NoiseFilter(max_comments_per_pr=most, always_keep=_NOTHING_KEPT)
     return Sieve(cap).reasons(
         [p.facts._replace(change=f"{p.facts.change} {p.commit} {p.facts.reviewer}") for p in found]

@@ -1,7 +1,7 @@
-"""How a team wrote the lines that we had to change, kept so that they can be given back.
+"""Remember a team's formatting of the lines that publishing changed, so that it can be restored.
 
-Taking our values out restores what a file means, and mostly its text too. What is left over, such
-as `[ ]` that comes back as `[]`, is recorded here.
+Removing our values restores a file's meaning, and usually its exact text. This module records the
+remaining differences, such as a `[ ]` that would come back as `[]`.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -19,6 +19,8 @@ MAX_RESPELLED_LINES = 200
 
 
 class Respelling(NamedTuple):
+    """Some lines as ocr-web would write them, and as the team wrote them."""
+
     ours: str
     theirs: str
     occurrence: Count
@@ -26,6 +28,8 @@ class Respelling(NamedTuple):
 
 
 class Layout(Record):
+    """The edits that restore a settings file's original formatting when its target is removed."""
+
     lines: tuple[Respelling, ...] = ()
     added_final_newline: bool = False
 
@@ -44,7 +48,11 @@ class Layout(Record):
         return cls(lines=tuple(found), added_final_newline=added)
 
     def restore(self, text: str, is_same: Callable[[str], bool]) -> str:
-        """People may have edited the file since, so only what keeps its meaning is given back."""
+        """Restore the team's formatting.
+
+        People may have edited the file since, so an edit is applied only if `is_same` says that the
+        meaning stays the same.
+        """
         lines, edits = _ended(text), []
         is_ended = _is_ended(text) and not self.added_final_newline
         for ours, theirs, occurrence in self.lines[:MAX_RESPELLINGS]:

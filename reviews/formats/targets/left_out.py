@@ -1,4 +1,4 @@
-"""What of a policy no reviewer's file can hold, or holds only in part, and why."""
+"""Write the notes that say which parts of a policy do not reach the reviewers' files, and why."""
 
 from collections.abc import Iterator, Mapping, Sequence
 
@@ -58,7 +58,11 @@ def _with_exceptions(target: str, rules: NoiseFilter) -> list[str]:
 
 
 def _unprotecting(target: str, rules: NoiseFilter) -> Iterator[str]:
-    """`ignore_files` is not named: it is there to skip files, and the back-test counts its loss."""
+    """The rules that become a vendor's key, and so would also drop protected findings.
+
+    `ignore_files` is not listed, because skipping whole files is its purpose and the back-test
+    counts that loss.
+    """
     keep, floor = rules.always_keep, rules.min_severity
     for mute in mutes_for(rules, target) if protected(keep) else ():
         if is_by_path(mute) and not mute.override_keep and exportable(mute.paths):

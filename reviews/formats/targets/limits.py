@@ -1,4 +1,4 @@
-"""A vendor's threshold or cap. A noise filter only holds back, so it never loosens one."""
+"""Set a vendor's threshold or comment limit without ever loosening it."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -12,6 +12,8 @@ def whole_number(value: object) -> int:
 
 
 class Limit(NamedTuple):
+    """A vendor's config key for a threshold or a comment limit."""
+
     path: str
     key: str
     default: object
@@ -20,7 +22,11 @@ class Limit(NamedTuple):
     """Larger shows fewer comments. Raises `ValueError` for a value that the key does not take."""
 
     def tightened(self, ours: object, files: Workspace) -> object:
-        """Our value, or None where the one that applies now is stricter, or is the team's own."""
+        """The value to write, or None to leave the key alone.
+
+        The key is left alone if the current value is stricter than ours, or if the team has set the
+        same value itself.
+        """
         if ours is None:
             return None
         theirs = files.their_value(self.path, self.key)

@@ -1,4 +1,4 @@
-"""Words that the notes of a publication share."""
+"""Helpers for wording the notes that are shown with a publication."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ MAX_NAME_CHARS = 200
 
 
 def listed(items: Iterable[object]) -> str:
-    """On one line of bounded length, whatever people wrote."""
+    """Join names into one line of limited length, however many or long they are."""
     names = [*dict.fromkeys(map(str, items))]
     shown = [
         one_line(name[:MAX_NAME_CHARS]) + "…" * (len(name) > MAX_NAME_CHARS)
@@ -24,7 +24,7 @@ def replaced(path: str, key: str, theirs: object, ours: object) -> str:
 
 
 def grouped(notes: Iterable[str]) -> list[str]:
-    """Those that start with the same settings file's name and a colon become one."""
+    """Combine the notes that start with the same file name into one note."""
     found: dict[str, str] = {}
     for note in notes:
         path, _, said = note.partition(": ")

@@ -1,4 +1,8 @@
-"""alibaba `ocr`. Only the first rule that matches a file applies to it."""
+"""Write a policy into the rules file of Alibaba's `ocr`.
+
+`ocr` applies only the first rule that matches a file, so each rule repeats all the prompts that its
+files need.
+"""
 
 import re
 from collections.abc import Iterator, Sequence

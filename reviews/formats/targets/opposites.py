@@ -1,6 +1,6 @@
-"""Sentences of a team's own that ask a reviewer for what the policy mutes.
+"""Find sentences in a team's own instructions that ask for what the policy mutes.
 
-Only a plain request counts, since a false alarm teaches people to skip the notes.
+Only plainly worded instructions count, because false alarms teach people to skip the notes.
 """
 
 import re
@@ -61,7 +61,7 @@ def asked_for(rules: NoiseFilter, target: str, texts: Sequence[tuple[str, str]])
 
 
 def _requests(text: str) -> Iterator[str]:
-    """None under a heading or lead-in such as "Do not report:"."""
+    """Yield the sentences that ask for something, except under a heading like "Do not report"."""
     negated_at: int | None = None
     for passage in passages(text):
         if negated_at is not None and passage.depth > negated_at:

@@ -1,4 +1,7 @@
-"""PR-Agent. Its globs are `fnmatch` patterns, in which `*` also matches a slash."""
+"""Write a policy into PR-Agent's `.pr_agent.toml`.
+
+Its globs are `fnmatch` patterns, in which `*` also matches a slash.
+"""
 
 import re
 

@@ -14,6 +14,8 @@ from reviews.formats.team_files.remainder import remainder
 
 
 class Target(Protocol):
+    """What each vendor's module provides."""
+
     @property
     def LABEL(self) -> str: ...
     @property
@@ -50,6 +52,7 @@ _IN_PART = {
 
 
 def support(target: Target, setting: str) -> str:
+    """How far a target obeys a setting, for the table on the Publish page."""
     if setting in _IN_PART.get(target.LABEL, ()):
         return "partly_enforced"
     if setting in target.ENFORCED:
@@ -64,7 +67,7 @@ def checked_targets(names: Collection[str]) -> list[str]:
 
 
 def write_targets(policy: Policy, chosen: Collection[str], files: Workspace) -> None:
-    """A target that is not chosen removes what it wrote before."""
+    """Write the policy into each chosen target's files, and remove it from the other targets'."""
     written = {name: remainder(policy, name, files) for name in TARGETS if name in chosen}
     for name, own in written.items():
         files.notes += conflicts(name, own, files)

@@ -1,4 +1,8 @@
-"""A reviewer's settings file, with the record in it of which settings are ours."""
+"""Add ocr-web's settings to a reviewer's YAML, TOML or JSON file, and remove them again.
+
+An `x-ocr-web` record in the file lists what was added, so that the team's own settings can always
+be told apart.
+"""
 
 import json
 import re
@@ -22,6 +26,8 @@ _SYNTAXES: dict[str, ModuleType] = {"json": json_text, "toml": toml_text}
 
 
 class SettingsFile:
+    """One settings file, split into the team's settings (`theirs`) and the record of ours."""
+
     def __init__(self, path: str, text: str) -> None:
         self._syntax = _SYNTAXES.get(path.rpartition(".")[2], yaml_text)
         self._body, self.record = self._opened(self._within_limit(text))
@@ -107,7 +113,7 @@ def _mark(item: object) -> str:
 
 
 def _without_ours(data: dict[str, Any], record: dict[str, Any]) -> dict[str, Any]:
-    """What a person has edited since is theirs now, and stays."""
+    """Remove the settings that the record lists. One that a person has edited since is kept."""
     data = deepcopy(data)
     for dotted, ours in record.items():
         holder, key = _slot(data, dotted)
@@ -139,8 +145,12 @@ def _listed(value: Any) -> list[Any]:
 def _with_ours(
     theirs: dict[str, Any], wanted: dict[str, Any]
 ) -> tuple[dict[str, Any], dict[str, Any]]:
-    """The settings, and their record. For each key that is the `items` that we added, or the value
-    that it `is`, with what it `was` and the empty section that it was put `within`."""
+    """Add the wanted settings. Returns the new settings, and the record of what was added.
+
+    For each key, the record has `items` (hashes of the list items that we added) or `is` (the value
+    that we set). It may also have `was` (the earlier value) and `within` (the empty section that
+    held the key).
+    """
     data, record = deepcopy(theirs), dict[str, Any]()
     for dotted, value in wanted.items():
         if value in (None, "", []):

@@ -31,7 +31,10 @@ def example_of(glob: str) -> str:
 
 
 def exportable(globs: Sequence[str]) -> list[str]:
-    """No tool can take a file back in, so a rule that has an exception fits no key."""
+    """The patterns that a vendor's exclusion key can take.
+
+    No vendor supports a `!` exception, so a pattern that has one is left out.
+    """
     kept, exceptions = [], dict[str, None]()
     for glob in reversed(globs):
         if glob[0] == "!":
@@ -52,7 +55,7 @@ def exported_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 
 
 def mutes_for(rules: NoiseFilter, target: str) -> list[Mute]:
-    """Those that name no reviewer, or this target's."""
+    """The mutes that apply to a target: those that name its reviewer, or no reviewer."""
     return [
         mute
         for mute in rules.mute
@@ -82,13 +85,17 @@ def unexported(globs: Sequence[str]) -> list[str]:
 
 
 def is_starter(pattern: Pattern) -> bool:
-    """These are faults that any reviewer knows, and would crowd out what the team has to say."""
+    """Whether a pattern is a built-in starter.
+
+    Starters are not published, because any reviewer knows them and they would crowd out the team's
+    rules.
+    """
     said = pattern.id, pattern.message
     return any(said == (starter.pattern.id, starter.pattern.message) for starter in starters())
 
 
 def asked(policy: Policy, target: str = "", with_paths: bool = True) -> list[Line]:
-    """What a target's model is told. It never sees the files that its own key leaves out."""
+    """The instructions for a target's model. Rules that its exclusion key enforces are left out."""
     rules, mode = policy.noise_filter, named_mode(policy)
     mutes, ignored = mutes_for(rules, target), rules.ignore_files
     if target in EXCLUDING:
@@ -111,7 +118,7 @@ def guidance(policy: Policy, with_paths: bool = True, target: str = "") -> str:
 
 
 def pages(lines: Iterable[Line], size: int) -> Iterator[str]:
-    """Texts of at most this size. Each stands alone, so a list that goes on has its heading."""
+    """Split instructions into texts of at most `size` characters, repeating headings as needed."""
     page, room = list[Line](), size
     for line in lines:
         for piece in pieces(line.text, max(size // 2, size - len(line.heading) - 1)):

@@ -1,4 +1,4 @@
-"""A repository's files, as a target changes them. Each file records which part of it is ours."""
+"""An in-memory view of a repository's files, in which the targets make their changes."""
 
 from collections.abc import Callable, Collection, Iterator
 from contextlib import contextmanager
@@ -12,6 +12,8 @@ __all__ = ["BEGIN", "END", "Block", "Workspace", "with_block"]
 
 
 class Workspace:
+    """Reads files from a commit, and collects the changed texts and the notes for a publication."""
+
     def __init__(self, paths: Collection[str], read: Callable[[str], str]) -> None:
         self.paths, self._read = paths, read
         self.changes: dict[str, str] = {}
@@ -50,7 +52,9 @@ class Workspace:
         return self._settings[path]
 
     def write_settings(self, path: str, wanted: dict[str, Any]) -> dict[str, Any]:
-        """`wanted` has dotted keys. Returns the settings that are not ours."""
+        """Replace our settings in a file. `wanted` has dotted keys. Returns the team's own
+        settings.
+        """
         wanted = {key: value for key, value in wanted.items() if value not in (None, "", [])}
         if not wanted and RECORD not in self.text(path):
             return {}

@@ -1,6 +1,8 @@
-"""The files that a team wrote for its reviewers, read into a policy.
+"""Read the config files that a team wrote for its reviewers, and convert them to policy settings.
 
-`registry` says whose file a path is, `importing` reads files into a policy, and `remainder` keeps
-a publication from writing back what those files say already. This package uses the pieces of
-`targets` that know our own parts of a file, but never its registry or writers, which call this one.
+Start with `importing`, which combines several files into one policy. `registry` says which reviewer
+a path belongs to, and `readers` parses each reviewer's files. `remainder` stops a publication from
+repeating what those files already say.
+
+The registry and the writers in `targets` import this package, so it must not import them.
 """

@@ -1,4 +1,7 @@
-"""Other tools' patterns for files, as gitignore rules. An empty list means that none says it."""
+"""Convert other tools' file patterns to gitignore patterns.
+
+Each converter returns an empty list if the pattern cannot be converted.
+"""
 
 import re
 
@@ -22,12 +25,12 @@ def is_everything(glob: str) -> bool:
 
 
 def reach(rule: object) -> frozenset[str]:
-    """The same for two spellings of a gitignore rule, such as `*.py` and `**/*.py`."""
+    """A normal form of a gitignore pattern, so that `*.py` and `**/*.py` compare equal."""
     return frozenset(rooted(str(rule)))
 
 
 def split(globs: str) -> list[str]:
-    """A list with commas, which also part the alternatives inside braces."""
+    """Split a comma-separated list of globs, but not at the commas inside braces."""
     found, depth = [""], 0
     for piece in re.split(r"([{},])", globs):
         depth += (piece == "{") - (piece == "}")
@@ -39,16 +42,16 @@ def split(globs: str) -> list[str]:
 
 
 def whole(glob: str) -> list[str]:
-    """From a glob that has to match a file's whole path, as minimatch and doublestar have it."""
+    """Convert a glob that must match a file's whole path, as in minimatch and doublestar."""
     if len(glob) > MAX_CHARS or _EXTENDED.search(glob := glob.strip()):
         return []
     return _checked([_anchored(form) for form in _expanded(glob)])
 
 
 def from_fnmatch(glob: str) -> list[str]:
-    """There `*` also matches slashes, and braces are plain characters.
+    """Convert an `fnmatch` pattern, in which `*` also matches slashes and braces are plain text.
 
-    A star inside a name is kept within that name, so the rule never matches more files.
+    A star in the middle of a name stays within that name, so the result never matches more files.
     """
     if len(glob) > MAX_CHARS or glob[:1] in "/" or glob.endswith("/"):
         return []
@@ -64,7 +67,9 @@ def from_fnmatch(glob: str) -> list[str]:
 
 
 def from_regex(regex: str) -> list[str]:
-    """From one that is matched at the start of a path, and has only text, `.*` and `(a|b)`."""
+    """Convert a regex that is matched at the start of a path, if it has only text, `.*` and
+    `(a|b)`.
+    """
     body = regex.removeprefix("^").removesuffix("$")
     if len(body) > MAX_CHARS or "".join(pieces := _REGEX_PIECE.findall(body)) != body:
         return []

@@ -1,4 +1,4 @@
-"""Several reviewers' files as one policy, with an account of what each gave."""
+"""Combine several reviewers' config files into policy settings, with a report on each file."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -23,8 +23,10 @@ ROOM = yaml_text.MAX_CHARS * 7 // 8
 
 
 class Taken(NamedTuple):
+    """One line of an import's report: a key of the file, and the policy setting that it became."""
+
     source: str
-    """The file's own name for it. Empty for the text of a Markdown file."""
+    """The key in the config file. Empty for the text of a Markdown file."""
     setting: Setting
     values: list[str]
     """Its value, its globs, or the paths of its prompts. Empty for a general text."""
@@ -35,6 +37,8 @@ class Taken(NamedTuple):
 
 
 class Replaced(NamedTuple):
+    """A single value of the policy that an import changes."""
+
     setting: Setting
     was: str | int
     now: str | int
@@ -42,6 +46,8 @@ class Replaced(NamedTuple):
 
 @dataclass
 class FileReport:
+    """What was imported from one file, what was not, and why."""
+
     path: str
     target: str
     said: list[Said] = field(default_factory=list)
@@ -82,6 +88,8 @@ class FileReport:
 
 @dataclass(frozen=True)
 class Imported:
+    """The settings from several files, ready to be added to a policy with `onto`."""
+
     files: list[FileReport]
 
     @property
@@ -94,7 +102,7 @@ class Imported:
         return self.onto({})
 
     def replaced_in(self, policy: Data) -> list[Replaced]:
-        """The single values that this policy has set otherwise."""
+        """The single values that the import would change in this policy."""
         given = self._single
         held = {setting: _value(setting, policy) for setting in given}
         return [Replaced(s, held[s], now) for s, now in given.items() if held[s] not in (None, now)]
@@ -148,7 +156,11 @@ def report_on(path: str, text: str) -> FileReport:
 
 
 def combined(files: list[FileReport]) -> Imported:
-    """What the files disagree on, and what no policy has room for, stays where it is."""
+    """Combine the files' settings.
+
+    A value on which the files disagree, or for which a policy has no room, is moved to its file's
+    `left` list.
+    """
     values = {(s.setting, s.value) for file in files for s in file.said if s.setting in SINGLE}
     disputed = Counter(setting for setting, _ in values)
     room, counts = ROOM, Counter[Setting]()
@@ -195,7 +207,10 @@ def _rules(held: list[Any], said: list[Said]) -> list[Any]:
 
 
 def _prompts(held: list[Any], said: list[Said]) -> list[Any]:
-    """A second text for the same files joins the first, since a path names its prompt."""
+    """The path prompts to add or extend.
+
+    A new text for the same files is appended to the old one.
+    """
     entries, texts = defaultdict(list), dict[frozenset[str], tuple[str, Text]]()
     for entry in held:
         entries[reach(entry["path"])].append(entry)

@@ -1,4 +1,4 @@
-"""Which lines of one Markdown text another says already, however either is wrapped."""
+"""Compare Markdown texts by sentence, so that importing and publishing never repeat one."""
 
 import re
 from collections.abc import Collection, Iterable, Iterator
@@ -81,7 +81,7 @@ def _sentences_in(text: str) -> frozenset[str]:
 
 
 def unsaid(text: str, *said: Collection[str]) -> str:
-    """The passages with a sentence that is not said, under their headings and lead-ins."""
+    """The part of a text that is not already in `said`, with the headings that it is under."""
     kept, above = list[Passage](), list[Passage]()
     for passage in passages(text):
         while above and above[-1].depth >= passage.depth:
@@ -95,7 +95,7 @@ def unsaid(text: str, *said: Collection[str]) -> str:
 
 
 class Text:
-    """A text to which others are added, as far as it does not say them."""
+    """A prompt that grows as other texts are added to it, without repeating sentences."""
 
     def __init__(self, start: str) -> None:
         self.has_grown = False
@@ -107,9 +107,10 @@ class Text:
         return "".join(self._parts)
 
     def add(self, new: str) -> None:
-        """If most of it is said, it is a revision, and only its news is added.
+        """Add a text, unless all of it is there already.
 
-        Otherwise it is added whole, since a line may mean something else under another heading.
+        If most of it is there, it is a revision, and only its new lines are added. Otherwise it is
+        added whole, because a line may mean something else under another heading.
         """
         if not (news := unsaid(new, self._said)):
             return

@@ -1,4 +1,4 @@
-"""What one file says in a policy's terms, and what it says besides."""
+"""The result of parsing one reviewer's config file, and the helpers that the readers share."""
 
 from collections.abc import Callable, Iterator
 from enum import StrEnum
@@ -17,6 +17,8 @@ MAX_PATTERNS = 4 * MAX_LIST_ITEMS
 
 
 class Setting(StrEnum):
+    """A policy setting that can be imported."""
+
     IGNORE_FILES = "noise_filter.ignore_files"
     MIN_SEVERITY = "noise_filter.min_severity"
     CAP = "noise_filter.max_comments_per_pr"
@@ -31,8 +33,10 @@ SINGLE = Setting.MIN_SEVERITY, Setting.CAP, Setting.STRENGTH
 
 
 class Said(NamedTuple):
+    """One value from a config file, converted to a policy setting."""
+
     source: str
-    """The file's own name for it. Empty for the text of a Markdown file."""
+    """The key in the config file. Empty for the text of a Markdown file."""
     setting: Setting
     value: str | int
     path: str = ""
@@ -40,7 +44,7 @@ class Said(NamedTuple):
 
 
 class Left(NamedTuple):
-    """Something that stays in the team's file only."""
+    """Something in a config file that was not imported, with the reason."""
 
     source: str
     why: str
@@ -51,7 +55,11 @@ Translation = Callable[[str], list[str]]
 
 
 class Reading:
-    """A reader pops each key that it knows. Whatever is still there at the end is named as left."""
+    """Collects what a reader finds in one config file: `said` is imported, and `left` is not.
+
+    A reader calls `pop` for each key that it knows, and passes the value to `exclude` or
+    `instruct`. Keys that nobody pops are reported as not imported.
+    """
 
     def __init__(self, settings: dict[str, Any] | None = None) -> None:
         self.said: list[Said] = []
@@ -61,7 +69,7 @@ class Reading:
 
     @classmethod
     def of_settings(cls, path: str, text: str) -> "Reading":
-        """Without the settings that ocr-web wrote into the file."""
+        """Start reading a YAML, TOML or JSON file. Settings that ocr-web published are skipped."""
         try:
             return cls(SettingsFile(path, text).theirs)
         except ValueError as error:
@@ -113,7 +121,9 @@ class Reading:
     def instruct(
         self, source: str, text: object, glob: object = "**", to: Setting = Setting.INSTRUCTIONS
     ) -> None:
-        """A text for every file is general, and any other is a prompt for its paths."""
+        """Import a text: as general instructions if `glob` matches every file, else as a path
+        prompt.
+        """
         if not isinstance(text, str | None):
             self.leave(source, words.UNKNOWN_VALUE)
         elif text := storable(text or "").replace("\r\n", "\n").strip():
@@ -138,13 +148,13 @@ class Reading:
 
 
 def _names_a_file(text: str) -> bool:
-    """As a rule of ocr may, and as the text that git keeps for a link does."""
+    """Whether a text is only a file name, as an `ocr` rule or a symbolic link's content can be."""
     is_one_word = text.isascii() and len(text.split(maxsplit=1)) == 1
     return is_one_word and text.lower().endswith((".md", ".txt", ".markdown"))
 
 
 def _keys(settings: dict[str, Any]) -> Iterator[str]:
-    """Two levels say enough: `reviews.tools` stands for all the tools."""
+    """The dotted names of the settings, two levels deep, which is enough detail for a report."""
     for key, value in settings.items():
         if isinstance(value, dict):
             yield from (f"{key}.{inner}" for inner in value)

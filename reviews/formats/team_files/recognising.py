@@ -1,4 +1,4 @@
-"""Whose file a copy is, when its name no longer says so."""
+"""Work out which reviewer an uploaded file is for, from its name or its content."""
 
 import re
 from contextlib import suppress

@@ -1,7 +1,7 @@
-"""What is left of a policy for a target, once the team's own files for it have had their say.
+"""Remove from a policy whatever a reviewer's own files already say, before publishing to it.
 
-Nothing remembers an import. The files are read as they are at each publication, so a line that
-the team moves, rewraps or adds by hand is not written a second time either.
+Imports are not remembered. The files are read afresh at each publication, so a line that the team
+moves, rewraps or adds by hand is not repeated either.
 """
 
 import posixpath
@@ -46,7 +46,9 @@ def said_to(target: str, files: Workspace) -> dict[str, list[Said]]:
 
 
 def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
-    """The policy less what the team's files say."""
+    """The policy without the rules and sentences that the team's files for this target already
+    have.
+    """
     said = said_to(target, files)
     if not (everything := [one for some in said.values() for one in some]):
         return policy
@@ -65,7 +67,7 @@ def remainder(policy: Policy, target: str, files: Workspace) -> Policy:
 
 
 def _text(path: str, files: Workspace) -> str:
-    """Many teams link their instructions to one file for all tools, such as AGENTS.md."""
+    """A file's text, following one symbolic link, since many teams link to a shared AGENTS.md."""
     try:
         return files.text(path)
     except IsLink as link:
@@ -88,13 +90,16 @@ def _rules_left(rules: NoiseFilter, said: list[Said]) -> NoiseFilter:
 
 
 def _sentences(said: Iterable[Said]) -> set[str]:
-    """A policy that was read from the repository has a mark in the place of each secret."""
+    """The sentences of the texts, with and without secrets masked, since an import masks them."""
     texts = {str(one.value) for one in said if one.setting in TEXTS}
     return prose.sentences_of(texts | {*map(redact, texts)})
 
 
 def _prompts_left(prompts: Prompts, said: list[Said]) -> Prompts:
-    """A text for all files also says a path's prompt, but not the other way round."""
+    """Remove the sentences that the files already have.
+
+    A sentence in a text for all files also covers a path prompt, but not the other way round.
+    """
     by_path: dict[frozenset[str], list[Said]] = defaultdict(list)
     for one in said:
         if one.path:
@@ -123,7 +128,10 @@ def _sentences_in(prompts: Prompts) -> set[str]:
 
 
 def _near_repeats(whole: Prompts, left: Prompts, said: dict[str, list[Said]]) -> list[str]:
-    """Someone edited an imported sentence on one side. Only they know which side is right."""
+    """Notes about sentences that are nearly the same in the policy and in the team's file.
+
+    Someone probably edited one copy, and only they know which is right.
+    """
 
     def some(sentences: set[str]) -> list[str]:
         short = (s for s in sorted(sentences) if len(s) <= MAX_SENTENCE_CHARS)

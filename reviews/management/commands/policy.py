@@ -15,9 +15,9 @@ from reviews.formats.targets.registry import TARGETS
 from reviews.formats.team_files.importing import FileReport
 from reviews.gateways.files import in_work_tree, read_bytes
 from reviews.management import base
-from reviews.models import Publication, Repository, Tuning
+from reviews.models import Publication, Repository
 from reviews.queries.policy.backtest import backtest
-from reviews.queries.policy.drafts import not_following
+from reviews.queries.policy.drafts import not_following, tuning_of
 from reviews.queries.policy.suggestions import Advice
 from reviews.queries.policy.team_files import paths_by_text
 from reviews.queries.policy.versions import current_text, find_version, versions_of, with_inherited
@@ -218,7 +218,7 @@ class Command(base.Command):
         named, to_default = self.options["target"], self.options["default_branch"]
         targets = named and [name for name in named if name != "none"]
         if self.options["dry_run"]:
-            usual = (Tuning.objects.filter(repo=repo).first() or Tuning()).targets
+            usual = tuning_of(repo).targets
             plan = publish.preview(repo, targets if named else usual, to_default, fetch=True)
             for note in (
                 plan.notes if plan.diffs else ["The default branch has all of this already."]

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 
 from reviews.domain.outcomes.rates import JUDGED, Tally
 from reviews.domain.outcomes.verdicts import Outcome
-from reviews.domain.policy.noise import Facts
+from reviews.domain.policy.noise import Facts, in_repository
 from reviews.domain.policy.schema import NoiseFilter, Policy
 from reviews.domain.policy.suggest import MINED, Past, Suggestion, suggest
 from reviews.domain.wording import counted
@@ -39,6 +39,8 @@ class RuleRow(NamedTuple):
 
 @dataclass
 class Backtest:
+    """The result of a back-test, with its text and JSON forms."""
+
     before: Tally = field(default_factory=Tally)
     """What was shown at the time."""
     after: Tally = field(default_factory=Tally)
@@ -55,7 +57,7 @@ class Backtest:
     filter_id: str = ""
     by_reviewer: Enforcement = field(default_factory=Enforcement)
     enforced: Tally = field(default_factory=Tally)
-    """The part of `held` that will surely not be shown."""
+    """The part of `held` that is certain not to be shown."""
     unstopped: Tally = field(default_factory=Tally)
     """What is shown if no model does what it is only asked."""
     overridden: Tally = field(default_factory=Tally)
@@ -63,7 +65,7 @@ class Backtest:
     dropped: Tally = field(default_factory=Tally)
     """Findings that the filter shows, and that a threshold or cap of their reviewer's drops."""
     beyond: Tally = field(default_factory=Tally)
-    """Those, and the protected findings in ignored files that a key drops."""
+    """`dropped`, plus the protected findings in ignored files that a vendor's key drops."""
     obeyed: Tally = field(default_factory=Tally)
     """What is shown if every model obeys: `after` without `beyond`."""
 
@@ -84,7 +86,10 @@ class Backtest:
         return [RuleRow(rule_id(rule), rule, tally) for rule, tally in self.rules]
 
     def summary(self, quoted: Callable[[str], str] = str) -> str:
-        """`quoted` makes a line that names a reviewer safe for where it goes."""
+        """The main figures as text, for the command, a commit message or a pull request.
+
+        `quoted` escapes each line that contains a reviewer's name.
+        """
         tried, held, sure = self.tried, self.held, self.enforced
         if not tried.findings:
             return "There are no past findings to try it on."
@@ -144,7 +149,7 @@ class Backtest:
         return "\n".join([*lines, self.summary(), *heading, *rules])
 
     def as_json(self) -> dict[str, Any]:
-        """Every list is whole."""
+        """The result for `--json` and the API. Unlike the text, it does not shorten any list."""
         return {
             "accepted_lost": [_named(f) | {"rule": rule} for f, rule in self.lost_findings()],
             "findings": self.tried.findings,
@@ -188,7 +193,10 @@ def replayable(repo: Repository | None) -> Rows:
 def backtest(
     repo: Repository | None, rules: NoiseFilter, targets: Collection[str] | None = None
 ) -> Backtest:
-    """`targets` takes the place of those that the repository has chosen."""
+    """Replay a noise filter on a repository's findings, or on all findings if `repo` is None.
+
+    Pass `targets` to count enforcement for those targets instead of the repository's saved ones.
+    """
     routes = Routes(repo, targets)
     result = Backtest(filter_id=filter_id(rules), by_reviewer=Enforcement(assumed=routes.assumed))
     tallies = {
@@ -226,17 +234,16 @@ def decided_history(repo: Repository | None) -> list[Past]:
     """The latest findings that have a verdict, oldest first."""
     decided = replayable(repo).exclude(outcome=Outcome.OPEN).order_by("-first_seen", "id")
     columns = "id", "outcome", "basis", "reason", "repo_id", *Facts._fields
-    history = [
-        Past(id, outcome, reason if basis in JUDGED else "", Facts(f"{owner} {change}", *rest))
-        for id, outcome, basis, reason, owner, change, *rest in decided.values_list(*columns)[
-            :MINED
-        ]
-    ]
+    history = []
+    for id, outcome, basis, reason, repo_id, *fields in decided.values_list(*columns)[:MINED]:
+        persons_reason = reason if basis in JUDGED else ""
+        facts = in_repository(repo_id, Facts._make(fields))
+        history.append(Past(id, outcome, persons_reason, facts))
     return history[::-1]
 
 
 def suggestions(repo: Repository | None, policy: Policy) -> list[Suggestion]:
-    """Only the proven ones."""
+    """The proven suggestions for a policy. `suggestions.Advice` gives the tentative ones too."""
     return suggest(decided_history(repo), policy)
 
 

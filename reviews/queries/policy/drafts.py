@@ -1,4 +1,8 @@
-"""A draft as it is now: what its editors stored, with the versions and the base saved since."""
+"""Read a policy's draft.
+
+Versions and base policies may have been saved since the draft was last edited. `draft_of` merges
+them into the stored draft each time that it is read.
+"""
 
 from collections.abc import Collection, Mapping
 from contextlib import suppress
@@ -25,11 +29,15 @@ _EDITS = 2**31
 
 
 class Revision(NamedTuple):
-    """Names a draft's text. It changes with each edit, each version and each change to the base."""
+    """Identifies one state of a draft, so that a save can tell whether its page was out of date.
+
+    It changes with each edit, each new version and each change to the base policy. Forms send it as
+    one integer, `number`, which `named` unpacks.
+    """
 
     edits: int
     next_version: int
-    """Above the id of each version that existed, here and in the base. 0 stands for "now"."""
+    """One more than the highest version ID, here or in the base policy. 0 means "now"."""
 
     @classmethod
     def named(cls, number: int) -> Self:
@@ -48,6 +56,8 @@ class Unfinished(NamedTuple):
 
 
 class StoredLayers(BaseModel):
+    """`Layers` in a form that can be stored as JSON."""
+
     base: int | None
     own: StoredOwn
     text: str
@@ -63,6 +73,8 @@ class StoredLayers(BaseModel):
 
 
 class StoredDraft(BaseModel):
+    """The JSON that `Tuning.draft_state` holds."""
+
     start: StoredLayers
     """The saved policy at the time."""
     edited: StoredLayers
@@ -73,7 +85,7 @@ class StoredDraft(BaseModel):
 
 @dataclass(frozen=True)
 class Draft:
-    """With no stored draft, this is the policy that one would start from."""
+    """A draft as the editor shows it. If nobody has edited one, this is the saved policy."""
 
     layers: Layers
     saved: Layers
@@ -84,7 +96,7 @@ class Draft:
     base_problem: str = ""
     unfinished: Unfinished | None = None
     clashes: list[Clash] = field(default_factory=list)
-    """Between the draft, which is "ours" and is what the text holds, and the newest version."""
+    """Conflicts between the draft ("ours") and the newest version. `text` has our values."""
 
     @property
     def text(self) -> str:
@@ -92,7 +104,7 @@ class Draft:
 
     @property
     def valid_text(self) -> str:
-        """What an edit of `text` is compared with."""
+        """The last valid text. An edit of `text` is compared with this to see what changed."""
         return self.unfinished.typed_over if self.unfinished else self.layers.text
 
     @property
@@ -114,13 +126,14 @@ class Draft:
 
 
 def tuning_of(repo: Repository | None) -> Tuning:
+    """The row with a policy's draft and publishing state, or a new unsaved row."""
     return Tuning.objects.filter(repo=repo).first() or Tuning(repo=repo)
 
 
 def drafting(key: str, ids: Collection[str]) -> list[Repository | None]:
-    """The policies whose draft may have one of these entries among its own values.
+    """The repositories whose draft may set one of these entries itself. None is the base policy.
 
-    No YAML is read, so the many drafts that only inherit an entry cost little.
+    No YAML is parsed, so it is cheap to skip the many drafts that only inherit an entry.
     """
     newest_own = PolicyVersion.objects.filter(repo=OuterRef("repo")).values("own")[:1]
     rows = Tuning.objects.exclude(draft="").annotate(own=Subquery(newest_own)).order_by("pk")
@@ -136,13 +149,16 @@ def drafting(key: str, ids: Collection[str]) -> list[Repository | None]:
 
 
 def not_following(repo: Repository | None) -> QuerySet[Tuning]:
-    """Whether this repository is behind the base. For the base, all the repositories that are."""
+    """The rows of repositories that cannot follow the base policy: this one, or all for None."""
     behind = Tuning.objects.exclude(base_problem="").select_related("repo").order_by("repo__name")
     return behind.filter(repo=repo) if repo else behind
 
 
 def draft_of(tuning: Tuning, choices: Choices | None = None, next_version: int = 0) -> Draft:
-    """`next_version` leaves out that version and the later ones, to see an earlier revision."""
+    """The current draft. To see an earlier revision, pass its `next_version`.
+
+    That version and all later ones are then left out.
+    """
     repo = tuning.repo
     before = {"pk__lt": next_version} if next_version else {}
     last = versions_of(repo).filter(**before).first()
@@ -156,7 +172,7 @@ def draft_over(
     base: PolicyVersion | None,
     choices: Choices | None = None,
 ) -> Draft:
-    """The draft, if these are the newest versions of the policy and of the base."""
+    """Merge the stored draft with the newest version and the newest base policy."""
     repo, chosen = tuning.repo, choices or {}
     layers = saved = Layers.of_version(last) if last else _first_layers(repo, base)
     stored, unfinished = stored_draft(tuning), None
@@ -207,7 +223,7 @@ def _first_layers(repo: Repository | None, base: PolicyVersion | None) -> Layers
 
 
 def with_part(text: str, part: Addition) -> str:
-    """Both the policy and the result must be valid."""
+    """Add settings to a policy's text. Raises `UserError` if the text or the result is invalid."""
     policy_file.parse(text)
     data = policy_file.data_of(text)
     added = part(data) if callable(part) else part

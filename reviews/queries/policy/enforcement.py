@@ -19,7 +19,7 @@ NAMED_REVIEWERS = 20
 
 @dataclass
 class Share:
-    """One reviewer's findings that are held back, by the means that does it."""
+    """How many of one reviewer's findings a filter matches, counted by `Means`."""
 
     reviewer: str
     by_means: Counter[str] = field(default_factory=Counter)
@@ -55,6 +55,8 @@ class Share:
 
 @dataclass
 class Enforcement:
+    """For each reviewer, how many of a filter's matches are enforced, only asked or not reached."""
+
     counts: dict[str, Counter[str]] = field(default_factory=lambda: defaultdict(Counter))
     assumed: Mapping[str, str] = field(default_factory=dict)
     """Reviewers' targets that count as published to, since a repository has chosen none yet."""
@@ -73,7 +75,7 @@ class Enforcement:
 
     @property
     def caveats(self) -> list[str]:
-        """What the figures depend on."""
+        """Sentences that state the assumptions behind the figures."""
         means, said = self.total.by_means, []
         needed = {self.assumed.get(s.reviewer) for s in self if s.asked or s.by_means[Means.KEY]}
         if labels := [target.LABEL for name, target in TARGETS.items() if name in needed]:
@@ -103,7 +105,7 @@ class Enforcement:
         return lines
 
     def as_json(self) -> dict[str, dict[str, int]]:
-        """The two figures add up to what is held back, so `advisory` has the unreached too."""
+        """Two counts for each reviewer. `advisory` includes the findings that are not reached."""
         return {
             share.reviewer: {"enforced": share.enforced, "advisory": share.asked + share.unreached}
             for share in self
@@ -113,7 +115,10 @@ class Enforcement:
 def added_by(
     repo: Repository | None, rules: NoiseFilter, changed: Sequence[NoiseFilter]
 ) -> list[Enforcement]:
-    """What each of `changed` holds back that `rules` shows, among the newest findings."""
+    """For each filter in `changed`, what it holds back that `rules` does not.
+
+    Only the newest findings are read, because the Suggestions page compares many filters.
+    """
     if not changed:
         return []
     routes, batches = Routes(repo), newest_rows(repo, NEWEST)

@@ -1,4 +1,4 @@
-"""Further examples for a mute's `like`, from comments that make its point in other words."""
+"""Find other wordings of a comment, to offer as more mutes on "Stop comments like this"."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import islice
@@ -15,6 +15,8 @@ OFFERED = 5
 
 
 class Example(NamedTuple):
+    """One wording, with the findings that a mute with that wording would hold back."""
+
     text: str
     held: Sequence[Finding]
     """All that the mute holds back with this example alone, newest first."""
@@ -31,7 +33,10 @@ def facts_of(findings: Iterable[Finding]) -> list[Facts]:
 def further_examples(
     repo: Repository, rules: NoiseFilter, drafted: NoiseFilter, similar: Sequence[Finding]
 ) -> list[Example]:
-    """The examples of the mutes after the first, and then those that `similar` findings offer."""
+    """The wordings that are already ticked, followed by new ones from the `similar` findings.
+
+    The first mute in `rules` is the person's rule, and the others are the ticked wordings.
+    """
     ticked = rules.mute[1:]
     offered = islice(_offered(rules, drafted, similar), max(0, OFFERED - len(ticked)))
     if not (mutes := [*ticked, *offered]):
@@ -49,7 +54,7 @@ def further_examples(
 def _offered(
     rules: NoiseFilter, drafted: NoiseFilter, similar: Sequence[Finding]
 ) -> Iterator[Mute]:
-    """Each stops a finding that no rule so far does."""
+    """Yield a mute for each similar finding that no earlier mute stops."""
     so_far = [*rules.mute, *drafted.mute]
     for facts in facts_of(finding for finding in similar if not finding.absent):
         if not Sieve(_with(rules, so_far)).reasons([facts])[0]:

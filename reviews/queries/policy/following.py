@@ -1,6 +1,7 @@
-"""Which repositories the team's base has reached, and which follow it.
+"""Find out which repositories have been updated to the newest base policy.
 
-Who waits is read from the policies themselves, never from the jobs, so a lost job loses nothing.
+The answer comes from the policies themselves, not from the job queue. If a job is lost, its
+repository is therefore still found to be waiting.
 """
 
 from dataclasses import dataclass
@@ -14,7 +15,10 @@ from reviews.queries.policy.versions import versions_of
 def next_base(
     tuning: Tuning, last: PolicyVersion | None, base: PolicyVersion | None
 ) -> PolicyVersion | None:
-    """The oldest version of the base that has yet to reach this policy. `waiting` agrees."""
+    """The oldest version of the base policy that this repository has not yet tried to apply.
+
+    `waiting` makes the same test in SQL, so keep the two in step.
+    """
     if not base or tuning.base_tried_id == base.pk:
         return None
     if not (tuning.draft or tuning.base_problem or (last and last.base_id != base.pk)):
@@ -41,11 +45,11 @@ def waiting() -> QuerySet[Repository]:
 
 @dataclass(frozen=True)
 class Spread:
-    """How far the newest base has come."""
+    """The progress of the newest base policy through the repositories, for the Policies page."""
 
     total: int
     waiting: set[int]
-    """The ids of the repositories that it has not reached."""
+    """The IDs of the repositories that have not been updated yet."""
     refusals: dict[str, str]
     """By repository name, why it cannot follow."""
     failures: dict[str, str]

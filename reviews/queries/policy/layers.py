@@ -1,4 +1,4 @@
-"""A policy as a team's base with a repository's own values over it."""
+"""A repository's policy as two layers: the base policy, and its own values on top."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -18,6 +18,8 @@ from reviews.models import PolicyVersion
 
 
 class StoredOwn(BaseModel):
+    """`Own` in a form that can be stored as JSON."""
+
     values: list[tuple[Place, Any]]
     orders: list[tuple[Place, Order]]
 
@@ -35,6 +37,8 @@ def values_of_base(base: PolicyVersion | None) -> Values:
 
 @dataclass(frozen=True)
 class Layers:
+    """A version of the base policy, a repository's own values, and the YAML that they give."""
+
     base: PolicyVersion | None
     own: Own
     text: str
@@ -42,7 +46,9 @@ class Layers:
 
     @classmethod
     def of(cls, text: str, base: PolicyVersion | None, earlier: Own | None = None) -> Self:
-        """From a whole policy. Its own values are those that differ from the base."""
+        """Split a whole policy into layers. Its own values are those that differ from the base
+        policy.
+        """
         return cls(base, Own.of(values_of_base(base), values_in(text), earlier), text)
 
     @classmethod
@@ -58,7 +64,7 @@ class Layers:
         return self._computed(self.base, self.own.without(place))
 
     def on(self, base: PolicyVersion | None) -> "Layers":
-        """The same own values over another base. The result need not be valid."""
+        """Apply the same own values to another base policy. The result may be invalid."""
         if base == self.base:
             return self
         if base and not self.base:
@@ -66,7 +72,11 @@ class Layers:
         return self._computed(base, self.own.keeping_records(self.values, values_of_base(base)))
 
     def _on_first(self, base: PolicyVersion) -> "Layers":
-        """Nobody chose the editor's starting values, so the base takes over those that it has."""
+        """Move onto the first base policy.
+
+        The editor's starter values were nobody's choice, so those that the base policy also has
+        become inherited.
+        """
         values = values_of(layered(*map(policy_file.data_of, (base.text, self.text))))
         usual = values_in(policy_file.STARTER).items()
         chosen = Own({p: value for p, value in self.own.values.items() if (p, value) not in usual})
@@ -76,7 +86,10 @@ class Layers:
         return Layers.of(with_values(self.text, own.over(values_of_base(base))), base, own)
 
     def following(self, base: PolicyVersion | None) -> tuple["Layers", str]:
-        """Over this base if the result is valid. If not, unchanged and with the reason."""
+        """Move onto this base policy if the result is valid.
+
+        Returns the new layers and "", or the unchanged layers and the reason.
+        """
         try:
             policy_file.parse((moved := self.on(base)).text)
         except BadYaml as error:
@@ -91,7 +104,7 @@ class Layers:
         return values_in(self.text)
 
     def is_like(self, other: "Layers") -> bool:
-        """Equal but for the version number that the texts state."""
+        """Whether two policies are the same apart from their version numbers."""
         one, two = (policy_file.with_version_line(side.text, "") for side in (self, other))
         return (self.base, self.own, one) == (other.base, other.own, two)
 
@@ -103,9 +116,9 @@ def join_layers(
     ours_wins: Callable[[Clash], bool] = keep_ours,
     disputed: Collection[Place] = (),
 ) -> tuple[Layers, list[Clash]]:
-    """Both sides' changes to the own values. A change to the base is neither side's.
+    """Merge two sides' changes to the own values. Changes to the base policy are not conflicts.
 
-    The result is over the latest of their bases with which it is valid, if there is one.
+    The result uses the newest of the three base policies with which it is valid, if there is one.
     """
     bases = {side.base for side in (ancestor, ours, theirs)}
     attempts = []
@@ -125,7 +138,11 @@ def join_texts(
     ours_wins: Callable[[Clash], bool] = keep_ours,
     disputed: Collection[Place] = (),
 ) -> tuple[str, list[Clash]]:
-    """The values are joined by their places, and git joins the comments and the layout."""
+    """Merge two edits of a policy's YAML.
+
+    Values are merged by their places. Git's line merge is used only for the comments and the
+    layout.
+    """
     if ancestor in (ours, theirs) and not disputed:
         return theirs if ours == ancestor else ours, []
     sides = ancestor, ours, theirs

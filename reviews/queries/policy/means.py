@@ -1,4 +1,7 @@
-"""By what means a comment that a filter holds back is really kept from people, if by any."""
+"""Work out how each comment that a filter matches would really be stopped, if at all.
+
+This gives the back-test its "Enforced", "Only asked" and "Not reached". Start at `Routes.means`.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
@@ -20,6 +23,8 @@ from reviews.reviewers.roster import current_roster
 
 
 class Means(StrEnum):
+    """How a rule reaches a comment. `ENFORCING` lists the means that are certain to stop it."""
+
     KEY = "key"
     """A key in the reviewer's own settings drops it."""
     GATE = "gate"
@@ -62,7 +67,10 @@ def _unfolded(target: str) -> Means:
 
 
 def _untold(target: str, rules: NoiseFilter, held: Mapping[int, tuple[Facts, str]]) -> list[int]:
-    """Those that only a mute holds back which the target's files lack, as after a renaming."""
+    """The indexes of findings that are matched only by mutes that this target's files leave out.
+
+    This happens, for example, when a mute names a reviewer that the team has renamed.
+    """
     told = mutes_for(rules, target)
     lacking = {f"mute: {mute}" for mute in set(rules.mute).difference(told)}
     if not (doubtful := {n: facts for n, (facts, rule) in held.items() if rule in lacking}):
@@ -72,10 +80,10 @@ def _untold(target: str, rules: NoiseFilter, held: Mapping[int, tuple[Facts, str
 
 
 class Routes:
-    """The ways in which repositories' policies reach their reviewers.
+    """Knows how each repository's policy reaches its reviewers: targets, the gate and moderation.
 
-    `targets` takes the place of each repository's own. One that has never chosen any is taken to
-    publish to every reviewer that has a target.
+    If `targets` is given, it replaces every repository's saved targets. A repository that has never
+    chosen any is assumed to publish to every reviewer that has a target.
     """
 
     def __init__(self, repo: Repository | None, targets: Collection[str] | None = None) -> None:
@@ -102,7 +110,10 @@ class Routes:
         origins: Sequence[Origin],
         held_by: Sequence[str],
     ) -> list[str]:
-        """For each finding. One that the filter shows has none, unless a key drops it anyway."""
+        """The `Means` for each finding. `held_by` has the rule that matches each.
+
+        A finding that the filter shows gets "", unless a reviewer's own key drops it anyway.
+        """
 
         @cache
         def route(name: str, account: str, placement: str, is_reported: bool) -> tuple[str, Means]:
@@ -131,11 +142,12 @@ class Routes:
             asked = [n for n in indexes if result[n] == Means.ASKED]
             for index in _untold(target, rules, {n: (findings[n], held_by[n]) for n in asked}):
                 result[index] = Means.UNREACHED
-            posted = [
-                Posted(findings[n], origin.placement, origin.severity_stated, origin.commit)
-                for n in indexes
-                for origin in [origins[n]]
-            ]
+            posted = []
+            for index in indexes:
+                origin = origins[index]
+                posted.append(
+                    Posted(findings[index], origin.placement, origin.severity_stated, origin.commit)
+                )
             for index, is_dropped in zip(indexes, dropping(target, rules)(posted), strict=True):
                 if is_dropped:
                     result[index] = Means.KEY

@@ -1,8 +1,13 @@
-"""Run a noise filter over past findings. A back-test's counts and its lists both come from here."""
+"""Run a noise filter over past findings.
+
+A back-test's counts and the lists behind them both come from `replay`, so they always agree. This
+code runs on every finding each time that the editor saves, so it avoids the ORM's model objects.
+"""
 
 from collections import defaultdict
 from collections.abc import Container, Iterator, Mapping, Sequence
 from enum import StrEnum
+from operator import itemgetter
 from typing import Any, NamedTuple
 
 from django.db import connection
@@ -25,8 +30,12 @@ from reviews.queries.policy.means import ENFORCING, Means, Origin, Routes
 BATCH = 5000
 # No repository has this id, which stands in a query for each of them in turn.
 _ANY_REPOSITORY = -1
-_COLUMNS = "id", "suppressed", "outcome", "basis", *Facts._fields, *Origin._fields
-_FACTS = slice(4, 4 + len(Facts._fields))
+# What really became of a finding.
+_RECORDED_COLUMNS = "id", "suppressed", "outcome", "basis"
+# One query reads all three groups of columns, and the slices cut each row into those groups.
+_COLUMNS = *_RECORDED_COLUMNS, *Facts._fields, *Origin._fields
+_RECORDED = slice(0, len(_RECORDED_COLUMNS))
+_FACTS = slice(_RECORDED.stop, _RECORDED.stop + len(Facts._fields))
 _ORIGIN = slice(_FACTS.stop, len(_COLUMNS))
 
 
@@ -41,6 +50,7 @@ class Fate(NamedTuple):
     is_unseen: bool
     """Its file is hidden from a reviewer that is given the ignored files."""
     came_true: bool
+    """A production error later matched it."""
     reviewer: str = ""
     means: str = ""
     """A `Means`. For a finding that the filter shows, only a key that drops it anyway."""
@@ -48,22 +58,40 @@ class Fate(NamedTuple):
 
 
 class Group(StrEnum):
+    """A set of findings that the back-test counts.
+
+    Its value is the `show` parameter of its list.
+    """
+
     TRIED = "tried"
+    """Every finding that the filter was run on."""
     BEFORE = "before"
+    """Shown at the time."""
     HELD_BEFORE = "held_before"
+    """Held back at the time."""
     AFTER = "after"
+    """Shown by this filter."""
     HELD = "held"
+    """Held back by this filter, whether or not that is enforced."""
     RETURNED = "returned"
+    """Held back at the time, but shown by this filter."""
     PROTECTED = "protected"
+    """Protected by `always_keep`, but in a file that a vendor's reviewer would skip."""
     FORETOLD = "foretold"
+    """Hidden, although a production error later matched it."""
     ENFORCED = "enforced"
     ASKED = "asked"
     UNREACHED = "unreached"
     UNSTOPPED = "unstopped"
+    """Still shown if no model does what it is only asked."""
     OVERRIDDEN = "overridden"
+    """Protected, but held back by a mute with `override_keep`."""
     DROPPED = "dropped"
+    """Shown by the filter, but dropped by a vendor's key other than for `ignore_files`."""
     BEYOND = "beyond"
+    """Shown by the filter, but dropped by any of a vendor's keys."""
     OBEYED = "obeyed"
+    """Still shown if every model obeys."""
 
     def has(self, fate: Fate) -> bool:
         return {
@@ -87,7 +115,7 @@ class Group(StrEnum):
 
 
 class Verdicts(StrEnum):
-    """The findings above and below the line of each rate."""
+    """A filter by verdict, to list the numerator or the denominator of a rate."""
 
     ANY = ""
     ACCEPTED = "accepted"
@@ -108,6 +136,8 @@ class Verdicts(StrEnum):
 
 
 class Selection(NamedTuple):
+    """Identifies the findings behind one count of a back-test."""
+
     group: Group
     verdicts: Verdicts = Verdicts.ANY
     rule_id: str = ""
@@ -120,7 +150,7 @@ class Selection(NamedTuple):
 
 
 def rule_id(rule: str) -> str:
-    """A rule's own words can be too long for an address."""
+    """A short ID for a rule, because the rule's text can be too long for a URL."""
     return short_id(rule)
 
 
@@ -129,26 +159,32 @@ def filter_id(rules: NoiseFilter) -> str:
 
 
 def tried(repo: Repository | None) -> Rows:
-    """With what was held back at the time. No filter holds back what a person wrote."""
+    """The findings that a back-test replays: those of bots and tools, even if they were held back."""
     rows = Finding.objects.filter(absent=False).exclude(reviewer_kind="human")
     return rows.filter(repo=repo) if repo else rows
 
 
 class Batch:
-    """Findings of one repository, read as `_rows` gives them."""
+    """Some findings of one repository, split into what the filter and `Routes` each need."""
 
     def __init__(self, repo_id: int, rows: Sequence[tuple[Any, ...]]) -> None:
         self.repo_id, self.rows = repo_id, rows
-        # `_make` does the same, with a Python call for each row.
+        # `tuple.__new__` is a faster `_make`, which would cost a Python call for each row.
         self.facts = [tuple.__new__(Facts, row[_FACTS]) for row in rows]
         self.origins = [tuple.__new__(Origin, row[_ORIGIN]) for row in rows]
 
     def held_by(self, sieve: Sieve, dismissed: Container[str]) -> list[str]:
-        indexes = {n for n, row in enumerate(self.rows) if row[0] in dismissed}
+        """For each finding, the rule that holds it back, or "" if the filter shows it."""
+        indexes = {n for n, id in enumerate(self.ids()) if id in dismissed} if dismissed else ()
         return sieve.reasons(self.facts, indexes)
+
+    def ids(self) -> Iterator[str]:
+        return map(itemgetter(_COLUMNS.index("id")), self.rows)
 
 
 class Replay:
+    """Applies one filter to batches of findings."""
+
     def __init__(self, repo: Repository | None, rules: NoiseFilter, routes: Routes) -> None:
         self.rules, self.routes, self.sieve = rules, routes, Sieve(rules)
         self.has_cap = rules.max_nits is not None or rules.max_comments_per_pr is not None
@@ -169,15 +205,22 @@ def replay(
     exported = tuple(exportable(rules.ignore_files))
     is_exported, protects = path_matcher(exported), run.sieve.protects
     matched = set(standing_leads().values_list("finding_id", flat=True))
-    alike: dict[tuple[Any, ...], list[str]] = defaultdict(list)
+    ids_by_fate: dict[tuple[Any, ...], list[str]] = defaultdict(list)
     for batch in _batches(repo, run.has_cap):
         held_by = run.held_by(batch)
         fated = zip(batch.rows, batch.facts, held_by, run.means(batch, held_by), strict=True)
         for row, finding, rule, means in fated:
+            id, was_held, outcome, basis = row[_RECORDED]
             is_unseen = bool(exported) and is_exported(finding.path)
-            how = (finding.reviewer, means, protects(finding)) if means else ("", "", False)
-            alike[rule, *row[1:4], is_unseen, row[0] in matched, *how].append(row[0])
-    yield from ((Fate._make(fate), ids) for fate, ids in alike.items())
+            came_true = id in matched
+            # These two matter only for a finding that a rule or a key matches.
+            reviewer = finding.reviewer if means else ""
+            is_kept = protects(finding) if means else False
+            # The fields of a `Fate`. Building one for each finding would slow the back-test.
+            key = rule, was_held, outcome, basis, is_unseen, came_true, reviewer, means, is_kept
+            ids_by_fate[key].append(id)
+    for fields, ids in ids_by_fate.items():
+        yield Fate._make(fields), ids
 
 
 def _dismissed(repo: Repository | None, *only: Q) -> set[str]:
@@ -200,22 +243,30 @@ def _rows(findings: Rows, *more: str) -> QuerySet[Any]:
 
 
 def held_in(repo: Repository, changes: Sequence[str], sieve: Sieve) -> dict[str, str]:
-    """The rule that `replay` gives each held-back finding of these changes, reading no others."""
+    """Map the ID of each held-back finding on these changes to its rule.
+
+    The result agrees with `replay`, but no other findings are read.
+    """
     findings = tried(repo).filter(change__in=changes)
     batch = Batch(repo.pk, list(_rows(findings)))
     held_by = batch.held_by(sieve, _dismissed(None, Q(finding__in=findings)))
-    return {row[0]: rule for row, rule in zip(batch.rows, held_by, strict=True) if rule}
+    return {id: rule for id, rule in zip(batch.ids(), held_by, strict=True) if rule}
 
 
 def newest_rows(repo: Repository | None, most: int) -> list[Batch]:
     by_repo: dict[int, list[tuple[Any, ...]]] = {}
     for row in _rows(tried(repo).order_by("-first_seen", "id"), "repo_id")[:most]:
-        by_repo.setdefault(row[-1], []).append(row)
-    return [Batch(*pair) for pair in by_repo.items()]
+        repo_id = row[len(_COLUMNS)]
+        by_repo.setdefault(repo_id, []).append(row)
+    return [Batch(repo_id, rows) for repo_id, rows in by_repo.items()]
 
 
 def _batches(repo: Repository | None, has_cap: bool) -> Iterator[Batch]:
-    """A cap needs all of a change at once, so with one a batch is a whole repository."""
+    """Read the findings in batches.
+
+    A comment limit needs all the findings of a change at once. If the filter has one, each batch is
+    a whole repository.
+    """
     # These columns need no conversion, and the ORM's loop would double the time. The query is
     # built once, because building it costs more than a small repository's rows.
     rows = _rows(tried(None).filter(repo=_ANY_REPOSITORY))

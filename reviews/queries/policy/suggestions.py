@@ -3,13 +3,13 @@
 from collections.abc import Iterator, Sequence
 from dataclasses import asdict, dataclass, field
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.utils.translation import gettext as _
 from django.utils.translation import ngettext
 
 from reviews.domain.outcomes.rates import DECIDED
-from reviews.domain.policy.noise import Facts, Sieve
+from reviews.domain.policy.noise import Facts, Sieve, in_repository
 from reviews.domain.policy.schema import NoiseFilter, Policy
 from reviews.domain.policy.suggest import MINED, Suggestion, suggest, with_suggestions
 from reviews.domain.policy.tentative.choosing import tentative
@@ -30,6 +30,8 @@ _OUTCOMES: dict[str, str] = {
 
 @dataclass
 class Entry:
+    """One suggestion, with what the page, the command and the API show beside it."""
+
     suggestion: Suggestion
     shares: Enforcement
     """What it holds back beyond the policy. A prompt cannot be replayed, so it has none."""
@@ -38,7 +40,7 @@ class Entry:
 
     @property
     def outlook(self) -> str:
-        """What would settle a tentative one."""
+        """For a tentative suggestion, sentences that say what it would take to prove it."""
         found = self.suggestion
         return " ".join(_outlook(found)) if isinstance(found, Tentative) else ""
 
@@ -93,8 +95,17 @@ class Entry:
             yield f"Still open: {len(self.waiting):,}, such as {' '.join(self.waiting[:3])}"
 
 
+class _OpenFindings(NamedTuple):
+    ids: Sequence[str]
+    facts: Sequence[Facts]
+
+
 class Advice:
-    """`other` is the draft if `policy` is the saved one, or the reverse."""
+    """All the suggestions for one policy, or the reason why there are none.
+
+    `other` is the draft if `policy` is the saved policy, or the reverse. Tentative suggestions
+    leave out what either already has.
+    """
 
     def __init__(self, repo: Repository | None, policy: Policy, other: Policy) -> None:
         self.repo, self.policy, self.other = repo, policy, other
@@ -106,10 +117,8 @@ class Advice:
         return tentative(self.history, self.policy, self.proven, self.other)
 
     def entries(self, with_tentative: bool) -> list[Entry]:
-        found, rules = (
-            [*self.proven, *(self.tentative if with_tentative else ())],
-            self.policy.noise_filter,
-        )
+        found = [*self.proven, *(self.tentative if with_tentative else ())]
+        rules = self.policy.noise_filter
         filters = {s.id: with_suggestions(rules, [s]) for s in found if "noise_filter" in s.change}
         shares = dict(zip(filters, added_by(self.repo, rules, [*filters.values()]), strict=True))
         return [Entry(one, shares.get(one.id, Enforcement()), self._waiting(one)) for one in found]
@@ -122,18 +131,23 @@ class Advice:
         return [id for id, reason in zip(ids, Sieve(rules).reasons(facts), strict=True) if reason]
 
     @cached_property
-    def _open(self) -> tuple[Sequence[str], Sequence[Facts]]:
-        """Those that the policy shows. A verdict on another tells a suggestion nothing."""
+    def _open(self) -> _OpenFindings:
+        """The IDs and facts of the open findings that the policy shows.
+
+        Only a verdict on one of these can help to settle a suggestion.
+        """
         queue = (triage_queue() & tried(self.repo)).order_by("-first_seen", "id")
-        rows = [*queue.values_list("id", "repo_id", *Facts._fields)[:MINED]]
-        facts = [Facts(f"{owner} {change}", *rest) for _id, owner, change, *rest in rows]
+        ids, facts = [], []
+        for id, repo_id, *fields in queue.values_list("id", "repo_id", *Facts._fields)[:MINED]:
+            ids.append(id)
+            facts.append(in_repository(repo_id, Facts._make(fields)))
         held_by = Sieve(self.policy.noise_filter).reasons(facts)
         shown = [index for index, reason in enumerate(held_by) if not reason]
-        return [rows[index][0] for index in shown], [facts[index] for index in shown]
+        return _OpenFindings([ids[n] for n in shown], [facts[n] for n in shown])
 
     @property
     def has_open(self) -> bool:
-        return bool(self._open[0])
+        return bool(self._open.ids)
 
     @cached_property
     def silence(self) -> Silence:
@@ -154,7 +168,7 @@ class Advice:
     def _more_verdicts(self) -> Iterator[str]:
         if self.silence.cause not in (Cause.TOO_FEW, Cause.FEW_REQUESTS):
             return
-        if count := len(self._open[0]):
+        if count := len(self._open.ids):
             yield ngettext(
                 "%(count)s finding is waiting for a verdict in triage.",
                 "%(count)s findings are waiting for a verdict in triage.",

@@ -1,4 +1,4 @@
-"""Where in a repository the files are that someone has passed copies of."""
+"""Recognise an uploaded file as a copy of a reviewer's config file in the repository."""
 
 from contextlib import suppress
 
@@ -10,7 +10,10 @@ from reviews.queries.clones import existing_clone, tracked_files
 
 
 def paths_by_text(repo: Repository | None) -> dict[str, str]:
-    """The reviewers' files on the default branch, by their trimmed texts, less their secrets."""
+    """Map the text of each reviewer's file on the default branch to its path.
+
+    The texts are trimmed, and their secrets are masked.
+    """
     if repo and (clone := existing_clone(repo)):
         paths = {sha: path for path, sha in tracked_files(repo).items() if target_at(path)}
         with suppress(GitError):

@@ -1,9 +1,12 @@
-"""Look versions up, and say where each repository stands."""
+"""Look up a policy's versions, and work out whether each repository's policy is live.
+
+Throughout, a `repo` of None means the base policy.
+"""
 
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from django.db.models import Max, QuerySet
+from django.db.models import Count, Max, QuerySet
 
 from reviews.domain.errors import UserError
 from reviews.domain.findings.identity import digest
@@ -31,6 +34,17 @@ def live_number(repo: Repository) -> int | None:
     return Tuning.objects.filter(repo=repo).values_list("live__number", flat=True).first()
 
 
+def live_numbers() -> dict[str, int]:
+    """The number of each live version, by the name of its repository."""
+    return dict(Tuning.objects.exclude(live=None).values_list("repo__name", "live__number"))
+
+
+def held_back_by_version(repo: Repository) -> dict[Any, int]:
+    """How many of a repository's findings were held back under each version number."""
+    held = repo.findings.filter(suppressed=True).values_list("policy_version")
+    return dict(held.annotate(Count("pk")))
+
+
 def count_live(repos: QuerySet[Repository]) -> int:
     """How many of these repositories have a policy on their default branch."""
     return Tuning.objects.filter(repo__in=repos).exclude(live=None).count()
@@ -48,15 +62,16 @@ def find_version(repo: Repository | None, number: int | None = None) -> PolicyVe
 
 
 def current_text(repo: Repository | None) -> str:
-    """The newest version, else the team's, else a policy with no rules."""
+    """The YAML of the newest version, else of the base policy, else of an empty policy."""
     version = newest(repo) or newest(None)
     return version.text if version else policy_file.BLANK
 
 
 def with_inherited(repo: Repository | None, text: str) -> str:
-    """The policy that a file gives. It is what is back-tested, and what is saved.
+    """Complete a user's policy file with the settings that it inherits from the base policy.
 
-    A file inherits what it leaves out, unless it is a copy of a version that removed it.
+    Both saving and back-testing a file use this. The file inherits whatever it leaves out, unless
+    it is a copy of a version that removed that entry.
     """
     text, base = policy_file.tidy(text), newest(None) if repo else None
     modes = tuple(policy_file.parse(base.text).modes) if base else ()
@@ -78,7 +93,7 @@ def diff_of(before: str, after: str, name: str) -> str:
 
 
 class Dispute(NamedTuple):
-    """A value is None where that side removed it."""
+    """One setting that was changed both in ocr-web and in git. None means it was removed."""
 
     key: str
     ours: str | None
@@ -87,6 +102,8 @@ class Dispute(NamedTuple):
 
 @dataclass(frozen=True)
 class Standing:
+    """The publishing status of one repository's policy: draft, proposed, live or drifted."""
+
     repo: Repository
     tuning: Tuning
     newest: PolicyVersion | None
@@ -112,7 +129,11 @@ class Standing:
 
     @property
     def conflict_id(self) -> str:
-        """A choice names this, so that it never overrules a value that nobody has seen."""
+        """An ID that changes whenever the conflict does.
+
+        A person's choice is sent with this ID, so it cannot overrule a value that they have not
+        seen.
+        """
         return digest(sorted(self.tuning.conflict.items()), self.newest and self.newest.pk)
 
     @property
@@ -150,6 +171,8 @@ def _written(value: Any) -> str | None:
 
 
 def standings(repos: list[Repository]) -> list[Standing]:
+    """The `Standing` of each repository, in three queries."""
+
     def latest(rows: QuerySet[Any]) -> QuerySet[Any]:
         by_repo = rows.filter(repo__in=repos).order_by().values("repo")
         ids: QuerySet[Any] = by_repo.annotate(n=Max("pk")).values("n")

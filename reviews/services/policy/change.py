@@ -27,21 +27,24 @@ from reviews.services import audit
 T = TypeVar("T")
 
 MAX_NOTE_CHARS = 500
-# Each attempt that fails does so because another one succeeded.
+# An attempt fails only when someone else's change succeeds, so retries always make progress.
 MAX_ATTEMPTS = 50
 
 _TUNING_FIELDS = [field.attname for field in Tuning._meta.fields if not field.primary_key]
 
 
 def locked_tuning(repo: Repository | None) -> Tuning:
-    """Call this inside a transaction. All changes to one policy then happen one at a time."""
+    """Lock a policy's row, so that changes to it happen one at a time. Needs a transaction."""
     if repo is None:
         current.demand_everything()
     return Tuning.objects.select_for_update().get_or_create(repo=repo)[0]
 
 
 class PolicyChange:
-    """One policy as it was read, and what is to be written. Change `tuning` in place."""
+    """A pending change to one policy: what was read from the database, and what is to be written.
+
+    Edit `tuning` in place and call `add` for new versions. Nothing is stored until `write`.
+    """
 
     def __init__(self, repo: Repository | None) -> None:
         self.repo, self.tuning, self.last = repo, tuning_of(repo), newest(repo)
@@ -56,7 +59,7 @@ class PolicyChange:
         return draft_over(self.tuning, self.last, self.base, choices)
 
     def saved_layers(self) -> Layers:
-        """With no version yet, the repository has no values of its own."""
+        """The newest version's layers. With no version yet, everything is inherited."""
         if self.last:
             return Layers.of_version(self.last)
         return Layers.of(self.base.text if self.base else policy_file.BLANK, self.base)
@@ -92,12 +95,13 @@ class PolicyChange:
             self.add_over_base(self.saved_layers(), author, f"Follow base policy {self.base}")
 
     def amend(self, version: PolicyVersion, **fields: Any) -> None:
+        """Change fields of a version now, and save them when the change is written."""
         for name, value in fields.items():
             setattr(version, name, value)
         self.on_write.append(lambda: version.save(update_fields=list(fields)))
 
     def follow(self, base: PolicyVersion | None, author: str) -> None:
-        """Compute the policy from this base. If that is not valid, mark the repository."""
+        """Recompute the policy from this base policy, or record why that is not valid."""
         if not self.repo:
             return
         tuning, last, problem = self.tuning, self.last, ""
@@ -122,7 +126,10 @@ class PolicyChange:
         return now == (self._tuning_read, self._last_read, self.base and self.base.pk)
 
     def write(self) -> bool:
-        """False, with nothing written, if the policy has changed since it was read."""
+        """Store the change in one transaction.
+
+        Returns False, and writes nothing, if someone else has changed the policy since it was read.
+        """
         if not (self.added or self.on_write) and _fields_of(self.tuning) == self._tuning_read:
             return self.is_current()
         with transaction.atomic():
@@ -143,7 +150,11 @@ def _fields_of(tuning: Tuning) -> dict[str, Any]:
 
 
 def changing(repo: Repository | None, work: Callable[[PolicyChange], T]) -> T:
-    """Do the work and write what it changed. It may run more than once, so it must not write."""
+    """Run `work` on a policy and store the result, retrying if someone else changed it meanwhile.
+
+    `work` may run more than once, so it must not write to the database. It can add writes to
+    `change.on_write`.
+    """
     if repo is None:
         current.demand_everything()
     for _attempt in range(MAX_ATTEMPTS):
@@ -160,9 +171,9 @@ def changing(repo: Repository | None, work: Callable[[PolicyChange], T]) -> T:
 
 
 def up_to_date(repo: Repository | None) -> PolicyChange:
-    """The policy, once it has followed each version of the base that had not reached it.
+    """Read a policy, after applying any versions of the base policy that it has missed.
 
-    They are followed one by one, so the result does not depend on how long they waited.
+    They are applied one by one, so the result does not depend on how long they waited.
     """
     while True:
         change = PolicyChange(repo)

@@ -1,4 +1,4 @@
-"""The one draft of each policy, which its editors share."""
+"""Edit a policy's draft, and save it as a version. Each policy has one draft, which is shared."""
 
 from collections.abc import Collection
 from dataclasses import dataclass, field, replace
@@ -28,11 +28,14 @@ from reviews.services.policy.versions import saving
 
 
 class StaleDraft(UserError):
-    pass
+    """The draft has changed since the person opened it."""
 
 
 class Clashing(StaleDraft):
-    """Nothing was stored. The edit can be sent again with a choice for each clash."""
+    """An edit conflicts with someone else's, and was not stored.
+
+    Send the edit again with a choice for each of `clashes`.
+    """
 
     def __init__(self, clashes: list[Clash], said: str) -> None:
         super().__init__(said)
@@ -59,7 +62,7 @@ def open_draft(repo: Repository | None) -> tuple[str, int]:
 
 
 def drafted_policy(repo: Repository | None) -> Policy:
-    """While the draft is not valid, the saved policy stands for it."""
+    """The draft as a `Policy`. If the draft's YAML is invalid, the saved policy instead."""
     try:
         return policy_file.parse(open_draft(repo)[0])
     except UserError:
@@ -76,7 +79,7 @@ def _changed_by(tuning: Tuning) -> str:
 
 
 def _store(change: PolicyChange, draft: Draft | None, author: str) -> None:
-    """A draft that is back to the saved policy is no draft."""
+    """Put a draft into the change. A draft that equals the saved policy is cleared instead."""
     tuning, kept = change.tuning, draft if draft and draft.has_edits else None
     tuning.draft = kept.text if kept else ""
     tuning.draft_state = kept.stored().model_dump_json() if kept else ""
@@ -132,7 +135,7 @@ def _edited(draft: Draft, edit: Edit) -> tuple[Draft, list[Clash]]:
 
 
 def draft_at(repo: Repository | None, revision: int) -> Draft:
-    """What was shown at a revision. It is not known any more once someone has edited the draft."""
+    """The draft as it was at a revision. Raises `StaleDraft` if someone has edited it since."""
     _check(tuning := up_to_date(repo).tuning, revision)
     return draft_of(tuning, next_version=Revision.named(revision).next_version)
 
@@ -145,6 +148,7 @@ def save_draft(repo: Repository | None, text: str, revision: int, author: str) -
 
 
 def _finished(change: PolicyChange) -> Draft:
+    """The current draft. Raises `UserError` if its YAML is invalid."""
     draft = change.draft()
     if fault := policy_file.fault_of(draft.text):
         raise UserError(_("First repair the draft's YAML: %(fault)s") % {"fault": fault})
@@ -216,7 +220,7 @@ def reset_to_base(repo: Repository, place: Place, author: str) -> Draft:
 
 
 def discard_draft(repo: Repository | None, revision: int, author: str) -> None:
-    """`restore_draft` takes this back."""
+    """Throw the draft away, keeping a copy so that `restore_draft` can bring it back."""
 
     def work(change: PolicyChange) -> None:
         _check(change.tuning, revision)

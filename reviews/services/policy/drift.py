@@ -20,7 +20,11 @@ from reviews.services.policy.readback import tips
 
 
 def measure_drift(repo: Repository, progress: Progress = silent) -> None:
-    """Call this after `read_policy`. A team that has never published keeps its files itself."""
+    """Record which published files differ from what the policy would write now.
+
+    Call this after `read_policy`. A repository that has never been published to is skipped, because
+    its team maintains the files by hand.
+    """
     published = repo.publications.exclude(commit="").select_related("version").first()
     if not published or not (clone := existing_clone(repo)):
         return

@@ -1,4 +1,4 @@
-"""Work out what publishing would commit, from the clone as it is."""
+"""Work out the commit that publishing would make, without fetching or pushing anything."""
 
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
@@ -24,9 +24,15 @@ BOM = "\ufeff"
 
 @dataclass(frozen=True)
 class Plan:
+    """A commit that is ready to be made: its branch, parents and tree, and the diffs to show.
+
+    The Publish page previews a plan, and `publish.push` carries it out. `notes` has the warnings
+    for the person who publishes.
+    """
+
     branch: str
     parents: list[str]
-    """The branch's tip first."""
+    """The commit's parents, with the tip of `branch` first."""
     tree: str
     has_commit: bool
     """False when the branch holds all of it already."""
@@ -36,6 +42,7 @@ class Plan:
 
     @property
     def digest(self) -> str:
+        """A hash of the changes, to check that what is pushed is what the person previewed."""
         return digest(self.branch, sorted(self.diffs.items()))
 
 
@@ -46,6 +53,8 @@ def plan(
     targets: Collection[str],
     to_default: bool,
 ) -> Plan:
+    """Plan the commit that publishes a policy version with its targets' files."""
+
     def write(files: Workspace) -> None:
         files.write(PATH, version.text)
         write_targets(policy_file.parse(version.text), targets, files)
@@ -62,9 +71,11 @@ def plan_files(
     to_default: bool = False,
     read_back: Collection[str] = (),
 ) -> Plan:
-    """The tree is the default branch's, with people's commits on our branch, and then our files.
+    """Plan a commit with the files that `write` puts into a workspace.
 
-    Their changes to the files in `read_back` are left out.
+    The tree starts as the default branch's. Changes that people committed to our branch are applied
+    next, and then the files from `write`. People's changes to the paths in `read_back` are skipped,
+    because the caller has already merged those.
     """
     default, ours = tips(repo, clone, branch)
     if not default:
@@ -121,6 +132,7 @@ def _carried_over(
     branch: str,
     read_back: Collection[str],
 ) -> dict[str, Entry | None]:
+    """The files that people changed on our branch, merged with the default branch's changes."""
     paths = writing.paths_changed_by_others(clone, default, ours).difference(read_back)
     base = graph.merge_base(clone, ours, default) if paths else ""
     if not paths:
@@ -168,7 +180,10 @@ def _tidy(text: str) -> str:
 
 
 def _like(old: str, new: str) -> str:
-    """With the old file's byte-order mark and line ends. Where those are mixed, each stays."""
+    """Give the new text the old file's byte-order mark and line endings.
+
+    If the old file mixes line endings, each line keeps the ending that it had.
+    """
     before = lines_of(old.removeprefix(BOM))
     lines = lines_of(new.replace("\n", "\r\n") if 2 * old.count("\r\n") > old.count("\n") else new)
     if 0 < old.count("\r\n") < old.count("\n"):

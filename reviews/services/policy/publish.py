@@ -1,4 +1,8 @@
-"""Push a version to its repository. Nothing but `push` ever writes to a source."""
+"""Publish a policy version to its repository.
+
+`request` queues a publication, and `publish_pending` carries it out, usually in a worker. `push` is
+the only function that writes to a git source.
+"""
 
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -29,12 +33,12 @@ from reviews.services.policy.readback import BRANCH, read_policy
 
 State = Publication.State
 
-# Each takes some ten queries, and they share one transaction.
+# Publications queued in one transaction. Each takes about ten queries.
 _REQUESTS_AT_ONCE = 20
 
 
 class Wish(NamedTuple):
-    """The arguments of `request` that differ from one repository to the next."""
+    """One repository's part of a request to publish. The fields are arguments of `request`."""
 
     repo: Repository
     targets: Collection[str] | None
@@ -71,13 +75,18 @@ def _read_back(repo: Repository) -> None:
 def preview(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool = False
 ) -> Plan:
+    """Plan a publication without pushing it."""
     return planned(repo, targets, to_default, fetch)[1]
 
 
 def planned(
     repo: Repository, targets: Collection[str], to_default: bool, fetch: bool
 ) -> tuple[PolicyVersion, Plan]:
-    """With the version, because a newer one may be saved before the plan is carried out."""
+    """Plan a publication of the newest version.
+
+    The version is returned with the plan, because a newer one may be saved before the plan is
+    pushed.
+    """
     check_source(repo)
     if fetch or not existing_clone(repo):
         with repository_lock(repo):
@@ -134,7 +143,7 @@ def request_each(wishes: Sequence[Wish], actor: str) -> list[str]:
 def _ask(
     change: PolicyChange, wish: Wish, actor: str, is_operator: bool, queued: list[Publication]
 ) -> None:
-    """The publication joins `queued` when the change is written."""
+    """Add a publication to the change. It is appended to `queued` once the change is written."""
     check_source(repo := wish.repo)
     tuning = change.tuning
     if wish.to_default and not (tuning.push_to_default or is_operator):
@@ -174,7 +183,7 @@ def allow_default_branch(repo: Repository, allowed: bool, actor: str) -> None:
 
 
 def publish_pending(repo: Repository, progress: Progress = silent) -> None:
-    """Safe to repeat: what the source has already is not committed again."""
+    """Push the repository's queued publications. Safe to call twice: nothing is committed again."""
     with repository_lock(repo):
         repo.refresh_from_db()
         for publication in repo.publications.filter(state=State.PENDING):
@@ -228,7 +237,7 @@ def push(repo: Repository, made: Plan, message: str, actor: str) -> str:
 
 
 def propose(repo: Repository, branch: str, title: str, body: str) -> str:
-    """Open or update the branch's pull request. Returns its address, or nothing with no forge."""
+    """Open or update the branch's pull request. Returns its URL, or "" if there is no forge."""
     if not repo.forge:
         return ""
     with calling(repo.forge, forge_client) as forge:

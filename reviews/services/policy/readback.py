@@ -1,4 +1,4 @@
-"""Read the policy file out of a repository: edits made there come back as versions."""
+"""Read the policy file from git during a sync, to see what is live and to import people's edits."""
 
 from functools import partial
 from pathlib import Path
@@ -30,14 +30,14 @@ MAX_PAST_VERSIONS = 100
 
 
 def tips(repo: Repository, clone: Path, branch: str = BRANCH) -> tuple[str, str]:
-    """Of the default branch and of ours. Empty for one that does not exist."""
+    """The commits at the tips of the default branch and of `branch`. "" if it does not exist."""
     names = git.HEADS + repo.main_branch, git.HEADS + branch
     found = git.refs(clone, *names)
     return found.get(names[0], ""), found.get(names[1], "")
 
 
 def text_in(clone: Path, blob: objects.Object) -> str:
-    """Of a committed policy file. One that is too large is refused before it is read."""
+    """The text of a committed policy file. A file that is too large is refused unread."""
     if blob.size > 4 * yaml_text.MAX_CHARS:
         raise UserError("The file is too large.")
     [(_, data)] = objects.contents(clone, [blob])
@@ -45,6 +45,7 @@ def text_in(clone: Path, blob: objects.Object) -> str:
 
 
 def read_policy(repo: Repository, progress: Progress = silent) -> None:
+    """Record which versions are live and proposed, and save any edit made in git as a version."""
     if not (clone := existing_clone(repo)):
         return
     default, ours = (f"{tip}:{PATH}" if tip else "" for tip in tips(repo, clone))
@@ -64,6 +65,8 @@ def read_policy(repo: Repository, progress: Progress = silent) -> None:
 
 
 class _Reader:
+    """Matches the policy file's commits to stored versions, and adds versions for new texts."""
+
     def __init__(self, repo: Repository, change: PolicyChange, clone: Path) -> None:
         self.repo, self.change, self.tuning, self.clone = repo, change, change.tuning, clone
         self._live: set[int] = set()
@@ -138,7 +141,9 @@ class _Reader:
         ours: PolicyVersion,
         edit: PolicyVersion,
     ) -> None:
-        """What was saved here since the file's version must not be lost under the edit."""
+        """Merge an edit from git with the versions saved in ocr-web meanwhile, or record a
+        conflict.
+        """
         mine, theirs = Layers.of_version(ours), Layers.of_version(edit)
         joined, clashes = join_layers(ancestor, mine, theirs)
         keys = [clash.name for clash in clashes]
@@ -157,7 +162,7 @@ class _Reader:
 
 
 def attribute_versions(repo: Repository, progress: Progress) -> None:
-    """A run that names no version belongs to the one in the repository at its commit."""
+    """Give each run and finding that names no policy version the version at its commit."""
     clone, tuning = existing_clone(repo), Tuning.objects.filter(repo=repo).first()
     if not clone or not tuning or not tuning.blobs:
         return

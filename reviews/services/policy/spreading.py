@@ -1,7 +1,7 @@
-"""Bring a new version of the team's base to the repositories, one repository at a time.
+"""Apply a new version of the base policy to the repositories, one repository at a time.
 
-Whatever reads or changes a repository's policy calls `reach` first, so it never has to wait for
-the repository's job, and gives the same result as if the job had run.
+Background jobs do this, but nothing has to wait for them. Code that reads or changes a repository's
+policy calls `reach` first, which does the job's work if it has not run yet.
 """
 
 from django.db import IntegrityError
@@ -16,7 +16,7 @@ from reviews.services.policy.change import up_to_date
 
 
 def reach(repo: Repository | None, progress: Progress = silent) -> None:
-    """Safe to repeat. It writes only if a version of the base has yet to reach the repository."""
+    """Bring one repository up to date with the base policy. Writes nothing if it already is."""
     if repo:
         up_to_date(repo)
 
@@ -37,7 +37,7 @@ def enqueue_waiting() -> None:
 
 
 def schedule_leftovers() -> None:
-    """Repositories whose job failed, or that an interrupted command did not reach."""
+    """Queue a job for each repository that a failed job or an interrupted command left behind."""
     now = timezone.now()
     is_fresh = Q(finished_at__range=(now - jobs.RETRY_AFTER, now + jobs.RETRY_AFTER))
     recent = Job.objects.filter(Q(finished_at=None) | is_fresh, kind=Job.Kind.FOLLOW)

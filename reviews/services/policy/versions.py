@@ -1,7 +1,7 @@
-"""Save versions of a repository's policy, or of the team's base.
+"""Save versions of a repository's policy, or of the base policy if `repo` is None.
 
-A new version of the base reaches every repository before the call returns. With `in_background`,
-the call queues a job for each repository instead.
+By default, a new version of the base policy is applied to every repository before the call returns.
+With `in_background`, the call queues a job for each repository instead.
 """
 
 from collections.abc import Callable
@@ -28,7 +28,7 @@ __all__ = ["MAX_NOTE_CHARS", "locked_tuning"]
 def saving(
     repo: Repository | None, work: Callable[[PolicyChange], PolicyVersion], in_background: bool
 ) -> PolicyVersion:
-    """As `changing`, for work that may add a version of the base."""
+    """Run `work` as `changing` does. If it saves the base policy, update the repositories too."""
 
     def with_jobs(change: PolicyChange) -> PolicyVersion:
         version = work(change)
@@ -63,7 +63,7 @@ def add_version(
 def set_policy(
     repo: Repository | None, text: str, author: str, note: str = "", in_background: bool = False
 ) -> PolicyVersion:
-    """Save a file as the next version, over the team's base. It settles any conflict."""
+    """Save a file as the next version, on top of the base policy. This ends any open conflict."""
 
     def work(change: PolicyChange) -> PolicyVersion:
         whole, last = with_inherited(repo, text), change.last
@@ -91,6 +91,8 @@ def extend_policy(
 
 
 class Import(NamedTuple):
+    """The result of `import_files`."""
+
     version: PolicyVersion
     is_new: bool
     """False when the newest version had all of it already."""
@@ -116,7 +118,7 @@ def import_files(repo: Repository | None, given: Given, author: str) -> Import:
 
 
 def roll_back(version: PolicyVersion, author: str, in_background: bool = False) -> PolicyVersion:
-    """Go back to a version's own values. The team's base stays as it is now."""
+    """Save a new version with an earlier version's own values and the current base policy."""
 
     def work(change: PolicyChange) -> PolicyVersion:
         version.refresh_from_db()
@@ -184,7 +186,7 @@ def resolve_conflict(
 
 
 def follow_base(repo: Repository, author: str) -> None:
-    """As `catch_up`, and a repository with no version gets the base as its first."""
+    """Bring a repository up to date with the base policy, giving it a first version if needed."""
 
     def work(change: PolicyChange) -> None:
         change.start_from_base(author)
@@ -194,18 +196,19 @@ def follow_base(repo: Repository, author: str) -> None:
 
 
 def catch_up(repo: Repository, author: str) -> None:
-    """Compute the policy from the newest base. If that is not valid, mark the repository."""
+    """Recompute the policy from the newest base policy, or record why that is not valid."""
     changing(repo, lambda change: change.follow(change.base, author))
 
 
 def _settling(change: PolicyChange, layers: Layers, author: str, note: str) -> PolicyVersion:
+    """Add a version that ends any open conflict. The version keeps the conflict, for undoing."""
     version = change.add_over_base(layers, author, note)
     version.ended_conflict, change.tuning.conflict = change.tuning.conflict or None, {}
     return version
 
 
 def _queued(conflict: Data, earlier: Data) -> Data:
-    """Conflicts are resolved newest first."""
+    """Put an earlier conflict behind the open ones, because the newest is resolved first."""
     if not conflict:
         return earlier
     return conflict | {"earlier": _queued(conflict.get("earlier", {}), earlier)}

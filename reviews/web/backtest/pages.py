@@ -1,4 +1,4 @@
-"""One count of a back-test, as a list."""
+"""The page that lists the findings behind one count of a back-test."""
 
 from typing import Any
 

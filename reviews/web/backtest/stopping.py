@@ -43,7 +43,7 @@ class Start(NamedTuple):
 
 
 def _starts(finding: Finding) -> list[Start]:
-    """The narrowest first."""
+    """The ready-made mutes that the page offers for a finding, the narrowest first."""
     by, folder = {"reviewer": finding.reviewer}, str(PurePosixPath(finding.path).parent)
     starts = [Start(_("The same rule"), by | {"rule": finding.rule})] if finding.rule else []
     starts.append(Start(_("Similar wording"), by | {"like": opening_of(finding.message)}))
@@ -59,7 +59,7 @@ def _typed(form: MuteForm) -> dict[str, str]:
 
 
 def _ticked(examples: list[str], mute: Data) -> list[str]:
-    """The further examples. A rule with no example of its own already covers every wording."""
+    """The other wordings that the person ticked. They apply only to a mute that has `like`."""
     if "like" not in mute:
         return []
     openings = dict.fromkeys(one_line(opening_of(text)).strip() for text in examples[:OFFERED])
@@ -120,7 +120,7 @@ def _addition(mute: Data, also: list[str]) -> Data:
 def _send(
     request: HttpRequest, finding: Finding, mute: Data, also: list[str]
 ) -> HttpResponse | None:
-    """Only a mute whose back-test the person has seen goes into the draft."""
+    """Add the mute to the draft, if the person pressed Add and has seen this mute's back-test."""
     if "add" not in request.POST:
         return None
     if request.POST.get("tested") != short_id(_addition(mute, also)):

@@ -1,4 +1,7 @@
-"""What a back-test tried, as its lists' addresses name it: a draft, version, offer or mute."""
+"""Name a back-tested filter in a URL, so that the list behind a count replays the same filter.
+
+The filter can be that of the draft, a version, an import offer or a single mute.
+"""
 
 import json
 from collections.abc import Collection, Mapping, Sequence
@@ -18,6 +21,8 @@ NO_TARGETS = "none"
 
 
 class Subject(NamedTuple):
+    """What to back-test: a filter, and the targets to assume. None means the saved targets."""
+
     rules: NoiseFilter
     targets: list[str] | None = None
 
@@ -41,12 +46,16 @@ def mute_subject(repo: Repository, mute: Data, also: Sequence[str] = ()) -> dict
 def version_subject(
     repo: Repository, version: PolicyVersion, targets: Collection[str]
 ) -> dict[str, str]:
-    """A repository that has no version yet publishes the base, which is also its draft."""
+    """The URL parameters for a version.
+
+    An unsaved first version gets no number. It is a copy of the base policy, so the draft is used.
+    """
     number = str(version.number) if version.pk else ""
     return {"repo": repo.name, "version": number, "targets": ",".join(targets) or NO_TARGETS}
 
 
 def named_subject(repo: Repository | None, given: Mapping[str, str]) -> Subject:
+    """The filter and targets that a URL's parameters name."""
     if repo and (files := given.get("offer")):
         offer = offer_for(repo, files.split(","))
         return Subject(offer.rules, offer.targets)

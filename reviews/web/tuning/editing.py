@@ -1,7 +1,8 @@
-"""One person's visit to the editor: what their page was loaded from, and what they changed.
+"""Load and save the editor's forms without overwriting other people's changes.
 
-The page carries the policy that its fields were filled from. Their edit is whatever differs from
-that, so it can be applied over anything that happened since, however long the page was open.
+The page carries a hidden copy of the policy that its fields were filled from. A person's edit is
+whatever differs from that copy. It can therefore be applied on top of anything that has happened
+since, however long the page was open.
 """
 
 from contextlib import suppress
@@ -26,6 +27,8 @@ _CHOICE = "choice-"
 
 
 class Loaded(BaseModel):
+    """The hidden copy of the policy that a page's fields were filled from."""
+
     text: str
     """Always a valid policy."""
     unfinished: str | None = None
@@ -50,11 +53,11 @@ def _loaded_from(draft: Draft) -> Loaded:
 
 
 class Editing:
-    """After `open` or `save`, the attributes say what the page shows."""
+    """Handles one request to the editor. Call `open` or `save`, then render its attributes."""
 
     sheet: Sheet
     loaded: Loaded | None
-    """None after a request that did not say, and could not be saved."""
+    """None if the request did not say which policy it was filled from, and so was not saved."""
 
     def __init__(self, repo: Repository | None, name: str) -> None:
         self.repo, self.name = repo, name if name in SHEETS else "filter"
@@ -105,7 +108,7 @@ class Editing:
             self._catch_up()
 
     def _loaded(self, posted: QueryDict) -> Loaded:
-        """A script may name only the revision."""
+        """The policy that the form was filled from. A script may send only the revision instead."""
         with suppress(ValidationError):
             loaded = Loaded.model_validate_json(posted.get("loaded", ""))
             if not policy_file.fault_of(loaded.text):

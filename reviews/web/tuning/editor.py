@@ -114,6 +114,7 @@ def _shown(request: HttpRequest, editing: Editing, no_version: str = "") -> Http
 
 
 def _proof(repo: Repository | None, text: str, sheet: str) -> dict[str, Any]:
+    """The context for the panel beside the form: a back-test, or a preview of the prompts."""
     try:
         policy = policy_file.parse(text)
     except UserError as error:

@@ -88,7 +88,9 @@ class FilterForm(PartForm):
         _("Hides comments on code that matches. One RE2 regular expression per line."),
     )
     min_severity = _choice(_("Minimum severity"), SEVERITIES)
-    min_confidence = forms.FloatField(label=_("Minimum confidence (0 to 1)"), required=False)
+    min_confidence = forms.FloatField(
+        label=_("Minimum confidence"), help_text=_("From 0 to 1."), required=False
+    )
     min_line_count = _number(_("Minimum change size"), _("In changed lines."))
     max_comment_length = _number(_("Maximum comment length"), _("In characters."))
     max_comments_per_pr = _number(

@@ -1,4 +1,4 @@
-"""Which of the editor's values come from the team's base, and which are the repository's own."""
+"""Work out which of the editor's values are inherited, and which the repository sets itself."""
 
 import json
 from contextlib import suppress
@@ -15,6 +15,8 @@ _PLACE = TypeAdapter(Place)
 
 
 class Origin(NamedTuple):
+    """Where one value comes from, for its "Inherited" or "Set here" badge and its Reset button."""
+
     place: Place
     is_own: bool
     is_in_base: bool
@@ -36,7 +38,7 @@ def name_of_origin(place: Place) -> str:
 
 
 def place_named(button: str) -> Place:
-    """Empty when the button is not one of ours."""
+    """The place that a Reset button's value names. Empty if the value is not valid."""
     with suppress(ValidationError):
         return _PLACE.validate_json(button)
     return ()
@@ -57,6 +59,8 @@ def _with_holders(places: Any) -> set[Place]:
 
 
 class Origins:
+    """Looks up the `Origin` of any place in one draft."""
+
     def __init__(self, layers: Layers) -> None:
         self._own_places, self._base = layers.own.places, values_of_base(layers.base)
         self._own, self._inherited = _with_holders(self._own_places), _with_holders(self._base)

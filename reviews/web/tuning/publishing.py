@@ -1,4 +1,4 @@
-"""Where each repository stands, and publishing to one or to many."""
+"""The Policies list, and the Publish page for one repository or many."""
 
 from typing import Any
 
@@ -88,7 +88,10 @@ def page(request: HttpRequest) -> HttpResponse:
 
 
 def _wish(request: HttpRequest, standing: Standing, is_batch: bool) -> tuple[list[str], bool]:
-    """For several repositories, the ticked reviewers are added to each one's own."""
+    """The targets to publish to, and whether to push to the default branch.
+
+    When publishing to several repositories, the ticked reviewers are added to each one's own.
+    """
     given, tuning = request.GET, standing.tuning
     targets = given.getlist("target") if "chosen" in given else tuning.targets
     if is_batch:
@@ -117,7 +120,7 @@ def _previewed(request: HttpRequest, standing: Standing, is_batch: bool) -> dict
 
 
 def _send(request: HttpRequest, repos: list[Repository]) -> HttpResponse:
-    """Only a repository whose changes were on the page is published to."""
+    """Queue a publication for each repository whose changes the page showed."""
     is_batch, wishes = len(repos) > 1, []
     for standing in standings(repos):
         if shown := request.POST.get(f"shown-{standing.repo.pk}", "")[:32]:

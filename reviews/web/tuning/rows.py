@@ -17,7 +17,10 @@ MAX_ROWS = 2 * MAX_LIST_ITEMS
 
 
 class Slot(NamedTuple):
-    """A row keeps its number while the page is open, so typing never lands in another entry."""
+    """One row's position in the form.
+
+    A row keeps its number while the page is open, so that typing never lands in another entry.
+    """
 
     number: int
     key: str | None = None
@@ -26,6 +29,8 @@ class Slot(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One entry of a list: as the YAML has it, and with the defaults that the form shows."""
+
     written: Data
     """As the YAML has it."""
     shown: Data
@@ -37,7 +42,7 @@ class Row(NamedTuple):
 
 
 def with_changes(written: Data, form: forms.Form) -> Data:
-    """Only the fields that the person changed, and that are valid, are written."""
+    """Apply a form's changed, valid fields to the data, and leave the other fields alone."""
     data = dict(written)
     for name in form.changed_data:
         if name not in form.errors:
@@ -47,7 +52,7 @@ def with_changes(written: Data, form: forms.Form) -> Data:
 
 
 def _is_set(form: forms.Form, name: str, value: Any) -> bool:
-    """A checkbox cannot be blank, so there the default stands for "not set"."""
+    """Whether a field has a value. A checkbox cannot be blank, so its default means "not set"."""
     if isinstance(value, bool) and isinstance(form, PartForm):
         return name in form.value()
     return value not in ("", [])
@@ -70,6 +75,8 @@ def arranged(slots: Sequence[Slot], keys: Sequence[str]) -> list[Slot]:
 
 
 class Rows:
+    """The forms for one list of the policy, with one form for each entry."""
+
     def __init__(
         self,
         prefix: str,
@@ -112,7 +119,9 @@ class Rows:
         return entries
 
     def require_distinct(self, field: str) -> None:
-        """Of two rows with one name, the one that was just given it is marked."""
+        """Mark duplicate names as errors. Of two rows with one name, the renamed row gets the
+        error.
+        """
         names = {number: entry[field] for number, entry in self.written().items()}
         uses, renamed = Counter(names.values()), defaultdict[str, list[Row]](list)
         for row in self.rows:

@@ -1,4 +1,4 @@
-"""The editor's sheets. Each shows part of a policy as forms, and writes back what was changed."""
+"""The editor's tabs, called sheets. Each shows part of a policy as forms, and writes back edits."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -44,7 +44,10 @@ _KEY_FIELDS = {"mode": "name", "category": "category"}
 
 
 class Sheet:
-    """A subclass makes its forms in `build`, and says in `written` what they now hold."""
+    """One tab of the editor.
+
+    A subclass creates its forms in `build`, and returns their values as policy data from `written`.
+    """
 
     def __init__(
         self, text: str, posted: Mapping[str, Any] | None = None, layout: Layout | None = None
@@ -155,14 +158,15 @@ class Sheet:
         return {field.html_name: field for form in self.each_form + removed for field in form}
 
     def saved_as(self, text: str) -> Self:
-        """What was typed, as a sheet that was loaded from `new_text`."""
+        """A sheet for the newly saved text, with the fields still as the person typed them."""
         typed = {name: field.data for name, field in self._every_field().items()}
         return type(self)(text, typed, self.new_layout())
 
     def moved_to(self, text: str) -> Self:
-        """With other people's changes in its fields. The other fields stay as they were typed.
+        """A sheet that shows other people's changes, with the remaining fields as they were typed.
 
-        It stays as it is if that would replace something that has a mistake, and so is not saved.
+        If that would overwrite a field that has a mistake, and so is unsaved, this sheet is
+        returned unchanged.
         """
         if text == self.text:
             return self
@@ -244,7 +248,10 @@ class PromptsSheet(Sheet):
 
 
 class YamlSheet(Sheet):
-    """Its text need not be valid."""
+    """The tab that edits the whole file as text.
+
+    Unlike the other tabs, it can hold invalid YAML.
+    """
 
     def _read(self) -> None:
         self.yaml = parts.YamlForm(self.posted, prefix="yaml", initial={"text": self.text})

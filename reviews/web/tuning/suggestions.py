@@ -1,4 +1,4 @@
-"""Changes that the verdicts support, and those that they hint at."""
+"""The Suggestions page."""
 
 from typing import Any
 
@@ -44,8 +44,11 @@ def _add(request: HttpRequest, advice: Advice) -> HttpResponse:
     if not (chosen := offered.get(request.POST.get("id", ""))):
         raise UserError(_("The draft already has that suggestion, or the verdicts have changed."))
     drafts.add_to_draft(advice.repo, chosen.change, actor_of(request))
-    messages.success(request, _("Added to the draft."))
     sheet = "prompts" if "prompts" in chosen.change else "filter"
+    said = _("Added to the draft.")
+    if sheet == "filter":
+        said += " " + _("The back-test below counts all the draft's rules, not only this one.")
+    messages.success(request, said)
     return redirect(url_for("policy", advice.repo, sheet=sheet))
 
 
@@ -56,12 +59,13 @@ def _card(repo: Repository | None, entry: Entry) -> dict[str, Any]:
         return card
 
     def listed(page: str, ids: list[str]) -> str:
-        """An address holds only the newest of a long list."""
+        """A link to these findings. A URL has room for only the newest of a long list."""
         return url_for(page, repo, ids=",".join(ids[:MOST_IDS])) if ids else ""
 
     seen = found.evidence
     lost = [*dict.fromkeys(seen.protected_accepted + seen.findings[Outcome.ACCEPTED])]
     is_local = not repo and seen.repositories == 1 and Repository.objects.count() > 1
+    only_in = next((row.repo.name for row in _rows(found.examples[:1])), "") if is_local else ""
     return card | {
         "outcomes": [
             (key, len(ids), listed("findings", ids)) for key, ids in seen.findings.items()
@@ -71,9 +75,7 @@ def _card(repo: Repository | None, entry: Entry) -> dict[str, Any]:
             "protected": listed("findings", seen.protected),
             "open": listed("triage", entry.waiting),
         },
-        "only_in": next((row.repo.name for row in _rows(found.examples[:1])), "")
-        if is_local
-        else "",
+        "only_in": only_in,
     }
 
 

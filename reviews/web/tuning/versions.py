@@ -2,7 +2,6 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.db.models import Count
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
@@ -18,7 +17,7 @@ from reviews.queries.metrics import Selection
 from reviews.queries.policy.drafts import not_following, tuning_of
 from reviews.queries.policy.experiments import experiments_on
 from reviews.queries.policy.following import spread
-from reviews.queries.policy.versions import diff_of, live_number, versions_of
+from reviews.queries.policy.versions import diff_of, held_back_by_version, live_number, versions_of
 from reviews.services.policy import spreading, versions
 from reviews.web.access import requires
 from reviews.web.actions import actor_of, reporting_errors, scoped_repository
@@ -33,8 +32,7 @@ def index(request: HttpRequest) -> HttpResponse:
     page = Paginator(versions_of(repo), PAGE_SIZE).get_page(request.GET.get("page"))
     context: dict[str, object] = {"repo": repo, "page": page}
     if repo:
-        held = repo.findings.filter(suppressed=True).values_list("policy_version")
-        counts = dict(held.annotate(Count("pk")))
+        counts = held_back_by_version(repo)
         rates = groups(Selection({"repo": repo.name}), "policy_version")[::-1]
         context["live_number"] = live_number(repo)
         context["rates"] = [(row, counts.get(row.tally.key, 0)) for row in rates]
@@ -74,9 +72,9 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def warn_of_the_base(request: HttpRequest, repo: Repository | None) -> None:
-    """After a save, say if the repository does not follow the team's base.
+    """After a save, warn if the repository cannot follow the base policy.
 
-    After a save of the base itself, nothing is known yet. Its pages show how far it has come.
+    Nothing is known yet after a save of the base policy itself. Its pages show the progress.
     """
     for tuning in not_following(repo) if repo else ():
         messages.warning(request, f"{tuning.repo}: {tuning.base_problem}")

@@ -8,7 +8,7 @@ from typing import NamedTuple
 from reviews.domain.findings.titles import title_of
 from reviews.domain.outcomes.rates import DECIDED, NOISE
 from reviews.domain.policy import candidates, suggest
-from reviews.domain.policy.noise import Sieve
+from reviews.domain.policy.noise import Sieve, is_pull_request, repository_of
 from reviews.domain.policy.schema import Data, Mute, Policy
 from reviews.domain.policy.suggest import Effect, Past, Suggestion
 from reviews.domain.policy.tentative.records import Evidence, Limit, Settling, Tentative
@@ -29,7 +29,7 @@ LATER_SLACK = 0.25
 
 
 class Bar(NamedTuple):
-    """The least evidence that a kind of rule needs."""
+    """The minimum evidence that one family of rules needs before it is suggested."""
 
     votes: int = ENOUGH_VOTES
     share: float = 0.7
@@ -54,6 +54,11 @@ _OVERRIDING = {"override_keep": True}
 
 
 class Offer(NamedTuple):
+    """A possible suggestion, with the indexes of the findings that it would hold back.
+
+    `overrides` says that it needs `override_keep`.
+    """
+
     subject: Subject
     held: Set[int]
     overrides: bool = False
@@ -65,10 +70,12 @@ def tentative(
     proven: Sequence[Suggestion],
     other: Policy | None = None,
 ) -> list[Tentative]:
-    """`history` is the decided findings, oldest first, and `proven` what `suggest` gives for them.
+    """Up to five tentative suggestions for a policy.
 
-    A finding's `change` starts with its repository and a space, if there may be several.
-    `other` is the draft if `policy` is the saved one, or the reverse. Its rules are not offered.
+    `history` has the findings with verdicts, oldest first, and `proven` is what `suggest` returns
+    for them. If they come from several repositories, each finding's `change` must start with its
+    repository and a space. `other` is the draft if `policy` is the saved policy, or the reverse.
+    Rules that `other` already has are not suggested.
     """
     shown = suggest.shown_by(policy.noise_filter, history)
     chooser = _Chooser(shown, policy, proven, other or policy)
@@ -76,6 +83,8 @@ def tentative(
 
 
 class _Chooser:
+    """Picks the best offers one at a time. Its sets hold indexes into the history."""
+
     def __init__(
         self, history: Sequence[Past], policy: Policy, proven: Sequence[Suggestion], other: Policy
     ) -> None:
@@ -115,7 +124,8 @@ class _Chooser:
         for offer in sorted(prompts, key=lambda o: self.scales.weigh(o.held & left).chance):
             if self._is_hinted(offer, left):
                 asked.setdefault(offer.subject.fields["category"], offer)
-        return iter([*chosen, *[*asked.values()][:MOST_PROMPTS]][:MOST])
+        chosen += list(asked.values())[:MOST_PROMPTS]
+        return iter(chosen[:MOST])
 
     def _offer(self, subject: Subject) -> Offer:
         if subject.family == "prompt":
@@ -127,8 +137,13 @@ class _Chooser:
         return Offer(subject, subject.found - self.protected)
 
     def _may_override(self, subject: Subject, blunted: Set[int]) -> bool:
-        """A bot's "critical" is only its own word. For a category that the team protects, such as
-        security, silence is no evidence, and one accepted finding rules it out."""
+        """Whether a mute should get `override_keep`. `blunted` has the protected findings it
+        matches.
+
+        A bot's "critical" is only the bot's opinion, so ignored findings count against it. For a
+        protected category, such as security, only people's refusals count, and one accepted finding
+        rules the override out.
+        """
         kept = {n for n in blunted if self.facts[n].category in self.rules.always_keep.category}
         if kept & self.scales.accepted:
             return False
@@ -137,7 +152,10 @@ class _Chooser:
         return weight.votes >= _OVERRIDE.votes and len(against) >= _OVERRIDE.share * len(blunted)
 
     def _is_hinted(self, offer: Offer, left: Set[int]) -> bool:
-        """Judged by what it adds, so that no two suggestions rest on the same verdicts."""
+        """Whether an offer has enough evidence among the findings that are `left`.
+
+        Only those findings count, so that no two suggestions depend on the same verdicts.
+        """
         subject, bar, scales = offer.subject, _BARS[offer.subject.family], self.scales
         new = offer.held & left
         if len(new) < bar.votes or min(scales.share(new), scales.share(offer.held)) < bar.share:
@@ -164,11 +182,19 @@ class _Chooser:
     def made(self, offer: Offer) -> Tentative:
         newest = sorted(offer.held, reverse=True)
         unwanted = [self.history[n].id for n in newest if n not in self.scales.accepted]
-        effects = self._effect(offer, range(self.cut)), self._effect(offer, self._newer)
-        told = self._evidence(offer, newest), self._settling(offer)
         kind, subject, change = _proposal(offer)
         names = change.get("noise_filter") or {"mute": [offer.subject.fields | _OVERRIDING]}
-        return Tentative(kind, subject, change, *effects, unwanted[:EXAMPLES], names, *told)
+        return Tentative(
+            kind=kind,
+            subject=subject,
+            change=change,
+            older=self._effect(offer, range(self.cut)),
+            newer=self._effect(offer, self._newer),
+            examples=unwanted[:EXAMPLES],
+            names=names,
+            evidence=self._evidence(offer, newest),
+            settling=self._settling(offer),
+        )
 
     @property
     def _newer(self) -> range:
@@ -176,20 +202,26 @@ class _Chooser:
 
     def _effect(self, offer: Offer, among: range) -> Effect:
         noise, accepted = self.noise.intersection(among), self.scales.accepted.intersection(among)
-        return Effect(*map(len, (offer.held & noise, noise, offer.held & accepted, accepted)))
+        return Effect(
+            noise=len(offer.held & noise),
+            of_noise=len(noise),
+            accepted=len(offer.held & accepted),
+            of_accepted=len(accepted),
+        )
 
     def _evidence(self, offer: Offer, newest: Sequence[int]) -> Evidence:
         def ids(among: Set[int]) -> list[str]:
             return [self.history[n].id for n in newest if n in among]
 
         found = [self.history[n] for n in newest]
+        changes = {past.facts.change for past in found}
         said = Counter(title_of(self.history[n].reason) for n in newest if n in self.scales.refused)
         del said[""]
         protected = self.protected if offer.overrides else set()
         return Evidence(
             findings={one.value: [p.id for p in found if p.outcome == one] for one in DECIDED},
-            pull_requests=len({past.facts.change for past in found if "#" in past.facts.change}),
-            repositories=len({past.facts.change.rpartition(" ")[0] for past in found}),
+            pull_requests=sum(map(is_pull_request, changes)),
+            repositories=len(set(map(repository_of, changes))),
             beyond_proven=len(offer.held & self.left),
             reasons=[reason for reason, _ in said.most_common(suggest.QUOTED_REASONS)],
             protected=ids(protected),

@@ -1,4 +1,4 @@
-"""A tentative suggestion, with what speaks for it and what would settle it."""
+"""The result types of a tentative suggestion: its evidence, and what it would take to prove it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,18 +24,20 @@ class Limit(StrEnum):
 
 @dataclass(frozen=True)
 class Settling:
-    """The further verdicts with which it passes the proven suggestions' test against chance."""
+    """How many more verdicts a suggestion needs to pass the proven suggestions' test against
+    chance.
+    """
 
     verdicts: int | None
-    """On findings that it matches. None if no number will do at the present rates."""
+    """Verdicts on findings that it matches. None if no number would be enough."""
     among: int | None
-    """On all findings, which bring those at the present rates."""
+    """The verdicts on findings of all kinds that it takes to get those, at the present rates."""
     limit: Limit | None
 
 
 @dataclass(frozen=True)
 class Evidence:
-    """About all the decided findings that it matches and the policy shows."""
+    """The verdicts behind a suggestion: those on findings that it matches and the policy shows."""
 
     findings: Mapping[str, list[str]]
     """For each outcome, the ids, newest first."""
@@ -64,7 +66,11 @@ class Evidence:
 
 @dataclass(frozen=True)
 class Tentative(Suggestion):
-    """`older` and `newer` are what it holds back by itself. Both played a part in its choice."""
+    """A suggestion that the verdicts hint at, but do not prove.
+
+    `older` and `newer` count what this rule holds back by itself. Both were used to choose it, so
+    `newer` is not an independent check.
+    """
 
     names: Data
     """Keys of a noise filter that hold back the findings that it is about, even for a prompt."""

@@ -1,4 +1,4 @@
-"""The comments and the phrases that come back again and again. Verdicts play no part here."""
+"""Find the comments and phrases that recur, as candidates for `like` and `phrase` mutes."""
 
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -23,7 +23,7 @@ _EVERYWHERE = vocabulary.VAGUE | vocabulary.meanings(
 
 
 class Openings:
-    """The messages' first sentences. Sets hold indexes of the messages."""
+    """An index of the messages' first sentences. The sets that it yields hold message indexes."""
 
     def __init__(self, messages: Sequence[str]) -> None:
         self.messages = messages
@@ -56,7 +56,11 @@ class Openings:
                 yield self.texts[self._groups[best][-1]], reach[best]
 
     def _like(self, number: int) -> list[int]:
-        """A match shares most of the example's weight, and so one of its rarest words."""
+        """The groups whose wording is like that of this group.
+
+        A match must share most of the example's weight, so only groups with one of its rarest words
+        need to be compared.
+        """
         example, near = self._wordings[number], {number}
         spare = sum(example.weights.values()) * (1 - LEAST_SHARED)
         for word in sorted(example.weights, key=lambda word: len(self._with_word[word])):
@@ -81,7 +85,11 @@ class Openings:
 
 
 def _names_a_subject(phrase: str) -> bool:
-    """Chinese has no spaces, so a run of its characters may start and end within a word."""
+    """Whether a phrase is specific enough to mute: it needs two words that are not generic.
+
+    Chinese phrases are refused, because without spaces they may start or end in the middle of a
+    word.
+    """
     words = [*map(vocabulary.meaning_of, phrase.split())]
     return (
         phrase.isascii() and "'" not in phrase and all(words) and len(set(words) - _EVERYWHERE) >= 2

@@ -1,7 +1,8 @@
-"""How many more verdicts a suggestion needs, to pass the test that a proven one must pass.
+"""Estimate how many more verdicts a tentative suggestion needs to become proven.
 
-The history is continued at its present rates, and the test is made on it as `suggest` makes it: on
-the older part of the latest verdicts, and corrected for the rules that are tried by then.
+The history is extended at its present rates until the rule passes the test that `suggest` uses. As
+there, the test is run on the older part of the latest verdicts, and is corrected for the number of
+rules that would be tried by then.
 """
 
 from bisect import bisect_left
@@ -24,7 +25,7 @@ _SLACK = 1e-9
 
 
 class Trial(NamedTuple):
-    """A rule's test. Each set holds indexes of the history."""
+    """The inputs for testing one rule against chance. Each set holds indexes into the history."""
 
     size: int
     held: Set[int]
@@ -38,7 +39,10 @@ class Trial(NamedTuple):
 
 
 def verdicts_needed(trial: Trial, at_least: int = 0) -> tuple[int, int] | None:
-    """On the findings that it holds, and on all."""
+    """The further verdicts needed on the rule's findings, and on all findings.
+
+    Returns None if no number within the history's limit would be enough.
+    """
     sets = trial.held & trial.noise, trial.noise, trial.held & trial.accepted, trial.accepted
     ordered = [sorted(found) for found in sets]
     for own in _steps(at_least):

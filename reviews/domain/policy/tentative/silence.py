@@ -1,4 +1,4 @@
-"""Why the verdicts give no suggestion."""
+"""Work out why there are no suggestions, so that the page can say what to do next."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -16,6 +16,8 @@ FEW_REQUESTS = 2
 
 
 class Cause(StrEnum):
+    """A reason for having no proven suggestion. The API returns it in `why_empty`."""
+
     NO_FINDINGS = "no_findings"
     HELD_BACK = "held_back"
     TOO_FEW = "too_few_verdicts"
@@ -27,16 +29,18 @@ class Cause(StrEnum):
 
 
 class Silence(NamedTuple):
+    """The reason for having no suggestion, with two counts for the message."""
+
     cause: Cause
     part: int = 0
     total: int = 0
-    """What these two count depends on the cause."""
+    """The message says `part` of `total`. What they count depends on the cause."""
 
 
 def silence(
     history: Sequence[Past], filters: Sequence[NoiseFilter], has_tentative: bool
 ) -> Silence:
-    """For a history that has findings, though perhaps no verdicts. The policy's filter is first."""
+    """Find the reason. `history` may be empty, and the saved or drafted policy is `filters[0]`."""
     shown = history
     for rules in filters:
         shown = shown_by(rules, shown)

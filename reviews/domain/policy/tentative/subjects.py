@@ -1,4 +1,8 @@
-"""What a tentative suggestion may be about: only rules that a maintainer could want."""
+"""List the rules that a tentative suggestion may propose.
+
+With little history, many rules look good by chance. So this lists only rules that a maintainer
+could plausibly want, such as muting style comments or generated files.
+"""
 
 import re
 from collections import Counter, defaultdict
@@ -43,14 +47,16 @@ _TESTS = re.compile(r"(?:^|/)(?:tests?|__tests__|spec|e2e)/\*\*$|\.(?:test|spec)
 
 
 class Subject(NamedTuple):
+    """One possible rule, with the findings that it matches."""
+
     family: str
-    """Those of one family are rivals: among many, some look bad by chance."""
+    """The kind of rule. The more rules a family has, the more evidence each one needs."""
     fields: Data
-    """Of a mute. For a threshold, of the noise filter."""
+    """The fields of the mute. For a threshold, the keys of the noise filter."""
     found: Set[int]
     """The indexes of the findings that it names, protected or not."""
     parts: Sequence[Set[int]] = ()
-    """Those of each reviewer, if it is about several."""
+    """`found` split by reviewer, if the rule covers several."""
 
     @property
     def is_one_comment(self) -> bool:
@@ -58,7 +64,11 @@ class Subject(NamedTuple):
 
 
 def subjects(findings: Sequence[Facts], muted: Iterable[Mute]) -> Iterator[Subject]:
-    """Plainest first. `muted` are mutes that are in the policy or proven, and may be blunted."""
+    """Yield every possible rule, the simplest first.
+
+    `muted` has the mutes that are in the policy or proven. They are listed again, as the family
+    "blunted", in case `always_keep` stops them from working.
+    """
     reviewers = _by_reviewer(findings)
 
     def for_each_reviewer(family: str, fields: Data, found: Set[int]) -> Iterator[Subject]:
@@ -97,7 +107,7 @@ def named_by(rules: Data, findings: Sequence[Facts]) -> set[int]:
 
 
 def _by_reviewer(findings: Sequence[Facts]) -> dict[str, set[int]]:
-    """A mute does not tell a bot's logins apart, so the most common one stands for them all."""
+    """Group the findings by reviewer. A bot with several logins goes under its most common one."""
     logins = Counter(finding.reviewer for finding in findings if finding.reviewer)
     usual = {bare_reviewer(login): login for login, _ in reversed(logins.most_common())}
     names = {login: usual[bare_reviewer(login)] for login in logins}

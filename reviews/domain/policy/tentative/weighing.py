@@ -1,4 +1,8 @@
-"""How strongly the verdicts on a set of findings speak against it, request by request."""
+"""Score the evidence that a set of findings is unwanted.
+
+Findings on one pull request tend to get the same verdict, so they are counted as votes per pull
+request, and not as independent results.
+"""
 
 from collections import Counter, defaultdict
 from collections.abc import Collection, Sequence
@@ -6,6 +10,7 @@ from math import exp, lgamma, log
 from typing import NamedTuple
 
 from reviews.domain.outcomes.verdicts import REJECTED, Outcome
+from reviews.domain.policy.noise import is_pull_request
 from reviews.domain.policy.suggest import Past
 
 # The rest of the history counts as this many findings of a request, when judging what is usual.
@@ -16,22 +21,31 @@ FARE_ALIKE = 0.4
 
 
 class Weight(NamedTuple):
+    """The strength of the evidence against a set of findings."""
+
     votes: int
-    """One for each request. Where a person refused several of its findings, up to three."""
+    """One for each pull request, or up to three if a person refused several of its findings."""
     share: float
-    """That are unwanted. It is lowered where a few large requests hold most of those."""
+    """The share that is unwanted, lowered if a few large pull requests hold most of those."""
     chance: float
-    """That ordinary findings on the same requests would fare as badly."""
+    """The chance that ordinary findings on the same pull requests would do as badly."""
 
 
 def request_of(past: Past) -> str:
-    """Outside a pull request, only silence falls on a whole change at once."""
-    is_shared = "#" in past.facts.change or past.outcome == Outcome.IGNORED
+    """The key under which a finding votes.
+
+    The findings of a pull request vote together, and so do the ignored findings of any other
+    change. Every other finding votes alone.
+    """
+    is_shared = is_pull_request(past.facts.change) or past.outcome == Outcome.IGNORED
     return past.facts.change if is_shared else f"finding {past.id}"
 
 
 class Scales:
-    """A finding is unwanted if it was refused or ignored. Sets hold indexes of the history."""
+    """Scores sets of findings against one history. The sets hold indexes into that history.
+
+    A finding is unwanted if it was refused or ignored.
+    """
 
     def __init__(self, history: Sequence[Past]) -> None:
         self.requests = [*map(request_of, history)]
@@ -41,10 +55,15 @@ class Scales:
         self._accepted_in = Counter(self.requests[n] for n in self.accepted)
 
     def share(self, found: Collection[int]) -> float:
+        """The share of these findings that are unwanted."""
         return 1 - len(self.accepted.intersection(found)) / len(found) if found else 0
 
     def weigh(self, found: Collection[int], is_one_comment: bool = False) -> Weight:
-        """Being ignored says little where the request's other findings were ignored too."""
+        """Count the votes against these findings, and the chance of so many by luck.
+
+        Each pull request's other findings are the baseline, because being ignored means little on a
+        pull request where everything was ignored.
+        """
         by_request: dict[str, set[int]] = defaultdict(set)
         for index in found:
             by_request[self.requests[index]].add(index)
@@ -56,11 +75,15 @@ class Scales:
         for request, own in by_request.items():
             rest = self._sizes[request] - len(own)
             rest_accepted = self._accepted_in[request] - len(own & self.accepted)
-            # One request is enough only for one comment, and if it was not turned down whole.
+            # One pull request can give all the votes that are needed only for a recurring
+            # comment, and only if another of its findings was accepted.
             most = ENOUGH_VOTES if is_one_comment and rest_accepted else ENOUGH_VOTES - 1
-            votes += (cast := max(1, min(len(own & self.refused), most)))
+            cast = max(1, min(len(own & self.refused), most))
+            votes += cast
             alike = 1 if is_one_comment else FARE_ALIKE
-            trials += (worth := max(cast, len(own) / (1 + (len(own) - 1) * alike)))
+            # How many independent findings these correlated ones are worth.
+            worth = max(cast, len(own) / (1 + (len(own) - 1) * alike))
+            trials += worth
             against += worth * self.share(own)
             expected += worth * (rest - rest_accepted + PRIOR * usual) / (rest + PRIOR)
         if not votes:

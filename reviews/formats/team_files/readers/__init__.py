@@ -1,1 +1,5 @@
-"""One module for each target, which reads the files that a team wrote for it."""
+"""One parser for each reviewer's config files.
+
+Each module has `PATHS`, `FILES` and `read`, and is listed in `registry.READERS`. `gemini` is a
+short example.
+"""

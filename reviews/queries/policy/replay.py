@@ -159,7 +159,7 @@ def filter_id(rules: NoiseFilter) -> str:
 
 
 def tried(repo: Repository | None) -> Rows:
-    """The findings that a back-test replays: those of bots and tools, even if they were held back."""
+    """The findings that a back-test replays: all those of bots and tools, shown or not."""
     rows = Finding.objects.filter(absent=False).exclude(reviewer_kind="human")
     return rows.filter(repo=repo) if repo else rows
 
@@ -174,7 +174,7 @@ class Batch:
         self.origins = [tuple.__new__(Origin, row[_ORIGIN]) for row in rows]
 
     def held_by(self, sieve: Sieve, dismissed: Container[str]) -> list[str]:
-        """For each finding, the rule that holds it back, or "" if the filter shows it."""
+        """For each finding, the rule that holds it back, or "" if it is shown."""
         indexes = {n for n, id in enumerate(self.ids()) if id in dismissed} if dismissed else ()
         return sieve.reasons(self.facts, indexes)
 

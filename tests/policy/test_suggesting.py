@@ -108,7 +108,7 @@ def test_the_page_links_to_triage_and_adds_a_tentative_one_once(maintainer_clien
 def test_the_base_says_when_all_the_evidence_is_from_one_repository(viewer_client):
     refused_three_times()
     make_repo("other")
-    assert "All are in shop" in viewer_client.get("/suggestions").text
+    assert "All of them are in shop" in viewer_client.get("/suggestions").text
 
 
 def test_too_many_ids_are_refused(api):

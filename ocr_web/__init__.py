@@ -1,4 +1,9 @@
-"""The Django project: settings, routes, processes, the command line and accounts."""
+"""The Django project: everything that makes `reviews` and `knowledge` into a server for a company.
+
+Start with `cli`, the `ocr-web` command. `settings` and `urls` put the apps together, and
+`supervisor` and `processes` are what `serve` runs. The subpackages handle accounts, teams, sign-on,
+digests and operations.
+"""
 
 import warnings
 

@@ -1,4 +1,7 @@
-"""The Celery application. Its broker is Redis if one is set, else a SQLite file of its own."""
+"""The Celery application, which wakes workers and runs the periodic tasks.
+
+Its broker is Redis if `CELERY_BROKER_URL` is set, and otherwise a SQLite file in the data folder.
+"""
 
 import os
 import sqlite3
@@ -25,7 +28,10 @@ _REDIS = {"max_retries": 0, "socket_connect_timeout": 2, "socket_timeout": 5}
 
 
 class SteadyScheduler(Scheduler):
-    """Celery's own scheduler waits out the difference when the clock is set back."""
+    """A scheduler that keeps running when the clock is set back.
+
+    Celery's own scheduler would do nothing until the clock had caught up again.
+    """
 
     def tick(self, *args: Any, **kwargs: Any) -> float:
         now = self.app.now()
@@ -61,12 +67,12 @@ app.conf.update(
 
 @setup_logging.connect
 def keep_our_logging(**_: object) -> None:
-    """Having a receiver stops Celery from setting up handlers and formats of its own."""
+    """Stop Celery from replacing our log handlers. It skips its setup if any receiver exists."""
 
 
 @app.task
 def purge_broker() -> None:
-    """The SQLite transport hides the messages that it has delivered, but never deletes them."""
+    """Delete delivered messages from the SQLite broker, which would otherwise only hide them."""
     if not settings.BROKER_URL:
         with closing(sqlite3.connect(BROKER_FILE, timeout=30)) as broker, broker:
             broker.execute("DELETE FROM kombu_message WHERE NOT visible")

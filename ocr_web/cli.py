@@ -1,4 +1,4 @@
-"""`ocr-web`: the product's commands, without Django's own."""
+"""The `ocr-web` command. It offers the product's commands, and hides Django's own."""
 
 import atexit
 import gc
@@ -92,6 +92,7 @@ def usage() -> str:
 
 
 def main() -> int:
+    """Run the command that `sys.argv` names, and return the exit status."""
     name, *arguments = sys.argv[1:] or ["--help"]
     if name == "--version":
         from importlib.metadata import version
@@ -131,6 +132,7 @@ def main() -> int:
 
 
 def _run_alone(name: str, arguments: list[str]) -> int:
+    """Run a command that needs no database, without loading Django."""
     command = import_module(f"{STANDALONE}.{name}")
     parser = ArgumentParser(f"ocr-web {name}", description=command.__doc__)
     command.add_arguments(parser)
@@ -143,6 +145,7 @@ def _run_alone(name: str, arguments: list[str]) -> int:
 
 
 def _run(package: str, name: str, arguments: list[str]) -> int:
+    """Set Django up, and run one of its management commands."""
     import django
     from django.core.exceptions import ImproperlyConfigured
     from django.core.management.base import CommandError

@@ -1,4 +1,8 @@
-"""Read the operator's settings from the environment. A mistake is one message that names it."""
+"""Read and validate the environment variables that docs/settings.md lists.
+
+To add a setting, add a field to `Environment`. An invalid value raises one error that names its
+variable.
+"""
 
 import difflib
 import re
@@ -34,7 +38,7 @@ def _folder(text: str) -> Path:
 
 
 def _model(text: str) -> str:
-    """A folder is named in full, so that it is the same model from any working directory."""
+    """Read an embedding model's name. A relative folder is made absolute, to work from anywhere."""
     if text.lower() == "off":
         return "off"
     return str(_folder(text)) if text.startswith((".", "~")) else text
@@ -78,7 +82,10 @@ def _hosts(text: str) -> tuple[str, ...]:
 
 
 def _origin(text: str) -> str:
-    """Written as a browser writes it in `Origin`, which the CSRF check compares as text."""
+    """Read the public URL, and normalise it to the form of a browser's `Origin` header.
+
+    Django's CSRF check compares the two as text.
+    """
     found = re.fullmatch(r"(https?)://([\w.-]+|\[[0-9a-f:.]+\])(:\d{1,5})?/?", text.lower())
     if not found:
         raise ValueError("must be an address with no path, such as https://reviews.example.com")
@@ -88,7 +95,7 @@ def _origin(text: str) -> str:
 
 
 def _scheme(url: str) -> str:
-    """URLs may hold passwords, so no message repeats one."""
+    """Return a URL's scheme. The error does not quote the URL, which may contain a password."""
     try:
         parts = urlsplit(url)
         _port = parts.port
@@ -104,7 +111,7 @@ def _web_address(url: str) -> str:
 
 
 def _provider_address(url: str) -> str:
-    """The client secret is sent there, and what comes back says who may log in."""
+    """Read a sign-on provider's URL. It must be secure, because the client secret is sent to it."""
     parts = urlsplit(_web_address(url))
     if not providers.is_protected(url):
         raise ValueError("must start with https://, unless it is on this machine")
@@ -173,11 +180,14 @@ def _sender(text: str) -> str:
 
 
 def _variable(name: str, read: Callable[[str], object], default: object) -> Any:
+    """Declare a field of `Environment`: its variable's name, its parser and its default."""
     return field(default=default, metadata={"name": name, "read": read})
 
 
 @dataclass(frozen=True, repr=False)
 class Environment:
+    """The validated value of every setting. It has no `repr`, because it holds secrets."""
+
     home: Path = _variable("OCR_WEB_HOME", _folder, user_data_path("ocr-web"))
     search: str = _variable("OCR_WEB_SEARCH", _one_of("tantivy", "whoosh"), "tantivy")
     secret_key: str = _variable("OCR_WEB_SECRET_KEY", _key, "")
@@ -223,7 +233,7 @@ class Environment:
     ask_per_hour: int = _variable("OCR_WEB_ASK_PER_HOUR", _between(1, 1000), 20)
 
     def sign_on_providers(self) -> dict[str, Provider]:
-        """By kind, in the order of their buttons."""
+        """Return the configured sign-on providers by kind, in the order of their login buttons."""
         oidc = Provider(
             providers.OIDC,
             self.oidc_name or urlsplit(self.oidc_issuer).hostname or "",
@@ -246,7 +256,7 @@ VARIABLES: list[str] = [setting.metadata["name"] for setting in fields(Environme
 
 
 def read_environment(given: Mapping[str, str]) -> Environment:
-    """A variable that is set to nothing counts as unset."""
+    """Parse and check all the settings. A variable with an empty value counts as unset."""
     _reject_typos(given)
     values = {}
     for setting in fields(Environment):
@@ -267,6 +277,7 @@ def read_environment(given: Mapping[str, str]) -> Environment:
 
 
 def _reject_half_providers(values: Mapping[str, object]) -> None:
+    """Refuse a sign-on provider that has only some of the variables that it needs."""
     for kind in providers.KINDS:
         needed = ["issuer"] * (kind == providers.OIDC) + ["client_id", "client_secret"]
         given = [name for name in values if name.startswith(f"{kind}_")]

@@ -1,4 +1,4 @@
-"""The data folder, with the secret key and the server's address that are kept in it."""
+"""Create the data folder, and keep the secret key and the server's last address in it."""
 
 import os
 import secrets
@@ -18,6 +18,7 @@ def create_home(home: Path) -> Path:
 
 
 def stored_secret_key(home: Path) -> str:
+    """Return the secret key from the data folder, generating it on first use."""
     path = home / "secret_key"
     try:
         if not path.exists():
@@ -31,18 +32,21 @@ def stored_secret_key(home: Path) -> str:
 
 
 def remember_address(home: Path, address: str) -> None:
-    """So that commands and workers write links to the port that the server really uses."""
+    """Record the server's address, so that commands and workers write links to the right port."""
     (home / "address").write_text(f"{address}\n")
 
 
 def served_address(home: Path) -> str:
-    """Where a server last listened, or where one will by default."""
+    """Return the address on which a server last listened, or the default address."""
     path = home / "address"
     return (path.read_text().strip() if path.exists() else "") or "http://127.0.0.1:8000"
 
 
 def _publish(path: Path, key: str) -> None:
-    """A link appears whole and never replaces a file, so racing processes agree on one key."""
+    """Write the key file, unless another process has already written one.
+
+    A hard link is atomic and never replaces a file, so processes that race agree on one key.
+    """
     with NamedTemporaryFile("w", dir=path.parent) as draft:
         draft.write(f"{key}\n")
         draft.flush()

@@ -1,4 +1,4 @@
-"""Give freed memory back to the system, so that a server is small again after large work."""
+"""Return freed memory to the operating system, so that a server shrinks after a large job."""
 
 import ctypes
 import gc
@@ -10,7 +10,11 @@ IDLE_SHARE = 0.05
 
 
 def release_when_idle() -> None:
-    """Runs for ever with glibc, which keeps freed memory for later use unless it is asked."""
+    """Loop for ever, and trim the heap whenever the process goes idle after some work.
+
+    This is needed only with glibc, which otherwise keeps freed memory. Elsewhere it returns at
+    once.
+    """
     if not (trim := getattr(ctypes.CDLL(None), "malloc_trim", None)):
         return
     has_worked = True

@@ -1,4 +1,4 @@
-"""What holds for every request."""
+"""Middleware for every request: security headers, logging, the rate limit and the login check."""
 
 import logging
 import time
@@ -38,7 +38,7 @@ def content_security_policy(get_response: Handler) -> Handler:
 
 
 def refuse_null_characters(get_response: Handler) -> Handler:
-    """PostgreSQL raises on NUL in any query, and no name or filter holds one."""
+    """Answer 400 to a URL with a NUL character, which would make any PostgreSQL query fail."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         if "%00" in request.get_full_path():
@@ -49,7 +49,10 @@ def refuse_null_characters(get_response: Handler) -> Handler:
 
 
 def log_requests(get_response: Handler) -> Handler:
-    """By route and not by address, which may hold a one-time link or what someone searched for."""
+    """Log each request's route, status and duration.
+
+    The URL itself is not logged, because it may contain a one-time link or a search query.
+    """
 
     def middleware(request: HttpRequest) -> HttpResponse:
         started = time.perf_counter()
@@ -67,7 +70,7 @@ def log_requests(get_response: Handler) -> Handler:
 
 
 def limit_rate(get_response: Handler) -> Handler:
-    """Counted in memory, so that a flood never reaches the database."""
+    """Limit each IP address's requests per minute. Counts are in memory, to spare the database."""
 
     def middleware(request: HttpRequest) -> HttpResponse:
         minute, second = divmod(int(time.time()), 60)
@@ -86,6 +89,8 @@ def limit_rate(get_response: Handler) -> Handler:
 
 
 class ExplainOutages(MiddlewareMixin):
+    """Answer 503 with a plain message when the disk is full or the database is unavailable."""
+
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if is_disk_full(error):
             message = _("The server's disk is full. Try again once there is space.")
@@ -100,7 +105,7 @@ class ExplainOutages(MiddlewareMixin):
 
 
 class LoginRequired(LoginRequiredMiddleware):
-    """After the login, people return to the page that they were on."""
+    """Send visitors to the login page, and afterwards back to the page or form that they were on."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if request.method == "POST":
@@ -109,7 +114,10 @@ class LoginRequired(LoginRequiredMiddleware):
 
 
 class KnownRepository(MiddlewareMixin):
-    """Every page answers an unknown `?repo=` alike. The API does so once it knows its caller."""
+    """Show one "unknown repository" page for any page whose `?repo=` the person cannot see.
+
+    The API makes the same check in `reviews.api.permissions`, after it has read the token.
+    """
 
     def process_view(
         self, request: HttpRequest, view: Any, args: Any, kwargs: Any

@@ -1,6 +1,7 @@
-"""What `serve` starts: `python -m ocr_web.processes web FD | worker [beat] | beat`.
+"""The entry point of each child process that `ocr-web serve` starts.
 
-With a further argument `vectors`, the web or worker process also fills this machine's vectors.
+Usage: `python -m ocr_web.processes web FD | worker [beat] | beat`. With the further argument
+`vectors`, a web or worker process also computes this machine's vectors for search by meaning.
 """
 
 import gc
@@ -25,6 +26,7 @@ MAX_CONNECTIONS = 400
 
 
 def web(descriptor: str, *also: str) -> None:
+    """Serve HTTP on the listening socket that the supervisor passed down as a file descriptor."""
     import waitress
 
     from ocr_web.threads import Pools
@@ -51,7 +53,7 @@ def web(descriptor: str, *also: str) -> None:
 
 
 def worker(*also: str) -> None:
-    """Given "beat", it runs the scheduler too, which saves the memory of a process."""
+    """Run background jobs. With the argument "beat", also run the scheduler, to save a process."""
     from celery.beat import EmbeddedService
 
     from ocr_web.celery import app
@@ -72,13 +74,14 @@ def worker(*also: str) -> None:
 
 
 def beat() -> None:
+    """Run only the scheduler."""
     from ocr_web.celery import app
 
     app.start(["--quiet", "beat", f"--loglevel={settings.LOG_LEVEL}"])
 
 
 def _keep_caches_level() -> None:
-    """Another machine may have done the work that this one's index and clones must follow."""
+    """Keep this machine's search index and clones up to date with changes made on other machines."""
     from reviews.services.changes import update_followers
 
     while True:
@@ -97,7 +100,7 @@ def _fill_vectors(has_room: Callable[[], bool]) -> None:
 
 
 def _end_after(work: Callable[[], None]) -> None:
-    """End the process if this ends, so that the supervisor starts both again."""
+    """Run `work`, and exit the process if it ever ends, so that the supervisor restarts it."""
     try:
         work()
     except Exception:
@@ -106,7 +109,7 @@ def _end_after(work: Callable[[], None]) -> None:
 
 
 def _end_with_parent() -> None:
-    """The parent holds our standard input open, so it closes however the parent dies."""
+    """Exit when the supervisor dies. It holds our standard input open, so we then read EOF."""
     while os.read(0, 1024):
         pass
     os._exit(0)

@@ -1,4 +1,4 @@
-"""Keep child processes running until told to stop."""
+"""Start the child processes of `serve`, restart any that die, and stop them all on a signal."""
 
 import json
 import os
@@ -17,6 +17,8 @@ LONGEST_PAUSE_SECONDS = 30
 
 @dataclass
 class Child:
+    """One supervised process, with the state that delays its restart after repeated crashes."""
+
     role: str
     descriptors: tuple[int, ...] = ()
     process: "subprocess.Popen[bytes] | None" = None
@@ -38,6 +40,10 @@ class Child:
         self.started_at = time.monotonic()
 
     def tend(self, report: Callable[[str], None]) -> None:
+        """Start the process if it is due.
+
+        The delay before a restart doubles with each quick crash.
+        """
         now = time.monotonic()
         if self.process and (status := self.process.poll()) is not None:
             report(f"The {self.role} process ended with status {status}; starting it again.")
@@ -49,7 +55,10 @@ class Child:
             self.start()
 
     def stop(self, wait: float) -> None:
-        """A job that is cut short loses nothing: its lease runs out and it is run again."""
+        """Wait up to `wait` seconds for the process to exit, and then kill it.
+
+        A killed job is not lost. Its lease expires, and a worker runs it again.
+        """
         if process := self.process:
             try:
                 process.wait(wait)
@@ -60,6 +69,7 @@ class Child:
 
 
 def supervise(children: Sequence[Child], report: Callable[[str], None]) -> None:
+    """Keep the children running until SIGINT, SIGTERM or SIGHUP arrives."""
     stopping = threading.Event()
     for name in signal.SIGINT, signal.SIGTERM, signal.SIGHUP:
         signal.signal(name, lambda *_: stopping.set())
@@ -78,7 +88,7 @@ def supervise(children: Sequence[Child], report: Callable[[str], None]) -> None:
 
 
 def become_supervisor(children: Sequence[Child]) -> NoReturn:
-    """Replace this process by one that only supervises, and so has none of Django in memory."""
+    """Replace this process with one that only supervises, to free the memory that Django took."""
     for child in children:
         for descriptor in child.descriptors:
             os.set_inheritable(descriptor, True)

@@ -20,6 +20,7 @@ _SPECIAL_GETS = {
 
 
 def pool_for(method: str, path: str) -> str:
+    """Return the name of the thread pool that handles a request."""
     # Agents send their questions by POST, and tools only read. `ask` lets only a few calls wait.
     if path == "/mcp":
         return "read"
@@ -29,7 +30,7 @@ def pool_for(method: str, path: str) -> str:
 
 
 class Pools:
-    """Stands in for waitress's one dispatcher."""
+    """Replaces waitress's single task dispatcher with one thread pool for each kind of request."""
 
     def __init__(self) -> None:
         self._pools = {name: ThreadedTaskDispatcher() for name in THREADS}

@@ -1,3 +1,5 @@
+"""The root URL configuration, which includes each app's pages and API routes."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.urls import include, path, re_path
 from django.views.i18n import set_language

@@ -1,4 +1,4 @@
-"""Answers that belong to no app: health, and requests that reach no view."""
+"""The views that belong to no app: `/healthz`, and the handlers for bad and failed requests."""
 
 from django.contrib.auth.decorators import login_not_required
 from django.core.exceptions import DisallowedHost
@@ -24,6 +24,7 @@ def _is_mcp(request: HttpRequest) -> bool:
 
 
 def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
+    """Return an error in the form that the caller expects: JSON-RPC, the API's JSON, or text."""
     if _is_mcp(request):
         return rpc_error(message, status)
     if _is_api(request):
@@ -35,6 +36,7 @@ def refusal(request: HttpRequest, message: str, status: int) -> HttpResponse:
 @never_cache
 @require_safe
 def health(request: HttpRequest) -> HttpResponse:
+    """`/healthz`, for load balancers. It only checks that the database answers."""
     try:
         with connection.cursor() as cursor:
             cursor.execute("SELECT 1")

@@ -1,4 +1,7 @@
-"""Say what a token can do now, which may be less than it was made for."""
+"""Describe what a token can do now, for the API tokens page.
+
+That may be less than the token was created for, if its owner has since lost access.
+"""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
@@ -11,6 +14,8 @@ from reviews.domain.access import Role
 
 
 class Ability(NamedTuple):
+    """One line of a token's description, such as "Reads:" followed by repository names."""
+
     text: str
     repos: Sequence[str] = ()
     """The names that follow the text."""
@@ -21,7 +26,7 @@ def owner_of(token: Token) -> str:
 
 
 def abilities_of(token: Token, names: Mapping[int, str]) -> list[Ability]:
-    """`names` holds the repositories that the reader can see. No other is named or counted."""
+    """Describe the token. Only the repositories in `names`, which the reader can see, are named."""
     if token.why_stopped:
         made_for = names_of([token.repo_id] if token.repo_id else token.limit or (), names)
         return [Ability(token.why_stopped), *_if_any(_("It was made for:"), made_for)]

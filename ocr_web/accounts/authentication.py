@@ -1,4 +1,4 @@
-"""`Authorization: Bearer TOKEN` for the API."""
+"""Authenticate API requests by the header `Authorization: Bearer TOKEN`."""
 
 from django.utils.translation import gettext as _
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
@@ -11,6 +11,8 @@ from ocr_web.accounts.tokens import use_token
 
 
 class BearerToken(BaseAuthentication):
+    """Makes a valid token the request's `user`, and refuses a wrong or stopped token with 401."""
+
     def authenticate(self, request: Request) -> tuple[Token, Token] | None:
         scheme, _space, secret = request.headers.get("Authorization", "").partition(" ")
         if scheme.lower() != "bearer":
@@ -27,6 +29,8 @@ class BearerToken(BaseAuthentication):
 
 
 class BearerTokenScheme(OpenApiAuthenticationExtension):  # type: ignore[no-untyped-call]
+    """Describes `BearerToken` in the OpenAPI schema."""
+
     target_class = BearerToken
     name = "bearerAuth"
 

@@ -1,4 +1,7 @@
-"""Random secrets, and the digests that are stored in their place."""
+"""Generate the secrets in tokens and links, and the hashes that are stored in their place.
+
+"Digest" means a hash here. The summaries that are sent by e-mail are in `ocr_web.digests`.
+"""
 
 import hashlib
 import secrets
@@ -9,5 +12,5 @@ def new_secret() -> str:
 
 
 def digest_of(secret: str) -> str:
-    """A fast hash is enough: 192 random bits cannot be guessed."""
+    """Hash a secret for storage. A fast hash is enough, since 192 random bits cannot be guessed."""
     return hashlib.sha256(secret.encode(errors="replace")).hexdigest()

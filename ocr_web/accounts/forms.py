@@ -1,4 +1,4 @@
-"""What the account pages accept."""
+"""The forms for logging in, joining, inviting a person and creating a token."""
 
 from typing import Any
 
@@ -22,10 +22,13 @@ from reviews.models import Repository
 
 
 def address_of(request: HttpRequest) -> str:
+    """Return the IP address that the request came from."""
     return str(request.META.get("REMOTE_ADDR", ""))[:64]
 
 
 class LoginForm(AuthenticationForm):
+    """Django's login form, with a limit on failed attempts."""
+
     error_messages = {
         **AuthenticationForm.error_messages,
         "invalid_login": _("The user name or the password is wrong."),
@@ -46,6 +49,8 @@ class LoginForm(AuthenticationForm):
 
 
 class JoinForm(BaseUserCreationForm):  # type: ignore[type-arg]
+    """The user name and password of a person who is accepting an invitation."""
+
     class Meta:
         model = User
         fields = ["username"]
@@ -69,8 +74,10 @@ class RoleForm(forms.Form):
 
 
 class _Names(forms.SelectMultiple):
+    """A multiple select that also accepts one name, or a blank for none, as scripts send them."""
+
     def value_from_datadict(self, data: Any, files: Any, name: str) -> list[str]:
-        """A script may send one name, or a blank for none."""
+        """Return the submitted names as a list, without blanks."""
         given = super().value_from_datadict(data, files, name) or []
         return [one for one in ([given] if isinstance(given, str) else given) if one]
 
@@ -115,12 +122,13 @@ class TokenForm(forms.Form):
     )
 
     def offer_what_is_in(self, grant: Grant) -> None:
+        """Offer only a read token to a person who maintains no repository."""
         if grant.repos(Role.MAINTAINER) == frozenset():
             access: Any = self.fields["access"]
             access.choices = [choice for choice in access.choices if choice[0] == Role.VIEWER]
 
     def picker(self, grant: Grant) -> Picker[Repository]:
-        """Someone who maintains only some of their repositories is told which."""
+        """List the repositories to tick. Those that a maintainer can only read are marked."""
         note = "" if grant.repos(Role.MAINTAINER) == frozenset() else gettext("read only")
         options = [
             Option(r, r.name, r.name, "" if grant.allows_in(Role.MAINTAINER, r.pk) else note)
@@ -137,7 +145,9 @@ class TokenForm(forms.Form):
         return self.cleaned_data.get("access") == self.UPLOAD
 
     def scope(self) -> Role | Repository:
+        """Return the new token's role or, for an upload token, its one repository."""
         return self.cleaned_data["repo"][0] if self._uploads else Role(self.cleaned_data["access"])
 
     def limit(self) -> list[Repository] | None:
+        """Return the repositories that the new token is limited to, or None for no limit."""
         return None if self._uploads else list(self.cleaned_data["repo"]) or None

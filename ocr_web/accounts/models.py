@@ -1,4 +1,7 @@
-"""Who can get in. Tokens and links are stored only as digests."""
+"""The tables for people, one-time links, tokens and failed logins.
+
+The secret of a token or link is never stored. Only its hash is.
+"""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
@@ -38,14 +41,17 @@ class Limitable(models.Model):
 
     @property
     def limit(self) -> Repos:
-        """It is read once for each instance."""
+        """The IDs of the repositories in the limit, or None for no limit.
+
+        Cached on the instance.
+        """
         if self.is_limited and self._limit is None:
             self.read_limits([self])
         return self._limit if self.is_limited else None
 
     @classmethod
     def read_limits(cls, rows: Iterable[Self]) -> None:
-        """One query for a whole list."""
+        """Load the limits of many rows in one query, so that `limit` needs no query for each."""
         limited, ids = [row for row in rows if row.is_limited], defaultdict(set)
         stored: Any = cls._default_manager.filter(pk__in=[row.pk for row in limited if row.pk])
         for pk, repo_id in stored.order_by().values_list("pk", "repos"):
@@ -65,24 +71,28 @@ class Limitable(models.Model):
         super().refresh_from_db(*args, **kwargs)
 
     def _forget(self) -> None:
+        """Drop the values that this instance has cached."""
         self._limit = None
 
 
 def _restrictions() -> dict[int, bool]:
+    """Map every repository's ID to whether it is restricted."""
     with current.everything():
         return dict(Repository.objects.order_by().values_list("pk", "is_restricted"))
 
 
 class Users(BaseUserManager["User"]):
+    """The manager of `User`. It finds people by name in any letter case."""
+
     def get_by_natural_key(self, username: str | None) -> "User":
         if user := self.named(username or ""):
             return user
         raise User.DoesNotExist
 
     def named(self, name: str) -> "User | None":
-        """In any letter case. Python compares the names, because SQLite only folds ASCII.
+        """Find a person by name, ignoring letter case. An exact match is preferred.
 
-        Stored names may differ only in case, so the exact spelling comes first.
+        The names are compared in Python, because SQLite ignores case only for ASCII letters.
         """
         names = self.values_list("username", flat=True)
         alike = [known for known in names if known.casefold() == name.casefold()]
@@ -90,6 +100,8 @@ class Users(BaseUserManager["User"]):
 
 
 class User(AbstractBaseUser, Limitable):
+    """A person's account."""
+
     username = models.CharField(
         _("user name"), max_length=150, unique=True, validators=[UnicodeUsernameValidator()]
     )
@@ -118,12 +130,16 @@ class User(AbstractBaseUser, Limitable):
 
     @property
     def account(self) -> str:
-        """Whose limit their spending counts towards."""
+        """The key under which this person's use of a model counts towards the hourly limit."""
         return f"person:{self.pk}"
 
     @property
     def grant(self) -> Grant:
-        """Teams are read once for each instance, which a request loads anew."""
+        """What this person may do, and in which repositories.
+
+        It is cached on the instance. Each request loads a new instance, so a change applies at
+        once.
+        """
         if not self.is_active or self.role == Role.ADMIN:
             return Grant(self.username, Role.ADMIN if self.is_active else None)
         if not self._grant or self._grant[0] != self._own:
@@ -133,7 +149,7 @@ class User(AbstractBaseUser, Limitable):
 
     @classmethod
     def read_grants(cls, people: Collection["User"]) -> None:
-        """A few queries for a whole list."""
+        """Compute the grants of many people in a few queries, instead of several queries each."""
         cls.read_limits(people)
         restrictions, of_team = _restrictions(), defaultdict(list)
         given: dict[int, list[tuple[int, Role]]] = defaultdict(list)
@@ -162,12 +178,12 @@ class User(AbstractBaseUser, Limitable):
         self._grant = None
 
     def get_session_auth_hash(self) -> str:
-        """Django ends any session that was started under another value of this."""
+        """Include `session_epoch` in Django's session hash, so that raising it ends all sessions."""
         return super().get_session_auth_hash() + str(self.session_epoch or "")
 
 
 class Link(Limitable):
-    """Works once: it creates a person with a role, or sets a person's password."""
+    """A one-time link, which either creates an account with a role or sets a person's password."""
 
     class Kind(models.TextChoices):
         FIRST_ADMIN = "first_admin"
@@ -186,7 +202,10 @@ class Link(Limitable):
 
 
 class Token(Limitable):
-    """Stands in for `request.user` in the API. It has a role, or one repository to upload to."""
+    """An API token. It has either a role, or one repository that it may upload to.
+
+    In an API request, the token is `request.user`.
+    """
 
     name = models.CharField(max_length=100)
     digest = models.CharField(max_length=64, unique=True)
@@ -213,7 +232,7 @@ class Token(Limitable):
 
     @property
     def grant(self) -> Grant:
-        """Never more than its owner may do now."""
+        """What this token may do. It is never more than the token's owner may do now."""
         if self.is_expired:
             return Grant(self._actor)
         own = Grant(self._actor, Role(self.role) if self.role else None, self.repo_id, self.limit)
@@ -221,12 +240,18 @@ class Token(Limitable):
 
     @property
     def account(self) -> str:
-        """Its owner's, so that making more tokens does not raise a person's limit."""
+        """The key for the hourly limit on model use.
+
+        It is the owner's, so more tokens do not help.
+        """
         return self.created_by.account if self.created_by else f"token:{self.pk}"
 
     @property
     def _actor(self) -> str:
-        """Anyone can name a token, so theirs must not pass for another's in the audit log."""
+        """The token's name in the audit log.
+
+        Anyone can choose a token's name, so a non-admin's token also carries its owner's name.
+        """
         owner = self.created_by
         whose = f" ({owner.username})" if owner and owner.role != Role.ADMIN else ""
         return f"token:{self.name}"[: MAX_NAME_CHARS - len(whose)] + whose
@@ -237,7 +262,7 @@ class Token(Limitable):
 
     @property
     def why_stopped(self) -> str:
-        """Empty while the token can do anything at all."""
+        """A sentence that says why the token no longer works, or "" if it still does."""
         if self.is_expired:
             return gettext("The token has expired.")
         if self.created_by and not self.created_by.is_active:
@@ -251,7 +276,7 @@ class Token(Limitable):
 
 
 class LoginAttempt(models.Model):
-    """An attempt that has not succeeded. In the database, so that all web processes count it."""
+    """A login attempt that has not succeeded. It is stored so that all web processes count it."""
 
     address = models.CharField(max_length=64, db_index=True)
     # People type passwords into the wrong box, so the name is not kept readable.

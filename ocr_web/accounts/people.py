@@ -1,4 +1,4 @@
-"""Invite people, change what they may do, and let them back in."""
+"""Invite people, change their role or repository limit, and reset their passwords."""
 
 from collections.abc import Collection
 from datetime import timedelta
@@ -22,6 +22,7 @@ RESET_LASTS = timedelta(days=1)
 
 
 def actor_name(user: User | None) -> str:
+    """Return the name for the audit log. With no person, the change came from the command line."""
     return user.username if user else audit.OPERATOR
 
 
@@ -44,7 +45,7 @@ def find_link(secret: str) -> Link | None:
 
 
 def first_admin_link() -> str | None:
-    """The path of a link that creates the admin, unless there is one already."""
+    """Return the path of a new link that creates the first admin, or None if an admin exists."""
     if admins().exists():
         return None
     return _issue(Link(kind=Link.Kind.FIRST_ADMIN, role=Role.ADMIN), INVITE_LASTS)
@@ -54,7 +55,10 @@ def first_admin_link() -> str | None:
 def invite_link(
     role: Role, created_by: User | None = None, repos: Collection[Repository] | None = None
 ) -> str:
-    """With `repos`, the new person has the role in those instead of the open repositories."""
+    """Create an invitation, and return its path.
+
+    `repos` limits the person to those repositories.
+    """
     _check_limit(role, repos)
     audit.log(actor_name(created_by), "person.invite", role + limit_in_log(repos))
     link = Link(kind=Link.Kind.INVITE, role=role, created_by=created_by)
@@ -68,6 +72,7 @@ def _check_limit(role: Role, repos: Collection[Repository] | None) -> None:
 
 @transaction.atomic
 def reset_link(user: User, created_by: User | None = None) -> str:
+    """Create a link that sets a new password, and return its path. It replaces any earlier link."""
     if not user.is_active:
         raise UserError(_("%(name)s is deactivated.") % {"name": user.username})
     if not passwords_are_on():
@@ -93,7 +98,10 @@ def _issue(link: Link, lasts: timedelta, repos: Collection[Repository] | None = 
 
 @transaction.atomic
 def redeem(link: Link, user: User) -> None:
-    """Save the new person, or the new password. Of two requests that race, one deletes the row."""
+    """Use a link up, and save the new person or the new password.
+
+    If two requests race, only the one that deletes the link's row succeeds.
+    """
     limit = link.limit
     if not Link.objects.filter(pk=link.pk).delete()[0]:
         raise UserError(_("This link was already used."))
@@ -111,7 +119,7 @@ def redeem(link: Link, user: User) -> None:
 
 @transaction.atomic
 def save_password(user: User, action: str = "person.password") -> None:
-    """A reset link that is still out would be a way around the new password, so it ends."""
+    """Save a new password, and cancel any reset link, which could otherwise override it."""
     user.save(update_fields=["password"])
     Link.objects.filter(user=user).delete()
     audit.log(user.username, action, user.username)
@@ -134,7 +142,11 @@ def find_person(name: str) -> User:
 
 @transaction.atomic
 def change_access(user: User, *, role: Role, is_active: bool, by: User | None = None) -> None:
-    """An admin's limit is kept and ignored, so that stepping down never gives more than before."""
+    """Set a person's role and whether they are active. The last admin cannot be removed.
+
+    A new admin's repository limit is kept but ignored. It applies again if they are demoted, so a
+    demotion never gives them more than they had before.
+    """
     stays_admin = is_active and role == Role.ADMIN
     # Locked, so that two admins cannot remove each other at the same moment.
     if not stays_admin and list(admins().select_for_update()) == [user]:
@@ -154,7 +166,7 @@ def change_access(user: User, *, role: Role, is_active: bool, by: User | None = 
 
 @transaction.atomic
 def change_limit(user: User, repos: Collection[Repository] | None, by: User | None = None) -> None:
-    """None lifts the limit. With no repository at all, the person only has their teams."""
+    """Limit a person to these repositories, plus their teams'. None removes the limit."""
     _check_limit(Role(user.role), repos)
     user.save_limit(None if repos is None else frozenset(repo.pk for repo in repos))
     detail = user.username + (limit_in_log(repos) or ", no longer limited")

@@ -1,7 +1,7 @@
-"""A long list of checkboxes, whose ticks are applied as differences.
+"""A list of checkboxes for choosing repositories, people or teams.
 
-The page sends what was ticked when it was drawn. So a save only adds and removes what this person
-changed, and keeps what someone else changed in the meantime.
+The form also submits which boxes were ticked when the page was loaded. A save therefore applies
+only what this person changed, and keeps what someone else changed in the meantime.
 """
 
 import json
@@ -21,6 +21,8 @@ T = TypeVar("T")
 
 @dataclass(frozen=True)
 class Option(Generic[T]):
+    """One checkbox. `item` is the object that it stands for, and `value` is what the form sends."""
+
     item: T
     value: str
     label: str
@@ -35,7 +37,10 @@ def repo_option(repo: Repository, value: str = "") -> Option[Repository]:
 
 
 class Picker(Generic[T]):
-    """`accounts/picker.html` draws it. `stored` holds the values that are chosen now."""
+    """The state of one list of checkboxes, which `accounts/picker.html` renders.
+
+    `stored` holds the values that are chosen in the database, and `data` is the submitted form.
+    """
 
     def __init__(
         self,
@@ -52,7 +57,10 @@ class Picker(Generic[T]):
             self._ticked = (self._stored | (sent - loaded)) - (loaded - sent)
 
     def _loaded_in(self, data: QueryDict) -> set[str]:
-        """Empty for a script's request, which then only adds."""
+        """Return the values that were ticked on loading.
+
+        A script sends none, so it can only add.
+        """
         with suppress(ValueError, TypeError, RecursionError):
             return set(json.loads(data.get(f"{self.name}_loaded", "")))
         return set()
@@ -74,12 +82,16 @@ class Picker(Generic[T]):
 
     @property
     def loaded(self) -> str:
-        """A locked box is never sent, and must not look unticked if it is unlocked meanwhile."""
+        """The ticked values as JSON, for the hidden field.
+
+        Locked boxes are left out. A browser never submits them, so one that was unlocked in the
+        meantime would look as if the person had unticked it.
+        """
         free = (option.value for option in self._options if not option.is_locked)
         return json.dumps([value for value in free if value in self._stored])
 
     @property
     def rows(self) -> list[tuple[Option[T], bool]]:
-        """Each option and whether it is ticked. Those that are come first."""
+        """Each option with whether it is ticked. Ticked options come first."""
         rows = ((option, option.value in self._ticked) for option in self._options)
         return sorted(rows, key=lambda row: (not row[1], row[0].label.casefold()))

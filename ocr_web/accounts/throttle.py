@@ -1,7 +1,8 @@
-"""Slow down password guessing.
+"""Slow down password guessing by limiting failed logins.
 
-Limits are per address, so that a stranger's guesses cannot lock a person out. allauth's
-limits are for an address or for a name, never the pair, and live in a cache of each process.
+The limits are per IP address, so that a stranger's guesses cannot lock a person out. allauth's
+limits are not used, because they cannot count an address and a name together, and each process
+would keep its own count.
 """
 
 from datetime import timedelta
@@ -19,7 +20,10 @@ PER_ADDRESS = 50
 
 @transaction.atomic
 def admit(username: str, address: str) -> bool:
-    """Count an attempt before its password is checked, so that parallel guesses count too."""
+    """Record a login attempt, and return False if the address has made too many.
+
+    Call this before checking the password, so that parallel guesses are counted too.
+    """
     if connection.vendor == "postgresql":
         # Guesses would otherwise all read the same count. SQLite's writers take turns anyway.
         with connection.cursor() as cursor:
@@ -38,6 +42,7 @@ def admit(username: str, address: str) -> bool:
 
 
 def forgive(username: str, address: str) -> None:
+    """Clear the failed attempts for this name and address, after a successful login."""
     LoginAttempt.objects.filter(address=address, name_digest=_digest(username)).delete()
 
 

@@ -1,4 +1,4 @@
-"""Create, recognise, hand over and revoke API tokens."""
+"""Create, look up, hand over and revoke API tokens."""
 
 from collections.abc import Collection, Iterable
 from datetime import timedelta
@@ -35,10 +35,11 @@ def create_token(
     owner: User | None = None,
     repos: Collection[Repository] | None = None,
 ) -> str:
-    """The secret, which cannot be shown again. With a repository, it can only upload there.
+    """Create a token and return its secret, which cannot be shown again.
 
-    It expires after `days`, if given, and belongs to whoever made it unless `owner` is given.
-    With a role and `repos`, it reaches no other repository.
+    `scope` is the token's role, or the one repository that it may upload to. `repos` limits a token
+    that has a role to those repositories. The token expires after `days`, if given. It belongs to
+    `owner`, or else to `created_by`.
     """
     name = name.strip()
     if not (0 < len(name) <= MAX_NAME_CHARS and name.isprintable()):
@@ -92,13 +93,13 @@ def _check_owner(token: Token, by: User | None, limit: Collection[Repository] = 
 
 
 def tokens_for(person: User) -> QuerySet[Token]:
-    """Those that this person may see and revoke."""
+    """Return the tokens that this person may see and revoke: their own, or all for an admin."""
     tokens = Token.objects.all()
     return tokens if person.grant.allows(Role.ADMIN) else tokens.filter(created_by=person)
 
 
 def with_grants(tokens: Iterable[Token]) -> list[Token]:
-    """Read at once all that these tokens' grants rest on, so that a list needs no more queries."""
+    """Return the tokens with their owners and limits preloaded, so that `grant` runs no query."""
     found = list(tokens)
     prefetch_related_objects(found, "created_by")
     Token.read_limits(found)
@@ -114,7 +115,7 @@ def stopped_ci_tokens() -> list[Token]:
 
 @transaction.atomic
 def hand_over(token: Token, to: User, by: User | None = None) -> None:
-    """The secret stays the same, so the CI job that holds it needs no change."""
+    """Give an upload token a new owner. Its secret stays the same, so CI needs no change."""
     if not token.repo:
         # The former owner knows the secret, and would read everything with the new owner's rights.
         raise UserError(_("Only an upload token can be handed over. Create a new one instead."))
@@ -125,6 +126,10 @@ def hand_over(token: Token, to: User, by: User | None = None) -> None:
 
 
 def use_token(secret: str) -> Token | None:
+    """Find the token with this secret, and record that it was used.
+
+    A stopped one is returned too.
+    """
     token = Token.objects.filter(digest=digest_of(secret)).select_related("created_by").first()
     now = timezone.now()
     if token is None or token.why_stopped:
@@ -136,7 +141,7 @@ def use_token(secret: str) -> Token | None:
 
 
 def find_token(name_or_id: str) -> Token:
-    """An id comes first, so that a token which is named like one cannot get in its way."""
+    """Find a token by `id:N` or by name. The ID wins, in case another token is named `id:N`."""
     tokens, wanted = Token.objects.all(), name_or_id.strip()
     found = [t for t in tokens if f"id:{t.pk}" == wanted] or [t for t in tokens if t.name == wanted]
     if not found:

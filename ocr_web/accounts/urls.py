@@ -1,3 +1,5 @@
+"""The routes for logging in, and for the People and API tokens pages."""
+
 from django.contrib.auth.decorators import login_not_required
 from django.contrib.auth.views import LogoutView
 from django.urls import path

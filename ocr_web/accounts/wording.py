@@ -1,4 +1,4 @@
-"""Name people and repositories in messages and lists, and find them by what was typed."""
+"""Format lists of names for messages, and match rows against a filter box."""
 
 from collections.abc import Iterable, Mapping
 
@@ -11,14 +11,14 @@ MOST_IN_A_SENTENCE = 5
 
 
 def listed(names: Iterable[str]) -> str:
-    """The first few, and how many more there are."""
+    """Join names for a sentence. After the first five, it says how many more there are."""
     ordered = sorted(names, key=str.casefold)
     first, more = ", ".join(ordered[:MOST_IN_A_SENTENCE]), len(ordered) - MOST_IN_A_SENTENCE
     return _("%(names)s and %(more)d more") % {"names": first, "more": more} if more > 0 else first
 
 
 def repository_names() -> dict[int, str]:
-    """Only of the repositories in scope, so a name that is taken from here is safe to show."""
+    """Map IDs to names for the repositories in scope, which are safe to show to the caller."""
     return dict(Repository.objects.values_list("pk", "name"))
 
 
@@ -31,6 +31,9 @@ def limit_names(row: Limitable, names: Mapping[int, str]) -> list[str]:
 
 
 def matches(typed: str, *texts: str) -> bool:
-    """Whether each typed word is in one of the texts. SQLite could only fold ASCII."""
+    """Return whether every typed word occurs in the texts, ignoring letter case.
+
+    This is done in Python, because SQLite ignores case only for ASCII letters.
+    """
     text = "\n".join(texts).casefold()
     return all(word in text for word in typed.casefold().split())

@@ -1,4 +1,4 @@
-"""Who gets a digest, and what became of each one. No table here holds what a digest said."""
+"""The tables of subscriptions and of attempts to send. The text of a digest is never stored."""
 
 import secrets
 from datetime import datetime
@@ -21,7 +21,11 @@ def new_secret() -> str:
 
 
 class Subscription(Limitable):
-    """One that follows a team is limited to no repository, so it covers none once the team goes."""
+    """Says who gets a digest, how often, and about which repositories.
+
+    A subscription to a team is stored with an empty repository limit. If the team is deleted, it
+    then covers nothing, instead of everything.
+    """
 
     # The digest holds only what they may read. One made on the command line may have no owner.
     owner = models.ForeignKey(User, models.CASCADE, null=True, blank=True, related_name="+")
@@ -57,7 +61,10 @@ class Subscription(Limitable):
 
 
 class Mailing(models.Model):
-    """One digest. Its text is made anew for each attempt, from what its reader may see by then."""
+    """The sending of one digest for one period.
+
+    Its text is written again for each attempt, from what its reader may see at that time.
+    """
 
     class State(models.TextChoices):
         PENDING = "pending", _("waiting")

@@ -1,4 +1,4 @@
-"""The span of time that a digest covers. Days and weeks are UTC's, and a week starts on Monday."""
+"""The periods that digests cover. Days and weeks are in UTC, and a week starts on Monday."""
 
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, time, timedelta
@@ -19,6 +19,8 @@ def midnight(day: date) -> datetime:
 
 @dataclass(frozen=True)
 class Span:
+    """A period of time, from `start` up to but not including `end`."""
+
     start: datetime
     end: datetime
     """The first moment that is not in it."""
@@ -39,6 +41,8 @@ class Span:
 
 
 class Frequency(models.TextChoices):
+    """How often a digest is sent."""
+
     WEEKLY = "weekly", gettext_lazy("Every Monday")
     DAILY = "daily", gettext_lazy("Every day")
 

@@ -1,4 +1,4 @@
-"""Which repositories a digest may speak of. It is asked anew each time that one is made."""
+"""Work out which repositories a digest may cover. This is done again for every digest."""
 
 from dataclasses import dataclass
 
@@ -13,11 +13,13 @@ from reviews.scoping import current
 
 
 class Stopped(UserError):
-    """The subscription cannot be served as things stand. The message says why."""
+    """The subscription cannot be sent at present. The message says why."""
 
 
 @dataclass(frozen=True)
 class Reach:
+    """The repositories that one digest covers, and the label that names them in its text."""
+
     repos: Repos
     label: str
     query: dict[str, list[str]]
@@ -26,7 +28,7 @@ class Reach:
 
 @current.everything()
 def reach_of(subscription: Subscription) -> Reach:
-    """Names only what the owner may read, so it is safe to show to them."""
+    """Return the chosen repositories that the subscription's owner may read now."""
     _refuse_if_stopped(subscription)
     readable, team = subscription.grant.repos(Role.VIEWER), subscription.team
     chosen = frozenset(team.repos.values_list("pk", flat=True)) if team else subscription.limit

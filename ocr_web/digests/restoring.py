@@ -1,4 +1,4 @@
-"""Keep a restored backup from sending digests again."""
+"""Stop digests from being sent a second time after a backup is restored."""
 
 from django.db import transaction
 
@@ -8,7 +8,7 @@ from ocr_web.digests.periods import Frequency
 
 @transaction.atomic
 def skip_past_periods() -> None:
-    """A backup cannot know what was sent after it, so every past period counts as sent."""
+    """Mark every past period as sent, since a backup cannot know what was sent after it."""
     Mailing.objects.filter(state=Mailing.State.PENDING).delete()
     for frequency in Frequency:
         end = frequency.last_end()

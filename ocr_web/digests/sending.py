@@ -1,4 +1,4 @@
-"""Send each digest once. The `Mailing` table says what there is to do, and what was done."""
+"""Send each due digest once, and retry failures. The `Mailing` table records the progress."""
 
 import logging
 from collections.abc import Iterator
@@ -37,15 +37,16 @@ Route = int | None
 
 
 def routes_with_work(at_once: bool = False) -> set[Route]:
+    """Return the routes that have a digest to send. `at_once` includes those waiting to retry."""
     waiting = _due(at_once).values_list("subscription__channel", flat=True)
     return {*waiting, *_owed().values_list("channel", flat=True)}
 
 
 def work_off(route: Route, at_once: bool = False, may_wait: bool = False) -> Iterator[Mailing]:
-    """Try each digest that is due on this route, and give it as it then stands.
+    """Try to send each due digest on this route, and yield its `Mailing` after the attempt.
 
-    `at_once` cuts short the pause after a failure. A route has one sender at a time, among all
-    workers and commands, and its lock ends with that sender's process.
+    `at_once` skips the delay before a retry. A lock allows one sender for each route, across all
+    workers and commands. If another sender has it, this yields nothing, unless `may_wait` is set.
     """
     try:
         with exclusively(ORGANISATIONS - 1 - (route or 0), may_wait):
@@ -70,7 +71,7 @@ def _due(at_once: bool) -> QuerySet[Mailing]:
 
 
 def _owed() -> QuerySet[Subscription]:
-    """Those whose latest period has no row yet."""
+    """Return the subscriptions that have no `Mailing` yet for their latest period."""
     regular, is_owed = Mailing.objects.filter(subscription=OuterRef("pk"), is_extra=False), Q()
     for frequency in Frequency:
         end = frequency.last_end()
@@ -81,7 +82,7 @@ def _owed() -> QuerySet[Subscription]:
 
 @transaction.atomic
 def _queue(subscription: Subscription) -> None:
-    """One digest for all the time since the last, however many periods that is."""
+    """Create one `Mailing` for all the time since the last digest, however many periods that is."""
     if not Subscription.objects.select_for_update().filter(pk=subscription.pk).first():
         return
     end, own = Frequency(subscription.frequency).last_end(), subscription.mailings
@@ -91,6 +92,7 @@ def _queue(subscription: Subscription) -> None:
 
 
 def _attempt(mailing: Mailing) -> None:
+    """Write and send one digest, and record whether to retry it."""
     row, now = Mailing.objects.filter(pk=mailing.pk, state=State.PENDING), timezone.now()
     if mailing.unanswered >= (1 if mailing.is_extra else MOST_UNANSWERED):
         row.update(
@@ -143,7 +145,7 @@ def _hand_over(mailing: Mailing, digest: Digest) -> None:
 
 @transaction.atomic
 def _close(mailing: Mailing, state: str, cause: str = "", counted: list[str] | None = None) -> None:
-    """The period is dealt with, so the next digest starts at its end."""
+    """Record a digest as sent or skipped, so that the next digest starts where this one ended."""
     if not mailing.is_extra:
         Subscription.objects.filter(pk=mailing.subscription_id).update(covered_until=mailing.end)
     row = Mailing.objects.filter(pk=mailing.pk)

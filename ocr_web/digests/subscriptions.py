@@ -38,7 +38,10 @@ def save(
     actor: str,
     since: date | None = None,
 ) -> None:
-    """With no team and no repositories, it covers all. A new one starts at `since`, if given."""
+    """Create or change a subscription. With no team and no `repos`, it covers all repositories.
+
+    `since` is the day on which a new subscription's first digest starts.
+    """
     _check_destination(subscription)
     if repos and subscription.team:
         raise UserError(_("Choose a team or tick repositories, but not both."))
@@ -94,7 +97,7 @@ def remove(subscription: Subscription, actor: str) -> None:
 
 @transaction.atomic
 def send_extra(subscription: Subscription, actor: str) -> Mailing:
-    """Queue a digest of the last day or week. While one waits, asking again adds none."""
+    """Queue an extra digest of the last day or week. If one is already queued, return that one."""
     reach_of(subscription)
     extras = subscription.mailings.filter(is_extra=True)
     if waiting := extras.filter(state=State.PENDING).first():
@@ -110,6 +113,8 @@ def send_extra(subscription: Subscription, actor: str) -> Mailing:
 
 @dataclass(frozen=True)
 class Standing:
+    """A subscription's status, as the Digests page and `digest list` show it."""
+
     subscription: Subscription
     covers: str
     why_stopped: str

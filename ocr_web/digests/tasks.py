@@ -1,4 +1,4 @@
-"""What Celery runs for digests."""
+"""The periodic Celery task that sends digests."""
 
 import logging
 import threading
@@ -13,7 +13,7 @@ log = logging.getLogger(__name__)
 
 @shared_task
 def tick() -> None:
-    """Each route gets a thread, so a slow server holds up neither Celery nor another route."""
+    """Start a thread for each route that has work, so that a slow receiver delays nothing else."""
     for route in sending.routes_with_work():
         threading.Thread(target=_send, args=[route], daemon=False).start()
 

@@ -1,0 +1,1 @@
+"""The commands that run the server itself. Start with `commands/serve.py`."""

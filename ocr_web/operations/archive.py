@@ -1,4 +1,4 @@
-"""The backup file: a zip with a manifest and, for each table, one JSON array on each line."""
+"""The backup file's format: a zip with a manifest, and one JSON Lines file for each table."""
 
 import base64
 import json
@@ -41,11 +41,15 @@ LEFT_OUT = {
 
 
 class Table(BaseModel):
+    """One table's columns and row count, as the manifest lists them."""
+
     columns: list[str]
     rows: int
 
 
 class Manifest(BaseModel):
+    """The backup's table of contents, which is stored as `manifest.json`."""
+
     format: int
     version: str
     migrations: list[tuple[str, str]]
@@ -56,6 +60,7 @@ class Manifest(BaseModel):
 
 
 def key_fingerprint() -> str:
+    """Return a short hash that identifies the secret key without revealing it."""
     return salted_hmac("ocr-web.backup", "key", algorithm="sha256").hexdigest()[:16]
 
 
@@ -65,6 +70,7 @@ def our_models(apps: Apps) -> dict[str, type[Model]]:
 
 
 def kept_models(apps: Apps) -> dict[str, type[Model]]:
+    """Return the models whose rows go into a backup, by label."""
     return {label: model for label, model in our_models(apps).items() if not why_left_out(label)}
 
 
@@ -81,7 +87,7 @@ def line_of(row: tuple[Any, ...]) -> bytes:
 
 
 def _as_text(value: object) -> str:
-    """In the form that the column's `to_python` reads."""
+    """Encode a value that JSON lacks, in the form that its field's `to_python` reads back."""
     if isinstance(value, bytes | memoryview):
         return base64.b64encode(value).decode()
     return value.isoformat() if isinstance(value, date) else str(value)
@@ -89,7 +95,7 @@ def _as_text(value: object) -> str:
 
 @contextmanager
 def opened(path: Path) -> Iterator[tuple[ZipFile, Manifest]]:
-    """Every checksum is checked before anything is given out."""
+    """Open a backup, after checking its format and every checksum."""
     try:
         archive = ZipFile(path)
     except BadZipFile as error:

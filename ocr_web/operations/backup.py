@@ -1,4 +1,4 @@
-"""Write all the data as it was at one moment, without stopping any writer."""
+"""Write a consistent snapshot of all the data to a backup file, without blocking writers."""
 
 import os
 from collections.abc import Iterator
@@ -22,7 +22,7 @@ FILES_AT_ONCE, ROWS_AT_ONCE = 8, 1000
 
 
 def back_up(path: Path, progress: Progress = silent) -> archive.Manifest:
-    """The file appears whole or not at all, and only its owner can read it."""
+    """Write a backup to `path`. The file appears atomically, and only its owner can read it."""
     if path.is_dir() or not path.parent.is_dir():
         raise UserError(f"{path} must be a file's name, in a folder that exists.")
     models, tables = archive.kept_models(apps), {}
@@ -60,7 +60,7 @@ def _write(output: ZipFile, label: str, model: type[Model]) -> archive.Table:
 
 @contextmanager
 def _snapshot() -> Iterator[None]:
-    """Django's own transaction would take SQLite's write lock."""
+    """Read from one snapshot of the database. `atomic` would take SQLite's write lock."""
     is_sqlite = connection.vendor == "sqlite"
     with connection.cursor() as cursor:
         cursor.execute("BEGIN" if is_sqlite else "BEGIN ISOLATION LEVEL REPEATABLE READ READ ONLY")

@@ -1,4 +1,4 @@
-"""Is work getting done, and if not, why?"""
+"""The health checks, which say whether background work is getting done and, if not, why."""
 
 import shutil
 from collections.abc import Iterator, Sequence
@@ -25,6 +25,8 @@ LOW_DISK_BYTES = 500 * 1024 * 1024
 
 @dataclass(frozen=True)
 class Check:
+    """The result of one check. It is a row on the Health page, and an object in the API."""
+
     name: str
     label: str
     ok: bool
@@ -34,6 +36,7 @@ class Check:
 
 
 def checks() -> Iterator[Check]:
+    """Run every check, in the order in which the page shows them."""
     yield from (_scheduler(), _backlog(), *_lanes(), _broker(), _index(), *_meaning())
     yield from (_triggers(), _disk())
     sources = failing_sources()
@@ -81,6 +84,7 @@ def _lanes() -> Iterator[Check]:
 
 
 def _jobs_in(name: str, label: str, lanes: Sequence[str]) -> Check:
+    """Check whether any job in these lanes has waited too long."""
     waiting, running = jobs.runnable().filter(lane__in=lanes), jobs.running().filter(lane__in=lanes)
     now = timezone.now()
     late = waiting.exclude(created_at__range=(now - PATIENCE, now + PATIENCE))

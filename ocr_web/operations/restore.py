@@ -33,7 +33,7 @@ _NOT_DATA = "accounts.link", "reviews.changecounter"
 
 
 def restore(path: Path, replace: bool = False, progress: Progress = silent) -> list[str]:
-    """Gives what the operator should know. A bad file changes nothing."""
+    """Load a backup, and return warnings for the operator. A bad file changes nothing."""
     notes, safe = [], None
     with archive.opened(path) as (source, manifest), exclusively(SCHEMA):
         graph = MigrationLoader(None).graph
@@ -74,7 +74,7 @@ def _is_older(manifest: archive.Manifest) -> bool:
 
 
 def _put(path: Path, source: ZipFile, manifest: archive.Manifest, progress: Progress) -> None:
-    """Load the rows into the schema that they were taken from, and then bring it up to date."""
+    """Migrate to the backup's schema, load its rows, and migrate to the present schema again."""
     executor = MigrationExecutor(connection)
     try:
         executor.migrate(manifest.migrations)

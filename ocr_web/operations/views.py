@@ -1,4 +1,4 @@
-"""The health page with its API twin, and the audit log."""
+"""The Health page and its API route, and the Audit log page."""
 
 from dataclasses import asdict
 
@@ -46,6 +46,8 @@ def health_page(request: HttpRequest) -> HttpResponse:
 
 
 class AuditFilter(ScopedFilter):
+    """The audit log's filters. They search the stored values, and not the displayed sentences."""
+
     time_field = "at"
 
     actor = filters.CharFilter(label=_("Who"))

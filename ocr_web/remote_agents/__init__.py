@@ -1,1 +1,4 @@
-"""MCP over HTTP, for coding agents on other machines."""
+"""MCP over HTTP, which lets coding agents on other machines search the history.
+
+Start with `views`, which authenticates a request. `transport` passes it to the MCP SDK.
+"""

@@ -1,4 +1,4 @@
-"""Refusals in the form that MCP clients show to their users. This needs no SDK."""
+"""Build JSON-RPC errors, which MCP clients show to their users. This works without the SDK."""
 
 from django.http import JsonResponse
 

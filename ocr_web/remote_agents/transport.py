@@ -38,6 +38,7 @@ _TOOLS = agents.tools(_on_the_requests_thread)
 
 
 def exchange(request: HttpRequest, body: bytes) -> HttpResponse:
+    """Run one MCP request through the SDK, and return the SDK's response."""
     token = _site.set(public_url(request, ""))
     caller = tool.caller.set(Asker.of(request.user))
     try:
@@ -53,7 +54,7 @@ def exchange(request: HttpRequest, body: bytes) -> HttpResponse:
 
 
 def _asgi_scope(request: HttpRequest) -> Scope:
-    """The SDK gets the protocol's own headers, and never the token or a cookie."""
+    """Build the ASGI scope. It has the MCP headers, and never the token or a cookie."""
     given = {name.lower(): value for name, value in request.headers.items()}
     headers = {name: value for name, value in given.items() if name.startswith("mcp-")}
     # The view has checked these two.

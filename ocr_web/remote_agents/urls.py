@@ -1,3 +1,5 @@
+"""The route `/mcp`."""
+
 from django.urls import path
 
 from ocr_web.remote_agents import views

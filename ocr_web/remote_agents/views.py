@@ -1,4 +1,4 @@
-"""`POST /mcp`: decide who is asking and whether the request is sound, then let the SDK answer."""
+"""`POST /mcp`: authenticate and validate the request, and then pass it to the MCP SDK."""
 
 from importlib.util import find_spec
 
@@ -38,7 +38,10 @@ def mcp(request: HttpRequest) -> HttpResponse:
 
 
 def _check_origin(request: HttpRequest) -> HttpResponse | None:
-    """Only browsers send an Origin. Django has already checked the Host that it is compared to."""
+    """Refuse a request from another site's page. Only browsers send an Origin header.
+
+    Django has already validated the Host header that it is compared with.
+    """
     own = f"{request.scheme}://{request.get_host()}".lower()
     origin = request.headers.get("Origin", "").lower()
     if origin and origin not in (own, settings.PUBLIC_URL.lower()):

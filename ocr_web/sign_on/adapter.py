@@ -1,10 +1,12 @@
-"""How allauth calls a provider."""
+"""Configure the HTTP session with which allauth calls a provider."""
 
 import requests
 from allauth.socialaccount.adapter import DefaultSocialAccountAdapter
 
 
 class Adapter(DefaultSocialAccountAdapter):
+    """Makes allauth's calls ignore `~/.netrc` and follow no redirects."""
+
     def get_requests_session(self) -> requests.Session:
         session: requests.Session = super().get_requests_session()
         # With no `auth`, requests puts a login from ~/.netrc in place of the person's token. The

@@ -1,4 +1,4 @@
-"""Decide whose account a provider's login opens, and make one for a newcomer who is let in."""
+"""Find the account that a provider's login belongs to, or create one for a new person."""
 
 import re
 from dataclasses import replace
@@ -24,11 +24,14 @@ MAX_NAME_CHARS = 140
 
 
 class NameTaken(UserError):
-    """The newcomer may own that account, so they are asked before a second one is made."""
+    """A new person's user name is in use. They are asked whether that account is theirs."""
 
 
 def arrive(identity: Identity, invitation: Link | None = None, separately: bool = False) -> User:
-    """`separately` says that the account which has the newcomer's name is not theirs."""
+    """Return the account for this identity, creating it if allowed. Raise `UserError` if refused.
+
+    `separately` means that the person has said that the account with their name is not theirs.
+    """
     if login := login_of(identity):
         return _come_back(replace(login, identity=identity, seen_at=timezone.now()))
     try:
@@ -46,6 +49,7 @@ def arrive(identity: Identity, invitation: Link | None = None, separately: bool 
 
 
 def _come_back(login: Login) -> User:
+    """Update a known login and its group rules, and check that it is still allowed in."""
     login.save()
     if not login.user.is_active:
         raise UserError(_("Your account is deactivated. An admin can activate it again."))

@@ -1,4 +1,4 @@
-"""Change the options and the group rules, unless that would lock the admin out."""
+"""Change the sign-on options and group rules. A change that locks the admin out is refused."""
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -38,7 +38,7 @@ def save_options(
 
 @transaction.atomic
 def switch_passwords(on: bool) -> None:
-    """For the command line, where no admin is acting."""
+    """Switch passwords on or off from the command line, provided that some admin can still log in."""
     options = lock_changes()
     options.allows_passwords = on
     _save(options, None)
@@ -54,7 +54,7 @@ def _save(options: Options, by: User | None) -> None:
 
 @transaction.atomic
 def add_rule(provider: Provider, group: str, gives: Team | Role, by: User | None = None) -> bool:
-    """False if the rule was there already."""
+    """Add a group rule. Return False if it already exists."""
     team, role = (gives, "") if isinstance(gives, Team) else (None, gives)
     rule, is_new = GroupRule.objects.get_or_create(
         provider=provider.id, group=provider.spelling_of(group), team=team, role=role
@@ -74,7 +74,10 @@ def remove_rule(rule: GroupRule, by: User) -> None:
 
 @contextmanager
 def _keeping_a_way_in(admin: User) -> Iterator[None]:
-    """An admin who came by a one-time link may have had none, and must be able to mend that."""
+    """Refuse the enclosed change if it takes away the admin's last way to log in.
+
+    An admin who came in by a one-time link may have no way in already, and may change anything.
+    """
     had_one = can_get_in(admin)
     yield
     if had_one and not can_get_in(admin):

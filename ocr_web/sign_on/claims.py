@@ -1,4 +1,4 @@
-"""Read an `Identity` from a provider's answers, which may hold anything."""
+"""Build an `Identity` from a provider's responses, without trusting their shape or size."""
 
 from collections.abc import Iterable, Mapping
 from typing import Any
@@ -11,7 +11,7 @@ MAX_CHARS = 255
 
 
 def from_openid(provider: Provider, id_token: dict[str, Any], userinfo: dict[str, Any]) -> Identity:
-    """Providers differ in which of the two answers holds a claim."""
+    """Read an OpenID identity. Both responses are used, since providers put claims in either."""
     if not isinstance(subject := id_token["sub"], str) or userinfo["sub"] != subject:
         raise ValueError("the ID token and the user info are about different people")
     claims = id_token | userinfo
@@ -40,7 +40,7 @@ def from_github(
 
 
 def _claim(claims: Mapping[str, Any], name: str) -> object:
-    """A name such as `realm_access.roles` leads into an object, unless a claim has that name."""
+    """Look up a claim. A dotted name such as `realm_access.roles` can name a nested claim."""
     if name in claims:
         return claims[name]
     first, _dot, rest = name.partition(".")
@@ -68,7 +68,7 @@ def _identity(
 
 
 def _texts(values: Iterable[object]) -> list[str]:
-    """A value that cannot be stored whole is dropped, since a cut one could match another."""
+    """Keep the strings that can be stored whole. A truncated one could match someone else's."""
     return [
         v for v in values if isinstance(v, str) and 0 < len(v) <= MAX_CHARS and storable(v) == v
     ]

@@ -1,7 +1,7 @@
-"""allauth's OAuth 2 clients, set up for one provider.
+"""allauth's OAuth 2 clients, configured for one provider.
 
-They are made here and not found through allauth's registry, which would make every command import
-them. GitLab is an OpenID provider, which gives its groups with no access to its API.
+They are built here and not through allauth's registry, which would make every command import them.
+GitLab is treated as an OpenID provider, because that gives its groups without API access.
 """
 
 from collections.abc import Mapping
@@ -28,6 +28,11 @@ _ENDPOINTS = "authorization_endpoint", "token_endpoint", "userinfo_endpoint"
 
 
 class Client(OAuth2Adapter):
+    """The base of the OAuth clients.
+
+    A subclass gives its scopes, and reads the person's identity.
+    """
+
     provider_class: Any
 
     def __init__(self, request: HttpRequest, provider: Provider) -> None:
@@ -58,11 +63,16 @@ class Client(OAuth2Adapter):
 
 
 class _OpenID(Client, OpenIDConnectOAuth2Adapter):
+    """The client for OpenID Connect and for GitLab."""
+
     provider_class = OpenIDConnectProvider
 
     @cached_property
     def openid_config(self) -> Mapping[str, Any]:
-        """allauth trusts an ID token because it comes over TLS, but checks neither of these."""
+        """The provider's discovery document, checked for the right issuer and HTTPS endpoints.
+
+        allauth trusts an ID token because it arrives over TLS, but makes neither check itself.
+        """
         config: Mapping[str, Any] = super().openid_config
         if config["issuer"].rstrip("/") != self.configured.url:
             raise ValueError(f"it calls itself {config['issuer']}, not {self.configured.url}")
@@ -72,7 +82,10 @@ class _OpenID(Client, OpenIDConnectOAuth2Adapter):
         return config
 
     def scopes(self) -> list[str]:
-        """`groups` is not a standard scope, and some providers refuse one that they do not know."""
+        """Return the scopes to request.
+
+        `groups` is requested only if the provider lists it, since some refuse an unknown scope.
+        """
         has_groups = "groups" in self.openid_config.get("scopes_supported", ())
         usual = ["openid", "profile", "email", *["groups"] * has_groups]
         return list(self.configured.scopes or usual)
@@ -85,6 +98,8 @@ class _OpenID(Client, OpenIDConnectOAuth2Adapter):
 
 
 class _GitHub(Client, GitHubOAuth2Adapter):
+    """The client for a GitHub OAuth app. It reads organisations and teams from GitHub's API."""
+
     provider_class = GitHubProvider
 
     def __init__(self, request: HttpRequest, provider: Provider) -> None:

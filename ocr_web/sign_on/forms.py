@@ -1,4 +1,4 @@
-"""What the admin's page accepts."""
+"""The forms on the admin's Sign-on page."""
 
 import re
 from typing import Any

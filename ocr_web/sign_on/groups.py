@@ -1,4 +1,4 @@
-"""Give a person the teams and the role that the rules name for their groups, and take them away."""
+"""Apply the group rules: give a person the teams and role of their groups, and remove the rest."""
 
 from contextlib import suppress
 from datetime import timedelta
@@ -23,9 +23,10 @@ ACTOR = "group rules"
 
 @transaction.atomic
 def apply_rules(user: User) -> None:
-    """Groups count for as long as a session lasts.
+    """Bring a person's teams and role in line with their groups. Call this at every login.
 
-    A person with a second way in could otherwise keep a lost group by avoiding its provider.
+    A provider's groups count only for one session length after it last confirmed them. Otherwise a
+    person could keep a group that they had lost by always logging in another way.
     """
     # Not the password: a session that begins with an old one must not outlive its change.
     access = ["role", "is_active", "session_epoch"]

@@ -1,7 +1,7 @@
-"""Send a person to the provider, and learn who they are when they come back.
+"""The OAuth flow: send a person to the provider, and learn who they are when they return.
 
-allauth runs the code flow, with its state and PKCE. Its own login views are not used, because they
-would also sign people up, and keep the ID token in the session.
+allauth runs the code flow, with its state and PKCE. Its login views are not used, because they
+would also create accounts and keep the ID token in the session.
 """
 
 import logging
@@ -27,6 +27,8 @@ log = logging.getLogger(__name__)
 
 
 class Failed(UserError):
+    """A login did not complete. `status` is the HTTP status of the page that says so."""
+
     def __init__(self, message: str, status: int) -> None:
         super().__init__(message)
         self.status = status
@@ -34,7 +36,7 @@ class Failed(UserError):
 
 @dataclass(frozen=True)
 class Purpose:
-    """Why the person went to the provider. It waits in their session."""
+    """What to do when the person returns from the provider. It is kept in their session."""
 
     next: str = "/"
     owner: int | None = None
@@ -47,12 +49,14 @@ class Purpose:
 
 @dataclass(frozen=True)
 class Return:
+    """What `begin` stored for a login, as found again when the person returns."""
+
     purpose: Purpose
     verifier: str = field(repr=False)
 
 
 def begin(request: HttpRequest, provider: Provider, purpose: Purpose) -> str:
-    """The address at the provider to send the person to."""
+    """Start a login, and return the provider's URL to send the person to."""
     # The state is kept in a session, so each login that is begun and abandoned leaves one.
     request.session.clear_expired()
     client = client_for(request, provider)
@@ -70,7 +74,7 @@ def begin(request: HttpRequest, provider: Provider, purpose: Purpose) -> str:
 
 
 def recognise(request: HttpRequest, provider: Provider) -> Return:
-    """Find the login that this browser began. Each is found once."""
+    """Find the login that this browser started. Each login can be found only once."""
     theirs = client_for(request, provider).get_provider()
     try:
         state = theirs.unstash_redirect_state(request, request.GET.get("state", ""))
@@ -84,7 +88,7 @@ def recognise(request: HttpRequest, provider: Provider) -> Return:
 
 
 def finish(request: HttpRequest, provider: Provider, back: Return) -> Identity:
-    """The provider's tokens are used here, and kept nowhere."""
+    """Exchange the code for the person's identity. The provider's tokens are not stored."""
     if request.GET.get("error") == "access_denied":
         raise Failed(_("The login was cancelled or refused at %s.") % provider.name, 403)
     client = client_for(request, provider)
@@ -100,7 +104,10 @@ def finish(request: HttpRequest, provider: Provider, back: Return) -> Identity:
 
 @contextmanager
 def _explaining(provider: Provider) -> Iterator[None]:
-    """The cause goes to the log, because a stranger may be reading the page."""
+    """Turn a provider's failure into `Failed`.
+
+    The details go only to the log, because a stranger may be reading the page.
+    """
     try:
         yield
     except (OSError, OAuth2Error, ServiceError, ImproperlyConfigured, *SHAPE_ERRORS) as error:

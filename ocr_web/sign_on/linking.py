@@ -1,4 +1,4 @@
-"""Link a provider's login to an account that exists. Only its owner or an admin can."""
+"""Link a provider's login to an existing account, or unlink it."""
 
 from dataclasses import replace
 
@@ -22,7 +22,7 @@ from reviews.services import audit
 
 @transaction.atomic
 def link_own(user: User, identity: Identity) -> None:
-    """The owner has just proved the identity at the provider."""
+    """Link a login that the account's owner has just completed at the provider."""
     lock_changes()
     # Whoever is here by a domain or a group must not outlast it through a private login.
     is_vouched = all(login.is_vouched for login in logins(user=user))
@@ -34,7 +34,7 @@ def link_own(user: User, identity: Identity) -> None:
 
 @transaction.atomic
 def link_for(user: User, identity: Identity, by: User | None = None) -> None:
-    """An admin's word. The groups are read when the person logs in."""
+    """Link a login on an admin's authority. Its groups are read when the person first uses it."""
     lock_changes()
     _link(Login(user, replace(identity, groups=()), is_vouched=True), by)
 
@@ -52,6 +52,7 @@ def _link(login: Login, by: User | None) -> None:
 
 
 def refuse_if_only_way_in(login: Login, by: User | None) -> None:
+    """Raise `UserError` if unlinking this login would lock its owner out."""
     user = login.user
     # Unlinking one that does not work takes nothing away, but the owner may rely on their session.
     matters = user.is_active and (by == user or can_get_in(user))
@@ -80,7 +81,10 @@ def unlink(login: Login, by: User | None = None) -> None:
 
 @transaction.atomic
 def move(old_url: str, provider: Provider) -> int:
-    """The operator says that this is the same server at a new address. Counts the logins."""
+    """Move logins and rules from a provider's old URL to its new one.
+
+    Return how many logins moved.
+    """
     lock_changes()
     old = replace(provider, url=old_url.rstrip("/")).id
     tables = SocialAccount.objects, GroupRule.objects

@@ -1,4 +1,4 @@
-"""The way back in when the provider is down. Only the command line makes these links."""
+"""One-time links that log a person in when the provider is down. Only a command creates them."""
 
 from datetime import timedelta
 
@@ -17,7 +17,7 @@ LASTS = timedelta(hours=1)
 
 @transaction.atomic
 def issue(user: User) -> str:
-    """The link's path. It replaces the person's earlier one."""
+    """Create a login link, and return its path. It replaces the person's earlier link."""
     if not user.is_active:
         raise UserError(f"{user.username} is deactivated.")
     LoginLink.objects.filter(user=user).delete()
@@ -30,13 +30,14 @@ def issue(user: User) -> str:
 
 
 def find(secret: str) -> LoginLink | None:
+    """Return the link with this secret, unless it has expired or the account has changed since."""
     link = LoginLink.objects.filter(digest=digest_of(secret), expires_at__gt=timezone.now()).first()
     return link if link and link.access == _access_of(link.user) else None
 
 
 @transaction.atomic
 def use(link: LoginLink) -> bool:
-    """Of two requests that race, one deletes the row."""
+    """Use the link up. Return False if another request has already used it."""
     if not LoginLink.objects.filter(pk=link.pk).delete()[0]:
         return False
     audit.log(link.user.username, "sign_on.login_link_used", link.user.username)

@@ -1,4 +1,4 @@
-"""What admins choose for sign-on. The linked logins themselves are allauth's `SocialAccount`."""
+"""The tables for sign-on. Linked logins are stored in allauth's `SocialAccount`."""
 
 from django.conf import settings
 from django.db import models
@@ -10,7 +10,7 @@ from reviews.domain.access import Role
 
 
 class Options(models.Model):
-    """There is one row, or none while nothing has been chosen."""
+    """The allowed domains, default role and password switch. The table has at most one row."""
 
     domains = models.JSONField(default=list)
     default_role = models.CharField(max_length=12, choices=ROLES, default=Role.VIEWER.value)
@@ -26,7 +26,7 @@ class Options(models.Model):
 
 
 class GroupRule(models.Model):
-    """Members of a group at one provider get a team or a role."""
+    """Gives a team or a role to the members of one group at one provider."""
 
     provider = models.CharField(max_length=200)
     group = models.CharField(max_length=255)
@@ -53,7 +53,7 @@ class GroupRule(models.Model):
 
 
 class RaisedRole(models.Model):
-    """A rule raised this person's role. They go back to their own when they lose the group."""
+    """Remembers a person's own role while a group rule gives them a higher one."""
 
     user = models.OneToOneField(settings.AUTH_USER_MODEL, models.CASCADE, related_name="+")
     own = models.CharField(max_length=12, choices=ROLES)
@@ -65,7 +65,7 @@ class RaisedRole(models.Model):
 
 
 class TurnedAway(models.Model):
-    """A login that got no account. An admin can read its groups, or link it to a person."""
+    """A refused login, kept so that an admin can see its groups or link it to a person."""
 
     provider = models.CharField(max_length=200)
     subject = models.CharField(max_length=255)

@@ -1,4 +1,4 @@
-"""The providers that the operator has configured. The settings import this, so it stays light."""
+"""Describe a configured sign-on provider. `settings` imports this, so it imports no models."""
 
 from dataclasses import dataclass, field
 from ipaddress import ip_address
@@ -12,6 +12,8 @@ MAX_URL_CHARS = 190
 
 @dataclass(frozen=True)
 class Provider:
+    """One provider, as the environment variables configure it."""
+
     kind: str
     name: str
     url: str
@@ -23,19 +25,19 @@ class Provider:
 
     @property
     def id(self) -> str:
-        """What logins and rules are stored under.
+        """The key under which this provider's logins and rules are stored: "KIND URL".
 
-        It holds the address, because user 1 of another server is another person.
+        It includes the URL, because user 1 on another server is a different person.
         """
         return f"{self.kind} {self.url}"
 
     def spelling_of(self, group: str) -> str:
-        """The forges ignore letter case. Elsewhere, `Admins` and `admins` may be two groups."""
+        """Normalise a group's name. GitHub and GitLab ignore letter case, and OpenID may not."""
         return group if self.kind == OIDC else group.lower()
 
 
 def is_protected(url: str) -> bool:
-    """Whether what is sent to this address is safe from others on the network."""
+    """Return whether the URL is safe from eavesdropping: it uses HTTPS, or is on this machine."""
     parts = urlsplit(url)
     if parts.scheme != "http":
         return parts.scheme == "https" and bool(parts.hostname)

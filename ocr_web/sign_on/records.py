@@ -1,4 +1,4 @@
-"""What a provider says of a person, and a login that is linked to an account here."""
+"""The records for a person's identity at a provider, and for its link to an account here."""
 
 from dataclasses import dataclass
 from datetime import datetime
@@ -18,13 +18,15 @@ def configured(provider_id: str) -> Provider | None:
 
 
 def provider_name(provider_id: str) -> str:
-    """The address, for a provider that is no longer configured."""
+    """Return a provider's display name, or its URL if it is no longer configured."""
     provider = configured(provider_id)
     return provider.name if provider else provider_id.partition(" ")[2]
 
 
 @dataclass(frozen=True)
 class Identity:
+    """Who a person is, according to one provider."""
+
     provider: str
     subject: str
     """The provider's lasting id for the person. Nothing else decides whose account it is."""
@@ -47,6 +49,8 @@ class Identity:
 
 @dataclass(frozen=True)
 class Login:
+    """An identity that is linked to an account. It is stored as an allauth `SocialAccount`."""
+
     user: User
     identity: Identity
     is_vouched: bool
@@ -56,7 +60,7 @@ class Login:
     pk: int | None = None
 
     def save(self) -> None:
-        """Keeps these few facts, and no token or other claim."""
+        """Store the login. Only these few facts are kept, and no token or other claim."""
         said = self.identity
         facts = {
             "name": said.name,

@@ -1,4 +1,4 @@
-"""Remember the latest logins that got no account. Strangers cause these, so the room is bounded."""
+"""Keep a list of recently refused logins. Strangers can add to it, so its size is limited."""
 
 from datetime import timedelta
 

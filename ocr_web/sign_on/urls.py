@@ -1,3 +1,5 @@
+"""The routes for logging in through a provider, and for the Sign-on and Your logins pages."""
+
 from django.urls import path
 
 from ocr_web.sign_on.views import admin, entry, own

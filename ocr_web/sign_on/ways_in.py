@@ -1,4 +1,4 @@
-"""Who is let in. Changes that could lock someone out ask here before they commit."""
+"""Decide who is allowed to log in, and whether a change would lock someone out."""
 
 from collections.abc import Callable, Iterable
 
@@ -20,7 +20,10 @@ def rules_for(identity: Identity) -> list[GroupRule]:
 
 
 def _admission() -> Callable[[Identity], bool]:
-    """Anyone may have a login at a public provider, so with nothing chosen, nobody is admitted."""
+    """Build the test for whether an identity is allowed in, by domain or else by group.
+
+    With neither set, nobody is allowed in, because anyone can register at a public provider.
+    """
     if domains := Options.current().domains:
         return lambda one: any(email.rpartition("@")[2] in domains for email in one.emails)
     named = set(GroupRule.objects.values_list("provider", "group"))
@@ -32,14 +35,17 @@ def is_admitted(identity: Identity) -> bool:
 
 
 def refused_among(linked: Iterable[Login]) -> list[Login]:
-    """Active people's logins that no domain or group lets in, by what the provider said last."""
+    """Return the logins of active people that would be refused, by their last known details."""
     admits = _admission()
     in_use = (one for one in linked if one.user.is_active and one.identity.is_configured)
     return [one for one in in_use if not (one.is_vouched or admits(one.identity))]
 
 
 def can_get_in(user: User, without: Login | None = None) -> bool:
-    """Judged by what the providers said last. A login that was never used proves nothing."""
+    """Return whether the person has a working way to log in, not counting `without`.
+
+    A linked login counts only if it has been used, and its last known details are allowed in.
+    """
     if user.has_usable_password() and passwords_are_on():
         return True
     kept = (one for one in logins(user=user) if not without or one.pk != without.pk)
@@ -48,5 +54,8 @@ def can_get_in(user: User, without: Login | None = None) -> bool:
 
 
 def lock_changes() -> Options:
-    """Call this first in a transaction, so that two safe changes cannot add up to a lock-out."""
+    """Lock the sign-on options until the transaction ends, and return them.
+
+    Call this first, so that two changes that are each safe cannot together lock someone out.
+    """
     return Options.objects.select_for_update().get_or_create(pk=1)[0]

@@ -1,0 +1,1 @@
+"""A SQLite database backend that is fair to waiting writers. See `base`."""

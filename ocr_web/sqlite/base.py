@@ -1,9 +1,9 @@
-"""Django's SQLite backend, with writers that take turns.
+"""Django's SQLite backend, changed so that a long import cannot starve other writers.
 
-SQLite has no queue for its write lock. A waiting writer looks again every tenth of a second, and
-so seldom finds the gap between two batches of a long import. Here a writer first takes a turnstile,
-and keeps it until it has the write lock. The importer needs the turnstile for its next batch, so
-whoever was waiting goes first.
+SQLite has no queue for its write lock. A waiting writer retries every tenth of a second, so it
+seldom hits the gap between two batches of an import. Here a writer first takes a file lock, called
+the turnstile, and holds it until it has the write lock. The importer needs the turnstile for its
+next batch, so the writer that was waiting goes first.
 """
 
 import fcntl
@@ -22,6 +22,8 @@ _TAKES_THE_LOCK = "BEGIN IMMEDIATE", "INSERT", "UPDATE", "DELETE"
 
 
 class DatabaseWrapper(base.DatabaseWrapper):
+    """A SQLite connection that takes the turnstile before each statement that starts a write."""
+
     def __init__(self, *args: Any, **kwargs: Any) -> None:
         super().__init__(*args, **kwargs)
         self.execute_wrappers.append(self._in_turn)
@@ -34,7 +36,9 @@ class DatabaseWrapper(base.DatabaseWrapper):
 
     @contextmanager
     def _turnstile(self) -> Iterator[None]:
-        """The data folder itself is locked, because a full disk has no room for a lock file."""
+        """Hold the turnstile. It is a lock on the data folder, since a full disk has no room for a
+        file.
+        """
         [milliseconds] = self.connection.execute("PRAGMA busy_timeout").fetchone()
         deadline = time.monotonic() + milliseconds / 1000
         folder = os.open(settings.HOME, os.O_RDONLY)

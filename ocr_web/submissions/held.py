@@ -1,4 +1,4 @@
-"""Keep a form that arrives after its session has ended, and send it when the person says so."""
+"""Keep a form that was sent after its session ended, and resend it after the person logs in."""
 
 from datetime import timedelta
 from typing import Any
@@ -27,7 +27,7 @@ MAX_FORMS, MAX_CHARS = 100, 2 * 1024 * 1024
 
 
 def hold(request: HttpRequest, then: str) -> HttpResponse:
-    """Keep what was sent, and lead the person on to `then`."""
+    """Store the submitted form if that is safe, and redirect the person to `then`."""
     response = send_to(request, then)
     is_ours = SEND_FIELD in request.POST or DISCARD_FIELD in request.POST
     if TOKEN_FIELD not in request.POST or is_ours or Submission(request).answer():
@@ -48,7 +48,7 @@ def hold(request: HttpRequest, then: str) -> HttpResponse:
 
 @transaction.atomic
 def _store(browser: str, page: str, action: str, text: str) -> None:
-    """A later form from the same place has all that the earlier one had, so it replaces it."""
+    """Store a form, encrypted. It replaces an earlier copy of that form from the same browser."""
     place = {"browser": browser, "page": page, "action": action}
     HeldForm.objects.filter(**place).delete()
     form = HeldForm.objects.create(**place, sealed_fields=seal(text))
@@ -64,7 +64,7 @@ def held_by(request: HttpRequest) -> QuerySet[HeldForm]:
 
 
 def held_forms(request: HttpRequest) -> dict[str, object]:
-    """For the notice that offers them on the page that they came from, and for the login page."""
+    """The context processor that lets a page, and the login page, mention held forms."""
     forms = held_by(request).only("action")
     return {
         "held_forms": forms.filter(page=request.get_full_path()),
@@ -73,7 +73,10 @@ def held_forms(request: HttpRequest) -> dict[str, object]:
 
 
 class SendHeldForms(MiddlewareMixin):
-    """The notice posts only a held form's id. The view then sees the fields that were typed."""
+    """Middleware that swaps a held form's fields into the request when "Send it now" is pressed.
+
+    The button posts only the held form's ID. The view sees what the person originally typed.
+    """
 
     def process_view(
         self, request: HttpRequest, view: Any, args: Any, kwargs: Any
@@ -95,7 +98,7 @@ class SendHeldForms(MiddlewareMixin):
         return send_to(request, page_of_form(request))
 
     def process_response(self, request: HttpRequest, response: HttpResponse) -> HttpResponse:
-        """A form that was refused, or met a failure, is held again."""
+        """Hold the form again if the view refused it or failed."""
         if response.status_code >= 400 and (form := request.META.get("ocr_web.held_form")):
             form.save()
         return response

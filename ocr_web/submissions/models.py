@@ -1,11 +1,11 @@
-"""Forms that were just answered, and forms that wait for a login. Backups leave both out."""
+"""The tables of forms that were just handled or are waiting for a login. Backups omit both."""
 
 from django.db import models
 from django.utils import timezone
 
 
 class Receipt(models.Model):
-    """Says that one form was received, and keeps the answer for when it is sent again."""
+    """Records that a form was received, and stores its response in case it is sent again."""
 
     key = models.CharField(max_length=64, unique=True)
     person = models.BigIntegerField(db_index=True)

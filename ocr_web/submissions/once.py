@@ -1,4 +1,4 @@
-"""Act on each form once. A repeat waits for the first request, and gets the same answer."""
+"""Make every form idempotent. A duplicate waits for the first request, and gets its response."""
 
 import logging
 import time
@@ -21,7 +21,7 @@ POLLS, POLL_SECONDS = 300, 0.1
 
 
 class ActOnce(MiddlewareMixin):
-    """Comes after the CSRF and login checks, so that it only sees forms that may act."""
+    """The middleware that detects duplicates. It must come after the CSRF and login checks."""
 
     def process_view(
         self, request: HttpRequest, view: Any, args: Any, kwargs: Any
@@ -56,7 +56,10 @@ class ActOnce(MiddlewareMixin):
 
 
 def _given_again(request: HttpRequest, answer: Answer) -> HttpResponse:
-    """A browser drops the first answer on a second click, and its messages with it."""
+    """Return the stored response, and queue its messages again.
+
+    On a second click, the browser discards the first response and the messages in it.
+    """
     waiting = _waiting_messages(request)
     for said in answer.messages:
         if said not in waiting:
@@ -65,7 +68,7 @@ def _given_again(request: HttpRequest, answer: Answer) -> HttpResponse:
 
 
 def _waiting_messages(request: HttpRequest) -> list[Said]:
-    """Those that no page has shown yet. They stay for the next one."""
+    """Return the messages that no page has shown yet, and leave them queued."""
     storage = messages.get_messages(request)
     if not isinstance(storage, BaseStorage) or storage.used:
         return []

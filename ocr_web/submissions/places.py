@@ -1,4 +1,4 @@
-"""Lead a person back to the page that they were on."""
+"""Send a person back to the page that a form was on."""
 
 from django.http import HttpRequest, HttpResponse, HttpResponseRedirect
 
@@ -6,14 +6,17 @@ from reviews.web.actions import local_address
 
 
 def page_of_form(request: HttpRequest) -> str:
-    """A form's own address will not do, because many take only a POST."""
+    """Return the URL of the page that showed the form. The form's own URL may accept only POST."""
     headers = request.headers
     told = headers.get("HX-Current-URL") or headers.get("Referer") or request.POST.get("next", "")
     return local_address(told)
 
 
 def send_to(request: HttpRequest, url: str) -> HttpResponse:
-    """htmx follows a redirect unseen, and would swap the whole page into part of this one."""
+    """Redirect the browser, in a way that also works for htmx.
+
+    htmx would follow an ordinary redirect, and swap the whole new page into part of the old one.
+    """
     response = HttpResponseRedirect(url)
     if "HX-Request" in request.headers:
         return HttpResponse(status=204, headers={"HX-Redirect": response.url})

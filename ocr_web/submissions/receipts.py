@@ -1,7 +1,7 @@
-"""Recognise a form that was sent before, and keep the answer that it got.
+"""Recognise a form that was already submitted, and store the response that it got.
 
-Django masks the CSRF token anew for each page that it draws. The token and the other fields
-together therefore name one press of one button, and no template has to add anything.
+Django masks the CSRF token differently on every page that it renders. The token and the other
+fields together therefore identify one submission, and templates need no extra field.
 """
 
 import hashlib
@@ -28,7 +28,7 @@ ABANDONED = timedelta(minutes=5)
 
 
 class Said(NamedTuple):
-    """A message that waits for the next page."""
+    """A flash message that is waiting to be shown on the next page."""
 
     level: int
     text: str
@@ -36,11 +36,15 @@ class Said(NamedTuple):
 
 
 class Answer(NamedTuple):
+    """The response to a form, with the flash messages that went with it."""
+
     response: HttpResponse
     messages: list[Said]
 
 
 class Submission:
+    """One submission of a form. Duplicates have the same key, and so share one `Receipt`."""
+
     def __init__(self, request: HttpRequest) -> None:
         self._is_partial = "HX-Request" in request.headers
         form = list(request.POST.lists()), _files(request)
@@ -53,7 +57,7 @@ class Submission:
         self._cipher = Fernet(urlsafe_b64encode(secret))
 
     def claim(self) -> bool:
-        """True for the one request that is to act."""
+        """Try to become the request that handles the form. Exactly one duplicate gets True."""
         now = timezone.now()
         if self._row.filter(expires_at__gt=now).exists():
             return False
@@ -71,10 +75,11 @@ class Submission:
         return True
 
     def release(self) -> None:
-        """The request failed, so sending the form again tries again."""
+        """Forget a submission that failed, so that sending the form again retries it."""
         self._row.delete()
 
     def keep(self, answer: Answer) -> None:
+        """Store the response, encrypted, for duplicates to return."""
         response = answer.response
         is_page = response.status_code == 200 and not self._is_partial
         lasts = timedelta(seconds=settings.SESSION_COOKIE_AGE) if is_page else DOUBLE_CLICK
@@ -84,7 +89,7 @@ class Submission:
         self._row.update(answer=sealed, is_page=is_page, expires_at=timezone.now() + lasts)
 
     def answer(self) -> Answer | None:
-        """What the first request answered, once it has."""
+        """Return the first request's response, or None if there is none yet."""
         kept = self._row.filter(expires_at__gt=timezone.now()).exclude(answer="").first()
         if kept is None:
             return None

@@ -1,4 +1,4 @@
-"""Answer a form that is too large, or that was drawn before the latest login."""
+"""Handle a form that is too large, or whose CSRF token is from before the latest login."""
 
 from django.conf import settings
 from django.core.exceptions import RequestDataTooBig, TooManyFieldsSent, TooManyFilesSent
@@ -11,10 +11,11 @@ from ocr_web.submissions.places import page_of_form
 
 
 def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
-    """A login changes the CSRF token, and so outdates the forms in every other tab.
+    """Handle a CSRF failure. A form from this site is held, and any other is refused.
 
-    Django checks a request's Origin before its token, so a form that has one and fails on the
-    token came from this site. Any other failure is refused.
+    Logging in changes the CSRF token, which invalidates the forms in all other tabs. Django checks
+    the Origin header before the token. So a request that has the header, and fails only on the
+    token, came from this site.
     """
     if "Origin" in request.headers and reason.startswith(("CSRF token from", "CSRF cookie not")):
         return hold(request, page_of_form(request))
@@ -22,7 +23,7 @@ def stale_form(request: HttpRequest, reason: str = "") -> HttpResponse:
 
 
 def broken_limit(error: Exception) -> str:
-    """The sentence that names the limit, if this error is about one."""
+    """Return a sentence that names the size limit behind this error, or "" for any other error."""
     if isinstance(error, TooManyFilesSent):
         said = _("At most %(limit)s files can be sent at once. Send them in smaller groups.")
         return said % {"limit": f"{settings.DATA_UPLOAD_MAX_NUMBER_FILES:,}"}

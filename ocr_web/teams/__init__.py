@@ -1,1 +1,5 @@
-"""Teams, which give people access to repositories, and the scope that each request gets."""
+"""Teams, which give people a role in repositories.
+
+Start with `models` and `changes`. `requests` is the middleware that limits each HTTP request to the
+caller's repositories, and `roster` explains who has access and why.
+"""

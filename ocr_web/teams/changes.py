@@ -19,7 +19,7 @@ MAX_NAME_CHARS = 100
 
 
 class Difference(NamedTuple):
-    """The names that were really added and removed."""
+    """The names that a change added and removed. Those that needed no change are left out."""
 
     added: list[str]
     removed: list[str]
@@ -30,7 +30,7 @@ def _folded(name: str) -> str:
 
 
 def team_named(name: str) -> Team | None:
-    """In any letter case. Python compares the names, because SQLite only folds ASCII."""
+    """Find a team by name, ignoring letter case. SQLite could do that only for ASCII letters."""
     return next((team for team in Team.objects.all() if _folded(team.name) == _folded(name)), None)
 
 
@@ -57,7 +57,7 @@ def _save(team: Team, name: str, role: Role) -> None:
 
 
 def _lock(team: Team) -> None:
-    """Changes to one team take turns, and each starts from what the last one left."""
+    """Lock the team's row and reload it, so that concurrent changes apply one after the other."""
     try:
         team.refresh_from_db(from_queryset=Team.objects.select_for_update())
     except Team.DoesNotExist as error:
@@ -88,7 +88,11 @@ def change_team(
 def change_members(
     team: Team, add: Iterable[User] = (), remove: Iterable[User] = (), by: User | None = None
 ) -> Difference:
-    """Adding someone whom sign-on put in the team changes nothing: their group still decides."""
+    """Add people to a team, and remove others.
+
+    Adding a person whom a group rule put in the team changes nothing, so the rule can still remove
+    them later.
+    """
     _lock(team)
     members = set(team.memberships.values_list("user", flat=True))
     added = [person for person in dict.fromkeys(add) if person.pk not in members]
@@ -123,7 +127,7 @@ def change_repos(
 
 @transaction.atomic
 def delete_team(team: Team, by: User | None = None) -> None:
-    """Its restricted repositories stay restricted. The log keeps what it held."""
+    """Delete a team, and log each member and repository that it had. Nothing is made open."""
     change_members(team, remove=User.objects.filter(memberships__team=team), by=by)
     change_repos(team, remove=team.repos.all(), by=by)
     audit.log(actor_name(by), "team.delete", f"{team.name} ({team.role})")

@@ -1,4 +1,4 @@
-"""What the pages about teams accept."""
+"""The forms and checkbox lists on the pages about teams."""
 
 from django import forms
 from django.http import QueryDict
@@ -28,6 +28,8 @@ class TeamForm(EditForm):
 
 
 class AccessForm(EditForm):
+    """Whether one repository is open or restricted."""
+
     access = forms.ChoiceField(
         label=_("Access"),
         widget=forms.RadioSelect,

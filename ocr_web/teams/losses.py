@@ -1,4 +1,4 @@
-"""What deleting a team would take away."""
+"""Work out who would lose which access if a team were deleted, to show before confirming."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -13,7 +13,7 @@ from reviews.domain.access import Role
 
 
 class Loss(NamedTuple):
-    """People who would all lose the same."""
+    """A group of people who would all lose the same access."""
 
     people: list[str]
     hidden: tuple[str, ...]
@@ -22,6 +22,8 @@ class Loss(NamedTuple):
 
 @dataclass(frozen=True)
 class Losses:
+    """Everything that deleting one team would take away."""
+
     groups: list[Loss]
     ci_tokens: list[str]
     """Those that work now, and would stop."""

@@ -13,6 +13,8 @@ ROLES = [(Role.VIEWER.value, _("viewer")), (Role.MAINTAINER.value, _("maintainer
 
 
 class Team(models.Model):
+    """A named set of people and repositories. Its members have its `role` in its repositories."""
+
     name = models.CharField(max_length=100)
     role = models.CharField(max_length=12, choices=ROLES, default=Role.VIEWER.value)
     repos = models.ManyToManyField(Repository, related_name="teams", blank=True)
@@ -29,6 +31,8 @@ class Team(models.Model):
 
 
 class Membership(models.Model):
+    """One person's place in one team."""
+
     team = models.ForeignKey(Team, models.CASCADE, related_name="memberships")
     user = models.ForeignKey(settings.AUTH_USER_MODEL, models.CASCADE, related_name="memberships")
     # A group at the sign-on provider gave it, so a later login may take it away again.

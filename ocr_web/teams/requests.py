@@ -1,4 +1,7 @@
-"""Give each request its scope: what its caller may read, narrowed to a team if it names one."""
+"""Limit each HTTP request to the repositories that its caller may read.
+
+`?team=` narrows the scope further. `reviews.scoping` applies the scope to every query.
+"""
 
 from collections.abc import Callable
 from typing import Any
@@ -13,7 +16,10 @@ from reviews.web.context import TEAM_CHOICE, repositories_of_team, team_named_in
 
 
 class _CallersScope:
-    """It is worked out when first needed, because the API learns its caller inside the view."""
+    """Computes a request's scope at its first query.
+
+    It cannot be computed earlier, because the API authenticates its caller inside the view.
+    """
 
     def __init__(self, request: HttpRequest) -> None:
         self._request = request
@@ -39,7 +45,7 @@ class _CallersScope:
 
 
 class ScopeRequests:
-    """Comes before everything that reads the database, so that nothing runs without a scope."""
+    """The middleware that sets the scope. It must come before any that queries the database."""
 
     def __init__(self, get_response: Callable[[HttpRequest], HttpResponse]) -> None:
         self.get_response = get_response
@@ -51,7 +57,7 @@ class ScopeRequests:
     def process_view(
         self, request: HttpRequest, view: Any, args: Any, kwargs: Any
     ) -> HttpResponse | None:
-        """Answer the selector's choice of a team, and a page that names an unknown one."""
+        """Redirect the selector's choice of a team to `?team=`, and show a 404 for an unknown team."""
         if not (getattr(view, "login_required", True) and request.user.is_authenticated):
             return None
         if (chosen := request.GET.get("repo", "")).startswith(TEAM_CHOICE):

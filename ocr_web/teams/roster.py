@@ -1,4 +1,7 @@
-"""Who can reach which repository, and why. It explains access, and `grant_for` decides it."""
+"""Explain who can see which repository and why, for the admins' pages.
+
+This module only explains. `reviews.domain.access.grant_for` makes the real decision.
+"""
 
 from collections import defaultdict
 from enum import Enum, auto
@@ -13,6 +16,8 @@ from reviews.models import Repository
 
 
 class Reason(Enum):
+    """The kinds of reason for which a person can see a repository."""
+
     ADMIN = auto()
     OPEN = auto()
     LIMIT = auto()
@@ -40,6 +45,8 @@ class Way(NamedTuple):
 
 
 class Reach(NamedTuple):
+    """One person's access to one repository, with every reason for it."""
+
     person: User
     repo: Repository
     ways: list[Way]
@@ -53,11 +60,12 @@ class Reach(NamedTuple):
         return _(self.role) if self.role else ""
 
     def without(self, team: Team) -> "Reach":
+        """The access that would be left without this team."""
         return self._replace(ways=[way for way in self.ways if way.team != team])
 
 
 class Roster:
-    """All the people, teams and repositories, read in a few queries. For admins' eyes only."""
+    """All people, teams and repositories, loaded in a few queries. Show it only to admins."""
 
     def __init__(self) -> None:
         self.people = User.objects.in_bulk()
@@ -109,10 +117,12 @@ class Roster:
         return Reach(person, repo, ways)
 
     def reached_by(self, person: User) -> list[Reach]:
+        """List the repositories that this person can see."""
         found = (self.reach(person, repo) for repo in sorted(self.repos.values(), key=_by_name))
         return [reach for reach in found if reach.ways]
 
     def reaching(self, repo: Repository) -> list[Reach]:
+        """List the people who can see this repository."""
         found = (self.reach(person, repo) for person in sorted(self.people.values(), key=_by_name))
         return [reach for reach in found if reach.ways]
 

@@ -1,3 +1,5 @@
+"""The routes for teams, repository access and each person's page."""
+
 from django.urls import path
 
 from ocr_web.teams.views import people, repositories, teams

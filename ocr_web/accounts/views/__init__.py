@@ -1,1 +1,1 @@
-"""The account pages."""
+"""The account pages. `entry` logs people in, and `people` and `tokens` manage access."""

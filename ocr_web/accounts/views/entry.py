@@ -1,4 +1,4 @@
-"""Get in, and keep a password."""
+"""The pages for logging in, changing a password, and using an invitation or reset link."""
 
 from typing import Any, cast
 
@@ -60,7 +60,11 @@ class ChangePassword(auth.PasswordChangeView):
     success_url = reverse_lazy("password")
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
-        """A password that someone gave themselves would outlast their login at the provider."""
+        """Offer the form only to a person who already has a password.
+
+        A person who logs in through a provider could otherwise set one, and keep their access after
+        the provider has removed them.
+        """
         are_on = passwords_are_on()
         if are_on and cast(User, request.user).has_usable_password():
             return super().dispatch(request, *args, **kwargs)
@@ -78,7 +82,10 @@ class ChangePassword(auth.PasswordChangeView):
 @login_not_required
 @never_cache
 def join(request: HttpRequest, secret: str) -> HttpResponse:
-    """Opening a link does not use it up, since chat programs open links to preview them."""
+    """Show the form behind an invitation or reset link, and use the link up when it is sent.
+
+    A GET does not use the link up, because chat programs open links to preview them.
+    """
     link = people.find_link(secret)
     if link is None:
         return _link_gone(request)

@@ -1,4 +1,4 @@
-"""What the admins' pages about access share."""
+"""The access check for the admins' pages about people and teams."""
 
 from functools import wraps
 from typing import ParamSpec
@@ -14,7 +14,10 @@ P = ParamSpec("P")
 
 
 def for_admins(view: View[P]) -> View[P]:
-    """The page covers every repository, whatever team its address names. Back loads it anew."""
+    """Allow only admins, and let the view read every repository even if the URL has `?team=`.
+
+    The page is never cached, so the Back button shows the present state.
+    """
 
     @wraps(view)
     def unnarrowed(request: HttpRequest, /, *args: P.args, **kwargs: P.kwargs) -> HttpResponse:

@@ -1,4 +1,4 @@
-"""The admin's page of people."""
+"""The People page, on which an admin invites people and changes their access."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -56,7 +56,7 @@ def index(request: HttpRequest) -> HttpResponse:
 @for_admins
 @require_http_methods(["GET", "POST"])
 def reset(request: HttpRequest, pk: int) -> HttpResponse:
-    """The answer is a page, so its address may be opened again."""
+    """Show a new reset link. A GET redirects, because the person may reopen this page's URL."""
     if request.method == "POST":
         person = get_object_or_404(User, pk=pk)
         with reporting_errors(request):
@@ -105,6 +105,7 @@ def _role(request: HttpRequest) -> Role:
 
 
 def _change(request: HttpRequest, person: User, role: Role, is_active: bool) -> HttpResponse:
+    """Apply a change of role or activation, and report it with an Undo button."""
     was_role, was_active = person.role, person.is_active
     if (was_role, was_active) == (role, is_active):
         messages.info(request, _("%s had that access already.") % person.username)
@@ -148,7 +149,7 @@ def _page(
     form: InviteForm | None = None,
     invited_to: Sequence[str] = (),
 ) -> HttpResponse:
-    """A new link is shown in this answer alone, since only its digest is stored."""
+    """Render the People page. `path` is a new link, which only this response can show."""
     everyone = User.objects.order_by("-is_active", "username")
     teams: dict[int, list[tuple[int, str]]] = defaultdict(list)
     members = User.objects.filter(memberships__isnull=False).order_by("memberships__team__name")
@@ -184,7 +185,7 @@ def _page(
 
 
 def _words_for(person: User, teams: list[tuple[int, str]]) -> list[str]:
-    """What the filter looks in."""
+    """Return the texts that the filter box searches for this person."""
     words = [person.username, person.get_role_display(), *(name for _pk, name in teams)]
     if person.is_limited:
         words.append(_("limited"))

@@ -56,7 +56,10 @@ def index(request: HttpRequest) -> HttpResponse:
 
 
 def _form(request: HttpRequest, data: QueryDict | None = None) -> TokenForm:
-    """A repository's page links here to make its CI token. Other visitors mostly want to read."""
+    """Build the "New token" form. It defaults to a read token.
+
+    A repository's page links here with `?repo=`, which selects an upload token instead.
+    """
     grant, repos = cast(User, request.user).grant, request.GET.getlist("repo")
     access = TokenForm.UPLOAD if repos else Role.VIEWER
     form = TokenForm(data, initial={"repo": repos, "access": access})

@@ -1,7 +1,8 @@
-"""A digest as one chat message, in the markup that Slack and Mattermost share.
+"""Post a digest as one chat message, in the markup that Slack and Mattermost share.
 
-Slack acts on what is between angle brackets, and links anything that looks like an address.
-Mattermost also reads Markdown, entities and bare @names, and has no switch that turns them off.
+Quoted text has to be escaped for both. Slack interprets text in angle brackets, and links anything
+that looks like a URL. Mattermost also interprets Markdown, entities and bare @names, and cannot be
+told not to.
 """
 
 import re
@@ -55,4 +56,5 @@ def _row(line: Line) -> str:
 
 
 def _inert(text: str) -> str:
+    """Escape text so that it cannot mention anyone or become a link."""
     return _ACTIVE.sub(rf"\g<0>{BREAK}", " ".join(text.split()).translate(_LOOK_ALIKES))

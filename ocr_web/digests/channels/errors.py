@@ -1,4 +1,4 @@
-"""Why a digest did not go out, and what that means for trying again."""
+"""The error for a digest that was not delivered, which also says whether to retry."""
 
 from enum import Enum, auto
 
@@ -6,6 +6,8 @@ from reviews.domain.errors import UserError
 
 
 class Answer(Enum):
+    """What a failed attempt means for the next one."""
+
     LATER = auto()
     """It was surely not taken, and may be if it is sent again."""
     NEVER = auto()
@@ -15,6 +17,8 @@ class Answer(Enum):
 
 
 class NotSent(UserError):
+    """A digest was not delivered, or may not have been. The message is shown to its subscriber."""
+
     def __init__(self, message: str, answer: Answer) -> None:
         super().__init__(message)
         self.answer = answer

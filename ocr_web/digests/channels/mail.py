@@ -1,4 +1,4 @@
-"""A digest as an e-mail, with a plain part and an HTML part."""
+"""Send a digest as an e-mail, with a plain-text part and an HTML part."""
 
 import smtplib
 import ssl
@@ -23,7 +23,7 @@ from reviews.domain.wording import one_line
 def send(
     digest: Digest, subscription: Subscription, message_id: str, record: Callable[[], None]
 ) -> None:
-    """`record` is called the moment that the server accepts, before the goodbye that may hang."""
+    """Send the e-mail. `record` is called before the connection is closed, which may hang."""
     if not settings.EMAIL_HOST:
         raise NotSent(
             _("No mail server is set. Ask an admin to set OCR_WEB_EMAIL_URL."), Answer.LATER
@@ -44,7 +44,7 @@ def send(
 
 
 def as_text(digest: Digest) -> str:
-    """Each value keeps to one line, so that none can pass for a part of the digest."""
+    """Render a digest as plain text. Each value is one line, so that none can fake a section."""
     blocks = [[digest.conclusion, digest.about]]
     for section in digest.sections:
         blocks.append([f"== {section.title} =="])
@@ -77,6 +77,7 @@ def _message(digest: Digest, subscription: Subscription, message_id: str) -> Ema
 
 
 def _not_sent(error: OSError, if_silent: Answer) -> NotSent:
+    """Classify an SMTP failure. `if_silent` is the result when the server gave no answer."""
     if isinstance(error, smtplib.SMTPRecipientsRefused):
         error = smtplib.SMTPResponseException(*next(iter(error.recipients.values())))
     if isinstance(error, smtplib.SMTPResponseException):
@@ -95,7 +96,7 @@ def _not_sent(error: OSError, if_silent: Answer) -> NotSent:
 
 
 def _shown(words: str) -> str:
-    """The subscriber reads this, and need not be an admin."""
+    """Remove secrets from a mail server's message, because a non-admin may read it."""
     if settings.EMAIL_HOST_PASSWORD:
         words = words.replace(settings.EMAIL_HOST_PASSWORD, "…")
     return _one_line(redact(storable(words)))[:300]

@@ -1,1 +1,1 @@
-"""What a digest says, whichever way it is sent."""
+"""Write a digest's contents, independently of how it is sent. Start with `composing`."""

@@ -1,4 +1,4 @@
-"""What a digest says about tuning, and about which reviewer does best."""
+"""The digest's "Scorecard" and "What to tune" sections."""
 
 from collections.abc import Iterator, Sequence
 from datetime import timedelta
@@ -70,6 +70,7 @@ def _action(suggestion: Suggestion) -> str:
 
 
 def _effect(repo: Repository, rules: NoiseFilter, suggestion: Suggestion) -> str:
+    """Say what a suggested rule would have held back, and how much of it can be enforced."""
     if "prompts" in suggestion.change:
         return ""
     share = added_by(repo, rules, [with_suggestions(rules, [suggestion])])[0].total

@@ -1,4 +1,4 @@
-"""How many findings a period brought, and how its verdicts compare with the period before."""
+"""The figures for a digest's "What changed" section: this period against the one before."""
 
 from collections import Counter, defaultdict
 from collections.abc import Mapping
@@ -15,6 +15,8 @@ from reviews.domain.outcomes.shifts import shift_between
 
 @dataclass(frozen=True)
 class Comparison:
+    """One rate in a digest's period and in the period before, with the difference between them."""
+
     now: Rate
     before: Rate
     gap: Difference | None
@@ -28,6 +30,8 @@ class Comparison:
 
 @dataclass(frozen=True)
 class Changes:
+    """All the figures of the "What changed" section."""
+
     raised: int
     raised_before: int
     acceptance: Comparison

@@ -1,4 +1,4 @@
-"""Put a digest into words, in its reader's language and within their access."""
+"""Write a digest in its reader's language, from the repositories that the reader may see."""
 
 from collections import Counter
 from collections.abc import Collection, Iterator
@@ -35,6 +35,8 @@ MOST_NAMED_IN_A_LINK = 20
 
 
 class _Unfixed(NamedTuple):
+    """A serious finding that was merged unfixed, and the time from which that was true."""
+
     id: str
     severity: str
     outcome: str
@@ -47,10 +49,10 @@ def compose(
     late_from: datetime | None = None,
     reported: Collection[str] = (),
 ) -> Digest:
-    """Raises `Stopped` if nothing may be said.
+    """Write the digest for one period. Raise `Stopped` if the subscription cannot be sent.
 
-    A sync can bring news of a merge after that period's digest has gone. So serious findings are
-    looked for as far back as `late_from`, less those that were `reported` before.
+    A sync may learn of a merge after that period's digest was sent. So serious findings are looked
+    for as far back as `late_from`, leaving out those that were already `reported`.
     """
     with translation.override(subscription.language):
         reach = reach_of(subscription)
@@ -85,7 +87,10 @@ def compose(
 
 
 def _news(unfixed: list[_Unfixed], changes: Changes, failing: int) -> Iterator[str]:
-    """The most pressing first. There is always one."""
+    """Yield the sentences of the conclusion, the most urgent first.
+
+    There is always at least one.
+    """
     if any(row.outcome == Outcome.OPEN for row in unfixed):
         yield ngettext(
             "%(n)s serious finding was merged with no known fix.",
@@ -124,6 +129,7 @@ def _news(unfixed: list[_Unfixed], changes: Changes, failing: int) -> Iterator[s
 
 
 def _listed(unfixed: list[_Unfixed], span: Span, reach: Reach) -> list[Line]:
+    """Write the section on serious findings: a summary, and then the most severe findings."""
     if not unfixed:
         return []
     fates = {
@@ -188,6 +194,7 @@ def _share(rate: Rate) -> str:
 
 
 def _against(rate: Comparison) -> str:
+    """Compare a rate with the previous period's, in one sentence or two."""
     if not rate.before.total:
         return _("The period before has no such verdict to compare with.")
     if rate.is_unlike:
@@ -202,7 +209,10 @@ def _against(rate: Comparison) -> str:
 
 
 def _sources(failing: list[Repository], subscription: Subscription) -> Iterator[Line]:
-    """Anyone who reads a repository sees its error on Health. A channel's members may not."""
+    """List the failing repositories.
+
+    An e-mail gives the cause, which its reader can also see on Health. A chat message does not.
+    """
     for repo in failing[:MOST_SOURCES]:
         text = _("The last sync of %s failed, so its figures may be out of date.") % repo.name
         cause = "" if subscription.channel_id else _short(redact(repo.last_error))
@@ -213,7 +223,7 @@ def _sources(failing: list[Repository], subscription: Subscription) -> Iterator[
 
 
 def _connections(subscription: Subscription) -> Iterator[Line]:
-    """They are the admins' business, and belong to no one repository."""
+    """List the failing connections, but only in an admin's e-mail about all repositories."""
     is_for_admin = subscription.grant.allows(Role.ADMIN) and not subscription.channel_id
     if is_for_admin and not subscription.is_limited:
         for connection in Connection.objects.prefetch_related("faults"):
@@ -223,6 +233,7 @@ def _connections(subscription: Subscription) -> Iterator[Line]:
 
 
 def _list_of(which: str, span: Span, reach: Reach) -> str:
+    """Return the URL of the page that lists the findings behind one of the digest's figures."""
     narrowed = {} if len(reach.query.get("repo", ())) > MOST_NAMED_IN_A_LINK else reach.query
     start, end = (f"{moment:%Y%m%dT%H%M%SZ}" for moment in (span.start, span.end))
     return address("digest-findings", show=which, start=start, end=end, **narrowed)

@@ -1,4 +1,4 @@
-"""The findings that a digest counts. Like the rates, they are AI reviewers', in the scope."""
+"""Query the findings that a digest counts. As in the rates, only AI reviewers' findings count."""
 
 from datetime import datetime
 
@@ -18,14 +18,15 @@ UNFIXED = Outcome.IGNORED, Outcome.WONT_FIX, Outcome.OPEN
 
 
 def raised(span: Span) -> Rows:
+    """Return the findings that were first seen in the span."""
     return _counted().filter(_within("first_seen", span))
 
 
 def decided(span: Span) -> Rows:
-    """Those whose verdict is dated in the span, whenever they were raised.
+    """Return the findings that got their verdict in the span, whenever they were raised.
 
-    The newest findings mostly have only the quick verdicts, which are acceptances. So rates by the
-    time of raising would always make the later of two periods look better.
+    The quickest verdicts are mostly acceptances. Grouping by the time of the finding would
+    therefore always make the later of two periods look better.
     """
     touched = Evidence.objects.filter(_within("event_at", span)).values("finding")
     rows = _counted().filter(pk__in=touched).exclude(outcome=Outcome.OPEN)
@@ -34,9 +35,10 @@ def decided(span: Span) -> Rows:
 
 
 def merged_unfixed(span: Span) -> Rows:
-    """Serious ones that became so in the span. `unfixed_at` says when.
+    """Return the serious findings that were merged unfixed in the span.
 
-    That is the latest of the merge, the finding itself, and its verdict if it has one.
+    Each is annotated with `unfixed_at`: the latest of its merge, its first sighting and its
+    verdict.
     """
     request = PullRequest.objects.filter(
         repo=OuterRef("repo"), number=OuterRef("pull_request"), state=RequestState.MERGED
@@ -62,9 +64,10 @@ def _evidence() -> Rows:
 
 
 def _decided_at() -> Case:
-    """A verdict dates from when it was first given, so confirming it in a spot check is no news.
+    """Build the expression for the date of a finding's verdict.
 
-    If anything stronger than code has said otherwise, it dates from the evidence that decides.
+    It is the date on which the verdict was first given, so a later confirmation does not move it.
+    If evidence other than code has ever disagreed, it is the date of the deciding evidence instead.
     """
     agreeing = _evidence().filter(outcome=OuterRef("outcome")).values("event_at")
     other = _evidence().exclude(basis=Basis.CODE).exclude(outcome=Outcome.OPEN)

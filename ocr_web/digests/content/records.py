@@ -1,4 +1,4 @@
-"""A digest as plain values. Any text in it may come from outside, so each format escapes all."""
+"""A digest as plain values. Any text may come from outside, so each channel must escape it."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -10,6 +10,8 @@ from django.urls import reverse
 
 @dataclass(frozen=True)
 class Line:
+    """One item in a section of a digest."""
+
     text: str = ""
     quote: str = ""
     """Someone else's words, such as a finding's title. They come after the text."""
@@ -21,12 +23,16 @@ class Line:
 
 @dataclass(frozen=True)
 class Section:
+    """A heading of a digest, with its items."""
+
     title: str
     lines: list[Line]
 
 
 @dataclass(frozen=True)
 class Digest:
+    """A digest that has been written, and is ready for any channel to render."""
+
     subject: str
     conclusion: str
     about: str
@@ -38,5 +44,5 @@ class Digest:
 
 
 def address(page: str, *arguments: object, **query: object) -> str:
-    """Whole, because a digest is read outside the site."""
+    """Return a page's absolute URL, since a digest is read outside the site."""
     return settings.LINK_URL + reverse(page, args=arguments, query=query)

@@ -1,1 +1,1 @@
-"""The pages on which people subscribe to digests, and those that a digest links to."""
+"""The Digests pages. Start with `pages`. `findings` serves the lists that a digest links to."""

@@ -1,4 +1,4 @@
-"""The findings behind a digest's figures, as far as the visitor may see them."""
+"""The page that lists the findings behind a figure in a digest."""
 
 from django.core.paginator import Paginator
 from django.http import Http404, HttpRequest, HttpResponse

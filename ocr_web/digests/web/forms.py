@@ -41,7 +41,7 @@ class SubscriptionForm(EditForm):
     )
 
     def __init__(self, data: QueryDict | None, subscription: Subscription, teams: list[str]):
-        """`teams` names those whose repositories the person may all read."""
+        """`teams` names the teams to offer: those whose repositories the person can all read."""
         initial = {name: getattr(subscription, name, None) for name in self.base_fields}
         super().__init__(data, initial=initial)
         self.subscription = subscription
@@ -60,7 +60,7 @@ class SubscriptionForm(EditForm):
         return "address" in self.fields or "channel" in self.fields
 
     def saved(self, actor: str) -> bool:
-        """If not, the form holds the cause."""
+        """Validate and save the form. Return False if it has errors to show."""
         if not self.is_valid():
             return False
         given: dict[str, Any] = {"address": "", "channel": None, **self.cleaned_data}
@@ -74,6 +74,8 @@ class SubscriptionForm(EditForm):
 
 
 class _Moment(forms.DateTimeField):
+    """A date and time from a URL, limited to the years that can be converted to UTC."""
+
     def validate(self, value: datetime | None) -> None:
         super().validate(value)
         # The first and last days of all cannot be turned into UTC.
@@ -82,5 +84,7 @@ class _Moment(forms.DateTimeField):
 
 
 class SpanForm(forms.Form):
+    """The period in a digest's link to its findings."""
+
     start = _Moment()
     end = _Moment()

@@ -37,7 +37,7 @@ _form_page = require_http_methods(["GET", "HEAD", "POST"])
 
 
 def _personal(view: Callable[..., HttpResponse]) -> Callable[..., HttpResponse]:
-    """Whatever team the address names, these pages are about all that the person can see."""
+    """Pass the person to the view, and let it read all their repositories even with `?team=`."""
 
     @wraps(view)
     def unnarrowed(request: HttpRequest, /, **kwargs: int) -> HttpResponse:
@@ -54,7 +54,7 @@ def _listed_for(person: User) -> QuerySet[Subscription]:
 
 
 def _own(person: User, pk: int) -> Subscription:
-    """One that has no owner is the admins'."""
+    """Return a subscription that this person may edit. Admins may also edit those with no owner."""
     return get_object_or_404(_listed_for(person).filter(Q(owner=person) | Q(owner=None)), pk=pk)
 
 
@@ -138,7 +138,10 @@ def remove(request: HttpRequest, person: User, pk: int) -> HttpResponse:
 @never_cache
 @_form_page
 def unsubscribe(request: HttpRequest, secret: str) -> HttpResponse:
-    """Mail programs post here with no cookie (RFC 8058). Link scanners get, which does nothing."""
+    """Unsubscribe through the link in an e-mail, with no login.
+
+    Mail programs POST here without a cookie (RFC 8058). Link scanners GET, which changes nothing.
+    """
     subscription = Subscription.objects.filter(secret=secret).first()
     if subscription and request.method == "POST":
         with current.everything():

@@ -1,3 +1,5 @@
+"""The routes of the Digests pages and of the unsubscribe link."""
+
 from django.urls import path
 
 from ocr_web.digests.web import findings, pages

@@ -1,3 +1,5 @@
+"""`ocr-web backup`: write all the data to one file."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""`ocr-web restore`: load a backup into the configured database."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

@@ -1,3 +1,5 @@
+"""`ocr-web serve`: open the port, print the server's URL, and supervise its processes."""
+
 import os
 import socket
 from argparse import ArgumentParser
@@ -72,6 +74,7 @@ class Command(base.Command):
         supervise(children, self.warn)
 
     def _announce(self, host: str, port: int) -> None:
+        """Record the server's address, allow its host name, and print what to do next."""
         shown = "127.0.0.1" if host in _EVERY_ADDRESS else f"[{host}]" if ":" in host else host
         if not settings.NAMED_HOSTS:
             # Whoever opens the server to a network means it to answer there, by any name.
@@ -88,7 +91,11 @@ class Command(base.Command):
 
 
 def _listen(host: str, port: int) -> socket.socket:
-    """Bound here, so that a taken port is one clear error and a restart drops no connection."""
+    """Open the listening socket in the parent process.
+
+    A port that is in use then gives one clear error, and restarting the web process drops no
+    connection.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     try:
         return socket.create_server((host, port), family=family, backlog=1024)

@@ -1,1 +1,1 @@
-"""The pages: getting in, a person's own logins, and the admin's choices."""
+"""The sign-on pages. `entry` logs people in, `own` is Your logins, and `admin` is Sign-on."""

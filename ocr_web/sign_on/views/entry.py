@@ -1,4 +1,4 @@
-"""The way to a provider and back, and the one-time login link. Strangers may open these."""
+"""The public pages of a login: leaving for the provider, returning, and one-time login links."""
 
 from typing import cast
 
@@ -36,7 +36,7 @@ def provider_or_404(kind: str) -> Provider:
 @never_cache
 @require_http_methods(["GET", "POST"])
 def start(request: HttpRequest, kind: str) -> HttpResponse:
-    """Only a form of this site begins a login, so another site cannot."""
+    """Start a login. It needs a POST with a CSRF token, so another site cannot start one."""
     provider = provider_or_404(kind)
     if request.method == "GET":
         return redirect("login")
@@ -51,7 +51,10 @@ def start(request: HttpRequest, kind: str) -> HttpResponse:
 
 
 def leave_for(request: HttpRequest, provider: Provider, purpose: Purpose) -> HttpResponse:
-    """A page that moves on at once. Under `form-action 'self'`, Chromium would block a redirect."""
+    """Send the person to the provider, with a page that refreshes to its URL.
+
+    Chromium would block an HTTP redirect, because of our `form-action 'self'` policy.
+    """
     try:
         _invitation_of(purpose)
         address = handshake.begin(request, provider, purpose)
@@ -64,6 +67,7 @@ def leave_for(request: HttpRequest, provider: Provider, purpose: Purpose) -> Htt
 @never_cache
 @require_GET
 def callback(request: HttpRequest, kind: str) -> HttpResponse:
+    """Finish a login, or link it to the person's account, when the provider sends them back."""
     provider, purpose = provider_or_404(kind), Purpose()
     try:
         back = handshake.recognise(request, provider)
@@ -120,7 +124,10 @@ def _refusal(
 @never_cache
 @require_http_methods(["GET", "POST"])
 def by_link(request: HttpRequest, secret: str) -> HttpResponse:
-    """Opening the link does not use it up, since chat programs open links to preview them."""
+    """Log a person in with a one-time link.
+
+    A GET only shows a button, because chat programs open links to preview them.
+    """
     link = login_links.find(secret)
     if link and request.method == "GET":
         return render(request, "sign_on/login_link.html", {"person": link.user})

@@ -1,4 +1,4 @@
-"""A person's own linked logins."""
+"""The Your logins page, on which a person links and unlinks their own logins."""
 
 from typing import cast
 

@@ -1,1 +1,1 @@
-"""The admins' pages about who may see what."""
+"""The admins' pages about who can see what. Start with `teams`."""

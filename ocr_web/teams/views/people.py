@@ -1,4 +1,4 @@
-"""What one person can reach and why, and their teams and limit."""
+"""A person's page, which shows their access and changes their teams and repository limit."""
 
 from typing import cast
 

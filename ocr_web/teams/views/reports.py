@@ -1,4 +1,4 @@
-"""Tell an admin what a save did."""
+"""Build the message that tells an admin what a save changed."""
 
 from collections.abc import Iterable
 
@@ -10,7 +10,7 @@ from ocr_web.accounts.wording import listed
 
 
 def naming(sentence: str, names: Iterable[object]) -> list[str]:
-    """The sentence with these names in it, or nothing if there are none."""
+    """Return a list with the sentence filled in with these names, or an empty list for no names."""
     text = listed(map(str, names))
     return [sentence % text] if text else []
 

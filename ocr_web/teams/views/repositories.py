@@ -1,4 +1,4 @@
-"""Restrict and open repositories, one or many, and see who can reach one."""
+"""The Repository access pages, which restrict or open repositories and show who can see each."""
 
 from typing import cast
 
@@ -37,7 +37,7 @@ TEAMLESS = "teamless"
 @for_admins
 @require_http_methods(["GET", "HEAD", "POST"])
 def index(request: HttpRequest) -> HttpResponse:
-    """It has no pages, so that one filter and one press can cover every repository."""
+    """List the repositories. The list is not paged, so that one action can cover all of them."""
     if request.method == "POST":
         _change_many(request)
         return back(request, "teams-repositories")
@@ -132,7 +132,10 @@ def _detail(request: HttpRequest, repo: Repository) -> HttpResponse:
 
 
 def _tokens_reaching(repo: Repository) -> list[tuple[Token, str]]:
-    """Each with what it may do there. Those with no owner come first, as no team governs them."""
+    """List the tokens that can use this repository, each with what it may do there.
+
+    Tokens with no owner come first, because restricting the repository does not affect them.
+    """
     found = []
     for token in with_grants(Token.objects.all()):
         grant = token.grant

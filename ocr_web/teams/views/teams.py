@@ -1,4 +1,4 @@
-"""The list of teams, and one team."""
+"""The pages that list, create, edit and delete teams."""
 
 from typing import cast
 

@@ -1,3 +1,5 @@
+"""`ocr-web token`: create, list, hand over and revoke API tokens."""
+
 from argparse import ArgumentParser
 from typing import Any
 
@@ -99,6 +101,7 @@ def _create(command: base.Command, options: dict[str, Any]) -> str:
 
 
 def _role_now(token: Token) -> str:
+    """Return the role that the token has in practice, which its owner's access may have lowered."""
     grant = token.grant
     maintains_none = grant.role and grant.repos(Role.MAINTAINER) == frozenset()
     return Role.VIEWER if maintains_none else grant.role or token.role

@@ -1,3 +1,5 @@
+"""`ocr-web user`: invite people, reset passwords and list accounts."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`ocr-web digest`: add, list, preview, send and remove digests."""
+
 from argparse import ArgumentParser
 from collections.abc import Iterable
 from dataclasses import asdict

@@ -1,3 +1,5 @@
+"""`ocr-web sign-on`: manage linked logins, and let people in when the provider is down."""
+
 from argparse import ArgumentParser
 from typing import Any
 

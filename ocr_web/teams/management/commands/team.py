@@ -1,3 +1,5 @@
+"""`ocr-web team`: manage teams, and restrict repositories to them."""
+
 from argparse import ArgumentParser
 from typing import Any
 

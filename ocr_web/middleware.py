@@ -105,7 +105,7 @@ class ExplainOutages(MiddlewareMixin):
 
 
 class LoginRequired(LoginRequiredMiddleware):
-    """Send visitors to the login page, and afterwards back to the page or form that they were on."""
+    """Send visitors to the login page, and afterwards back to the page that they were on."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
         if request.method == "POST":

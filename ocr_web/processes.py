@@ -81,7 +81,7 @@ def beat() -> None:
 
 
 def _keep_caches_level() -> None:
-    """Keep this machine's search index and clones up to date with changes made on other machines."""
+    """Keep this machine's search index and clones up to date with other machines' changes."""
     from reviews.services.changes import update_followers
 
     while True:

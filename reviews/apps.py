@@ -1,3 +1,5 @@
+"""The app's Django configuration. It installs the counting triggers after every migration."""
+
 from typing import Any
 
 from django.apps import AppConfig

@@ -1,4 +1,4 @@
-"""The JSON objects of the API. The commands print the same ones."""
+"""The JSON objects that the API returns. Commands print the same objects with `--json`."""
 
 from typing import Any
 
@@ -21,17 +21,17 @@ from reviews.queries.links.incidents import leads_of, why
 
 
 class Settings(serializers.Serializer[Any]):
-    """The body of a PATCH."""
+    """The base for the body of a PATCH that changes settings. Every field is optional."""
 
     def validate(self, attrs: dict[str, Any]) -> dict[str, Any]:
-        """Every field is optional, so a misspelt one would otherwise look like a success."""
+        """Refuse unknown fields, since a misspelt one would otherwise be ignored silently."""
         if unknown := sorted(set(self.initial_data) - set(self.fields)):
             raise serializers.ValidationError(dict.fromkeys(unknown, "There is no such setting."))
         return attrs
 
 
 class NullWhenEmpty(serializers.CharField):
-    """Tables keep "no value" as an empty string; JSON has a better word for it."""
+    """A text field that is null in JSON where the table stores an empty string."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(read_only=True, allow_null=True, **options)
@@ -41,6 +41,8 @@ class NullWhenEmpty(serializers.CharField):
 
 
 class NullWhenUndated(serializers.DateTimeField):
+    """A time that is null in JSON where the table stores the placeholder `UNDATED`."""
+
     def __init__(self, **options: Any) -> None:
         options.setdefault("help_text", "Null when the source gave no date.")
         super().__init__(read_only=True, allow_null=True, **options)
@@ -108,11 +110,15 @@ class RunSerializer(serializers.ModelSerializer[Run]):
 
 
 class ProblemSerializer(serializers.Serializer[Any]):
+    """A part of an uploaded file that could not be read, and why."""
+
     place = serializers.CharField()
     cause = serializers.CharField()
 
 
 class ReceiptSerializer(serializers.Serializer[Any]):
+    """The result of importing one file."""
+
     name = serializers.CharField()
     state = serializers.CharField(help_text="`imported`, or `pending` while a worker reads it.")
     format = serializers.CharField()

@@ -1,4 +1,4 @@
-"""What Celery runs. Messages carry nothing: the `Job` table says what there is to do."""
+"""The Celery tasks. Their messages have no arguments, because the `Job` table lists the work."""
 
 from celery import shared_task
 
@@ -15,14 +15,14 @@ from reviews.services.worker import work_until_idle
 
 @shared_task
 def work() -> None:
-    """A worker with lanes is only woken, so that the next message never waits for a job."""
+    """Wake this process's dispatcher. If it has none, run the queued jobs in this thread."""
     if not dispatcher.wake():
         work_until_idle()
 
 
 @shared_task
 def tick() -> None:
-    """Start what is due, and what a lost message or a dead worker left behind."""
+    """Queue the work that is due, and any that a lost message or a dead worker left behind."""
     jobs.note_heartbeat()
     jobs.schedule_syncs()
     jobs.schedule_leftovers()
@@ -36,6 +36,7 @@ def tick() -> None:
 
 @shared_task
 def tidy() -> None:
+    """Delete old jobs, deliveries, webhook events and change records, and strip old traces."""
     jobs.prune()
     outbox.prune()
     inbox.prune()

@@ -35,6 +35,8 @@ def _clearable() -> serializers.CharField:
 
 
 class ContextSerializer(serializers.Serializer[Any]):
+    """What an upload reviewed, and which reviewer wrote it."""
+
     commit = _clearable()
     branch = _clearable()
     pull_request = serializers.IntegerField(required=False, allow_null=True)
@@ -42,6 +44,8 @@ class ContextSerializer(serializers.Serializer[Any]):
 
 
 class EffectsSerializer(serializers.Serializer[Any]):
+    """What correcting or removing an upload changes."""
+
     findings_removed = serializers.IntegerField()
     findings_kept = serializers.IntegerField(help_text="It had a bearing on these, which remain.")
     findings_changed = serializers.IntegerField(help_text="Kept, with other details than before.")
@@ -54,6 +58,8 @@ class EffectsSerializer(serializers.Serializer[Any]):
 
 
 class CorrectionSerializer(serializers.Serializer[Any]):
+    """The result of correcting an upload."""
+
     upload = serializers.IntegerField()
     changed = serializers.BooleanField()
     before = ContextSerializer()
@@ -64,10 +70,14 @@ class CorrectionSerializer(serializers.Serializer[Any]):
 
 
 class WaitingSerializer(serializers.Serializer[Any]):
+    """The answer when a change is large, and a worker will make it."""
+
     detail = serializers.CharField()
 
 
 class UploadReceiptSerializer(ReceiptSerializer):
+    """The result of uploading one file."""
+
     id = serializers.IntegerField()
     note = serializers.CharField(help_text="What happened, if the file was uploaded before.")
     correction = CorrectionSerializer(allow_null=True)

@@ -183,7 +183,7 @@ class User(AbstractBaseUser, Limitable):
 
 
 class Link(Limitable):
-    """A one-time link, which either creates an account with a role or sets a person's password."""
+    """A one-time link, which creates an account with a role or sets a person's password."""
 
     class Kind(models.TextChoices):
         FIRST_ADMIN = "first_admin"

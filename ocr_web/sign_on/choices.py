@@ -38,7 +38,7 @@ def save_options(
 
 @transaction.atomic
 def switch_passwords(on: bool) -> None:
-    """Switch passwords on or off from the command line, provided that some admin can still log in."""
+    """Switch passwords on or off from the command line, unless that locks all admins out."""
     options = lock_changes()
     options.allows_passwords = on
     _save(options, None)

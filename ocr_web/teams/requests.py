@@ -57,7 +57,7 @@ class ScopeRequests:
     def process_view(
         self, request: HttpRequest, view: Any, args: Any, kwargs: Any
     ) -> HttpResponse | None:
-        """Redirect the selector's choice of a team to `?team=`, and show a 404 for an unknown team."""
+        """Redirect the selector's choice of a team to `?team=`, and answer an unknown team."""
         if not (getattr(view, "login_required", True) and request.user.is_authenticated):
             return None
         if (chosen := request.GET.get("repo", "")).startswith(TEAM_CHOICE):

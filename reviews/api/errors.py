@@ -1,4 +1,4 @@
-"""Turn the product's own errors into API answers."""
+"""Turn exceptions into the API's error responses."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Read repositories, findings, commits and runs."""
+"""The API routes that list repositories, findings, commits and runs."""
 
 from django.db.models import QuerySet
 from django.shortcuts import get_object_or_404

@@ -1,4 +1,4 @@
-"""What a request names or sends, or the answer that says what is wrong with it."""
+"""Helpers that read what an API request names or sends, and raise 404 or 400 if it is wrong."""
 
 from typing import Any
 

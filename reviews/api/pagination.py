@@ -1,4 +1,4 @@
-"""How lists are paged."""
+"""Pagination for the API's lists."""
 
 from typing import Any
 
@@ -18,12 +18,12 @@ PAGING = [OpenApiParameter("page", int), OpenApiParameter("limit", int)]
 
 
 def page_of(name: str, row: type[serializers.Serializer[Any]]) -> Any:
-    """Describes one of `Pages` in the API's schema."""
+    """Describe a paginated list of `row` in the OpenAPI schema."""
     links = {link: serializers.CharField(allow_null=True) for link in ("next", "previous")}
     count = serializers.IntegerField()
     return inline_serializer(name, {"count": count, **links, "results": row(many=True)})
 
 
 def whole_list(results: object) -> Response:
-    """A list that is short by nature, in the shape of a single page."""
+    """Return a short list in full, in the same shape as a paginated list's last page."""
     return Response({"results": results, "next": None})

@@ -1,4 +1,4 @@
-"""Role checks for the API. A view then only reaches the repositories in which the role is held.
+"""The API's role checks. Each also limits the view to the repositories where the role applies.
 
 They also answer an unknown `?repo=` or `?team=` with 404, on every route.
 """
@@ -12,6 +12,8 @@ from reviews.scoping import current
 
 
 class CanView(BasePermission):
+    """Allows any person or token that can read. An upload token is refused."""
+
     role = Role.VIEWER
     message = "This token can only upload. To read, use a token with read access."
 
@@ -33,10 +35,14 @@ class CanView(BasePermission):
 
 
 class CanMaintain(CanView):
+    """Allows maintainers and admins."""
+
     role = Role.MAINTAINER
     message = "This needs the maintainer role."
 
 
 class MaintainersWrite(CanMaintain):
+    """Allows viewers to read, and maintainers to write."""
+
     def needed(self, request: Request) -> Role:
         return Role.VIEWER if request.method in SAFE_METHODS else self.role

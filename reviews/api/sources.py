@@ -1,4 +1,4 @@
-"""Bring data in: upload a file, or ask for a sync."""
+"""The API routes that bring data in: uploading a file, and requesting a sync."""
 
 from collections.abc import Sequence
 from typing import Any

@@ -1,4 +1,4 @@
-"""Look at one upload, correct it, or remove it."""
+"""The API routes that read, correct and remove one upload."""
 
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework import serializers, status

@@ -1,3 +1,5 @@
+"""The API's routes. The bot, moderation, spot checks and `knowledge` each add their own."""
+
 from django.urls import path
 
 from reviews.adoption.web import api as adoption

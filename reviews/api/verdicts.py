@@ -1,4 +1,4 @@
-"""Rates, the evidence behind a verdict, and manual verdicts."""
+"""The API routes for rates, evidence and manual verdicts."""
 
 from typing import Any
 

@@ -1,4 +1,4 @@
-"""Webhooks. The signature takes the place of a login."""
+"""Receive webhooks from connected services. They are authenticated by signature, with no login."""
 
 import json
 

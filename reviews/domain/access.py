@@ -1,4 +1,4 @@
-"""Who may do what, and in which repositories."""
+"""Roles and grants: who may do what, and in which repositories."""
 
 from collections.abc import Collection, Iterable, Mapping
 from dataclasses import dataclass
@@ -9,7 +9,7 @@ Repos = frozenset[int] | None
 
 
 class Role(StrEnum):
-    """Each role may do all that the roles before it may."""
+    """A level of access. Each role can do everything that the roles before it can."""
 
     VIEWER = "viewer"
     MAINTAINER = "maintainer"
@@ -21,6 +21,7 @@ class Role(StrEnum):
 
 
 def common(one: Repos, other: Repos) -> Repos:
+    """Return the repositories that are in both sets, where None stands for all repositories."""
     return other if one is None else one if other is None else one & other
 
 
@@ -37,22 +38,22 @@ class Grant:
     """Only counts with the maintainer role."""
 
     def allows(self, needed: Role) -> bool:
-        """Whether they have this role anywhere. `allows_in` says whether they have it in one."""
+        """Return whether they have this role in any repository. See also `allows_in`."""
         return self.role is not None and self.role.covers(needed)
 
     def repos(self, needed: Role) -> Repos:
-        """Where they have this role."""
+        """Return the repositories in which they have this role."""
         if not self.allows(needed):
             return frozenset()
         return self.reads if needed == Role.VIEWER else common(self.reads, self.maintains)
 
     def allows_in(self, needed: Role, repo_id: int | None) -> bool:
-        """In one repository or, with None, in all of them."""
+        """Return whether they have this role in one repository or, given None, in all of them."""
         repos = self.repos(needed)
         return repos is None or repo_id in repos
 
     def within(self, owner: "Grant") -> "Grant":
-        """What is left of these rights when they may not go beyond the owner's."""
+        """Return a token's grant, cut down to what its owner may do."""
         role = self.role if self.role is None or owner.allows(self.role) else owner.role
         may_upload = owner.allows_in(Role.MAINTAINER, self.upload_repo_id)
         return Grant(
@@ -71,10 +72,11 @@ def grant_for(
     from_teams: Iterable[tuple[int, Role]] = (),
     limited_to: Collection[int] | None = None,
 ) -> Grant:
-    """A person has their own role in the open repositories, and each team's role in the team's.
+    """Compute a person's grant from their own role, their teams and their repository limit.
 
-    `is_restricted` lists every repository. A person who is limited to some has their own role in
-    those instead of the open ones.
+    A person has their own role in the open repositories, and each team's role in that team's
+    repositories. With `limited_to`, they have their own role in those instead of in the open ones.
+    `is_restricted` must list every repository.
     """
     is_open = (id for id, restricted in is_restricted.items() if not restricted)
     roles = [*((id, role) for id in (is_open if limited_to is None else limited_to)), *from_teams]
@@ -89,5 +91,5 @@ def grant_for(
 
 
 def grant_of(user: object) -> Grant:
-    """The accounts app gives people and tokens a `grant`. Anyone else may do nothing."""
+    """Return the grant of a request's user or token. An anonymous user may do nothing."""
     return getattr(user, "grant", Grant(actor=""))

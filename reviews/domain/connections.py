@@ -1,4 +1,4 @@
-"""What each kind of connection is configured with, besides its secrets."""
+"""The options of each kind of connection, and checks for its URL. Secrets are kept elsewhere."""
 
 import re
 from typing import Annotated
@@ -67,6 +67,7 @@ OPTIONS: dict[str, type[Record]] = {
 
 
 def checked_url(text: str) -> str:
+    """Return a service's base URL without its trailing slash, or raise `UserError`."""
     text = text.strip().rstrip("/")
     try:
         url = urlsplit(text)
@@ -79,17 +80,20 @@ def checked_url(text: str) -> str:
 
 
 def is_atlassian_gateway(url: str) -> bool:
-    """A scoped token works only at https://api.atlassian.com/ex/jira/CLOUD_ID."""
+    """Return whether this is the API URL that Jira's scoped tokens must use.
+
+    It has the form https://api.atlassian.com/ex/jira/CLOUD_ID.
+    """
     return bool(re.fullmatch(r"/ex/jira/[\w-]+", urlsplit(url).path))
 
 
 def checked_project(text: str, kind: str) -> str:
-    """The released form of `ForgeSpec.checked_project`."""
+    """Kept for compatibility. New code calls `ForgeSpec.checked_project`."""
     return project_path(text, has_subgroups=kind != "github")
 
 
 def project_path(text: str, has_subgroups: bool) -> str:
-    """`owner/name`, also out of a web or clone address."""
+    """Extract `owner/name` from what a person typed, which may be a web or clone URL."""
     path = re.sub(r"^\w+://[^/]+|^[^/]+:", "", text.strip()).strip("/").removesuffix(".git")
     more = "+" if has_subgroups else ""
     if not re.fullmatch(rf"\w[\w.-]*(?:/\.?[\w-][\w.-]*){more}", path):

@@ -1,4 +1,4 @@
-"""How far a date that comes from outside is trusted."""
+"""Handle dates from outside that are missing or lie in the future."""
 
 from datetime import UTC, datetime, timedelta
 
@@ -9,9 +9,13 @@ UNDATED = datetime(1970, 1, 5, tzinfo=UTC)
 
 
 def believed(stated: datetime, known_at: datetime) -> datetime:
-    """Nothing happens after we have heard of it, so a later date gives way to that moment."""
+    """Return the stated date, or `known_at` if the stated date is clearly later than that.
+
+    Nothing can have happened after ocr-web first saw it, so such a date comes from a wrong clock.
+    """
     return known_at if stated > known_at + CLOCK_SKEW else stated
 
 
 def if_dated(moment: datetime | None) -> datetime | None:
+    """Return the time, or None if it is the placeholder `UNDATED`."""
     return None if moment == UNDATED else moment

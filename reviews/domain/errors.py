@@ -1,23 +1,26 @@
-"""Failures whose message is written for the user."""
+"""The exceptions whose message is shown to the user."""
 
 
 class UserError(Exception):
-    """The command line prints this message and exits with status 2; the API answers 400."""
+    """A failure that the user can fix. A command exits with status 2, and the API answers 400."""
 
 
 class UnreadableFile(UserError):
-    """The file is damaged, or is past a limit."""
+    """The file is damaged, or exceeds a limit."""
 
 
 class UnknownFormat(UserError):
-    """The file is sound but is not review data."""
+    """The file is valid, but is not review data in any known format."""
 
 
 class TooLarge(UnreadableFile):
-    """The file is past the size limit."""
+    """The file exceeds the size limit. The API answers 413."""
 
 
 def is_disk_full(error: BaseException) -> bool:
-    """SQLite, PostgreSQL, tantivy and the system each raise their own kind, in these words."""
+    """Return whether an error means that the disk is full.
+
+    This checks the message, because SQLite, PostgreSQL, tantivy and the OS raise different types.
+    """
     said = str(error).lower()
     return any(words in said for words in ("no space left", "disk is full", "quota exceeded"))

@@ -1,4 +1,4 @@
-"""Field types that make outside values safe to store in any supported database."""
+"""Pydantic field types that clean outside values, so that any supported database can store them."""
 
 import re
 from datetime import UTC, datetime
@@ -14,7 +14,7 @@ _EARLIEST, _LATEST = datetime(1970, 1, 1, tzinfo=UTC), datetime(9001, 1, 1, tzin
 
 
 def storable(text: str) -> str:
-    """PostgreSQL refuses NUL, and no database takes half of a surrogate pair."""
+    """Replace the characters that a database refuses: NUL, and half of a surrogate pair."""
     text = text.replace("\0", "\ufffd")
     return text if text.isascii() else _HALF_PAIR.sub("\ufffd", text)
 
@@ -44,7 +44,7 @@ def as_name(value: str) -> str:
 
 
 def names_in(typed: str) -> list[str]:
-    """People separate a list of names by lines, spaces, commas or semicolons."""
+    """Split a typed list of names at line breaks, spaces, commas and semicolons."""
     return re.findall(r"[^\s,;，]+", typed)
 
 
@@ -84,19 +84,21 @@ Time = Annotated[datetime, AfterValidator(_in_utc)]
 
 
 class Record(BaseModel):
+    """The base of the domain's records: immutable, validated, and with no unknown fields."""
+
     # A command uses few of the models that it imports, so each is built at its first use.
     model_config = ConfigDict(frozen=True, extra="forbid", defer_build=True)
 
 
 class Numerous(Record):
-    """A record that one file may hold a hundred thousand of, kept in a third of the memory."""
+    """A `Record` that uses a third of the memory, for types that a file may hold 100,000 of."""
 
     def model_post_init(self, context: object) -> None:
         _fill(self, self.__dict__)
 
     @classmethod
     def of_checked(cls, **fields: Any) -> Self:
-        """For values that have passed these same field types, which need not be checked twice."""
+        """Build a record without validation, from values that have already been validated."""
         record = object.__new__(cls)
         _fill(record, fields)
         _set(record, "__pydantic_extra__", None)
@@ -118,7 +120,7 @@ def _fill(record: Numerous, fields: dict[str, Any]) -> None:
 
 @cache
 def _defaults(model: type[Record]) -> dict[str, Any]:
-    """Copies of a plain object's dictionary share one table of keys (PEP 412)."""
+    """Return a model's defaults, in a dictionary whose copies share their keys (PEP 412)."""
     plain: object = type("Plain", (), {})()
     for name, field in model.model_fields.items():
         setattr(plain, name, field.default)

@@ -1,4 +1,4 @@
-"""The largest inputs that are read. docs/sources.md states each one."""
+"""The size limits on imported files and their contents. docs/sources.md documents them."""
 
 MAX_FILE_BYTES = 32 * 1024 * 1024
 MAX_NESTING = 100

@@ -11,7 +11,7 @@ MAX_STEPS = 1_000_000
 
 
 class Edit(NamedTuple):
-    """Old lines `old` became new lines `new`, counted from 0."""
+    """One change: the lines in `old` were replaced by the lines in `new`. Both count from 0."""
 
     old: range
     new: range
@@ -21,7 +21,10 @@ Differ = Callable[[Sequence[str], Sequence[str]], list[Edit]]
 
 
 class BoundedMatcher(SequenceMatcher[str]):
-    """Gives difflib's answer while its steps last, and after that a true but coarser one."""
+    """A `SequenceMatcher` with a budget of steps.
+
+    Within the budget it gives difflib's result. After that it gives a correct but coarser diff.
+    """
 
     b2j: dict[str, list[int]]
 
@@ -59,7 +62,7 @@ class BoundedMatcher(SequenceMatcher[str]):
 
 
 def signed_lines(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    """Every line of both, as in a diff. One that both have is shown once, as unchanged."""
+    """Return a full diff of the two texts, with each line prefixed by "+", "-" or a space."""
     lines, at = [], 0
     for edit in BoundedMatcher(old, new, autojunk=False).edits():
         lines += [f" {line}" for line in old[at : edit.old.start]]

@@ -1,6 +1,6 @@
-"""Make borrowed words safe to put into the files that vendors' bots read.
+"""Sanitise text from review comments before quoting it in a file that another bot reads.
 
-Those tools follow links, load the file after an `@`, fill in templates and obey what they read.
+Those bots follow links, load the file named after an `@`, expand templates and obey instructions.
 """
 
 import re
@@ -25,7 +25,7 @@ _ORDERS = re.compile(
 
 
 def inert(text: str) -> str:
-    """One line with no link, mention, tag or template, which cannot end a quotation."""
+    """Return the text on one line, without links, mentions, tags, templates or double quotes."""
     text = _MARKDOWN_LINK.sub(r"\1", _UNSEEN.sub("", one_line(text.replace("**", ""))))
     text = _MENTION.sub("", _ADDRESS.sub("[link]", text))
     text = _TAG.sub(lambda tag: tag[0].replace("<", "‹").replace(">", "›"), text)
@@ -34,6 +34,7 @@ def inert(text: str) -> str:
 
 
 def shortened(text: str, most: int) -> str:
+    """Cut text to at most `most` characters, at a space if possible, and close any code span."""
     if len(text) <= most:
         return text
     end = text.rfind(" ", most - 30, most)
@@ -41,7 +42,10 @@ def shortened(text: str, most: int) -> str:
 
 
 def gives_orders(text: str) -> bool:
-    """Whether it speaks to a model. This knows only the usual phrases, so a person still reads."""
+    """Return whether the text looks like an instruction to a model.
+
+    Only common phrases are recognised, so a person must still read the text.
+    """
     return bool(_ORDERS.search(text))
 
 

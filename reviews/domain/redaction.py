@@ -1,6 +1,6 @@
 """Remove secrets from text before it is stored, indexed or sent anywhere.
 
-Line counts never change, so line numbers stay true. Redacting twice changes nothing more.
+The number of lines never changes, so line numbers stay correct. Redaction is idempotent.
 """
 
 import re
@@ -37,6 +37,8 @@ def _looks_random(value: str) -> bool:
 
 @dataclass(frozen=True)
 class _Rule:
+    """One kind of secret: a pattern, and a further check on the text that it captures."""
+
     pattern: str
     """Its first group is the secret."""
     is_secret: Callable[[str], bool] = bool
@@ -70,7 +72,7 @@ _JUDGED_BYTES = 64 * 1024
 
 @cache
 def _compiled(pattern: str, is_utf8: bool) -> Any:
-    """RE2 takes linear time whatever the text, and lets other threads run meanwhile."""
+    """Compile a pattern with RE2, which runs in linear time and releases the GIL."""
     options = re2.Options()
     options.encoding = options.Encoding.UTF8 if is_utf8 else options.Encoding.LATIN1
     options.never_capture = pattern is _ANY
@@ -78,17 +80,18 @@ def _compiled(pattern: str, is_utf8: bool) -> Any:
 
 
 def may_hold_secrets(data: bytes) -> bool:
-    """Tries all the rules in one quick pass. When it says no, there is nothing to redact."""
+    """Check all the rules in one fast pass. If this is False, there is nothing to redact."""
     return bool(_compiled(_ANY, False).search(data))
 
 
 def redact(text: str) -> str:
+    """Return the text with each secret replaced by `[REDACTED]`."""
     data = text.encode(errors="surrogatepass")
     return redact_bytes(data).decode(errors="surrogatepass") if may_hold_secrets(data) else text
 
 
 def redact_bytes(data: bytes, is_utf8: bool = True) -> bytes:
-    """In any other encoding, each byte is taken for a character."""
+    """Like `redact`, for bytes. Unless `is_utf8`, each byte is treated as one character."""
     for rule in _RULES:
         kept, end = bytearray(), 0
         for found in _compiled(rule.pattern, is_utf8).finditer(data):

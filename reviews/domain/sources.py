@@ -1,4 +1,4 @@
-"""What a user may type as a git source, and as a repository's name."""
+"""Validate the git source and the repository name that a user types."""
 
 import re
 from dataclasses import dataclass
@@ -16,6 +16,8 @@ _NAME = re.compile(r"[\w.][\w.@+ -]*(?:/[\w.][\w.@+ -]*)*")
 
 @dataclass(frozen=True)
 class Source:
+    """Where a git repository is, with any credentials separated from its URL."""
+
     location: str
     """A URL with no secret in it, or a path."""
     is_local: bool
@@ -24,6 +26,7 @@ class Source:
 
 
 def parse_source(text: str) -> Source:
+    """Parse a path or git URL. Raise `UserError` if it is malformed or its transport is unsafe."""
     text = text.strip()
     if not text or text.startswith("-") or not text.isprintable():
         raise UserError("Give the path or the URL of a git repository.")

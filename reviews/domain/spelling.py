@@ -7,10 +7,10 @@ from unicodedata import normalize
 
 
 def folded(text: str) -> str:
-    """Equal for two texts that read the same."""
+    """Return a key that is equal for texts which differ only in letter case or accent encoding."""
     return normalize("NFC", text).casefold()
 
 
 def encodings_of(text: str) -> list[str]:
-    """The text as given, with its accents joined to their letters, and with them apart."""
+    """Return the text as given, and in its composed (NFC) and decomposed (NFD) forms."""
     return sorted({text, normalize("NFC", text), normalize("NFD", text)})

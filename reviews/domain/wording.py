@@ -1,7 +1,8 @@
-"""Words that the command line and the bot's comments share. Neither is translated."""
+"""Format counts, percentages and lines for commands and the bot, which are not translated."""
 
 
 def counted(number: int, noun: str) -> str:
+    """Return a number with its noun, such as "1 finding" or "1,200 findings"."""
     return f"{number:,} {noun}{'' if number == 1 else 's'}"
 
 
@@ -10,5 +11,5 @@ def percent(value: float | None) -> str:
 
 
 def one_line(text: str) -> str:
-    """The text on one line, so that it cannot pass for another row."""
+    """Replace line breaks and control characters with spaces, so that text cannot fake a row."""
     return "".join(char if char.isprintable() else " " for char in text)

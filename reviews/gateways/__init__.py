@@ -1,1 +1,5 @@
-"""Everything outside the process: git, other services, the credential vault."""
+"""The code that talks to anything outside the process: git, other services and models.
+
+Start with `http`, the client that calls to other services are built on, or with `git`. `vault`
+encrypts stored credentials.
+"""

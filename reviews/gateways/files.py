@@ -1,4 +1,4 @@
-"""A file that the user names on the command line."""
+"""Read a file that the user names on the command line."""
 
 import sys
 from pathlib import Path
@@ -8,14 +8,14 @@ from reviews.domain.limits import MAX_FILE_BYTES
 
 
 def in_work_tree(name: str) -> str:
-    """The file's path from the top of the git work tree that it is in. Else the name as given."""
+    """Return the file's path within its git work tree, or the given name if it is in none."""
     path = Path(name).parent.resolve() / Path(name).name
     top = next((folder for folder in path.parents if (folder / ".git").exists()), None)
     return path.relative_to(top).as_posix() if top and name != "-" else name.removeprefix("./")
 
 
 def read_bytes(name: str) -> bytes:
-    """`-` is standard input. One byte past the limit is read, so that the excess shows."""
+    """Read a file, or standard input for `-`. One byte over the limit is read, to detect excess."""
     try:
         with sys.stdin.buffer if name == "-" else Path(name).open("rb") as file:
             return file.read(MAX_FILE_BYTES + 1)

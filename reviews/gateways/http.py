@@ -1,4 +1,4 @@
-"""The one HTTP client: time limits, retries, rate limits, paging and safe redirects."""
+"""The HTTP client for other services, with timeouts, retries, rate limits and pagination."""
 
 import inspect
 import json
@@ -35,6 +35,8 @@ SHAPE_ERRORS = LookupError, TypeError, ValueError, AttributeError
 
 
 class ServiceError(UserError):
+    """A call to another service failed. `status` is its HTTP status, or 0 if there was none."""
+
     may_have_acted = False
     """Set where the status alone would count as a refusal, but cannot be relied on."""
 
@@ -44,12 +46,12 @@ class ServiceError(UserError):
 
     @property
     def is_passing(self) -> bool:
-        """Whether the same request may work later with nobody's help."""
+        """Whether the failure is temporary, so that a retry may succeed."""
         return self.status in (0, 408, 409, 429) or self.status >= 500
 
     @property
     def is_refusal(self) -> bool:
-        """Whether the service surely did not act. After a time-out or most 5xx, it may have."""
+        """Whether the service certainly did not act. After a timeout or most 5xx, it may have."""
         if self.may_have_acted:
             return False
         return self.status == 503 or (300 <= self.status < 500 and self.status != 408)
@@ -64,13 +66,15 @@ class Unreachable(ServiceError):
 
 
 class RateLimited(ServiceError):
+    """The service's rate limit is used up until the time in `until`."""
+
     def __init__(self, service: str, seconds: float) -> None:
         self.until = datetime.now(UTC) + timedelta(seconds=min(seconds, 24 * 3600))
         super().__init__(f"{service} limits requests until {self.until:%H:%M} UTC.", 429)
 
 
 class Http:
-    """A service's API. Credentials go to its own origin and to no other."""
+    """A client for one service's API. It never sends the credentials to another origin."""
 
     # How many time-outs long a request may go on, with its retries.
     patience = 4
@@ -93,7 +97,7 @@ class Http:
         self.client.close()
 
     def call(self, method: str, path: str, body: object = None, **params: Any) -> Any:
-        """The answer's JSON."""
+        """Send a request, and return the response's JSON."""
         return self.parsed(self.send(method, path, body, params))
 
     def parsed(self, response: httpx.Response) -> Any:
@@ -106,7 +110,10 @@ class Http:
         return ServiceError(f"{self.service} gave an answer that is not its API's. Check the URL.")
 
     def pages(self, path: str, key: str = "", **params: Any) -> Iterator[list[dict[str, Any]]]:
-        """Each page's objects, which are under `key` if the answer is not a list."""
+        """Yield the objects on each page of a list.
+
+        `key` names the list if the JSON is an object.
+        """
         params = {"per_page": 100} | params
         while True:
             response = self.send("GET", path, None, params)
@@ -134,7 +141,7 @@ class Http:
         return [item for page in self.pages(path, key, **params) for item in page]
 
     def download(self, path: str) -> bytes:
-        """A file, which the service may hand over to another host."""
+        """Download a file, following redirects to other hosts without the credentials."""
         return self.send("GET", path, anywhere=True).content
 
     @waiting()
@@ -149,10 +156,12 @@ class Http:
         repeatable: bool = False,
         at_most_once: bool = False,
     ) -> httpx.Response:
-        """A write that failed may still have happened, so it is repeated only when told to.
+        """Send a request, retrying temporary failures where that is safe.
 
-        With `at_most_once`, not even a 503 counts as a refusal: a proxy may give one after it has
-        passed the request on.
+        A write that failed may still have happened, so it is retried only if it was rate limited or
+        is `repeatable`. With `at_most_once`, even a 503 counts as possibly done, because a proxy
+        may answer 503 after it has passed the request on. `anywhere` allows redirects to other
+        hosts.
         """
         given = {name: value for name, value in (params or {}).items() if value is not None}
         url = httpx.URL(self.base_url + path).copy_merge_params(given)
@@ -219,7 +228,7 @@ class Http:
         )
 
     def is_limited(self, response: httpx.Response) -> bool:
-        """For a service that reports a spent rate limit in an answer that looks successful."""
+        """Override this for a service that reports its rate limit inside a successful response."""
         return False
 
     def _checked(self, response: httpx.Response) -> httpx.Response:
@@ -242,7 +251,7 @@ class Http:
 
 
 def reads_answers(method: Method) -> Method:
-    """For a client's method that takes answers apart: one of another shape is a `ServiceError`."""
+    """Decorate a client's method so that a response of the wrong shape raises `ServiceError`."""
 
     @wraps(method)
     def returning(client: Http, *args: Any, **kwargs: Any) -> Any:
@@ -259,7 +268,7 @@ def reads_answers(method: Method) -> Method:
 
 @contextmanager
 def reading(client: Http) -> Iterator[None]:
-    """As `reads_answers`, for a block."""
+    """Like `reads_answers`, for a block of code."""
     try:
         yield
     except SHAPE_ERRORS as error:

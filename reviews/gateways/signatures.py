@@ -1,4 +1,4 @@
-"""Check that a webhook comes from whoever has its secret. All work on the body's raw bytes."""
+"""Verify the signatures of incoming webhooks. Each function takes the body's raw bytes."""
 
 import hmac
 import time
@@ -21,13 +21,18 @@ def from_github(secret: str, headers: Mapping[str, str], body: bytes) -> bool:
 
 
 def from_gitea(secret: str, headers: Mapping[str, str], body: bytes) -> bool:
-    """It signs in GitHub's way as well as in its own, and either will do."""
+    """Verify a Gitea webhook. Gitea sends both its own signature and GitHub's, and either is
+    enough.
+    """
     is_own = _same(_hex(secret, body), headers.get("X-Gitea-Signature", ""))
     return is_own or from_github(secret, headers, body)
 
 
 def from_gitlab(secret: str, headers: Mapping[str, str], body: bytes) -> bool:
-    """A signing token starts with `whsec_`. Any other secret is sent as it is."""
+    """Verify a GitLab webhook.
+
+    A secret that starts with `whsec_` is a signing key. GitLab sends any other secret in a header.
+    """
     if not secret.startswith("whsec_"):
         return _same(secret, headers.get("X-Gitlab-Token", ""))
     sent = headers.get("Webhook-Timestamp", "")

@@ -1,4 +1,4 @@
-"""Service credentials are encrypted at rest, under a key derived from the secret key."""
+"""Encrypt credentials for storage, with a key that is derived from the server's secret key."""
 
 from base64 import urlsafe_b64encode
 
@@ -14,10 +14,12 @@ def _cipher() -> Fernet:
 
 
 def seal(secret: str) -> str:
+    """Encrypt a secret. An empty secret stays empty."""
     return _cipher().encrypt(secret.encode()).decode() if secret else ""
 
 
 def unseal(sealed: str) -> str:
+    """Decrypt a stored secret. Raise `UserError` if the server's secret key has changed."""
     try:
         return _cipher().decrypt(sealed).decode() if sealed else ""
     except InvalidToken as error:

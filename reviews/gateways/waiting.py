@@ -1,4 +1,4 @@
-"""Say when a thread is only waiting for someone else, so that a worker can start other work."""
+"""Mark the times when a job only waits for another machine, so its worker can start other jobs."""
 
 from collections.abc import Callable, Iterator
 from contextlib import AbstractContextManager, contextmanager, nullcontext
@@ -11,7 +11,7 @@ _watcher: ContextVar[Watcher] = ContextVar("watcher", default=nullcontext)
 
 @contextmanager
 def watched_by(watcher: Watcher) -> Iterator[None]:
-    """Run each of this thread's waits inside `watcher()`."""
+    """Call `watcher()` as a context manager around each `waiting()` block in this thread."""
     token = _watcher.set(watcher)
     try:
         yield

@@ -1,4 +1,4 @@
-"""What all commands share: one way to fail, to show progress and to print JSON."""
+"""The base class of all commands, with shared error handling, progress bars and JSON output."""
 
 import json
 import os
@@ -27,7 +27,7 @@ FAILURE = 2
 
 
 class _Output(OutputWrapper):
-    """Whatever a command prints, ingested text in it cannot drive the terminal."""
+    """Output with control sequences removed, so that imported text cannot drive a terminal."""
 
     def write(
         self,
@@ -39,7 +39,10 @@ class _Output(OutputWrapper):
 
 
 class Command(BaseCommand):
-    """Subclasses implement `run`. A `UserError` becomes one message and exit status 2."""
+    """A command that migrates the database if needed, and then calls the subclass's `run`.
+
+    A `UserError` becomes one message and exit status 2.
+    """
 
     # The checks import every view, which would double a short command's time.
     requires_system_checks = []
@@ -88,7 +91,7 @@ class Command(BaseCommand):
 
     @staticmethod
     def secret_from(variable: str | None) -> str:
-        """Secrets come through the environment, because anyone can read a process's arguments."""
+        """Read a secret from an environment variable. Other users can see a process's arguments."""
         if variable and not os.environ.get(variable):
             raise UserError(f"The environment variable {variable} is not set.")
         return os.environ[variable] if variable else ""
@@ -112,6 +115,7 @@ class Command(BaseCommand):
 
     @contextmanager
     def showing_progress(self) -> Iterator[Progress]:
+        """Yield a `Progress` that draws a bar on a terminal, and does nothing elsewhere."""
         # These variables make rich draw where there is no terminal.
         if not sys.stderr.isatty() and not {"FORCE_COLOR", "TTY_COMPATIBLE"} & os.environ.keys():
             yield silent

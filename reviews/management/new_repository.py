@@ -7,7 +7,10 @@ from reviews.models import Repository
 
 
 def warn_if_new_and_open(command: base.Command, repo: Repository) -> None:
-    """Silent on a server that restricts nothing, where a new repository exposes nothing more."""
+    """Warn if this command has just created the repository and left it open.
+
+    There is no warning on a server that has no restricted repository.
+    """
     if repo.created_at < command.began_at:
         return
     restricted = list(Repository.objects.filter(is_restricted=True).values_list("name", flat=True))

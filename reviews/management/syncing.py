@@ -1,4 +1,4 @@
-"""What the commands that bring history in, or change it, share."""
+"""The base class of the commands that import or change history."""
 
 from argparse import ArgumentParser
 from collections.abc import Callable, Sequence
@@ -20,6 +20,8 @@ from reviews.services.sync import Step, process_imports, sync_repository
 
 
 class SyncingCommand(base.Command):
+    """A command that syncs repositories, and reports their problems and totals."""
+
     @staticmethod
     def add_context_flags(parser: ArgumentParser) -> None:
         parser.add_argument("--commit", metavar="SHA", help="the commit that was reviewed")
@@ -46,7 +48,7 @@ class SyncingCommand(base.Command):
         return repo
 
     def follow_up(self, repo: Repository, progress: Progress) -> None:
-        """Finish the work that changed uploads leave. They stay changed if that fails."""
+        """Sync after an upload has changed. If the sync fails, warn and keep the change."""
         try:
             (sync_repository if repo.is_connected else process_imports)(repo, progress)
         except UserError as error:
@@ -59,9 +61,9 @@ class SyncingCommand(base.Command):
         sync: Step = sync_repository,
         failed: Sequence[str] = (),
     ) -> None:
-        """One repository's failure does not keep the others from being read.
+        """Sync each repository, even if an earlier one fails, and print the totals.
 
-        `failed` is what went wrong before, which is reported with the rest.
+        `failed` holds earlier error messages, which are reported together with the new ones.
         """
         newest = Artifact.objects.aggregate(id=Max("id"))["id"] or 0
         failures = list(failed)

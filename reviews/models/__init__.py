@@ -1,4 +1,8 @@
-"""The tables. Models hold data and constraints; services do the writing."""
+"""The database tables. Models hold data and constraints, and `services` write to them.
+
+Start with `sources` (repositories and imported files) and `history` (findings, runs and commits).
+Features that have their own package define their tables there, and this module re-exports them.
+"""
 
 from reviews.adoption.models import ConfigChange, OfferAnswer
 from reviews.bot.models import Bot, BotCommand, BotFinding, BotRequest, BotRun

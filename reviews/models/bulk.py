@@ -1,4 +1,4 @@
-"""Read and write many rows at a time."""
+"""Read and insert many rows with raw SQL, where the ORM would be too slow."""
 
 import json
 import sqlite3
@@ -19,7 +19,7 @@ _ROWS_IN_A_STATEMENT = 50
 
 
 def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
-    """The default keeps two `IN` lists within what any SQLite build accepts."""
+    """Split items into lists of `size`. Any SQLite build accepts two `IN` lists of the default."""
     rest = iter(items)
     while chunk := list(islice(rest, size)):
         yield chunk
@@ -28,9 +28,10 @@ def chunks(items: Iterable[T], size: int = 500) -> Iterator[list[T]]:
 def rows_with(
     model: type[models.Model], column: str, values: Iterable[str], *columns: str
 ) -> Iterator[tuple[Any, ...]]:
-    """Text and number columns of the rows that have one of these values, staged rows included.
+    """Select text and number columns from the rows whose `column` has one of these values.
 
-    For 100,000 values, the ORM takes longer to build its queries than the database to run them.
+    This bypasses the scope, and includes staged rows. It exists because, for 100,000 values, the
+    ORM takes longer to build its queries than the database takes to run them.
     """
     quote = connection.ops.quote_name
     select = f"SELECT {', '.join(map(quote, columns))} FROM {quote(model._meta.db_table)}"
@@ -49,10 +50,10 @@ class JsonText(str):
 def insert(
     model: type[models.Model], rows: Iterable[Mapping[str, Any]], replace_on: Sequence[str] = ()
 ) -> None:
-    """Several times quicker than `bulk_create`.
+    """Insert rows, several times faster than `bulk_create`.
 
-    Rows have the same keys; other columns take their defaults. A row that exists already is left
-    alone, or has the given columns replaced if `replace_on` names its unique columns.
+    All rows must have the same keys, and other columns get their defaults. An existing row is left
+    unchanged, unless `replace_on` names its unique columns. Then its given columns are updated.
     """
     for some in chunks(rows, ROWS_AT_ONCE):
         _insert(model, some, replace_on)
@@ -96,7 +97,7 @@ def _insert(
 
 
 def _grouped(rows: Iterable[tuple[Any, ...]], width: int) -> Iterator[tuple[int, list[list[Any]]]]:
-    """SQLite takes a quarter less time when each statement has many rows."""
+    """Group rows into multi-row statements, which SQLite runs in a quarter less time."""
     most = connection.connection.getlimit(sqlite3.SQLITE_LIMIT_VARIABLE_NUMBER) // width
     for size, groups in groupby(chunks(rows, min(most, _ROWS_IN_A_STATEMENT)), len):
         yield size, [list(chain.from_iterable(group)) for group in groups]
@@ -107,7 +108,7 @@ def _places(count: int) -> str:
 
 
 def _kind_of(field: "models.Field[Any, Any]") -> str:
-    """With no length, because a cast would cut a longer text where the column refuses it."""
+    """Return a column's SQL type without its length, so that a cast never truncates text."""
     return (field.cast_db_type(connection) or "").partition("(")[0]
 
 

@@ -9,5 +9,5 @@ def choices(options: type[StrEnum]) -> list[tuple[str, str]]:
 
 
 def week_of(moment: datetime) -> date:
-    """The Monday of a UTC time's week. It is stored, because SQLite is slow to work it out."""
+    """Return the Monday of a UTC time's week. Rows store it, because SQLite computes it slowly."""
     return moment.date() - timedelta(days=moment.weekday())

@@ -1,4 +1,4 @@
-"""The services that an admin has configured."""
+"""The tables for connections to forges, Jira, Sentry and alert webhooks."""
 
 from typing import TYPE_CHECKING
 
@@ -15,12 +15,14 @@ if TYPE_CHECKING:
 
 
 def kinds() -> list[tuple[str, "StrOrPromise"]]:
-    """Each kind with its label. As a function, it lets a forge be added with no migration."""
+    """Return each kind of connection with its label. As a callable, it needs no migration."""
     forges = [(spec.kind, spec.label) for spec in FORGES.values()]
     return [*forges, *(pair for pair in Connection.Kind.choices if pair[0] not in FORGES)]
 
 
 class Connection(models.Model):
+    """The URL, encrypted credentials and recent status of one outside service."""
+
     class Kind(models.TextChoices):
         GITHUB = "github", "GitHub"
         GITLAB = "gitlab", "GitLab"
@@ -60,13 +62,13 @@ class Connection(models.Model):
 
     @property
     def link_url(self) -> str:
-        """The address for people. It is empty while only Atlassian's API address is known."""
+        """The URL to use in links for people. It is empty if only Jira's API URL is known."""
         own = "" if is_atlassian_gateway(self.base_url) else self.base_url
         return self.options.get("site_url") or own
 
 
 class ForgeFault(Scoped):
-    """What a forge last failed to give for one repository, though it may serve the others."""
+    """A forge's latest failure for one repository. The connection may still work for others."""
 
     class Part(models.TextChoices):
         THREADS = "threads", _("pull requests")

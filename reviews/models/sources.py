@@ -1,4 +1,4 @@
-"""Where review data comes from."""
+"""The tables for repositories, and for the files that were imported into them."""
 
 import zlib
 
@@ -17,6 +17,8 @@ def default_globs() -> list[str]:
 
 
 class Repository(Scoped):
+    """A repository whose review history is collected, with its settings and its sync state."""
+
     name = models.CharField(max_length=200, unique=True)
     # A local path or a git URL without its password. Empty when the repository only has uploads.
     source = models.TextField(blank=True)
@@ -75,7 +77,11 @@ class Repository(Scoped):
 
 
 class Artifact(Scoped):
-    """A file as it arrived, less its secrets. Runs and findings can be rebuilt from these."""
+    """An imported file, as it arrived but with secrets removed. Pages call an uploaded one an
+    upload.
+
+    Runs and findings can be rebuilt from these files.
+    """
 
     class Origin(models.TextChoices):
         GIT = "git", _("committed")
@@ -137,7 +143,7 @@ class Artifact(Scoped):
 
     @property
     def title(self) -> str:
-        """Its name. A file that came without one is called after what it reviewed."""
+        """The name to show. A file that came with no name is named after what it reviewed."""
         if self.name != UNNAMED:
             return self.name
         about = self.context.label or f"{self.received_at:%Y-%m-%d %H:%M}"
@@ -149,7 +155,7 @@ class Artifact(Scoped):
 
 
 class MisdatedCommit(Scoped):
-    """A commit whose own date lay in the future. It counts from when it was first read."""
+    """A commit that was dated in the future. It is dated from when it was first read instead."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="misdated", db_index=False)
     sha = models.CharField(max_length=64)

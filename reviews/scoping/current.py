@@ -1,7 +1,7 @@
-"""The scope of the request or job that is running: the repositories that it may read.
+"""Get and set the current scope: the repositories that the running request or job may read.
 
-A command has no scope of its own and reads everything, because whoever can run it can also read the
-database. A request starts with none at all, so a query raises until its caller is known.
+A command reads everything, because whoever can run it can also read the database. A request starts
+with no scope, so a query raises `NoScope` until the caller has been authenticated.
 """
 
 from collections.abc import Callable, Iterable, Iterator
@@ -20,6 +20,11 @@ class NoScope(RuntimeError):
 
 
 class _Scope(NamedTuple):
+    """A scope.
+
+    `repos` is a function, so that a request's scope can be computed at its first use.
+    """
+
     repos: Callable[[], Repos]
     reader: Grant | None = None
     """Set while a request may only reach the repositories that its caller may change."""
@@ -39,7 +44,10 @@ def sees_everything() -> bool:
 
 
 def readable_only() -> Grant | None:
-    """The caller, if this scope leaves out repositories that they may read but not change."""
+    """Return the caller's grant if this scope omits repositories that they can only read.
+
+    `ScopedRows.get` uses this to answer 403, instead of 404, for a row in such a repository.
+    """
     return _scope.get().reader
 
 
@@ -53,29 +61,33 @@ def _within(scope: _Scope) -> Iterator[None]:
 
 
 def decided_by(repos: Callable[[], Repos]) -> AbstractContextManager[None]:
-    """A scope that is asked for at each query, and may raise `NoScope`."""
+    """Set a scope that is computed by calling `repos` at each query. That may raise `NoScope`."""
     return _within(_Scope(repos))
 
 
 def limited_to(ids: Iterable[int] | None) -> AbstractContextManager[None]:
+    """Set the scope to these repositories, or to all of them with None."""
     repos = None if ids is None else frozenset(ids)
     return decided_by(lambda: repos)
 
 
 @contextmanager
 def everything() -> Iterator[None]:
-    """For work whose result is shared, such as the index. Never show what it reads to a caller."""
+    """Lift the scope, for work whose result is shared, such as indexing.
+
+    Never show the caller what is read inside this block.
+    """
     with _within(_EVERYTHING):
         yield
 
 
 def acting_as(grant: Grant, role: Role) -> AbstractContextManager[None]:
-    """Only the repositories in which the caller has this role."""
+    """Set the scope to the repositories in which the caller has this role."""
     return _within(_scope_of(grant, role))
 
 
 def go_on_as(grant: Grant, role: Role) -> None:
-    """As `acting_as`, for the rest of the request. The API's checks cannot wrap their view."""
+    """Like `acting_as`, but for the rest of the request. An API permission cannot wrap its view."""
     if _scope.get() is not _EVERYTHING:
         _scope.set(_scope_of(grant, role))
 
@@ -86,7 +98,10 @@ def _scope_of(grant: Grant, role: Role) -> _Scope:
 
 
 def demand_everything() -> None:
-    """Call this before changing something that all repositories share."""
+    """Raise `PermissionDenied` unless every repository is in scope.
+
+    Call this before changing something that all repositories share, such as the base policy.
+    """
     if not sees_everything():
         raise PermissionDenied(
             _("This affects every repository, so it needs the maintainer role in all of them.")

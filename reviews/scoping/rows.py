@@ -1,4 +1,4 @@
-"""Apply the scope to tables. Every model that holds a repository's data derives from `Scoped`."""
+"""Add the current scope to SQL queries. A model with a repository's data derives from `Scoped`."""
 
 from contextlib import suppress
 from typing import Any, ClassVar, Self, TypeVar, cast
@@ -14,16 +14,19 @@ M = TypeVar("M", bound=models.Model)
 
 
 def among(column: str, ids: str, or_null: bool = False) -> str:
-    """The SQL condition that a column holds one of these repositories' ids.
+    """Return the SQL condition that a column holds one of these repository IDs.
 
-    COALESCE hides it from both planners. They would otherwise walk the repositories' index for a
-    query that names a few rows by their keys, so a scope could make a quick query slow.
+    COALESCE hides the condition from the query planners. They would otherwise use the repository
+    index even for a query that selects a few rows by key, and a scope could make a fast query slow.
     """
     return f"COALESCE({column} IN ({ids}), {'TRUE' if or_null else 'FALSE'})"
 
 
 class _IsVisible(models.Func):
-    """Reads the scope when the query runs, so a queryset that was built at import obeys it too."""
+    """The scope as a SQL condition.
+
+    It reads the scope when the query runs, so it also applies to a queryset built at import time.
+    """
 
     output_field = models.BooleanField()
 
@@ -42,8 +45,10 @@ class _IsVisible(models.Func):
 
 
 class ScopedRows(models.QuerySet[M]):
+    """The queryset of a `Scoped` model."""
+
     def get(self, *args: Any, **kwargs: Any) -> M:
-        """A row that the caller may read but not change is refused, and not called missing."""
+        """Get a row. Raise `PermissionDenied` if the caller can read it but may not change it."""
         missing = cast(Any, self.model).DoesNotExist
         try:
             return super().get(*args, **kwargs)
@@ -58,13 +63,15 @@ class ScopedRows(models.QuerySet[M]):
 
 
 class InScope(models.Manager[M]):
+    """The default manager of a `Scoped` model. It filters every query by the current scope."""
+
     def get_queryset(self) -> models.QuerySet[M]:
         rows: models.QuerySet[M] = ScopedRows(self.model, using=self._db)
         return rows.filter(_IsVisible(cast(type[Scoped], self.model)))
 
 
 class Scoped(models.Model):
-    """Its rows can only be read, changed or deleted while their repository is in scope."""
+    """The base of models whose rows can be used only while their repository is in scope."""
 
     owners: ClassVar[tuple[str, ...]] = ("repo",)
     """The foreign keys that lead to its repository. A row with none set is shared by everyone."""

@@ -1,4 +1,4 @@
-"""Do a long write as many short transactions, so that other writers get in between them."""
+"""Split a long write into short transactions, so that other writers can run between them."""
 
 import time
 from collections.abc import Callable, Iterable
@@ -20,10 +20,11 @@ LARGEST_BATCH = 10_000
 
 
 def in_batches(items: Iterable[T], write: Callable[[list[T]], object]) -> None:
-    """Call `write` with some of the items at a time, each time in a transaction of its own.
+    """Call `write` with a batch of items at a time, each batch in its own transaction.
 
-    The items are drawn between transactions, so a generator may parse, diff or call git. The size
-    of a batch follows how long the last one took. A kill keeps the batches that were finished.
+    Items are read between transactions, so a generator may parse, diff or call git. The batch size
+    adapts to how long the last batch took. If the process is killed, finished batches stay
+    committed.
     """
     rest, size = iter(items), FIRST_BATCH
     while batch := list(islice(rest, size)):
@@ -35,9 +36,9 @@ def in_batches(items: Iterable[T], write: Callable[[list[T]], object]) -> None:
 
 
 def delete_in_batches(rows: QuerySet[Any]) -> None:
-    """Delete these rows, with all that depends on them.
+    """Delete these rows in batches, together with the rows that depend on them.
 
-    A row that very many others depend on is still one long deletion, so delete those first.
+    One row with very many dependants is still one long transaction, so delete its dependants first.
     """
     table = rows.model._base_manager
 

@@ -1,4 +1,4 @@
-"""Announce changed rows to whatever follows the change sequence."""
+"""Record which rows changed, and let caches such as the search index (the followers) catch up."""
 
 import subprocess
 import sys
@@ -23,7 +23,9 @@ ROWS_AT_ONCE = 100
 
 
 def announce(repo_id: int, subject: Subject, ids: Iterable[str] = ()) -> None:
-    """Call this inside the transaction that makes the change."""
+    """Append the IDs of changed rows to the change log. Call it in the transaction that changes
+    them.
+    """
     changed = sorted(set(ids))
     if not changed and subject != Subject.REPOSITORY:
         return
@@ -36,14 +38,14 @@ def announce(repo_id: int, subject: Subject, ids: Iterable[str] = ()) -> None:
 
 @current.everything()
 def update_followers(progress: Progress = silent) -> None:
-    """Let each follower catch up. Settings name them, because this app cannot import them."""
+    """Bring every follower up to date. Settings list them, since this app cannot import them."""
     for follower in settings.CHANGE_FOLLOWERS:
         import_string(follower)(progress)
 
 
 @contextmanager
 def followers_alongside() -> Iterator[None]:
-    """Let the followers work on another core while a long history is being stored."""
+    """Run the followers in a second process during this block, while a long sync writes."""
     command = [sys.executable, "-P", "-m", "django", "follow"]
     # If it fails, nothing is lost: the next `update_followers` does its work and reports why.
     with subprocess.Popen(command, stdin=subprocess.PIPE, stderr=subprocess.DEVNULL):
@@ -51,7 +53,7 @@ def followers_alongside() -> Iterator[None]:
 
 
 def prune() -> None:
-    """The oldest go first, so that what is left never has a gap."""
+    """Delete old change records, oldest first, so that the remaining numbers have no gap."""
     old = Change.objects.filter(created_at__lt=timezone.now() - KEPT_FOR)
     for some in chunks(list(old.order_by("seq").values_list("pk", flat=True)), ROWS_AT_ONCE):
         Change.objects.filter(pk__in=some).delete()

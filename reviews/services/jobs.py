@@ -1,4 +1,7 @@
-"""Queue background work, and lease it to workers."""
+"""The job queue: add jobs, lease them to workers, and schedule the work that is due.
+
+A lease is a worker's claim on a job, which expires unless the worker renews it.
+"""
 
 import logging
 from collections.abc import Iterable
@@ -44,9 +47,9 @@ _QUICK = Job.Kind.READ, *_LOCKING
 def enqueue(
     repo: Repository, kind: Job.Kind, subject: str = "", lane: Job.Lane | None = None
 ) -> Job:
-    """Ask for work once: a request joins the same job if that is still waiting.
+    """Queue a job, or return the identical job that is already queued.
 
-    With no lane, the job goes in the usual one for its kind.
+    Without `lane`, the job goes in the usual lane for its kind.
     """
     lane = lane or _usual_lane(repo, kind)
     job, is_new = Job.objects.get_or_create(
@@ -86,7 +89,7 @@ def wake_worker() -> None:
 
 
 def runnable() -> QuerySet[Job]:
-    """Jobs that wait, or whose worker died, unless a running job is in their way."""
+    """Return the jobs that can start: those that are queued or abandoned, and are not blocked."""
     unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
     beside = running().filter(repo=OuterRef("repo"))
     is_running = Exists(beside.filter(kind=OuterRef("kind"), subject=OuterRef("subject")))
@@ -97,14 +100,18 @@ def runnable() -> QuerySet[Job]:
 
 
 def running() -> QuerySet[Job]:
-    """Jobs that a worker holds. A lease far ahead was last renewed before the clock went back."""
+    """Return the jobs that have a valid lease.
+
+    A lease that ends far in the future was written before the clock was set back, and does not
+    count.
+    """
     now, lease = timezone.now(), timedelta(seconds=settings.JOB_LEASE_SECONDS)
     latest = now + lease + CLOCK_SKEW
     return Job.objects.filter(state=Job.State.RUNNING, leased_until__range=(now, latest))
 
 
 def unresolved() -> QuerySet[Job]:
-    """Jobs that wait or run, and failures that no later success has made good."""
+    """Return the queued and running jobs, and the failed ones whose work has not been redone."""
     later = Job.objects.filter(repo=OuterRef("repo"), pk__gt=OuterRef("pk"))
     same = later.filter(kind=OuterRef("kind"), subject=OuterRef("subject"))
     # A sync imports too, and one from the command line leaves no job behind.
@@ -117,7 +124,7 @@ def unresolved() -> QuerySet[Job]:
 
 
 def lease_next() -> Job | None:
-    """Lease the oldest job that can run. A worker also keeps `holding` it, as `worker.run` does."""
+    """Lease the oldest job that can run. The caller should then lock it with `holding`."""
     for job in runnable():
         with holding(job) as is_free:
             if is_free and lease(job):
@@ -126,7 +133,7 @@ def lease_next() -> Job | None:
 
 
 def lease(job: Job) -> bool:
-    """Take the job as it was read. False if another worker was quicker, or it cannot run now."""
+    """Claim the job. Return False if another worker claimed it first, or it cannot run now."""
     if job.attempts >= MAX_ATTEMPTS:
         finish(job, f"The worker died {MAX_ATTEMPTS} times while running this.")
         return False
@@ -142,7 +149,7 @@ def lease(job: Job) -> bool:
 
 
 def renew(job: Job) -> bool:
-    """False if the job was taken over, or went with its repository."""
+    """Extend the lease and save the job's progress. Return False if the job is no longer ours."""
     progress = {"step": job.step, "done": job.done, "total": job.total}
     return bool(_held(job).filter(finished_at=None).update(leased_until=_lease_end(), **progress))
 
@@ -153,7 +160,7 @@ def finish(job: Job, error: str = "") -> None:
 
 
 def _held(job: Job) -> QuerySet[Job]:
-    """Nothing, once another worker has taken the job over."""
+    """Select the job's row, unless another worker has taken the job over."""
     return Job.objects.filter(pk=job.pk, attempts=job.attempts)
 
 
@@ -162,7 +169,7 @@ def _lease_end() -> object:
 
 
 def _is_within(span: timedelta, moment: datetime | None) -> bool:
-    """On either side of now, so that setting the clock back does not hold work up."""
+    """Return whether a moment is near now, on either side, in case the clock was set back."""
     return moment is not None and abs(timezone.now() - moment) < span
 
 
@@ -176,12 +183,12 @@ def note_heartbeat() -> None:
 
 
 def is_scheduling() -> bool:
-    """Whether syncs start by themselves."""
+    """Return whether the scheduler has run recently, so that syncs start by themselves."""
     return _is_within(HEARTBEAT_PATIENCE, last_heartbeat())
 
 
 def schedule_syncs() -> None:
-    """Nobody waits for these, and hundreds may be due at once, so they go in the bulk lane."""
+    """Queue the syncs that are due. They use the bulk lane, since hundreds may be due at once."""
     syncing = Job.objects.filter(kind=Job.Kind.SYNC, finished_at=None).values("repo")
     regular = Repository.objects.filter(sync_minutes__gt=0, removing_since=None)
     _schedule(
@@ -203,7 +210,7 @@ def _schedule(kind: Job.Kind, repos: Iterable[Repository]) -> None:
 
 
 def schedule_leftovers() -> None:
-    """Work that was asked for, but whose job failed, was killed or was never queued."""
+    """Queue work that is pending because its job failed, was killed or was never queued."""
     now = timezone.now()
     is_fresh = Q(finished_at__gt=now - RETRY_AFTER, finished_at__lt=now + RETRY_AFTER)
     recent = Job.objects.filter(Q(finished_at=None) | is_fresh).exclude(kind__in=BOT_KINDS)

@@ -1,4 +1,4 @@
-"""Keep writers out of each other's way, on one machine and between machines."""
+"""Locks that keep concurrent writers apart, on one machine and between machines."""
 
 from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager, suppress
@@ -22,15 +22,16 @@ QUESTIONS = ORGANISATIONS - 1
 
 
 def lock_rows(repo: Repository) -> None:
-    """Held until the transaction ends. SQLite has one writer anyway; PostgreSQL needs this."""
+    """Lock the repository's row until the transaction ends. Only PostgreSQL needs this."""
     list(Repository.objects.select_for_update(no_key=True).filter(pk=repo.pk).values_list("pk"))
 
 
 @contextmanager
 def exclusively(number: int, may_wait: bool = True) -> Iterator[None]:
-    """Its holder may take it again. It ends with the process, however that ends.
+    """Hold the lock with this number. It is reentrant, and is released if the process dies.
 
-    Unless it `may_wait` for another holder, it raises filelock's `Timeout`.
+    If another holder has it, this waits. With `may_wait=False`, it raises filelock's `Timeout`
+    instead.
     """
     lock = FileLock(settings.HOME / "locks" / f"{number}.lock", is_singleton=True)
     with lock.acquire(blocking=may_wait):
@@ -50,15 +51,15 @@ def exclusively(number: int, may_wait: bool = True) -> Iterator[None]:
 
 
 def findings_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManager[None]:
-    """Held by each step of a sync that works on findings, and while an upload is changed.
+    """Lock a repository's findings, for a step of a sync or for a change to an upload.
 
-    Nobody holds it while git waits for the remote. Take it after `repository_lock`.
+    Take it after `repository_lock`, and never hold it while git waits for a remote.
     """
     return exclusively(_FINDINGS + repo.pk, may_wait)
 
 
 def import_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManager[None]:
-    """Held while many of a repository's findings are written or deleted, batch by batch.
+    """Lock a repository while many of its findings are written or deleted in batches.
 
     Take it after `findings_lock` and before any transaction. Small uploads do not need it.
     """
@@ -67,7 +68,10 @@ def import_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManag
 
 @contextmanager
 def unless_busy() -> Iterator[None]:
-    """For a write that a reader must not wait for, or fail on when the disk is full."""
+    """Skip the enclosed write if the database is busy or the disk is full.
+
+    Use it for unimportant writes during a read, such as recording when a token was last used.
+    """
     waits = connection.settings_dict["OPTIONS"].get("timeout")
     try:
         if waits:

@@ -1,4 +1,7 @@
-"""Queue work for another service. `links.deliver` does it, so nothing here waits for one."""
+"""The outbox: a queue of calls to Jira, Sentry and alert webhooks.
+
+A worker makes the calls through `links.deliver`, so a page never waits for another service.
+"""
 
 from datetime import timedelta
 from html import escape
@@ -34,7 +37,10 @@ def once(connection: Connection, kind: Delivery.Kind, subject: str, **fields: An
 def latest(
     connection: Connection, kind: Delivery.Kind, subject: str, payload: dict[str, Any]
 ) -> Delivery:
-    """Only the newest payload matters, and it is sent unless it has been already."""
+    """Queue a call whose payload replaces any earlier one.
+
+    An unchanged payload is not sent again.
+    """
     delivery = once(connection, kind, subject, payload=payload)
     if delivery.payload != payload:
         again(Delivery.objects.filter(pk=delivery.pk), payload=payload)
@@ -42,12 +48,14 @@ def latest(
 
 
 def again(deliveries: QuerySet[Delivery], **fields: Any) -> None:
+    """Queue these calls again, as if they had never been tried."""
     anew = {"state": State.PENDING, "attempts": 0, "due_at": timezone.now(), "error": ""}
     if deliveries.update(**anew | fields):
         transaction.on_commit(jobs.wake_worker)
 
 
 def due() -> QuerySet[Delivery]:
+    """Return the calls that should be made now, oldest first."""
     now = timezone.now()
     # One that was never tried is due even if the clock has been set back since it was queued.
     is_due = Q(due_at__lte=now) | Q(attempts=0)
@@ -61,18 +69,22 @@ def recipients() -> list[int]:
 
 
 def undelivered() -> QuerySet[Delivery]:
-    """What a service has yet to be told, or was never told."""
+    """Return the calls that are pending or have failed, apart from those that only read."""
     owed = Delivery.objects.exclude(state=State.DONE).exclude(kind__in=LOOK_UPS)
     return owed.filter(connection__isnull=False)
 
 
 def given_up() -> QuerySet[Delivery]:
+    """Return the calls that failed and will not be retried."""
     return undelivered().filter(state=State.FAILED)
 
 
 @transaction.atomic
 def discard(deliveries: QuerySet[Delivery]) -> None:
-    """Stop these for good. A row stays only if it says what the service did, or may have done."""
+    """Cancel these calls.
+
+    A row is kept only if it records what the service did or may have done.
+    """
     in_doubt = Q(unanswered_at__isnull=False)
     deliveries.exclude(Q(kind__in=_LASTING, state=State.DONE) | in_doubt).delete()
     said = "Jira never said whether it created the ticket. Asking again looks for it first."
@@ -82,9 +94,9 @@ def discard(deliveries: QuerySet[Delivery]) -> None:
 def alert(
     event: str, about: object, detail: str, repo: Repository | None = None, once_for: str = ""
 ) -> None:
-    """Tell the admins' webhooks, at most once a day for one event about one thing.
+    """Queue an alert for the admins' webhooks, at most once a day for each event and subject.
 
-    With `once_for`, it is once for that key instead, until `prune` has deleted the delivery.
+    With `once_for`, it is sent once for that key instead, until `prune` deletes the delivery.
     """
     subject = short_id(event, about, once_for or timezone.now().date())
     # Slack and its like read `<!channel>` in `text` as markup.
@@ -96,7 +108,7 @@ def alert(
 
 
 def prune() -> None:
-    """The rows that say what a service has been told are kept."""
+    """Delete old alerts and lookups. Rows that record a change at a service are kept."""
     passing = Kind.ALERT, Kind.ERROR_MATCH, *LOOK_UPS
     old = Delivery.objects.filter(kind__in=passing, due_at__lt=timezone.now() - KEPT_FOR)
     old = old.exclude(state=State.PENDING)

@@ -11,6 +11,7 @@ from reviews.services.rollups import ensure_triggers
 
 
 def ensure_schema() -> None:
+    """Run any pending migrations, and install the counting triggers if they are missing."""
     # Under the lock, commands that start together migrate one after the other.
     with exclusively(SCHEMA):
         if _apps_behind():
@@ -19,7 +20,7 @@ def ensure_schema() -> None:
 
 
 def finish_migrating() -> None:
-    """Install the triggers, unless the tables were left older than the ones that they name."""
+    """Install the triggers after `migrate`, unless it left the tables at an older version."""
     if "reviews" not in _apps_behind():
         ensure_triggers()
 
@@ -35,7 +36,7 @@ def _apps_behind() -> set[str]:
 
 
 def _every_migration_is_recorded() -> bool:
-    """The files' names are enough to tell, and loading them would slow every command."""
+    """Compare file names with the applied migrations. Loading them would slow every command."""
     if "django_migrations" not in connection.introspection.table_names():
         return False
     with connection.cursor() as cursor:

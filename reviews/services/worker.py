@@ -1,4 +1,4 @@
-"""Run leased jobs."""
+"""Run one job: lease it, call the service for its kind, and record the result."""
 
 import logging
 import threading
@@ -75,6 +75,7 @@ def run(job: Job, then_index: bool = True) -> bool:
 
 
 def _attempt(job: Job, progress: Progress, then_index: bool) -> str:
+    """Do the job's work in its repository's scope. Return an error message, or "" on success."""
     try:
         try:
             with current.limited_to([job.repo_id]):
@@ -109,7 +110,7 @@ def _note_progress(job: Job, step: str, done: int = 0, total: int = 0) -> None:
 
 @contextmanager
 def _leased(job: Job) -> Iterator[Progress]:
-    """Renew the lease from a thread, which also publishes the job's progress."""
+    """Renew the job's lease from a thread during this block, and yield its progress callback."""
     over, lost = threading.Event(), threading.Event()
     third = settings.JOB_LEASE_SECONDS / 3
 

@@ -1,4 +1,4 @@
-"""Who changed what."""
+"""The audit log's table."""
 
 from django.db import models
 from django.utils import timezone
@@ -8,6 +8,11 @@ from reviews.scoping.rows import Scoped, among
 
 
 class AuditEntry(Scoped):
+    """One change, and who made it.
+
+    `ocr_web.operations.audit_wordings` has each action's sentence.
+    """
+
     at = models.DateTimeField(default=timezone.now)
     actor = models.CharField(max_length=200)
     # Such as `verdict.set` or `token.revoke`.
@@ -23,5 +28,8 @@ class AuditEntry(Scoped):
 
     @classmethod
     def visible_if(cls, row: str, ids: str) -> str:
-        """An entry with no repository may name one that was removed, so it is not shared."""
+        """Hide entries that have no repository from a narrowed scope.
+
+        They may name a deleted one.
+        """
         return among(f"{row}.repo_id", ids)

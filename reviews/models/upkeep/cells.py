@@ -1,4 +1,7 @@
-"""Which cells of `Rollup` a row counts in. The triggers and every recount are made from this."""
+"""Define which `Rollup` rows, called cells, each finding and commit is counted in.
+
+The SQL of the triggers and of a full recount is generated from these definitions, so they agree.
+"""
 
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -16,7 +19,7 @@ _STATUS = (
 
 @dataclass(frozen=True, order=True)
 class Level:
-    """How finely a cell divides repositories and time."""
+    """The granularity of a cell: one repository or all, and one week or all time."""
 
     by_repo: bool
     by_week: bool
@@ -37,6 +40,8 @@ _EVERY_LEVEL = _REPO_WEEK, _REPO, _WEEK, Level(False, False)
 
 @dataclass(frozen=True)
 class Topic:
+    """One way to group rows for counting, such as by category or by reviewer."""
+
     name: str
     values: tuple[str, ...]
     """The SQL for the rest of a cell's columns, in which `{r}` stands for the row."""
@@ -46,7 +51,7 @@ class Topic:
 
 @dataclass(frozen=True)
 class Counted:
-    """A table whose rows are counted."""
+    """A table whose rows are counted in `Rollup`: findings or commits."""
 
     table: str
     columns: tuple[str, ...]
@@ -69,12 +74,12 @@ class Counted:
             yield from (f"{level.place(topic.name, row)}, {values}" for level in topic.levels)
 
     def rows_of(self, source: str, weight: int = 1) -> str:
-        """A query for `summed`: the rows of a table that are counted."""
+        """Return a query that selects the counted rows of `source`, as input for `summed`."""
         columns = ", ".join(self.columns)
         return f"SELECT {columns}, {weight} AS n FROM {source} r WHERE {self.counts('r')}"
 
     def summed(self, rows: str) -> str:
-        """A query for the cells of many rows, with their totals. Each row weighs its column `n`."""
+        """Return a query that totals rows into cells. Each row counts as many times as its `n`."""
         columns, rest = ", ".join(self.columns), "kind, counted, outcome, basis, label"
         steps = [f"alike AS (SELECT {columns}, SUM(n) AS n FROM ({rows}) r GROUP BY {columns})"]
         sums = []
@@ -94,7 +99,7 @@ class Counted:
 
 
 def adding(totals: str) -> str:
-    """The statement that adds cells, each followed by its total, to those that are stored."""
+    """Return the statement that adds the cell totals from the query `totals` to the stored ones."""
     return (
         f"INSERT INTO reviews_rollup ({CELL}, total) {totals} "
         f"ON CONFLICT ({CELL}) DO UPDATE SET total = reviews_rollup.total + excluded.total"

@@ -1,4 +1,4 @@
-"""The change sequence, which caches such as the search index follow."""
+"""A numbered log of which rows changed. Caches such as the search index read it to catch up."""
 
 import uuid
 
@@ -21,8 +21,11 @@ class Subject(models.TextChoices):
 
 
 class ChangeCounter(models.Model):
-    """A single row. A writer holds its lock until commit, so numbers become visible in order,
-    which a PostgreSQL sequence does not promise."""
+    """The one row that hands out the numbers of `Change`.
+
+    A writer locks it until commit, so numbers become visible in order. A PostgreSQL sequence would
+    not guarantee that.
+    """
 
     value = models.PositiveBigIntegerField(default=0)
     # Differs between databases, so that a cache can tell that it followed another one.
@@ -33,7 +36,7 @@ class ChangeCounter(models.Model):
 
 
 class Change(models.Model):
-    """Some rows were added, changed or deleted. Numbers have no gaps; old rows are pruned."""
+    """A record that some rows were added, changed or deleted. `seq` has no gaps."""
 
     seq = models.PositiveBigIntegerField(primary_key=True)
     # Not a foreign key: the news that a repository is gone must outlive it.

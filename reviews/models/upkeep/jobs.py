@@ -1,4 +1,4 @@
-"""Background work. The row is the truth; a Celery message only wakes a worker."""
+"""The queue of background jobs. This table is the queue, and Celery only wakes the workers."""
 
 from django.db import models
 from django.utils import timezone
@@ -9,6 +9,8 @@ from reviews.scoping.rows import Scoped
 
 
 class Job(Scoped):
+    """One piece of background work for one repository, with its state and progress."""
+
     class Kind(models.TextChoices):
         SYNC = "sync", _("sync")
         READ = "read", _("read uploads")
@@ -25,7 +27,9 @@ class Job(Scoped):
         MODERATE = "moderate", _("fold comments that the policy holds back")
 
     class Lane(models.TextChoices):
-        """Each lane has its own share of a worker, so none waits for another."""
+        """The queue that a job waits in. Each has its own slots, so long jobs do not block quick
+        ones.
+        """
 
         QUICK = "quick", _("quick")
         REVIEW = "review", _("review")
@@ -73,7 +77,7 @@ BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW, Job.Kind.MODERATE
 
 
 class Heartbeat(models.Model):
-    """One row, which says when a worker last ran the scheduler's round."""
+    """The one row that records when the scheduler last ran. The Health page reads it."""
 
     at = models.DateTimeField()
 

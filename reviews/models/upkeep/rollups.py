@@ -11,11 +11,11 @@ ALL_TIME = date.min
 
 
 class Rollup(Scoped):
-    """How many findings or commits of one week are alike.
+    """A precomputed count of the findings or commits that share a week, a verdict and a `key`.
 
-    Database triggers keep these exact, whatever writes the rows. `cells` says what is counted, and
-    `triggers` how. On SQLite the table is stored in the order of its key (WITHOUT ROWID), which a
-    migration that rebuilds it must ask for again.
+    Database triggers keep the counts exact, whatever writes the rows. `cells` defines what is
+    counted, and `triggers` how. On SQLite the table is created WITHOUT ROWID, so a migration that
+    rebuilds it must specify that again.
     """
 
     class Topic(models.TextChoices):
@@ -52,5 +52,5 @@ class Rollup(Scoped):
 
     @classmethod
     def visible_if(cls, row: str, ids: str) -> str:
-        """The cells of `ALL_REPOSITORIES` are only for those who see them all."""
+        """Show the totals for `ALL_REPOSITORIES` only to callers who can see every repository."""
         return among(f"{row}.scope", ids)

@@ -1,8 +1,8 @@
-"""Keep PostgreSQL's planner aware of a repository that has just been filled.
+"""Update PostgreSQL's planner statistics after many rows are written for a repository.
 
-The planner expects one row for a repository that it has never sampled, and then joins two such
-tables by comparing every pair of rows. Autovacuum samples a table too late for the job that filled
-it, and not at all until a tenth of the table has changed.
+The planner expects one row for a repository that it has never sampled, and then chooses very slow
+joins. Autovacuum would sample the table too late for the job that filled it, and only after a tenth
+of the table had changed.
 """
 
 from collections import Counter
@@ -15,7 +15,10 @@ MANY_ROWS = 200
 
 
 def note_written(table: str, repo_ids: Iterable[int]) -> None:
-    """Call this with the repository of each row that was written to the table."""
+    """Run ANALYZE after commit, if these rows make the statistics badly out of date.
+
+    `repo_ids` has the repository of each row that was written.
+    """
     [(repo_id, written)] = Counter(repo_ids).most_common(1)
     if written >= MANY_ROWS:
         transaction.on_commit(lambda: _sample_if_unknown(table, repo_id, written), robust=True)

@@ -1,7 +1,7 @@
-"""The triggers that count each finding and commit into `Rollup` as it is written.
+"""The database triggers that update `Rollup` whenever a finding or commit is written.
 
 `services.rollups` installs them after every migration. A migration that changes a table or column
-that they name calls `drop` first, because neither database alters what a trigger depends on.
+that they use must call `drop` first, because neither database can alter what a trigger depends on.
 """
 
 from collections.abc import Iterator
@@ -23,6 +23,8 @@ _STORED = {
 
 
 class Trigger(NamedTuple):
+    """One trigger's name, its stored text, and the statements that create it."""
+
     name: str
     text: str
     """What the database shows of it once it is installed."""
@@ -30,6 +32,7 @@ class Trigger(NamedTuple):
 
 
 def wanted(database: BaseDatabaseWrapper) -> Iterator[Trigger]:
+    """Yield the triggers that this database should have."""
     make = _for_each_row if database.vendor == "sqlite" else _for_each_statement
     for counted in COUNTED:
         for event in _EVENTS:
@@ -60,7 +63,7 @@ def create(database: BaseDatabaseWrapper) -> None:
 
 
 def _for_each_row(name: str, counted: Counted, event: str) -> Trigger:
-    """SQLite has only triggers for single rows."""
+    """Build a SQLite trigger. SQLite has only row-level triggers."""
     add = adding("VALUES " + ", ".join(f"({cell}, 1)" for cell in counted.cells("NEW"))) + ";"
     take = "".join(
         f"UPDATE reviews_rollup SET total = total - 1 WHERE ({CELL}) = ({cell});"
@@ -84,7 +87,10 @@ def _for_each_row(name: str, counted: Counted, event: str) -> Trigger:
 
 
 def _for_each_statement(name: str, counted: Counted, event: str) -> Trigger:
-    """PostgreSQL slows with each update of one row in a transaction, so rows are summed first."""
+    """Build a PostgreSQL trigger, which totals a statement's rows before it updates the cells.
+
+    PostgreSQL gets slower each time that one transaction updates the same row again.
+    """
     old, new = "OLD TABLE AS old_rows", "NEW TABLE AS new_rows"
     gone, come = counted.rows_of("old_rows", -1), counted.rows_of("new_rows")
     moved = f"{counted.rows_of('old_rows')} EXCEPT ALL {come}"

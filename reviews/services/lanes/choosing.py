@@ -20,7 +20,10 @@ _HOST = re.compile(r"\w+://[^/]+/|[^/:]+:")
 
 
 def seat_next(seats: Seats, passed_over: Collection[int]) -> Seat | None:
-    """Give a seat to the lane's next job. Uploads go first, and then whatever is oldest."""
+    """Give a slot to the lane's next job, if there is one.
+
+    Uploads go first, then the oldest job.
+    """
     pending = Artifact.objects.filter(repo=OuterRef("repo"), state=Artifact.State.PENDING)
     large = pending.values("repo").annotate(bytes=Sum("size")).filter(bytes__gt=LARGE_BYTES)
     wanted = jobs.runnable().filter(_within_reach(seats), lane=seats.lane)
@@ -33,7 +36,7 @@ def seat_next(seats: Seats, passed_over: Collection[int]) -> Seat | None:
 
 
 def _within_reach(seats: Seats) -> Q:
-    """A host that keeps many jobs waiting is given no more, which leaves room for other hosts."""
+    """Return a filter that excludes jobs for hosts which already keep too many jobs waiting."""
     repos = [seat.repo for seat in seats.waiting()]
     if len(repos) >= MAX_WAITING:
         return _CALLS_NOBODY

@@ -1,6 +1,7 @@
-"""Start a thread for each job that has room in its lane, and for each service that is owed calls.
+"""Start a thread for each job that has a free slot, and for each service with calls in the outbox.
 
-Nothing here writes to the database or calls another machine, so nothing holds the dispatcher up.
+The dispatcher's own thread never writes to the database or calls another machine, so it is never
+blocked.
 """
 
 import logging
@@ -28,6 +29,8 @@ RETRY_SECONDS = 1.0
 
 
 class Dispatcher:
+    """A worker process's loop, which starts threads for due work whenever it is woken."""
+
     def __init__(self) -> None:
         self._lanes = [Seats(lane, settings.PARALLEL_JOBS) for lane in Job.Lane.values]
         self._woken, self._changed = threading.Event(), threading.Event()
@@ -83,7 +86,7 @@ class Dispatcher:
                 self.wake()
 
     def _fill(self, seats: Seats) -> bool:
-        """Start jobs while there is room. False if the room ran out before the jobs did."""
+        """Start the lane's jobs while it has free slots. Return False if it filled up first."""
         while seats.has_room() and not self._is_stopping:
             now = time.monotonic()
             for pk, at in list(self._retry_at.items()):
@@ -129,7 +132,9 @@ class Dispatcher:
                 self.wake()
 
     def _start_looking(self) -> None:
-        """For new repositories. This belongs to no repository, so it cannot be a job."""
+        """Check followed organisations for new repositories. A `Job` needs a repository, so this is
+        not one.
+        """
         for connection_id in {one.connection_id for one in following.due()} - self._looking:
             self._looking.add(connection_id)
             self._spawn(partial(self._look, connection_id))
@@ -142,6 +147,7 @@ class Dispatcher:
             self._looking.discard(connection_id)
 
     def _follow(self) -> None:
+        """Update the search index and other caches whenever a job has changed something."""
         while self._changed.wait() and not self._is_stopping:
             self._changed.clear()
             _guarded(update_followers)
@@ -166,18 +172,18 @@ _running: list[Dispatcher] = []
 
 
 def start() -> None:
-    """Make this process a worker with lanes."""
+    """Start a dispatcher in this process."""
     _running.append(dispatcher := Dispatcher())
     dispatcher.start()
 
 
 def has_room_for_bulk_work() -> bool:
-    """For work that takes no seat, and so keeps no job waiting, but gives way to a full lane."""
+    """Return whether the bulk lane has a free slot. Work that is not a job waits for this."""
     return all(dispatcher.has_room_in(Job.Lane.BULK) for dispatcher in _running)
 
 
 def wake() -> bool:
-    """Have this process look for work. False if it was not started with lanes."""
+    """Make this process's dispatcher look for work. Return False if the process has none."""
     for dispatcher in _running:
         dispatcher.wake()
     return bool(_running)

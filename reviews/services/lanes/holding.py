@@ -1,7 +1,7 @@
-"""Show that a job's worker is alive, with locks that need neither a write nor a running thread.
+"""Locks that stop a job from running twice, even if its lease has expired.
 
-A lease is renewed by writing to the database, which a busy database or a busy interpreter can
-hold up. These locks are kept by the operating system and by PostgreSQL, and end with the process.
+Renewing a lease needs a database write, which a busy database or interpreter can delay. These locks
+need no renewal. The operating system and PostgreSQL hold them until the process ends.
 """
 
 import fcntl
@@ -67,13 +67,16 @@ _on_this_machine = _ByteLocks()
 
 
 def holding(job: Job) -> AbstractContextManager[bool]:
-    """Gives False, at once, if a living worker is doing this same work."""
+    """Try to lock this job, without waiting.
+
+    Yields False if a live worker is doing the same work.
+    """
     return _trying(f"{job.repo_id} {job.kind} {job.subject}")
 
 
 @contextmanager
 def one_of(*names: str) -> Iterator[None]:
-    """Wait until any of these locks is free, and hold it. Its holder cannot take it again."""
+    """Wait until any of the named locks is free, and hold it. The locks are not reentrant."""
     with ExitStack() as held:
         with waiting():
             while not any(_take(name, held) for name in names):

@@ -1,4 +1,7 @@
-"""Decide how many jobs of one lane may work at once. A job that only waits takes no room."""
+"""Limit how many of a lane's jobs run at once.
+
+A job that is waiting for a remote does not count.
+"""
 
 import threading
 import time
@@ -23,6 +26,8 @@ MAX_WAITING_FOR_ONE_HOST = 16
 
 @dataclass(eq=False)
 class Seat:
+    """The slot that one running job occupies in its lane."""
+
     job: Job
     repo: Repository
     is_large: bool = False
@@ -42,7 +47,7 @@ class Seat:
 
 
 class Seats:
-    """One lane's jobs in one worker."""
+    """The slots of one lane in one worker."""
 
     def __init__(self, lane: str, size: int) -> None:
         self.lane, self.size = lane, size
@@ -61,7 +66,7 @@ class Seats:
         return [seat for seat in self.taken() if not seat.is_waiting]
 
     def has_room(self) -> bool:
-        """For a new job. One that comes back from a wait goes first."""
+        """Return whether a new job can start. A job that is resuming after a wait has priority."""
         busy = [seat for seat in self.taken() if seat.is_returning or not seat.is_waiting]
         return len(busy) < self._most and sum(not seat.is_long for seat in busy) < self.size
 
@@ -80,7 +85,7 @@ class Seats:
 
     @contextmanager
     def away(self, seat: Seat) -> Iterator[None]:
-        """While the job waits, another may take its room. It then goes on when there is room."""
+        """Free the job's slot while it waits. Afterwards, block until a slot is available again."""
         seat.waiting_since = time.monotonic()
         try:
             yield

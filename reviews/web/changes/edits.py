@@ -1,4 +1,4 @@
-"""Forms that know what they were loaded from, so that one person's save never undoes another's."""
+"""A form that merges concurrent edits, so that one person's save never undoes another's."""
 
 import json
 from contextlib import suppress
@@ -12,11 +12,12 @@ LOADED = "loaded"
 
 
 class EditForm(forms.Form):
-    """Applies only the fields that the person changed. `initial` is the record as it is now.
+    """A form that applies only the fields that this person changed.
 
-    A field that the person left alone comes out of `cleaned_data` with the record's present
-    value. A field that both they and someone else changed is an error that shows the other
-    value beside the typed one, and saving again keeps what is in the field.
+    Pass the record's current values as `initial`. A hidden field remembers the values at the time
+    the page was loaded. A field that the person did not touch appears in `cleaned_data` with its
+    current value. If both they and someone else changed a field, it gets an error that shows the
+    other value. Saving again then keeps what is in the field.
     """
 
     loaded = forms.CharField(widget=forms.HiddenInput, required=False)
@@ -42,7 +43,7 @@ class EditForm(forms.Form):
         self.cleaned_data.pop(LOADED, None)
 
     def _editable(self) -> dict[str, forms.Field]:
-        """A password is never written into a page, and a file has no stored value."""
+        """Return the fields to merge. Passwords and files have no stored value in the page."""
         return {
             name: field
             for name, field in self.fields.items()
@@ -58,14 +59,16 @@ class EditForm(forms.Form):
         }
 
     def _loaded(self) -> dict[str, Any]:
-        """Empty for a script's request, whose values then all count as changes."""
+        """Return the values from when the page was loaded. A script sends none, so nothing is
+        merged.
+        """
         with suppress(ValueError, RecursionError):
             if isinstance(loaded := json.loads(self.data.get(self.add_prefix(LOADED), "")), dict):
                 return loaded
         return {}
 
     def _join(self) -> dict[str, list[str]]:
-        """Put other people's changes into the data, and give those that clash with this one."""
+        """Merge other people's changes into the submitted data, and return the conflicting fields."""
         self._is_joined = True
         if not (loaded := self._loaded()) or not isinstance(self.data, QueryDict):
             return {}

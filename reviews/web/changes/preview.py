@@ -1,4 +1,4 @@
-"""The page that says what a removal will take with it, before it happens."""
+"""The confirmation page, which lists the effects of a removal before it happens."""
 
 from collections.abc import Iterable
 
@@ -9,7 +9,7 @@ from django.shortcuts import render
 def preview(
     request: HttpRequest, question: str, effects: Iterable[str], button: str, cancel_url: str
 ) -> HttpResponse:
-    """Answer a GET with this. Its button posts to the same address, where the view acts."""
+    """Render the confirmation page, in answer to a GET. Its button POSTs to the same URL."""
     context = {
         "question": question,
         "effects": list(effects),

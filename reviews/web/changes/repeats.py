@@ -1,4 +1,4 @@
-"""Every form is acted on once, however often it is sent. A view can opt out here."""
+"""Exempt a view from `ocr_web.submissions`, which makes a form that is sent twice act once."""
 
 from collections.abc import Callable
 from typing import Any, TypeVar

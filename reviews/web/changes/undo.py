@@ -1,4 +1,4 @@
-"""Messages that carry a button to take the action back."""
+"""Flash messages with a button, such as Undo."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -10,6 +10,8 @@ from django.http import HttpRequest
 
 
 class Undo(NamedTuple):
+    """A button in a message: the URL that it posts to, and the fields that it sends."""
+
     url: str
     fields: list[tuple[str, str]]
     label: str = ""
@@ -24,7 +26,7 @@ def offer_undo(request: HttpRequest, text: str, url: str, **fields: str | Sequen
 def offer_action(
     request: HttpRequest, text: str, label: str, url: str, **fields: str | Sequence[str]
 ) -> None:
-    """Say why something was not done, beside a button that does it all the same."""
+    """Say why something was not done, beside a button that does it anyway."""
     messages.warning(request, text, extra_tags=json.dumps(Undo(url, _pairs(fields), label)))
 
 

@@ -20,7 +20,7 @@ from ocr_web.digests.reach import Stopped
 from reviews.domain.findings.identity import digest as hashed
 from reviews.services.connections import own_fault
 from reviews.services.links.deliver import FIRST_PAUSE
-from reviews.services.locks import ORGANISATIONS, exclusively
+from reviews.services.locks import digests_lock
 
 log = logging.getLogger(__name__)
 State = Mailing.State
@@ -49,7 +49,7 @@ def work_off(route: Route, at_once: bool = False, may_wait: bool = False) -> Ite
     workers and commands. If another sender has it, this yields nothing, unless `may_wait` is set.
     """
     try:
-        with exclusively(ORGANISATIONS - 1 - (route or 0), may_wait):
+        with digests_lock(route, may_wait):
             for subscription in _owed().filter(channel=route):
                 _queue(subscription)
             waiting = _due(at_once).filter(subscription__channel=route)

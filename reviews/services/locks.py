@@ -19,6 +19,8 @@ _FINDINGS = 2**30
 ORGANISATIONS = 2**31 - 1
 # Held while a question for a model is counted against its limits.
 QUESTIONS = ORGANISATIONS - 1
+# The mail server's lock. Each chat channel's is below it, by the id of its connection.
+_DIGESTS = QUESTIONS - 1
 
 
 def lock_rows(repo: Repository) -> None:
@@ -64,6 +66,11 @@ def import_lock(repo: Repository, may_wait: bool = True) -> AbstractContextManag
     Take it after `findings_lock` and before any transaction. Small uploads do not need it.
     """
     return exclusively(-repo.pk, may_wait)
+
+
+def digests_lock(channel_id: int | None, may_wait: bool = True) -> AbstractContextManager[None]:
+    """Lock one chat channel or, given None, the mail server, while digests are sent to it."""
+    return exclusively(_DIGESTS - (channel_id or 0), may_wait)
 
 
 @contextmanager

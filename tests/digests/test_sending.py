@@ -2,11 +2,13 @@ import threading
 from datetime import timedelta
 
 import pytest
+from django.db import connection
 
 from ocr_web.digests import sending, subscriptions, tasks
 from ocr_web.digests.models import Mailing
 from ocr_web.operations.backup import back_up
 from ocr_web.operations.restore import restore
+from reviews.services import locks
 from tests.digests.scenes import DAY, WEEK, decide, merged, send_due, subscribe
 from tests.factories import WHEN, make_finding
 from tests.servers import eventually
@@ -150,3 +152,22 @@ def test_a_finding_that_was_reported_is_not_reported_again_for_its_verdict(clock
     clock.now += WEEK
     assert send_due() == ["sent"]
     assert "Nobody answered at first" not in mailbox.text()
+
+
+def test_a_question_for_a_model_does_not_hold_up_the_mail(mailbox):
+    is_held, is_done = threading.Event(), threading.Event()
+
+    def ask():
+        with locks.exclusively(locks.QUESTIONS):
+            is_held.set()
+            is_done.wait()
+        connection.close()
+
+    asking = threading.Thread(target=ask)
+    asking.start()
+    try:
+        assert is_held.wait(30)
+        assert [mailing.state for mailing in sending.work_off(None)] == ["sent"]
+    finally:
+        is_done.set()
+        asking.join()

@@ -279,12 +279,14 @@ def read_environment(given: Mapping[str, str]) -> Environment:
 def _reject_half_providers(values: Mapping[str, object]) -> None:
     """Refuse a sign-on provider that has only some of the variables that it needs."""
     for kind in providers.KINDS:
-        needed = ["issuer"] * (kind == providers.OIDC) + ["client_id", "client_secret"]
+        needed = ["client_id", "client_secret"]
+        if kind == providers.OIDC:
+            needed.insert(0, "issuer")
         given = [name for name in values if name.startswith(f"{kind}_")]
         missing = [f"{kind}_{name}" for name in needed if f"{kind}_{name}" not in values]
         if given and missing:
-            first, *others = (PREFIX + name.upper() for name in (given[0], *missing))
-            raise ImproperlyConfigured(f"{first} needs {' and '.join(others)}.")
+            lacking = " and ".join(PREFIX + name.upper() for name in missing)
+            raise ImproperlyConfigured(f"{PREFIX}{given[0].upper()} needs {lacking}.")
 
 
 def _reject_typos(given: Mapping[str, str]) -> None:

@@ -156,7 +156,7 @@ SECURE_PROXY_SSL_HEADER = ("HTTP_X_FORWARDED_PROTO", "https") if BEHIND_PROXY el
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https://")
 SECURE_HSTS_SECONDS = 180 * 24 * 3600 if SESSION_COOKIE_SECURE else 0
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = SESSION_COOKIE_SECURE
-# Only the proxy can tell that a request came by HTTPS. Without its word, this would loop.
+# Only the proxy's header shows that a request used HTTPS. Without it, this redirect would loop.
 SECURE_SSL_REDIRECT = SESSION_COOKIE_SECURE and BEHIND_PROXY
 SECURE_REDIRECT_EXEMPT = ["^healthz$"]
 # Browsers ignore this header on plain HTTP, and log an error for it on every page.

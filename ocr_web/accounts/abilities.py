@@ -32,10 +32,8 @@ def abilities_of(token: Token, names: Mapping[int, str]) -> list[Ability]:
         return [Ability(token.why_stopped), *_if_any(_("It was made for:"), made_for)]
     if token.repo_id:
         return [Ability(_("Uploads to:"), names_of([token.repo_id], names))]
-    reads, maintains = (
-        set(names) if (ids := token.grant.repos(role)) is None else set(ids) & names.keys()
-        for role in (Role.VIEWER, Role.MAINTAINER)
-    )
+    reads = _repos_with(Role.VIEWER, token, names)
+    maintains = _repos_with(Role.MAINTAINER, token, names)
     if token.is_limited:
         said = [
             *_if_any(_("Reads and maintains:"), names_of(maintains, names)),
@@ -49,6 +47,12 @@ def abilities_of(token: Token, names: Mapping[int, str]) -> list[Ability]:
     if token.role == Role.MAINTAINER and reads and not maintains:
         said.append(Ability(_("Limited to its owner's role, %(role)s.") % {"role": _("viewer")}))
     return said
+
+
+def _repos_with(role: Role, token: Token, names: Mapping[int, str]) -> set[int]:
+    """Return the IDs among `names` of the repositories in which the token has this role."""
+    ids = token.grant.repos(role)
+    return set(names) if ids is None else set(ids) & names.keys()
 
 
 def _if_any(text: str, repos: list[str]) -> list[Ability]:

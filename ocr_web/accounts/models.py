@@ -5,7 +5,7 @@ The secret of a token or link is never stored. Only its hash is.
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable
-from typing import Any, ClassVar, Self
+from typing import Any, ClassVar, NamedTuple, Self
 
 from django.contrib.auth.base_user import AbstractBaseUser, BaseUserManager
 from django.contrib.auth.validators import UnicodeUsernameValidator
@@ -99,6 +99,13 @@ class Users(BaseUserManager["User"]):
         return self.filter(username__in=[name] if name in alike else alike).first()
 
 
+class _CachedGrant(NamedTuple):
+    """A person's grant, with the values of their fields from which it was computed."""
+
+    fields: object
+    grant: Grant
+
+
 class User(AbstractBaseUser, Limitable):
     """A person's account."""
 
@@ -113,7 +120,7 @@ class User(AbstractBaseUser, Limitable):
 
     objects: ClassVar[Users] = Users()
     USERNAME_FIELD = "username"
-    _grant: tuple[object, Grant] | None = None
+    _grant: _CachedGrant | None = None
 
     class Meta:
         ordering = ["username"]
@@ -142,10 +149,10 @@ class User(AbstractBaseUser, Limitable):
         """
         if not self.is_active or self.role == Role.ADMIN:
             return Grant(self.username, Role.ADMIN if self.is_active else None)
-        if not self._grant or self._grant[0] != self._own:
+        if not self._grant or self._grant.fields != self._own:
             teams = self.memberships.values_list("team__repos", "team__role") if self.pk else ()
             return self._keep_grant(_restrictions(), [(id, Role(role)) for id, role in teams if id])
-        return self._grant[1]
+        return self._grant.grant
 
     @classmethod
     def read_grants(cls, people: Collection["User"]) -> None:
@@ -170,7 +177,7 @@ class User(AbstractBaseUser, Limitable):
 
     def _keep_grant(self, restrictions: dict[int, bool], given: list[tuple[int, Role]]) -> Grant:
         grant = grant_for(self.username, Role(self.role), restrictions, given, self.limit)
-        self._grant = self._own, grant
+        self._grant = _CachedGrant(self._own, grant)
         return grant
 
     def _forget(self) -> None:

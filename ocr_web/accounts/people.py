@@ -158,7 +158,7 @@ def change_access(user: User, *, role: Role, is_active: bool, by: User | None = 
     access = role if is_active else "deactivated"
     audit.log(actor_name(by), "person.access", f"{user.username}: {access}")
     if not stays_admin:
-        # A link that they kept would be a way back in.
+        # They could otherwise regain access with an invitation or reset link that they created.
         Link.objects.filter(created_by=user).delete()
     # Whoever holds an earlier reset link must not gain the new rights.
     Link.objects.filter(user=user).delete()

@@ -8,7 +8,7 @@ import json
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass
-from typing import Generic, TypeVar
+from typing import Generic, NamedTuple, TypeVar
 
 from django.http import QueryDict
 from django.utils.translation import gettext as _
@@ -29,6 +29,13 @@ class Option(Generic[T]):
     note: str = ""
     is_locked: bool = False
     """It is shown, and no save changes it."""
+
+
+class Row(NamedTuple, Generic[T]):
+    """A checkbox as it is rendered."""
+
+    option: Option[T]
+    is_ticked: bool
 
 
 def repo_option(repo: Repository, value: str = "") -> Option[Repository]:
@@ -91,7 +98,7 @@ class Picker(Generic[T]):
         return json.dumps([value for value in free if value in self._stored])
 
     @property
-    def rows(self) -> list[tuple[Option[T], bool]]:
+    def rows(self) -> list[Row[T]]:
         """Each option with whether it is ticked. Ticked options come first."""
-        rows = ((option, option.value in self._ticked) for option in self._options)
-        return sorted(rows, key=lambda row: (not row[1], row[0].label.casefold()))
+        rows = (Row(option, option.value in self._ticked) for option in self._options)
+        return sorted(rows, key=lambda row: (not row.is_ticked, row.option.label.casefold()))

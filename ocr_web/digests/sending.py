@@ -65,7 +65,7 @@ def work_off(route: Route, at_once: bool = False, may_wait: bool = False) -> Ite
 
 def _due(at_once: bool) -> QuerySet[Mailing]:
     waiting, now = Mailing.objects.filter(state=State.PENDING), timezone.now()
-    # One that is further ahead than any pause was put off before the clock went back.
+    # A retry that is further ahead than the longest delay was set before the clock went back.
     is_due = Q(due_at__lte=now) | Q(due_at__gt=now + LONGEST_PAUSE)
     return waiting if at_once else waiting.filter(is_due)
 
@@ -105,7 +105,8 @@ def _attempt(mailing: Mailing) -> None:
         digest = _composed(mailing)
         if not (digest.has_news or mailing.is_extra):
             _close(mailing, State.SKIPPED, _("There was nothing to report."))
-        # Counted first, so that it stands if the process dies. No row: its reader has left.
+        # Count the attempt before sending, in case the process dies. If no row was updated,
+        # the reader has unsubscribed.
         elif row.update(unanswered=mailing.unanswered + 1):
             _hand_over(mailing, digest)
     except Stopped as why:

@@ -64,7 +64,7 @@ def save(
     chosen = ["frequency", "team", "language", "address", "channel"]
     subscription.save(update_fields=None if is_new else chosen)
     subscription.save_limit(limit)
-    # The change may have mended the cause, so the period that failed is owed again.
+    # The change may have fixed the cause of a failure, so let the failed period be sent again.
     unsent = subscription.mailings.filter(state=State.FAILED, is_extra=False, unanswered=0)
     unsent.filter(end__gt=subscription.covered_until).delete()
     detail = f"{subscription}: {subscription.frequency}, {standing_of(subscription).covers}"

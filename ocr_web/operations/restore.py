@@ -3,6 +3,7 @@
 import json
 import shutil
 from pathlib import Path
+from typing import Any
 from uuid import uuid4
 from zipfile import ZipFile
 
@@ -14,7 +15,7 @@ from django.core.management.color import no_style
 from django.db import DataError, IntegrityError, connection, transaction
 from django.db.migrations.executor import MigrationExecutor
 from django.db.migrations.loader import MigrationLoader
-from django.db.models import Model
+from django.db.models import Field, Model
 from django.utils import timezone
 
 from ocr_web.digests.restoring import skip_past_periods
@@ -118,13 +119,18 @@ def _load(
         progress("Restoring", done, len(manifest.tables))
         model = models[label]
         fields = {field.attname: field for field in model._meta.concrete_fields}
-        readers = [fields[column].to_python for column in table.columns]
+        columns = [fields[name] for name in table.columns]
         with source.open(archive.member_of(label)) as member:
             for lines in chunks(member, FILES_AT_ONCE if "compressed" in fields else ROWS_AT_ONCE):
-                rows = (zip(table.columns, readers, json.loads(x), strict=True) for x in lines)
-                insert(model, [{name: read(value) for name, read, value in row} for row in rows])
+                insert(model, [_row_of(line, columns) for line in lines])
         if model._base_manager.count() != table.rows:
             raise ValueError(f"{label} lacks some of its rows")
     with connection.cursor() as cursor:
         for statement in connection.ops.sequence_reset_sql(no_style(), list(models.values())):
             cursor.execute(statement)
+
+
+def _row_of(line: bytes, columns: list["Field[Any, Any]"]) -> dict[str, Any]:
+    """Parse one line of a table's file, which is a JSON array with a value for each column."""
+    pairs = zip(columns, json.loads(line), strict=True)
+    return {column.attname: column.to_python(value) for column, value in pairs}

@@ -63,7 +63,7 @@ def _come_back(login: Login) -> User:
 def _check_newcomer(identity: Identity, separately: bool) -> None:
     if not is_admitted(identity):
         raise _not_admitted(identity)
-    # A name or an address opens no account, but it is enough to keep a deactivated person out.
+    # A matching name or e-mail address never grants access, but does block a deactivated person.
     namesake = User.objects.named(_wanted_name(identity))
     barred = {email for login in logins(user__is_active=False) for email in login.identity.emails}
     if barred.intersection(identity.emails) or (namesake and not namesake.is_active):

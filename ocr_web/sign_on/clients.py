@@ -86,8 +86,9 @@ class _OpenID(Client, OpenIDConnectOAuth2Adapter):
 
         `groups` is requested only if the provider lists it, since some refuse an unknown scope.
         """
-        has_groups = "groups" in self.openid_config.get("scopes_supported", ())
-        usual = ["openid", "profile", "email", *["groups"] * has_groups]
+        usual = ["openid", "profile", "email"]
+        if "groups" in self.openid_config.get("scopes_supported", ()):
+            usual.append("groups")
         return list(self.configured.scopes or usual)
 
     def identity_of(self, login: SocialLogin, access_token: str, nonce: str) -> Identity:

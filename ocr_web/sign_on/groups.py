@@ -28,7 +28,7 @@ def apply_rules(user: User) -> None:
     A provider's groups count only for one session length after it last confirmed them. Otherwise a
     person could keep a group that they had lost by always logging in another way.
     """
-    # Not the password: a session that begins with an old one must not outlive its change.
+    # The password is not reloaded, so a session begun with an old password ends when it changes.
     access = ["role", "is_active", "session_epoch"]
     user.refresh_from_db(fields=access, from_queryset=User.objects.select_for_update())
     since = timezone.now() - timedelta(seconds=settings.SESSION_COOKIE_AGE)

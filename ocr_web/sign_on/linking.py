@@ -24,7 +24,7 @@ from reviews.services import audit
 def link_own(user: User, identity: Identity) -> None:
     """Link a login that the account's owner has just completed at the provider."""
     lock_changes()
-    # Whoever is here by a domain or a group must not outlast it through a private login.
+    # A person who got in by a domain or group must not keep access through a private login.
     is_vouched = all(login.is_vouched for login in logins(user=user))
     if not (is_vouched or is_admitted(identity)):
         raise UserError(_("That login has no allowed domain or group, so it was not linked."))
@@ -54,7 +54,7 @@ def _link(login: Login, by: User | None) -> None:
 def refuse_if_only_way_in(login: Login, by: User | None) -> None:
     """Raise `UserError` if unlinking this login would lock its owner out."""
     user = login.user
-    # Unlinking one that does not work takes nothing away, but the owner may rely on their session.
+    # An admin may unlink a login that already fails. Its owner may not, as they are logged in.
     matters = user.is_active and (by == user or can_get_in(user))
     if matters and not can_get_in(user, without=login):
         if by == user:
@@ -93,7 +93,8 @@ def move(old_url: str, provider: Provider) -> int:
     if old == provider.id:
         raise UserError(f"{provider.name} is at {old_url} still. Change its setting first.")
     try:
-        moved, _rules = [rows.filter(provider=old).update(provider=provider.id) for rows in tables]
+        moved = SocialAccount.objects.filter(provider=old).update(provider=provider.id)
+        GroupRule.objects.filter(provider=old).update(provider=provider.id)
     except IntegrityError:
         said = f"Nothing was moved, because one of the logins or rules is at {provider.url} too."
         raise UserError(said) from None

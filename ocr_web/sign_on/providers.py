@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass, field
 from ipaddress import ip_address
+from typing import NamedTuple
 from urllib.parse import urlsplit
 
 OIDC, GITHUB, GITLAB = "oidc", "github", "gitlab"
@@ -34,6 +35,18 @@ class Provider:
     def spelling_of(self, group: str) -> str:
         """Normalise a group's name. GitHub and GitLab ignore letter case, and OpenID may not."""
         return group if self.kind == OIDC else group.lower()
+
+
+class ProviderKey(NamedTuple):
+    """The two parts of a `Provider.id`, which may be of a provider that is no longer configured."""
+
+    kind: str
+    url: str
+
+    @classmethod
+    def parse(cls, provider_id: str) -> "ProviderKey":
+        kind, _space, url = provider_id.partition(" ")
+        return cls(kind, url)
 
 
 def is_protected(url: str) -> bool:

@@ -7,7 +7,7 @@ from allauth.socialaccount.models import SocialAccount
 from django.conf import settings
 
 from ocr_web.accounts.models import User
-from ocr_web.sign_on.providers import Provider
+from ocr_web.sign_on.providers import Provider, ProviderKey
 
 # The width of allauth's column.
 MAX_SUBJECT_CHARS = 191
@@ -20,7 +20,7 @@ def configured(provider_id: str) -> Provider | None:
 def provider_name(provider_id: str) -> str:
     """Return a provider's display name, or its URL if it is no longer configured."""
     provider = configured(provider_id)
-    return provider.name if provider else provider_id.partition(" ")[2]
+    return provider.name if provider else ProviderKey.parse(provider_id).url
 
 
 @dataclass(frozen=True)

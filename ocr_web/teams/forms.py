@@ -51,8 +51,9 @@ def pick_members(roster: Roster, team: Team, data: QueryDict | None) -> Picker[U
     options = []
     for person in roster.people.values():
         is_locked = roster.is_by_sign_on(team, person)
-        notes = [gettext("from sign-on")] * is_locked
-        notes += [gettext("deactivated")] * (not person.is_active)
+        notes = [gettext("from sign-on")] if is_locked else []
+        if not person.is_active:
+            notes.append(gettext("deactivated"))
         options.append(Option(person, str(person.pk), person.username, ", ".join(notes), is_locked))
     return Picker("members", options, (one.pk for one in roster.members_of(team)), data)
 
@@ -63,6 +64,8 @@ def pick_teams(
     options = []
     for team in roster.teams.values():
         is_locked = person is not None and roster.is_by_sign_on(team, person)
-        notes = [team.get_role_display()] + [gettext("from sign-on")] * is_locked
+        notes = [team.get_role_display()]
+        if is_locked:
+            notes.append(gettext("from sign-on"))
         options.append(Option(team, str(team.pk), team.name, ", ".join(notes), is_locked))
     return Picker("teams", options, (team.pk for team in stored), data)

@@ -9,7 +9,8 @@ from typing import NamedTuple
 
 from django.utils.translation import gettext as _
 
-from ocr_web.accounts.models import User
+from ocr_web.accounts.models import Token, User
+from ocr_web.accounts.tokens import with_grants
 from ocr_web.teams.models import Membership, Team
 from reviews.domain.access import Role
 from reviews.models import Repository
@@ -125,6 +126,30 @@ class Roster:
         """List the people who can see this repository."""
         found = (self.reach(person, repo) for person in sorted(self.people.values(), key=_by_name))
         return [reach for reach in found if reach.ways]
+
+
+class TokenAccess(NamedTuple):
+    """A token that can use a repository, and what it may do there, in words."""
+
+    token: Token
+    ability: str
+
+
+def tokens_reaching(repo: Repository) -> list[TokenAccess]:
+    """List the tokens that can use this repository.
+
+    Tokens with no owner come first, because restricting the repository does not affect them.
+    """
+    found = []
+    for token in with_grants(Token.objects.all()):
+        grant = token.grant
+        if grant.upload_repo_id == repo.pk:
+            found.append(TokenAccess(token, _("uploads")))
+        elif grant.allows_in(Role.MAINTAINER, repo.pk):
+            found.append(TokenAccess(token, _("reads and maintains")))
+        elif grant.allows_in(Role.VIEWER, repo.pk):
+            found.append(TokenAccess(token, _("reads")))
+    return sorted(found, key=lambda row: (bool(row.token.created_by), _by_name(row.token)))
 
 
 def _by_name(row: object) -> str:

@@ -22,7 +22,9 @@ class Role(StrEnum):
 
 def common(one: Repos, other: Repos) -> Repos:
     """Return the repositories that are in both sets, where None stands for all repositories."""
-    return other if one is None else one if other is None else one & other
+    if one is None:
+        return other
+    return one if other is None else one & other
 
 
 @dataclass(frozen=True)
@@ -78,8 +80,9 @@ def grant_for(
     repositories. With `limited_to`, they have their own role in those instead of in the open ones.
     `is_restricted` must list every repository.
     """
-    is_open = (id for id, restricted in is_restricted.items() if not restricted)
-    roles = [*((id, role) for id in (is_open if limited_to is None else limited_to)), *from_teams]
+    open_ids = [id for id, restricted in is_restricted.items() if not restricted]
+    own_ids = open_ids if limited_to is None else limited_to
+    roles = [(id, role) for id in own_ids] + list(from_teams)
 
     def having(needed: Role) -> Repos:
         ids = frozenset(id for id, held in roles if held.covers(needed))

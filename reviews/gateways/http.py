@@ -25,7 +25,7 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 TIMEOUT_SECONDS = 30.0
 # The pause before each further try.
 RETRY_SECONDS = (0.5, 2.0)
-# A service that wants more patience than this is left until later.
+# If a service asks for a longer wait than this, the call fails and is retried by a later job.
 LONGEST_WAIT_SECONDS = 10
 # For a rate limit that names no time.
 USUAL_WAIT_SECONDS = 60
@@ -76,7 +76,7 @@ class RateLimited(ServiceError):
 class Http:
     """A client for one service's API. It never sends the credentials to another origin."""
 
-    # How many time-outs long a request may go on, with its retries.
+    # A request, with its retries, may take this many times the timeout.
     patience = 4
 
     def __init__(

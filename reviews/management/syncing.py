@@ -89,6 +89,8 @@ class SyncingCommand(base.Command):
         ]
         if as_json:
             self.print_json(totals)
-        for total in [] if as_json else totals:
-            counts = (base.counted(total[f"{noun}s"], noun) for noun in ("commit", "finding"))
-            self.print_row(f"{total['repo']}: {', '.join(counts)}")
+            return
+        for total in totals:
+            commits = base.counted(total["commits"], "commit")
+            findings = base.counted(total["findings"], "finding")
+            self.print_row(f"{total['repo']}: {commits}, {findings}")

@@ -20,7 +20,7 @@ class PolicyVersion(Scoped):
     text = models.TextField()
     author = models.CharField(max_length=200)
     note = models.TextField(blank=True)
-    # The team's version, and the repository's own values, from which the text was computed.
+    # The base policy's version, and the repository's own values, from which the text was computed.
     base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
     # JSON, kept as text because PostgreSQL would reorder it. When it is empty, the own values are
     # those in which the text differs from the base.

@@ -55,7 +55,7 @@ def enqueue(
     job, is_new = Job.objects.get_or_create(
         repo=repo, kind=kind, subject=subject, state=Job.State.QUEUED, defaults={"lane": lane}
     )
-    # Someone now waits for what was only one of many.
+    # A person has asked for a job that was queued in bulk, so move it to the faster lane.
     is_hurried = job.lane == Job.Lane.BULK and lane != Job.Lane.BULK
     if is_hurried:
         job.lane = lane
@@ -93,7 +93,7 @@ def runnable() -> QuerySet[Job]:
     unfinished = Job.objects.filter(state__in=[Job.State.QUEUED, Job.State.RUNNING])
     beside = running().filter(repo=OuterRef("repo"))
     is_running = Exists(beside.filter(kind=OuterRef("kind"), subject=OuterRef("subject")))
-    # Reading waits for nothing, but what follows it up has to see its findings.
+    # Reading an upload needs no lock, but a locking job waits for it, to see its findings.
     is_locked = Exists(beside.filter(kind__in=[*_LOCKING, Job.Kind.READ])) & Q(kind__in=_LOCKING)
     is_wanted = Q(repo__removing_since=None) | Q(kind=Job.Kind.REMOVE)
     return unfinished.filter(is_wanted).exclude(is_running | is_locked).order_by("id")

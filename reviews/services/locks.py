@@ -47,7 +47,7 @@ def exclusively(number: int, may_wait: bool = True) -> Iterator[None]:
         try:
             yield
         finally:
-            # A connection that was lost has let go already.
+            # If the connection was lost, the lock has already been released.
             with suppress(DatabaseError):
                 _execute("SELECT pg_advisory_unlock(%s, %s)", _OURS, number)
 

@@ -116,8 +116,11 @@ def _change(request: HttpRequest, person: User, role: Role, is_active: bool) -> 
         if person == request.user:
             messages.success(request, said)
             return redirect("/")
-        route = "role" if was_active == is_active else "activate" if was_active else "deactivate"
-        undo = reverse(f"person-{route}", args=[person.pk])
+        if was_active == is_active:
+            undo_route = "person-role"
+        else:
+            undo_route = "person-activate" if was_active else "person-deactivate"
+        undo = reverse(undo_route, args=[person.pk])
         offer_undo(request, said, undo, role=was_role)
     return back(request, "people")
 

@@ -53,7 +53,8 @@ def _suggested(ids: Sequence[int]) -> Iterator[Line]:
     repos = Repository.objects.in_bulk(ids)
     for repo in filter(None, map(repos.get, ids)):
         url = address("suggestions", repo=repo.name)
-        for found in suggestions(repo, policy := policy_file.parse(current_text(repo))):
+        policy = policy_file.parse(current_text(repo))
+        for found in suggestions(repo, policy):
             text = f"{repo.name} · {_action(found)}"
             effect = _effect(repo, policy.noise_filter, found)
             yield Line(text, found.subject, effect, url, _("See the suggestion"))
@@ -76,8 +77,8 @@ def _effect(repo: Repository, rules: NoiseFilter, suggestion: Suggestion) -> str
     share = added_by(repo, rules, [with_suggestions(rules, [suggestion])])[0].total
     counts = {"enforced": share.enforced, "matched": share.by_means.total()}
     held = _(
-        "Of the newer findings, it would have held back %(noise)d of %(of_noise)d that were noise, "
-        "and %(accepted)d of %(of_accepted)d that were accepted."
+        "Tested on the newer findings, this rule would have held back %(noise)d of %(of_noise)d "
+        "that were noise, and %(accepted)d of %(of_accepted)d that were accepted."
     ) % vars(suggestion.newer)
     enforced = (
         _("The rule is enforced on %(enforced)d of the %(matched)d findings that it matches.")

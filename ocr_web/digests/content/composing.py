@@ -137,8 +137,10 @@ def _listed(unfixed: list[_Unfixed], span: Span, reach: Reach) -> list[Line]:
         Outcome.WONT_FIX.value: _("won't fix"),
         Outcome.OPEN.value: _("no verdict"),
     }
-    ordered = sorted(unfixed, key=lambda row: (Severity(row.severity).rank, row.at, row.id))
-    first = ordered[: -MOST_FINDINGS - 1 : -1]
+    worst_first = sorted(
+        unfixed, key=lambda row: (Severity(row.severity).rank, row.at, row.id), reverse=True
+    )
+    first = worst_first[:MOST_FINDINGS]
     findings = Finding.objects.select_related("repo").in_bulk([row.id for row in first])
     counts = Counter(row.outcome for row in unfixed)
     text = _(

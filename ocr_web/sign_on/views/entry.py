@@ -73,7 +73,10 @@ def callback(request: HttpRequest, kind: str) -> HttpResponse:
         back = handshake.recognise(request, provider)
         purpose = back.purpose
         identity = handshake.finish(request, provider, back)
-        (_link if purpose.owner else _log_in)(request, identity, purpose)
+        if purpose.owner:
+            _link(request, identity, purpose)
+        else:
+            _log_in(request, identity, purpose)
     except UserError as error:
         return _refusal(request, provider, purpose, error)
     return redirect(purpose.next)

@@ -14,17 +14,16 @@ from django.utils.translation import pgettext
 from django.views.decorators.http import require_http_methods
 
 from ocr_web.accounts import people
-from ocr_web.accounts.models import Token, User
+from ocr_web.accounts.models import User
 from ocr_web.accounts.picker import Picker
-from ocr_web.accounts.tokens import stopped_ci_tokens, with_grants
+from ocr_web.accounts.tokens import stopped_ci_tokens
 from ocr_web.accounts.views.guards import for_admins
 from ocr_web.accounts.wording import listed, matches
 from ocr_web.teams import changes
 from ocr_web.teams.forms import OPEN, RESTRICTED, AccessForm, pick_teams
 from ocr_web.teams.models import Team
-from ocr_web.teams.roster import Reason, Roster
+from ocr_web.teams.roster import Reason, Roster, tokens_reaching
 from ocr_web.teams.views.reports import naming, report
-from reviews.domain.access import Role
 from reviews.models import Repository
 from reviews.services.locks import lock_rows
 from reviews.web.actions import back, reporting_errors
@@ -114,7 +113,7 @@ def _detail(request: HttpRequest, repo: Repository) -> HttpResponse:
         return redirect("source-access", repo.name)
     reaching, find = roster.reaching(repo), request.GET.get("find", "")
     found = [r for r in reaching if matches(find, str(r.person), *(way.text for way in r.ways))]
-    tokens = _tokens_reaching(repo)
+    tokens = tokens_reaching(repo)
     context = {
         "repo": repo,
         "form": form,
@@ -129,23 +128,6 @@ def _detail(request: HttpRequest, repo: Repository) -> HttpResponse:
         "stopped": [token for token in stopped_ci_tokens() if token.repo_id == repo.pk],
     }
     return render(request, "teams/repository.html", context)
-
-
-def _tokens_reaching(repo: Repository) -> list[tuple[Token, str]]:
-    """List the tokens that can use this repository, each with what it may do there.
-
-    Tokens with no owner come first, because restricting the repository does not affect them.
-    """
-    found = []
-    for token in with_grants(Token.objects.all()):
-        grant = token.grant
-        if grant.upload_repo_id == repo.pk:
-            found.append((token, _("uploads")))
-        elif grant.allows_in(Role.MAINTAINER, repo.pk):
-            found.append((token, _("reads and maintains")))
-        elif grant.allows_in(Role.VIEWER, repo.pk):
-            found.append((token, _("reads")))
-    return sorted(found, key=lambda row: (bool(row[0].created_by), row[0].name.casefold()))
 
 
 @transaction.atomic

@@ -72,7 +72,7 @@ class Job(Scoped):
         return f"{self.kind} {self.repo_id}"
 
 
-# These come every minute, and do nothing about a repository's history.
+# These jobs may run every minute, and do not import a repository's history.
 BOT_KINDS = Job.Kind.POLL, Job.Kind.REVIEW, Job.Kind.MODERATE
 
 

@@ -41,7 +41,9 @@ def _within_reach(seats: Seats) -> Q:
     if len(repos) >= MAX_WAITING:
         return _CALLS_NOBODY
     hosts = [Q(repo__forge=repo.forge_id) for repo in repos if repo.forge_id]
-    hosts += [Q(repo__source__startswith=at[0]) for r in repos if (at := _HOST.match(r.source))]
+    for repo in repos:
+        if git_host := _HOST.match(repo.source):
+            hosts.append(Q(repo__source__startswith=git_host.group()))
     allowed = Q()
     for host, count in Counter(hosts).items():
         if count >= MAX_WAITING_FOR_ONE_HOST:

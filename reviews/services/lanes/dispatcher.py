@@ -67,9 +67,12 @@ class Dispatcher:
     def _dispatch(self) -> None:
         unseen: list[Seats] = []
         while not self._is_stopping:
-            # Room comes with time as well as with a job's end, so a full lane is watched.
+            # `unseen` holds the lanes that were full. A slot also frees up when a job starts to
+            # wait or has run for long, which wakes nobody, so those lanes are polled.
             is_busy = any(seats.taken() for seats in self._lanes)
-            pause = PATIENCE_SECONDS / 2 if unseen else RETRY_SECONDS if is_busy else None
+            pause = RETRY_SECONDS if is_busy else None
+            if unseen:
+                pause = PATIENCE_SECONDS / 2
             is_news = self._woken.wait(pause)
             if is_news:
                 self._woken.clear()

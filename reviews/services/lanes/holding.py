@@ -117,6 +117,6 @@ def _on_every_machine(key: int) -> Iterator[bool]:
         yield is_held
     finally:
         if is_held:
-            # A connection that was lost has let go already.
+            # If the connection was lost, the lock has already been released.
             with suppress(Error), connection.cursor() as cursor:
                 cursor.execute("SELECT pg_advisory_unlock(%s::bigint)", [key])

@@ -92,7 +92,7 @@ class Seats:
         finally:
             with self._changed:
                 seat.is_returning = True
-                # The jobs that have the room may be waiting for what an open transaction holds.
+                # Never block in a transaction: the running jobs may be waiting for its locks.
                 while seat.is_waiting and not connection.in_atomic_block and self._is_full():
                     self._changed.wait(PATIENCE_SECONDS)
                 seat.waiting_since, seat.is_returning = None, False

@@ -7,7 +7,7 @@ from django.conf import settings
 
 from ocr_web.accounts import people
 from ocr_web.sign_on import choices, linking, login_links, turned_away
-from ocr_web.sign_on.providers import KINDS, Provider
+from ocr_web.sign_on.providers import KINDS, Provider, ProviderKey
 from ocr_web.sign_on.records import MAX_SUBJECT_CHARS, Identity, logins
 from ocr_web.sign_on.ways_in import refused_among
 from reviews.domain.errors import UserError
@@ -80,7 +80,12 @@ class Command(base.Command):
         rows = [(login.user.username, login.identity) for login in linked]
         rows += [(None, turned_away.identity_of(row)) for row in turned_away.recent()]
         if as_json:
-            self.print_json([_as_json(*row) | {"refused": row[1] in refused} for row in rows])
+            self.print_json(
+                [
+                    _as_json(person, identity) | {"refused": identity in refused}
+                    for person, identity in rows
+                ]
+            )
             return
         for person, identity in rows:
             mark = ["(refused)"] if identity in refused else []
@@ -94,6 +99,6 @@ def _provider(kind: str) -> Provider:
 
 
 def _as_json(person: str | None, identity: Identity) -> dict[str, object]:
-    kind, _, url = identity.provider.partition(" ")
+    kind, url = ProviderKey.parse(identity.provider)
     said = {"name": identity.name, "emails": identity.emails, "groups": identity.groups}
     return {"person": person, "provider": kind, "url": url, "id": identity.subject, **said}

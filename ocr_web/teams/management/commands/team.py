@@ -150,11 +150,12 @@ class Command(base.Command):
             return
         for team in teams:
             people = [
-                one.username + " (sign-on)" * roster.is_by_sign_on(team, one)
+                f"{one} (sign-on)" if roster.is_by_sign_on(team, one) else one.username
                 for one in roster.members_of(team)
             ]
             repos = [
-                one.name + " (open)" * (not one.is_restricted) for one in roster.repos_of(team)
+                one.name if one.is_restricted else f"{one.name} (open)"
+                for one in roster.repos_of(team)
             ]
             self.print_row(
                 team.name,

@@ -185,7 +185,7 @@ class User(AbstractBaseUser, Limitable):
         self._grant = None
 
     def get_session_auth_hash(self) -> str:
-        """Include `session_epoch` in Django's session hash, so that raising it ends all sessions."""
+        """Include `session_epoch` in Django's session hash, so raising it ends all sessions."""
         return super().get_session_auth_hash() + str(self.session_epoch or "")
 
 

@@ -59,16 +59,14 @@ class EditForm(forms.Form):
         }
 
     def _loaded(self) -> dict[str, Any]:
-        """Return the values from when the page was loaded. A script sends none, so nothing is
-        merged.
-        """
+        """Return the values from when the page was loaded. A script's request has none."""
         with suppress(ValueError, RecursionError):
             if isinstance(loaded := json.loads(self.data.get(self.add_prefix(LOADED), "")), dict):
                 return loaded
         return {}
 
     def _join(self) -> dict[str, list[str]]:
-        """Merge other people's changes into the submitted data, and return the conflicting fields."""
+        """Merge other people's changes into the data, and return the conflicting fields."""
         self._is_joined = True
         if not (loaded := self._loaded()) or not isinstance(self.data, QueryDict):
             return {}

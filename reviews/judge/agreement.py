@@ -55,7 +55,9 @@ class Score:
     @property
     def agreement_on_acceptance(self) -> Rate:
         """Whether it was accepted or not, which is all that the acceptance rate needs."""
-        return self._rate(lambda *both: both.count(Outcome.ACCEPTED) != 1)
+        return self._rate(
+            lambda team, given: (team == Outcome.ACCEPTED) == (given == Outcome.ACCEPTED)
+        )
 
     @property
     def abstained(self) -> int:

@@ -20,7 +20,7 @@ def how_it_was_read(evidence: Evidence) -> str:
         return said % {"model": evidence.actor.removeprefix(MODEL)}
     if not evidence.reader:
         return ""
-    kind, version = evidence.reader.partition("/")[::2]
+    kind, _slash, version = evidence.reader.partition("/")
     name = {"replies": _("reply reader"), "code": _("code reader")}.get(kind, kind)
     words = {"reader": name, "version": version}
     if evidence.outcome == Outcome.OPEN:

@@ -1,6 +1,6 @@
 """Rates over any selection of findings."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from datetime import datetime
@@ -192,41 +192,60 @@ NO_HABITS = Habits(Rate(0, 0), 0, 0, 0)
 
 
 def reviewer_habits(selection: Selection) -> dict[str, Habits]:
-    """Leaves out a reviewer who has nothing among the newest `HABITS_OVER` findings."""
+    """Each reviewer's repeats, volume and tokens, over the newest `HABITS_OVER` findings.
+
+    A reviewer that has none of those findings is left out.
+    """
     rows, since = read_in_bulk(selection.rows), None
     # Distinct counts cannot be rolled up, so a long history is cut to its newest findings.
-    for oldest in rows.order_by("-first_seen").values_list("first_seen")[HABITS_OVER:][:1]:
-        since = oldest[0]
+    newest_first = rows.order_by("-first_seen").values_list("first_seen", flat=True)
+    for since in newest_first[HABITS_OVER : HABITS_OVER + 1]:
         # With only one bound, SQLite would read every finding in the order of its reviewers.
         rows = rows.filter(first_seen__range=(since, END_OF_TIME))
-    sums: dict[str, list[int]] = defaultdict(lambda: [0] * 7)
-    outside = Q(pull_request=None)
-    for reviewer, _, *found in rows.values_list("reviewer", "repo_id").annotate(
-        total=Count("pk"),
-        raised=Sum("times_seen"),
-        fresh=Count("pk", filter=~only_repeated()),
-        gists=Count("gist", distinct=True, filter=~only_repeated()),
-        changes=Count("pull_request", distinct=True)
-        + Count(NullIf("commit", Value("")), distinct=True, filter=outside),
-    ):
-        for index, count in enumerate(found):
-            sums[reviewer][index] += count
-    metered = rows.filter(occurrences__run__tokens_in__gt=0, occurrences__run__staged=False)
-    accepted = Count("pk", distinct=True, filter=Q(outcome=Outcome.ACCEPTED))
-    valued = dict(metered.values_list("reviewer").annotate(n=accepted))
-    for reviewer, count in valued.items():
-        sums[reviewer][6] = count
-    run = (f"occurrences__run__{column}" for column in ("id", "tokens_in", "tokens_out"))
-    for reviewer, _, read, written in (
-        metered.values_list("reviewer", *run).distinct() if valued else ()
-    ):
-        sums[reviewer][5] += read + (written or 0)
+    volumes = _volumes(rows)
+    tokens, accepted_with_tokens = _tokens_and_accepted(rows)
     return {
         reviewer: Habits(
-            Rate(raised - gists, raised), changes, tokens, kept, since, raised - fresh, total
+            repeats=Rate(volume["raised"] - volume["gists"], volume["raised"]),
+            changes=volume["changes"],
+            tokens=tokens[reviewer],
+            accepted_with_tokens=accepted_with_tokens[reviewer],
+            since=since,
+            raised_again=volume["raised"] - volume["fresh"],
+            findings=volume["total"],
         )
-        for reviewer, (total, raised, fresh, gists, changes, tokens, kept) in sums.items()
+        for reviewer, volume in volumes.items()
     }
+
+
+def _volumes(rows: Rows) -> dict[str, Counter[str]]:
+    """How much each reviewer raised. Distinct values are counted within each repository."""
+    outside_pull_requests = Q(pull_request=None)
+    measures = {
+        "total": Count("pk"),
+        "raised": Sum("times_seen"),
+        "fresh": Count("pk", filter=~only_repeated()),
+        "gists": Count("gist", distinct=True, filter=~only_repeated()),
+        "changes": Count("pull_request", distinct=True)
+        + Count(NullIf("commit", Value("")), distinct=True, filter=outside_pull_requests),
+    }
+    volumes: dict[str, Counter[str]] = defaultdict(Counter)
+    for row in rows.values("reviewer", "repo_id").annotate(**measures):
+        volumes[row["reviewer"]].update({name: row[name] for name in measures})
+    return volumes
+
+
+def _tokens_and_accepted(rows: Rows) -> tuple[Counter[str], Counter[str]]:
+    """By reviewer: the tokens of the runs that report any, and those runs' accepted findings."""
+    metered = rows.filter(occurrences__run__tokens_in__gt=0, occurrences__run__staged=False)
+    count_accepted = Count("pk", distinct=True, filter=Q(outcome=Outcome.ACCEPTED))
+    accepted = Counter(dict(metered.values_list("reviewer").annotate(n=count_accepted)))
+    tokens: Counter[str] = Counter()
+    if accepted:
+        run = (f"occurrences__run__{column}" for column in ("id", "tokens_in", "tokens_out"))
+        for reviewer, _run_id, read, written in metered.values_list("reviewer", *run).distinct():
+            tokens[reviewer] += read + (written or 0)
+    return tokens, accepted
 
 
 def rate_rows(

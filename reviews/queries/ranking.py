@@ -54,7 +54,9 @@ class Ranking:
                 [*values, stop - start, start],
             )
             rows = cursor.fetchall()
-        return [Place(*row[:3]) for row in rows], rows[0][3] if rows else 0
+        places = [Place(repo_id, repo, key) for repo_id, repo, key, _groups in rows]
+        # Every row carries the same number of groups.
+        return places, next((groups for *_place, groups in rows), 0)
 
     def _sizes(self) -> tuple[str, list[Any]]:
         """A query for each group's repository (`home`), key as text (`label`) and size (`n`)."""

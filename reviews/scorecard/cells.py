@@ -70,9 +70,14 @@ def likely(low: float, high: float) -> str:
 
 def line_of(rates: Sequence[Rate]) -> Cell:
     """A period with few verdicts has no point, since it would pass for a rise or a fall."""
-    points = [
-        Point(100 * (n + 0.5) / len(rates), *(100 * (1 - y) for y in (rate.value, *ends[::-1])))
-        for n, rate in enumerate(rates)
-        if not rate.is_small and rate.value is not None and (ends := rate.clustered_interval)
-    ]
+    points = []
+    for index, rate in enumerate(rates):
+        interval = rate.clustered_interval
+        if rate.is_small or rate.value is None or not interval:
+            continue
+        low, high = interval
+        x = 100 * (index + 0.5) / len(rates)
+        points.append(
+            Point(x, y=100 * (1 - rate.value), top=100 * (1 - high), bottom=100 * (1 - low))
+        )
     return Cell(Link(""), line=points if len(points) > 1 else ())

@@ -246,9 +246,8 @@ def _checked_acceptance(entry: Entry, check: Checked) -> Iterator[str]:
         "high": percent(found.high),
     }
     inferred = entry.own.acceptance.rate.value
-    if inferred is not None and not round(found.low, 2) <= round(inferred, 2) <= round(
-        found.high, 2
-    ):
+    low, high = round(found.low, 2), round(found.high, 2)
+    if inferred is not None and not low <= round(inferred, 2) <= high:
         yield _(
             "This scorecard gives %s for all its findings, so its other verdicts may be misread. "
             "Take its figures here with care."

@@ -34,7 +34,8 @@ def view_of(card: Scorecard) -> str:
     parts += [term(word) for name in _WORDS for word in given.get(name, ())]
     parts += [given["path"]] if "path" in given else []
     parts.append(_("as of %s") % timezone.now().date())
-    parts += [_("This includes generated sample data.")] * any(repo.is_sample for repo in repos)
+    if any(repo.is_sample for repo in repos):
+        parts.append(_("This includes generated sample data."))
     return " · ".join(filter(None, parts))
 
 

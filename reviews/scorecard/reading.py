@@ -39,36 +39,51 @@ def window_on(selection: Selection) -> Window:
 
 
 def requests_of_each(selection: Selection) -> dict[str, int]:
-    """On how many requests each reviewer has findings. Those that share the most come first."""
+    """Count the pull requests or commits on which each reviewer has findings.
+
+    The reviewers that share the most of them with others come first.
+    """
     rows = set(read_in_bulk(selection.rows).values_list("reviewer", "repo_id", "change"))
-    crowds = Counter(row[1:] for row in rows)
-    own, shared = Counter(row[0] for row in rows), Counter(r[0] for r in rows if crowds[r[1:]] > 1)
+    reviewers_on = Counter((repo, change) for _reviewer, repo, change in rows)
+    own: Counter[str] = Counter()
+    shared: Counter[str] = Counter()
+    for reviewer, repo, change in rows:
+        own[reviewer] += 1
+        shared[reviewer] += reviewers_on[repo, change] > 1
     return {name: own[name] for name in sorted(own, key=lambda n: (-shared[n], -own[n], n))}
 
 
 def scored(selection: Selection, compared: Sequence[str], by_code: bool) -> Slice:
-    rows = read_in_bulk(selection.rows).values_list(
-        *("repo_id", "change", "pull_request", "week", "reviewer", "category", "severity"),
-        "basis",
-        rivals.was_doubted(),
-        rivals.outcome_without_marks(),
-        rivals.basis_without_marks(),
-        rivals.outcome_by_code() if by_code else Value(""),
-        ExpressionWrapper(rivals.also_found_by(compared), BooleanField()),
-        *(ExpressionWrapper(rivals.reviewed_by(name), BooleanField()) for name in compared),
+    """Load the selected findings in one query, with all that the comparison needs to know."""
+    reviewed_columns = {name: f"reviewed_by_{number}" for number, name in enumerate(compared)}
+    rows = read_in_bulk(selection.rows).values(
+        *("repo_id", "change", "pull_request", "week", "reviewer", "category", "severity", "basis"),
+        was_doubted=rivals.was_doubted(),
+        outcome_without_marks=rivals.outcome_without_marks(),
+        basis_without_marks=rivals.basis_without_marks(),
+        outcome_by_code=rivals.outcome_by_code() if by_code else Value(""),
+        is_also_found=ExpressionWrapper(rivals.also_found_by(compared), BooleanField()),
+        **{
+            column: ExpressionWrapper(rivals.reviewed_by(name), BooleanField())
+            for name, column in reviewed_columns.items()
+        },
     )
     findings = [
         Scored(
-            (repo, change),
-            *(number is not None, week, reviewer, category, severity, outcome, basis, by_the_code),
-            frozenset(name for name, has in zip(compared, reviewed, strict=True) if has),
-            not is_also_found,
-            deciding == Basis.REVIEWER_MARK,
-            was_doubted,
+            request=(row["repo_id"], row["change"]),
+            is_pull_request=row["pull_request"] is not None,
+            week=row["week"],
+            reviewer=row["reviewer"],
+            category=row["category"],
+            severity=row["severity"],
+            unmarked_outcome=row["outcome_without_marks"],
+            unmarked_basis=row["basis_without_marks"],
+            code_outcome=row["outcome_by_code"],
+            reviewed_by=frozenset(name for name, column in reviewed_columns.items() if row[column]),
+            is_alone=not row["is_also_found"],
+            is_marked=row["basis"] == Basis.REVIEWER_MARK,
+            was_doubted=row["was_doubted"],
         )
-        for (
-            repo, change, number, week, reviewer, category, severity, deciding, was_doubted,
-            outcome, basis, by_the_code, is_also_found, *reviewed,
-        ) in rows
-    ]  # fmt: skip
+        for row in rows
+    ]
     return Slice(findings, dict(selection.parameters.lists()), by_code)

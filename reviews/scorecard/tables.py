@@ -58,9 +58,10 @@ def _side_by_side(card: Scorecard) -> Table:
 
 
 def _rests_on(card: Scorecard, entry: Entry) -> Cell:
-    notes = [Link(_("none shared with the others, so not comparable"))] * bool(entry.rivals)
     value = Link(requests(card, entry.requests), entry.findings.url)
-    return Cell(value, [] if entry.shared_requests else notes)
+    if entry.rivals and not entry.shared_requests:
+        return Cell(value, [Link(_("none shared with the others, so not comparable"))])
+    return Cell(value, [])
 
 
 def _volume(card: Scorecard, entry: Entry) -> Cell:
@@ -232,7 +233,8 @@ def _mondays(first: date, last: date) -> list[date]:
 def _everyone(card: Scorecard) -> Table:
     """It has no rows when it would only repeat the table of reviewers side by side."""
     head = [_("Reviewer"), _("Findings"), _("Acceptance"), _("False positives")]
-    head += [_("Spot check: acceptance"), _("Spot check: false positives")] * bool(card.checked)
+    if card.checked:
+        head += [_("Spot check: acceptance"), _("Spot check: false positives")]
     rows = [
         [
             words(entry.reviewer),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from enum import StrEnum
+from typing import NamedTuple
 
 from reviews.domain.estimates.differences import Difference, difference
 from reviews.domain.outcomes.verdicts import Outcome
@@ -69,28 +70,60 @@ def _result(first: Slice, second: Slice, gap: Difference | None, comparisons: in
     least, most = sorted(len(side.decided) / len(side) for side in (first, second))
     if least < FAIR_COVERAGE * most:
         return Result.UNEQUAL_COVERAGE
-    kinds = [(mine, second.by_evidence[kind]) for kind, mine in first.by_evidence.items()]
-    unlike = sum(abs(len(a) / len(first.decided) - len(b) / len(second.decided)) for a, b in kinds)
-    within = [
-        (found, len(a) * len(b) / (len(a) + len(b)))
-        for a, b in kinds
-        if (found := _gap(a, b, comparisons))
-    ]
-    holds_in_a_kind = any(found.is_clear and found.value > 0 for found, _ in within)
-    if unlike / 2 > UNLIKE_EVIDENCE and not (gap.is_clear and holds_in_a_kind):
+    by_kind = _gaps_by_kind_of_evidence(first, second, comparisons)
+    holds_in_a_kind = any(kind.gap.is_clear and kind.gap.value > 0 for kind in by_kind)
+    if _difference_in_mix(first, second) > UNLIKE_EVIDENCE and not (
+        gap.is_clear and holds_in_a_kind
+    ):
         return Result.UNEQUAL_EVIDENCE
     if not gap.is_clear:
         return Result.TOO_LITTLE_DATA if gap.more_requests else Result.LEVEL
     # Mantel and Haenszel's average is the gap that is left when like is compared with like.
-    like_for_like = sum(found.value * n for found, n in within) / sum(n for _, n in within)
+    weights = sum(kind.weight for kind in by_kind)
+    like_for_like = sum(kind.gap.value * kind.weight for kind in by_kind) / weights
     if gap.low <= gap.value - like_for_like:
         return Result.UNEQUAL_EVIDENCE
-    # Nobody writes "fixed" under a comment that is marked as fixed, but people still refuse. And
-    # the code reader is mostly unsure of what was not fixed. So missing verdicts can make a gap.
+    if gap.low <= _explained_by_missing_verdicts(first, second):
+        return Result.UNEQUAL_COVERAGE
+    return Result.AHEAD
+
+
+class _GapInKind(NamedTuple):
+    """The gap among only those verdicts that come from one kind of evidence."""
+
+    gap: Difference
+    weight: float
+
+
+def _gaps_by_kind_of_evidence(first: Slice, second: Slice, comparisons: int) -> list[_GapInKind]:
+    """One gap for each kind of evidence that has decided findings of both reviewers."""
+    gaps = []
+    for kind, mine in first.by_evidence.items():
+        theirs = second.by_evidence[kind]
+        if gap := _gap(mine, theirs, comparisons):
+            gaps.append(_GapInKind(gap, len(mine) * len(theirs) / (len(mine) + len(theirs))))
+    return gaps
+
+
+def _difference_in_mix(first: Slice, second: Slice) -> float:
+    """The share of verdicts that would need another kind of evidence for the mixes to match."""
+    differences = (
+        abs(len(mine) / len(first.decided) - len(second.by_evidence[kind]) / len(second.decided))
+        for kind, mine in first.by_evidence.items()
+    )
+    return sum(differences) / 2
+
+
+def _explained_by_missing_verdicts(first: Slice, second: Slice) -> float:
+    """How much of the gap could be due to findings that have no verdict.
+
+    Nobody writes "fixed" under a comment that the bot has marked as fixed, but people still write
+    refusals, so leaving marks out can lower the second's rate. The code reader is mostly unsure
+    about findings that were not fixed, so its doubts can raise the first's rate.
+    """
     lowered = _filled_in(first, second, lambda one: one.was_doubted and not one.is_marked)
     raised = _filled_in(second, first, lambda one: one.is_marked)
-    explained = lowered * _acceptance(first) + raised * (1 - _acceptance(second))
-    return Result.AHEAD if gap.low > explained else Result.UNEQUAL_COVERAGE
+    return lowered * _acceptance(first) + raised * (1 - _acceptance(second))
 
 
 def _filled_in(own: Slice, rival: Slice, is_such: Callable[[Scored], bool]) -> float:

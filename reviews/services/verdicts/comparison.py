@@ -4,6 +4,7 @@ from collections.abc import Iterable
 from dataclasses import replace
 from functools import cached_property
 from pathlib import Path, PurePath
+from typing import NamedTuple
 
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.outcomes.code import MAX_DIFF_LINES, FileChange, Judgement, essence, hunk_sides
@@ -18,6 +19,15 @@ from reviews.services.verdicts.merges import Landing
 
 # So many changed files are searched for moved code, or for the fix of a finding with no path.
 MAX_OTHER_FILES = 100
+
+
+class _Objects(NamedTuple):
+    """Git's names (`commit:path`) for four versions of one file. Empty where one is not known."""
+
+    reviewed: str
+    merged: str
+    base_at_review: str
+    base_at_merge: str
 
 
 class Comparison:
@@ -45,14 +55,23 @@ class Comparison:
         )
         return before, after
 
-    def _names(self, path: str) -> list[str]:
-        now = self.changed.get(path, path)
-        pairs = (self.commit, path), (self.end, now), (self.bases[0], path), (self.bases[1], now)
-        return [f"{commit}:{name}" if commit and name else "" for commit, name in pairs]
+    def _names(self, path: str) -> _Objects:
+        def name(commit: str, path: str) -> str:
+            return f"{commit}:{path}" if commit and path else ""
+
+        merged_path = self.changed.get(path, path)
+        base_at_review, base_at_merge = self.bases
+        return _Objects(
+            reviewed=name(self.commit, path),
+            merged=name(self.end, merged_path),
+            base_at_review=name(base_at_review, path),
+            base_at_merge=name(base_at_merge, merged_path),
+        )
 
     def has_file(self, path: str) -> bool:
         """Whether git could give the file both as it was reviewed and as it was merged."""
-        return all(name in self.texts for name in self._names(path)[:2])
+        names = self._names(path)
+        return names.reviewed in self.texts and names.merged in self.texts
 
     def judge(self, finding: Finding, comment: CommentRecord | None) -> Judgement | None:
         prose = f"{finding.message}\n\n{finding.suggestion}"
@@ -65,7 +84,8 @@ class Comparison:
                 return change.read(ask, flagged, self._moved_away)
         elif self.commit:
             return None
-        _, after, _, base_after = map(self.texts.get, self._names(finding.path))
+        names = self._names(finding.path)
+        after, base_after = self.texts.get(names.merged), self.texts.get(names.base_at_merge)
         if after is None or not comment or comment.on_old_side:
             return None
         return _from_hunk(ask, finding, comment, after, base_after or "")
@@ -108,7 +128,8 @@ class Comparison:
 
     @cached_property
     def _all_changed(self) -> list[tuple[Essence, Essence]]:
-        names = [self._names(path)[:2] for path in list(self.changed)[:MAX_OTHER_FILES]]
+        files = map(self._names, list(self.changed)[:MAX_OTHER_FILES])
+        names = [(file.reviewed, file.merged) for file in files]
         texts = objects.texts(self.clone, (name for pair in names for name in pair))
         return [(Essence(texts.get(old, "")), Essence(texts.get(new, ""))) for old, new in names]
 

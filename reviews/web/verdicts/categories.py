@@ -41,7 +41,9 @@ def correct(request: HttpRequest, finding: Finding) -> None:
         messages.info(request, _("The category of %(finding)s is already %(new)s.") % words)
     else:
         said = _("Changed the category of %(finding)s from %(old)s to %(new)s.")
-        origin = "manual" if before.category_manual else "inferred" * before.category_inferred
+        origin = "inferred" if before.category_inferred else ""
+        if before.category_manual:
+            origin = "manual"
         url = reverse("finding-undo-category")
         offer_undo(request, said % words, url, was=before.category, origin=origin, **fields)
 

@@ -1,6 +1,6 @@
 """Rates by any dimension."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from django.core.paginator import Page, Paginator
 from django.http import HttpRequest, HttpResponse
@@ -74,11 +74,21 @@ def _page_of(selection: Selection, by: str, asked: str) -> "Page[Any]":
     return rows
 
 
-def _with_habits(row: Group, habits: dict[str, Habits]) -> tuple[Group, Habits, str, str]:
-    """A reviewer's row, its habits, and the addresses of its two kinds of repeat."""
+class _HabitsRow(NamedTuple):
+    """One row of the table "How each reviewer works"."""
+
+    group: Group
+    habits: Habits
+    alike_url: str
+    raised_again_url: str
+
+
+def _with_habits(row: Group, habits: dict[str, Habits]) -> _HabitsRow:
     own = habits.get(row.tally.key or "", NO_HABITS)
     since = [own.since.isoformat()] if own.since else []
-    alike, again = (
-        row.link(since=since, **{name: ["true"]}) for name in ("repeat", "raised_again")
+    return _HabitsRow(
+        row,
+        own,
+        alike_url=row.link(since=since, repeat=["true"]),
+        raised_again_url=row.link(since=since, raised_again=["true"]),
     )
-    return row, own, alike, again

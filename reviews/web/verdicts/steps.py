@@ -21,9 +21,8 @@ class Step(NamedTuple):
 
 def remember(request: HttpRequest, key: str, ids: list[str], address: str) -> None:
     forget(request, key, ids)
-    request.session[_SESSION_KEY] = [*_steps(request), Step(key, ids, _place(address))][
-        -UNDO_DEPTH:
-    ]
+    steps = [*_steps(request), Step(key, ids, _place(address))]
+    request.session[_SESSION_KEY] = steps[-UNDO_DEPTH:]
 
 
 def forget(request: HttpRequest, key: str, ids: list[str]) -> None:

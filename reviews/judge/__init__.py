@@ -1,1 +1,6 @@
-"""The judge: an optional model that reads the cases which the built-in readers are unsure of."""
+"""The judge: an optional language model for the cases that the built-in readers cannot decide.
+
+Start with `deciding`, which turns its answers into evidence during a sync. `cases` and `questions`
+build what it is sent, `asking` calls it through a cache, and `answers` parses the reply. `checking`
+and `agreement` measure it against the team's manual verdicts, for the Judge page.
+"""

@@ -24,6 +24,8 @@ MIN_CHECKED = 20
 
 
 class Mode(StrEnum):
+    """Whether the judge is off, is only being checked, or gives verdicts."""
+
     OFF = "off"
     TRIAL = "trial"
     DECIDING = "deciding"
@@ -31,7 +33,10 @@ class Mode(StrEnum):
 
 @dataclass(frozen=True)
 class Checked:
-    """One finding's three verdicts. `open` stands for an abstention."""
+    """One finding with the team's, the judge's and the readers' verdicts.
+
+    `open` means abstained.
+    """
 
     finding: Finding
     judge: str
@@ -44,7 +49,7 @@ class Checked:
 
 @dataclass(frozen=True)
 class Score:
-    """One side's verdicts against the team's."""
+    """How well the judge, or the built-in readers, match the team's manual verdicts."""
 
     verdicts: Sequence[tuple[Finding, str]]
 
@@ -54,7 +59,7 @@ class Score:
 
     @property
     def agreement_on_acceptance(self) -> Rate:
-        """Whether it was accepted or not, which is all that the acceptance rate needs."""
+        """Agreement on only whether a finding was accepted, which is what acceptance depends on."""
         return self._rate(
             lambda team, given: (team == Outcome.ACCEPTED) == (given == Outcome.ACCEPTED)
         )
@@ -65,7 +70,7 @@ class Score:
 
     @property
     def confusion(self) -> dict[str, dict[str, int]]:
-        """By the team's verdict, then by this side's."""
+        """Counts of findings by the team's verdict, and then by the verdict being scored."""
         counts = Counter((finding.outcome, given) for finding, given in self.verdicts)
         return {team: {given: counts[team, given] for given in Outcome} for team in DECIDED}
 
@@ -79,6 +84,8 @@ class Score:
 
 @dataclass(frozen=True)
 class Agreement:
+    """Everything that the Judge page, its API route and its command report."""
+
     mode: Mode
     models: list[str]
     checked: list[Checked]
@@ -105,7 +112,7 @@ class Agreement:
 
     @cached_property
     def judge_where_unsure(self) -> Score:
-        """These are like the cases that it decides, and harder than the rest."""
+        """The judge's score on only the hard cases, those that the readers left open."""
         return Score([(c.finding, c.judge) for c in self.checked if c.readers == Outcome.OPEN])
 
     @property
@@ -114,7 +121,10 @@ class Agreement:
 
 
 def agreement_in(repo: Repository | None) -> Agreement:
-    """From what the syncs have stored, so it calls no model. Without `repo`, all in the scope."""
+    """Measure the judge in one repository or, with None, in all that the caller may read.
+
+    It uses the answers that syncs have stored, and calls no model.
+    """
     findings = (repo.findings if repo else Finding.objects).all()
     checks = (repo.checks if repo else JudgeCheck.objects).all()
     mode = Mode.TRIAL if settings.JUDGE_TRIAL else Mode.DECIDING
@@ -131,7 +141,7 @@ def agreement_in(repo: Repository | None) -> Agreement:
 
 
 def _checked(answers: dict[str, str]) -> list[Checked]:
-    """Verdicts are read now, so one that was changed or undone since the sync counts as it is."""
+    """Pair each stored answer with the finding's current manual verdict, if it still has one."""
     checked: list[Checked] = []
     for ids in chunks(answers):
         standing = standing_evidence(ids)

@@ -1,4 +1,4 @@
-"""Put questions to the model: each one once, a limited number at a time, and past failures."""
+"""Call the judge's model, with a cache of its answers and a back-off after failures."""
 
 from datetime import timedelta
 
@@ -15,12 +15,12 @@ MAX_FAILURES_IN_A_ROW = 5
 # A question that has failed so often waits a day, then two, then four, up to about a year.
 PROMPT_TRIES = 3
 _MOST_DOUBLINGS = 8
-# These say nothing about the question: the key, the credit, the model's name or the rate is wrong.
+# These statuses blame the endpoint, not the question: a bad key or model, no credit, a rate limit.
 _ABOUT_THE_ENDPOINT = 401, 402, 404, 429
 
 
 class Judge:
-    """The model, for the length of one sync of one repository."""
+    """Asks the model questions during one sync of one repository, and counts calls and failures."""
 
     def __init__(self, repo: Repository, endpoint: Endpoint) -> None:
         self.repo, self.endpoint, self.model = repo, endpoint, endpoint.model[:MAX_NAME_CHARS]
@@ -30,7 +30,10 @@ class Judge:
         self.has_stopped = False
 
     def answer(self, question: Question) -> str | None:
-        """Empty if the model abstained. None if there is no answer for now."""
+        """Return the cached answer, or ask the model.
+
+        The result is empty if the model abstained, and None if the call failed or must wait.
+        """
         key = question.key(self.endpoint.model)
         stored = self.repo.opinions.filter(key=key).first()
         if stored and not stored.failures:

@@ -27,6 +27,8 @@ _FROM_THE_DIFF = {
 
 @dataclass(frozen=True)
 class Case:
+    """One finding with its evidence and thread, and the question to ask the judge about it."""
+
     finding: Finding
     standing: Sequence[Evidence]
     thread: Thread | None
@@ -37,19 +39,29 @@ class Case:
 
     @property
     def key(self) -> str:
-        """That of an opinion about the case as it is now, by whichever model."""
+        """The evidence key for an opinion on the case as it is now.
+
+        It is the same for any model.
+        """
         return opinions.key_on(self.standing) + digest(self.question and self.question.data)
 
     @property
     def needs_the_judge(self) -> bool:
-        """Reviewers are compared without their own marks, so unsure code is read under one too."""
+        """Whether nobody has set a verdict manually, and the built-in readers give none.
+
+        A bot's own mark is disregarded unless someone replied, because the scorecard leaves marks
+        out and then needs a verdict from the code.
+        """
         bases = {item.basis for item in self.standing}
         skipped = None if Basis.STATEMENT in bases else Basis.REVIEWER_MARK
         weighed = (item for item in self.standing if item.basis != skipped)
         return Basis.MANUAL not in bases and readers_verdict(weighed) == Outcome.OPEN
 
     def opinion(self, model: str, outcome: Outcome) -> Proof:
-        """A statement's reason is quoted as a person's words, so it is never the model's text."""
+        """Turn the model's verdict into evidence.
+
+        Pages quote a statement's reason as a person's words, so the model's own text is never used.
+        """
         assert self.source
         basis, at, url = Basis(self.source.basis), self.source.event_at, self.source.url
         reason = _FROM_THE_DIFF[outcome] if basis == Basis.CODE else self.source.reason
@@ -70,7 +82,7 @@ def _unaided(item: Evidence) -> Proof:
 
 
 def cases_of(finding_ids: Iterable[str]) -> Iterator[Case]:
-    """In the order given, and loaded a few at a time."""
+    """Yield a case for each finding, in the order given, loading them in batches."""
     roster = current_roster()
     for ids in chunks(finding_ids, 100):
         findings, standing = Finding.objects.defer("details").in_bulk(ids), standing_evidence(ids)

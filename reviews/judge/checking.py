@@ -1,4 +1,7 @@
-"""Ask the judge, blind, about findings that people have decided. This changes no verdict."""
+"""Test the judge on findings that have a manual verdict, which it is not shown.
+
+No verdict changes.
+"""
 
 from collections.abc import Iterator
 from itertools import islice
@@ -18,7 +21,10 @@ SAMPLE_SIZE = 100
 
 
 def sample_of(findings: QuerySet[Finding], size: int = SAMPLE_SIZE) -> Iterator[Case]:
-    """Ids are hashes, so the lowest are a random sample that changes little as verdicts come in."""
+    """Choose the findings to test the judge on.
+
+    IDs are hashes, so the lowest IDs are a random sample that changes little as verdicts are added.
+    """
     readable = Evidence.objects.filter(Q(key__startswith=REPLY) | Q(key=code.KEY))
     decided = findings.filter(Exists(readable.filter(finding=OuterRef("id"))), basis=Basis.MANUAL)
     cases = cases_of(list(decided.order_by("id").values_list("id", flat=True)))

@@ -28,7 +28,7 @@ def _has_evidence(**like: object) -> Q:
 
 
 def reopen(repo: Repository) -> None:
-    """Have every finding looked at again, as for another model. Cached answers cost nothing."""
+    """Queue every finding for the judge again, for example after the model has changed."""
 
     def write(ids: list[str]) -> None:
         for some in chunks(ids):
@@ -101,7 +101,7 @@ def _record(case: Case, judge: Judge, outcome: str) -> None:
 
 
 def _forget_readings_of_single_replies(finding: Finding, repo: Repository) -> None:
-    """Earlier releases asked about one reply at a time. Those answers stand until this call."""
+    """Delete the opinions of earlier releases, which asked about one reply at a time."""
     threads = all_threads_of(finding)
     for keys in chunks(thread.opinion_key(reply) for thread in threads for reply in thread.replies):
         repo.opinions.filter(key__in=keys).delete()

@@ -34,13 +34,15 @@ _CASE = (
 
 @dataclass(frozen=True)
 class Prompt:
+    """The instructions for one kind of question, and the answers that it allows."""
+
     text: str
     meanings: Mapping[str, str]
     """Each answer that is offered, with the outcome or the category that it stands for."""
     synonyms: Mapping[str, str] = field(default_factory=dict)
 
     def meaning_of(self, answer: str) -> str:
-        """Empty if the model abstained or wavered, or gave an answer that was not offered."""
+        """Parse the model's answer. Empty if it made no single choice among those offered."""
         return self.meanings.get(choice_in(answer, self.meanings, self.synonyms), "")
 
 
@@ -72,6 +74,8 @@ ABOUT_A_CATEGORY = Prompt(
 
 
 class Reply(NamedTuple):
+    """One reply in a thread, as the judge is shown it."""
+
     role: Literal["reviewer", "person", "bot"]
     author: str
     text: str
@@ -79,15 +83,20 @@ class Reply(NamedTuple):
 
 @dataclass(frozen=True)
 class Question:
+    """One call to the model: its instructions, and the case as JSON."""
+
     prompt: Prompt
     data: str
 
     def key(self, model: str) -> str:
-        """Names the whole request, so that a change to any part of it is a new question."""
+        """The cache key. A change to the model, the prompt or the data makes it a new question."""
         return digest(model, self.prompt.text, self.data)
 
     def meaning_of(self, answer: str) -> str:
-        """A small model may repeat the data, whose words must not pass for its answer."""
+        """Parse the model's answer.
+
+        An answer that echoes the data, as small models may, is empty.
+        """
         return "" if self.data[:_ECHO_CHARS] in answer else self.prompt.meaning_of(answer)
 
 
@@ -106,7 +115,7 @@ def about_a_case(
 
 
 def _quoted(replies: Sequence[Reply]) -> list[object]:
-    """Of a very long thread, the start and the end."""
+    """Format the replies for the model. A very long thread keeps only its start and its end."""
     half, left_out = MAX_REPLIES // 2, len(replies) - MAX_REPLIES
     kept = [*replies[:half], *replies[-half:]] if left_out > 0 else replies
     each = _fair_share([len(reply.text) for reply in kept])
@@ -130,7 +139,7 @@ def _fair_share(lengths: list[int]) -> int:
 
 
 def _cut(text: str, limit: int = MAX_QUOTED_CHARS) -> str:
-    """The middle goes, because people often end with their decision."""
+    """Shorten a text by removing its middle, because people often end with their decision."""
     half = (limit - len(_CUT)) // 2
     return text if len(text) <= limit else text[:half] + _CUT + text[-half:]
 

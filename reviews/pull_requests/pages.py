@@ -1,4 +1,4 @@
-"""The list of a repository's pull requests, one pull request, and the posts that are unread."""
+"""The list of pull requests, one pull request, and the posts that were not understood."""
 
 from typing import NamedTuple
 
@@ -29,6 +29,8 @@ _TITLED_FROM_CHARS = 20_000
 
 
 class _Unread(NamedTuple):
+    """One row of the list of posts that were not understood."""
+
     post: Post
     repo: str
     title: str

@@ -26,6 +26,8 @@ _DECISIONS = "approved", "changes_requested", "dismissed"
 
 @dataclass(frozen=True)
 class Post:
+    """A review body or a conversation comment, with the number of findings read from it."""
+
     record: CommentRecord
     at: datetime
     is_by_machine: bool
@@ -37,7 +39,7 @@ class Post:
 
     @classmethod
     def of(cls, row: Comment, roster: Roster, findings: int = 0, repeats: int = 0) -> "Post":
-        """A bot's layout gives it away even under a person's login."""
+        """Build a post from its row. A post in a bot's layout is a bot's, whatever its login."""
         record = row.record
         is_bot = roster.is_bot(row.author, record.is_bot)
         is_by_machine = is_bot or row.unread or bool(record.layout)
@@ -45,7 +47,7 @@ class Post:
 
     @property
     def body(self) -> str:
-        """What was deleted on the forge is not shown."""
+        """The post's text. Empty if it was deleted on the forge."""
         return "" if self.record.deleted else self.record.body
 
     @cached_property
@@ -102,7 +104,7 @@ def conversation_of(repo: Repository, number: int) -> list[str]:
 
 
 def posts_named(repo: Repository, number: int, ids: Sequence[str] | None = None) -> dict[str, Post]:
-    """By id: these posts of a pull request, or all of them."""
+    """Load these posts of a pull request, or all of them, keyed by their ID on the forge."""
     rows = all_posts().filter(numbered([number]), repo=repo)
     entries = Posting.objects.filter(numbered([number]), repo=repo).exclude(post_id="")
     if ids is not None:

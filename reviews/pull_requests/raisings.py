@@ -10,6 +10,8 @@ SHOWN = 20
 
 @dataclass(frozen=True)
 class Raising:
+    """One time that a finding was posted, with links to that comment."""
+
     posting: Posting
     post_url: str
     """The place here of the post that it was read from, if it came from one."""
@@ -18,7 +20,7 @@ class Raising:
 
 
 def raisings_of(finding: Finding) -> list[Raising]:
-    """The earliest ones, oldest first."""
+    """The first `SHOWN` times that a finding was posted, oldest first."""
     postings = list(finding.postings.order_by("posted_at", "id")[:SHOWN])
     comments = finding.repo.comments.filter(source_id__in=[one.thread_id for one in postings])
     records = {comment.source_id: comment.record for comment in comments}

@@ -31,6 +31,8 @@ class Share:
 
 @dataclass
 class Summary:
+    """One pull request, with its findings counted for each reviewer."""
+
     repo: Repository
     number: int
     request: PullRequest
@@ -42,7 +44,10 @@ class Summary:
 
     @property
     def state(self) -> RequestState | None:
-        """A sync stores a number before it has read the request, and that row only looks open."""
+        """Whether it is open, merged or closed. None if that is not known.
+
+        A sync stores a pull request's number before its details, and such a row only looks open.
+        """
         request = self.request
         is_read = request.state != RequestState.OPEN or request.updated_at or request.title
         return RequestState(request.state) if is_read and request.state else None
@@ -69,7 +74,7 @@ def numbers_in(repo: Repository) -> QuerySet[Any]:
 
 
 def is_known(repo: Repository, number: int) -> bool:
-    """Whether anything that is stored names it. Every link to a number then has a page."""
+    """Whether any stored row mentions this pull request, so that every link to it has a page."""
     named = [all_posts().filter(numbered([number]), repo=repo), _findings(repo, [number])]
     tables = repo.runs, repo.commits, repo.postings
     others = [repo.requests.filter(number=number), *(t.filter(pull_request=number) for t in tables)]

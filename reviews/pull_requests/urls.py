@@ -1,3 +1,5 @@
+"""The URLs of the pull request pages."""
+
 from django.urls import path
 
 from reviews.pull_requests import pages

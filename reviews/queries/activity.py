@@ -18,6 +18,8 @@ MAX_WEEKS = 52
 
 @dataclass(frozen=True)
 class Activity:
+    """The Overview's counts of findings and commits, in total and by week."""
+
     findings: int
     commits: int
     severities: list[tuple[str, int]]
@@ -31,7 +33,7 @@ class Activity:
 
 
 def activity(scope: Mapping[str, Any]) -> Activity:
-    """`kind`, a list, narrows the findings. Commits have none."""
+    """Count the findings and commits that match these filters. `kind` narrows only the findings."""
     findings, commits = FindingFilter(scope), CommitFilter(scope)
     severities, statuses = _by(findings, "severity"), _by(commits, "status")
     found, made = _by(findings, "week"), _by(commits, "week")

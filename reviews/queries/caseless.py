@@ -12,6 +12,8 @@ from reviews.domain.spelling import encodings_of
 
 
 class CaselessContains(IContains):
+    """Replaces Django's `icontains` lookup on text columns."""
+
     def as_sql(self, compiler: Any, connection: Any) -> Any:
         if not isinstance(self.rhs, str) or self.rhs.isascii():
             return super().as_sql(compiler, connection)
@@ -27,6 +29,8 @@ class CaselessContains(IContains):
 
 
 class CaselessJSONContains(CaselessContains):
+    """The same lookup for the text of a JSON column."""
+
     def pattern(self, text: str) -> str:
         """SQLite keeps JSON as it was written, with a letter such as é spelled `\\u00e9`."""
         return "".join(re.escape(char) if char.isascii() else _escapes_of(char) for char in text)

@@ -1,4 +1,4 @@
-"""Read the change sequence."""
+"""Read the change sequence, the log of changed rows that keeps the search index up to date."""
 
 from django.db.models import QuerySet
 

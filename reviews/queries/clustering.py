@@ -1,4 +1,4 @@
-"""Learn how the findings behind some rates fall into requests, so that intervals allow for it."""
+"""Find out how a rate's findings are spread over pull requests, which its interval depends on."""
 
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Iterable, Sequence
@@ -12,21 +12,22 @@ from reviews.domain.outcomes.verdicts import Outcome
 from reviews.queries.filters import Rows
 from reviews.queries.sparse import read_in_bulk
 
-# Requests cannot be rolled up, so a longer history is judged by this many of its newest findings.
+# Rollups cannot say how findings are spread over pull requests, so the newest findings are read.
 MOST_READ = 5_000
 # A group with fewer of its findings among those borrows the pattern of all the groups.
 ENOUGH_OF_A_GROUP = 100
 
 
 class Clustering:
-    """Reads the findings once, and can then serve several groupings of them."""
+    """Reads the newest findings once, and then gives any grouping of them its `Clusters`."""
 
     def __init__(
         self, rows: Rows, bases: Sequence[str], columns: Sequence[str], total: int | None = None
     ) -> None:
-        """Verdicts count as open unless their basis is among `bases`, if any are given.
+        """Read the newest of `rows`, with the `columns` that they will be grouped by.
 
-        Knowing the `total` of the rows spares a search through the whole table for more.
+        If `bases` is given, verdicts from other kinds of evidence count as open. Pass `total`, the
+        number of rows, if you know it: the database can then stop without scanning for more.
         """
         self.columns = list(columns)
         newest = read_in_bulk(rows).order_by("-first_seen")
@@ -70,7 +71,7 @@ class Clustering:
 
 @cache
 def _counted_in(outcome: str, basis: str) -> list[tuple[str, int]]:
-    """The rates that are taken over such a finding, each with 1 if it also counts it."""
+    """Name the rates whose total includes such a finding, each with 1 if its count does too."""
     tally = Tally()
     tally.add(outcome, basis)
     rates = {name: getattr(tally, name) for name in RATES}

@@ -1,4 +1,8 @@
-"""Count the rows that a filter selects: from rollups for whole weeks, else from the table."""
+"""Count the rows that a filter selects, quickly and exactly.
+
+Whole weeks are counted from the `Rollup` table, whose rows are called cells. Partial weeks, and
+filters that the rollups do not cover, are counted from the rows themselves. Start with `counts`.
+"""
 
 from collections import Counter
 from collections.abc import Collection, Iterable, Sequence
@@ -51,9 +55,10 @@ def parts(
     topics: Iterable[str],
     among: Collection[Any] = (),
 ) -> Parts:
-    """Of the topics whose cells hold the columns and all that is filtered by, use the coarsest.
+    """Split a count between the table and the smallest rollup that can answer it.
 
-    `among` has the ids of the only repositories in view whose cells are of interest.
+    A rollup topic can answer if its cells have all the `columns` and everything that is filtered
+    by. `among` limits the cells to these repository IDs.
     """
     wanted = filters.by_column()
     # A name's filter also takes part of a name, which only the table can answer.

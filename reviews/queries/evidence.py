@@ -8,7 +8,11 @@ from reviews.models import Evidence
 
 
 def standing_evidence(finding_ids: Iterable[str]) -> dict[str, list[Evidence]]:
-    """For each finding, the newest row of each key, less retractions and stale opinions."""
+    """Load the evidence that currently applies to each finding.
+
+    That is the newest row for each key, without retractions and without outdated opinions of the
+    judge.
+    """
     rows = Evidence.objects.filter(finding_id__in=finding_ids).defer("diff").order_by("id")
     newest = {(evidence.finding_id, evidence.key): evidence for evidence in rows}
     standing = defaultdict(list)

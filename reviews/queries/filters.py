@@ -35,6 +35,8 @@ def horizon() -> datetime:
 
 
 class NumberFilter(filters.NumberFilter):
+    """Takes a whole number that fits in a database column."""
+
     field_class = forms.IntegerField
 
     def __init__(self, **options: Any) -> None:
@@ -80,7 +82,10 @@ class NamesFilter(filters.Filter):
 
 
 class ScopedFilter(filters.FilterSet):
-    """Days are UTC days. `after` includes its day and `before` does not."""
+    """The base of every list's filters, which adds the repository and the period.
+
+    Days are UTC days. `after` includes its day and `before` does not.
+    """
 
     time_field: str
     topics: tuple[str, ...] = ()
@@ -162,5 +167,5 @@ class ScopedFilter(filters.FilterSet):
 
 
 def _midnight(day: date) -> datetime:
-    """Far enough from the end of time that weeks can be added."""
+    """The start of a UTC day, capped so that adding weeks to it cannot overflow."""
     return datetime.combine(min(day, date(9999, 1, 1)), time.min, UTC)

@@ -1,4 +1,4 @@
-"""Select findings."""
+"""Look up findings, and define the filters that lists, rates and the API share."""
 
 from contextlib import suppress
 from datetime import UTC, datetime, timedelta
@@ -54,7 +54,7 @@ def only_repeated() -> Q:
 
 
 def find_finding(finding_id: str) -> Finding:
-    """An id stays good after its finding turns out to be the same as another."""
+    """Look a finding up by its ID. The ID of a finding that was merged into another still works."""
     wanted = storable(finding_id.strip().lower())
     for selection in Q(id=wanted), Q(keys__key=alias_key(wanted)):
         with suppress(Finding.DoesNotExist):
@@ -78,6 +78,8 @@ def _few_ids(value: str) -> None:
 
 
 class FindingFilter(ScopedFilter):
+    """Every filter on findings. The attribute names are the parameters in URLs and in the API."""
+
     time_field = "first_seen"
     topics = (
         *("verdict", "severity", "category", "reviewer"),
@@ -164,7 +166,7 @@ class FindingFilter(ScopedFilter):
 
     @cached_property
     def span(self) -> tuple[datetime | None, datetime | None]:
-        """An undated finding is not known to be before any day."""
+        """The start and end of the chosen period. An end alone also leaves out undated findings."""
         start, end = super().span
         return start or (end and min(end, _FIRST_DATED_WEEK)), end
 
@@ -201,7 +203,7 @@ class FindingFilter(ScopedFilter):
         return rows.filter(again if value else ~again)
 
     def listed_before(self, rows: Rows, name: str, value: str) -> Rows:
-        """In the order of lists, which also parts findings that have one time."""
+        """Keep the findings that a list shows before this one. The ID breaks ties in time."""
         at = Finding.objects.filter(id=value).values_list("first_seen", flat=True).first()
         if at is None:
             return rows.none()

@@ -1,4 +1,4 @@
-"""Rates over any selection of findings."""
+"""Compute rates for any selection of findings. Start with `Selection`."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
@@ -49,6 +49,8 @@ WITHIN_REPOSITORY = {
 
 
 class Excerpt(NamedTuple):
+    """One page of a table of rates."""
+
     tallies: list[Tally]
     groups: int
     """How many there are, in the excerpt and out of it."""
@@ -62,9 +64,10 @@ def _group_of(value: Any, repo: str | None = None) -> tuple[str | None, Any]:
 
 
 class Selection:
-    """The findings that a rate is taken over: AI reviewers' unless `kind` says otherwise.
+    """The findings that rates are computed over, built from a page's or command's parameters.
 
-    `basis` does not narrow them. It says which verdicts to believe, and the rest count as open.
+    It takes AI reviewers' findings unless `kind` says otherwise. `basis` removes no findings: it
+    chooses which kinds of evidence to trust, and other verdicts count as open.
     """
 
     def __init__(self, given: Mapping[str, Any]) -> None:
@@ -94,7 +97,7 @@ class Selection:
         return rows
 
     def tallies(self, by: str) -> list[Tally]:
-        """Weeks and versions in their order; anything else by size."""
+        """Count each group's findings. Weeks and versions come in order, others largest first."""
         if by not in DIMENSIONS:
             raise UserError(f"Rates can be grouped by: {', '.join(DIMENSIONS)}.")
         groups: dict[tuple[str | None, Any], Tally] = {}
@@ -111,7 +114,10 @@ class Selection:
         return sorted(ordered, key=lambda tally: -tally.findings)
 
     def some_tallies(self, by: str, start: int, most: int) -> Excerpt:
-        """Part of `tallies`. Directories and pull requests are too many to count in full first."""
+        """Return one page of `tallies`.
+
+        For directories and pull requests, which are too many to load, only that page is counted.
+        """
         if by not in RANKED or most > MOST_RANKED:
             tallies = self.tallies(by)
             return Excerpt(tallies[start : start + most], len(tallies), Tally.sum(tallies).findings)
@@ -128,7 +134,7 @@ class Selection:
         return Clustering(self.rows, self.bases, columns, total)
 
     def clustered(self, tallies: list[Tally], by: str) -> list[Tally]:
-        """The same tallies, whose rates now know the requests that they rest on."""
+        """Add to each tally how its findings are spread over pull requests, for its intervals."""
         columns = DIMENSIONS[by], *([REPO] if by in WITHIN_REPOSITORY else [])
         alone = [t for t in tallies if by == "pull_request" and t.key is not None]
         for tally in alone:
@@ -154,6 +160,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class Habits:
+    """How one reviewer works: how often it repeats itself, how much it says, and its tokens."""
+
     repeats: Rate
     """Of all the times that the reviewer raised something, those when it had said it before."""
     changes: int

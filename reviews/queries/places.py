@@ -61,12 +61,14 @@ def _moves(repo: Repository, tree: Tree) -> Moves:
 
 @lru_cache(maxsize=4)
 def _moves_at(repo: Repository, tree: Tree, _count: int) -> Moves:
-    """Renames are only added, so their number says whether there are new ones."""
+    """Cached by `_count`, the number of renames. Renames are only added, so it shows any change."""
     return Moves(repo.renames.values_list("old_path", "new_path"), tree.__contains__)
 
 
 @dataclass(frozen=True)
 class Place:
+    """A file or folder in a repository, with its current contents and earlier names."""
+
     repo: Repository
     path: str
     """Empty for the whole repository."""

@@ -21,7 +21,7 @@ RANKED = Rollup.Topic.DIRECTORY, Rollup.Topic.PULL_REQUEST
 
 
 class Place(NamedTuple):
-    """A group. The findings that have no key are one group, whatever their repositories."""
+    """Identifies one directory or pull request. All findings that have none form a single group."""
 
     repo_id: int | None
     repo: str | None
@@ -29,7 +29,7 @@ class Place(NamedTuple):
 
 
 class Ranking:
-    """The groups by one of the `RANKED` columns: by size, then by repository and key."""
+    """Ranks directories or pull requests by number of findings, then by repository and key."""
 
     def __init__(self, filters: FindingFilter, column: str) -> None:
         self.filters, self.column = filters, column

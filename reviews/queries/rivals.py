@@ -1,6 +1,6 @@
-"""Conditions on findings that put reviewers on an equal footing.
+"""The SQL conditions with which the scorecard compares reviewers fairly.
 
-The scorecard's figures and the lists that they link to are both made from these, so they agree.
+The scorecard's figures and the lists that they link to both use these, so they always agree.
 """
 
 from collections.abc import Collection, Iterator
@@ -31,7 +31,10 @@ def outcome_without_marks() -> Expression:
 
 
 def basis_without_marks() -> Expression:
-    """Code is the only evidence that a mark outweighs."""
+    """A finding's kind of evidence once the bot's own mark is left out.
+
+    Where a mark decides, only code evidence can take its place.
+    """
     return Case(
         When(_MARKED & Q(unmarked_outcome=None), Value("")),
         When(_MARKED, Value(Basis.CODE.value)),
@@ -56,7 +59,7 @@ def outcome_by_code() -> Expression:
 
 
 def was_doubted() -> Exists:
-    """The code reader has been unsure of it."""
+    """Whether the code reader has been unsure about a finding."""
     unsure = Evidence.objects.filter(basis=Basis.CODE, outcome=Outcome.OPEN)
     return Exists(unsure.filter(finding=OuterRef("pk")))
 
@@ -70,7 +73,7 @@ VERDICTS = {
 
 
 def reviews_by(reviewer: str) -> tuple[QuerySet[Run], QuerySet[Comment]]:
-    """Its finished runs and its posted reviews, which it leaves even when it finds nothing."""
+    """A reviewer's finished runs and posted reviews, which exist even when it found nothing."""
     accounts = {reviewer, *Reviewer.objects.filter(name=reviewer).values_list("account", flat=True)}
     ran = Q(reviewer__in=accounts) | Q(reviewer="", tool__in=accounts)
     # GitHub wraps each reply in a review with no body.
@@ -107,7 +110,7 @@ def reviewed_by_any(reviewers: Collection[str]) -> Q:
 
 
 def also_found_by(reviewers: Collection[str]) -> Q:
-    """Another of these raised something in that file, at about that place or in the same words."""
+    """Whether another of these reviewers raised it too: in that file, nearby or in like words."""
     return reduce(or_, (~Q(reviewer=name) & _found_by(name) for name in reviewers), Q(pk=None))
 
 

@@ -1,4 +1,4 @@
-"""Choose the index for a query that may pass over many findings before it has enough."""
+"""Keep queries fast for a person who can see only a small share of all findings."""
 
 from typing import Any
 

@@ -47,7 +47,7 @@ def thread_from(comments: Sequence[Comment]) -> Thread | None:
 
 
 def all_threads_of(finding: Finding) -> list[Thread]:
-    """Each thread, entry or annotation that raised it. The one that speaks for it comes first."""
+    """Every thread, review-body entry or annotation that raised a finding, the main one first."""
     return _threads_by_finding([finding]).get(finding.id, [])
 
 

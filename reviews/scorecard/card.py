@@ -1,4 +1,4 @@
-"""Make the scorecard for the findings in view."""
+"""Build the scorecard for a selection of findings."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -56,14 +56,18 @@ def scorecard_for(
 
 
 def scorecard_asked(query: QueryDict) -> Scorecard:
-    """From the parameters that the page and the API take."""
+    """Build the scorecard from the query parameters of the page or the API."""
     if (evidence := query.get("evidence") or "all") not in EVIDENCE:
         raise UserError(_("Evidence is either “all” or “code”."))
     return scorecard_for(Selection(query), query.getlist("compare"), evidence == "code")
 
 
 def _most_active(requests: dict[str, int]) -> list[str]:
-    """A reviewer with too few requests to ever be told apart must not hold up the others."""
+    """Choose the reviewers to compare by default.
+
+    One with too few pull requests could never be beaten clearly, so nobody could win if it took
+    part.
+    """
     established = [name for name, count in requests.items() if count >= FEWEST_REQUESTS]
     return (established if len(established) > 1 else list(requests))[:MOST_COMPARED]
 

@@ -12,6 +12,8 @@ from reviews.scorecard.slices import Share, Slice
 
 
 class Link(NamedTuple):
+    """A piece of text in a cell, which may link to the findings behind it."""
+
     text: str
     url: str = ""
     """A path on this site. Without one, it is only text."""
@@ -28,6 +30,8 @@ class Point(NamedTuple):
 
 @dataclass(frozen=True)
 class Cell:
+    """One cell of a table: a value, smaller notes, and perhaps an interval bar or a chart."""
+
     value: Link
     notes: Sequence[Link] = ()
     rate: Rate | None = None
@@ -39,6 +43,8 @@ class Cell:
 
 @dataclass(frozen=True)
 class Table:
+    """One of the scorecard's tables, with its title and its line of explanation."""
+
     name: str
     title: str
     about: str
@@ -69,7 +75,7 @@ def likely(low: float, high: float) -> str:
 
 
 def line_of(rates: Sequence[Rate]) -> Cell:
-    """A period with few verdicts has no point, since it would pass for a rise or a fall."""
+    """Chart rates over time. A period with few verdicts gets no point, as it would mislead."""
     points = []
     for index, rate in enumerate(rates):
         interval = rate.clustered_interval

@@ -1,4 +1,4 @@
-"""Say what a scorecard shows, the answer first."""
+"""Write the sentences that open a scorecard, with the answer first."""
 
 from collections.abc import Iterator
 
@@ -21,7 +21,7 @@ from reviews.scorecard.wording import (
 )
 from reviews.spot_checks.results import Checked
 
-# Of clear gaps, and of costs. The tables have the rest.
+# The conclusions mention at most this many clear gaps, and as many costs. The tables show all.
 MOST_TOLD = 4
 
 
@@ -169,7 +169,7 @@ def _mix(side: Side) -> str:
 
 
 def _cheapest(costs: list[Cost]) -> Iterator[str]:
-    """Only on like terms, and only if it holds however the undecided findings turn out."""
+    """Name the cheapest reviewer, if prices are comparable and open findings cannot change it."""
     terms = {(cost.price.currency, cost.price.repo) for cost in costs}
     priced = [cost for cost in costs if cost.accepted]
     if len(terms) > 1 or len(priced) < 2:

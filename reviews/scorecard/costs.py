@@ -28,6 +28,8 @@ MONTH = timedelta(days=365.25 / 12)
 
 @dataclass(frozen=True)
 class Cost:
+    """What was paid under one price in the period, and the findings that it paid for."""
+
     price: Price
     units: float
     """The months or the requests that were paid for."""
@@ -43,12 +45,12 @@ class Cost:
 
     @property
     def per_accepted(self) -> float | None:
-        """Undecided findings count as not accepted, so it falls as they are decided."""
+        """The cost for each accepted finding, counting open findings as not accepted."""
         return self.spent / self.accepted if self.accepted else None
 
     @property
     def per_accepted_projected(self) -> float | None:
-        """If the undecided findings fare as the decided ones did."""
+        """The same cost if open findings turn out to be accepted at the same rate as the others."""
         return self.per_accepted and self.per_accepted * (1 - self.undecided / self.findings)
 
     def url(self, *outcomes: str) -> str:
@@ -78,7 +80,10 @@ def price_as_json(price: Price) -> dict[str, Any]:
 
 
 def costs_in(window: Window, reviewers: Collection[str], outcome_filter: str) -> list[Cost]:
-    """With a repository in view, its own price is preferred to the one for all."""
+    """Compute a cost for each of these reviewers' prices.
+
+    When a repository is selected, its own price replaces the price for all repositories.
+    """
     prices = [p for p in Price.objects.select_related("repo") if p.reviewer in reviewers]
     if name := window.selection.parameters.get("repo"):
         own = {p.reviewer: p for p in prices if p.repo and p.repo.name == name}
@@ -110,9 +115,9 @@ def _cost(price: Price, window: Window, outcome_filter: str) -> Cost:
 
 
 def _months(ever: Selection, start: datetime | None, end: datetime | None) -> float:
-    """From the reviewer's first finding to the period's end or, with none, its last finding.
+    """Count the months paid for, from the reviewer's first finding to the end of the period.
 
-    A subscription that has only just begun has still been paid for a month.
+    With no end, they run to its last finding. A new subscription still counts as one month.
     """
     now = timezone.now()
     dated = ever.rows.filter(first_seen__gt=UNDATED)
@@ -123,7 +128,7 @@ def _months(ever: Selection, start: datetime | None, end: datetime | None) -> fl
 
 
 def _requests(price: Price, start: datetime | None, end: datetime | None) -> int:
-    """A review is paid for even if it finds nothing, or all that it finds is held back."""
+    """Count the pull requests paid for, including reviews that found nothing or were held back."""
     raised = Finding.objects.filter(reviewer=price.reviewer)
     runs, posts = rivals.reviews_by(price.reviewer)
 

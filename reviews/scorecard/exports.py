@@ -21,7 +21,7 @@ _WORDS = "category", "severity", "placement"
 
 
 def view_of(card: Scorecard) -> str:
-    """What it covers, for a reader who cannot see the page's controls."""
+    """Describe the repositories, period and filters, for the reader of an exported scorecard."""
     filters = card.window.selection.filters
     given, (start, end) = filters.given, filters.span
     start = max(filter(None, [start, given.get("since")]), default=None)
@@ -65,7 +65,7 @@ def context_of(card: Scorecard) -> dict[str, object]:
 
 
 def as_html(card: Scorecard, origin: str = "") -> str:
-    """`origin` is the site's address. Without it, figures are not links."""
+    """Render one self-contained HTML file. Figures link to the site's URL, `origin`, if given."""
     more = {"origin": origin, "is_unlinked": not origin, "view": view_of(card)}
     return render_to_string("reviews/scorecard/export.html", context_of(card) | more)
 
@@ -86,7 +86,7 @@ def as_markdown(card: Scorecard, origin: str = "") -> str:
 
 
 def _inert(text: str) -> str:
-    """A name must not become a link by itself, nor begin a list."""
+    """Escape text for Markdown, so that a name cannot turn into a link or start a list."""
     shown = inert(text).replace("://", ":\u200b//").replace("www.", "www\u200b.")
     digits = len(shown) - len(shown.lstrip("0123456789"))
     is_list = shown[digits : digits + 2] in ((". ", ") ") if digits else ("- ", "+ "))

@@ -29,7 +29,7 @@ DOWNLOADS = {"html": ("text/html", "html"), "markdown": ("text/markdown", "md")}
 
 
 class PriceForm(prices.Terms, EditForm):
-    pass
+    """The form for a price on the web, which also detects another person's edit."""
 
 
 @never_cache

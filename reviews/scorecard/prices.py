@@ -35,7 +35,7 @@ class Terms(forms.Form):
 def set_price(
     reviewer: str, repo: Repository | None, actor: str, *, amount: Decimal, currency: str, per: str
 ) -> Price:
-    """Takes what `Terms` has checked. With no repository, it is the price for them all."""
+    """Store a price that `Terms` has validated. With no repository, it covers all of them."""
     _demand_right(repo)
     found = Finding.objects.filter(reviewer=storable(reviewer), reviewer_kind=ReviewerKind.AI)
     if not (found.filter(repo=repo) if repo else found).exists():
@@ -49,7 +49,7 @@ def set_price(
 
 @transaction.atomic
 def remove_price(reviewer: str, repo: Repository | None, actor: str) -> bool:
-    """False if there was none."""
+    """Remove a price. Returns False if there was none."""
     _demand_right(repo)
     if not Price.objects.filter(reviewer=storable(reviewer), repo=repo).delete()[0]:
         return False
@@ -58,6 +58,9 @@ def remove_price(reviewer: str, repo: Repository | None, actor: str) -> bool:
 
 
 def _demand_right(repo: Repository | None) -> None:
-    """Getting a repository in a maintainer's scope has checked the right to it already."""
+    """Require the right to all repositories for a shared price.
+
+    A single repository needs no check here, because loading it in a maintainer's scope was one.
+    """
     if repo is None:
         current.demand_everything()

@@ -20,7 +20,7 @@ NARROWING = "repo", "team", "category", "severity", "placement", "path", *SPAN
 
 
 class Window(NamedTuple):
-    """The newest AI findings in view."""
+    """The findings that a scorecard covers: the newest `MOST_FINDINGS` that match its filters."""
 
     selection: Selection
     cut_at: datetime | None

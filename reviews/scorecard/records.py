@@ -14,7 +14,7 @@ from reviews.spot_checks.results import Checked
 
 @dataclass(frozen=True)
 class Entry:
-    """One reviewer."""
+    """One reviewer's findings on the scorecard: all of them, and those on shared pull requests."""
 
     reviewer: str
     own: Slice
@@ -26,7 +26,7 @@ class Entry:
 
     @cached_property
     def findings(self) -> Slice:
-        """Those on the shared requests or, if it shares none, all its own."""
+        """Its findings on shared pull requests or, if it shares none, all its findings."""
         return self.own.shared_with(self.rivals) if self.shared_requests else self.own
 
     @property
@@ -41,6 +41,8 @@ class Entry:
 
 @dataclass(frozen=True)
 class Scorecard:
+    """The finished comparison, from which the page, the exports and the JSON are all made."""
+
     window: Window
     findings: Slice
     entries: Sequence[Entry]

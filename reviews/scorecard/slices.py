@@ -1,4 +1,4 @@
-"""Some findings, together with the filters that list exactly those."""
+"""Sets of findings that know their own filters, so that each figure can link to its list."""
 
 from collections import Counter
 from collections.abc import Callable, Mapping, Sequence
@@ -25,7 +25,10 @@ def list_address(filters: Filters) -> str:
 
 
 class Scored(NamedTuple):
-    """One finding. Fields that `Slice.having` takes are named as the list's filters are."""
+    """One finding, with the facts that the scorecard needs.
+
+    The fields that `Slice.having` takes have the same names as the list's filters.
+    """
 
     request: Request
     is_pull_request: bool
@@ -46,7 +49,7 @@ class Scored(NamedTuple):
 
 
 class Share(NamedTuple):
-    """The findings that a rate counts, and those that it is taken over."""
+    """A rate's numerator and denominator, each as a set of findings."""
 
     part: "Slice"
     whole: "Slice"
@@ -62,6 +65,11 @@ class Share(NamedTuple):
 
 @dataclass(frozen=True)
 class Slice:
+    """Findings in memory, together with the URL filters that select exactly those findings.
+
+    Each method that narrows the findings narrows the filters too, so a count and its link agree.
+    """
+
     findings: Sequence[Scored]
     filters: Filters = field(default_factory=dict)
     by_code: bool = False
@@ -72,7 +80,7 @@ class Slice:
 
     @property
     def url(self) -> str:
-        """Empty when there is nothing to list."""
+        """The URL that lists these findings. Empty when there are none."""
         return list_address(self.filters) if self.findings else ""
 
     @cached_property
@@ -91,7 +99,7 @@ class Slice:
         return self._where(lambda one: not one.reviewed_by.isdisjoint(others), shared_with=others)
 
     def missed_by(self, others: Sequence[str]) -> "Slice":
-        """`others` must be all the other compared reviewers."""
+        """Keep what only this reviewer found. `others` must be all other compared reviewers."""
         return self._where(lambda one: one.is_alone, missed_by=others)
 
     def during(self, span: Span) -> "Slice":

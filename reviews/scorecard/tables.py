@@ -83,7 +83,11 @@ def _evidence(findings: Slice) -> Cell:
 
 
 def _best_known_false_positives(card: Scorecard, entry: Entry) -> Cell:
-    """A spot check's wrong findings all become verdicts, but not all its right ones do."""
+    """Prefer a spot check's rate to the rate from verdicts.
+
+    All of a check's wrong findings become verdicts, but not all its correct ones, which skews the
+    latter.
+    """
     if check := card.checked.get(entry.reviewer):
         return _estimated(check.false_positives, check.url, Link(_("by a spot check")))
     return _false_positives(entry, entry.findings)
@@ -108,7 +112,7 @@ def _alone(entry: Entry) -> Cell:
 
 
 def _pairs(card: Scorecard) -> Table:
-    """Two reviewers are one pair, which the conclusions have told already."""
+    """Compare each pair of reviewers. A single pair gets no row, as the conclusions cover it."""
     head = (
         _("Pair"),
         _("First reviewer's acceptance"),
@@ -231,7 +235,7 @@ def _mondays(first: date, last: date) -> list[date]:
 
 
 def _everyone(card: Scorecard) -> Table:
-    """It has no rows when it would only repeat the table of reviewers side by side."""
+    """List each reviewer on all its findings. It has no rows if it would repeat "Side by side"."""
     head = [_("Reviewer"), _("Findings"), _("Acceptance"), _("False positives")]
     if card.checked:
         head += [_("Spot check: acceptance"), _("Spot check: false positives")]

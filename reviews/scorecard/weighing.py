@@ -9,13 +9,16 @@ from reviews.domain.estimates.differences import Difference, difference
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.scorecard.slices import Scored, Slice
 
-# Verdicts do not fall on findings at random, so a reviewer needs this much of the other's share.
+# Findings do not get verdicts at random, so a comparison is fair only if each reviewer's share of
+# findings with a verdict is at least this fraction of the other's.
 FAIR_COVERAGE = 0.5
 # Evidence is unlike when more than this share of the verdicts would have to be of another kind.
 UNLIKE_EVIDENCE = 0.25
 
 
 class Result(StrEnum):
+    """The result of comparing two reviewers. docs/scorecard.md explains each value."""
+
     AHEAD = "ahead"
     LEVEL = "level"
     TOO_LITTLE_DATA = "too_little_data"
@@ -27,6 +30,8 @@ class Result(StrEnum):
 
 @dataclass(frozen=True)
 class Side:
+    """One reviewer of a pair, with its findings on the pull requests that the two share."""
+
     reviewer: str
     findings: Slice
 
@@ -50,6 +55,7 @@ class Pair:
 
 
 def weigh(one: Side, other: Side, comparisons: int = 1) -> Pair:
+    """Compare two reviewers. `comparisons` is how many pairs the scorecard compares in all."""
     first, second = sorted([one, other], key=lambda side: _acceptance(side.findings), reverse=True)
     gap = _gap(first.findings, second.findings, comparisons)
     return Pair(first, second, gap, _result(first.findings, second.findings, gap, comparisons))
@@ -127,7 +133,10 @@ def _explained_by_missing_verdicts(first: Slice, second: Slice) -> float:
 
 
 def _filled_in(own: Slice, rival: Slice, is_such: Callable[[Scored], bool]) -> float:
-    """The share of its verdicts that such findings would be, if they made up its shortfall."""
+    """Suppose that open findings which pass `is_such` got verdicts, until `own` matched its rival.
+
+    Return the share of all its verdicts that those added verdicts would be.
+    """
     shortfall = len(own) * len(rival.decided) / len(rival) - len(own.decided)
     undecided = own.having(own.outcome_filter, Outcome.OPEN).findings
     added = max(0, min(shortfall, sum(map(is_such, undecided))))

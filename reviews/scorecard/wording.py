@@ -30,7 +30,7 @@ def term(stored: str) -> str:
 
 
 def roughly(estimate: int) -> str:
-    """To two figures."""
+    """Round an estimate to two significant figures."""
     return f"{float(f'{estimate:.2g}'):,.0f}"
 
 

@@ -1,4 +1,4 @@
-"""Have a new version of a reader go over what is stored, once for each repository."""
+"""After an upgrade, run a new version of a reader over stored data, once for each repository."""
 
 from collections.abc import Callable, Iterator
 from typing import Any

@@ -15,11 +15,13 @@ from reviews.services.verdicts import manual
 from reviews.spot_checks.drawing import log
 from reviews.spot_checks.models import Answer, SpotCheck, SpotPick
 
-# Others are sent past a finding for so long after someone was sent to it.
+# How long a finding stays reserved for the person who was sent to it.
 HELD_FOR = timedelta(minutes=10)
 
 
 class Result(NamedTuple):
+    """Whether an answer was recorded, and any other person's verdict that it conflicts with."""
+
     is_recorded: bool
     """False if someone else gave an answer that this person had not seen."""
     rival: Evidence | None = None
@@ -92,7 +94,7 @@ def _retract(pick: SpotPick, actor: str) -> None:
 
 
 def next_for(check: SpotCheck, actor: str) -> SpotPick | None:
-    """The first unanswered finding that nobody else is at, or else the first of the others."""
+    """Choose and reserve this person's next finding, preferring one that nobody else has open."""
     now, unanswered = timezone.now(), check.sample.filter(answer="")
     free = unanswered.filter(Q(actor__in=("", actor)) | Q(touched_at__lt=now - HELD_FOR))
     for pick in free:

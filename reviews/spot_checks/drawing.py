@@ -24,7 +24,7 @@ from reviews.services import audit
 from reviews.services.locks import lock_rows
 from reviews.spot_checks.models import MOST_PICKS, ROUND, SpotCheck, SpotPick, SpotPopulation
 
-# For so long, asking for the same check again leads to the unfinished one.
+# Within this time, starting the same check again resumes the unfinished one.
 RESUMED_WITHIN = timedelta(days=1)
 
 
@@ -36,7 +36,10 @@ def draw(
     period: str = "",
     among: Collection[int] | None = None,
 ) -> tuple[SpotCheck, bool]:
-    """Draw from the repositories in scope, or these of them. Also says whether it is new."""
+    """Start a spot check, or resume the same unfinished one. Returns it, and whether it is new.
+
+    The sample comes from all repositories in scope, or from those whose IDs are in `among`.
+    """
     if bool(reviewer) == bool(category):
         raise UserError(_("Choose either a reviewer or a category to check."))
     subject = {"reviewer": storable(reviewer)} if reviewer else {"category": category}
@@ -103,7 +106,7 @@ def _populations(
 
 
 def _picks(ids: Sequence[str]) -> list[SpotPick]:
-    """A finding that has gone since it was drawn is left out."""
+    """Build the sample's rows, leaving out any finding that was deleted since it was drawn."""
     findings = Finding.objects.only("outcome", "repo", "pull_request", "change").in_bulk(ids)
     standing = standing_evidence(ids)
     picks = []
@@ -139,7 +142,7 @@ def extend(check: SpotCheck, actor: str) -> int:
 
 
 def log(check: SpotCheck, actor: str, action: str, detail: str) -> None:
-    """The entry names no reviewer or finding, since it may belong to no one repository."""
+    """Write an audit entry. It names no reviewer or finding, as a check may span repositories."""
     parts = list(check.populations.select_related("repo")[:2])
     repo = parts[0].repo if len(parts) == 1 else None
     audit.log(actor, f"spot_check.{action}", f"{check.pk}: {detail}", repo)

@@ -1,4 +1,4 @@
-"""What happened to a finding's file afterwards, told without the verdict that was read from it."""
+"""Show the person who answers a spot check how a finding's file changed, without its verdict."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -21,6 +21,8 @@ MOST_LINES, MOST_CHARS_IN_A_LINE, CONTEXT_LINES = 400, 300, 3
 
 
 class Later(NamedTuple):
+    """The later edits to a finding's file, with a note if they are missing or incomplete."""
+
     note: str = ""
     near: str = ""
     """The edits that the code reader looked at."""
@@ -60,7 +62,7 @@ def _why_unknown(finding: Finding, clone: Path | None) -> str:
 
 
 def _from_git(finding: Finding, clone: Path, reviewed: str, merged: str) -> Later | None:
-    """None if the clone lacks a commit or the file."""
+    """Diff the whole file between the two commits. None if the clone lacks a commit or the file."""
     path = graph.changed_paths(clone, reviewed, merged).get(finding.path)
     if path == "":
         return Later(_("The file was deleted before the change was merged."))
@@ -81,7 +83,7 @@ def _from_git(finding: Finding, clone: Path, reviewed: str, merged: str) -> Late
 
 
 def _nearest(edits: Sequence[Edit], line: int) -> list[Edit]:
-    """As many as there is room for, and at least one, in the file's order."""
+    """Choose the edits nearest to a line, as many as fit but at least one, in the file's order."""
     chosen: list[Edit] = []
     room = MOST_LINES
     for edit in sorted(edits, key=lambda one: max(one.old.start - line, line - one.old.stop, 0)):

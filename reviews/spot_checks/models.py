@@ -19,12 +19,14 @@ MOST_PICKS = 10 * ROUND
 
 
 class Answer(StrEnum):
+    """What a person can say about a finding in a spot check."""
+
     ACCEPTED = "accepted"
     FALSE_POSITIVE = "false_positive"
     WONT_FIX = "wont_fix"
     IGNORED = "ignored"
     # The finding is right, and nothing shows what became of it. Without this answer, only the
-    # wrong ones among such findings could be told, and the false-positive rate would read high.
+    # wrong ones among such findings could be answered, and false positives would be overestimated.
     VALID = "valid"
     CANT_TELL = "cant_tell"
 
@@ -34,7 +36,7 @@ class Answer(StrEnum):
 
 
 class SpotCheck(Scoped):
-    """It is about one reviewer, or about one category of one kind of reviewer."""
+    """A random sample of one reviewer's findings, or of one category's, for a person to check."""
 
     reviewer = models.CharField(max_length=200, blank=True)
     category = models.CharField(max_length=20, choices=choices(Category), blank=True)
@@ -56,7 +58,7 @@ class SpotCheck(Scoped):
 
     @classmethod
     def visible_if(cls, row: str, ids: str) -> str:
-        """It takes all of its repositories, because a part of a sample shows the rest's size."""
+        """Require access to all its repositories, as part of a sample reveals the rest's size."""
         return (
             f"NOT EXISTS (SELECT 1 FROM reviews_spotpopulation part WHERE part.spot_check_id = "
             f"{row}.id AND NOT {among('part.repo_id', ids)}) AND EXISTS "
@@ -69,7 +71,7 @@ class SpotCheck(Scoped):
 
 
 class SpotPopulation(Scoped):
-    """What one repository in view held at the draw, even if that was nothing."""
+    """The counts of findings that one repository had when the sample was drawn, even if zero."""
 
     spot_check = models.ForeignKey(SpotCheck, models.CASCADE, related_name="populations")
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="spot_populations")
@@ -85,7 +87,7 @@ class SpotPopulation(Scoped):
 
 
 class SpotPick(Scoped):
-    """One finding that was drawn. Their numbers are in random order."""
+    """One finding of the sample, with its answer. The picks are numbered in random order."""
 
     spot_check = models.ForeignKey(SpotCheck, models.CASCADE, related_name="picks", db_index=False)
     number = models.PositiveIntegerField()

@@ -28,7 +28,10 @@ CHECKS_CONSIDERED = 50
 
 
 class Report:
-    """Give it a check from `spot_checks`, which has read its rows already."""
+    """The progress and estimated rates of one spot check.
+
+    Pass it a check from `spot_checks()`, which prefetches all the rows that it needs.
+    """
 
     def __init__(self, check: SpotCheck) -> None:
         self.check, self.populations = check, list(check.populations.all())
@@ -73,9 +76,10 @@ class Report:
 
     @cached_property
     def acceptance(self) -> Estimate | None:
-        """None if the outcome of most right findings is unknown.
+        """Estimate acceptance. None while most correct findings have an unknown outcome.
 
-        A wrong finding always counts as not accepted, so those would be nearly all that is left.
+        A wrong finding always counts as not accepted, so the estimate would otherwise be far too
+        low.
         """
         answers = Counter(pick.answer for pick in self.answered)
         known = answers[Answer.ACCEPTED] + answers[Answer.WONT_FIX] + answers[Answer.IGNORED]
@@ -85,7 +89,10 @@ class Report:
 
     @cached_property
     def false_positives(self) -> Estimate | None:
-        """The plain share of the sample. The readers find too few of these for strata to help."""
+        """Estimate false positives as the plain share of the sample.
+
+        The readers detect too few of them for weighting by verdict to help.
+        """
         return self._rate(Answer.FALSE_POSITIVE, ALL_TOGETHER, Answer.CANT_TELL)
 
     def _rate(self, yes: Answer, strata: Strata, *unknown: Answer) -> Estimate | None:
@@ -103,7 +110,7 @@ class Report:
 
     @property
     def agreement(self) -> Rate:
-        """Among the findings to which both the readers and the person gave a verdict."""
+        """How often the automatic verdict matches the answer, where both give a verdict."""
         both = [p for p in self.answered if p.inferred in DECIDED and p.answer in DECIDED]
         return Rate(sum(pick.inferred == pick.answer for pick in both), len(both))
 
@@ -116,6 +123,8 @@ def spot_checks() -> QuerySet[SpotCheck]:
 
 
 class Checked(NamedTuple):
+    """The results of a reviewer's spot check, as the scorecard shows them."""
+
     answered: int
     url: str
     acceptance: Estimate | None

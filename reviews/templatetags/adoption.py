@@ -1,4 +1,4 @@
-"""Where other pages mention a repository's reviewers' files."""
+"""Template tags that show the reviewers' config files that were found in a repository."""
 
 from collections.abc import Iterable
 from typing import Any
@@ -22,7 +22,7 @@ def files_found(repo: Repository | None) -> Found | None:
 
 @register.filter
 def with_offers(rows: Iterable[Standing]) -> list[tuple[Standing, Found | None]]:
-    """Each row of the Policies list, with its offer while that is open."""
+    """Pair each row of the Policies list with its open offer to import those files, if any."""
     offers = {one.repo.pk: one for one in found_in(row.repo for row in rows) if one.is_open}
     return [(row, offers.get(row.repo.pk)) for row in rows]
 

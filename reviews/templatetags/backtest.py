@@ -15,7 +15,10 @@ register = template.Library()
 
 @register.simple_tag(takes_context=True)
 def backtest_url(context: template.Context, **selection: object) -> str:
-    """The page's `subject` says what was tried, where that is not the draft."""
+    """Link to the findings behind a back-test's figure.
+
+    The context's `subject` says which filter was tested, when that is not the draft's.
+    """
     about = {"filter": context["backtest"].filter_id, **(context.get("subject") or {})}
     return scoped_url(context, "policy-backtest", **selection, **about)
 
@@ -29,7 +32,10 @@ def backtest_page(context: template.Context, name: str) -> str:
 
 @register.inclusion_tag("reviews/backtest/examples.html", takes_context=True)
 def other_wordings(context: template.Context, similar: Sequence[Finding]) -> dict[str, Any]:
-    """On "Stop comments like this". Only the template can ask the knowledge base for `similar`."""
+    """On "Stop comments like this", offer similar findings as further examples for the mute.
+
+    The template passes in `similar`, because `reviews` may not import `knowledge`.
+    """
     repo, rules, rows = context["repo"], context["rules"], []
     for place, example in enumerate(further_examples(repo, rules, context["drafted"], similar), 1):
         subject = mute_subject(repo, context["mute"] | {"like": example.text})

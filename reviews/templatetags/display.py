@@ -72,12 +72,12 @@ def duration(milliseconds: int) -> str:
 
 @register.filter
 def web_link(url: str) -> str:
-    """An ingested address, unless it is one that would run a script."""
+    """Return an imported URL only if it is HTTP or HTTPS, so that a link cannot run a script."""
     return url if re.match(r"https?://", url, re.IGNORECASE) else ""
 
 
 def _allowance(context: template.Context) -> markup.Allowance:
-    """The outermost render context is shared by a page and all that it includes."""
+    """The page's formatting budget, kept where the page and all its includes share it."""
     shared: Any = context.render_context.dicts[0]
     allowance: markup.Allowance = shared.setdefault(markup.Allowance, markup.Allowance())
     return allowance
@@ -85,7 +85,7 @@ def _allowance(context: template.Context) -> markup.Allowance:
 
 @register.simple_tag(takes_context=True)
 def prose(context: template.Context, text: str) -> SafeString:
-    """Markdown, within what the page may spend on all of it."""
+    """Render Markdown safely, within the page's formatting budget."""
     return markup.markdown(str(text), _allowance(context))
 
 
@@ -116,7 +116,7 @@ def diff_block(diff: str) -> dict[str, Any]:
 
 @register.simple_tag(takes_context=True)
 def scoped_url(context: template.Context, name: str, **parameters: object) -> str:
-    """A page's address with the repository and period in view, and these further parameters."""
+    """A page's URL with the selected repository and period, plus these parameters."""
     given = context["scope"].parameters | parameters
     query = urlencode({key: value for key, value in given.items() if value not in ("", None)})
     return reverse(name) + (f"?{query}" if query else "")
@@ -124,7 +124,7 @@ def scoped_url(context: template.Context, name: str, **parameters: object) -> st
 
 @register.simple_tag(takes_context=True)
 def kind_url(context: template.Context, name: str, **parameters: object) -> str:
-    """Another page's address with the scope and the kind of reviewer in view."""
+    """Like `scoped_url`, and also keeps the selected kind of reviewer."""
     return scoped_url(context, name, kind=context["request"].GET.get("kind"), **parameters)
 
 

@@ -1,4 +1,4 @@
-"""What other pages say of moderation."""
+"""Template tags that show moderation's warnings and actions on other pages."""
 
 from typing import Any
 
@@ -14,7 +14,7 @@ SHOWN = 3
 
 @register.inclusion_tag("reviews/moderation/flags.html", takes_context=True)
 def costly_rules(context: template.Context) -> dict[str, Any]:
-    """For the repositories in view."""
+    """Show moderation's warnings about rules, for the selected repositories."""
     scope, repos = context["scope"], Repository.objects.all()
     found = flags(repos.filter(name=scope.repo) if scope.repo else repos)
     shown = found if len({flag.repo for flag in found}) == 1 else found[:SHOWN]

@@ -16,7 +16,7 @@ def scope_of(scope: Scope, repo: object) -> Scope:
 
 @register.filter
 def maintains(may: Abilities, repo_id: int) -> bool:
-    """For a control in a list that spans repositories."""
+    """Whether the person maintains this repository, for a control in a list of several."""
     return may.maintained is None or repo_id in may.maintained
 
 

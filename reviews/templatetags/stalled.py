@@ -13,7 +13,7 @@ SHOWN = 3
 
 @register.inclusion_tag("reviews/connections/stalled.html", takes_context=True)
 def stalled_sources(context: template.Context) -> dict[str, Any]:
-    """For the repositories in view whose sync fails, or is overdue with nothing to start it."""
+    """Warn if a selected repository's sync fails, or is overdue with no scheduler running."""
     failing, is_overdue = stalled_in(context["scope"].repo)
     return {
         "failing": failing[:SHOWN],

@@ -18,7 +18,9 @@ View = Callable[Concatenate[HttpRequest, P], HttpResponse]
 
 
 def requires(role: Role) -> Callable[[View[P]], View[P]]:
-    """The view then only reaches the repositories in which the person has this role."""
+    """Decorate a view so that it needs this role, and sees only the repositories where the person
+    has it.
+    """
 
     def decorate(view: View[P]) -> View[P]:
         @wraps(view)

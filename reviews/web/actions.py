@@ -22,7 +22,7 @@ def actor_of(request: HttpRequest) -> str:
 
 @contextmanager
 def reporting_errors(request: HttpRequest) -> Iterator[None]:
-    """The next page shows why the action failed."""
+    """Catch a `UserError`, and show it as a message on the next page."""
     try:
         yield
     except UserError as error:
@@ -30,7 +30,7 @@ def reporting_errors(request: HttpRequest) -> Iterator[None]:
 
 
 def back(request: HttpRequest, otherwise: str) -> HttpResponse:
-    """To the page of this site that the form's `next` names."""
+    """Redirect to the form's `next` if that is a path on this site, or else to `otherwise`."""
     wanted = request.POST.get("next", "")
     is_ours = wanted.startswith("/") and url_has_allowed_host_and_scheme(wanted, None)
     return redirect(wanted if is_ours else otherwise)
@@ -42,7 +42,7 @@ def page_address(request: HttpRequest) -> str:
 
 
 def local_address(url: str) -> str:
-    """Without its scheme and host, so that it cannot lead off this site."""
+    """Strip a URL's scheme and host, so that a redirect to it cannot leave this site."""
     path, mark, query = re.sub(r"^\w+://[^/?#]*", "", url).partition("#")[0].partition("?")
     return "/" + path.lstrip("/\\") + mark + query
 

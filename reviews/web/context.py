@@ -24,7 +24,7 @@ _ABOUT_THE_BASE = "suggestions", "policy", "versions"
 
 
 def team_named_in(request: HttpRequest) -> str:
-    """The team that `?team=` narrows a page or a list to. A repository is narrower still."""
+    """The team that `?team=` narrows this page to. Empty if a repository is chosen as well."""
     tab = place_of(_page_of(request))[1]
     is_one_record = bool(request.resolver_match and request.resolver_match.kwargs)
     if request.method not in ("GET", "HEAD") or is_one_record or request.GET.get("repo"):
@@ -33,6 +33,8 @@ def team_named_in(request: HttpRequest) -> str:
 
 
 class _Listed(NamedTuple):
+    """A repository as the selector needs it. There is one row for each of its teams."""
+
     id: int
     name: str
     is_sample: bool
@@ -40,7 +42,10 @@ class _Listed(NamedTuple):
 
 
 def _listed(request: HttpRequest) -> list[_Listed]:
-    """All that the person may read, whatever the page is narrowed to. Read once for a request."""
+    """All the repositories that the person may read, whatever is selected.
+
+    Cached on the request.
+    """
     if _REPOSITORIES not in request.META:
         grant = grant_of(getattr(request, "user", None))
         with current.everything():
@@ -57,17 +62,24 @@ def _listed(request: HttpRequest) -> list[_Listed]:
 
 
 def repositories_of_team(request: HttpRequest, team: str) -> frozenset[int]:
-    """Empty unless the caller may read them all, so that a team's figures are never partial."""
+    """The IDs of a team's repositories.
+
+    It is empty unless the person may read them all, so that a team's figures are never partial.
+    """
     return frozenset(repo.id for repo in _listed(request) if repo.team == team)
 
 
 def repositories_of(request: HttpRequest) -> dict[str, bool]:
-    """Each name, and whether it is the sample's."""
+    """Map the name of each readable repository to whether it is sample data."""
     return {repo.name: repo.is_sample for repo in _listed(request)}
 
 
 class Scope:
-    """The repository or team and the period in view. They live in the URL, and links carry them."""
+    """The repository or team, and the period, that are selected at the top of the page.
+
+    They are stored in the URL, and links pass them on. This is only the person's choice:
+    `reviews.scoping` enforces what they may read.
+    """
 
     # All time is the default, so it needs no parameter.
     periods = (
@@ -107,12 +119,12 @@ class Scope:
 
     @property
     def names(self) -> list[str]:
-        """Of the repository in view or, with none, of those to choose from."""
+        """The selected repository's name or, if none is selected, all the names to choose from."""
         return [self.repo] if self.repo else self.in_view
 
     @property
     def teams(self) -> list[str]:
-        """Those whose repositories the person may all read."""
+        """The teams to offer in the selector: those whose repositories the person may all read."""
         return sorted({repo.team for repo in _listed(self._request) if repo.team}, key=str.casefold)
 
     @property
@@ -171,7 +183,7 @@ class Scope:
 
 @dataclass(frozen=True)
 class Abilities:
-    """Decides which controls are drawn. Views check roles for themselves."""
+    """What the person may do, so that templates can hide controls. Views check roles themselves."""
 
     maintain: bool
     """In the repository in view. With none in view, in any repository."""

@@ -43,6 +43,8 @@ def _lines(text: Any) -> tuple[str, ...]:
 
 
 class Prose(forms.CharField):
+    """A text area that disregards the line endings that browsers add."""
+
     def clean(self, value: Any) -> Any:
         return super().clean(value).replace("\r\n", "\n")
 

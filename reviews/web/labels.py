@@ -1,4 +1,4 @@
-"""What pages call the product's stored words, and the tone that each is shown in."""
+"""The label and colour with which pages show each stored value, such as `false_positive`."""
 
 from django.utils.translation import gettext_lazy as _
 

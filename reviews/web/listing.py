@@ -17,6 +17,8 @@ _SCOPE = "repo", "team", "period"
 
 
 class Chip(NamedTuple):
+    """An active filter, shown above a list as a link that removes it."""
+
     name: str
     value: str
     without: str
@@ -24,7 +26,11 @@ class Chip(NamedTuple):
 
 
 def filter_context(request: HttpRequest, filters: FilterSet, *offered: str) -> dict[str, Any]:
-    """`offered` names the filters of the panel. The others come from links, and are kept."""
+    """The context for the filter panel and its chips.
+
+    `offered` names the filters that the panel shows. Other filters arrive through links, and are
+    kept.
+    """
     given = request.GET
     lists = [name for name in offered if isinstance(filters.filters[name], MultipleChoiceFilter)]
     return {

@@ -30,7 +30,7 @@ _TAGS = nh3.ALLOWED_TAGS - {"img", "area", "map"}
 
 @dataclass
 class Allowance:
-    """What one page may still spend on all its texts together."""
+    """The formatting budget that is left for one page, shared by all the texts on it."""
 
     markdown_steps: int = 5 * MAX_MARKDOWN_STEPS
     highlighting_seconds: float = 0.5
@@ -66,7 +66,7 @@ def highlighted_lines(code: str, path: str) -> list[SafeString]:
 
 
 def highlighted(code: str, path: str, allowance: Allowance) -> list[SafeString] | None:
-    """None when the code is too long, or the page's time runs out."""
+    """Highlight code as lines of HTML. None if it is too long, or the page's time runs out."""
     if len(code) > MAX_HIGHLIGHTED_CHARS or allowance.highlighting_seconds <= 0:
         return None
     lengths = list(map(len, code.split("\n")))

@@ -26,10 +26,12 @@ _MARK = re.compile(r"[\n|!#$%&*+\-:<=>@\[\\\]^_`{}~]")
 
 
 class TooIntricate(Exception):
-    pass
+    """Raised when a text needs more steps to render than its `Meter` allows."""
 
 
 class Meter:
+    """Counts the steps spent on rendering one text, and stops it at a limit."""
+
     def __init__(self, most: int) -> None:
         self.most, self.spent = most, 0
 
@@ -40,6 +42,8 @@ class Meter:
 
 
 class _Tokens(list[Token]):
+    """A list of tokens that charges the meter as it grows."""
+
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
 
@@ -49,6 +53,8 @@ class _Tokens(list[Token]):
 
 
 class _InlineParser(ParserInline):
+    """markdown-it's inline parser, with its work charged to the meter."""
+
     def skipToken(self, state: StateInline) -> None:
         state.env["meter"].spend()
         super().skipToken(state)

@@ -1,3 +1,5 @@
+"""The URLs of the `reviews` app's pages."""
+
 from django.urls import include, path
 
 from reviews.web import overview

@@ -36,7 +36,7 @@ def test_json_keeps_its_intervals_and_adds_those_that_allow_for_requests(api):
 def test_pages_say_how_many_requests_a_figure_rests_on(viewer_client, address):
     decided(1, 29, pull_request=1)
     page = viewer_client.get(address).text
-    assert "0% to 81% · 1 PR or commit<" in page
+    assert '0% to 81% <span class="nowrap">· 1 PR or commit<' in page
     assert "Seldom accepted" not in page
 
 

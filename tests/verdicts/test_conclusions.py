@@ -89,3 +89,12 @@ def test_the_list_of_pull_requests_sums_their_findings(admin_client):
     assert lede(admin_client, "/pulls") == (
         "The pull requests on this page have 2 findings: 1 accepted, 1 with no verdict."
     )
+
+
+def test_spot_checks_open_with_their_purpose_and_then_with_the_newest_result(admin_client):
+    make_finding("Race", reviewer="sage")
+    assert lede(admin_client, "/spot-checks").startswith("In a spot check you read a random sample")
+    admin_client.post("/spot-checks/-/draw", {"reviewer": "sage"})
+    assert lede(admin_client, "/spot-checks") == (
+        "The newest spot check is of sage. Too few answers to conclude anything yet: 0 of 1."
+    )

@@ -1,4 +1,8 @@
-"""Findings on one request tend to fare alike, so they tell less than their number suggests."""
+"""Work out how much a set of findings is worth as a sample.
+
+Findings on one pull request tend to get the same verdict, so they carry less information than the
+same number of independent findings. Intervals are widened to match.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -9,7 +13,7 @@ from reviews.domain.estimates.intervals import Z_95, student
 
 @dataclass(frozen=True)
 class Clusters:
-    """Sums, over requests, of how many findings a rate is taken over and how many it counts."""
+    """Describes how a rate's findings are spread over pull requests, as a few running sums."""
 
     requests: int = 0
     count: int = 0
@@ -22,7 +26,7 @@ class Clusters:
 
     @classmethod
     def of(cls, requests: Iterable[tuple[int, int]]) -> "Clusters":
-        """From the count and the total in each request. One with no total is left out."""
+        """Build from one (count, total) pair for each pull request. A total of 0 is skipped."""
         rows = [(1, c, n, c * c, c * n, n * n) for c, n in requests if n]
         sums: list[Any] = [sum(column) for column in zip(*rows, strict=True)]
         return cls(*sums)
@@ -37,7 +41,7 @@ class Clusters:
 
     @property
     def variance(self) -> float:
-        """Of the rate, judged by how much it differs between requests."""
+        """The variance of the rate, estimated from how much it differs between pull requests."""
         requests = self.effective_requests
         if requests <= 1:
             return 0
@@ -52,7 +56,10 @@ class Clusters:
 
     @property
     def seen_effect(self) -> float | None:
-        """The variance, over that of independent findings. None if they all fared the same."""
+        """How many times larger the variance is than for independent findings.
+
+        None if all the findings got the same verdict.
+        """
         if self.count in (0, self.total):
             return None
         share = self.count / self.total

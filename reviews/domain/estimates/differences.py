@@ -1,4 +1,4 @@
-"""Whether two rates really differ, when both were taken on findings that come in requests."""
+"""Decide whether two rates really differ, allowing for findings being grouped in pull requests."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ ByRequest = Mapping[Any, tuple[int, int]]
 
 @dataclass(frozen=True)
 class Difference:
-    """The first rate less the second."""
+    """The first rate minus the second, with its interval."""
 
     value: float
     low: float
@@ -40,14 +40,19 @@ class Difference:
 
     @property
     def more_requests(self) -> int:
-        """0 if it is clear, or if there are enough to say that any gap is small."""
+        """Estimate how many more pull requests are needed to settle the comparison.
+
+        It is 0 if the gap is already clear, or if there is enough data to say that any gap is
+        small.
+        """
         return 0 if self.is_clear else max(0, self.requests_needed - self.requests)
 
 
 def difference(first: ByRequest, second: ByRequest, comparisons: int = 1) -> Difference | None:
-    """By Newcombe's method for paired rates. None if either has no findings.
+    """Compare two rates by Newcombe's method for paired data. None if either has no findings.
 
-    `comparisons` is how many are made together. All their intervals then hold at once.
+    `comparisons` is the number of pairs that are being compared. The intervals are widened so that
+    all of them hold at once.
     """
     one, other = Clusters.of(first.values()), Clusters.of(second.values())
     if not one.total or not other.total:
@@ -80,7 +85,11 @@ def _margins(clusters: Clusters, z: float) -> tuple[float, float, float]:
 
 
 def _correlation(first: ByRequest, second: ByRequest, share: float, other_share: float) -> float:
-    """An author who heeds one reviewer heeds the other. With few requests, little is assumed."""
+    """Estimate how the two rates move together from one pull request to the next.
+
+    An author who acts on one reviewer tends to act on the other. With few pull requests, little
+    correlation is assumed.
+    """
     one = {key: count - share * total for key, (count, total) in first.items() if total}
     other = {key: count - other_share * total for key, (count, total) in second.items() if total}
     shared = one.keys() & other.keys()

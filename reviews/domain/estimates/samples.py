@@ -26,7 +26,7 @@ class Population(NamedTuple):
 
 
 class Said(NamedTuple):
-    """One finding of the sample."""
+    """The person's answer about one finding of the sample: yes, no or unknown."""
 
     outcome: str
     """At the draw."""
@@ -55,6 +55,8 @@ class Estimate:
 
 
 class _Stratum(NamedTuple):
+    """Findings that had similar verdicts at the draw, with the answers sampled from them."""
+
     findings: int
     yes: float
     no: float
@@ -113,7 +115,10 @@ def _likeness(clusters: Clusters) -> float:
 
 
 def _interval(parts: Sequence[_Stratum], pooled: float, independent: float) -> tuple[float, float]:
-    """A skipped finding may be unlike the rest, so each end counts it the way that widens."""
+    """Give the 95% interval.
+
+    Skipped findings count as no at its low end, and yes at its high end.
+    """
     opposite = [part._replace(yes=part.no, no=part.yes) for part in parts]
     return _low_end(parts, pooled, independent), 1 - _low_end(opposite, 1 - pooled, independent)
 

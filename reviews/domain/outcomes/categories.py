@@ -34,6 +34,8 @@ def _term(entry: str) -> str:
 
 
 class _Vocabulary:
+    """The words of `lexicon`, prepared for looking them up in a finding's text."""
+
     def __init__(self) -> None:
         self.terms = terms = {
             _term(entry): (category, weight)

@@ -1,4 +1,4 @@
-"""Tell a command to the pull-request bot from a reply."""
+"""Recognise a command to the pull-request bot, so that it is not mistaken for a reply."""
 
 import re
 from typing import NamedTuple
@@ -9,13 +9,15 @@ _QUOTE = re.compile(r"(?:\s*+>[^\n]*+)*+")
 
 
 class Command(NamedTuple):
+    """A `/ocr WORD text` command that someone posted in a comment."""
+
     word: str
     """In lower case. Empty for `/ocr` alone."""
     text: str
 
 
 def command_in(body: str) -> Command | None:
-    """A command starts its comment, so one that is only mentioned or quoted is not obeyed."""
+    """Return the command that starts this comment. A mentioned or quoted one does not count."""
     start = quote.end() if (quote := _QUOTE.match(body)) else 0
     found = _COMMAND.match(body, start)
     return Command((found[1] or "").lower(), body[found.end() :].strip()) if found else None

@@ -1,4 +1,7 @@
-"""What a comment says, apart from where: comments with one gist are repeats."""
+"""Compute a comment's gist: a key that is equal for comments that make the same point.
+
+It is stored with each finding, so that SQL can count how often a reviewer repeats itself.
+"""
 
 import re
 
@@ -11,6 +14,7 @@ _SENTENCE_END = re.compile(r"[.!?。！？](?:(?<![.!?])|\s|$)")
 
 
 def gist_of(message: str, rule: str = "") -> str:
+    """Hash the rule if there is one, or else the first sentence without its names and numbers."""
     if rule:
         return short_id(rule)
     opening = _SENTENCE_END.split(title_of(message), maxsplit=1)[0].casefold()

@@ -1,4 +1,4 @@
-"""Choose the replies, and the sentences of them, that say why a thread ended as it did."""
+"""Choose which replies and sentences to quote as the reason why a thread ended as it did."""
 
 import re
 from collections.abc import Iterable
@@ -32,6 +32,8 @@ _POINTER = re.compile(r"https?://\S++|@[\w-]++|\b[0-9a-f]{7,40}\b")
 
 
 class Worth(IntEnum):
+    """How useful a reply is as a quoted reason, from least to most."""
+
     BARE = 0
     """A verdict, a courtesy or a question."""
     STATES = 1
@@ -92,5 +94,5 @@ def reason_beside(thread: "Thread", reply: CommentRecord, is_refusal: bool) -> C
     place = thread.replies.index(reply)
     later = (one for one in thread.replies[place + 1 :] if one.author == reply.author)
     near = *reversed(thread.replies[:place]), *later
-    # What the reviewer says speaks for the change, so it is never why that was refused.
+    # The reviewer argues for the change, so its words are never the reason for a refusal.
     return _best((one for one in near if not (is_refusal and thread.is_own(one))), Worth.STATES)

@@ -1,4 +1,4 @@
-"""Words that point to a category, under their weights. `a_b` is two words in a row."""
+"""The words that suggest each category, grouped by weight. `a_b` means two words in a row."""
 
 from reviews.domain.findings.taxonomy import Category
 

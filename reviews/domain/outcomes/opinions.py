@@ -1,8 +1,9 @@
-"""When a model's opinion counts as evidence.
+"""Decide when the judge's opinion counts as evidence.
 
-The judge speaks only where the readers are unsure, so its opinion holds only for the evidence that
-it was given on. Its key names that evidence. When anything is added, changed or merged in, the
-opinion stops standing at once, and so can never outweigh what a person says later.
+The judge is asked only when the built-in readers are unsure, so its opinion is valid only for the
+evidence that existed then. The opinion's key contains a hash of that evidence. As soon as any
+evidence is added, changed or merged in, the key no longer matches and the opinion stops counting.
+It can therefore never override what a person says later.
 """
 
 from collections.abc import Iterable, Sequence
@@ -15,6 +16,8 @@ KEY = "judge:"
 
 
 class Attributed(Weighable, Protocol):
+    """Evidence that also says who gave it."""
+
     @property
     def actor(self) -> str: ...
     @property
@@ -29,7 +32,7 @@ def is_by_a_model(evidence: Attributed) -> bool:
 
 
 def footing(standing: Iterable[E]) -> list[E]:
-    """The evidence that the judge builds on: neither its own, nor a manual verdict."""
+    """The evidence that an opinion depends on: all but the judge's own and manual verdicts."""
     return [e for e in standing if e.basis != Basis.MANUAL and not e.key.startswith(KEY)]
 
 

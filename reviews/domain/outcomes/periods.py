@@ -13,6 +13,8 @@ FEWEST_POINTS, MOST_POINTS = 3, 26
 
 
 class Period(StrEnum):
+    """The choices of the period selector, such as the last 30 days."""
+
     WEEK = "7d"
     MONTH = "30d"
     QUARTER = "90d"

@@ -1,4 +1,8 @@
-"""Rates and their intervals. docs/verdicts.md defines each."""
+"""Rates, their intervals, and the counts that they are computed from.
+
+docs/verdicts.md defines each rate. In this code, a "request" is a pull request or, for a finding
+outside one, the reviewed commit or run.
+"""
 
 from collections.abc import Iterable
 from dataclasses import dataclass, field
@@ -29,6 +33,8 @@ RATES = {
 
 @dataclass(frozen=True)
 class Rate:
+    """A share of findings, such as 42 accepted of 63, with its confidence intervals."""
+
     count: int
     total: int
     clusters: Clusters | None = field(default=None, compare=False, repr=False)
@@ -36,7 +42,7 @@ class Rate:
 
     @classmethod
     def over(cls, requests: Iterable[tuple[int, int]]) -> "Rate":
-        """From the count and the total in each request."""
+        """Build a rate from one (count, total) pair for each pull request."""
         clusters = Clusters.of(requests)
         return cls(clusters.count, clusters.total, clusters)
 
@@ -53,7 +59,10 @@ class Rate:
 
     @property
     def interval(self) -> tuple[float, float] | None:
-        """Takes each finding as independent. Pages show `clustered_interval`."""
+        """The 95% interval if findings were independent.
+
+        Pages show `clustered_interval` instead.
+        """
         return self.wilson(Z_95) if self.total else None
 
     def wilson(self, z: float) -> tuple[float, float]:
@@ -61,14 +70,14 @@ class Rate:
 
     @property
     def requests(self) -> int | None:
-        """How many pull requests or commits it rests on, if that is known or can be estimated."""
+        """How many pull requests or commits the findings are on. It may be estimated or unknown."""
         if not self.clusters or not self.total:
             return None
         return max(1, round(self.clusters.requests * self.total / self.clusters.total))
 
     @property
     def is_estimated(self) -> bool:
-        """Whether what is said of its requests was taken from other findings than just its own."""
+        """Whether `requests` was estimated from a sample of the findings, or from other groups."""
         if not self.clusters or not self.total:
             return False
         return self.clusters.is_borrowed or self.clusters.total != self.total
@@ -82,13 +91,16 @@ class Rate:
 
     @property
     def clustered_interval(self) -> tuple[float, float] | None:
-        """The 95% interval that allows for findings on one request faring alike."""
+        """The 95% interval, widened because findings on one pull request get similar verdicts."""
         if not self.total:
             return None
         return wilson(self.count / self.total * self.effective_total, self.effective_total)
 
     def is_clearly_above(self, other: "Rate") -> bool:
-        """By Newcombe's method, for rates that were taken on different requests."""
+        """Whether this rate exceeds the other by more than chance explains.
+
+        It uses Newcombe's method, and assumes that the rates come from different pull requests.
+        """
         mine, theirs = self.clustered_interval, other.clustered_interval
         if not mine or not theirs or self.is_small or other.is_small:
             return False
@@ -98,7 +110,7 @@ class Rate:
 
 @dataclass
 class Tally:
-    """The findings of one group, by outcome and by the basis that decided it."""
+    """Counts one group's findings by verdict and by kind of evidence, and gives its rates."""
 
     key: Any = None
     outcomes: dict[str, int] = field(default_factory=lambda: dict.fromkeys(Outcome, 0))
@@ -159,7 +171,11 @@ class Tally:
 
     @property
     def is_one_sided(self) -> bool:
-        """Reviewers' marks can only say yes. Code evidence is what says no to the silent rest."""
+        """Whether the group gets the badge "Only the bot's own marks".
+
+        A bot's mark can only say "accepted". Without code evidence, nothing shows which comments
+        were ignored, so acceptance is too high.
+        """
         return bool(self.bases[Basis.REVIEWER_MARK]) and not self.bases[Basis.CODE]
 
     @property
@@ -182,7 +198,7 @@ class Tally:
         return row | {"by_basis": self.bases, "one_sided": self.is_one_sided}
 
     def requests_as_json(self) -> dict[str, Any]:
-        """The requests that each rate rests on, and the interval that allows for them."""
+        """The number of pull requests behind each rate, and the interval that allows for them."""
         row: dict[str, Any] = {"requests": self.coverage.requests or 0}
         for attribute, name in RATES.items():
             rate = getattr(self, attribute)

@@ -1,6 +1,7 @@
-"""The versions of the readers that infer verdicts, as evidence names them.
+"""The version of each reader that infers verdicts. Evidence records which version produced it.
 
-Raise one whenever its answers may change. What is stored is then read again after the upgrade.
+Raise a version whenever that reader's answers may change. Stored history is then read again after
+the upgrade.
 """
 
 REPLIES = "replies/2"

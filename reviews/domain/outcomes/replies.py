@@ -53,6 +53,8 @@ _DECORATION = re.compile(r"[^\w\s+'@👍👎🙆👌-]|_")
 
 @dataclass(frozen=True)
 class Reading:
+    """What one reply says about a finding: a verdict, and the sentence that states it."""
+
     outcome: Outcome
     sentence: str
     is_firm: bool = True
@@ -66,6 +68,8 @@ class Reading:
 
 @dataclass(frozen=True)
 class Clause:
+    """Part of a sentence, normalised so that the patterns in `cues` can be matched against it."""
+
     text: str
     """As the cues see it."""
     sentence: str
@@ -81,6 +85,8 @@ class Clause:
 
 @dataclass(frozen=True)
 class Reply:
+    """The text of one reply, split into sentences and clauses."""
+
     said: str
     """Its text without quotations and blocks of code."""
     sentences: list[str]
@@ -112,7 +118,7 @@ class Reply:
         return reading and self.with_its_explanation(reading)
 
     def with_its_explanation(self, reading: Reading) -> Reading:
-        """A bare "False positive." says no, and the next sentence says why."""
+        """Add the sentence that gives the reason to a bare verdict such as "False positive"."""
         if reading.outcome == Outcome.ACCEPTED or len(reading.sentence) > BARE_CHARS:
             return reading
         following = self.sentences[self.sentences.index(reading.sentence) + 1 :]
@@ -179,7 +185,10 @@ def _decision(clauses: list[Clause], firm: list[Reading | None]) -> Reading | No
 
 
 def _is_hollow(act: Clause, clauses: list[Clause], is_refused: bool) -> bool:
-    """The word "resolved" may be about the thread, so a reason after it may be a refusal."""
+    """Whether a word such as "resolved" may refer to the thread, and not to a fix.
+
+    A reason that follows it may then be a refusal.
+    """
     if not cues.HOLLOW.search(act.text):
         return False
     if is_refused or not act.text.startswith(("resolved", "addressed")):
@@ -205,7 +214,7 @@ def _after_refusal(decided: Reading | None, refusal: Reading, clause: Clause) ->
 
 
 def _gives_in(decided: Reading, act: Clause, turned: bool, index: int) -> bool:
-    """Whoever argues and then makes the change has still acted on the finding."""
+    """Whether the reply argues and then makes the change anyway, which counts as acceptance."""
     if decided.outcome == Outcome.ACCEPTED:
         return False
     if cues.CONCEDES.search(act.text):

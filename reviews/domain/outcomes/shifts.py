@@ -1,6 +1,6 @@
-"""Find where verdicts begin to rest on another kind of evidence.
+"""Find where the mix of evidence changes over time, so that the trend chart can mark it.
 
-Each kind has its own bias, so a rate can move there although no reviewer has changed.
+Each kind of evidence has its own bias, so a rate can move there although no reviewer has changed.
 """
 
 from collections.abc import Iterator, Sequence
@@ -14,6 +14,8 @@ LEAST_SHIFT = 0.3
 
 
 class Shift(NamedTuple):
+    """A change in one kind of evidence's share of the verdicts."""
+
     basis: Basis
     """The one whose share grew most."""
     before: float
@@ -33,7 +35,10 @@ def shift_between(earlier: Tally, later: Tally) -> Shift | None:
 
 
 def shifts(periods: Sequence[Tally]) -> Iterator[tuple[int, Shift]]:
-    """Each period that differs from all those since the last shift, so a slow drift shows too."""
+    """Yield each period in which the mix of evidence shifted, with its index.
+
+    A period is compared with all periods since the last shift, so that a slow drift shows too.
+    """
     settled = Tally()
     for index, period in enumerate(periods):
         if shift := shift_between(settled, period):

@@ -1,4 +1,4 @@
-"""The evidence that a review thread holds."""
+"""Turn a review thread's replies, reactions and "addressed" marks into evidence."""
 
 import re
 from collections.abc import Iterator, Mapping, Sequence
@@ -30,6 +30,8 @@ _ASKS = re.compile(r"[?？吗呢]|为什么|为啥")
 
 @dataclass(frozen=True)
 class Thread:
+    """A review comment together with its replies."""
+
     first: CommentRecord
     replies: Sequence[CommentRecord]
     """In order, with their bodies cleared of markup."""
@@ -54,7 +56,10 @@ def thread_in_key(key: str) -> str:
 
 
 def proofs(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> list[Proof]:
-    """`opinions` has the model and the outcome for replies that a judge has read."""
+    """Give all the evidence in a thread.
+
+    `opinions` has the model's name and its verdict for each reply that a judge has read.
+    """
     thread = replace(thread, replies=[one for one in thread.replies if not command_in(one.body)])
     return [*_marks(thread), *_thumbs(thread), *_statements(thread, opinions)]
 
@@ -79,7 +84,10 @@ def _marks(thread: Thread) -> Iterator[Proof]:
 
 
 def _thumbs(thread: Thread) -> Iterator[Proof]:
-    """A thumb is dated with its comment, so any reply that can be read outweighs it."""
+    """Give the evidence from thumbs up and down.
+
+    A reaction takes its comment's date, so any reply that gives a verdict is later and wins.
+    """
     up, down = thread.first.thumbs_up or 0, thread.first.thumbs_down or 0
     if up != down:
         outcome = Outcome.ACCEPTED if up > down else Outcome.FALSE_POSITIVE

@@ -8,6 +8,8 @@ from typing import Protocol, TypeVar
 
 
 class Outcome(StrEnum):
+    """A finding's verdict. Pages call it "verdict", and the API calls it `outcome`."""
+
     ACCEPTED = "accepted"
     FALSE_POSITIVE = "false_positive"
     WONT_FIX = "wont_fix"
@@ -21,13 +23,13 @@ MODEL = "model:"
 
 
 def outcome_of(word: str) -> Outcome | None:
-    """Also as people type it: `False-positive`, `won't fix`."""
+    """Parse a verdict, also as people type it (`False-positive`, `won't fix`). None if unknown."""
     letters = "".join(filter(str.isalpha, word.lower()))
     return next((outcome for outcome in Outcome if outcome.replace("_", "") == letters), None)
 
 
 class Basis(StrEnum):
-    """Strongest first."""
+    """The kind of evidence behind a verdict, listed from strongest to weakest."""
 
     MANUAL = "manual"
     STATEMENT = "statement"
@@ -37,7 +39,10 @@ class Basis(StrEnum):
 
 @dataclass(frozen=True)
 class Proof:
-    """A piece of evidence. Its key names the event, and starts with the kind, as `reply:` does."""
+    """One piece of evidence, before it is stored as an `Evidence` row.
+
+    The key identifies the event, and starts with its kind, such as `reply:`.
+    """
 
     key: str
     basis: Basis
@@ -54,6 +59,8 @@ class Proof:
 
 
 class Weighable(Protocol):
+    """The fields needed to rank evidence. Both `Proof` and the stored `Evidence` have them."""
+
     @property
     def basis(self) -> str: ...
     @property
@@ -66,8 +73,8 @@ class Weighable(Protocol):
 
 E = TypeVar("E", bound=Weighable)
 
-# A reply that cannot be read is a statement with the outcome `open`. It may well be a rejection,
-# so it silences code evidence; it says too little to outweigh anything else.
+# A reply that the reader cannot interpret is a statement with the outcome `open`. It may well be a
+# refusal, so it ranks above code evidence, but below everything else.
 _UNREAD_REPLY = 2
 _STRENGTH: dict[str, int] = {
     Basis.CODE: 1,
@@ -82,7 +89,10 @@ def is_unread_reply(evidence: Weighable) -> bool:
 
 
 def deciding(standing: Iterable[E]) -> E | None:
-    """The strongest basis wins, then the latest event. The key breaks ties, never arrival order."""
+    """Pick the evidence that sets the verdict: the strongest kind, and then the latest event.
+
+    The key breaks ties, so the result never depends on the order of import.
+    """
 
     def weight(evidence: E) -> tuple[int, datetime, str]:
         strength = _UNREAD_REPLY if is_unread_reply(evidence) else _STRENGTH[evidence.basis]

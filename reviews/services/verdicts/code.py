@@ -80,7 +80,10 @@ def weigh_code(repo: Repository, progress: Progress) -> None:
 
 
 def _queue_for_this_reader(repo: Repository, progress: Progress) -> None:
-    """Once for each version of the reader. Old evidence stands until the code is compared again."""
+    """Queue the findings to be compared again, once for each version of the code reader.
+
+    Their old evidence applies until it is replaced.
+    """
 
     def queue(ids: list[str]) -> None:
         for some in chunks(ids):
@@ -109,7 +112,7 @@ def _compared(commit: str) -> str:
 
 
 def compared_commits(code: Evidence) -> tuple[str, str] | None:
-    """The reviewed commit and the merged one, with which code evidence's reason ends."""
+    """Read the reviewed commit and the merged commit from the end of code evidence's reason."""
     found = re.search(r"\(([0-9a-f]{7}) → ([0-9a-f]{7})\)", code.reason)
     return (found[1], found[2]) if found else None
 
@@ -126,14 +129,14 @@ def _waiting(repo: Repository) -> Any:
 
 
 def _state(repo: Repository) -> str:
-    """While this stays the same, nothing that waits can have been merged."""
+    """A fingerprint of the repository. While it is unchanged, nothing new can have been merged."""
     waiting = _waiting(repo).aggregate(Count("id"), Max("id"), Max("commit"))
     merged = repo.requests.filter(state="merged").count()
     return digest(repo.cursors["default_tip"], CODE, merged, settings.CODE_WAIT_DAYS, waiting)
 
 
 def _fetched(repo: Repository, clone: Path, commit: str) -> str:
-    """Forges keep the commits that a force-push replaced, and give them out by SHA."""
+    """Try to fetch a commit that a force-push replaced. Forges still serve those by SHA."""
     if len(commit) >= 40:
         with suppress(GitError):
             fetch(clone, remote_of(repo), [f"{commit}:refs/reviewed/{commit}"])

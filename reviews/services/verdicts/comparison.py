@@ -31,7 +31,11 @@ class _Objects(NamedTuple):
 
 
 class Comparison:
-    """One reviewed commit beside one landing, read with a fixed number of git processes."""
+    """Gives code evidence for the findings of one reviewed commit, by comparing it with the merge.
+
+    It loads the files from git in bulk, so the number of git processes does not grow with the
+    number of findings. Call `judge` for each finding.
+    """
 
     def __init__(self, clone: Path, commit: str, landing: Landing, paths: Iterable[str]) -> None:
         """`commit` is empty when a force-push has taken it away."""
@@ -74,6 +78,7 @@ class Comparison:
         return names.reviewed in self.texts and names.merged in self.texts
 
     def judge(self, finding: Finding, comment: CommentRecord | None) -> Judgement | None:
+        """Decide whether the later edits answer this finding. None if git gives no evidence."""
         prose = f"{finding.message}\n\n{finding.suggestion}"
         ask = read_ask(prose, finding.replacement, finding.details)
         if not finding.path:
@@ -153,7 +158,10 @@ def _flagged(finding: Finding, comment: CommentRecord | None, change: FileChange
 def _from_hunk(
     ask: Ask, finding: Finding, comment: CommentRecord, after: str, base_after: str
 ) -> Judgement | None:
-    """The lines that the comment quotes stand in for the file. They end at its last line."""
+    """Compare with the diff hunk that the comment quotes, when the reviewed commit is gone.
+
+    The hunk ends at the comment's last line.
+    """
     lines, from_base = hunk_sides(comment.diff_hunk.removesuffix("\n"))
     count = min(len(lines), (finding.line_end or 0) - (finding.line_start or 0) + 1)
     if not essence("".join(lines[-count:])):

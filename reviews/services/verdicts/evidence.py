@@ -1,4 +1,4 @@
-"""Append evidence, and keep each finding's verdict level with it."""
+"""Store evidence, and update each finding's verdict to match it."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Mapping, Sequence
@@ -27,9 +27,10 @@ _UNFOLDED = Folding()
 def record(
     proofs: Mapping[str, Sequence[Proof]], replacing: tuple[str, ...] = (), retracted_by: str = ""
 ) -> None:
-    """Add what is new or different about each of these findings.
+    """Store the evidence that is new or changed for these findings, and update their verdicts.
 
-    Standing evidence whose key starts with one of `replacing` is retracted unless given again.
+    Existing evidence whose key starts with one of `replacing` is retracted, unless it is given
+    again.
     """
     for ids in chunks(proofs):
         standing = standing_evidence(ids)
@@ -89,7 +90,10 @@ def settle(finding_ids: Iterable[str]) -> None:
 
 
 def settle_moderated(finding_ids: Iterable[str]) -> None:
-    """Call this when findings have been written anew, which forgets that they were folded."""
+    """Restore the held-back state of findings that moderation folded.
+
+    Call this after rewriting findings, which loses that state.
+    """
     settle(moderated_among(finding_ids))
 
 

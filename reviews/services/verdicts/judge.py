@@ -34,7 +34,7 @@ def ask_judge(repo: Repository, progress: Progress) -> None:
 
 
 def _setup() -> str:
-    """When this changes, what the judge has said is no longer what it would say."""
+    """A hash of the judge's model, mode and prompts. A change has findings asked about again."""
     prompts = questions.ABOUT_A_THREAD, questions.ABOUT_A_DIFF, questions.ABOUT_A_CATEGORY
     texts = (prompt.text for prompt in prompts)
     return digest(settings.JUDGE_MODEL, settings.JUDGE_TRIAL, questions.READER, *texts)

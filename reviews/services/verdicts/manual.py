@@ -1,4 +1,4 @@
-"""What a maintainer decides, and how it is taken back."""
+"""Record and undo the verdicts and categories that maintainers set."""
 
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import dataclass, field
@@ -27,7 +27,7 @@ KEY = "manual:"
 
 @dataclass
 class Ruling:
-    """What came of giving some findings a verdict."""
+    """The result of a manual verdict: which findings were changed, and which had a conflict."""
 
     key: str
     """What `undo` takes."""
@@ -47,7 +47,7 @@ class Categorised(NamedTuple):
 
 
 def set_verdict(findings: Sequence[Finding], outcome: Outcome, actor: str, reason: str = "") -> str:
-    """Returns the key that `undo` takes. Safe to call twice."""
+    """Give findings a manual verdict, and return the key that `undo` takes. Safe to call twice."""
     return rule(findings, outcome, actor, reason).key
 
 
@@ -92,7 +92,7 @@ def rule(
 
 @transaction.atomic
 def undo(findings: Sequence[Finding], actor: str, key: str = KEY) -> list[Finding]:
-    """Retract one manual verdict, or by default all of them. What stood before stands again.
+    """Retract one manual verdict, or by default all of them, so that the earlier evidence decides.
 
     Returns the findings that had such a verdict.
     """
@@ -116,9 +116,9 @@ def set_category(findings: Sequence[Finding], category: Category, actor: str) ->
 def correct_category(
     finding: Finding, category: Category, actor: str, seen: str = ""
 ) -> tuple[Categorised, bool]:
-    """Returns what the finding had, and whether it has this category now.
+    """Set a category from a page. Returns the previous state, and whether the category is now set.
 
-    It is left alone if someone has corrected it to another since the person was shown `seen`.
+    Nothing changes if someone else has corrected it since this person was shown `seen`.
     """
     before = _locked_category(finding)
     if seen and before.category_manual not in ("", seen, category):
@@ -151,7 +151,7 @@ def _categorise(findings: Sequence[Finding], state: Categorised, actor: str, act
 
 
 def _repositories(findings: Iterable[Finding]) -> list[Repository]:
-    """Always in one order, so that two writers cannot each hold a lock that the other needs."""
+    """The findings' repositories in a fixed order, so that locking them cannot deadlock."""
     return sorted({finding.repo for finding in findings}, key=lambda repo: repo.pk)
 
 

@@ -20,6 +20,8 @@ from reviews.services.clones import remote_of
 
 @dataclass(frozen=True)
 class Landing:
+    """Where and when a reviewed change was merged."""
+
     end: str
     """The commit that shows the code as it was accepted."""
     at: datetime
@@ -28,12 +30,17 @@ class Landing:
 
 
 class Merges:
+    """Finds the `Landing` of a pull request or a commit in one repository's clone."""
+
     def __init__(self, repo: Repository, clone: Path, tip: str) -> None:
         self.repo, self.clone, self.tip = repo, clone, tip
 
     @cached_property
     def _mainline(self) -> list[tuple[int, str]]:
-        """A commit dated in the future shows no passing of time, so it takes its parent's."""
+        """The default branch's commits and times.
+
+        A commit dated in the future takes its parent's.
+        """
         misdated = set(self.repo.misdated.values_list("sha", flat=True))
         latest = (timezone.now() + CLOCK_SKEW).timestamp()
         line: list[tuple[int, str]] = []
@@ -59,7 +66,11 @@ class Merges:
         return datetime.fromtimestamp(self._mainline[position][0], UTC)
 
     def after_the_wait(self, commit: str, found_at: datetime) -> Landing | None:
-        """The first commit past the wait, so that the answer never depends on when we look."""
+        """Find the commit to compare with, for a finding outside any pull request.
+
+        It is the first commit after the waiting period, so the answer does not depend on when a
+        sync runs.
+        """
         if found_at == UNDATED and (landed := self._landed_at(commit)) is not None:
             found_at = self._time(landed)
         due = (found_at + timedelta(days=settings.CODE_WAIT_DAYS)).timestamp()

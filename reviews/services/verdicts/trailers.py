@@ -13,7 +13,11 @@ from reviews.services.verdicts import evidence
 
 
 def read_verdict_trailers(repo: Repository, progress: Progress) -> None:
-    """A commit may arrive before its finding, so all are read each time. They are few."""
+    """Record the verdict in every `Review-Verdict` trailer of the repository.
+
+    All are read at each sync, because a commit may arrive before its finding. There are few of
+    them.
+    """
     stated: dict[str, list[Proof]] = defaultdict(list)
     for commit in repo.commits.filter(states_verdict=True).order_by("id"):
         for id, outcome, reason in stated_verdicts(commit.trailers):

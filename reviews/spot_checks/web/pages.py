@@ -56,7 +56,10 @@ def index(request: HttpRequest) -> HttpResponse:
 @requires(Role.MAINTAINER)
 @require_POST
 def draw(request: HttpRequest) -> HttpResponse:
-    """The address has the repository, team and period in view, and the form has the rest."""
+    """Start a check.
+
+    The URL gives the repository, team and period, and the form gives the subject.
+    """
     asked = {name: request.POST.get(name, "") for name in ("reviewer", "category", "kind")}
     repo, team = scoped_repository(request), request.GET.get("team")
     among = [repo.pk] if repo else repositories_of_team(request, team) if team else None
@@ -134,7 +137,7 @@ def pick_or_404(pk: int, number: int) -> SpotPick:
 @never_cache
 @require_safe
 def question(request: HttpRequest, pk: int, number: int) -> HttpResponse:
-    """Nothing that a reader or the reviewer has concluded may reach this page."""
+    """Show one finding to answer. No automatic verdict or bot's mark may appear on this page."""
     pick = pick_or_404(pk, number)
     finding, sample, thread = pick.finding, pick.spot_check.sample, thread_of(pick.finding)
     context = _about(request, pick.spot_check) | {

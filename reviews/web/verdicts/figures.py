@@ -1,4 +1,4 @@
-"""Dress tallies for pages: each number with the link to its findings."""
+"""Prepare rates for templates, giving each number a link to the findings behind it."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,6 +21,8 @@ _WORDS = "category", "severity", "kind", "placement"
 
 @dataclass(frozen=True)
 class Figure:
+    """A rate, with links to the findings in its count and in its total."""
+
     rate: Rate
     count_url: str
     total_url: str
@@ -111,7 +113,10 @@ class Group:
 
 
 def groups(selection: Selection, by: str, clustered: bool = True) -> list[Group]:
-    """Without `clustered`, which reads findings, intervals take them as independent."""
+    """The rows of a table of rates.
+
+    `clustered=False` saves a query, and its intervals then treat findings as independent.
+    """
     tallies = selection.tallies(by)
     if clustered:
         selection.clustered(tallies, by)
@@ -122,9 +127,10 @@ def groups(selection: Selection, by: str, clustered: bool = True) -> list[Group]
 def trend(
     weeks: Sequence[Group], marks: Sequence[tuple[date, str]] = (), starts: Sequence[date] = ()
 ) -> dict[str, Any]:
-    """A week with no verdict has no point, never a zero. One with few is drawn faintly.
+    """Build the data for the chart of rates over time.
 
-    For longer periods than weeks, `starts` has their first days, which are the groups' keys.
+    A week with no verdicts gets no point, and one with few is drawn faintly. For periods longer
+    than a week, `starts` has their first days, which are also the groups' keys.
     """
     by_week = {group.tally.key: group.tally for group in weeks}
     labels = list(starts) or recent_weeks(list(by_week))

@@ -1,4 +1,4 @@
-"""The verdicts that a person gave lately, so that Undo can take back those of the page in view."""
+"""Remember a person's recent verdicts in their session, so that Undo can take back the last one."""
 
 from typing import NamedTuple
 from urllib.parse import parse_qsl, urlencode
@@ -13,6 +13,8 @@ _SESSION_KEY = "verdicts"
 
 
 class Step(NamedTuple):
+    """One verdict that a person gave, to one finding or several."""
+
     key: str
     ids: list[str]
     place: str = ""
@@ -26,7 +28,7 @@ def remember(request: HttpRequest, key: str, ids: list[str], address: str) -> No
 
 
 def forget(request: HttpRequest, key: str, ids: list[str]) -> None:
-    """A step stays for those of its findings that are not named."""
+    """Remove these findings from the step with this key. The step stays if it has others."""
     steps = (
         step._replace(ids=[one for one in step.ids if step.key != key or one not in ids])
         for step in _steps(request)
@@ -35,13 +37,13 @@ def forget(request: HttpRequest, key: str, ids: list[str]) -> None:
 
 
 def latest(request: HttpRequest, address: str = "") -> Step | None:
-    """The last one on this page or, with no address, anywhere."""
+    """The person's last verdict on the page with this URL or, with no URL, on any page."""
     steps = [step for step in _steps(request) if not address or step.place == _place(address)]
     return steps[-1] if steps else None
 
 
 def queue_before(request: HttpRequest) -> str:
-    """The triage queue that led to this page, if one did. Back leads there, and so does Undo."""
+    """The URL of the Triage page that linked to this page, or an empty string."""
     address = local_address(request.headers.get("Referer", ""))
     return address if address.partition("?")[0] == reverse("triage") else ""
 
@@ -51,6 +53,6 @@ def _steps(request: HttpRequest) -> list[Step]:
 
 
 def _place(address: str) -> str:
-    """The same for every way of writing one page's address."""
+    """Normalise a page's URL, so that the order of its parameters does not matter."""
     path, _, query = address.partition("?")
     return f"{path}?{urlencode(sorted(set(parse_qsl(query)) - {('page', '1')}))}"

@@ -46,6 +46,8 @@ def tallies_of(
 
 
 class Trend:
+    """The Overview's rates over time, as a chart and as the rows of its table."""
+
     def __init__(
         self, selection: Selection, weeks: Mapping[date, Tally], clustering: Clustering
     ) -> None:

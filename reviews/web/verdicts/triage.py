@@ -31,7 +31,7 @@ MAX_CHOSEN = 500
 @never_cache
 @require_safe
 def queue(request: HttpRequest) -> HttpResponse:
-    """A maintainer's queue has only what they can decide, so that no key press is refused."""
+    """Show the open findings. A maintainer sees only those that they may decide."""
     may, in_view = Scope(request).abilities, current.visible()
     theirs = common(in_view, may.maintained) if may.maintain else in_view
     with current.limited_to(theirs):
@@ -64,6 +64,7 @@ def _chosen(ids: list[str]) -> list[Finding]:
 @requires(Role.MAINTAINER)
 @require_POST
 def decide(request: HttpRequest) -> HttpResponse:
+    """Set a verdict or a category for the posted findings, and return to the form's page."""
     with reporting_errors(request):
         findings = _chosen(request.POST.getlist("id"))
         if outcome := outcome_of(request.POST.get("outcome", "")):
@@ -75,7 +76,10 @@ def decide(request: HttpRequest) -> HttpResponse:
 
 
 def _give_verdict(request: HttpRequest, findings: list[Finding], outcome: Outcome) -> None:
-    """A page lists the verdicts that it showed in `seen`. A script that does not just overrules."""
+    """Record the verdict, and offer Undo, or Overrule if someone else got there first.
+
+    A page sends the verdicts that it showed as `seen`. A script that omits `seen` always overrules.
+    """
     reason, seen = request.POST.get("reason", ""), request.POST.getlist("seen") or None
     place = request.POST.get("queue") or request.POST.get("next", reverse("triage"))
     ruling = manual.rule(findings, outcome, actor_of(request), reason, seen)
@@ -100,7 +104,7 @@ def _give_verdict(request: HttpRequest, findings: list[Finding], outcome: Outcom
 @requires(Role.MAINTAINER)
 @require_POST
 def undo(request: HttpRequest) -> HttpResponse:
-    """The verdict that the form names, or else this person's latest on the form's page."""
+    """Take back the verdict that the form names, or else this person's latest on that page."""
     key, ids = request.POST.get("key", ""), request.POST.getlist("id")
     if not key and (step := steps.latest(request, request.POST.get("next", ""))):
         key, ids = step.key, step.ids

@@ -1,3 +1,5 @@
+"""The URLs of Triage, Rates and the verdict forms."""
+
 from django.urls import path
 
 from reviews.web.verdicts import categories, rates, triage

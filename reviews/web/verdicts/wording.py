@@ -44,7 +44,7 @@ def clashed(outcome: str, clashes: Mapping[Finding, Evidence]) -> str:
 
 
 def undone(findings: Sequence[Finding]) -> str:
-    """The findings are as they stand after the undo, which may leave other evidence to decide."""
+    """Say what an undo did. Pass freshly loaded findings, because other evidence may now decide."""
     states = (
         f"{label_of(f.outcome)} ({label_of(f.basis)})" if f.basis else label_of(f.outcome)
         for f in findings

@@ -1,4 +1,9 @@
-"""Whether the edits that came after a review did what a comment asked for."""
+"""The code reader, which decides whether later edits did what a review comment asked for.
+
+Start with `FileChange` here, and then read `reading`, which holds the rules. `asking` extracts what
+the comment wants, `files` finds the author's real edits, `relating` scores each edit against the
+comment, and `layout` lets all of them disregard formatting.
+"""
 
 import re
 from collections.abc import Callable
@@ -30,16 +35,18 @@ __all__ = [
 
 
 class FileChange(Versions):
-    """One file as it was reviewed and as it was merged, ready to be read for many comments."""
+    """One file as it was reviewed and as it was merged. Build it once for all its comments."""
 
     @cached_property
     def _index(self) -> EditIndex:
         return EditIndex(self)
 
     def read(self, ask: Ask, flagged: range, moved_away: Callable[[str], bool]) -> Judgement | None:
-        """`flagged` counts from 0. `moved_away` looks for an essence in the other files.
+        """Decide whether the edits to this file answer one comment.
 
-        The outcome is `open` when the edits leave doubt. None means that they can show nothing.
+        `flagged` holds the comment's lines, counted from 0. `moved_away` says whether a piece of
+        code (as `layout.essence` gives it) has appeared in another file. The outcome is `open` when
+        the reader is unsure, and the result is None when the edits give no evidence.
         """
         # Lines past the end are a reviewer's mistake, which leaves a comment on the whole file.
         flagged = range(flagged.start, min(flagged.stop, len(self.old))) or range(0)

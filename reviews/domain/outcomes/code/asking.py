@@ -46,6 +46,8 @@ _ABOUT_LAYOUT = re.compile(
 
 @dataclass(frozen=True)
 class Ask:
+    """What a comment asks the author to do, in a form that can be matched against edits."""
+
     replacement: str
     suggested: tuple[list[str], ...]
     """For each block of code, the lines that it may be proposing."""
@@ -60,7 +62,11 @@ class Ask:
 
 
 def read_ask(message: str, replacement: str = "", folded: str = "") -> Ask:
-    """Of the `folded` text only diffs count, since bots put their working notes there."""
+    """Extract the suggested code, quoted code and words from a comment.
+
+    `folded` is the text of its collapsed sections. Only diffs count there, because bots use those
+    sections for their working notes.
+    """
     prose, blocks = _split(message[:MAX_READ_CHARS])
     blocks += (block for block in _split(folded[:MAX_READ_CHARS])[1] if _signed(block, "+"))
     prose = _LINK.sub("", prose)

@@ -43,7 +43,7 @@ class Versions:
 
     @cached_property
     def edits(self) -> list[Edit]:
-        """Where the essence differs."""
+        """The places where the two versions differ by more than formatting."""
         return self._compare(self.old, self.new)
 
     @cached_property
@@ -52,7 +52,7 @@ class Versions:
 
     @cached_property
     def differences(self) -> list[Edit]:
-        """Where the spelling differs, whoever did it and whether or not it matters."""
+        """The places where the `spelling` differs, whoever changed it and however harmlessly."""
         pieces, edits, at = self._compare(*self.spelled), [], 0
         while at < len(pieces):
             joined = [span(pieces[at], last) for last in pieces[at : at + MAX_PIECES]]
@@ -139,7 +139,10 @@ class Versions:
         return "\n".join(line[:300] for line in lines[:MAX_DIFF_LINES])
 
     def follow(self, line: int) -> int:
-        """Where a line is afterwards. One that was edited goes to the start of what replaced it."""
+        """Give a reviewed line's position in the merged file.
+
+        An edited line maps to the start of the lines that replaced it.
+        """
         shift = 0
         for edit in self.edits:
             if edit.old.start >= line:

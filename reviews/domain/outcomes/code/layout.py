@@ -36,7 +36,7 @@ _KEYWORDS = {*_RANKS, *_STATEMENTS.split(), "in", "is", "of", "async"}
 
 
 def essence(text: str) -> str:
-    """The text less everything that a formatter may have touched."""
+    """Strip everything that a formatter may change, so that reformatted code compares equal."""
     return "".join(text.split()).translate(_LAYOUT)
 
 
@@ -76,7 +76,7 @@ def _parentheses_matter(before: str, loosest_inside: int, after: str) -> bool:
 
 
 class Essence:
-    """A file in which code can be found however it is laid out."""
+    """A file's text with its formatting stripped, for finding code however it is laid out."""
 
     def __init__(self, text: str) -> None:
         self.source = text

@@ -39,6 +39,8 @@ _BESIDE, _NEAR, _FAR, _UNPLACED = _Zone(0, 1.5), _Zone(1.2, 2.5), _Zone(2, 5), _
 
 @dataclass(frozen=True)
 class Judgement:
+    """The code reader's result for one finding: a verdict, its reason and the diff to show."""
+
     outcome: Outcome
     """`open` when the reader is unsure."""
     reason: str
@@ -47,7 +49,11 @@ class Judgement:
 
 
 class Reading:
-    """One comment beside one file. `flagged` is empty when the comment names no lines."""
+    """Applies the code reader's rules to one comment and the later edits of its file.
+
+    Call `judgement` for the result. `flagged` holds the lines that the comment is about, and is
+    empty when it names none.
+    """
 
     def __init__(
         self, index: EditIndex, ask: Ask, flagged: range, moved_away: Callable[[str], bool]
@@ -60,7 +66,7 @@ class Reading:
         self.touching = [edit for edit in self.adjoining if overlaps(edit, flagged)]
 
     def judgement(self) -> Judgement | None:
-        """None when the lines were changed by the base branch alone."""
+        """Apply the rules in order. None if only the base branch changed the lines."""
         if self._took_replacement():
             return self._accepted(0.98, "The suggestion was applied as written.", self.adjoining)
         if self._has_left_the_file:
@@ -143,7 +149,7 @@ class Reading:
 
     @cached_property
     def _relations(self) -> list[Relation]:
-        """The likeliest fix first."""
+        """The edits that relate to the comment, with the likeliest fix first."""
         is_kept = self._is_kept or self._has_left_the_file
         return sorted(
             self.index.relations(self.ask, self.flagged, is_kept),
@@ -161,7 +167,10 @@ class Reading:
         return _BESIDE if lines <= beside else _NEAR if lines <= NEAR_LINES else _FAR
 
     def _can_be_the_fix(self, edit: Edit) -> bool:
-        """A suggestion replaces the flagged lines. Far from them, it mends some other copy."""
+        """Whether an edit that adds the suggested code can count as the fix.
+
+        A suggestion replaces the flagged lines. Far from them, the same code fixes another copy.
+        """
         return not self.ask.replacement or self._zone(edit) is not _FAR
 
     def _edited(self, edits: set[Edit]) -> Judgement:

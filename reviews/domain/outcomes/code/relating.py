@@ -27,6 +27,8 @@ MAX_SEARCHED_CHARS = 20_000
 
 @dataclass(frozen=True)
 class Relation:
+    """How strongly one edit relates to a comment, judged by the terms that they share."""
+
     edit: Edit
     score: float
     """A plain word that the edit brings to the file, or takes out of it, is worth 1."""
@@ -36,6 +38,8 @@ class Relation:
 
 @dataclass(frozen=True)
 class _Content:
+    """The terms and the text of one edit."""
+
     changed: set[str]
     """The terms that the edit added or removed."""
     kept: set[str]
@@ -45,7 +49,10 @@ class _Content:
 
 
 class EditIndex:
-    """Built once for a file, so that each comment costs only the edits that it may be about."""
+    """An index of a file's edits by their terms.
+
+    It is built once for each file, so that each comment is compared only with likely edits.
+    """
 
     def __init__(self, file: Versions) -> None:
         self.file, self.edits = file, list(file.authored)

@@ -63,6 +63,8 @@ class Answer:
 
 @dataclass(frozen=True)
 class Exchange:
+    """The replies of one thread that can give a verdict. This is the classifier's input."""
+
     finding_asks: bool
     """People ask one another questions, and an explanation is then just the answer."""
     answers: Sequence[Answer]
@@ -140,7 +142,7 @@ def _described(reading: Reading | None) -> str:
 
 
 def _scaled(names: Iterable[str], length: float) -> Vector:
-    """To the same length whatever their number, so that a long reply is no surer for it."""
+    """Scale features to a fixed vector length, so that a long reply is no more confident."""
     keys = set(map(_key, set(names)))
     return dict.fromkeys(keys, length / sqrt(len(keys) or 1))
 

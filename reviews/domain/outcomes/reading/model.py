@@ -25,6 +25,8 @@ _ROW = Struct("<I4h")
 
 @dataclass(frozen=True)
 class Model:
+    """The trained weights, which give a probability for each verdict."""
+
     weights: Mapping[int, Sequence[int]]
 
     @classmethod
@@ -35,7 +37,7 @@ class Model:
         return b"".join(_ROW.pack(key, *row) for key, row in sorted(self.weights.items()))
 
     def scores(self, vector: Vector) -> dict[Outcome, float]:
-        """How far these features alone speak for each class."""
+        """How strongly these features alone indicate each class."""
         # Sorted, because the last digits of a sum depend on its order.
         known = [(vector[key], self.weights[key]) for key in sorted(vector) if key in self.weights]
         return {

@@ -1,4 +1,4 @@
-"""Decide what a thread's replies come to, from the rules and the classifier, or abstain."""
+"""Combine the phrase rules and the classifier into a thread's verdict, or abstain."""
 
 from dataclasses import replace
 from itertools import groupby
@@ -28,9 +28,9 @@ MIN_LEANING = 0.3
 
 
 def weigh(exchange: Exchange, model: Model) -> dict[int, Reading]:
-    """The readings that stand, by the index of their reply. The last of them is the verdict.
+    """Return the readings that become evidence, keyed by the index of their reply.
 
-    It is empty if the reader is unsure.
+    The last reading is the verdict. The result is empty if the reader is unsure.
     """
     if not (verdict := _verdict(exchange, model)):
         return {}

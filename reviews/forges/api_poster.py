@@ -1,4 +1,4 @@
-"""What the posters share: how a call is paced, when it is repeated, and what a refusal says."""
+"""The base class of the posters: pacing, retries, and errors that name a missing permission."""
 
 import json
 import re
@@ -22,17 +22,19 @@ Method = TypeVar("Method", bound=Callable[..., Any])
 
 
 class ApiPoster(Poster, Generic[Client]):
+    """A `Poster` that writes through a forge's HTTP API."""
+
     def __init__(self, client: Client, project: str, pace: Pace = nullcontext) -> None:
         super().__init__(project, pace)
         self.client, self._login = client, ""
 
     def add(self, path: str, body: Json | None = None, method: str = "POST") -> Any:
-        """A write that must not happen twice. Only a rate limit's refusal has it sent again."""
+        """Send a write that must not happen twice. It is retried only after a rate limit."""
         with self.pace():
             return self.client.parsed(self.client.send(method, path, body, at_most_once=True))
 
     def change(self, method: str, path: str, body: Json | None = None) -> Any:
-        """A write that does no harm if it happens twice."""
+        """Send an idempotent write, which is safe to retry."""
         with self.pace():
             return self.client.parsed(self.client.send(method, path, body, repeatable=True))
 
@@ -42,7 +44,10 @@ class ApiPoster(Poster, Generic[Client]):
 
 
 def needs(permission: str) -> Callable[[Method], Method]:
-    """For a poster's method. A 403 names this, and an odd answer is a `ServiceError`."""
+    """Decorate a poster's method with the permission that it needs.
+
+    A 403 then names that permission, and an unexpected response raises `ServiceError`.
+    """
 
     def decorate(method: Method) -> Method:
         @wraps(method)
@@ -68,7 +73,7 @@ class MissingPermission(ServiceError):
 
 @contextmanager
 def unless(*statuses: int) -> Iterator[None]:
-    """Leave the block if the forge answers with one of these."""
+    """Suppress an error from the forge if it has one of these HTTP statuses."""
     try:
         yield
     except ServiceError as error:
@@ -77,13 +82,13 @@ def unless(*statuses: int) -> Iterator[None]:
 
 
 def read_comments(reader: Format, snapshot: Json) -> list[CommentRecord]:
-    """The reader is the one that a sync uses, so the ids are the same."""
+    """Parse fetched comments with the reader that a sync uses, so that the IDs are equal."""
     said: Any = reader.read(SourceFile(json.dumps(snapshot).encode()), Problems())
     return list(said.comments)
 
 
 def author_of(login: str, is_bot: bool | None = None) -> str:
-    """As the readers spell it."""
+    """A login in the spelling that the readers store."""
     return str(author_fields(login, is_bot)["author"])
 
 
@@ -93,7 +98,7 @@ def own_id(comment: CommentRecord) -> str:
 
 
 def is_login(text: str) -> bool:
-    """Whether it is safe in a path. Anything else is no person's login on any forge."""
+    """Whether the text could be a login on any forge, and so is safe in a URL's path."""
     return bool(re.fullmatch(r"\w[\w.-]*", text, re.ASCII))
 
 

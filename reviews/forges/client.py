@@ -1,4 +1,7 @@
-"""What a forge must do. Its answers stay raw: they are stored, and its reader reads them."""
+"""The interface for fetching from a forge. Each forge's folder has one `Forge`.
+
+A client returns the forge's raw JSON. A sync stores that, and the forge's reader then parses it.
+"""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Collection, Iterable, Iterator
@@ -16,7 +19,7 @@ Json = dict[str, Any]
 
 @dataclass(frozen=True)
 class Activity:
-    """One page of what changed."""
+    """One page of the list of changed pull requests or comments."""
 
     requests: list[Json]
     touched: set[int]
@@ -29,6 +32,8 @@ class Activity:
 
 @dataclass(frozen=True)
 class CiArchive:
+    """A CI artifact that may hold reports. `load` downloads it."""
+
     id: int
     name: str
     commit: str
@@ -39,6 +44,8 @@ class CiArchive:
 
 @dataclass(frozen=True)
 class Project:
+    """A repository as the forge lists it."""
+
     project: str
     """Its path, such as `acme/shop`."""
     clone_url: str
@@ -52,46 +59,49 @@ class Project:
 
 
 class Forge(Http, ABC):
+    """The API client of one connection."""
+
     secret = ""
     web_url = ""
 
     def token(self) -> str:
-        """What the API and git are called with at this moment."""
+        """The current token for API calls and for git."""
         return self.secret
 
     @abstractmethod
     def check(self, project: str = "") -> str:
-        """Prove that the credentials work, in a few words."""
+        """Test the credentials, and return a short message that says what worked."""
 
     def check_requests(self, project: str) -> None:
         """Prove that the pull requests can be listed, which takes more than seeing the project."""
         next(self.requests_since(project, datetime.now(UTC)))
 
     def projects(self, owner: str = "") -> list[Project]:
-        """Those of an organisation, a group with its subgroups, or a user.
+        """List the projects of an organisation, a group with its subgroups, or a user.
 
-        With no owner, all that the token's user is a member of, or that an App is installed on.
+        With no owner, list all that the token's user is a member of, or that an App is installed
+        on.
         """
         raise ServiceError(f"{self.service} cannot list projects.", 400)
 
     def request(self, project: str, number: int) -> Json:
-        """One request, as `requests_since` gives it."""
+        """Fetch one pull request, in the form that `requests_since` gives."""
         raise ServiceError(f"{self.service} cannot give a single request.", 400)
 
     @abstractmethod
     def requests_since(self, project: str, since: datetime | None) -> Iterator[Activity]: ...
 
     def comments_since(self, project: str, since: datetime | None) -> Iterator[Activity]:
-        """For a forge on which editing a comment does not touch its request."""
+        """List changed line comments, if editing one does not update its pull request."""
         return iter(())
 
     def conversation_since(self, project: str, since: datetime) -> Iterator[Activity]:
-        """The same, for comments on a whole request."""
+        """List changed conversation comments, for the same reason as `comments_since`."""
         return iter(())
 
     @abstractmethod
     def threads(self, project: str, number: int, url: str, head: str = "") -> Json:
-        """All that was said on one request. `head` is its last commit, if that is known."""
+        """Fetch all the comments of one pull request. `head` is its last commit, if known."""
 
     @abstractmethod
     def archives(self, project: str, names: Collection[str], since: datetime) -> list[CiArchive]:
@@ -99,14 +109,14 @@ class Forge(Http, ABC):
 
     @abstractmethod
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
-        """Open a request for the branch, or update the open one. Returns its address."""
+        """Open a pull request for the branch, or update the open one. Returns its URL."""
 
     def project(self, path: str, id: object = None, **facts: bool) -> Project:
         path = project_path(path, has_subgroups=True)
         return Project(path, f"{self.web_url}/{path}.git", id=str(id or path), **facts)
 
     def owned_by(self, owner: str, as_group: str, as_user: str, **params: Any) -> list[Json]:
-        """A name does not show whether it is a group's or a user's, so both paths are tried."""
+        """List an owner's projects. A name may be a group's or a user's, so both are tried."""
         name = quote(owner.strip("/. "), safe="")
         for path, given in (as_group, params), (as_user, {}):
             try:
@@ -159,7 +169,7 @@ def stamp(time: datetime | None) -> str | None:
 
 
 def with_login(item: Json, *keys: str) -> Json:
-    """These keys, and of its user no more than who that is."""
+    """Copy these keys of an API item, and only the identity of its user."""
     return only(item, *keys) | {"user": only(item.get("user") or {}, "login", "type")}
 
 

@@ -1,22 +1,26 @@
-"""What moderation reads of a thread, and what it may do to one. See `Poster.threads`."""
+"""The records that moderation uses to read a thread and collapse it. See `Poster.threads`."""
 
 from enum import StrEnum
 from typing import NamedTuple
 
 
 class FoldStep(StrEnum):
+    """One API action that collapses a thread."""
+
     MINIMISE = "minimise"
     RESOLVE = "resolve"
 
 
 class Author(NamedTuple):
+    """Who wrote a comment in a thread."""
+
     login: str
     """As the readers spell it. Empty for a deleted account."""
     is_bot: bool
 
 
 class LiveThread(NamedTuple):
-    """A thread as it is at this moment."""
+    """A thread as just fetched from the forge, which may be newer than the stored copy."""
 
     id: str
     """Its first comment's, as a sync stores it."""

@@ -1,4 +1,4 @@
-"""What the bot and moderation ask of a forge. Each forge's folder has one `Poster`."""
+"""The interface through which the bot and moderation write to a forge. Start with `Poster`."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
@@ -18,7 +18,7 @@ Pace = Callable[[], AbstractContextManager[object]]
 
 
 class LiveRequest(Record):
-    """A pull or merge request as it is at this moment."""
+    """A pull request as just fetched from the forge, which may be newer than the stored copy."""
 
     number: Count
     is_open: bool
@@ -36,13 +36,15 @@ class LiveRequest(Record):
 
 
 class Issue(Record):
+    """An issue on the forge that a pull request links to. The bot's review is shown it."""
+
     title: Text = ""
     description: Text = ""
 
 
 @dataclass(frozen=True, kw_only=True)
 class LineComment:
-    """About lines of the new file, which the caller has checked against the diff."""
+    """A comment to post on lines of the new file. The caller checks them against the diff."""
 
     body: str
     path: str
@@ -55,6 +57,8 @@ class LineComment:
 
 
 class CheckState(StrEnum):
+    """The states of the bot's pass or fail result."""
+
     PENDING = "pending"
     PASSED = "passed"
     FAILED = "failed"
@@ -63,6 +67,8 @@ class CheckState(StrEnum):
 
 
 class Check(NamedTuple):
+    """The bot's pass or fail result, which the forge shows on a commit."""
+
     state: CheckState
     description: str
     """One line of at most 140 characters."""
@@ -74,10 +80,10 @@ class BadPosition(ServiceError):
 
 
 class Poster(ABC):
-    """One project's requests, read and written with a connection's credentials.
+    """Reads and writes the pull requests of one project, with a connection's credentials.
 
-    A write that adds something is sent once. If it raises an error that is no refusal, it may
-    have happened, and only `comments` can tell.
+    A write that adds something is sent only once. If it fails without a clear refusal, it may still
+    have happened. Call `comments` to find out.
     """
 
     write_gap_seconds = 0.2
@@ -143,17 +149,17 @@ class Poster(ABC):
         return "suggestion"
 
     def threads(self, number: int) -> dict[str, LiveThread]:
-        """Those that can be folded, by their ids."""
+        """The pull request's threads that can be collapsed, by ID."""
         return {}
 
     def thread_again(self, number: int, thread: LiveThread) -> LiveThread | None:
-        """None if its first comment has been deleted."""
+        """Fetch one thread again. Returns None if its first comment has been deleted."""
         return self.threads(number).get(thread.id)
 
     def fold(self, number: int, thread: LiveThread, step: FoldStep) -> str:
-        """Sent once. Gives the account that the forge then names as the resolver, if it does."""
+        """Collapse a thread, with no retry. Returns the resolver that the forge names, if any."""
         raise ServiceError("This forge has no way to fold a comment.", 405)
 
     def unfold(self, number: int, thread: LiveThread, step: FoldStep) -> None:
-        """Safe to call twice."""
+        """Undo one step of `fold`. Safe to call twice."""
         raise ServiceError("This forge has no way to unfold a comment.", 405)

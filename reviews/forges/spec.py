@@ -22,7 +22,7 @@ OWN_MARK = own.MARK
 
 
 class Ability(StrEnum):
-    """What only some forges offer."""
+    """A feature that only some forges offer."""
 
     CI_ARTIFACTS = "ci_artifacts"
     ANNOTATIONS = "annotations"
@@ -32,7 +32,7 @@ class Ability(StrEnum):
 
 
 class HookEvent(Record):
-    """Where a webhook says to look. What it does not say is left empty."""
+    """The project and pull request that a webhook is about. Unknown fields are empty."""
 
     delivery: Name = ""
     """The same when the forge sends the event again."""
@@ -60,6 +60,8 @@ def _no_poster(*_: object) -> "Poster":
 
 @dataclass(frozen=True, kw_only=True)
 class ForgeSpec:
+    """Describes one forge: its client, readers, poster, webhooks and connection form."""
+
     kind: str
     """Stored with each connection, in at most 10 characters."""
     label: str
@@ -101,7 +103,7 @@ class ForgeSpec:
     abilities: frozenset[Ability] = frozenset()
 
     def git_login(self, token: str) -> str:
-        """As `gateways.git.process.Remote` takes it."""
+        """The git credentials for a token, in the form that `Remote` takes."""
         return token and f"{self.git_user}:{token}"
 
     def checked_project(self, text: str) -> str:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from reviews.domain.links.issue_keys import issue_keys
 from reviews.domain.outcomes.verdicts import Outcome, outcome_of
@@ -22,6 +23,8 @@ _BETWEEN_PEOPLE = re.compile(r"[,，;] *(?:and )?| and |(?<=>) ")
 
 @dataclass(slots=True)
 class Message:
+    """A parsed commit message, with what it says about its review."""
+
     subject: str
     body: str
     trailers: list[Trailer]
@@ -73,12 +76,22 @@ def merged_request(message: Message) -> int | None:
     return int(found[found.lastindex or 1]) if found else None
 
 
-def stated_verdicts(found: list[Trailer]) -> Iterator[tuple[str, Outcome, str]]:
-    """The finding, outcome and reason of each `Review-Verdict`."""
+class StatedVerdict(NamedTuple):
+    """A verdict that a commit gives in a `Review-Verdict` trailer."""
+
+    finding_id: str
+    outcome: Outcome
+    reason: str
+
+
+def stated_verdicts(found: list[Trailer]) -> Iterator[StatedVerdict]:
+    """The valid `Review-Verdict` trailers among these."""
     for key, value in found:
-        said = _VERDICT.match(value) if key.lower() == "review-verdict" else None
-        if said and (outcome := outcome_of(said[2])) and outcome != Outcome.OPEN:
-            yield said[1].lower(), outcome, said[3]
+        if key.lower() == "review-verdict" and (said := _VERDICT.match(value)):
+            finding_id, word, reason = said.group(1, 2, 3)
+            outcome = outcome_of(word)
+            if outcome and outcome != Outcome.OPEN:
+                yield StatedVerdict(finding_id.lower(), outcome, reason)
 
 
 def _split(text: str) -> tuple[str, str]:

@@ -16,7 +16,7 @@ _MAX_PREFIX_CHARS = 100
 
 
 class Names(NamedTuple):
-    """The side that an added or deleted file lacks is empty."""
+    """A file's old and new path in a diff. One is empty if the file was added or deleted."""
 
     old: str
     new: str

@@ -9,6 +9,8 @@ from reviews.domain.line_diff import BoundedMatcher
 
 
 class Side(NamedTuple):
+    """The old or the new version of a file."""
+
     text: str
     mode: str
 
@@ -19,7 +21,7 @@ def lines_of(text: str) -> list[str]:
 
 
 def patch(path: str, old: Side | None, new: Side | None) -> str:
-    """A side is None where the file does not exist."""
+    """The diff from `old` to `new`. Pass None for a side on which the file does not exist."""
     names = _quoted(f"a/{path}"), _quoted(f"b/{path}")
     head = [f"diff --git {' '.join(names)}\n"]
     if old and new:
@@ -38,10 +40,15 @@ def patch(path: str, old: Side | None, new: Side | None) -> str:
 
 def _hunks(before: list[str], after: list[str]) -> Iterator[str]:
     for group in BoundedMatcher(before, after).get_grouped_opcodes():
-        yield f"@@ -{_span(group[0][1], group[-1][2])} +{_span(group[0][3], group[-1][4])} @@\n"
-        for tag, a, b, c, d in group:
-            yield from ((" " if tag == "equal" else "-") + line for line in before[a:b])
-            yield from (f"+{line}" for line in after[c:d] if tag != "equal")
+        _, old_start, _, new_start, _ = group[0]
+        _, _, old_stop, _, new_stop = group[-1]
+        yield f"@@ -{_span(old_start, old_stop)} +{_span(new_start, new_stop)} @@\n"
+        for tag, old_from, old_to, new_from, new_to in group:
+            if tag == "equal":
+                yield from (f" {line}" for line in before[old_from:old_to])
+            else:
+                yield from (f"-{line}" for line in before[old_from:old_to])
+                yield from (f"+{line}" for line in after[new_from:new_to])
 
 
 def _span(start: int, stop: int) -> str:

@@ -9,6 +9,8 @@ from reviews.formats.source_file import SourceFile
 
 
 class Format(Protocol):
+    """The interface of a reader module. `registry.FORMATS` lists the modules that have it."""
+
     NAME: str
 
     def recognises(self, file: SourceFile) -> bool: ...

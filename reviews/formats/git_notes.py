@@ -13,6 +13,8 @@ APPRAISE_REFS = "refs/notes/devtools/"
 
 
 class NoteEntry(Record):
+    """A plain git note, or one entry of a git-appraise review."""
+
     body: Text
     author: Text = ""
     created_at: Time | None = None

@@ -1,4 +1,4 @@
-"""Validate outside records one by one, so that a bad one costs only itself."""
+"""Helpers for readers. They validate records one at a time, so one bad record loses no others."""
 
 import logging
 import re
@@ -36,7 +36,7 @@ _NEEDLESS = re.compile(r"^/(?=[A-Za-z]:/)|^(?:\./++)++|(?<=/)(?:\.?/)++")
 
 
 class Loose(BaseModel):
-    """An outside record. Unknown keys are ignored, and null means absent."""
+    """The base class for records from other tools. Unknown keys are ignored, and null is absent."""
 
     model_config = ConfigDict(defer_build=True)
 
@@ -133,7 +133,7 @@ class Problems:
 
     @contextmanager
     def guard(self, place: str) -> Iterator[None]:
-        """Whatever goes wrong inside costs only this record."""
+        """Report any error in the block as a problem at `place`, and go on with the file."""
         try:
             yield
         except Exception as error:

@@ -51,7 +51,7 @@ REPORTS = {format.NAME for format in FORMATS} - {
 
 
 def may_be_empty(name: str) -> bool:
-    """A linter with nothing to say writes no lines of rdjsonl, and only the name shows that."""
+    """Whether an empty file of this name is a review with no findings, as in rdjsonl."""
     return name.lower().endswith(".rdjsonl")
 
 
@@ -107,5 +107,5 @@ def _format_of(file: SourceFile) -> Format:
 
 
 def _with_gaps(run: RunRecord, status: RunStatus) -> RunRecord:
-    """What could not be read may have been a finding, so the run is not a whole review."""
+    """Mark a run that lost a record as unfinished, because that record may have been a finding."""
     return run.model_copy(update={"status": status}) if run.status in FINISHED else run

@@ -24,6 +24,8 @@ _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep."
 
 
 class Value(NamedTuple):
+    """One top-level JSON value of a file, with the line that it starts on."""
+
     line: int
     data: Any
 
@@ -37,7 +39,10 @@ def decode(data: bytes) -> str:
 
 
 class SourceFile:
-    """`values` holds one JSON document, several in a row, or one to a line."""
+    """A file that is being imported, as bytes, text and JSON.
+
+    `values` holds one JSON document, several in a row, or one for each line.
+    """
 
     def __init__(self, data: bytes, name: str = "", roster: Roster | None = None) -> None:
         self.roster = roster or Roster()

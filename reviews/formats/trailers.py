@@ -71,17 +71,20 @@ def _is_real(entry: Trailer, at_end: bool) -> bool:
 def _read(paragraph: str) -> tuple[list[Trailer], int]:
     """A paragraph's `key: value` entries, unfolded, and how many lines of prose it has."""
     entries: list[tuple[str, list[str]]] = []
+    # The entry that is being read. While `indent` is not None, the next line may continue it.
+    key, value_lines = "", list[str]()
     prose = 0
     indent: int | None = None
     for line in paragraph.split("\n"):
         text = line.strip()
         if indent is not None and line[: indent + 1].isspace():
-            entries[-1][1].append(text)
+            value_lines.append(text)
         elif (found := _KEY_LINE.match(line)) and (not found[1] or is_well_known(found[2])):
-            entries.append((found[2], [found[3].strip()]))
-            indent = len(found[1])
-        elif indent is not None and _wraps(entries[-1][0], entries[-1][1][-1], text):
-            entries[-1][1].append(text)
+            spaces, key, value = found.group(1, 2, 3)
+            indent, value_lines = len(spaces), [value.strip()]
+            entries.append((key, value_lines))
+        elif indent is not None and _wraps(key, value_lines[-1], text):
+            value_lines.append(text)
         else:
             indent = None
             prose += bool(text) and not _FILLER.match(text)

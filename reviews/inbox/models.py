@@ -1,4 +1,4 @@
-"""What forges have told us. A delivery only says where to look, so its body is not kept."""
+"""The table of webhook deliveries. A delivery only says what to fetch, so its body is not kept."""
 
 from django.db import models
 from django.utils import timezone

@@ -1,4 +1,4 @@
-"""Store a signed delivery once, and queue the least work that it calls for. Nothing is called."""
+"""Store a verified webhook delivery once, and queue the work for it. This never calls the forge."""
 
 from hashlib import sha256
 

@@ -24,14 +24,17 @@ _LONGEST_PAUSE = timedelta(days=1) + jobs.CLOCK_SKEW
 
 
 def due() -> QuerySet[WebhookEvent]:
-    """A time far ahead was set before the clock went back."""
+    """The events to work on now, including any postponed before the clock was set back."""
     now = timezone.now()
     is_due = Q(retry_at=None) | Q(retry_at__lte=now) | Q(retry_at__gt=now + _LONGEST_PAUSE)
     return WebhookEvent.objects.filter(is_due, state=State.WAITING)
 
 
 def work_off(repo: Repository, progress: Progress = silent) -> None:
-    """Events that ask for the same thing share one fetch. One that fails stops no other."""
+    """Process a repository's waiting events.
+
+    Events that need the same data share one fetch. An event that fails does not stop the others.
+    """
     wishes: dict[tuple[str, int], list[int]] = defaultdict(list)
     for event in due().filter(repo=repo).order_by("id")[:EVENTS_PER_JOB]:
         number = event.number if event.work == Work.REQUEST else None
@@ -52,7 +55,7 @@ def _attempt(
     spent = events.filter(attempts__gte=MAX_ATTEMPTS)
     spent.update(state=State.FAILED, error="The worker stopped each time that it tried this.")
     events = events.filter(state=State.WAITING)
-    # Counted first, so that an event which kills its worker is given up too.
+    # Count the attempt first, so that an event that crashes its worker is not retried forever.
     if not events.update(attempts=F("attempts") + 1):
         return
     try:
@@ -85,7 +88,7 @@ def _postpone(repo: Repository, events: QuerySet[WebhookEvent], error: str) -> N
 
 
 def schedule_leftovers() -> None:
-    """Events whose pause is over, and those that a job did not get to."""
+    """Queue jobs for events that are due for a retry, or that a job did not reach."""
     working = Job.objects.filter(kind=Job.Kind.WEBHOOK, finished_at=None).values("repo")
     waiting = Repository.objects.filter(pk__in=due().values("repo"), removing_since=None)
     for repo in waiting.exclude(pk__in=working):

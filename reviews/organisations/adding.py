@@ -12,7 +12,10 @@ from reviews.services.batches import in_batches
 def carry_out(
     organisation: Organisation, plan: Sequence[Entry], actor: str, queue_syncs: bool
 ) -> None:
-    """Each repository appears in one transaction, so nobody sees it before it is restricted."""
+    """Add, connect and rename repositories as the plan says.
+
+    Each repository is created in one transaction, so nobody sees it before it is restricted.
+    """
     connection = organisation.connection
     rows = KnownProject.objects.filter(host=host_of(connection), connection=connection)
     known = set(rows.values_list("forge_id", "path"))

@@ -16,6 +16,8 @@ MAX_PATTERNS = 200
 
 
 class Access(models.TextChoices):
+    """Who can see the repositories that are added."""
+
     FORGE = "forge", _("Private repositories are restricted, and public ones are open")
     RESTRICTED = "restricted", _("All are restricted")
     OPEN = "open", _("All are open to everyone who logs in, private ones too")
@@ -23,6 +25,8 @@ class Access(models.TextChoices):
 
 @dataclass(frozen=True)
 class Choices:
+    """The filter and the access settings for one followed organisation."""
+
     include: tuple[str, ...] = ()
     """Shell patterns. With none, every name is included."""
     exclude: tuple[str, ...] = ()

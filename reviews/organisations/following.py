@@ -25,12 +25,12 @@ LOOK_EVERY = timedelta(minutes=15)
 
 
 def teams() -> QuerySet[Any]:
-    """Teams belong to the site, which this app cannot import."""
+    """All teams. The model is looked up indirectly, because `reviews` cannot import `ocr_web`."""
     return apps.get_model("teams", "Team").objects.all()
 
 
 def organisation_of(connection: Connection, name: str) -> Organisation:
-    """The one that is followed, or else one that is not saved yet."""
+    """The followed organisation of this name, or else a new one that is not saved yet."""
     name = checked_owner(name)
     rows = Organisation.objects.filter(connection=connection.pk or 0, name__iexact=name)
     found = rows.first() or Organisation(name=name)
@@ -94,13 +94,13 @@ def _bring_in(
 
 @transaction.atomic
 def stop(organisation: Organisation, actor: str) -> None:
-    """Its repositories stay, and go on being synced."""
+    """Stop following an organisation. Its repositories stay, and are still synced."""
     audit.log(actor, "connection.unfollow", f"{organisation.connection}: {organisation}")
     organisation.delete()
 
 
 def look_again(organisation: Organisation, queue_syncs: bool = True) -> list[Entry]:
-    """Add what is new. A failure is kept for the connection's page, and raised."""
+    """Add the organisation's new repositories. An error is stored for its page, and raised."""
     row = Organisation.objects.filter(pk=organisation.pk)
     try:
         projects = projects_of(organisation)
@@ -115,21 +115,25 @@ def look_again(organisation: Organisation, queue_syncs: bool = True) -> list[Ent
 
 
 def due() -> QuerySet[Organisation]:
-    """A time far ahead was set before the clock went back."""
+    """The organisations to check now, including any scheduled before the clock was set back."""
     now = timezone.now()
     is_due = Q(due_at__lte=now) | Q(due_at__gt=now + LOOK_EVERY + jobs.CLOCK_SKEW)
     return Organisation.objects.filter(is_due).exclude(connection__blocked_until__gt=now)
 
 
 def look_soon(organisations: QuerySet[Organisation]) -> bool:
-    """False if there are none."""
+    """Schedule an immediate check of these organisations. Returns False if there are none."""
     if found := organisations.update(due_at=timezone.now()):
         transaction.on_commit(jobs.wake_worker)
     return bool(found)
 
 
 def look_if_due(pk: int) -> None:
-    """The next time is set first, so one worker takes it, and a webhook meanwhile is not lost."""
+    """Check one organisation for new repositories, if that is due.
+
+    The next time is stored first. So only one worker takes the check, and a webhook that arrives
+    during it is not lost.
+    """
     if not due().filter(pk=pk).update(due_at=timezone.now() + LOOK_EVERY):
         return
     for organisation in Organisation.objects.filter(pk=pk).select_related("connection"):

@@ -10,7 +10,10 @@ from reviews.organisations.choices import Access, Choices
 
 
 class Organisation(models.Model):
-    """Its teams are `Team.organisations`. The other choices are explained in `Choices`."""
+    """An organisation or group that is followed. `Choices` explains its settings.
+
+    Its teams are stored in `Team.organisations`.
+    """
 
     connection = models.ForeignKey(Connection, models.CASCADE, related_name="organisations")
     name = models.CharField(max_length=200)

@@ -21,6 +21,8 @@ _SSH = re.compile(r"(?:ssh://)?(?:[\w.-]+@)?([\w.-]+)(?::\d+/|[:/])(?!/)(.+)")
 
 
 class Outcome(StrEnum):
+    """What following an organisation does with one of its projects. This is not a verdict."""
+
     ADD = "add"
     CONNECT = "connect"
     """A repository that is here gains the connection or its git source."""
@@ -31,6 +33,8 @@ class Outcome(StrEnum):
 
 @dataclass(frozen=True)
 class Entry:
+    """One line of the preview: a project, and what will be done with it."""
+
     project: Project
     outcome: Outcome
     name: str = ""
@@ -45,7 +49,7 @@ class Entry:
 
     @property
     def is_exposed(self) -> bool:
-        """Private on the forge, and open here."""
+        """Whether the project is private on the forge, but open to everyone in ocr-web."""
         return bool(self.name) and self.project.private and not self.is_restricted
 
 

@@ -30,7 +30,7 @@ def who_sees(choices: Choices) -> str:
 
 
 def doubt(organisation: Organisation, plan: Sequence[Entry]) -> str:
-    """A project that was renamed before its id was known cannot be told from a new one."""
+    """A warning that a renamed project may be about to be added twice, or an empty string."""
     if not any(entry.outcome == Outcome.ADD for entry in plan):
         return ""
     names = ", ".join(unlisted(organisation.connection, organisation.name, plan))

@@ -17,6 +17,8 @@ TROUBLED = Q(state=Artifact.State.FAILED) | (Q(state=Artifact.State.IMPORTED) & 
 
 @dataclass(frozen=True)
 class SourceState:
+    """One row of the Sources page: a repository with its counts and its current job."""
+
     repo: Repository
     job: Job | None
     commits: int

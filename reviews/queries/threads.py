@@ -17,7 +17,10 @@ def threads_of(repo: Repository, thread_ids: Iterable[str]) -> dict[str, Thread]
 
 
 def threads_in(repo_ids: Iterable[int], thread_ids: Iterable[str]) -> dict[tuple[int, str], Thread]:
-    """Those whose first comment is known, by repository and id. Deleted replies are left out."""
+    """Load threads, by repository and ID. Deleted replies are left out.
+
+    A thread whose first comment is not stored is left out too.
+    """
     grouped: dict[tuple[int, str], list[Comment]] = defaultdict(list)
     for comment in Comment.objects.filter(repo__in=repo_ids, thread_id__in=thread_ids):
         grouped[comment.repo_id, comment.thread_id].append(comment)

@@ -1,4 +1,4 @@
-"""Say what a login is, and bring the findings that are stored already level with that."""
+"""Set a login's kind and name, and update the stored findings to match."""
 
 from contextlib import suppress
 from functools import partial
@@ -38,7 +38,10 @@ _DUE = "reviewer:"
 
 @transaction.atomic
 def set_reviewer(login: str, kind: ReviewerKind, name: str | None, actor: str) -> bool:
-    """False if it was so already. With None for `name`, an earlier name stays."""
+    """Set a login's kind and name. Returns False if nothing changed.
+
+    With None for `name`, a name that was set earlier stays.
+    """
     current.demand_everything()
     login = _checked(login, _("Give a login."))
     key = account_key(login)
@@ -83,12 +86,12 @@ def _make_due(login: str) -> None:
 
 
 def waiting_repositories() -> list[Repository]:
-    """Those whose findings do not follow a change yet."""
+    """The repositories whose findings have not been updated for a correction yet."""
     return [repo for repo in Repository.objects.filter(removing_since=None) if _due_in(repo)]
 
 
 def apply_soon(login: str) -> bool:
-    """Do now what a page can wait for. False if some of the work is left to a worker."""
+    """Update the login's findings now if that is quick. False if a worker has to finish it."""
     comments = Comment.objects.filter(author__iexact=login)
     size = Finding.objects.filter(account__iexact=login).count() + comments.count()
     for repo in waiting_repositories() if size <= AT_ONCE else ():
@@ -98,7 +101,7 @@ def apply_soon(login: str) -> bool:
 
 
 def apply_reviewers(repo: Repository, progress: Progress) -> None:
-    """A step of a sync. Hold the `findings_lock`."""
+    """The step of a sync that applies pending corrections. Hold the `findings_lock`."""
     _apply_due(repo, progress)
 
 
@@ -132,7 +135,7 @@ def _apply(repo: Repository, login: str) -> None:
 
 
 def _thread_again(repo: Repository, login: str) -> None:
-    """On some forges, whether a comment is a reply depends on whether a bot wrote it."""
+    """Regroup the login's threads, because on some forges replies depend on who is a bot."""
     formats = [one.NAME for spec in FORGES.values() if spec.infers_replies for one in spec.readers]
     said = repo.comments.filter(author__iexact=login, kind=CommentKind.INLINE)
     numbers = set(said.values_list("pull_request", flat=True))

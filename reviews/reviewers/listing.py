@@ -15,6 +15,8 @@ from reviews.scoping import current
 
 @dataclass
 class Account:
+    """One row of the Reviewers page: a login with its kind, name and counts."""
+
     login: str
     name: str
     kind: ReviewerKind
@@ -27,7 +29,7 @@ class Account:
 
 
 def accounts(repo: Repository | None = None) -> list[Account]:
-    """Those with the most findings come first."""
+    """List every login in scope, starting with those that have the most findings."""
     within = Q(repo=repo) if repo else Q()
     found = _with_findings(within)
     said = Comment.objects.filter(within, kind__in=[CommentKind.INLINE, *POSTS]).exclude(author="")
@@ -56,14 +58,18 @@ def _with_findings(within: Q) -> dict[str, Account]:
     for login, name, kind, count in sorted(rows.annotate(Count("id"))):
         logins.setdefault(account_key(login), login)
         named[account_key(login)][Named(name, ReviewerKind(kind))] += count
-    return {
-        key: Account(logins[key], *counts.most_common(1)[0][0], findings=counts.total())
-        for key, counts in named.items()
-    }
+    found = {}
+    for key, counts in named.items():
+        [(usual, _count)] = counts.most_common(1)
+        found[key] = Account(logins[key], usual.name, usual.kind, findings=counts.total())
+    return found
 
 
 def account_meant(login: str, known: list[Account]) -> Account | None:
-    """People leave out `[bot]`, add an `@`, or type the name that pages show."""
+    """Find the account that someone typed.
+
+    They may have left out `[bot]`, added an `@`, or typed the display name.
+    """
     typed = login.strip().removeprefix("@")
     by_key = {account_key(account.login): account for account in known}
     for spelling in typed, f"{typed}[bot]", usual_login(typed):

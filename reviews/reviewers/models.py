@@ -7,7 +7,7 @@ from reviews.models.columns import choices
 
 
 class Reviewer(models.Model):
-    """It holds in every repository, and overrules what ocr-web would guess."""
+    """The kind and name that a maintainer set for a login. It applies in every repository."""
 
     # A `Finding.account`, as `domain.findings.accounts.account_key` spells it.
     key = models.CharField(max_length=200, unique=True)

@@ -1,4 +1,4 @@
-"""Look after this machine's clones."""
+"""Lock, authenticate and clean up the git clones in this machine's data folder."""
 
 import shutil
 from collections.abc import Iterator
@@ -17,7 +17,7 @@ from reviews.services.locks import exclusively
 
 
 def remote_of(repo: Repository) -> Remote:
-    """A token of the repository's own goes before its connection's."""
+    """How to reach the repository's git source. Its own token wins over its connection's."""
     # Even a search loads this module, for `sweep`, and it has no use for an HTTP client.
     from reviews.services.forge.git_access import git_login
 

@@ -1,4 +1,4 @@
-"""Configure connections, call them, and keep track of how that went."""
+"""Save and test connections, create their clients, and record each success or failure."""
 
 import logging
 from collections.abc import Callable, Iterator, Mapping, Sequence
@@ -67,7 +67,10 @@ def save(
     webhook_secret: str = "",
     options: Mapping[str, Any] | None = None,
 ) -> Connection:
-    """What is left empty stays as it is, but no stored secret goes to another host."""
+    """Create or update a connection.
+
+    An empty value keeps the stored one, except that a stored token is dropped if the host changes.
+    """
     address = checked_url(url or connection.base_url or default_url(connection.kind))
     values = _checked_options(connection, options or {})
     if connection.kind == Kind.JIRA:
@@ -81,7 +84,8 @@ def save(
         projects.note_listed(connection, values["projects"])
     if connection.kind == Kind.ALERTS and address != connection.base_url:
         # A webhook's path is its credential.
-        secret, address = address, "://".join(urlsplit(address)[:2])
+        parts = urlsplit(address)
+        secret, address = address, f"{parts.scheme}://{parts.netloc}"
     if host_of(address) != host_of(connection.base_url):
         connection.sealed_secret = ""
     connection.name = connection.name.strip() or connection.kind
@@ -176,9 +180,10 @@ def _forget_faults(faults: QuerySet[ForgeFault]) -> None:
 def calling(
     connection: Connection, client: Callable[[Connection], H], may_be_missing: bool = False
 ) -> Iterator[H]:
-    """The connection's client. A service that asked for a pause is not called.
+    """Provide the connection's client, and record whether the calls in the block succeed.
 
-    With `may_be_missing`, a person typed the id, so a 404 is not held against the connection.
+    A service whose rate limit has not ended is not called. With `may_be_missing`, a person typed
+    the ID, so a 404 does not mark the connection as failing.
     """
     refuse_if_blocked(connection)
     row = Connection.objects.filter(pk=connection.pk)
@@ -215,7 +220,11 @@ def own_fault(error: Exception) -> str:
 
 @contextmanager
 def reading_forge(repo: Repository, part: ForgeFault.Part) -> Iterator[Forge]:
-    """The repository's forge. A failure stands until this part of this repository is read."""
+    """Provide the client for a repository's forge.
+
+    A failure is recorded, and is shown until this part of this repository has been read
+    successfully.
+    """
     assert repo.forge
     try:
         with calling(repo.forge, forge_client) as forge:
@@ -292,7 +301,7 @@ def check(connection: Connection, project: str = "") -> str:
 
 
 def _check_repositories(connection: Connection) -> str:
-    """A token that can sign in may still be unable to read a project."""
+    """Test the connection's repositories, which a valid token may be unable to read."""
     repos = connection.repositories.alias(faults=Count("forge_faults")).order_by("-faults", "name")
     for repo in (tested := list(repos[:MAX_TESTED])):
         try:

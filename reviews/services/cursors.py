@@ -1,4 +1,4 @@
-"""Record how far a sync has read."""
+"""Record how far each part of a sync has read, so that the next sync continues from there."""
 
 from collections.abc import Callable
 from typing import Any
@@ -10,7 +10,7 @@ from reviews.services.locks import lock_rows
 
 
 def advance(repo: Repository, **positions: object) -> None:
-    """Call this after what was read has been committed."""
+    """Store new positions. Call this only after the data that was read has been committed."""
     _change(repo, lambda stored: stored | positions)
 
 
@@ -20,7 +20,7 @@ def forget(repo: Repository, *names: str) -> None:
 
 
 def _change(repo: Repository, change: Callable[[dict[str, Any]], dict[str, Any]]) -> None:
-    """They are read again first, because a change to an upload may have reset one meanwhile."""
+    """Update the cursors from their stored values, because an amendment may have reset one."""
     with transaction.atomic(savepoint=False):
         lock_rows(repo)
         row = Repository.objects.filter(pk=repo.pk)

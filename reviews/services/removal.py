@@ -1,4 +1,4 @@
-"""Delete a repository's rows a part at a time, so that no other writer waits for it."""
+"""Delete a repository in small batches, so that other writers are not blocked."""
 
 from collections.abc import Iterator
 from contextlib import suppress
@@ -60,7 +60,7 @@ def has_begun(repo_id: int) -> bool:
 
 @transaction.atomic
 def begin(repo: Repository, actor: str) -> None:
-    """From here on the removal is certain: if the caller is killed, a worker finishes it."""
+    """Mark the repository for removal. If the caller is killed afterwards, a worker finishes it."""
     now = timezone.now()
     if Repository.objects.filter(pk=repo.pk, removing_since=None).update(removing_since=now):
         repo.removing_since = now
@@ -147,7 +147,7 @@ def parts_of_runs(repo: Repository) -> Iterator[QuerySet[Any]]:
 
 
 def delete_rows(repo: Repository, rows: QuerySet[Any], progress: Progress = silent) -> None:
-    """Delete in batches, each of which takes its turn with the repository's other writers."""
+    """Delete rows in batches, and let the repository's other writers run between them."""
     keys = list(rows.order_by().values_list("pk", flat=True))
 
     def counted() -> Iterator[object]:

@@ -29,7 +29,10 @@ def ensure_repository(name: str) -> Repository:
 
 
 def _refuse_a_restricted_twin(name: str) -> None:
-    """The new repository would be open, and would get data that was meant for the other."""
+    """Refuse a name that differs only in case from a restricted repository's.
+
+    The new repository would be open, and would receive data that was meant for the restricted one.
+    """
     for known in Repository.objects.filter(is_restricted=True).values_list("name", flat=True):
         if known != name and known.casefold() == name.casefold():
             said = _(
@@ -49,7 +52,10 @@ def register(
     globs: Sequence[str] = (),
     actor: str = audit.OPERATOR,
 ) -> Repository:
-    """Registering a source again changes nothing. A repository that only had uploads gains it."""
+    """Add a repository for a git source. Safe to call twice.
+
+    If a repository of that name has only uploads, it gets this source.
+    """
     found = _checked_source(source)
     repo = None if name else Repository.objects.filter(source=found.location).first()
     repo = repo or ensure_repository(name or default_name(found.location))
@@ -78,7 +84,10 @@ def configure(
     sync_minutes: int,
     actor: str = audit.OPERATOR,
 ) -> None:
-    """A token of None keeps the stored one, unless it would now be sent to another host."""
+    """Save a repository's settings.
+
+    A token of None keeps the stored one, unless the host changes.
+    """
     _checked_globs(globs)
     found = source_of(source)
     if found.token or token is not None:
@@ -105,7 +114,7 @@ def configure(
 def set_restricted(
     repos: Iterable[Repository], is_restricted: bool, actor: str = audit.OPERATOR
 ) -> list[Repository]:
-    """Gives those that were not so already."""
+    """Restrict or open these repositories. Returns those that changed."""
     chosen = Repository.objects.filter(pk__in=[repo.pk for repo in repos])
     changed = list(chosen.exclude(is_restricted=is_restricted).select_for_update(no_key=True))
     chosen.update(is_restricted=is_restricted)
@@ -121,7 +130,8 @@ def source_of(text: str) -> Source:
 
 
 def is_same_host(repo: Repository, source: Source) -> bool:
-    return urlsplit(source.location)[:2] == urlsplit(repo.source)[:2]
+    new, old = urlsplit(source.location), urlsplit(repo.source)
+    return (new.scheme, new.netloc) == (old.scheme, old.netloc)
 
 
 def remove(repo: Repository, actor: str = audit.OPERATOR) -> None:

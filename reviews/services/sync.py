@@ -1,4 +1,4 @@
-"""Bring a repository up to date with everything that it is connected to."""
+"""Sync a repository: run, in order, the steps that bring it up to date with git and its forge."""
 
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager, nullcontext, suppress
@@ -80,7 +80,10 @@ ARTIFACT_STEPS: tuple[Step, ...] = (sync_archives, *LOCAL_STEPS)
 
 
 def sync_repository(repo: Repository, progress: Progress = silent) -> None:
-    """A step that fails stops no other. Its error is recorded, and raised at the end."""
+    """Run a full sync.
+
+    A step that fails does not stop the others. Its error is recorded, and raised at the end.
+    """
     with repository_lock(repo), ExitStack() as rebuilding:
         repo.refresh_from_db()
         removal.refuse_if_removing(repo)
@@ -108,7 +111,7 @@ def sync_repository(repo: Repository, progress: Progress = silent) -> None:
 
 
 def sync_part(repo: Repository, steps: tuple[Step, ...], progress: Progress = silent) -> None:
-    """Only these steps. The repository does not count as synced afterwards."""
+    """Run only these steps. The repository does not count as synced afterwards."""
     with repository_lock(repo):
         repo.refresh_from_db()
         removal.refuse_if_removing(repo)
@@ -154,7 +157,7 @@ def process_imports(repo: Repository, progress: Progress = silent) -> None:
 
 
 def read_uploads(repo: Repository, progress: Progress = silent) -> None:
-    """Do what waits among the uploads, so far as that needs no other job to end first."""
+    """Process pending uploads and amendments, as far as no other job has to finish first."""
     ingest_pending(repo, progress)
     if repo.amendments.exists():
         with suppress(Timeout), findings_lock(repo, may_wait=False):
@@ -182,7 +185,7 @@ def _run(steps: tuple[Step, ...], repo: Repository, progress: Progress) -> list[
         except UserError as error:
             errors.append(str(error))
         finally:
-            # A removal does not wait for a sync, so the sync gives way, whatever it has met.
+            # A removal does not wait for a sync, so the sync stops, whatever error it has met.
             if removal.has_begun(repo.pk):
                 raise UserError("The repository was removed.")
     return list(dict.fromkeys(errors))

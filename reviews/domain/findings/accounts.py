@@ -1,7 +1,7 @@
-"""Which kind of reviewer an account is, and what it is called, once maintainers have had their say.
+"""Apply maintainers' corrections to the kind and name of a reviewer.
 
-An account is who a source says that a comment or a claim came from: a login, a report's reviewer,
-or `LOGIN/MARKER` for one of several reviewers that post under one login.
+An account identifies who wrote a comment or a claim. It is a login, the reviewer that a report
+names, or `LOGIN/MARKER` for one of several reviewers that post under one login.
 """
 
 from collections.abc import Mapping
@@ -13,17 +13,21 @@ from reviews.domain.limits import MAX_NAME_CHARS
 
 
 def account_key(account: str) -> str:
-    """Forges ignore the case of a login."""
+    """The form in which accounts are compared. Forges ignore the case of a login."""
     return account.strip().casefold()[:MAX_NAME_CHARS]
 
 
 class Named(NamedTuple):
+    """A reviewer's display name and kind."""
+
     name: str
     kind: ReviewerKind
 
 
 @dataclass(frozen=True)
 class Roster:
+    """The kinds and names that maintainers have set for accounts. They override any guess."""
+
     stated: Mapping[str, Named] = field(default_factory=dict)
     """By `account_key`. An empty name keeps the source's own."""
 

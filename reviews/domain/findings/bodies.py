@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 @dataclass(frozen=True, slots=True)
 class Entry:
-    """One finding in a post."""
+    """One finding that a bot lists in a review body or a conversation comment."""
 
     text: str
     """Markdown, written as an inline comment would be: the title first, and prompts folded."""
@@ -28,6 +28,8 @@ class Entry:
 
 @dataclass(frozen=True, slots=True)
 class Body:
+    """The result of splitting one post: the layout that read it, and its findings."""
+
     layout: str = ""
     """Empty when the layout is not understood. A summary or a notice has one, and no entries."""
     marker: str = ""

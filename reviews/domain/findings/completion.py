@@ -1,4 +1,4 @@
-"""One rule for a run that did not finish, shared by every reader and by the gate.
+"""Decide the status of a run that did not finish. Every reader and the gate use this rule.
 
 Such a run is partial if it reported something, and failed if it reported nothing. An empty list of
 findings means a clean change only when the reviewer got to the end.

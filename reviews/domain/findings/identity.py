@@ -1,9 +1,9 @@
-"""When two claims are one finding.
+"""Decide when claims from different runs are the same finding. Start reading at `match`.
 
-A claim is recognised by its reviewer, pull request, path and stated rule or category, together
-with the flagged code, or with the message where one side has no code. Line numbers, severity and
-anything inferred stay out, so that a finding survives edits around it. Keys are stored: changing
-how one is made needs a migration.
+A claim is recognised by its reviewer, pull request, path and stated rule or category, together with
+the flagged code, or with the message if either side has no code. Line numbers, severity and
+inferred values are left out, so that a finding survives edits around it. Keys are stored, so
+changing how one is made needs a migration.
 """
 
 import hashlib
@@ -35,12 +35,14 @@ def short_id(*parts: object) -> str:
 
 
 def alias_key(finding_id: str) -> str:
-    """Kept by a finding for each other finding that was merged into it."""
+    """The key by which the ID of a merged finding leads to the finding that absorbed it."""
     return f"i:{finding_id}"
 
 
 @dataclass(frozen=True, slots=True)
 class Keys:
+    """The two hashes that a claim is recognised by: of its message, and of its code if any."""
+
     message: str
     code: str | None
     is_misread: bool = False

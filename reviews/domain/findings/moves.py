@@ -20,7 +20,10 @@ def folders_above(path: str) -> list[str]:
 
 
 class Moves:
-    """`exists` says which names are in use today. Such a name keeps its history for itself."""
+    """Finds the earlier names of a file or folder, so that its history follows a rename.
+
+    `exists` says which names are in use today. The history of such a name is not given to another.
+    """
 
     def __init__(self, moves: Iterable[tuple[str, str]], exists: Callable[[str], bool]) -> None:
         self._exists = exists

@@ -46,7 +46,7 @@ class Misreading(Numerous):
 
 
 class Claim(Numerous):
-    """One finding, as one run stated it."""
+    """One finding as one run reported it. The claims of several runs can be one finding."""
 
     message: Annotated[Text, Field(pattern=r"\S")]
     reviewer: Name = ""
@@ -115,6 +115,8 @@ class Claim(Numerous):
 
 
 class EventKind(StrEnum):
+    """The kinds of step in a trace."""
+
     START = "start"
     PROMPT = "prompt"
     ANSWER = "answer"
@@ -148,7 +150,7 @@ class Event(Numerous):
 
 
 class RunStatus(StrEnum):
-    """From least to most telling: when two files describe one run, the later member wins."""
+    """How a run ended. When two files describe one run, the status listed later here wins."""
 
     INCOMPLETE = "incomplete"
     COMPLETE = "complete"
@@ -190,6 +192,8 @@ class RunRecord(Numerous):
 
 
 class Reviewed(Protocol):
+    """A run, stored or not, as far as `reviewer_of` needs it."""
+
     @property
     def tool(self) -> str: ...
     @property
@@ -202,7 +206,7 @@ def reviewer_of(claim: Claim, run: Reviewed) -> str:
 
 
 class Reading(Record):
-    """All that one file holds."""
+    """The result of parsing one file: its runs, its pull request comments, and any problems."""
 
     format: str
     runs: tuple[RunRecord, ...] = ()

@@ -1,13 +1,14 @@
-"""When several comments, or a comment and a report, raise one finding.
+"""Decide when several comments, or a comment and a report, raise the same finding.
 
-Only comments by one reviewer about one file of one pull request can be the same, and a person's
-never are. The answer depends on the comments alone, never on the order in which they arrived.
+`grouped` groups the comments, and `join_reports` ties each group to a report's finding. Comments
+can be the same only if one reviewer wrote them about one file of one pull request. A person's
+comments are never grouped. The result does not depend on the order in which comments were imported.
 """
 
 import re
 from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from datetime import datetime
 from functools import lru_cache
@@ -73,15 +74,17 @@ class Reported(NamedTuple):
 
 
 def turn_of(one: Raised) -> tuple[object, ...]:
-    """The first in this order speaks for its finding."""
+    """The sort key for the comments of a finding. The first one gives the finding its text."""
     is_body = one.placement == Placement.BODY
     return one.is_repeat, one.posted_at, is_body, len(one.thread_id), one.thread_id
 
 
 @dataclass(slots=True)
 class Group:
+    """Comments that all raise the same finding."""
+
     members: list[Raised]
-    """The first speaks for them all."""
+    """The first member gives the finding its text."""
     reported: str = ""
     """The id of the report's finding that they repeat, if any."""
     _rounds: dict[object, set[tuple[int | None, int | None]]] = field(default_factory=dict)
@@ -105,10 +108,30 @@ def grouped(raised: Iterable[Raised]) -> list[Group]:
 
 
 def _round(one: Raised) -> object:
-    """Comments of one round are made on the same code, so other lines mean another finding."""
+    """Identifies the review round of a comment.
+
+    Within a round, other lines mean another finding.
+    """
     if one.placement == Placement.BODY and (one.is_repeat or not one.commit):
         return one.post_id, one.posted_at
     return one.commit
+
+
+class _Placed(NamedTuple):
+    """A comment in a list that is sorted by line, and then by order of arrival."""
+
+    line: int
+    turn: int
+    raised: Raised
+
+
+class _Candidate(NamedTuple):
+    """An earlier comment that a new one may repeat. The greatest candidate is the best match."""
+
+    likeness: float
+    nearness: int
+    earliness: int
+    raised: Raised
 
 
 class _File:
@@ -116,23 +139,23 @@ class _File:
 
     def __init__(self) -> None:
         self.groups: list[Group] = []
-        self._by_line: list[tuple[int, int, Raised]] = []
-        self._by_title: dict[str, list[tuple[int, int, Raised]]] = defaultdict(list)
+        self._by_line: list[_Placed] = []
+        self._by_title: dict[str, list[_Placed]] = defaultdict(list)
         self._group_of: dict[str, Group] = {}
 
     def add(self, one: Raised) -> None:
         line, alike = one.line_start or 0, self._by_title[one.title]
-        rated = [
-            (likeness, -_distance(one, other), -turn, other)
+        candidates = [
+            _Candidate(likeness, -_distance(one, other), -turn, other)
             for _, turn, other in (*_around(alike, line), *_around(self._by_line, line))
             if (likeness := self._likeness(one, other))
         ]
-        if rated:
-            group = self._group_of[max(rated)[-1].thread_id]
+        if candidates:
+            group = self._group_of[max(candidates).raised.thread_id]
         else:
             self.groups.append(group := Group([]))
         group.add(one)
-        place = line, len(self._group_of), one
+        place = _Placed(line, len(self._group_of), one)
         self._group_of[one.thread_id] = group
         insort(self._by_line, place)
         insort(alike, place)
@@ -161,7 +184,7 @@ class _File:
 
 
 def _restating(repeat: Raised, other: Raised, shared: float) -> float:
-    """The reviewer has said that this is no new finding, so the only question is which it means."""
+    """How likely it is that an entry marked as a duplicate repeats `other`. 0 means not at all."""
     if repeat.post_id == other.post_id or (
         other.posted_at > repeat.posted_at and shared < _REWORDED
     ):
@@ -187,7 +210,7 @@ def _name_other_things(title: str, other: str) -> bool:
     return bool(mine and theirs) and mine.isdisjoint(theirs)
 
 
-def _around(places: Sequence[tuple[int, int, Raised]], line: int) -> list[tuple[int, int, Raised]]:
+def _around(places: Sequence[_Placed], line: int) -> list[_Placed]:
     at = bisect_left(places, (line + 1,))
     return list(places[max(0, at - _NEIGHBOURS) : at + _NEIGHBOURS])
 
@@ -216,27 +239,44 @@ def _shared(title: str, other: str) -> float:
 def join_reports(
     groups: Iterable[Group], reported: Iterable[Reported], is_pipeline: Callable[[str], bool]
 ) -> None:
-    """Tell each group which report's finding it is the posted form of. None is used twice.
+    """Set `reported` on each group whose comments were posted from a report's finding.
 
-    `is_pipeline` says whether a name is a login that posts for whichever reviewer ran.
+    No finding is matched twice. `is_pipeline` says whether a name is a CI login, which posts for
+    whichever reviewer ran.
     """
     free: dict[tuple[object, str, str], list[Reported]] = defaultdict(list)
     for finding in sorted(reported, key=lambda one: (one.line_start or 0, one.id)):
         free[finding.pull_request or finding.commit, finding.path, finding.title].append(finding)
     for group in sorted(groups, key=lambda group: turn_of(group.members[0])) if free else ():
-        found = (
-            (_distance(one, finding), finding.id, finding, alike)
-            for one in group.members
-            if not one.by_person
-            for change in filter(None, [one.pull_request, one.commit])
-            for alike in [free.get((change, one.path, one.title), [])]
-            for finding in _nearest(alike, one)
-            if account_key(one.reviewer) == account_key(finding.reviewer)
-            or (is_pipeline(one.reviewer) and _distance(one, finding) == 0)
-        )
-        if best := min(found, key=lambda match: match[:2], default=None):
-            _, group.reported, finding, alike = best
-            alike.remove(finding)
+        matches = _report_matches(group, free, is_pipeline)
+        if best := min(matches, key=lambda match: (match.distance, match.finding.id), default=None):
+            group.reported = best.finding.id
+            best.listed_in.remove(best.finding)
+
+
+class _ReportMatch(NamedTuple):
+    distance: int
+    finding: Reported
+    listed_in: list[Reported]
+    """The list of unmatched findings to remove it from, if this match is chosen."""
+
+
+def _report_matches(
+    group: Group,
+    free: Mapping[tuple[object, str, str], list[Reported]],
+    is_pipeline: Callable[[str], bool],
+) -> Iterator[_ReportMatch]:
+    """The unmatched findings of reports that a comment in this group may have been posted from."""
+    for one in group.members:
+        if one.by_person:
+            continue
+        for change in filter(None, [one.pull_request, one.commit]):
+            alike = free.get((change, one.path, one.title), [])
+            for finding in _nearest(alike, one):
+                distance = _distance(one, finding)
+                is_same_reviewer = account_key(one.reviewer) == account_key(finding.reviewer)
+                if is_same_reviewer or (is_pipeline(one.reviewer) and distance == 0):
+                    yield _ReportMatch(distance, finding, alike)
 
 
 def _nearest(alike: Sequence[Reported], one: Raised) -> Sequence[Reported]:

@@ -7,7 +7,7 @@ from reviews.domain.fields import Count, FilePath, Name, Numerous, Ordinal, Reco
 
 
 class Placement(StrEnum):
-    """Where a reviewer said it."""
+    """Where a reviewer raised a finding, such as inline or in a review body."""
 
     INLINE = "inline"
     BODY = "body"
@@ -15,6 +15,8 @@ class Placement(StrEnum):
 
 
 class CommentKind(StrEnum):
+    """Where on a pull request a comment was made. An entry is one finding inside a post."""
+
     INLINE = "inline"
     """A comment in a review thread."""
     REVIEW = "review"
@@ -103,6 +105,8 @@ class CommentRecord(Numerous):
 
 
 class RequestState(StrEnum):
+    """The state of a pull request."""
+
     OPEN = "open"
     MERGED = "merged"
     CLOSED = "closed"
@@ -125,6 +129,8 @@ class RequestRecord(Numerous):
 
 
 class Discussion(Record):
+    """The pull requests and comments that one file or API response holds."""
+
     comments: tuple[CommentRecord, ...] = ()
     requests: tuple[RequestRecord, ...] = ()
     complete_for: Ordinal = None
@@ -137,9 +143,10 @@ class Discussion(Record):
     """Of the request `complete_for`. Some links hold it, just before the path."""
 
     def shows_deleted(self, stored: CommentRecord, listed: Container[str]) -> bool:
-        """For a comment on the request `complete_for`. `listed` has this dump's comment ids.
+        """Whether this dump proves that a stored comment on `complete_for` was deleted.
 
-        An entry that was edited out of its post was still raised, so it goes only with the post.
+        `listed` holds the dump's comment IDs. An entry that was edited out of its post was still
+        raised, so it counts as deleted only when the post is.
         """
         kind = kind_of_post(stored.post_id) if stored.post_id else stored.kind
         return kind in self.complete_kinds and (stored.post_id or stored.source_id) not in listed

@@ -117,6 +117,8 @@ class Effects(Record):
 
 
 class Correction(Record):
+    """The result of correcting an upload: its details before and after, and the effects."""
+
     upload: int
     before: UploadContext
     after: UploadContext
@@ -135,6 +137,8 @@ class Correction(Record):
 
 
 class Receipt(Record):
+    """What the uploader is told about one file: its state, its counts and its problems."""
+
     name: str
     state: str
     """An `Artifact.State`."""

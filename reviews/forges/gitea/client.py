@@ -31,6 +31,8 @@ _UNSAID = "PENDING", "REQUEST_REVIEW"
 
 
 class Gitea(Forge):
+    """The API client for Gitea and Forgejo."""
+
     def __init__(self, base_url: str, secret: str) -> None:
         headers = {"Authorization": f"token {secret}"} if secret else {}
         self.secret, self.web_url = secret, base_url.removesuffix("/api/v1")
@@ -113,7 +115,7 @@ class Gitea(Forge):
         return self.discussion(project, number, with_reactions=True)
 
     def discussion(self, project: str, number: int, with_reactions: bool = False) -> Json:
-        """Reactions take a call for each thread."""
+        """Fetch a pull request's reviews and conversation. Reactions cost one call per thread."""
         root = f"/repos/{project}"
         reviews = []
         for review in self.items(path := f"{root}/pulls/{number}/reviews"):

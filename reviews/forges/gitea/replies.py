@@ -17,7 +17,7 @@ _TELLING_CHARS = 16
 
 
 class Said(NamedTuple):
-    """A line comment."""
+    """A line comment, with the facts that are needed to place it in a thread."""
 
     id: str
     place: tuple[str, int | None, int | None]

@@ -1,4 +1,4 @@
-"""Gitea's spec."""
+"""Describe Gitea to the rest of the product, as a `ForgeSpec`."""
 
 from contextlib import nullcontext
 from typing import TYPE_CHECKING

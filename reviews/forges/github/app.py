@@ -10,6 +10,8 @@ from reviews.gateways.http import ServiceError, reads_answers
 
 @dataclass(frozen=True)
 class Keys:
+    """The credentials that GitHub issues for a newly created App."""
+
     app_id: str
     private_key: str = field(repr=False)
     webhook_secret: str = field(repr=False)
@@ -18,12 +20,14 @@ class Keys:
 
 @dataclass(frozen=True)
 class Installation:
+    """An installation of the App, and the account that it is on."""
+
     id: str
     account: str
 
 
 class GitHubApp(GitHub):
-    """With no key and App ID, only `convert` works."""
+    """Calls GitHub as the App itself. Without a key and an App ID, only `convert` works."""
 
     def _headers(self) -> dict[str, str]:
         return app_headers(self.app_id, self.secret) if self.app_id else super()._headers()
@@ -38,7 +42,7 @@ class GitHubApp(GitHub):
 
     @reads_answers
     def install_url(self) -> str:
-        """Only the path is GitHub's. It differs between github.com and Enterprise Server."""
+        """The page where an admin installs the App. Only its path is taken from GitHub."""
         path = urlsplit(self.call("GET", "/app")["html_url"]).path.strip("/")
         return f"{self.web_url}/{path}/installations/new"
 

@@ -58,7 +58,7 @@ def form_address(web_url: str, organisation: str) -> str:
 
 
 def looks_public(url: str) -> bool:
-    """Judged by the name alone. A firewall can still be in the way."""
+    """Guess from the host name whether GitHub can reach this URL. A firewall may still block it."""
     host = urlsplit(url).hostname or ""
     try:
         return ip_address(host).is_global

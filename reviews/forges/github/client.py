@@ -65,6 +65,8 @@ def app_headers(app_id: str, private_key: str) -> dict[str, str]:
 
 
 class GitHub(Forge):
+    """The API client for GitHub and GitHub Enterprise Server."""
+
     def __init__(self, base_url: str, secret: str, app_id: str = "", installation_id: str = ""):
         """`secret` is a token, or the App's private key."""
         super().__init__("GitHub", api_url(base_url), self._headers)
@@ -210,7 +212,10 @@ class GitHub(Forge):
         return []
 
     def _annotated_runs(self, root: str, head: str) -> list[Json]:
-        """A token without the Checks permission does without, and is not tried twice."""
+        """Fetch a commit's check runs with their annotations.
+
+        If the token lacks the Checks permission, there are none, and the call is not tried again.
+        """
         if not head or root in self._without_checks:
             return []
         try:
@@ -265,7 +270,7 @@ class GitHub(Forge):
 
 
 def _trimmed(request: Json) -> Json:
-    """The full object repeats both repositories, at ten times the size."""
+    """Keep only the needed fields of a pull request. The full object is ten times larger."""
     return only(request, *_REQUEST_KEYS) | {
         "head": only(request.get("head") or {}, "ref", "sha"),
         "user": only(request.get("user") or {}, "login"),

@@ -188,7 +188,7 @@ def _comments(
     comments = common.thread_comments(_Comment, thread.comments, place, problems)
     if not comments:
         return
-    first = comments[0][1]
+    _position, first = comments[0]
     thread_id = _own_id(first) or thread.id or digest(number, first.path, first.line, first.body)
     start = first.original_start_line or thread.original_start_line
     end, commit = first.original_line or thread.original_line, first.original_commit

@@ -19,7 +19,7 @@ _QUERY = """query($owner: String!, $name: String!, $number: Int!, $after: String
 
 @dataclass(frozen=True)
 class Outline:
-    """With no arguments, it stands for a request that may hold anything."""
+    """What a pull request contains. The default assumes that it may contain anything."""
 
     head: str = ""
     has_threads: bool = True
@@ -30,6 +30,8 @@ class Outline:
 
 
 class Graph(Http):
+    """The client for GitHub's GraphQL API."""
+
     is_refused = False
 
     def is_limited(self, response: httpx.Response) -> bool:
@@ -43,7 +45,11 @@ class Graph(Http):
         )
 
     def outline(self, project: str, number: int) -> Outline:
-        """Resolution decides no verdict, so a token that may not use GraphQL does without."""
+        """Query what a pull request contains.
+
+        If the token may not use GraphQL, the sync continues without knowing which threads are
+        resolved. No verdict depends on that.
+        """
         try:
             return Outline() if self.is_refused else self._outline(project, number)
         except RateLimited:

@@ -1,4 +1,4 @@
-"""GitHub's spec."""
+"""Describe GitHub to the rest of the product, as a `ForgeSpec`."""
 
 from contextlib import nullcontext
 from typing import TYPE_CHECKING

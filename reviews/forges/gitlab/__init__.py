@@ -1,1 +1,4 @@
-"""GitLab, hosted or self-managed."""
+"""Support for GitLab, hosted or self-managed. Start with `spec`.
+
+`client` fetches, `reader` parses, and `poster` writes for the bot.
+"""

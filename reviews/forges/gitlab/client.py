@@ -35,6 +35,8 @@ def _trimmed(request: Json) -> Json:
 
 
 class GitLab(Forge):
+    """The API client for GitLab."""
+
     def __init__(self, base_url: str, secret: str) -> None:
         headers = {"PRIVATE-TOKEN": secret} if secret else {}
         self.secret, self.web_url = secret, base_url.removesuffix("/api/v4")

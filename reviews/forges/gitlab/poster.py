@@ -91,7 +91,7 @@ class GitLabPoster(ApiPoster[GitLab]):
 
     @needs(_WRITE)
     def post_review(self, request: LiveRequest, body: str, comments: Sequence[LineComment]) -> None:
-        """GitLab's reviews have no body."""
+        """Post the comments as draft notes and publish them. `body` is not used."""
         if not comments:
             return
         path = f"{self._path(request.number)}/draft_notes"

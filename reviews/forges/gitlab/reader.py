@@ -145,9 +145,11 @@ def _comments(
 ) -> Iterator[CommentRecord]:
     written = [n for n in thread.notes if not (isinstance(n, dict) and n.get("system"))]
     notes = common.thread_comments(_Note, written, place, problems)
-    first = notes[0][1] if notes else None
+    if not notes:
+        return
+    _position, first = notes[0]
     # A reply turns a lone note into a thread, and a reviewer's summary is still no finding then.
-    is_post = first and not first.path and (thread.individual_note or _is_summary(first.body))
+    is_post = not first.path and (thread.individual_note or _is_summary(first.body))
     for position, note in notes:
         with problems.guard(f"{place}[{position}]"):
             said: dict[str, Any] = {
@@ -162,7 +164,7 @@ def _comments(
                     source_id=id, thread_id=id, kind=CommentKind.CONVERSATION, **said
                 )
             else:
-                yield _in_thread(note, said | {"thread_id": notes[0][1].id, "position": position})
+                yield _in_thread(note, said | {"thread_id": first.id, "position": position})
 
 
 def _is_summary(body: str) -> bool:

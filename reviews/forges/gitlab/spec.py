@@ -1,4 +1,4 @@
-"""GitLab's spec."""
+"""Describe GitLab to the rest of the product, as a `ForgeSpec`."""
 
 from contextlib import nullcontext
 from typing import TYPE_CHECKING

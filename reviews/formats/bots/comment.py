@@ -49,6 +49,8 @@ _CONFIDENCE = re.compile(r'metadata:\s*\{[^{}]*?"confidence": ?(\d\d?)|\*\*Confi
 
 @dataclass(frozen=True)
 class Said:
+    """What a thread's first comment says: its claim, its "addressed" mark, and whose it is."""
+
     claim: Claim
     mark: str
     account: str = ""
@@ -141,7 +143,10 @@ def _category(label: str) -> Category | None:
 
 
 def _how_sure_a_severity(label: str) -> int:
-    """`Nitpick` and `Suggestion` are kinds of comment, and yield to a severity beside them."""
+    """Rank a label as a source of severity.
+
+    `Nitpick` and `Suggestion` are kinds of comment, so an explicit severity beside them wins.
+    """
     is_kind = label.lower() in ("nitpick", "suggestion")
     return 2 if severity_of(label) == Severity.UNKNOWN else int(is_kind)
 
@@ -167,7 +172,7 @@ def _confidence(body: str) -> float | None:
 
 
 def _code(comment: CommentRecord) -> str:
-    """A hunk ends at the comment's last line."""
+    """The flagged code, from the comment's diff hunk, which ends at the comment's last line."""
     hunk = comment.diff_hunk.removesuffix("\n")
     if comment.on_old_side:
         hunk = re.sub(r"(?m)^[+-]", lambda sign: "+" if sign[0] == "-" else "-", hunk)

@@ -1,4 +1,7 @@
-"""The bots and tools that are known by login. Emoji arrive garbled, so words are matched."""
+"""The bots and tools that are recognised by their login. Add a new bot to `BOTS`.
+
+The patterns match words and not emoji, because emoji often arrive garbled.
+"""
 
 import re
 from dataclasses import dataclass
@@ -8,6 +11,8 @@ from reviews.domain.findings.taxonomy import ReviewerKind
 
 @dataclass(frozen=True)
 class Bot:
+    """A known AI reviewer: its logins, and how it labels its comments."""
+
     name: str
     """Its login on GitHub's REST API, which the other spellings are turned into."""
     logins: str
@@ -100,7 +105,10 @@ def _bare(login: str) -> str:
 
 
 def bot_of(login: str, is_bot: bool | None = None) -> Bot | None:
-    """`is_bot` is what the source says of the account, and None when it does not say."""
+    """The known bot with this login, if any.
+
+    `is_bot` is what the source says about the account, or None if it does not say.
+    """
     if is_bot is False and login.lower() in _PEOPLE_TOO:
         return None
     return next((bot for bot in BOTS if re.fullmatch(bot.logins, _bare(login))), None)
@@ -117,7 +125,7 @@ def usual_login(login: str, is_bot: bool | None = None) -> str:
 
 
 def kind_of(login: str, is_bot: bool | None = None) -> ReviewerKind:
-    """A bot that is not known to be a plain tool is taken for an AI reviewer."""
+    """Guess a login's kind. A bot counts as an AI reviewer unless it is a known tool."""
     if _LINTERS.fullmatch(_bare(login)) or _PIPELINES.fullmatch(_bare(login)):
         return ReviewerKind.TOOL
     is_machine = is_bot or login.lower().endswith("[bot]") or _MACHINE.search(login.lower())
@@ -135,7 +143,10 @@ def is_pipeline(login: str) -> bool:
 
 
 def is_shared(login: str, is_bot: bool | None = None) -> bool:
-    """Any reviewer may post under a pipeline's login, a service account or a person's token."""
+    """Whether several reviewers may post under this login.
+
+    That is true of a CI login, a service account and a person, whose token a bot may use.
+    """
     if bot_of(login, is_bot) or _LINTERS.fullmatch(_bare(login)):
         return False
     if _PIPELINES.fullmatch(_bare(login)):

@@ -1,4 +1,4 @@
-"""Separate what a comment says from what it folds away."""
+"""Separate a comment's visible text from its collapsed sections and its suggested change."""
 
 import html
 import re
@@ -23,6 +23,8 @@ _NO_CHARACTER = re.compile(r"&(?=#[0-9]{20})")
 
 @dataclass(frozen=True)
 class Parts:
+    """A comment's visible text, its collapsed text, and the code that it suggests."""
+
     visible: str
     folded: str
     replacement: str

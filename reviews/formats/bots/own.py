@@ -16,12 +16,14 @@ OPENING = re.compile(rf"\A{MARK}(finding|summary|review|answer)(?: (\S{{1,2000}}
 
 
 class Marker(NamedTuple):
+    """The hidden HTML comment that identifies a post by ocr-web's own bot."""
+
     kind: str
     fields: Mapping[str, str]
 
 
 def marker(kind: str, /, **fields: object) -> str:
-    """It counts only at the very start of a comment, where no borrowed text can be."""
+    """Write a marker. It counts only at the start of a comment, where quoted text cannot be."""
     return " ".join(filter(None, [MARK + kind, urlencode(fields), "-->"]))
 
 

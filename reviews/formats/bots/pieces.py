@@ -17,7 +17,10 @@ _SUMMARY = re.compile(r"\s*+<summary\b[^<>]*+>")
 
 @dataclass(frozen=True, slots=True)
 class Piece:
-    """Some of a comment. Patterns are matched in `bare`, and words are taken from `text`."""
+    """Part of a comment, kept twice so that patterns do not match inside its code samples.
+
+    Search in `bare`, where code is blanked out. Then take the words from `text`.
+    """
 
     text: str
     bare: str
@@ -27,9 +30,11 @@ class Piece:
         return Piece(self.text[span], self.bare[span])
 
     def group(self, found: re.Match[str], group: int | str) -> str:
+        """The original text of a group that was matched in `bare`."""
         return self.text[found.start(group) : found.end(group)]
 
     def before(self, pattern: re.Pattern[str]) -> "Piece":
+        """The part before the first match, or the whole piece if nothing matches."""
         found = pattern.search(self.bare)
         return self[: found.start()] if found else self
 
@@ -40,7 +45,7 @@ class Piece:
                 yield found, self[found.end() : following.start() if following else None]
 
     def folds(self) -> Iterator["Fold"]:
-        """The outermost `<details>`. A stray end is passed over, and the last may lack its end."""
+        """Yield the outermost `<details>` blocks. Stray and missing end tags are tolerated."""
         depth = start = inside = 0
         for tag in _FOLD_TAG.finditer(self.bare):
             if not tag[1]:
@@ -85,6 +90,8 @@ class Piece:
 
 @dataclass(frozen=True, slots=True)
 class Fold:
+    """One `<details>` block, with its position in the piece."""
+
     summary: Piece
     inside: Piece
     start: int

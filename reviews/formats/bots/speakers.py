@@ -1,4 +1,4 @@
-"""Who said it: the login, or the reviewer that posted under a login that it shares."""
+"""Identify the reviewer that wrote a comment, even under a login that several reviewers share."""
 
 import re
 from dataclasses import dataclass
@@ -42,6 +42,8 @@ _FOOTER = re.compile(
 
 @dataclass(frozen=True, slots=True)
 class Speaker:
+    """The reviewer that wrote a comment."""
+
     account: str
     """The login, or `LOGIN/MARKER` for one of the reviewers that share it."""
     name: str
@@ -77,7 +79,11 @@ def _sure_marker(comment: CommentRecord) -> str:
 
 
 def _weak_marker(comment: CommentRecord, kind: ReviewerKind) -> str:
-    """People paste what the hosted bots say. Only ocr is run with a person's token and no sign."""
+    """Guess the reviewer from the look of a comment.
+
+    People paste what hosted bots say, so under a person's login only `ocr` is guessed. It is the
+    only reviewer that posts with a person's token and no definite sign.
+    """
     sign = _WEAK.match(comment.body)
     if not comment.author:
         sign = sign or _FOOTER.search(piece_of(comment.body).bare)

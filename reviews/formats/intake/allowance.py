@@ -24,7 +24,7 @@ _is_waived = ContextVar("limits_are_waived", default=False)
 
 @contextmanager
 def waived() -> Iterator[None]:
-    """For a file that was accepted once, perhaps by a release whose limits were higher."""
+    """Switch the limits off, to read again a file that was accepted before."""
     token = _is_waived.set(True)
     try:
         yield
@@ -37,6 +37,8 @@ def is_past(amount: int, most: int) -> bool:
 
 
 class Limit(NamedTuple):
+    """The maximum number of one kind of record in a file."""
+
     most: int
     of: str
 
@@ -70,7 +72,7 @@ def check_memory(size: int) -> None:
 
 
 class Allowance:
-    """The totals of one file, over all the reports in it."""
+    """Tracks how much of each limit one file has used, over all the reports in it."""
 
     def __init__(self, held: int = 0) -> None:
         self.held = held
@@ -88,7 +90,7 @@ class Allowance:
         self.count(_REPEATED, characters)
 
     def hold(self, size: int) -> None:
-        """Call this before using the memory."""
+        """Reserve this many bytes of memory. Call it before using them."""
         self.held += size
         check_memory(self.held + self.kept)
 

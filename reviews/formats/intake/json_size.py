@@ -30,6 +30,8 @@ _NOT_MARKS, _NOT_BRACKETS, _NOT_STRINGS = map(_all_but, (b'{[]},:"', b"{[]}", b'
 
 
 class Size(NamedTuple):
+    """The estimated memory and the nesting depth of a JSON text."""
+
     memory: int
     depth: int
 

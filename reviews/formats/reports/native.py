@@ -52,6 +52,8 @@ def _small(statement: object) -> object:
 
 
 class Issue(Loose):
+    """One item of a native report's `issues`, which is a finding and not a ticket."""
+
     message: Message
     path: Location = at("file", "path", default="")
     line_start: Ordinal = at("line_start", "line", "start_line", default=None)

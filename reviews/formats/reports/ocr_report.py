@@ -52,6 +52,8 @@ class _Fault(Loose):
 
 
 class Manifest(Loose):
+    """The part of an `ocr` report or session that says what was reviewed and how it ended."""
+
     parent_run_id: Name = ""
     terminal_state: Name = ""
     elapsed_ms: Count | None = None

@@ -17,12 +17,16 @@ GRADING_KEYS = *_CATEGORY_KEYS, *_SEVERITY_KEYS
 
 
 class Message(Loose):
+    """A SARIF message: either its text, or the ID of a template with its arguments."""
+
     text: Text = at("text", "markdown", default="")
     id: Text = ""
     arguments: Many[Text] = at("arguments", default=[])
 
 
 class Rule(Loose):
+    """A SARIF rule, which describes one check of a tool."""
+
     id: Name = ""
     guid: Name = ""
     level: Name = at("defaultConfiguration.level", default="")

@@ -68,14 +68,20 @@ def checked_number(value: object) -> int | None:
 
 
 def complete_for(number: object, problems: Problems) -> int | None:
-    """A comment that could not be read must not be taken for a deleted one."""
+    """The pull request whose comments this file lists completely, if any.
+
+    It is None if a record was lost, so that an unreadable comment is not taken for a deleted one.
+    """
     return None if problems.lost else checked_number(number)
 
 
 def thread_comments(
     model: type[M], items: Sequence[Any], place: str, problems: Problems
 ) -> list[tuple[int, M]]:
-    """Those that can be read, each with its position. Replies need their thread's first comment."""
+    """Parse a thread's comments, and give each valid one with its position.
+
+    The list is empty if the first comment is invalid, because replies mean nothing without it.
+    """
     allowance, held = problems.allowance, problems.allowance.held
     allowance.count(COMMENTS, len(items))
     # A comment has several times the fields of other records.
@@ -85,4 +91,5 @@ def thread_comments(
     )
     readable = [(position, comment) for position, comment in enumerate(parsed) if comment]
     allowance.held = held
-    return readable if readable and readable[0][0] == 0 else []
+    has_first = any(position == 0 for position, _comment in readable)
+    return readable if has_first else []

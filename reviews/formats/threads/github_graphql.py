@@ -1,4 +1,4 @@
-"""The released path of `reviews.forges.github.graphql`."""
+"""Keeps the old import path of `reviews.forges.github.graphql` working."""
 
 from reviews.forges.github.graphql import NAME, read, recognises
 

@@ -1,4 +1,4 @@
-"""The released path of `reviews.forges.github.rest`."""
+"""Keeps the old import path of `reviews.forges.github.rest` working."""
 
 from reviews.forges.github.rest import NAME, read, recognises
 

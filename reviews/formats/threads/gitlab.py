@@ -1,4 +1,4 @@
-"""The released path of `reviews.forges.gitlab.reader`."""
+"""Keeps the old import path of `reviews.forges.gitlab.reader` working."""
 
 from reviews.forges.gitlab.reader import NAME, read, recognises
 

@@ -1,1 +1,1 @@
-"""The released paths of the clients in `reviews.forges`."""
+"""Keeps old import paths working. The clients are now in `reviews.forges`, so start there."""

@@ -1,4 +1,4 @@
-"""The released path of `reviews.forges.client`."""
+"""Keeps the old import path of `reviews.forges.client` working."""
 
 from reviews.forges.client import Activity, CiArchive, Forge, Json, only, time_of
 

@@ -1,4 +1,4 @@
-"""The released path of `reviews.forges.github.client`."""
+"""Keeps the old import path of `reviews.forges.github.client` working."""
 
 from reviews.forges.github.client import GitHub, api_url
 

@@ -1,4 +1,4 @@
-"""The released path of `reviews.forges.gitlab.client`."""
+"""Keeps the old import path of `reviews.forges.gitlab.client` working."""
 
 from reviews.forges.gitlab.client import GitLab
 

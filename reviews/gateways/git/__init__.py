@@ -1,1 +1,6 @@
-"""Git, through GitPython: a bare clone for each repository, and reads from it."""
+"""Every call to git. Each repository has a bare clone in the data folder.
+
+Start with `process`, which runs git safely, and `clone`, which creates and updates a clone. `log`,
+`objects`, `graph`, `changes`, `file_history` and `source` read from it, and `writing` commits and
+pushes.
+"""

@@ -1,4 +1,4 @@
-"""What happened to some files on a branch's own line, where a merge is one change."""
+"""Follow some files through a branch's first-parent history, in which a merge is one change."""
 
 from dataclasses import dataclass, field
 from datetime import datetime
@@ -14,6 +14,8 @@ _LINK_MODE = "120000"
 
 
 class File(NamedTuple):
+    """One version of a file in git."""
+
     path: str
     blob: str
     is_link: bool
@@ -21,6 +23,8 @@ class File(NamedTuple):
 
 @dataclass
 class Step:
+    """One commit that changed the files that are being followed."""
+
     sha: str
     author: str
     committed_at: datetime
@@ -65,11 +69,13 @@ def _file(path: str, mode: str, blob: str) -> File | None:
 
 
 def continues(clone: Path, earlier: str, tip: str) -> bool:
-    """Whether the branch's own line runs through that commit. After a force-push it may not."""
+    """Whether `earlier` is in the first-parent history of `tip`. A force-push can end that."""
     if not objects.look_up(clone, [earlier], "commit"):
         return False
-    line = run(clone, "rev-list", "--first-parent", "--parents", f"{earlier}..{tip}")
-    return line.rstrip("\n").rpartition("\n")[2].split(" ")[1:2] == [earlier]
+    listing = run(clone, "rev-list", "--first-parent", "--parents", f"{earlier}..{tip}")
+    oldest = listing.rstrip("\n").rpartition("\n")[2]
+    _sha, *parents = oldest.split(" ")
+    return bool(parents) and parents[0] == earlier
 
 
 def cut_off_at(clone: Path) -> list[str]:

@@ -3,6 +3,7 @@
 from collections.abc import Collection
 from datetime import datetime
 from pathlib import Path
+from typing import NamedTuple
 
 from reviews.gateways.git import clone as clones
 from reviews.gateways.git.process import GitError, Remote, run
@@ -42,10 +43,18 @@ def parents(clone: Path, commit: str) -> list[str]:
     return run(clone, "rev-list", "--no-walk", "--parents", commit).split()[1:]
 
 
-def mainline(clone: Path, tip: str) -> list[tuple[int, str]]:
-    """The time and SHA of each commit that the branch has pointed at, oldest first."""
-    rows = run(clone, "rev-list", "--first-parent", "--reverse", "--timestamp", tip).split()
-    return list(zip(map(int, rows[::2]), rows[1::2], strict=True))
+class MainlineCommit(NamedTuple):
+    """A commit that a branch has pointed at, with its time in seconds since 1970."""
+
+    timestamp: int
+    sha: str
+
+
+def mainline(clone: Path, tip: str) -> list[MainlineCommit]:
+    """The branch's first-parent history, oldest first."""
+    listing = run(clone, "rev-list", "--first-parent", "--reverse", "--timestamp", tip)
+    rows = (line.split() for line in listing.splitlines())
+    return [MainlineCommit(int(timestamp), sha) for timestamp, sha in rows]
 
 
 def descendants(clone: Path, commit: str, tip: str) -> set[str]:
@@ -55,7 +64,11 @@ def descendants(clone: Path, commit: str, tip: str) -> set[str]:
 def last_merged_in(clone: Path, start: str, end: str) -> str:
     """What was last merged into a branch between these two of its commits, if anything."""
     options = "--first-parent", "--merges", "--parents", "-n1"
-    return "".join(run(clone, "rev-list", *options, f"{start}..{end}").split()[2:3])
+    match run(clone, "rev-list", *options, f"{start}..{end}").split():
+        case [_merge, _first_parent, merged_in, *_]:
+            return merged_in
+        case _:
+            return ""
 
 
 def changed_paths(clone: Path, before: str, after: str) -> dict[str, str]:
@@ -69,7 +82,10 @@ def changed_paths(clone: Path, before: str, after: str) -> dict[str, str]:
     fields, paths = iter(listing.split("\0")[:-1]), {}
     for status in fields:
         old = next(fields)
-        paths[old] = next(fields) if status[0] == "R" else "" if status == "D" else old
+        if status.startswith("R"):
+            paths[old] = next(fields)
+        else:
+            paths[old] = "" if status == "D" else old
     return paths
 
 

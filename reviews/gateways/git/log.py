@@ -15,6 +15,8 @@ _LAST_SECOND = int(datetime(9000, 1, 1, tzinfo=UTC).timestamp())
 
 
 class FileChange(NamedTuple):
+    """One file that a commit changed, with its path and blob before and after."""
+
     path: str
     blob: str
     """Empty when the file was deleted, or is a link or a submodule."""
@@ -25,6 +27,8 @@ class FileChange(NamedTuple):
 
 @dataclass(slots=True)
 class LogEntry:
+    """One commit as `git log` reports it."""
+
     sha: str
     author: str
     author_email: str
@@ -98,5 +102,5 @@ def _change(header: str, fields: Iterator[str]) -> FileChange:
 
 
 def time_of(seconds: str) -> datetime:
-    """Git prints nothing for a date that it cannot parse."""
+    """Parse a commit's timestamp, which git leaves empty if the date is invalid."""
     return datetime.fromtimestamp(min(int(seconds), _LAST_SECOND) if seconds.isdigit() else 0, UTC)

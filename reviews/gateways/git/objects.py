@@ -13,6 +13,8 @@ from reviews.gateways.git.process import GitError, run, stream
 
 
 class Object(NamedTuple):
+    """The SHA and size of a git object."""
+
     sha: str
     size: int
 
@@ -65,7 +67,10 @@ def tree(clone: Path, commit: str) -> dict[str, str]:
 
 
 def raise_if_damaged(clone: Path, sha: str) -> None:
-    """A look-up calls an object missing both when a partial clone lacks it and when it is bad."""
+    """Raise an error if an object is missing because the clone is damaged.
+
+    A look-up alone cannot tell that from an object that a partial clone never fetched.
+    """
     try:
         run(clone, "cat-file", "-t", sha)
     except GitError as error:

@@ -52,11 +52,13 @@ _CONFIG = {
 
 
 class GitError(UserError):
-    pass
+    """A git command failed."""
 
 
 @dataclass(frozen=True)
 class Remote:
+    """The URL or path of a git source, with the token to use for it."""
+
     location: str
     token: str = field(default="", repr=False)
     is_borrowed: bool = False

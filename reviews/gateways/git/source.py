@@ -22,6 +22,8 @@ _PLAIN_FILES = "100644", "100755"
 
 
 class GitSource:
+    """Lets a reviewing model read and search the files of one commit."""
+
     def __init__(self, clone: Path | None, commit: str) -> None:
         """With no clone it reads the checkout's repository, and with no commit its index."""
         self.clone, self.commit = clone, commit

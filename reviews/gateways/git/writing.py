@@ -14,6 +14,8 @@ FILE_MODE = "100644"
 
 
 class Entry(NamedTuple):
+    """One entry of a git tree."""
+
     mode: str
     sha: str
 
@@ -21,8 +23,12 @@ class Entry(NamedTuple):
 def entries(clone: Path, tree: str, *options: str) -> dict[str, Entry]:
     # These names are written back, so their bytes must survive.
     listing = run(clone, "ls-tree", "-z", *options, tree, errors="surrogateescape")
-    rows = (row.split("\t", 1) for row in listing.split("\0")[:-1])
-    return {path: Entry(*about.split(" ")[::2]) for about, path in rows}
+    found = {}
+    for row in filter(None, listing.split("\0")):
+        about, path = row.split("\t", 1)
+        mode, _object_type, sha = about.split(" ")
+        found[path] = Entry(mode, sha)
+    return found
 
 
 def write_blob(clone: Path, data: bytes) -> str:
@@ -56,7 +62,7 @@ def write_commit(clone: Path, tree: str, parents: Sequence[str], message: str, a
 
 
 def merge_texts(ancestor: bytes, one: bytes, other: bytes) -> bytes | None:
-    """None when they conflict."""
+    """Merge two versions of a text that have a common ancestor. Returns None on a conflict."""
     with TemporaryDirectory() as folder:
         paths = [Path(folder, name) for name in ("one", "ancestor", "other")]
         for path, data in zip(paths, (one, ancestor, other), strict=True):
@@ -69,7 +75,7 @@ def merge_texts(ancestor: bytes, one: bytes, other: bytes) -> bytes | None:
 
 
 def push(clone: Path, remote: Remote, commit: str, branch: str) -> None:
-    """Never by force: the source refuses unless this only adds commits."""
+    """Push a commit to a branch. It never forces, so the remote accepts only a fast-forward."""
     run(clone, "push", "--quiet", "--", remote.location, f"{commit}:{HEADS}{branch}", remote=remote)
     run(clone, "update-ref", f"{HEADS}{branch}", commit)
 

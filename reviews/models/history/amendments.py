@@ -7,7 +7,7 @@ from reviews.scoping.rows import Scoped
 
 
 class Amendment(Scoped):
-    """A worker carries out each of these. The last transaction of that deletes the row."""
+    """A pending removal or correction of an upload. The row is deleted when the work is done."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="amendments")
     upload = models.OneToOneField(Artifact, models.CASCADE, related_name="amendment")

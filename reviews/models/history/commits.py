@@ -1,4 +1,4 @@
-"""What git says. All of it is rebuilt from the source on demand."""
+"""Commits, renames and git notes. All of these can be rebuilt from the git source."""
 
 from django.db import models
 
@@ -7,6 +7,8 @@ from reviews.scoping.rows import Scoped
 
 
 class Commit(Scoped):
+    """A commit on a synced branch, with what its message says about its review."""
+
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="commits", db_index=False)
     sha = models.CharField(max_length=64)
     author = models.TextField()

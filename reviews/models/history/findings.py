@@ -38,10 +38,10 @@ class _Revealed(InScope["Finding"]):
 
 
 class Finding(Scoped):
-    """One claim about the code, however many runs made it.
+    """One point that a reviewer raised, however many runs and comments repeated it.
 
-    The id is kept for good. The other columns sum up its occurrences and evidence, and mean what
-    those of `domain.findings.records.Claim` mean.
+    The ID never changes. The other columns summarise its occurrences and evidence. Those that
+    `domain.findings.records.Claim` also has are explained there.
     """
 
     id = models.CharField(primary_key=True, max_length=12)
@@ -112,7 +112,7 @@ class Finding(Scoped):
     first_seen = models.DateTimeField()
     last_seen = models.DateTimeField()
     week = models.DateField()
-    # That of the occurrence that describes it. Null for a thread, or until it is next summed up.
+    # The rank of the occurrence that describes it. Null for a thread, or until `summarise` runs.
     rank = models.CharField(max_length=100, null=True, blank=True)  # noqa: DJ001
 
     objects: ClassVar[InScope["Finding"]] = _Revealed()
@@ -172,7 +172,10 @@ class Finding(Scoped):
 
 
 class FindingKey(Scoped):
-    """A way to recognise a finding; see `domain.findings.identity`. Twins share a key."""
+    """A hash that a finding is recognised by; see `domain.findings.identity`.
+
+    Findings with equal claims, which the code calls twins, share a key.
+    """
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="keys")
     key = models.CharField(max_length=34)
@@ -187,7 +190,7 @@ class FindingKey(Scoped):
 
 
 class Occurrence(Scoped):
-    """One time that a run made a finding."""
+    """One time that a run reported a finding."""
 
     run = models.ForeignKey(Run, models.CASCADE, related_name="occurrences", db_index=False)
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="occurrences")
@@ -198,7 +201,7 @@ class Occurrence(Scoped):
     # The claim's path relative to the repository, and its code from git where it quotes none.
     path = models.TextField(blank=True)
     code = models.TextField(blank=True)
-    # Sorts a finding's occurrences by age, whatever order they arrived in. The last describes it.
+    # The occurrence with the highest rank describes its finding; see `domain.findings.ranks`.
     rank = models.CharField(max_length=100)
     suppressed = models.BooleanField(default=False)
     absent = models.BooleanField(default=False)
@@ -213,9 +216,9 @@ class Occurrence(Scoped):
 
 
 class Evidence(Scoped):
-    """One reason to believe an outcome. Rows are only ever added.
+    """One fact that supports a verdict, such as a reply or a change to the code.
 
-    For each key the newest row stands, unless it is a retraction.
+    Rows are only ever added. For each key the newest row applies, unless it is a retraction.
     """
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="evidence")

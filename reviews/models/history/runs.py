@@ -1,4 +1,4 @@
-"""Executions of reviewers, rebuilt from artifacts on demand."""
+"""Runs and their traces. They can be rebuilt from the stored files, which are `Artifact` rows."""
 
 from typing import ClassVar
 
@@ -17,7 +17,7 @@ class _Revealed(InScope["Run"]):
 
 
 class Run(Scoped):
-    """The columns mean what those of `domain.findings.records.RunRecord` mean."""
+    """One execution of a reviewer. `domain.findings.records.RunRecord` explains the columns."""
 
     id = models.CharField(primary_key=True, max_length=12)
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="runs", db_index=False)

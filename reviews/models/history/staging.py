@@ -1,4 +1,4 @@
-"""Findings that are written, but whose file has not been read to its end."""
+"""The list of findings that are hidden because a large import has not finished writing them."""
 
 from django.db import models
 

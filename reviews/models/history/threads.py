@@ -40,6 +40,8 @@ class PullRequest(Scoped):
 
 
 class Comment(Scoped):
+    """One comment on a pull request, or one entry that was split out of a bot's post."""
+
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="comments", db_index=False)
     source_id = models.CharField(max_length=200)
     thread_id = models.CharField(max_length=200)
@@ -107,7 +109,7 @@ class Posting(Scoped):
 
 
 class Opinion(Scoped):
-    """A model's answer to one question, kept so that it is asked once."""
+    """The judge's cached answer to one question, so that the model is called only once."""
 
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="opinions", db_index=False)
     key = models.CharField(max_length=32)

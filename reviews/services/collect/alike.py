@@ -55,7 +55,7 @@ def maybe_alike(runs: QuerySet[Run], given: Sequence[Run]) -> QuerySet[Run]:
 
 
 class RunIndex:
-    """Does for the runs of one file what `stored_alike` does, without comparing each with all."""
+    """An in-memory index that finds matching runs within one file without comparing all pairs."""
 
     def __init__(self) -> None:
         self._filed: dict[tuple[object, ...], dict[str, Run]] = defaultdict(dict)

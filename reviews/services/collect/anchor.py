@@ -16,11 +16,15 @@ from reviews.queries.clones import existing_clone, tracked_files
 
 
 class Place(NamedTuple):
+    """A claim's path relative to the repository, and the code at its lines."""
+
     path: str
     code: str
 
 
 class KnownCommit(NamedTuple):
+    """A commit that git has, with its time and its position in the history."""
+
     sha: str
     at: datetime
     order: int
@@ -33,7 +37,10 @@ def _can_look_up(path: str) -> bool:
 
 
 class GitView:
-    """A repository's clone. Without one, or with a damaged one, every answer is "unknown"."""
+    """Answers an import's questions about a repository's commits, paths and code.
+
+    If the clone is missing or damaged, every answer is "unknown".
+    """
 
     def __init__(self, repo: Repository) -> None:
         self.repo = repo
@@ -70,7 +77,10 @@ class GitView:
         return None
 
     def places(self, claims: Sequence[Claim], commit: str) -> list[Place]:
-        """Code is read only at the commit that was reviewed: anywhere else, lines have moved."""
+        """Resolve each claim's path, and read its code.
+
+        Code is read only at the reviewed commit, because lines may have moved in any other.
+        """
         tracked = self._tracked(claims, commit)
         paths = [from_base(claim.path, claim.base, tracked) for claim in claims]
         relative = relative_paths(paths, tracked, self.repo.name, is_exact=bool(commit))

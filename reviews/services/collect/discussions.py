@@ -83,7 +83,7 @@ def store_requests(artifact: Artifact, requests: Iterable[RequestRecord]) -> Non
 
 
 def dated(record: R, known_at: datetime) -> R:
-    """The record with no date later than the moment when we heard of it."""
+    """The record, with any future date replaced by the time at which it was first received."""
     dates = {name: believed(at, known_at) for name, at in record if isinstance(at, datetime)}
     return record.model_copy(update=dates)
 

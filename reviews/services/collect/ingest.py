@@ -1,4 +1,4 @@
-"""Read a stored file into runs and findings. It counts all at once, or not at all."""
+"""Import a stored file as runs and findings. Its new findings become visible all at once."""
 
 import logging
 from functools import partial
@@ -42,7 +42,10 @@ def ingest(
     may_wait: bool = True,
     progress: Progress = silent,
 ) -> Receipt:
-    """Unless it `may_wait`, a file that would have to wait for a large import is left pending."""
+    """Parse one stored file, and write what it holds.
+
+    Unless it `may_wait`, a file that would have to wait for a large import is left pending.
+    """
     if artifact.state != Artifact.State.PENDING:
         return receipt_of(artifact, duplicate=True)
     try:

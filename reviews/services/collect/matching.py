@@ -9,6 +9,7 @@ from django.db.models import Min
 
 from reviews.domain.dates import believed
 from reviews.domain.findings.identity import Known, Sighting, alias_key, digest, match, short_id
+from reviews.domain.findings.ranks import Rank, run_age
 from reviews.domain.findings.records import Claim, reviewer_of
 from reviews.domain.outcomes.verdicts import Basis, Proof
 from reviews.models import Finding, FindingKey, Occurrence, Run
@@ -22,14 +23,14 @@ REPORT_KEY = "report:"
 
 @dataclass(slots=True)
 class Seen:
-    """An occurrence as it is going to be stored."""
+    """An occurrence of a finding that has been matched, but not written yet."""
 
     run: Run
     key: str
     claim: Claim
     place: Place
     when: str
-    """The start of its rank, which the whole run shares."""
+    """The age of its run, which its rank starts with; see `domain.findings.ranks`."""
     keys: tuple[str, ...]
     """What its finding is to be recognised by."""
     before: str | None
@@ -37,9 +38,15 @@ class Seen:
 
     @property
     def rank(self) -> str:
-        claim = self.claim
-        about = f"{int(not claim.absent)}{int(bool(claim.code))}{claim.severity.rank}"
-        return f"{self.when}{about}{claim.line_start or 0:010}{self.key}{self.run.id}"
+        return Rank(
+            when=self.when,
+            is_present=not self.claim.absent,
+            has_code=bool(self.claim.code),
+            severity=self.claim.severity.rank,
+            line=self.claim.line_start or 0,
+            claim_key=self.key,
+            run_id=self.run.id,
+        ).as_text()
 
     def row(self, finding_id: str) -> dict[str, object]:
         return {
@@ -56,7 +63,10 @@ class Seen:
 
 
 class Matching:
-    """Takes one run after another, and matches each as if the earlier ones had been stored."""
+    """Assigns the claims of runs to stored or new findings, in memory.
+
+    It takes one run at a time, and matches each as if the earlier ones had been stored.
+    """
 
     def __init__(self, git: GitView) -> None:
         self.git = git
@@ -74,14 +84,19 @@ class Matching:
         self._last_run: list[str] = []
 
     def add(self, draft: Draft, received_at: datetime | None) -> None:
-        """Look at all the run's claims, stored and added. Its commit and date are brought level."""
+        """Match all the run's claims, stored and new. This also updates its commit and date."""
         self._learn_from_last_run()
-        run, by_key, before, earlier_code = draft.run, {}, {}, {}
-        stored = run.occurrences.values_list("key", "claim", "finding_id", "code")
-        for key, claim, before[key], earlier_code[key] in stored.iterator() if draft.stored else ():
-            by_key[key] = draft.claims.get(key) or Claim.model_validate(claim)
+        run = draft.run
+        by_key: dict[str, Claim] = {}
+        before: dict[str, str] = {}
+        earlier_code: dict[str, str] = {}
+        if draft.stored:
+            stored = run.occurrences.values_list("key", "claim", "finding_id", "code")
+            for key, claim, finding_id, code in stored.iterator():
+                by_key[key] = draft.claims.get(key) or Claim.model_validate(claim)
+                before[key], earlier_code[key] = finding_id, code
         by_key |= draft.claims
-        # Twins get their ids in this order, whatever the order of the report.
+        # Claims with equal keys get their IDs in this order, whatever the report's order.
         keys = sorted(by_key, key=lambda key: (by_key[key].line_start or 0, key))
         claims = [by_key[key] for key in keys]
 
@@ -187,7 +202,7 @@ def note_commit(draft: Draft, git: GitView, received_at: datetime | None) -> Kno
 
 def when_of(run: Run, commit: KnownCommit | None) -> str:
     moment = run.seen_at.timestamp() if run.started_at or run.commit_at else 0
-    return f"{int(moment):012}{commit.order if commit else 0:012}"
+    return run_age(int(moment), commit.order if commit else 0)
 
 
 def _seen_outside(run: Run, finding_ids: Iterable[str]) -> set[str]:
@@ -198,7 +213,10 @@ def _seen_outside(run: Run, finding_ids: Iterable[str]) -> set[str]:
 def fresh_ids(
     needed: dict[int, str], slots: Counter[str] | None = None, planned: Container[str] = ()
 ) -> dict[int, str]:
-    """An id comes from the message key, which a claim has with or without git, and a slot."""
+    """Choose unused IDs for new findings.
+
+    An ID is a hash of a counter and the message key, which is the same with or without git.
+    """
     fresh: dict[int, str] = {}
     slots = slots or Counter()
     while needed:
@@ -217,7 +235,10 @@ def fresh_ids(
 
 
 def keys_to_remember(sighting: Sighting, stated_path: str, path: str) -> list[str]:
-    """Under the file's own name, and under the absolute one that a report may use again."""
+    """The keys to store for a finding.
+
+    They cover the file's path in git, and the absolute path that a report may use again.
+    """
     named = [sighting.keys] if stated_path == path else [sighting.keys, sighting.by_name[-1]]
     return [key for keys in named for key in keys.strongest_first]
 

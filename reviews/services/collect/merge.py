@@ -1,4 +1,4 @@
-"""Fold a finding into another that turned out to be the same."""
+"""Merge a finding into another that turned out to be the same."""
 
 from collections.abc import Mapping
 
@@ -11,14 +11,14 @@ from reviews.services.verdicts.evidence import settle
 
 
 def merge_orphans(repo: Repository, moved: Mapping[str, str]) -> None:
-    """`moved` says where findings lost an occurrence to. Those with none left follow it there."""
+    """Merge each finding that has no occurrence left into the one that `moved` names."""
     for ids in chunks(moved):
         orphans = Finding.objects.filter(id__in=ids, occurrences=None).values_list("id", flat=True)
         absorb(repo, {id: moved[id] for id in orphans})
 
 
 def absorb(repo: Repository, heirs: Mapping[str, str]) -> None:
-    """Delete each of these findings. Its heir gets its ids, evidence and links."""
+    """Delete each of these findings, and give its IDs, evidence and links to its heir."""
     for ids in chunks(heirs):
         old = Finding.objects.filter(id__in=ids)
         held = FindingKey.objects.filter(finding__in=ids).values_list("finding", "key")

@@ -46,7 +46,7 @@ def strip_old_traces() -> None:
 
 
 def _strip(artifact: Artifact) -> None:
-    """The file gives way to what was read from it, so that `rebuild` finds the same findings."""
+    """Replace a stored trace with what was parsed from it, so `rebuild` keeps its findings."""
     reading = reading_of(artifact)
     lean = reading.model_copy(update={"runs": tuple(map(_lean, reading.runs))})
     content = lean.model_dump_json(exclude_defaults=True).encode()

@@ -22,7 +22,7 @@ _FILLED_IF_BLANK = (
 
 @dataclass(slots=True)
 class Draft:
-    """A run as it is going to be stored, with what a file adds to it."""
+    """A run that is not written yet, together with what a file adds to it."""
 
     run: Run
     stored: dict[str, Any] | None = None
@@ -59,6 +59,8 @@ def gather(artifact: Artifact, records: Iterable[tuple[int, RunRecord]]) -> list
 
 
 class Gathering:
+    """Collects run records into drafts, and joins the records that describe the same run."""
+
     def __init__(self, artifact: Artifact) -> None:
         self.artifact, self.stored = artifact, artifact.repo.runs.all()
         self.drafts: dict[str, Draft] = {}

@@ -58,10 +58,16 @@ def insert_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
             guess = Named(row["reviewer"], row["reviewer_kind"])
             row["reviewer"], row["reviewer_kind"] = roster.named(row["account"], guess)
         row["repo_id"], row["judge_asked"] = repo.pk, False
-        row["directory"] = "/".join(row["path"].split("/")[:-1][:2])
+        row["directory"] = _directory_of(row["path"])
         # Those that `verdicts.code.COMPARABLE` selects wait for their code to be compared.
         row["code_checked"] = not (row["pull_request"] or (row["commit"] and row["path"]))
     insert(Finding, rows, replace_on=["id"])
+
+
+def _directory_of(path: str) -> str:
+    """The first two folders of a path, which rates are grouped by."""
+    *folders, _file_name = path.split("/")
+    return "/".join(folders[:2])
 
 
 class _Totals(NamedTuple):

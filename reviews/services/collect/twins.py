@@ -1,4 +1,7 @@
-"""Keep findings that share a key from trading occurrences while their runs are read anew."""
+"""Keep occurrences with the right finding during a rebuild, when findings share a key.
+
+Such findings are called twins. Their keys cannot tell them apart, so the assignment is noted first.
+"""
 
 from collections.abc import Iterable
 

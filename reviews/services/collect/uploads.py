@@ -42,7 +42,10 @@ def store(
     context: UploadContext,
     origin: Artifact.Origin = Artifact.Origin.UPLOAD,
 ) -> Artifact:
-    """Keep the file, less its secrets. The same file with the same context is kept once."""
+    """Store a file with its secrets redacted.
+
+    The same file with the same details is stored once.
+    """
     return _keep(repo, *_cleaned(data, name), context, origin)
 
 
@@ -178,12 +181,12 @@ def _note_on(upload: Artifact, correction: Correction, same_file: SameFile) -> s
 
 
 def _may_be_two_reviews(upload: Artifact, done: Correction) -> bool:
-    """A linter can write the same report for two pull requests, which looks like a correction."""
+    """Whether a correction may really be the same report for a second pull request."""
     left_a_request = done.before.pull_request not in (None, done.after.pull_request)
     moves_findings = upload.findings if done.waiting else done.effects.findings_changed
     return left_a_request and moves_findings > 0 and not _names_its_run(upload)
 
 
 def _names_its_run(upload: Artifact) -> bool:
-    """Such a file is one review, however often it is sent."""
+    """Whether the file has a run ID, which makes it one review however often it is sent."""
     return upload.runs.exclude(key="").exists()

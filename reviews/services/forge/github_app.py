@@ -20,7 +20,7 @@ _SALT = "ocr-web.github-app"
 
 
 def is_unused(connection: Connection) -> bool:
-    """With no token, a connection can still be reading public repositories."""
+    """Whether the connection is free for a new App. One with no token may still be in use."""
     is_reading = connection.repositories.exists() or connection.organisations.exists()
     return connection.kind == GITHUB and not connection.sealed_secret and not is_reading
 
@@ -37,7 +37,7 @@ def draft(name: str) -> Connection:
 
 @transaction.atomic
 def begin(name: str, url: str, actor: str) -> Connection:
-    """The manifest names the connection's addresses, so it is made now. Safe to call twice."""
+    """Create the connection now, because the App's manifest needs its URLs. Safe to call twice."""
     known = Connection.objects.select_for_update().filter(name=name).first()
     connection = known if known and is_unused(known) else Connection(kind=GITHUB, name=name)
     return connections.save(connection, actor, url=url)
@@ -48,7 +48,7 @@ def state_for(connection: Connection, actor: str) -> str:
 
 
 def recognise(state: str, actor: str) -> Connection:
-    """The connection for which this same admin left, within the hour."""
+    """The connection for which this admin went to GitHub within the last hour."""
     try:
         pk, url, starter = signing.loads(state, salt=_SALT, max_age=STATE_LASTS)
     except signing.BadSignature:
@@ -65,7 +65,7 @@ def recognise(state: str, actor: str) -> Connection:
 
 
 def take_keys(connection: Connection, code: str, actor: str) -> None:
-    """A connection that has its keys keeps them, so a reload or a second code changes nothing."""
+    """Exchange GitHub's code for the App's keys, and store them. Stored keys are not replaced."""
     if connection.sealed_secret:
         return
     with GitHubApp(connection.base_url, "") as github:

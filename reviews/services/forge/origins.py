@@ -15,6 +15,8 @@ CURSOR = "forge_origin"
 
 
 class Origin(NamedTuple):
+    """The host and project that a repository's comments were fetched from."""
+
     host: str
     """Empty if the connection was removed before origins were recorded."""
     project: str
@@ -53,7 +55,7 @@ def arrive(repo: Repository) -> None:
 
 
 def effects(repo: Repository, forge: Connection | None, project: str) -> list[str]:
-    """What reading this project would do to the threads that are stored. Empty if nothing."""
+    """Warnings about what switching to this project would do to the stored threads, if anything."""
     old, new = _last_read(repo), _origin(forge, project)
     is_same = old.project in ("", new.project) and old.host in ("", new.host)
     threads = repo.findings.exclude(source_id="")

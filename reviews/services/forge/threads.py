@@ -25,7 +25,7 @@ from reviews.services.forge import origins, unread
 # A forge may show a change a little after the time that it gives it, so a change is listed again
 # until a sync has seen it at this age.
 OVERLAP = timedelta(minutes=2)
-# Reactions move no time, so requests that are open or recent are looked at again.
+# A reaction changes no timestamp, so open and recent pull requests are fetched again.
 RECENT = timedelta(days=14)
 REPOLL_AFTER = timedelta(hours=1)
 REPOLLS_PER_SYNC = 25
@@ -36,7 +36,7 @@ FAILURES_IN_A_ROW = 3
 _REQUESTS, _COMMENTS = "forge_requests_from", "forge_comments_from"
 _CONVERSATION = "forge_conversation_from"
 _SNAPSHOT = "threads of #"
-# Deleted, too large or withheld: asking again at once would not help.
+# The pull request is deleted, too large or withheld, so retrying at once would not help.
 _LOST = 404, 410, 413, 451
 
 

@@ -1,6 +1,6 @@
-"""Keep track of the requests that a forge would not give.
+"""Keep track of the pull requests that a forge refused to return.
 
-Each is listed on its source's page among the files that failed, until it can be read.
+Each is listed among the failed files on its repository's page, until it can be read.
 """
 
 from collections.abc import Mapping

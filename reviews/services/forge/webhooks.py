@@ -1,4 +1,4 @@
-"""The released way to hand in a forge's webhook. The inbox does the work."""
+"""Keeps the old entry point for forge webhooks working. `reviews.inbox` does the work."""
 
 import json
 

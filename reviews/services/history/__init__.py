@@ -1,1 +1,4 @@
-"""Read a git source: commits, notes and committed files."""
+"""The git part of a sync: read commits, git notes and committed reports.
+
+Start with `source`, which fetches the clone and calls the other modules.
+"""

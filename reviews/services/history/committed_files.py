@@ -19,6 +19,8 @@ from reviews.models.bulk import chunks
 
 
 class CommittedFiles:
+    """Finds the reports among the files that commits added, and stores them for import."""
+
     def __init__(self, repo: Repository, clone: Path) -> None:
         self.repo, self.clone = repo, clone
         self.matches = cache(GitIgnoreSpec.from_lines([*repo.globs, f"!/{PATH}"]).match_file)
@@ -59,7 +61,7 @@ class CommittedFiles:
         return change.blob == change.old_blob and self.matches(change.old_path or change.path)
 
     def _appended(self, data: bytes, earlier: objects.Object) -> bytes:
-        """A log that grows with each commit would otherwise be stored over and over."""
+        """Only the new part of a growing log, so that old lines are not stored again."""
         [(_, before)] = objects.contents(self.clone, [earlier])
         return data.removeprefix(before) if before.endswith(b"\n") else data
 

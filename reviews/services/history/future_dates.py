@@ -1,4 +1,4 @@
-"""Mend what was stored while dates in the future were still taken at their word."""
+"""Correct the future dates that earlier releases stored, and the verdicts that they caused."""
 
 from collections import defaultdict
 from datetime import datetime

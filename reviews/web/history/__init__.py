@@ -1,1 +1,1 @@
-"""Browse findings, commits and runs."""
+"""The list and detail pages for findings, commits and runs. Start with `findings`."""

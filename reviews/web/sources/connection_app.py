@@ -153,7 +153,7 @@ def created(request: HttpRequest) -> HttpResponse:
 @require_GET
 @never_cache
 def install(request: HttpRequest, pk: int) -> HttpResponse:
-    """Off to GitHub, unless the App has been installed meanwhile."""
+    """Redirect to GitHub's installation page, unless the App is already installed."""
     connection = get_object_or_404(Connection, pk=pk, kind=Connection.Kind.GITHUB)
     with reporting_errors(request):
         if account := github_app.note_installation(connection, "", actor_of(request)):

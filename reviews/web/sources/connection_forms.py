@@ -18,17 +18,17 @@ _OTHER_HOST = _("If you change the host, the stored token is dropped, so enter a
 
 
 class ConfirmingForm(EditForm):
-    """A form whose save can lose something. It says so first, and acts when it is sent again."""
+    """A form that warns before a save that would lose data, and saves on the second submit."""
 
     effects: Sequence[str] = ()
 
     @property
     def confirmation(self) -> str:
-        """The page sends this back, so a change of mind is warned about afresh."""
+        """A hash of the warnings shown. If they change, the user confirms again."""
         return digest(*self.effects)
 
     def confirms(self, effects: Sequence[str]) -> bool:
-        """A script loaded no page and cannot be asked, so its request acts at once."""
+        """Whether to save now. A script loaded no page, so it is not asked to confirm."""
         self.effects = effects
         is_agreed = self.data.get("confirmed") == self.confirmation
         return not effects or is_agreed or LOADED not in self.data
@@ -130,6 +130,8 @@ GitHubForm = FORMS[Connection.Kind.GITHUB]
 
 
 class ForgeForm(ConfirmingForm):
+    """Chooses the connection and the project that a repository's pull requests come from."""
+
     forge = forms.ModelChoiceField(
         Connection.objects.filter(kind__in=FORGES),
         label=_("Connection"),

@@ -1,4 +1,4 @@
-"""The services that the server may call."""
+"""The pages that list, edit, test and remove connections, and attach one to a repository."""
 
 from collections.abc import Iterator
 
@@ -64,7 +64,7 @@ def retry(request: HttpRequest) -> HttpResponse:
 @requires(Role.ADMIN)
 @_shows_then_acts
 def discard(request: HttpRequest) -> HttpResponse:
-    """For calls that can never work, such as a link to a ticket whose key was a typo."""
+    """Discard the calls that can never work, such as a link to a mistyped ticket key."""
     count = (failed := outbox.given_up()).count()
     if request.method == "POST":
         outbox.discard(failed)

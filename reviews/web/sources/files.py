@@ -66,7 +66,10 @@ def _work_on(file: Artifact) -> dict[str, object]:
 
 
 def _watched(request: HttpRequest, file: Artifact | None) -> HttpResponse | None:
-    """What the page polls for. Once a file is read, it takes parts of the whole page instead."""
+    """Answer the page's polling while a file is being imported or changed.
+
+    Returns None once the import is done, so that the page updates its parts from a full response.
+    """
     work = _work_on(file) if file else {}
     if work.get("is_busy"):
         return render(request, "reviews/sources/file_work.html", work)
@@ -140,7 +143,7 @@ def _find(source: Repository, pk: int) -> Artifact | None:
 
 
 def _gone(request: HttpRequest, source: Repository) -> HttpResponse:
-    """Back and a colleague's open page both lead here after a removal."""
+    """Redirect from an upload that has been removed, which Back or an old tab can still lead to."""
     messages.info(request, _("That upload is no longer here. It may have been removed."))
     return redirect(source)
 

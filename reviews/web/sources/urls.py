@@ -1,3 +1,5 @@
+"""The routes of the Sources and Connections pages."""
+
 from django.urls import path
 
 from reviews.organisations import views as organisations

@@ -18,7 +18,7 @@ from reviews.web.sources.forms import CorrectionForm
 
 
 def sentences_of(effects: Effects) -> list[str]:
-    """They read the same before the change and after it."""
+    """Describe an amendment's effects, in words that suit both a preview and a result."""
     losses = [
         (_("Findings deleted: %s."), effects.findings_removed),
         (_("Manual verdicts deleted with them: %s."), effects.manual_verdicts_removed),

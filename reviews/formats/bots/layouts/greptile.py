@@ -20,8 +20,9 @@ _SECTION = re.compile(
 )
 _SECTION_END = re.compile(r"^<!-- /greptile_", re.MULTILINE)
 _HEAD = re.compile(
-    r"(?:\A\s*+|^---\n\n?)\*\*`([^`\n]++)`\*\*(?:, line ([0-9-]{1,21}))?"
-    r"|^[0-9]{1,4}\. (?:`([^`\n]++)`(?:, line ([0-9-]{1,21}))?(?= *+(?:\n|\(\[link))"
+    r"(?:\A\s*+|^---\n\n?)\*\*`(?P<path>[^`\n]++)`\*\*(?:, line (?P<lines>[0-9-]{1,21}))?"
+    r"|^[0-9]{1,4}\. (?:`(?P<listed_path>[^`\n]++)`(?:, line (?P<listed_lines>[0-9-]{1,21}))?"
+    r"(?= *+(?:\n|\(\[link))"
     r"|General comment)",
     re.MULTILINE,
 )
@@ -61,9 +62,10 @@ def _entries(section: str, inside: Piece) -> Iterator[Entry]:
         if link := _LINK.match(said.bare):
             said, commit = said[link.end() :], (linked(link[1]) or Place()).commit
         prompt = _LINES_IN_PROMPT.search(said.text)
-        lines = head[2] or head[4] or (prompt[1] if prompt else "")
-        place = printed(inside.group(head, 1) or inside.group(head, 3), lines).at(commit)
-        text = said.text if head[1] else _INDENT.sub("", said.text)
+        lines = head["lines"] or head["listed_lines"] or (prompt[1] if prompt else "")
+        path = inside.group(head, "path") or inside.group(head, "listed_path")
+        place = printed(path, lines).at(commit)
+        text = said.text if head["path"] else _INDENT.sub("", said.text)
         yield entry(text, section, place, in_badges(said.with_folds_hidden()))
 
 

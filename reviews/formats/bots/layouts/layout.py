@@ -18,6 +18,8 @@ UNREAD = Body()
 
 @dataclass(frozen=True)
 class Layout:
+    """How to recognise one bot's posts, and how to split them into findings."""
+
     marker: str
     """The reviewer that writes it, as in `known.Bot.marker`."""
     opening: re.Pattern[str]
@@ -34,6 +36,7 @@ def entry(
     is_repeat: bool = False,
     mark: str = "",
 ) -> Entry:
+    """Make one finding. `labels` are the bot's own words for its severity and category."""
     place = place or Place()
     return Entry(
         text=_trimmed(text),
@@ -50,21 +53,24 @@ def entry(
 
 
 def found(layout: str, entries: Iterable[Entry], announced: int = 0) -> Body:
+    """The result for a post that lists findings. `announced` is how many it claims to have."""
     said = tuple(one for one in entries if one.text)
     return Body(layout, entries=said, read_in_part=announced > len(said))
 
 
 def _trimmed(text: str) -> str:
-    """Without the rule that parts it from the next entry."""
+    """The text without the horizontal rule that separates it from the next entry."""
     rest, _, last = text.strip().rpartition("\n")
     return rest.rstrip() if last in ("---", "___", "***") else text.strip()
 
 
 def titled(title: str, *paragraphs: str) -> str:
+    """A finding's Markdown, with the title in bold as its first paragraph."""
     title = one_line(title).strip("* ")
     return "\n\n".join(filter(None, [title and f"**{title}**", *map(str.strip, paragraphs)]))
 
 
 def folded(summary: str, text: str) -> str:
+    """The text in a collapsed `<details>` block, or an empty string if there is no text."""
     text = text.strip("\n")
     return text.strip() and f"<details><summary>{summary}</summary>\n\n{text}\n\n</details>"

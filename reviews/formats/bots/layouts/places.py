@@ -18,6 +18,8 @@ _UNSEEN = dict.fromkeys(map(ord, "\u200b\u2060\0"))
 
 @dataclass(frozen=True, slots=True)
 class Place:
+    """The file, lines and commit that an entry is about. `digest` is a hash of the path."""
+
     path: str = ""
     digest: str = ""
     start: int | None = None
@@ -29,7 +31,10 @@ class Place:
 
 
 def printed(path: str, lines: str = "") -> Place:
-    """`lines` is such as `12`, `12-14`, `L12-L14` or `12:14`. What cannot be right is left out."""
+    """The place for a path and lines such as `12`, `12-14`, `L12-L14` or `12:14`.
+
+    An impossible path or line number is left out.
+    """
     path = path.translate(_UNSEEN).strip().strip("`")
     if len(path) > MAX_PATH_CHARS or len(path.encode(errors="replace")) > MAX_PATH_BYTES:
         path = ""
@@ -46,7 +51,7 @@ def path_and_lines(text: str) -> Place:
 
 
 def linked(url: str) -> Place | None:
-    """None for a link that does not lead to a file of the change."""
+    """The place that a link to the forge points to. None if it does not point to a file."""
     address, _, anchor = url.partition("#")
     if in_diff := _IN_DIFF.match(anchor):
         return replace(printed("", anchor[in_diff.end() :]), digest=in_diff[1])

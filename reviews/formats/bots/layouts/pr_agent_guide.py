@@ -19,9 +19,10 @@ _ROW = re.compile(
 _ROW_END = re.compile(r"</td>\s{0,4}</tr>|^### ", re.MULTILINE)
 _HEAD = re.compile(
     r"(?:<details><summary>|^- \[[ x]\] )?"
-    r"""<a href=(?:'([^'\n]*+)'|"([^"\n]*+)")><strong>([^\n]{0,200}?)</strong></a>"""
-    r"|^\[\*\*([^\n]{0,200}?)\*\*\]\(([^\n]*)\)$"
-    r"|(?<=\n\n)<strong>([^\n]{0,200}?)</strong><br>",
+    r"""<a href=(?:'(?P<url>[^'\n]*+)'|"(?P<quoted_url>[^"\n]*+)")>"""
+    r"<strong>(?P<title>[^\n]{0,200}?)</strong></a>"
+    r"|^\[\*\*(?P<markdown_title>[^\n]{0,200}?)\*\*\]\((?P<markdown_url>[^\n]*)\)$"
+    r"|(?<=\n\n)<strong>(?P<unlinked_title>[^\n]{0,200}?)</strong><br>",
     re.MULTILINE,
 )
 _PLAIN_HEAD = re.compile(r"^\*\*([^*\n]{1,200})\*\*$", re.MULTILINE)
@@ -57,8 +58,12 @@ def _areas(section: str, row: Piece, commit: str) -> Iterator[Entry]:
         for head, said in row.after_each(_PLAIN_HEAD):
             yield _area(section, row.group(head, 1), said, Place(commit=commit))
     for head, said in row.after_each(_HEAD):
-        title = row.group(head, 3) or row.group(head, 4) or row.group(head, 6)
-        place = linked(head[1] or head[2] or head[5] or "") or Place()
+        title = (
+            row.group(head, "title")
+            or row.group(head, "markdown_title")
+            or row.group(head, "unlinked_title")
+        )
+        place = linked(head["url"] or head["quoted_url"] or head["markdown_url"] or "") or Place()
         yield _area(section, title, said, place.at(commit))
 
 

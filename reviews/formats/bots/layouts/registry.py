@@ -45,9 +45,11 @@ _HIDDEN_START = re.compile(r"\A(?:\s*+<!--[^<>]*+>)*+\s*+")
 
 
 def split(body: str, author: str = "", branch: str = "") -> Body:
-    """A known bot is read by its own layout, and any other login by how the post starts.
+    """Split a post into its findings.
 
-    `branch` is the request's own. A link on GitLab or Gitea holds it just before the path.
+    A known bot's post is read with that bot's layout. For any other login, the start of the post
+    chooses the layout. `branch` is the pull request's branch, which links on GitLab and Gitea put
+    just before the path.
     """
     if not body.strip():
         return Body("empty")
@@ -66,7 +68,10 @@ def split(body: str, author: str = "", branch: str = "") -> Body:
 
 
 def layout_opening(body: str) -> Layout | None:
-    """Only the start counts, so that a post that quotes or pastes a bot is not taken for it."""
+    """The layout that the post starts with, if any.
+
+    Only the start counts, so that a post that quotes a bot is not mistaken for the bot's own.
+    """
     text = body.replace("\r\n", "\n").lstrip("\ufeff \t\n")
     for start in text, _HIDDEN_START.sub("", text):
         for layout in LAYOUTS:

@@ -1,8 +1,8 @@
-"""Carry amendments out: small ones in one transaction, and large ones in many short ones.
+"""Write an amendment: a small one in one transaction, and a large one in many short ones.
 
-The first transaction of a large one hides the findings that go, and stores the `Amendment`. Later
-ones bring the other findings level, and delete what is hidden. After a kill, the next sync or
-import job makes a new plan from the stored row, and that plan writes the rest.
+The first transaction of a large amendment hides the findings to delete, and stores the `Amendment`.
+Later ones update the other findings, and delete the hidden ones. If the process is killed, the next
+sync or import job makes a new plan from the stored row, and finishes the work.
 """
 
 from collections.abc import Iterator
@@ -28,11 +28,11 @@ from reviews.services.locks import import_lock, lock_rows
 
 
 class TooLong(Exception):
-    """The amendment is more than a request should wait for. Nothing has been changed."""
+    """The amendment is too large to run during a web request. Nothing has been changed."""
 
 
 def finish_amendments(repo: Repository, progress: Progress = silent) -> None:
-    """Carry out those that wait, oldest first. Hold the `findings_lock` for this."""
+    """Carry out the pending amendments, oldest first. Hold the `findings_lock`."""
     stored = repo.amendments.order_by("-begun", "id")
     # Halfway through a rebuild, findings lack the occurrences that show who else reported them.
     if REBUILDING in repo.cursors:
@@ -50,7 +50,11 @@ def finish_amendments(repo: Repository, progress: Progress = silent) -> None:
 
 
 def carry_out(asked: Amendment, progress: Progress = silent, may_last: bool = True) -> Correction:
-    """Hold the `findings_lock` and the `import_lock`. The amendment need not be stored yet."""
+    """Plan and write one amendment, which need not be stored yet.
+
+    Hold the `findings_lock` and the `import_lock`. Unless it `may_last`, a large one raises
+    `TooLong`.
+    """
     repo = asked.repo
     progress(_step_of(asked))
     if asked.reach is None:
@@ -71,7 +75,7 @@ def carry_out(asked: Amendment, progress: Progress = silent, may_last: bool = Tr
             else:
                 _write_at_once(plan, files_read)
             return plan.done
-        # Other files now wait, or a stream of them could overtake every plan.
+        # Make other imports wait. Otherwise a stream of them could invalidate every new plan.
         with _turn(repo):
             asked.begun = True
             asked.save()
@@ -90,7 +94,7 @@ def _settle_imports(asked: Amendment, progress: Progress) -> None:
 
 
 def _files_read(repo: Repository) -> int:
-    """While both locks are held, only a small import can change what a plan rests on."""
+    """Count the imported files. If the count changes, a small import has outdated the plan."""
     return repo.artifacts.filter(state=Artifact.State.IMPORTED).count()
 
 

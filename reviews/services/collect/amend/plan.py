@@ -36,7 +36,10 @@ def numbered(upload: Artifact) -> str:
 
 
 class AmendmentPlan:
-    """For an amendment that was stopped halfway, this is the plan for the rest."""
+    """All the changes that removing or correcting one upload needs.
+
+    For an amendment that was interrupted, it holds only the changes that remain.
+    """
 
     def __init__(self, asked: Amendment) -> None:
         self.asked, self.repo = asked, asked.repo
@@ -94,6 +97,6 @@ class AmendmentPlan:
 
 
 def was_read(upload: Artifact) -> bool:
-    """One that is waiting has a format if it was read in part."""
+    """Whether any of the upload has been imported. A pending file then already has a format."""
     is_half_read = upload.state == Artifact.State.PENDING and bool(upload.format)
     return upload.state == Artifact.State.IMPORTED or is_half_read

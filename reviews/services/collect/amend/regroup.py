@@ -13,19 +13,20 @@ from typing import NamedTuple, Self
 from django.db.models import Min, QuerySet
 
 from reviews.domain.findings.identity import Known, Sighting, match, short_id
+from reviews.domain.findings.ranks import run_age_in
 from reviews.domain.findings.records import Claim
 from reviews.models import FindingKey, Occurrence, Run
 from reviews.models.bulk import chunks, rows_with
 from reviews.services.collect.anchor import GitView, Place
 from reviews.services.collect.matching import Seen, fresh_ids, keys_to_remember, sighting_of
 
-# The date and the commit's order, with which a rank starts.
-_WHEN = slice(24)
-
 
 @dataclass(slots=True)
 class Made:
-    """An occurrence that stays stored, or one that was read again and has no `seen.before`."""
+    """An occurrence to regroup.
+
+    It is either stored, or was parsed again and has no `seen.before`.
+    """
 
     seen: Seen
     sighting: Sighting
@@ -60,6 +61,14 @@ class Arrival(NamedTuple):
     made: list[Made]
 
 
+class _Latest(NamedTuple):
+    rank: str
+    line: int
+
+
+_NO_OCCURRENCE = _Latest("", 0)
+
+
 @dataclass(eq=False, slots=True)
 class Group:
     """The occurrences of one finding, in the order of arrival."""
@@ -68,7 +77,7 @@ class Group:
     id: str = ""
     made: list[Made] = field(default_factory=list)
     keys: set[str] = field(default_factory=set)
-    latest: tuple[str, int] = ("", 0)
+    latest: _Latest = _NO_OCCURRENCE
     """The rank and line of the occurrence that describes it."""
 
 
@@ -99,14 +108,14 @@ def near(finding_ids: Iterable[str]) -> set[str]:
 
 
 def staying(git: GitView, finding_ids: Collection[str], taken: QuerySet[Run]) -> list[Arrival]:
-    """These findings' stored occurrences, but for those of the `taken` runs."""
+    """These findings' stored occurrences, except those of the `taken` runs."""
     stored = Occurrence.objects.exclude(run__in=taken.values("id"))
     columns = "run", "key", "claim", "path", "code", "rank", "finding"
     runs: dict[str, Run] = {}
     arrivals: dict[str, Arrival] = {}
     for ids in chunks(finding_ids):
         rows = list(stored.filter(finding_id__in=ids).values_list(*columns))
-        for some in chunks({row[0] for row in rows} - runs.keys()):
+        for some in chunks({run_id for run_id, *_ in rows} - runs.keys()):
             runs |= git.repo.runs.filter(id__in=some).defer("summary", "warnings").in_bulk()
             links = Run.artifacts.through.objects.filter(run_id__in=some).values_list("run_id")
             for id, file, position in links.annotate(Min("artifact_id"), Min("id")):
@@ -116,7 +125,7 @@ def staying(git: GitView, finding_ids: Collection[str], taken: QuerySet[Run]) ->
             if run in runs and run in arrivals:
                 said, place = Claim.model_validate(claim), Place(path, code)
                 arrivals[run].made.append(
-                    Made.of(git, runs[run], key, said, place, rank[_WHEN], id)
+                    Made.of(git, runs[run], key, said, place, run_age_in(rank), id)
                 )
     return list(arrivals.values())
 
@@ -125,8 +134,8 @@ def regroup(arrivals: Iterable[Arrival]) -> list[Group]:
     """Group these occurrences as if nothing else had ever been known."""
     groups: dict[str, Group] = {}
     holders: dict[str, set[str]] = defaultdict(set)
-    for *_, unsorted in sorted(arrivals, key=lambda run: (run.file, run.position)):
-        made = sorted(unsorted, key=lambda one: (one.sighting.line, one.seen.key))
+    for arrival in sorted(arrivals, key=lambda run: (run.file, run.position)):
+        made = sorted(arrival.made, key=lambda one: (one.sighting.line, one.seen.key))
         paired = match([one.sighting for one in made], _known(made, groups, holders))
         for index, one in enumerate(made):
             key = one.sighting.keys.message
@@ -135,7 +144,7 @@ def regroup(arrivals: Iterable[Arrival]) -> list[Group]:
             label = paired.get(index) or next(id for id in slots if id not in groups)
             group = groups.setdefault(label, Group(key))
             group.made.append(one)
-            group.latest = max(group.latest, (one.seen.rank, one.sighting.line))
+            group.latest = max(group.latest, _Latest(one.seen.rank, one.sighting.line))
             for held in one.seen.keys:
                 group.keys.add(held)
                 holders[held].add(label)
@@ -146,7 +155,7 @@ def _known(
     made: Sequence[Made], groups: Mapping[str, Group], holders: Mapping[str, set[str]]
 ) -> list[Known]:
     labels = {label for key in _wanted(made) for label in holders.get(key, ())}
-    return [Known(id, groups[id].latest[1], frozenset(groups[id].keys)) for id in labels]
+    return [Known(id, groups[id].latest.line, frozenset(groups[id].keys)) for id in labels]
 
 
 def name(groups: Sequence[Group]) -> None:
@@ -175,7 +184,8 @@ def clusters(groups: Sequence[Group]) -> list[list[Group]]:
         found.append(cluster := [first])
         for group in cluster:
             for id in owners_of(group):
-                cluster += (more := [other for other in sharing.pop(id, ()) if other not in placed])
+                more = [other for other in sharing.pop(id, ()) if other not in placed]
+                cluster += more
                 placed.update(more)
     return found
 

@@ -27,13 +27,16 @@ def upload_meant(
     if repeated := copies.filter(_stating_all_of(context)).first():
         return repeated
     found = list(copies.filter(_same_review(context)).distinct()[:2])
-    if same_file == SameFile.CORRECT and len(found) != 1 and len(found := list(copies[:2])) > 1:
-        raise UserError(
-            _(
-                "This file has been uploaded more than once, so it is unclear which upload to "
-                "correct. Correct the wrong one by itself, or keep this as another review."
+    if same_file == SameFile.CORRECT and len(found) != 1:
+        # A correction was asked for, so any copy will do if it is the only one.
+        found = list(copies[:2])
+        if len(found) > 1:
+            raise UserError(
+                _(
+                    "This file has been uploaded more than once, so it is unclear which upload to "
+                    "correct. Correct the wrong one by itself, or keep this as another review."
+                )
             )
-        )
     return found[0] if len(found) == 1 else None
 
 

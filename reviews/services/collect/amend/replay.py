@@ -1,4 +1,4 @@
-"""What working out an amendment gives: its counts, and the writes that would bring it about."""
+"""The base class for working out what an amendment changes."""
 
 from collections.abc import Collection
 
@@ -8,7 +8,10 @@ from reviews.services.collect.plans.plan import Work
 
 
 class Reach(Record):
-    """What an amendment concerns. It is stored, because a half-changed history no longer says."""
+    """The files and findings that an amendment affects.
+
+    It is stored, because it cannot be worked out again once the history is half changed.
+    """
 
     changed: tuple[int, ...] = ()
     """The uploads that are corrected or deleted, and that had been read."""
@@ -23,9 +26,11 @@ class Reach(Record):
 
 
 class Replay:
-    """Making one only reads, and takes no lock. This one is for a file that was never read.
+    """Works out what the history would be with an upload removed or corrected.
 
-    One that is made from the `reach` of another, after some of that one's writes, does the rest.
+    It gives the counts for a preview, and the writes that make the change. Creating one only reads,
+    and takes no lock. To resume an interrupted amendment, create one from the stored `reach`. This
+    base class changes nothing, which is right for a file that was never imported.
     """
 
     def __init__(self, reach: Reach) -> None:

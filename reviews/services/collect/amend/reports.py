@@ -1,4 +1,4 @@
-"""Take back the runs of some uploads, and read again the files that still describe them."""
+"""Amend a report: undo the runs of some uploads, and parse again the files that describe them."""
 
 from collections import defaultdict, deque
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,7 +28,7 @@ from reviews.services.collect.postings.reports import rejoin, requests_about
 from reviews.services.collect.runs import Draft, row_of
 from reviews.services.verdicts import evidence
 
-# So many new runs appear in the transaction that hides the old ones.
+# The most new runs that are written in the transaction that hides the old ones.
 _RUNS_AT_ONCE = 200
 # Merging two findings takes a dozen statements, so a transaction does no more than this.
 _MERGES_AT_ONCE = 20
@@ -45,6 +45,8 @@ class _Taken(NamedTuple):
 
 
 class ReportReplay(Replay):
+    """The `Replay` for an upload that holds runs, such as a report or a trace."""
+
     def __init__(
         self, repo: Repository, changed: Sequence[Artifact], reach: Reach, actor: str
     ) -> None:
@@ -246,7 +248,7 @@ def _later_alike(upload: Artifact) -> Iterable[int]:
 
 
 def _restate(groups: Sequence[Group], actor: str) -> None:
-    """Leave standing only the disputes and suppressions that a remaining report carries."""
+    """Withdraw the disputes and suppressions that no remaining report states."""
     standing = standing_evidence([group.id for group in groups])
     said: dict[str, list[Proof]] = {}
     unchanged: dict[str, list[Proof]] = {}

@@ -27,7 +27,7 @@ def runs_of(files: Collection[int]) -> QuerySet[Run]:
 
 
 def with_their_fellows(files: Iterable[int]) -> set[int]:
-    """These files, and all that a chain of shared runs leads to."""
+    """These files, and every file that shares a run with them, directly or not."""
     reached = set(files)
     while True:
         fellows = Link.objects.filter(run__in=runs_of(reached)).values_list("artifact", flat=True)
@@ -46,6 +46,8 @@ def read_again(artifact: Artifact) -> Reading:
 
 @dataclass
 class File:
+    """What parsing one stored file again gave."""
+
     pk: int
     problems: list[Problem]
     claims: dict[str, int] = field(default_factory=dict)

@@ -1,4 +1,4 @@
-"""Follow the findings that an amendment touches: count their fate, and drop what it outdates."""
+"""Count what an amendment does to findings, and withdraw the evidence that it makes invalid."""
 
 from collections.abc import Collection, Iterable, Mapping
 from datetime import datetime
@@ -35,6 +35,8 @@ class _Details(NamedTuple):
 
 
 class Tally:
+    """Remembers findings as they were before an amendment, to compare with them afterwards."""
+
     def __init__(self, finding_ids: Iterable[str], actor: str) -> None:
         self.actor = actor
         rows = Finding.objects.values_list("id", "branch", "account", *_Anchor._fields)
@@ -48,7 +50,7 @@ class Tally:
     def effects(
         self, doomed: Collection[str], kept: int, rows: Iterable[Mapping[str, Any]], **more: int
     ) -> Effects:
-        """`rows` are those that the findings are going to have."""
+        """Count the findings that are deleted, kept and changed. `rows` are their new rows."""
         verdicts = links = 0
         for ids in chunks(sorted(doomed)):
             findings = Finding.objects.filter(id__in=ids)
@@ -66,10 +68,10 @@ class Tally:
         )
 
     def weigh_again(self, saved: Iterable[tuple[Mapping[str, Any], Collection[str]]]) -> None:
-        """Drop code evidence that no longer fits its finding, or any commit that it was made on.
+        """Withdraw evidence from code that no longer fits its finding or the finding's commits.
 
-        Each finding's new row comes with those commits. The rest of the evidence is kept, because
-        git may have lost the commits that it was read from.
+        Each finding's new row comes with those commits. Other evidence is kept, because git may
+        have lost the commits that it was read from.
         """
         for some in chunks(saved):
             standing = standing_evidence([row["id"] for row, _ in some])

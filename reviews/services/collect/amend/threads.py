@@ -1,4 +1,4 @@
-"""Take back the comments of a thread dump, and restore what the other dumps say about them."""
+"""Amend a dump of comments: undo its comments, and restore what other dumps say about them."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterator, Sequence
@@ -23,11 +23,13 @@ from reviews.services.verdicts import code
 
 
 def dumps_of(repo: Repository) -> QuerySet[Artifact]:
-    """No table says which file a comment came from, so every file with no run is read again."""
+    """Parse every stored file that has no run. No table says which file a comment came from."""
     return repo.artifacts.filter(state=Artifact.State.IMPORTED, runs=None, size__gt=0)
 
 
 class ThreadReplay(Replay):
+    """The `Replay` for an upload that holds pull request comments."""
+
     def __init__(
         self, repo: Repository, changed: Sequence[Artifact], reach: Reach, actor: str
     ) -> None:

@@ -1,8 +1,8 @@
-"""Carry plans out: small ones in one transaction, and large ones in many short ones.
+"""Write a plan: a small one in one transaction, and a large one in many short ones.
 
-A large plan writes its new rows hidden. One transaction then reveals them, and makes the first of
-the updates. A kill before that leaves only hidden rows, which the next import deletes. After it,
-the next plan for the same file writes the remaining updates.
+A large plan first writes its new rows hidden. One transaction then reveals them, and makes the
+first updates. If the process is killed before that, only hidden rows remain, and the next import
+deletes them. If it is killed later, the next plan for the same file writes the remaining updates.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -35,16 +35,20 @@ def carry_out(
     may_wait: bool = True,
     progress: Progress = silent,
 ) -> P:
-    """Make the plan and write it, as often as it is overtaken. `size` is at most the plan's own.
+    """Make a plan and write it. If another writer outdates it, make it again.
 
-    This waits for the repository's large import if it is large itself, or shares a finding or a
-    run with that import. Unless it `may_wait`, it raises `Busy` instead.
+    `size` is a lower bound for the plan's size. A plan must wait for the repository's running large
+    import if it is large too, or if it shares a finding or a run with that import. Unless it
+    `may_wait`, it raises `Busy` instead.
     """
     with suppress(Busy):
         _raise_if_amending(repo)
-        while size <= AT_ONCE and (size := (plan := make()).size) <= AT_ONCE:
-            with suppress(Overtaken):
-                return write_at_once(repo, plan)
+        while size <= AT_ONCE:
+            plan = make()
+            size = plan.size
+            if size <= AT_ONCE:
+                with suppress(Overtaken):
+                    return write_at_once(repo, plan)
     with ExitStack() as held:
         try:
             held.enter_context(import_lock(repo, may_wait))
@@ -58,7 +62,7 @@ def carry_out(
 
 
 def write_at_once(repo: Repository, plan: P) -> P:
-    """One transaction, whatever the plan's size."""
+    """Write the whole plan in one transaction, whatever its size."""
     works = _drawn([*plan.additions(None), *plan.updates(None)])
     with _turn(repo, plan, None):
         _write(works)
@@ -93,16 +97,17 @@ def _write_in_batches(plan: P, staging: Staging, progress: Progress) -> P:
 
 
 def _raise_if_amending(repo: Repository) -> None:
-    """Nothing is matched with findings that a removal or a correction has left half changed."""
+    """Raise `Busy` while a removal or correction has left findings half changed."""
     if repo.amendments.filter(begun=True).exists():
         raise Busy
 
 
 def _drawn(works: Sequence[Work], most: int | None = None) -> list[Work]:
-    """The first so many of all their items, made ready for one transaction."""
+    """Compute the first `most` items of these works now, before a transaction begins."""
     drawn = []
     for work in works:
-        drawn.append(Work(items := list(islice(work.items, most)), work.write))
+        items = list(islice(work.items, most))
+        drawn.append(Work(items, work.write))
         most = most and most - len(items)
     return drawn
 
@@ -115,6 +120,7 @@ def _write(works: Sequence[Work]) -> None:
 
 @contextmanager
 def _turn(repo: Repository, plan: Plan, staging: Staging | None) -> Iterator[None]:
+    """One transaction of a plan, with the repository's rows locked."""
     # Under a savepoint, each row costs SQLite more than the last, so large plans have none.
     with transaction.atomic(savepoint=staging is None and plan.size <= AT_ONCE):
         lock_rows(repo)

@@ -22,7 +22,7 @@ class NotWaiting(Exception):
 
 
 def half_read(repo: Repository) -> QuerySet[Artifact]:
-    """The waiting files whose findings may be in view already. Only those have a format."""
+    """The pending files whose import has begun, so that their findings may be visible."""
     return repo.artifacts.filter(state=Artifact.State.PENDING).exclude(format="")
 
 
@@ -32,6 +32,8 @@ def size_of(reading: Reading) -> int:
 
 
 class FilePlan(Plan):
+    """The plan for importing one file. It combines a `ThreadPlan` and a `ReportPlan`."""
+
     def __init__(self, artifact: Artifact, reading: Reading, git: GitView) -> None:
         self.artifact, self.reading = artifact, reading
         self._raise_unless_waiting()
@@ -79,7 +81,7 @@ class FilePlan(Plan):
         artifact.save(update_fields=["state", "format", "problems", "findings", "tool"])
 
     def _raise_unless_waiting(self) -> None:
-        """An upload and a worker may both have taken it."""
+        """Stop if the file is no longer pending. Two processes may both have taken it."""
         same = Artifact.objects.filter(pk=self.artifact.pk, key=self.artifact.key)
         if not same.filter(state=Artifact.State.PENDING).exists():
             raise NotWaiting
@@ -91,7 +93,7 @@ class FilePlan(Plan):
 
 
 def overruled_in(upload: Artifact, run: Run) -> Iterator[Problem]:
-    """Where another file about the same run has already said something else."""
+    """Warn of each detail of an upload that an earlier file about the same run overrides."""
     if upload.origin != Artifact.Origin.UPLOAD:
         return
     for name, stated, kept in (

@@ -1,4 +1,4 @@
-"""What every plan offers to `carry_out`, and the two ways in which one can be stopped."""
+"""The interface of an import plan, and the two exceptions that interrupt one."""
 
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
@@ -9,7 +9,7 @@ from reviews.services.collect.plans.staging import Staging
 
 
 class Overtaken(Exception):
-    """Another writer has changed what the plan rests on, so it has to be made again."""
+    """Another writer changed the data that the plan was made from, so it must be made again."""
 
 
 class Busy(UserError):
@@ -20,14 +20,20 @@ class Busy(UserError):
 
 
 class Work(NamedTuple):
-    """The items are drawn outside any transaction. Some at a time are written inside one."""
+    """Items to write, with the function that writes one batch of them.
+
+    The items are computed outside any transaction, and each batch is written inside one.
+    """
 
     items: Iterable[Any]
     write: Callable[[list[Any]], object]
 
 
 class Plan:
-    """Making a plan only reads. Each plan is carried out once at most."""
+    """The database changes for one import, worked out in advance so that transactions stay short.
+
+    Creating a plan only reads. `carrying.carry_out` then writes it, at most once.
+    """
 
     size = 0
     """How many findings, comments and steps it writes."""

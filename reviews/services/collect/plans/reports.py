@@ -36,6 +36,8 @@ class _Rows(NamedTuple):
 
 
 class ReportPlan(Plan):
+    """The plan for importing the runs of a report or a trace, with their findings."""
+
     def __init__(
         self, git: GitView, gather: Callable[[], list[Draft]], artifact: Artifact | None = None
     ) -> None:

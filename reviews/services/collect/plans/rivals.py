@@ -1,4 +1,4 @@
-"""Notice the other imports that would have changed a plan, had they come before it was made."""
+"""Detect a concurrent import that makes a plan out of date."""
 
 from collections.abc import Collection, Container, Iterable, Sequence
 
@@ -24,10 +24,12 @@ _WORTH_CHECKING = 2000
 
 
 class Rivals:
-    """Make this before the plan reads anything. Call its methods with the repository's rows locked.
+    """Watches for other imports that conflict with one plan.
 
-    Two imports are rivals only if they share a run, or if one gives a finding a key that the other
-    has looked up. So uploads of other findings, and of findings that are known, never collide.
+    Create it before the plan reads anything, and call its methods with the repository's rows
+    locked. Two imports conflict only if they share a run, or if one gives a finding a key that the
+    other has looked up. So uploads of unrelated findings, or of findings that are already known,
+    never conflict.
     """
 
     def __init__(self, repo: Repository, matching: Matching) -> None:
@@ -38,7 +40,7 @@ class Rivals:
         self.catch_up()
 
     def catch_up(self) -> None:
-        """Changes up to now are no news: they were checked, or are the plan's own."""
+        """Mark all changes so far as seen. They have been checked, or are the plan's own."""
         self._seq = ChangeCounter.objects.values_list("value", flat=True).first() or 0
 
     def watch(self, drafts: Sequence[Draft]) -> None:

@@ -29,7 +29,10 @@ _JSON_ROWS = "json_array_elements_text(%s::json)"
 
 
 class Staging:
-    """Only the holder of the repository's `import_lock` stages anything."""
+    """Keeps the new rows of a large import hidden, and then reveals them all at once.
+
+    The caller must hold the repository's `import_lock`.
+    """
 
     def __init__(self, repo: Repository, artifact_id: int) -> None:
         self.repo, self.artifact_id = repo, artifact_id
@@ -38,18 +41,18 @@ class Staging:
         self._cells: list[rollups.Cell] = []
 
     def hide(self, finding_ids: Sequence[str]) -> None:
-        """Call this before the findings are inserted, in the same transaction."""
+        """List findings as hidden. Call this before inserting them, in the same transaction."""
         insert(StagedFinding, ({"id": id, "artifact_id": self.artifact_id} for id in finding_ids))
         self._ids += finding_ids
 
     def count(self) -> None:
-        """The slow half of `reveal`, which needs no lock because nobody else writes hidden rows."""
+        """Count the hidden findings, ready for `reveal`. This is slow, but needs no lock."""
         if self._ids:
             hidden = Finding.with_staged.filter(id__in=self._listed.values("id"))
             self._cells = rollups.cells_of(hidden)
 
     def reveal(self) -> None:
-        """From the end of this transaction, every page, count and search has them all."""
+        """Make the hidden rows visible to every page, count and search when this commits."""
         runs = Run.with_staged.filter(repo=self.repo, staged=True)
         announce(self.repo.pk, Subject.RUN, runs.values_list("id", flat=True))
         runs.update(staged=False)
@@ -68,7 +71,7 @@ class Hiding:
         self._seq = 0
 
     def count(self) -> None:
-        """The slow half of `hide`, which needs no lock."""
+        """Count the findings, ready for `hide`. This is slow, but needs no lock."""
         self._seq = ChangeCounter.objects.values_list("value", flat=True).first() or 0
         self._parts = [(ids, _cells_of(ids)) for ids in chunks(self._ids)]
         totals: Counter[rollups.Cell] = Counter()
@@ -78,7 +81,7 @@ class Hiding:
         self._cells = [cell._replace(total=total) for cell, total in totals.items()]
 
     def hide(self) -> None:
-        """Call this inside a transaction, holding the `import_lock`."""
+        """Hide the findings. Call this inside a transaction, holding the `import_lock`."""
         if not self._ids:
             return
         since = Change.objects.filter(seq__gt=self._seq, subject=Subject.FINDING)

@@ -30,7 +30,11 @@ class _Thread:
 
 
 class ThreadPlan(Plan):
-    """Threads are independent, so one that changes after it was planned is simply read again."""
+    """The plan for importing pull request comments, with their findings and evidence.
+
+    Threads are independent of each other, so a thread that changes after planning is just read
+    again.
+    """
 
     def __init__(self, artifact: Artifact, discussion: Discussion) -> None:
         self.repo, self.artifact, self.requests = artifact.repo, artifact, discussion.requests

@@ -1,1 +1,6 @@
-"""Turn threads into findings. Each is a posting, and several postings may be one finding."""
+"""Turn stored pull request comments into findings and evidence.
+
+A posting is one time that a finding was raised on the forge. Start with `writing`. It uses
+`reading` to interpret each thread, `grouping` to merge the postings that repeat each other, and
+`describing` to update their finding.
+"""

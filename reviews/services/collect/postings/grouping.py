@@ -32,16 +32,17 @@ from reviews.services.collect.summary import save_findings
 from reviews.services.jobs import REBUILDING, REREADING
 from reviews.services.verdicts import code, evidence
 
-# So many fit in one query.
+# The most paths that are put into one query.
 _FEW_PATHS = 500
 
 
 def regroup(
     repo: Repository, pull_requests: Iterable[int | None], paths: Collection[str] = ()
 ) -> int:
-    """Call this inside a transaction. Returns how many more findings there are, or fewer.
+    """Merge or split the findings of these pull requests. Call it inside a transaction.
 
-    `paths` may name the only files whose postings have changed.
+    Returns the change in the number of findings. `paths` may name the only files whose postings
+    have changed.
     """
     numbers = set(pull_requests)
     # Halfway through a rebuild, threads and runs are missing. Its last step regroups them all.
@@ -54,7 +55,7 @@ def regroup(
 
 
 def unsettled(repo: Repository, pull_requests: Iterable[int | None]) -> Iterator[int | None]:
-    """Those that `regroup` would change, once all that is hidden is revealed. This only reads."""
+    """The pull requests that `regroup` would change once hidden rows are revealed. Only reads."""
     for some in chunks(set(pull_requests), 200):
         yield from {move.pull_request for move in _moves(repo, _of_requests(repo, some))}
 
@@ -161,7 +162,7 @@ def _move(repo: Repository, moved: dict[str, str]) -> None:
 
 
 def _bring_verdicts_along(moves: Sequence[_Move]) -> None:
-    """A verdict that a person gave a thread before it was merged follows it when it is parted."""
+    """When a merged thread is split off again, move its manual verdict with it."""
     for some in chunks(moves):
         going = {(move.now, move.thread_id): move.to for move in some}
         given = Evidence.objects.filter(finding__in={move.now for move in some}, basis=Basis.MANUAL)

@@ -22,12 +22,12 @@ from reviews.services.collect.summary import finding_row
 
 
 def finding_id_of(repo: Repository, thread_id: str) -> str:
-    """The id that a thread has to itself. If it repeats another, the id leads to that finding."""
+    """The ID of a thread's own finding. After a merge, it is an alias of the merged one."""
     return short_id(repo.name, "comment", thread_id)
 
 
 class Said(NamedTuple):
-    """What a thread says, as if nothing else had raised its finding."""
+    """The finding and the evidence that one thread gives, before repeats are merged."""
 
     row: dict[str, Any]
     proofs: list[Proof]
@@ -35,7 +35,7 @@ class Said(NamedTuple):
 
 
 def said_in(repo: Repository, threads: Mapping[str, Thread], problems: Problems) -> dict[str, Said]:
-    """By thread id, leaving out those that cannot be read."""
+    """Interpret these threads, by thread ID. A thread that cannot be read is left out."""
     keys = [t.opinion_key(reply) for t in threads.values() for reply in t.replies]
     opinions = {
         opinion.key: (opinion.model, opinion.answer)

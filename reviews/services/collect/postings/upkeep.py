@@ -1,4 +1,4 @@
-"""Steps of a sync that bring stored threads level with what is known by now."""
+"""Steps of a sync that update stored threads after an upgrade, or when more is known about them."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
@@ -33,7 +33,7 @@ _PATHS_SOUGHT = "paths_sought"
 
 
 def read_stored_threads(repo: Repository, progress: Progress) -> None:
-    """Runs once after an upgrade from a release that read no posts, and after each rebuild."""
+    """Read the stored threads again, once after an upgrade from 0.1.0 or a rebuild."""
     if repo.cursors.get(THREADS_READ) or repo.artifacts.filter(state=_WAITING).exists():
         return
     posted = Posting.objects.filter(repo=repo, thread_id=OuterRef("source_id"))
@@ -55,14 +55,14 @@ def read_stored_threads(repo: Repository, progress: Progress) -> None:
 
 
 def read_stored_replies(repo: Repository, progress: Progress) -> None:
-    """Runs once for each version of the reply reader, over the threads that it has not read."""
+    """Classify stored replies again, once for each version of the reply reader."""
     # Until then, some threads have no posting.
     if not repo.cursors.get(THREADS_READ):
         return
     replies = repo.comments.filter(thread_id=OuterRef("thread_id")).exclude(
         source_id=F("thread_id")
     )
-    # A finding's threads are always read together, so one such row speaks for all of them.
+    # A finding's threads are always read together, so checking one row is enough.
     current = Evidence.objects.filter(finding=OuterRef("finding"), reader=REPLIES)
     due = repo.postings.filter(Exists(replies)).exclude(Exists(current))
 
@@ -126,7 +126,7 @@ def _no_longer_findings(repo: Repository) -> list[str]:
 
 
 def _withdraw(repo: Repository, thread_ids: list[str]) -> None:
-    """Such a finding leaves the rates. Its page stays, with any verdict that a person gave."""
+    """Remove these threads' findings from the rates. Their pages and manual verdicts stay."""
     lock_rows(repo)
     for some in chunks(thread_ids):
         repo.comments.filter(thread_id__in=some).delete()

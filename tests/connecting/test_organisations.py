@@ -191,7 +191,7 @@ def test_a_rename_from_before_the_first_look_is_warned_about(hub, run):
     hub.add("store")
     repositories.register(f"{hub.url}/acme/shop.git")
     repositories.register(f"{hub.url}/other/blog.git")
-    assert "does not list the project of: shop. If" in run("--org", "acme", "--dry-run")
+    assert "that the forge does not list: shop. If" in run("--org", "acme", "--dry-run")
 
 
 def test_a_gitlab_groups_projects_are_named_by_their_path_inside_it(gitlab):

@@ -14,6 +14,10 @@ _SPECIAL_GETS = {
     r"/healthz": "health",
     # These previews fetch a source that the machine has no clone of, and the source may hang.
     r"/publish|/guide/publish|/api/v1/guide/preview": "fetch",
+    # These pages call a forge while the person waits, and store whether it answered.
+    r"/connections/(\d+/(organisation|install|installed)|github-app/created)": "fetch",
+    # Opening a ticket queues a call to Jira, which is a write.
+    r"/tickets/[^/]+": "write",
     # The end of a login calls the provider, which may hang too.
     r"/login/\w+/callback": "login",
 }

@@ -11,12 +11,16 @@ from ocr_web.accounts.tokens import create_token
 from reviews.domain.access import Role
 from reviews.gateways import http
 from reviews.services import jobs
+from tests.connecting.hub import Hub
+from tests.digests.mailbox import Mailbox
 from tests.forges.fakes import FakeGitHub, FakeGitLab
 from tests.links.fakes import FakeJira, FakeSentry
 from tests.loopback import FakeEndpoint
 from tests.meaning.fakes import FakeEmbeddings
 from tests.repos import GitRepo
 from tests.servers import runner
+from tests.sign_on.fakes import FakeGitHubLogin
+from tests.web.site import build_site
 
 pytest_plugins = ["tests.plugins.commands", "tests.plugins.databases"]
 
@@ -109,6 +113,15 @@ def api(db):
 @pytest.fixture
 def git(tmp_path):
     return GitRepo(tmp_path / "shop")
+
+
+@pytest.fixture
+def make_site(admin_client, git, jira, settings, tmp_path):
+    """Fills the database with a record for every route. Each service in it is a local stand-in."""
+    with Hub(tmp_path / "hub") as hub, FakeGitHubLogin() as login, Mailbox() as mail:
+        settings.EMAIL_HOST, settings.EMAIL_PORT = "127.0.0.1", mail.port
+        settings.SIGN_ON_PROVIDERS = {login.provider.kind: login.provider}
+        yield lambda text="A leak": build_site(admin_client, git, hub, jira, login.provider, text)
 
 
 @pytest.fixture

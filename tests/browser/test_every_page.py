@@ -1,20 +1,23 @@
-"""Every page of the sample, empty and full, as someone with a phone or a screen reader meets it."""
+"""Every page, as someone with a phone or a screen reader meets it."""
 
 import pytest
 from axe_playwright_python.sync_playwright import Axe
 
 from ocr_web.accounts.models import User
 from reviews.models import Job, Repository
-from tests.operations.test_access import addresses
+from tests.web.routes import PAGES, url_of
 
 VIEWS = {"light": (1440, "en"), "dark": (390, "zh-hans")}
+# The "region" rule is slow, and its faults are never serious.
+AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"region": {"enabled": False}}}
 
 
 def faults_of(page, path):
-    page.goto(path)
+    answer = page.goto(path)
+    assert (answer.status, answer.request.redirected_from) == (200, None), path
     serious = [
         f"{path}: {found['id']} at {found['nodes'][0]['html'][:120]}"
-        for found in Axe().run(page).response["violations"]
+        for found in Axe().run(page, options=AXE_OPTIONS).response["violations"]
         if found["impact"] in ("serious", "critical")
     ]
     is_wide = page.evaluate("document.documentElement.scrollWidth > innerWidth")
@@ -22,23 +25,19 @@ def faults_of(page, path):
 
 
 @pytest.mark.parametrize("scheme", VIEWS)
-def test_no_page_has_a_serious_fault(page, admin_client, live_server, settings, scheme):
+def test_no_page_has_a_serious_fault(page, make_site, live_server, settings, scheme):
     width, language = VIEWS[scheme]
     cookie = {"name": settings.LANGUAGE_COOKIE_NAME, "value": language, "url": live_server.url}
     page.context.add_cookies([cookie])
     page.emulate_media(color_scheme=scheme)
     page.set_viewport_size({"width": width, "height": 900})
     faults = faults_of(page, "/")
-    paths = [f"{path}?repo=shop&q=leak" for path in addresses() if "/api/" not in path]
+    site = make_site()
     Repository.objects.update(last_error="The remote gave no answer.")
     Job.objects.all().delete()
-    shown = [
-        path
-        for path in paths
-        if "<html" in (got := admin_client.get(path)).text and got.status_code == 200
-    ]
-    assert len(shown) > 35
-    faults += (fault for path in shown for fault in faults_of(page, path))
+    # The confirmations share one template, so two of them stand for all.
+    for route in *PAGES, "/sample/remove", "/tokens/<pk>/revoke":
+        faults += faults_of(page, url_of(route, site))
     assert not faults, "\n".join(faults)
 
 

@@ -10,23 +10,26 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
 from ocr_web.threads import pool_for
-from tests.operations.test_access import addresses
 from tests.reports import issue, report
 from tests.servers import serving
+from tests.web.routes import url_of
+from tests.web.site import routes
 
 WRITES = "INSERT", "UPDATE", "DELETE", "SAVEPOINT", "BEGIN"
 
 
 @pytest.mark.django_db
-def test_no_address_that_is_served_by_the_reading_threads_writes(admin_client):
-    paths, writers = list(addresses()), set()
-    for path in paths:
+def test_no_address_that_is_served_by_the_reading_threads_writes(admin_client, make_site):
+    site, writers = make_site(), set()
+    urls = {site.fill_in(route): url_of(route, site) for route in routes()}
+    for path, url in urls.items():
         with CaptureQueriesContext(connection) as queries:
-            admin_client.get(f"{path}?repo=shop&q=leak")
+            admin_client.get(url)
         if any(query["sql"].startswith(WRITES) for query in queries):
             writers.add(path)
-    assert {path for path in writers if pool_for("GET", path) != "write"} == set()
-    assert sum(pool_for("GET", path) != "read" for path in paths) == 5
+    assert {path for path in writers if pool_for("GET", path) == "read"} == set()
+    assert "/tickets/SHOP-1" in writers
+    assert sum(pool_for("GET", path) != "read" for path in urls) == 10
 
 
 @pytest.mark.parametrize("path", ["/publish", "/guide/publish", "/api/v1/guide/preview"])

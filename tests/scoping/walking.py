@@ -6,12 +6,11 @@ from itertools import product
 from urllib.parse import quote, urlencode
 
 from django.db import transaction
-from django.urls import get_resolver
 
 from reviews.queries.metrics import DIMENSIONS
 from reviews.web.tuning.sheets import SHEETS
-from tests.operations.test_access import routes
 from tests.scoping.scenes import BASE, CANARY, event
+from tests.web.site import routes
 
 PARAMETER = re.compile(r"<(?:\w+:)?(\w+)>")
 # These end the caller's own session or take a person's own login elsewhere.
@@ -30,7 +29,7 @@ def addresses(place):
     named = {"repo": place.repo.name, "sha": place.sha, "key": place.key}
     named |= {"finding_id": place.finding.id, "run_id": place.run.id, "number": 7}
     named["rule"] = place.rows["acts"].rule_id
-    for route in routes(get_resolver().url_patterns):
+    for route in routes():
         if "^" in route or LEAVING.fullmatch(route):
             continue
         before = re.search(r"(\w+)/<(?:\w+:)?pk>", route)

@@ -10,6 +10,7 @@ from knowledge.services import pins
 from reviews.web.markup import markdown
 from tests.factories import make_repo
 from tests.reports import issue, report
+from tests.servers import record
 
 pytestmark = pytest.mark.django_db
 
@@ -70,3 +71,4 @@ def test_a_real_mcp_client_gets_answers(cli, tmp_path):
             assert "Known: shop" in refused.content[0].text
 
     asyncio.run(talk())
+    record("mcp")

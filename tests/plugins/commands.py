@@ -1,6 +1,6 @@
 """With `--every-command`, fail a run in which some command or subcommand never succeeded.
 
-A command counts when a test runs it to its end, through `call_command` or `tests/servers.py`.
+A command counts when a test runs it to its end, in this process or through `tests/servers.py`.
 Naming it, asking for its help or making it fail does not count.
 """
 
@@ -9,6 +9,7 @@ from importlib import import_module
 
 import pytest
 
+from ocr_web import cli
 from ocr_web.cli import COMMANDS, STANDALONE
 from tests.servers import commands_run, record
 
@@ -44,14 +45,21 @@ def pytest_addoption(parser):
 def commands_are_recorded():
     from reviews.management.base import Command
 
-    handle = Command.handle
+    handle, run_alone = Command.handle, cli._run_alone
 
     def handle_and_record(self, *args, **options):
         handle(self, *args, **options)
         record(type(self).__module__.rpartition(".")[2], options.get("action"))
 
+    def run_alone_and_record(name, arguments):
+        status = run_alone(name, arguments)
+        if status != cli.FAILURE:
+            record(name)
+        return status
+
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(Command, "handle", handle_and_record)
+        patch.setattr(cli, "_run_alone", run_alone_and_record)
         yield
 
 

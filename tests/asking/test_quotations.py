@@ -73,3 +73,9 @@ def test_what_is_shown_is_always_in_the_text(quotation, markdown):
     if found := find(quotation, text):
         assert found.quote
         assert "".join(found) in text.replace("\n", " ")
+
+
+@given(st.lists(st.text("ab锁", min_size=1, max_size=4), min_size=3, max_size=6))
+def test_words_that_are_in_the_text_are_always_found(words):
+    quotation = " ".join(words[1:])
+    assert find(quotation, plain(f"Start {quotation} end")).quote == quotation

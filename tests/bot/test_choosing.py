@@ -174,7 +174,7 @@ def test_webhooks_start_one_review_however_often_they_come(make_team, host):
     team = make_team(host)
     number = host.open(FILES)
     for _ in range(2):
-        assert host.webhook(number, "opened").send().status_code < 300
+        assert host.webhook(number, "opened").send().status_code == 202
         work_until_idle()
     host.answer(number, team.comment(number, RUN), "Won't fix, this is by design.")
     host.push(number, {"tax.py": "rate = 2\n"})

@@ -9,7 +9,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
-from django.utils.html import strip_tags
+from django.utils.html import escape, strip_tags
 
 from reviews.domain.findings.identity import alias_key
 from reviews.gateways.vault import seal
@@ -76,7 +76,8 @@ def test_a_repository_with_no_forge_says_what_to_do_and_cannot_be_switched_on(
     assert link(page, "Choose a connection") == "/sources/shop/-/settings"
     assert "Switch on" not in page.text
     assert "Ask an admin" in words(maintainer_client.get(PAGE))
-    assert 'class="notice error"' in admin_client.post(SWITCH, {"state": "on"}, follow=True).text
+    [refusal] = admin_client.post(SWITCH, {"state": "on"}, follow=True).context["messages"]
+    assert refusal.level_tag == "error" and "connect" in refusal.message.lower()
     assert not Bot.objects.exclude(state="off").exists()
 
 
@@ -169,7 +170,9 @@ def test_two_peoples_settings_both_stay_and_a_clash_is_shown(
 @pytest.mark.parametrize("tokens", ["", "-1", "lots", str(2**31)])
 def test_a_bad_budget_is_refused_and_what_was_typed_stays(shop, maintainer_client, tokens):
     answer = maintainer_client.post(SETTINGS, {"daily_tokens": tokens, "language": "Dutch"})
-    assert "errorlist" in answer.text and form_with(answer, "loaded")["language"] == "Dutch"
+    [(field, [error])] = answer.context["form"].errors.items()
+    assert field == "daily_tokens" and escape(error) in answer.text
+    assert form_with(answer, "loaded")["language"] == "Dutch"
     assert not Bot.objects.exists()
 
 

@@ -65,7 +65,7 @@ def test_a_review_is_posted_answered_edited_and_read_as_a_sync_reads_it(host, po
     for wanted in True, True, False:
         # Gitea 1.25 has no route for this.
         is_done = poster.resolve(number, read[str(third.id)], wanted)
-        assert is_done or host.kind == "gitea"
+        assert is_done == (host.kind != "gitea")
         [now] = [c for c in poster.comments(number) if c.source_id == str(third.id)]
         assert now.resolved == host.line_comments(number)[-1].resolved == (wanted and is_done)
 

@@ -19,7 +19,7 @@ def test_from_opening_to_a_quieter_next_request(make_team, host):
     for words, level in (RUN, "Blocking"), (ZERO, "Should fix"), (NAME, "Nit"):
         assert f"**{level}**" in team.comment(number, words).body
     assert "\n    total = int(text)\n```" in team.comment(number, "```suggestion").body
-    assert len(host.reviews(number)) == 1 or host.kind == "gitlab"
+    assert len(host.reviews(number)) == 1
     assert "It adds a cart." in team.summary(number)
     assert team.state(number) == "failed"
     assert all(words in team.model.prompts[0] for words in ["Add a cart", "Shoppers want one."])

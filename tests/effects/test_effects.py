@@ -187,7 +187,7 @@ def test_it_says_how_many_more_requests_are_needed_and_is_right():
     for n in range(more):
         assert row()["result"] == "too_early"
         review(300 + n, 9)
-    assert row()["result"] in ("fewer", "stopped")
+    assert row()["result"] == "stopped"
 
 
 def test_a_window_is_bounded_by_days_and_by_findings_and_cuts_no_request(monkeypatch):

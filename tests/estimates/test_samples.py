@@ -23,7 +23,9 @@ def said(outcome, yes=0, no=0, skipped=0):
 @pytest.mark.parametrize("name", TRIED)
 def test_intervals_cover_the_true_rates_and_the_gain_is_foretold(name):
     [world] = (world for world in SPOT_CHECK_WORLDS if world.name == name)
-    for rate in try_spot_checks(world, trials=300):
+    rates = list(try_spot_checks(world, trials=300))
+    assert rates
+    for rate in rates:
         assert min(rate.covers, rate.covers_with_more) >= 0.92
         assert rate.margin_with_more < rate.margin < 0.3
         assert rate.margin_foretold == pytest.approx(rate.margin_with_more, abs=0.015)

@@ -79,16 +79,16 @@ def test_the_sample_is_bounded(judge, decided, monkeypatch):
 def test_on_trial_it_decides_nothing_and_afterwards_its_verdicts_are_counted(judge, settings):
     settings.JUDGE_TRIAL, checked, other = True, unread(1), unread(2)
     set_verdict([checked], Outcome.ACCEPTED, "lee")
-    for is_trial, outcome, resting in (
-        (True, "open", 0),
-        (False, "false_positive", 1),
-        (True, "open", 0),
+    for is_trial, outcome, resting, calls in (
+        (True, "open", 0, 1),
+        (False, "false_positive", 1, 4),
+        (True, "open", 0, 4),
     ):
-        settings.JUDGE_TRIAL, asked = is_trial, len(judge.requests)
+        settings.JUDGE_TRIAL = is_trial
         process_imports(other.repo)
         found = json.loads(printed("--json"))
         assert (verdict(other)[0], found["verdicts_by_a_model"]) == (outcome, resting)
-        assert asked or len(judge.requests) == found["checked"] == 1
+        assert (len(judge.requests), found["checked"]) == (calls, 1)
 
 
 def test_another_repository_s_checks_stay_out(decided, api):

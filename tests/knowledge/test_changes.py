@@ -143,18 +143,20 @@ def test_examples_that_are_not_stored_here_are_reported():
 
 
 @pytest.mark.parametrize(
-    ("url", "typed"),
+    ("url", "typed", "limit"),
     [
-        ("/patterns/new", {"id": "no eval!", "regex": "eval", "save": ""}),
-        ("/patterns/new", {"id": "a", "regex": "x", "paths": "a\n" * 501, "save": ""}),
-        ("/decisions/new", {"repo": "shop", "title": "T", "reason": "x" * 20_001}),
-        ("/decisions/new", {"repo": "shop", "title": "T", "paths": "a\n" * 501}),
+        ("/patterns/new", {"id": "no eval!", "regex": "eval", "save": ""}, "64"),
+        ("/patterns/new", {"id": "a", "regex": "x", "paths": "a\n" * 501, "save": ""}, "500"),
+        ("/decisions/new", {"repo": "shop", "title": "T", "reason": "x" * 20_001}, "20,?000"),
+        ("/decisions/new", {"repo": "shop", "title": "T", "paths": "a\n" * 501}, "500"),
     ],
 )
-def test_a_refusal_is_in_plain_words(maintainer_client, url, typed):
+def test_a_refusal_is_in_plain_words(maintainer_client, url, typed, limit):
     make_repo()
     page = maintainer_client.post(url, typed).text
-    assert re.search("errorlist|notice danger", page)
+    refusals = re.findall(r'class="(?:errorlist|notice danger).*?>(.*?)</(?:ul|p|div)>', page, re.S)
+    assert refusals and all(re.search(rf"\b{limit}\b", said) for said in refusals), refusals
+    assert not (Pattern.objects.exists() or Decision.objects.exists())
     assert not re.search("(String|Value|Tuple|Input) should|after validation", page)
 
 

@@ -27,7 +27,7 @@ def test_the_first_result_has_the_warning_the_reason_the_outcome_and_the_commit(
         0
     ]
     assert (first["title"], first["reason"], first["commit"]) == (WARNING, REASON, sha)
-    assert first["outcome"] in ("false_positive", "wont_fix")
+    assert first["outcome"] == "wont_fix"
 
 
 def test_a_typo_gets_the_word_as_people_wrote_it():

@@ -1,3 +1,4 @@
+import json
 from datetime import timedelta
 
 import pytest
@@ -80,7 +81,12 @@ def test_a_crash_after_creating_makes_no_second_ticket(jira, monkeypatch, email)
     assert tickets.request_ticket(finding, "shop", "cy").result == "SHOP-99"
     deliver_later()
     assert (len(jira.created), len(jira.links)) == (1, 1)
-    assert email or jira.created[0]["description"].count("{noformat}") == 2
+    # Jira Cloud takes a document, in which text is never markup. Data Center takes wiki markup.
+    description = jira.created[0]["description"]
+    if email:
+        assert "Leak {noformat} [~admin]" in json.dumps(description["content"])
+    else:
+        assert description.count("{noformat}") == 2
 
 
 def test_a_ticket_moves_once_and_never_for_history(jira, git, monkeypatch):

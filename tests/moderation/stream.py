@@ -60,7 +60,7 @@ def replay(team, stream, rules, percent=10):
         claim(*arguments)
 
     def deliver(delivery):
-        assert delivery.send().status_code < 300
+        assert delivery.send().status_code == 202
         while True:
             with suppress(Killed):
                 return work_until_idle()

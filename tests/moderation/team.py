@@ -61,7 +61,7 @@ class Team:
         """Delivers an event, and does the work that follows from it."""
         self.host._happened(number := number or self.number, "comment", comment or self._any())
         delivery = self.host.webhook(number, "comment")
-        assert delivery.send().status_code < 300
+        assert delivery.send().status_code == 202
         work_until_idle()
         return delivery
 

@@ -125,7 +125,9 @@ def test_real_configs_lose_nothing(samples):
     jsonschema.validate(yaml_text.load(published({})[".coderabbit.yaml"]), schema)
     lists_only = "schema: 1\nnoise_filter: {ignore_files: [zz/**]}"
     for glob, (path, load) in places.items():
-        for sample in (samples / "configs").glob(glob):
+        found = list((samples / "configs").glob(glob))
+        assert found, glob
+        for sample in found:
             before = {path: sample.read_text()}
             assert holds(load(published(before, lists_only)[path]), load(before[path])), sample
             after = published(before)

@@ -91,6 +91,12 @@ NOT_RUN = {
     "failed, and skipped": ocr_report([], status="failed") + ocr_report([], status="skipped"),
     "no readable finding": report({"file": "a.py", "text": "Leak", "severity": "critical"}),
 }
+UNFINISHED = {
+    "a killed session",
+    "a trace with no end",
+    "a trace that timed out",
+    "a cancelled report",
+}
 
 
 @pytest.mark.parametrize("name", NOT_RUN)
@@ -103,8 +109,8 @@ def test_a_review_that_did_not_run_never_passes(run, name):
 @pytest.mark.parametrize("name", NOT_RUN)
 def test_a_review_that_did_not_run_is_not_stored_as_complete(name):
     upload(NOT_RUN[name])
-    assert set(Run.objects.values_list("status", flat=True)) <= {"failed", "incomplete"}
-    assert Run.objects.exists()
+    expected = "incomplete" if name in UNFINISHED else "failed"
+    assert set(Run.objects.values_list("status", flat=True)) == {expected}
 
 
 ERROR_NOTE = {"toolExecutionNotifications": [{"level": "error", "message": {"text": "No memory"}}]}

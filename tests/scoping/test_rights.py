@@ -89,17 +89,17 @@ def test_the_triage_queue_holds_only_what_the_maintainer_can_decide(world):
 
 
 SHARED_CHANGES = [
-    ("post", "/api/v1/policy/versions", {"text": BASE + "  max_nits: 1\n"}),
-    ("post", "/api/v1/patterns", {"key": "new", "regex": "exec"}),
-    ("patch", "/api/v1/patterns/{pk}", {"regex": "exec"}),
-    ("post", "/api/v1/patterns/yaml", {"text": "patterns: [{id: other, regex: exec}]"}),
-    ("post", "/api/v1/patterns/{pk}/policy", {}),
-    ("delete", "/api/v1/patterns/{pk}", {}),
+    ("post", "/api/v1/policy/versions", {"text": BASE + "  max_nits: 1\n"}, 201),
+    ("post", "/api/v1/patterns", {"key": "new", "regex": "exec"}, 201),
+    ("patch", "/api/v1/patterns/{pk}", {"regex": "exec"}, 200),
+    ("post", "/api/v1/patterns/yaml", {"text": "patterns: [{id: other, regex: exec}]"}, 200),
+    ("post", "/api/v1/patterns/{pk}/policy", {}, 204),
+    ("delete", "/api/v1/patterns/{pk}", {}, 204),
 ]
 
 
-@pytest.mark.parametrize(("method", "path", "body"), SHARED_CHANGES)
-def test_the_base_and_the_pattern_library_need_rights_over_all(world, method, path, body):
+@pytest.mark.parametrize(("method", "path", "body", "status"), SHARED_CHANGES)
+def test_the_base_and_the_pattern_library_need_rights_over_all(world, method, path, body, status):
     shop, vault, member = world
     path, agent = path.format(pk=Pattern.objects.get().pk), bearer("agent", owner=member.user)
 
@@ -113,7 +113,7 @@ def test_the_base_and_the_pattern_library_need_rights_over_all(world, method, pa
     assert "in all of them" in refusal.json()["detail"]
 
     vault.team.repos.add(shop.repo, scenes.make_repo("empty"))
-    assert getattr(agent, method)(path, json.dumps(body), "application/json").status_code < 300
+    assert getattr(agent, method)(path, json.dumps(body), "application/json").status_code == status
     assert shared() != before
 
 

@@ -92,7 +92,9 @@ def test_groups_are_read_from_the_claim_that_is_named(oidc, settings, claim, cla
 )
 def test_an_id_token_for_something_else_is_refused(oidc, wrong):
     oidc.in_id_token = wrong
-    assert log_in(oidc, person()).status_code in (400, 502)
+    # allauth refuses the other claims. We check these two, and report an unusable answer.
+    is_checked_here = wrong.keys() <= {"nonce", "sub"}
+    assert log_in(oidc, person()).status_code == (502 if is_checked_here else 400)
     assert not User.objects.exists()
 
 

@@ -101,7 +101,8 @@ def test_a_password_is_no_other_way_in_while_passwords_are_off(oidc, bo, client)
     [{"domains": "*.example.com"}, {"domains": "ada@example.com"}, {"default_role": "admin"}],
 )
 def test_a_bad_choice_is_explained_and_not_saved(admin_client, wrong):
-    assert "errorlist" in admin_client.post("/sign-on", ON | wrong).text
+    page = admin_client.post("/sign-on", ON | wrong).text
+    assert re.findall(r'id="id_(\w+)_error"><li>\S', page) == list(wrong)
     assert not Options.objects.exists()
 
 

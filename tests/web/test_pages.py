@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
+from django.utils.html import strip_tags
 
 from reviews.models import Finding, Job, Repository
 from tests.factories import make_commit, make_finding, make_note, make_repo, make_run
@@ -28,7 +29,11 @@ def hostile_pages(repo="shop"):
 
 @pytest.mark.parametrize("path", [*LISTS, "/search"])
 def test_an_empty_page_names_the_next_step(viewer_client, path):
-    assert re.search(r'class="[^"]*empty', viewer_client.get(path).text)
+    answer = viewer_client.get(path)
+    assert answer.status_code == 200
+    [empty] = re.findall(r'class="[^"]*\bempty\b[^"]*">(.*?)</(?:div|li)>', answer.text, re.S)
+    advice = strip_tags(empty).split()
+    assert len(advice) >= 8, advice
 
 
 def test_ingested_text_stays_text(viewer_client):
@@ -44,7 +49,7 @@ def test_ingested_text_stays_text(viewer_client):
 def test_more_rows_take_no_more_queries(viewer_client, path):
     def queries():
         with CaptureQueriesContext(connection) as made:
-            viewer_client.get(path)
+            assert viewer_client.get(path).status_code == 200
         return len(made)
 
     # With one repository in view, the overview also marks its changes on the trend.

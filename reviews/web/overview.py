@@ -33,6 +33,7 @@ from reviews.web.verdicts.figures import Group, groups
 from reviews.web.verdicts.trends import Point, Trend, tallies_of
 
 UNFIXED_SHOWN = 5
+FIRST_SYNCS_SHOWN = 3
 COMPARED_WEEKS = 4
 
 
@@ -113,7 +114,12 @@ def _first_syncs(scope: Scope) -> list[Job]:
     """A few of the first syncs that are still running, during which the figures keep changing."""
     unfinished = Job.objects.filter(kind=Job.Kind.SYNC, finished_at=None).select_related("repo")
     jobs = unfinished.filter(repo__last_synced_at=None, repo__last_error="").order_by("id")
-    return list((jobs.filter(repo__name=scope.repo) if scope.repo else jobs)[:3])
+    selected = jobs.filter(repo__name=scope.repo) if scope.repo else jobs
+    # A repository can have a running sync and a waiting one. Only the earlier is shown.
+    by_repo: dict[int, Job] = {}
+    for job in selected[: 2 * FIRST_SYNCS_SHOWN]:
+        by_repo.setdefault(job.repo_id, job)
+    return list(by_repo.values())[:FIRST_SYNCS_SHOWN]
 
 
 def _marked(trend: Trend, scope: Scope) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from datetime import timedelta
 import pytest
 from django.utils import timezone
 
-from reviews.models import Repository
+from reviews.models import Job, Repository
 from reviews.services.policy import publish
 from reviews.services.policy.versions import set_policy
 from tests.effects.test_effects import go_live
@@ -127,3 +127,9 @@ def test_the_overview_opens_with_its_conclusion(viewer_client, accepted, ignored
     for number in range(ignored):
         make_finding(outcome="ignored", basis="code", category="style", pull_request=100 + number)
     assert said in " ".join(viewer_client.get("/").text.split())
+
+
+def test_a_repository_with_two_first_syncs_is_named_once(viewer_client):
+    Job.objects.create(repo=make_repo(), kind=Job.Kind.SYNC, started_at=timezone.now())
+    Job.objects.create(repo=make_repo(), kind=Job.Kind.SYNC)
+    assert viewer_client.get("/").text.count("shop is being read") == 1

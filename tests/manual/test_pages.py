@@ -41,3 +41,9 @@ def test_every_link_leads_somewhere(page):
         if not target.exists() or (anchor and anchor not in anchors_of(target))
     ]
     assert broken == []
+
+
+def test_the_index_lists_every_page():
+    index = ROOT / "docs/README.md"
+    listed = {target for target, _anchor in links_of(index)}
+    assert set(PAGES) - listed == {ROOT / "README.md", index}

@@ -130,6 +130,6 @@ def test_the_overview_opens_with_its_conclusion(viewer_client, accepted, ignored
 
 
 def test_a_repository_with_two_first_syncs_is_named_once(viewer_client):
-    Job.objects.create(repo=make_repo(), kind=Job.Kind.SYNC, started_at=timezone.now())
+    Job.objects.create(repo=make_repo(), kind=Job.Kind.SYNC, state=Job.State.RUNNING)
     Job.objects.create(repo=make_repo(), kind=Job.Kind.SYNC)
     assert viewer_client.get("/").text.count("shop is being read") == 1

@@ -52,8 +52,13 @@ def index(request: HttpRequest) -> HttpResponse:
     kinds = [kind for kind in ReviewerKind if flagged and kind == request.GET.get("kind")]
     rows = incidents_in(Scope(request).parameters | {"flagged": flagged}, kinds)
     page = Paginator(rows, PAGE_SIZE).get_page(request.GET.get("page"))
-    context = {"page": page, "pasted": pasted, "refusal": refusal, "kinds": kinds}
-    context["flagged_count"] = rows.filter(Q(was_flagged=True)).count()
+    context = {
+        "page": page,
+        "pasted": pasted,
+        "refusal": refusal,
+        "kinds": kinds,
+        "flagged_count": rows.filter(Q(was_flagged=True)).count(),
+    }
     return render(request, "reviews/links/incidents.html", context)
 
 

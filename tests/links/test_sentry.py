@@ -34,6 +34,22 @@ def test_a_flagged_line_is_followed_through_a_rename_and_a_move(api, git, states
     assert "WARNING" in result.summary()
 
 
+@pytest.mark.parametrize("states_commit", [True, False])
+def test_a_fixed_copy_of_the_failing_line_is_no_warning(api, git, states_commit):
+    flawed, fixed, gap = "mean = sum(items) / len(items)\n", "mean = fmean(items)\n", "step()\n" * 9
+    first = git.commit("Add a mean", {"cart.py": flawed + gap})
+    git.commit("Fix it", {"cart.py": fixed + gap}, days=1)
+    second = git.commit("Add another", {"cart.py": fixed + gap + flawed}, days=2)
+    git.sync()
+    upload(report(issue("Fixed long ago", line=1), commit=first))
+    upload(report(issue("Still there", line=11, source="llm:other"), commit=second))
+    git.sync()
+    failure = event("/srv/app/cart.py", 11, commit=second * states_commit)
+    failure["entries"][1]["data"]["values"][0]["stacktrace"]["frames"][1]["context_line"] = flawed
+    found = warnings(api, failure)
+    assert found == [("Still there", "line", False), ("Fixed long ago", "file", True)]
+
+
 def test_no_warning_is_an_answer_and_junk_is_refused(api, git):
     flagged_then_moved(git)
     assert warnings(api, event("/srv/app/shipping/invoice.py")) == []

@@ -40,7 +40,7 @@ def test_the_sample_shows_everything_and_leaves_nothing(admin_client, api, home)
     assert set(Finding.objects.values_list("placement", flat=True)) == {"inline", "body", "report"}
     pull = api.get("/api/v1/repos/sample-shop/pulls/8").json()
     assert pull["state"] == "merged" and pull["conversation"]
-    [rule] = api.get("/api/v1/policy/effects?repo=sample-shop").json()["rules"]
+    [rule] = api.get("/api/v1/repos/sample-shop/effects").json()["rules"]
     results = {row["reviewer"]: row["result"] for row in rule["reviewers"]}
     assert results == {"sample-model": "stopped", "pr-agent-sample[bot]": "no_change"}
     guide = admin_client.get("/guide?repo=sample-shop").text

@@ -110,7 +110,7 @@ def test_the_whole_overview_follows_the_chosen_kind(viewer_client):
     answer = viewer_client.get("/?kind=human")
     assert chart(answer.text, "volume")["series"][0]["data"] == [1]
     assert answer.context["activity"].severities == [("low", 1)]
-    triage = re.search(r'href="([^"]*)">Triage what is open', answer.text)[1]
+    triage = re.search(r'href="([^"]*)">Give verdicts to the open findings', answer.text)[1]
     assert listed(viewer_client, triage) == 1
     assert viewer_client.get("/?kind=all").context["activity"].findings == 4
 

@@ -75,8 +75,8 @@ def _by_stack(incident: Incident) -> Iterator[Found]:
         for release, (path, shared_steps) in located:
             if path and shared_steps == closest:
                 place = f"{path}:{frame.line}" if frame.line else path
-                for finding in release.findings_in(path):
-                    yield Found(finding, release.match(finding, path, frame), place, depth)
+                for finding, match in release.matches_in(path, frame):
+                    yield Found(finding, match, place, depth)
 
 
 def _candidates(stack: Sequence[Frame]) -> dict[Repository, set[str]]:
@@ -90,6 +90,12 @@ def _candidates(stack: Sequence[Frame]) -> dict[Repository, set[str]]:
         for repo_id, path in rows.filter(ending).values_list("repo_id", column).distinct():
             paths[repo_id].add(path)
     return {repo: paths[id] for id, repo in Repository.objects.in_bulk(paths).items()}
+
+
+def _quotes(finding: Finding, line: str) -> bool:
+    """Whether the flagged code includes this line, and the line is long enough to identify."""
+    wanted = essence(line)
+    return len(wanted) >= DISTINCTIVE_CHARS and wanted in map(essence, finding.code.split("\n"))
 
 
 class _Release:
@@ -131,20 +137,40 @@ class _Release:
                     self._texts |= objects.texts(self.clone, names)
         return self._findings[path]
 
-    def match(self, finding: Finding, path: str, frame: Frame) -> Match:
-        """Say how closely a frame hits a finding's lines, following edits through git."""
+    def matches_in(self, path: str, frame: Frame) -> list[tuple[Finding, Match]]:
+        """Match each finding on this file with a frame.
+
+        When git follows a finding to the very line that failed, findings that merely quote the
+        same code were about other copies of it, which have been fixed or removed since.
+        """
+        findings = self.findings_in(path)
+        followed = [(one, self.match(one, path, frame, by_quote=False)) for one in findings]
+        failing = self._failing_code(path, frame)
+        is_located = any(
+            match == Match.LINE and self._can_follow(one, path) and _quotes(one, failing)
+            for one, match in followed
+        )
+        if is_located:
+            return followed
+        return [(one, self.match(one, path, frame)) for one in findings]
+
+    def match(self, finding: Finding, path: str, frame: Frame, by_quote: bool = True) -> Match:
+        """Say how closely a frame hits a finding's lines, following edits through git.
+
+        With `by_quote`, a finding that quotes the failing code also matches at another line.
+        """
         if not frame.line:
             return Match.FILE
         now = self._texts.get(f"{self.commit}:{path}")
         then = self._texts.get(f"{finding.commit}:{finding.path}")
         first = finding.line_start or 0
         last = max(first, finding.line_end or 0)
-        failing = frame.code or "".join((now or "").split("\n")[frame.line - 1 : frame.line])
+        failing = self._failing_code(path, frame)
         wanted = essence(failing)
-        flagged = map(essence, finding.code.split("\n"))
-        is_quoted = len(wanted) >= DISTINCTIVE_CHARS and wanted in flagged
+        is_quoted = _quotes(finding, failing)
         if now is None or then is None or not first:
             return self._without_git(finding, frame.line, is_quoted, bool(failing))
+        is_quoted = is_quoted and by_quote
         if (change := self._changes.get((then, now))) is None:
             change = self._changes[then, now] = FileChange(then, now, differ=edits_between)
         copies = change.new.count(wanted)
@@ -161,6 +187,18 @@ class _Release:
             )
         is_kept = "".join(change.new[frame.line - 1 : frame.line]) in change.old[first - 1 : last]
         return Match.LINE if is_kept else Match.EDITED
+
+    def _can_follow(self, finding: Finding, path: str) -> bool:
+        """Whether git has the file both as it was reviewed and as it was released."""
+        names = f"{self.commit}:{path}", f"{finding.commit}:{finding.path}"
+        return bool(finding.line_start) and all(name in self._texts for name in names)
+
+    def _failing_code(self, path: str, frame: Frame) -> str:
+        """The frame's own source line if the event has it, or else that line in the release."""
+        if frame.code or not frame.line:
+            return frame.code
+        lines = self._texts.get(f"{self.commit}:{path}", "").split("\n")
+        return lines[frame.line - 1] if frame.line <= len(lines) else ""
 
     def _without_git(self, finding: Finding, line: int, is_quoted: bool, has_code: bool) -> Match:
         """Match by quoted code or by line numbers, when git cannot follow the lines.

@@ -9,7 +9,7 @@ from django.db import connection
 from tests.migrated import copy_migrated_database
 
 # pytest-django refuses every query of a test that has neither its mark nor one of these fixtures.
-DATABASE_FIXTURES = {"db", "transactional_db", "live_server", "django_db_blocker"}
+DATABASE_FIXTURES = {"db", "transactional_db", "live_server"}
 USES_DATABASE = pytest.StashKey[bool]()
 
 
@@ -21,7 +21,7 @@ def pytest_addoption(parser):
 
 def pytest_collection_modifyitems(config, items):
     for item in items:
-        item.stash[USES_DATABASE] = _declares_database(item) or _names_postgresql(item.path)
+        item.stash[USES_DATABASE] = _declares_database(item) or _has_another_way_in(item.path)
     if config.getoption("--database-only"):
         config.hook.pytest_deselected(items=[i for i in items if not i.stash[USES_DATABASE]])
         items[:] = [item for item in items if item.stash[USES_DATABASE]]
@@ -32,9 +32,9 @@ def _declares_database(item):
 
 
 @cache
-def _names_postgresql(file):
-    """A process that a test starts uses SQLite, unless the test gives it a database URL."""
-    return bool(re.search(r"DATABASE_URL|(?i:postgres)", file.read_text()))
+def _has_another_way_in(file):
+    """The only other ways in are to give a process the database's URL, or to lift the block."""
+    return bool(re.search(r"DATABASE_URL|django_db_blocker|(?i:postgres)", file.read_text()))
 
 
 @pytest.fixture(autouse=True)

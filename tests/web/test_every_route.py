@@ -53,6 +53,7 @@ def fault_of_page(answer, language):
 def test_every_route_is_in_exactly_one_list():
     listed = [*WHOLE_PAGES, *expected.FRAGMENTS, *expected.JSON, *expected.WRITE_ONLY]
     listed += [*expected.DOWNLOADS, *expected.REDIRECTS, *expected.REFUSALS]
+    assert set(routes()) - set(listed) == set(), "Add these routes to tests/web/routes.py."
     assert sorted(listed) == sorted(routes())
     assert set(expected.QUERIES) <= set(listed)
 

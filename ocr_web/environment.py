@@ -131,7 +131,7 @@ def _scopes(text: str) -> tuple[str, ...]:
 
 def _needs(module: str, extra: str) -> None:
     if not find_spec(module):
-        raise ValueError(f"needs a driver: install ocr-web[{extra}]")
+        raise ValueError(f"needs a driver: run `pip install '.[{extra}]'` in ocr-web's clone")
 
 
 def _database(url: str) -> dict[str, Any]:

@@ -12,7 +12,10 @@ from knowledge.meaning.failures import Failure
 from knowledge.queries.index import database_position
 from reviews.scoping import current
 
-NOT_INSTALLED = "OCR_WEB_EMBEDDING_MODEL needs the meaning extra: install ocr-web[meaning]."
+NOT_INSTALLED = (
+    "OCR_WEB_EMBEDDING_MODEL needs the meaning extra. "
+    "Run `pip install '.[meaning]'` in ocr-web's clone."
+)
 
 
 class State(StrEnum):

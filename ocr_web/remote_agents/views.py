@@ -30,7 +30,8 @@ def mcp(request: HttpRequest) -> HttpResponse:
     if refused := _check_body(body):
         return refused
     if not find_spec("mcp"):
-        return rpc_error(_("This server lacks the MCP SDK. Install ocr-web[mcp] on it."), 501)
+        said = _("This server lacks the MCP SDK. An admin must install ocr-web with its mcp extra.")
+        return rpc_error(said, 501)
     # The SDK is optional, and slow to import.
     from ocr_web.remote_agents.transport import exchange
 

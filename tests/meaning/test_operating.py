@@ -53,7 +53,7 @@ def test_a_model_without_the_extra_says_what_to_install(settings, monkeypatch, a
     answer = api.get("/api/v1/search?q=file").json()
     assert (answer["count"], answer["meaning"]["state"]) == (1, "failed")
     check = api.get("/api/v1/health").json()["checks"]["meaning"]
-    assert not check["ok"] and "install ocr-web[meaning]" in check["detail"]
+    assert not check["ok"] and "pip install '.[meaning]'" in check["detail"]
 
 
 def test_the_search_page_says_how_far_meaning_is_until_it_is_ready(

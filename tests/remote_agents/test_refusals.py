@@ -107,7 +107,7 @@ def test_a_crash_shows_no_details(api, monkeypatch):
 
 def test_without_the_sdk_the_answer_names_the_extra(api, monkeypatch):
     monkeypatch.setitem(sys.modules, "mcp", None)
-    assert "ocr-web[mcp]" in said(post(api), 501)
+    assert "its mcp extra" in said(post(api), 501)
 
 
 def test_the_server_starts_without_importing_the_sdk(tmp_path):

@@ -10,7 +10,9 @@ class Command(base.Command):
 
     def run(self, **options: Any) -> None:
         if not find_spec("mcp"):
-            raise UserError("This needs the MCP SDK: install ocr-web[mcp].")
+            raise UserError(
+                "This needs the MCP SDK. Run `pip install '.[mcp]'` in ocr-web's clone."
+            )
         from knowledge.agents import server
 
         server().run("stdio")

@@ -6,6 +6,7 @@ from random import Random
 import pytest
 
 from ocr_web import threads
+from ocr_web.operations.audit_wordings import WORDINGS
 from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.links.tickets import Keys
 from reviews.domain.outcomes import replies
@@ -30,6 +31,9 @@ SHORT_TEXT = {
 }
 # These are put together as the program runs, so what they come to is written out here.
 BUILT = {
+    "ocr_web/operations/audit_sentences.py:describe": [
+        (detail, re.S, "fullmatch") for detail in {wording.detail for wording in WORDINGS}
+    ],
     "ocr_web/threads.py:pool_for": [(path, 0, "fullmatch") for path in threads._SPECIAL_GETS],
     "reviews/domain/connections.py:project_path": [
         (r"\w[\w.-]*(?:/\.?[\w-][\w.-]*)+", 0, "fullmatch")
@@ -75,7 +79,8 @@ def test_every_pattern_is_linear_or_sees_only_short_text(found):
 
 def test_no_pattern_escapes_the_check_by_being_built_as_the_program_runs(found):
     assert len(found) > 200
-    assert {use.place for use in found if use.pattern is None} <= BUILT.keys()
+    unlisted = {use.place for use in found if use.pattern is None} - BUILT.keys()
+    assert not unlisted, "Make the pattern a constant, or list what it comes to in BUILT."
 
 
 def test_replies_and_labels_are_cut_before_the_slow_patterns_see_them():

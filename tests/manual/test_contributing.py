@@ -12,12 +12,13 @@ from reviews.formats.targets.registry import TARGETS
 from reviews.models import Finding
 from reviews.services.policy.publish import preview
 from reviews.services.policy.versions import set_policy
+from tests.manual.test_layout_walkthrough import pasted_item
 from tests.reports import upload
 from tests.threads import comment, thread
 
 pytestmark = pytest.mark.django_db
 PAGE = Path(__file__).parents[2] / "docs" / "contributing.md"
-FORMAT, BOT, TARGET = re.findall(r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL)
+FORMAT, BOT, TARGET = re.findall(r"```(?:python|text)\n(.*?)```", PAGE.read_text(), re.DOTALL)
 
 
 def module_of(source):
@@ -33,7 +34,7 @@ def test_a_format(monkeypatch):
 
 
 def test_a_bot(monkeypatch):
-    monkeypatch.setattr(known, "BOTS", (eval(BOT, vars(known)), *known.BOTS))
+    monkeypatch.setattr(known, "BOTS", (pasted_item(BOT, vars(known)), *known.BOTS))
     finding = thread(comment(body="Severity: high\n\nLeak", by="acme-review[bot]"))
     assert (finding.reviewer, finding.severity, finding.message) == ("acme[bot]", "high", "Leak")
 

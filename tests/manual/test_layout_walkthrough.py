@@ -15,7 +15,7 @@ from tests.reports import upload
 
 PAGE = Path(__file__).parents[2] / "docs" / "layouts.md"
 SAMPLE, POSTS_LINE, LAYOUT, LAYOUTS_LINE, BOTS_LINE, TESTS = re.findall(
-    r"```python\n(.*?)```", PAGE.read_text(), re.DOTALL
+    r"```(?:python|text)\n(.*?)```", PAGE.read_text(), re.DOTALL
 )
 
 
@@ -25,14 +25,20 @@ def module_of(source):
     return module
 
 
+def pasted_item(line, names):
+    """What the line adds when it is pasted between two other items."""
+    _before, item, _after = eval(f"(None,\n{line}None)", names)
+    return item
+
+
 @pytest.fixture
 def heron(monkeypatch):
     """Follows steps 1 to 3, and gives the bot's login and its sample post."""
     added = eval(f"{{{POSTS_LINE}}}", vars(module_of(SAMPLE)))
-    layouts = eval(f"({LAYOUTS_LINE})", {"heron": module_of(LAYOUT)})
+    layout = pasted_item(LAYOUTS_LINE, {"heron": module_of(LAYOUT)})
     monkeypatch.setattr(posts, "POSTS", posts.POSTS | added)
-    monkeypatch.setattr(registry, "LAYOUTS", registry.LAYOUTS + layouts)
-    monkeypatch.setattr(known, "BOTS", eval(f"({BOTS_LINE})", vars(known)) + known.BOTS)
+    monkeypatch.setattr(registry, "LAYOUTS", (*registry.LAYOUTS, layout))
+    monkeypatch.setattr(known, "BOTS", (pasted_item(BOTS_LINE, vars(known)), *known.BOTS))
     return added["heron"]
 
 

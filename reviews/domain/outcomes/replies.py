@@ -59,7 +59,7 @@ class Reading:
     sentence: str
     is_firm: bool = True
     is_outright: bool = False
-    """A refusal in so many words, such as "false positive" or "won't fix"."""
+    """An explicit refusal, such as "false positive" or "won't fix"."""
     is_assent: bool = False
     """An acceptance that only agrees, and tells of no change."""
     confidence: float | None = None

@@ -14,7 +14,7 @@ class Bot:
     """A known AI reviewer: its logins, and how it labels its comments."""
 
     name: str
-    """Its login on GitHub's REST API, which the other spellings are turned into."""
+    """The login to store its findings under, however an API spelled it. Empty keeps each login."""
     logins: str
     """A pattern for the whole login, less `[bot]`."""
     labels: str = ""
@@ -22,8 +22,9 @@ class Bot:
     heading: str = ""
     """A pattern for labels that are left in the visible text, and are not part of the message."""
     thumbs_attached: bool = False
+    """It adds both thumbs to its own comments as voting buttons, so those are not counted."""
     marker: str = ""
-    """What it is called in its layout and its signs, where it has those."""
+    """The `marker` of the layout that reads its posts. Empty if it has no layout."""
 
 
 BOTS = (

@@ -47,7 +47,7 @@ def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str,
     if written and (starters := sum(map(is_starter, policy.patterns))):
         notes.append(
             f"The reviewers' files leave out {counted(starters, 'starter pattern')}, which would "
-            "crowd out your own rules. The gate and our own reviews still check for them."
+            "crowd out your own rules. `ocr-web review` and the bot still check for them."
         )
     return notes
 

@@ -1,8 +1,10 @@
 """Load the sample, and remove it."""
 
+from collections.abc import Iterable
 from datetime import timedelta
 from decimal import Decimal
 
+from django.db import transaction
 from django.utils import timezone
 from django.utils.translation import gettext as _
 
@@ -13,10 +15,10 @@ from ocr_web.sample.material import Remark, materials
 from ocr_web.sample.pull_requests import BOT, MODEL, PEOPLE, Flaw, Request
 from reviews.domain.errors import UserError
 from reviews.domain.findings.uploads import UploadContext
-from reviews.domain.outcomes.verdicts import Outcome
+from reviews.domain.outcomes.verdicts import Basis, Outcome, Proof
 from reviews.domain.progress import Progress, silent
 from reviews.formats.sentry import read_event
-from reviews.models import Connection, Repository
+from reviews.models import Connection, Finding, Repository
 from reviews.scorecard.models import Price
 from reviews.scorecard.prices import set_price
 from reviews.services import connections, repositories
@@ -25,9 +27,11 @@ from reviews.services.collect.uploads import import_file
 from reviews.services.history.source import fetch_source, read_source
 from reviews.services.links.incidents import investigate
 from reviews.services.sample import EVENT_ID, JIRA, folder, remove_leftovers
-from reviews.services.verdicts.manual import set_verdict
+from reviews.services.verdicts import evidence
+from reviews.services.verdicts.manual import KEY
 
 MAINTAINER = PEOPLE[0]
+_TRIAGED_AFTER = timedelta(hours=4)
 _DOLLARS_FOR_A_PULL_REQUEST = {BOT: Decimal("0.25"), MODEL: Decimal("0.40")}
 
 
@@ -69,7 +73,7 @@ def _act_as_the_team(repo: Repository, history: History) -> None:
     for request in history.requests[::4]:
         fixed = [flaw.line for flaw in request.flagged if flaw.is_fixed]
         confirmed = repo.findings.filter(pull_request=request.number, line_start__in=fixed)
-        set_verdict(list(confirmed), Outcome.ACCEPTED, MAINTAINER)
+        _give_verdict(confirmed, Outcome.ACCEPTED)
     for reviewer, amount in _DOLLARS_FOR_A_PULL_REQUEST.items():
         per = Price.Per.PULL_REQUEST
         set_price(reviewer, repo, MAINTAINER, amount=amount, currency="USD", per=per)
@@ -87,12 +91,24 @@ def _record_decision(repo: Repository, remark: Remark) -> None:
     raised = repo.findings.filter(message__in=[remark.says, remark.bot_says]).order_by("first_seen")
     if not remark.taken:
         # Nobody can reply to a report, so the team marks the model's findings on the page.
-        reported = list(raised.filter(reviewer=MODEL)[:3])
-        set_verdict(reported, Outcome.FALSE_POSITIVE, MAINTAINER, remark.refusal)
+        _give_verdict(raised.filter(reviewer=MODEL)[:3], Outcome.FALSE_POSITIVE, remark.refusal)
+    refused = list(raised.exclude(reason="")[:5])
     decision = Decision(
         repo=repo, title=remark.decision, reason=remark.refusal, kind=Decision.Kind.SETTLED
     )
-    decisions.save(decision, MAINTAINER, list(raised.exclude(reason="")[:5]))
+    if refused:
+        decision.created_at = refused[-1].first_seen + _TRIAGED_AFTER
+    decisions.save(decision, MAINTAINER, refused)
+
+
+@transaction.atomic
+def _give_verdict(findings: Iterable[Finding], outcome: Outcome, reason: str = "") -> None:
+    """Record manual verdicts that are dated soon after each finding, instead of today."""
+    proofs = {}
+    for finding in findings:
+        at = finding.first_seen + _TRIAGED_AFTER
+        proofs[finding.id] = [Proof(f"{KEY}sample", Basis.MANUAL, outcome, at, MAINTAINER, reason)]
+    evidence.record(proofs)
 
 
 def _crash(request: Request, flaw: Flaw) -> None:

@@ -68,7 +68,7 @@ def _numbers(request: HttpRequest, field: str) -> list[int]:
 
 def _told(request: HttpRequest, area: Area, action: Action, change: Change) -> None:
     if not (change.added or change.retired):
-        messages.info(request, _("Nothing was changed, because the guide is like that already."))
+        messages.info(request, _("Nothing was changed, because the guide already has that change."))
     elif action == Action.UNDO:
         messages.success(request, _("The change is undone."))
     else:

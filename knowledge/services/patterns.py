@@ -65,7 +65,7 @@ def _store(
     except IntegrityError:
         twin = Pattern.objects.get(key=pattern.key)
         if stored or twin.entry != pattern.entry:
-            said = _("There is a pattern with the id %s already.")
+            said = _("There is a pattern with the ID %s already.")
             raise UserError(said % pattern.key) from None
         twin.examples.add(*examples)
         return twin

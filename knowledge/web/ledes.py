@@ -24,7 +24,7 @@ def of_search(found: Results) -> str:
     rejected = sum(verdicts.get(outcome, 0) for outcome in REJECTED)
     if not (accepted or rejected):
         return total
-    said = _("Of the findings here, the team accepted %(accepted)s and turned down %(rejected)s.")
+    said = _("Of the findings here, the team accepted %(accepted)s and refused %(rejected)s.")
     return f"{total} {said % {'accepted': intcomma(accepted), 'rejected': intcomma(rejected)}}"
 
 
@@ -62,8 +62,8 @@ def of_decisions(current: int, suggested: int) -> str:
     if not suggested:
         return said
     offer = ngettext(
-        "%s point keeps being rejected, and could be recorded as a decision.",
-        "%s points keep being rejected, and could be recorded as decisions.",
+        "%s point keeps being refused, and could be recorded as a decision.",
+        "%s points keep being refused, and could be recorded as decisions.",
         suggested,
     )
     return f"{said} {offer % intcomma(suggested)}"

@@ -46,7 +46,7 @@ def _check_origin(request: HttpRequest) -> HttpResponse | None:
     own = f"{request.scheme}://{request.get_host()}".lower()
     origin = request.headers.get("Origin", "").lower()
     if origin and origin not in (own, settings.PUBLIC_URL.lower()):
-        return rpc_error(_("A page of another site may not call this server."), 403)
+        return rpc_error(_("A page on another site may not call this server."), 403)
     return None
 
 

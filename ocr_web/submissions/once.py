@@ -37,7 +37,7 @@ class ActOnce(MiddlewareMixin):
             if answer := submission.answer():
                 return _given_again(request, answer)
             time.sleep(POLL_SECONDS)
-        messages.info(request, _("You sent this form already, and it is still being worked on."))
+        messages.info(request, _("You sent this form already, and it is still being processed."))
         return send_to(request, page_of_form(request))
 
     def process_response(

@@ -39,13 +39,15 @@ def read_texts(clone: Path, files: Iterable[ConfigChange], room: int) -> dict[st
     """
     links = {file.blob: file.is_link for file in files}
     found = objects.look_up(clone, links, "blob")
-    texts = dict.fromkeys(links, Text(fault=_("The source lacks its content.")))
+    texts = dict.fromkeys(links, Text(fault=_("The git source does not have this file's content.")))
     wanted, left = [], room
     for blob in sorted(found.values(), key=lambda blob: blob.size):
         if (left := left - blob.size) >= 0:
             wanted.append(blob)
         else:
-            said = _("It has %(size)s KiB, and at most %(most)s KiB of files are read at once.")
+            said = _(
+                "The file is %(size)s KiB, and ocr-web reads at most %(most)s KiB of files at once."
+            )
             sizes = {"size": f"{-(-blob.size // 1024):,}", "most": f"{room // 1024:,}"}
             texts[blob.sha] = Text(fault=said % sizes)
     for sha, data in objects.contents(clone, wanted):

@@ -74,9 +74,11 @@ class Report:
         elif draft.written:
             said = _("Written without a model, from the reasons that people gave.")
         elif not facts["reasons"]:
-            said = _("No guidance was written, because no refusal says why.")
+            said = _(
+                "No guidance was written, because nobody gave a reason for refusing a finding."
+            )
         elif facts["reasons"] == 1:
-            said = _("No guidance was written, because only one refusal says why.")
+            said = _("No guidance was written, because only one refused finding has a reason.")
         else:
             said = _("No guidance was written, because none of the reasons recurs.")
         read = _(

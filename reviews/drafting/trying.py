@@ -52,9 +52,9 @@ def plan_experiment(draft: PromptDraft, actor: str) -> Experiment:
     if not (samples := _samples(repo, others, setup)):
         raise UserError(
             _(
-                "There are too few examples to try it on. It takes other pull requests than those "
-                "that the draft was written from, with verdicts in this category and a commit "
-                "that git has."
+                "There are too few examples to try this draft on. An experiment needs pull "
+                "requests that the draft was not written from. Each must have verdicts in this "
+                "category, and its commit must be in git."
             )
         )
     sampling.save_planned(experiment, samples, setup)

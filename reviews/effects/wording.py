@@ -91,9 +91,7 @@ def notes(row: Row) -> Iterator[str]:
     if folded := posted - shown:
         yield _("Since then, moderation has folded %s.") % f"{folded:,}"
     if raised != shown:
-        yield (
-            _("Counting hidden comments too, the result is: %s.") % word(row.raised.result).lower()
-        )
+        yield _hidden_included(row.raised.result)
     if row.caught_first:
         yield _("Other rules, such as “%(rule)s”, catch %(count)s of these first.") % {
             "count": f"{row.caught_first.total():,}",
@@ -113,6 +111,28 @@ def notes(row: Row) -> Iterator[str]:
             "ocr-web knows only the pull requests on which this reviewer commented, so a fall may "
             "not show."
         )
+
+
+def _hidden_included(result: Result) -> str:
+    """Say what the reviewer itself does, counting the comments that were held back or folded."""
+    sentences = {
+        Result.STOPPED: _(
+            "The reviewer itself has all but stopped making these comments, hidden ones included."
+        ),
+        Result.FEWER: _("The reviewer itself makes fewer of these comments, hidden ones included."),
+        Result.NO_CHANGE: _(
+            "The reviewer makes about as many of these comments as before, hidden ones included."
+        ),
+        Result.MORE: _(
+            "The reviewer makes more of these comments than before, hidden ones included."
+        ),
+        Result.QUIETER: _("The reviewer makes fewer comments of every kind, hidden ones included."),
+        Result.NOT_STOPPED: _("The reviewer still makes these comments, hidden ones included."),
+    }
+    return sentences.get(result) or _(
+        "There is too little data to tell whether the reviewer itself makes fewer of these "
+        "comments."
+    )
 
 
 def conclusion(found: Sequence[Effect]) -> str:

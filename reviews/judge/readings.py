@@ -15,7 +15,8 @@ def how_it_was_read(evidence: Evidence) -> str:
         return ""
     if is_by_a_model(evidence):
         said = _(
-            "This is the opinion of the model %(model)s, asked because the readers were unsure."
+            "This is the opinion of the model %(model)s. It was asked because the built-in "
+            "readers were unsure."
         )
         return said % {"model": evidence.actor.removeprefix(MODEL)}
     if not evidence.reader:
@@ -24,9 +25,18 @@ def how_it_was_read(evidence: Evidence) -> str:
     name = {"replies": _("reply reader"), "code": _("code reader")}.get(kind, kind)
     words = {"reader": name, "version": version}
     if evidence.outcome == Outcome.OPEN:
-        return _("The %(reader)s (version %(version)s) was too unsure to give a verdict.") % words
+        return (
+            _(
+                "The built-in %(reader)s (version %(version)s) was not sure enough to give a "
+                "verdict."
+            )
+            % words
+        )
     if evidence.confidence is None:
-        return _("Read by the %(reader)s (version %(version)s).") % words
+        return _("Inferred by the built-in %(reader)s (version %(version)s).") % words
     # Rounded down, so that it never claims to be certain when it is not.
     words["share"] = f"{floor(round(evidence.confidence * 100, 6))}%"
-    return _("Read by the %(reader)s (version %(version)s), which was %(share)s sure.") % words
+    return (
+        _("Inferred by the built-in %(reader)s (version %(version)s), which was %(share)s sure.")
+        % words
+    )

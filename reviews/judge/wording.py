@@ -23,13 +23,16 @@ def conclusion(found: Agreement) -> str:
         return _("No judge is set up.")
     if needed := found.verdicts_needed:
         return ngettext(
-            "The judge is not checked yet: give a verdict to %(n)s more finding "
-            "that has a reply or merged code.",
-            "The judge is not checked yet: give verdicts to %(n)s more findings "
-            "that have a reply or merged code.",
+            "The judge has not been checked yet. To check it, give a verdict to %(n)s more "
+            "finding that has a reply or merged code.",
+            "The judge has not been checked yet. To check it, give verdicts to %(n)s more "
+            "findings that have a reply or merged code.",
             needed,
         ) % {"n": needed}
-    return _("The judge is not checked yet: the next sync will ask it about your team's verdicts.")
+    return _(
+        "The judge has not been checked yet. The next sync will compare its answers with your "
+        "team's verdicts."
+    )
 
 
 def details(found: Agreement) -> list[str]:
@@ -39,7 +42,9 @@ def details(found: Agreement) -> list[str]:
 def _scores(found: Agreement) -> list[str]:
     said, unsure = [], found.judge_where_unsure.agreement
     if abstained := found.judge.abstained:
-        words = _("It abstained on %(count)s of the %(total)s that it was asked about.")
+        words = _(
+            "It gave no verdict on %(count)s of the %(total)s findings that it was asked about."
+        )
         said.append(words % {"count": f"{abstained:,}", "total": f"{len(found.checked):,}"})
     if found.readers.agreement.total:
         words = _(
@@ -49,15 +54,16 @@ def _scores(found: Agreement) -> list[str]:
         said.append(words % _figures(found.readers.agreement))
     if unsure.total:
         words = _(
-            "The judge decides only where the readers cannot, and there it agreed on "
-            "%(count)s of %(total)s (%(share)s, likely %(low)s to %(high)s)."
+            "The judge is used only for findings that the built-in readers cannot decide. On "
+            "those, it agreed with your team on %(count)s of %(total)s (%(share)s, likely "
+            "%(low)s to %(high)s)."
         )
         said.append(words % _figures(unsure))
     else:
         said.append(
             _(
-                "The judge decides only where the readers cannot, "
-                "and no such verdict is checked yet."
+                "The judge is used only for findings that the built-in readers cannot decide, "
+                "and none of those has been checked yet."
             )
         )
     return said
@@ -66,14 +72,21 @@ def _scores(found: Agreement) -> list[str]:
 def _reliance(found: Agreement) -> list[str]:
     said = []
     if found.mode == Mode.TRIAL:
-        said.append(_("It is on trial, so it is asked only about findings that your team decided."))
+        said.append(
+            _(
+                "The judge is in trial mode, so it changes no verdict and is asked only about "
+                "findings that your team decided."
+            )
+        )
     elif found.mode == Mode.OFF and found.is_checked:
         said.append(_("It is switched off now."))
     if found.resting.count:
-        words = _("Verdicts in the rates that rest on a model: %(count)s of %(total)s (%(share)s).")
+        words = _(
+            "Verdicts in the rates that come from a model: %(count)s of %(total)s (%(share)s)."
+        )
         said.append(words % _figures(found.resting))
     else:
-        said.append(_("No verdict in the rates rests on a model."))
+        said.append(_("No verdict in the rates comes from a model."))
     return said
 
 

@@ -36,7 +36,7 @@ def undo_rule(repo: Repository, rule_id: str, actor: str) -> int:
     """
     acts = repo.acts.filter(rule_id=rule_id)
     if not (rule := acts.values_list("rule", flat=True).first()):
-        raise UserError(_("No rule with this id has held back a comment here."))
+        raise UserError(_("No rule with this ID has held back a comment here."))
     count = _undo(repo, acts, actor)
     stopped = {"rule": rule, "actor": actor[:200]}
     if repo.undone_rules.get_or_create(rule_id=rule_id, defaults=stopped)[1] or count:

@@ -164,11 +164,11 @@ class _Planner:
         """What a repository that is here lacks, unless an admin has taken that away."""
         if repo.forge:
             is_new = project.id not in self.known
-            return _("It gets its git source.") if is_new and not repo.source else ""
+            return _("Its git source is added.") if is_new and not repo.source else ""
         is_detached = not repo.project and origins.CURSOR in repo.cursors
         if is_detached or origins.effects(repo, self.connection, project.project):
             return ""
-        return _("It gets this connection.")
+        return _("It is linked to this connection.")
 
     def _named(self, project: Project) -> Entry:
         short, note = self._short_name(project), ""

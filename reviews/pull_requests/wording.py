@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 
 from django.utils.translation import gettext as _
-from django.utils.translation import ngettext
+from django.utils.translation import ngettext, pgettext
 
 from reviews.domain.findings.threads import RequestState
 from reviews.domain.outcomes.rates import Tally
@@ -55,11 +55,16 @@ def findings_on_page(summaries: Iterable[Summary]) -> str:
 
 def verdict_counts(counts: Mapping[str, int]) -> str:
     """List the counts that are not zero, as in "3 accepted, 1 ignored"."""
+    separator = pgettext("between the items of a list", ", ")
+    return separator.join(_counted(outcome, n) for outcome, n in counts.items() if n)
+
+
+def _counted(outcome: str, n: int) -> str:
     phrases = {
         "accepted": _("%s accepted"),
-        "false_positive": _("%s false positive"),
+        "false_positive": ngettext("%s false positive", "%s false positives", n),
         "wont_fix": _("%s won't fix"),
         "ignored": _("%s ignored"),
         "open": _("%s with no verdict"),
     }
-    return ", ".join(phrases[outcome] % f"{n:,}" for outcome, n in counts.items() if n)
+    return phrases[outcome] % f"{n:,}"

@@ -41,7 +41,10 @@ class CommitFilter(ScopedFilter):
     review_status = _LowerCaseFilter(
         "status",
         label=_("Review status"),
-        help_text="A commit with no status is `named` if it names reviewers, and otherwise `none`.",
+        help_text=_(
+            "Such as approved. For commits with no status, use “named” if they name reviewers, "
+            "or “none”."
+        ),
     )
     author = filters.CharFilter(method="by_author", label=_("Author"))
     issue = filters.CharFilter(method="with_issue", label=_("Ticket key"))

@@ -74,7 +74,7 @@ class IdsFilter(filters.CharFilter):
 
 def _few_ids(value: str) -> None:
     if value.count(",") >= MOST_IDS:
-        raise ValidationError(_("Give at most %d ids.") % MOST_IDS)
+        raise ValidationError(_("Give at most %d IDs.") % MOST_IDS)
 
 
 class FindingFilter(ScopedFilter):
@@ -114,7 +114,7 @@ class FindingFilter(ScopedFilter):
     pull_request = NumberFilter(label=_("Pull request"))
     run = filters.CharFilter(method="in_run", label=_("Run"))
     post = filters.CharFilter(method="in_post", label=_("Read from the post"))
-    directory = filters.CharFilter(label=_("Directory"))
+    directory = filters.CharFilter(label=_("Folder"))
     policy_version = NumberFilter(label=_("Policy version"))
     ids = IdsFilter(label=_("Chosen findings"))
     gist = filters.CharFilter(label=_("Says the same as"))
@@ -122,17 +122,17 @@ class FindingFilter(ScopedFilter):
         choices=[(name, name) for name in OPTIONAL],
         method="lacking",
         distinct=False,
-        label=_("With no"),
+        label=_("Has no value for"),
     )
     suppressed = filters.BooleanFilter(label=_("Held back"))
     deleted = filters.BooleanFilter(label=_("Deleted on the forge"))
     undated = filters.BooleanFilter(method="with_no_date", label=_("Has no date"))
     raised_again = filters.BooleanFilter(method="more_than_once", label=_("Raised more than once"))
     counted = filters.BooleanFilter(method="in_rates", label=_("Counted in rates"))
-    since = filters.IsoDateTimeFilter("first_seen", "gte", label=_("First seen since"))
+    since = filters.IsoDateTimeFilter("first_seen", "gte", label=_("First seen on or after"))
     until = filters.IsoDateTimeFilter("first_seen", "lt", label=_("First seen before"))
     newer_than = filters.CharFilter(method="listed_before", label=_("Newer than the finding"))
-    shared_with = NamesFilter(method="on_requests_of", label=_("Also reviewed by"))
+    shared_with = NamesFilter(method="on_requests_of", label=_("On changes also reviewed by"))
     missed_by = NamesFilter(method="not_found_by", label=_("Not found by"))
     unmarked_outcome = filters.MultipleChoiceFilter(
         choices=choices(Outcome),
@@ -154,7 +154,7 @@ class FindingFilter(ScopedFilter):
     )
     # It compares the rows that all the other filters leave, so `between` applies it last.
     repeat = filters.BooleanFilter(
-        method=lambda rows, name, value: rows, label=_("Repeats an earlier one")
+        method=lambda rows, name, value: rows, label=_("Repeats an earlier finding")
     )
 
     class Meta:

@@ -27,7 +27,12 @@ MOST_TOLD = 4
 
 def conclusions_of(card: Scorecard) -> list[str]:
     if not card.entries:
-        return [_("No AI reviewer has findings in this view, so there is nothing to compare.")]
+        return [
+            _(
+                "No AI reviewer has findings that match these filters, so there is nothing to "
+                "compare."
+            )
+        ]
     compared = {entry.reviewer for entry in card.compared}
     costs = [cost for cost in card.costs if cost.price.reviewer in compared]
     return [
@@ -45,13 +50,16 @@ def _only_one(card: Scorecard) -> Iterator[str]:
     if len(card.entries) > 1:
         yield _("Only %s is chosen. Choose another reviewer to compare it with.") % entry.reviewer
     else:
-        said = _("%s is the only AI reviewer in this view, so there is none to compare it with.")
+        said = _(
+            "%s is the only AI reviewer with findings here, so there is no other to compare it "
+            "with."
+        )
         yield said % entry.reviewer
     rate = entry.own.acceptance.rate
     if interval := rate.clustered_interval:
         yield _(
-            "Of its findings that have a verdict, %(rate)s were accepted. That rests on "
-            "%(requests)s, so the true rate is likely between %(low)s and %(high)s."
+            "Of its findings that have a verdict, %(rate)s were accepted. Those findings come "
+            "from %(requests)s, and the true rate is likely between %(low)s and %(high)s."
         ) % {
             "rate": percent(rate.value),
             "requests": requests(card, len(entry.own.decided.requests)),
@@ -59,7 +67,10 @@ def _only_one(card: Scorecard) -> Iterator[str]:
             "high": percent(interval[1]),
         }
     else:
-        yield _("None of its findings has a verdict yet, apart from any marks of its own.")
+        yield _(
+            "None of its findings has a verdict yet, and its own “addressed” marks do not "
+            "count here."
+        )
 
 
 def who_is_ahead(card: Scorecard) -> Iterator[str]:
@@ -102,13 +113,15 @@ def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
     if pair.gap is None:
         if pair.first.findings.decided:
             said = _(
-                "Too little data: on the %(requests)s that %(first)s and %(second)s both reviewed, "
-                "%(second)s has no verdicts, apart from any marks of its own."
+                "Too little data: on the %(requests)s that %(first)s and %(second)s both "
+                "reviewed, %(second)s has no finding with a verdict. A bot's own “addressed” "
+                "marks do not count here."
             )
         else:
             said = _(
-                "Too little data: on the %(requests)s that %(first)s and %(second)s both reviewed, "
-                "neither has verdicts, apart from any marks of its own."
+                "Too little data: on the %(requests)s that %(first)s and %(second)s both "
+                "reviewed, neither has a finding with a verdict. A bot's own “addressed” marks "
+                "do not count here."
             )
         yield said % facts
         return
@@ -133,16 +146,16 @@ def _pair(card: Scorecard, pair: Pair) -> Iterator[str]:
         )
     elif more := pair.gap.more_requests:
         said = ngettext(
-            "Too little data: about %(more)s more pull request is needed to tell %(first)s from "
-            "%(second)s. So far they stand at %(first_rate)s and %(second_rate)s accepted, on the "
-            "%(requests)s that both reviewed.",
-            "Too little data: about %(more)s more pull requests are needed to tell %(first)s from "
-            "%(second)s. So far they stand at %(first_rate)s and %(second_rate)s accepted, on the "
-            "%(requests)s that both reviewed.",
+            "Too little data: about %(more)s more pull request is needed to tell %(first)s "
+            "from %(second)s. So far their acceptance is %(first_rate)s and %(second_rate)s, "
+            "on the %(requests)s that both reviewed.",
+            "Too little data: about %(more)s more pull requests are needed to tell %(first)s "
+            "from %(second)s. So far their acceptance is %(first_rate)s and %(second_rate)s, "
+            "on the %(requests)s that both reviewed.",
             more,
         ) % (facts | {"more": roughly(more)})
         if abs(pair.gap.value) < GAP_WORTH_KNOWING:
-            aim = _("That many more would show a gap of %d points, if there is one.")
+            aim = _("That would be enough to show a gap of %d percentage points, if there is one.")
             said += " " + aim % round(100 * GAP_WORTH_KNOWING)
         yield said
     yield from _obstacle(pair, facts)
@@ -152,15 +165,16 @@ def _obstacle(pair: Pair, facts: dict[str, str]) -> Iterator[str]:
     if pair.result == Result.UNEQUAL_COVERAGE:
         one, other = (percent(side.findings.coverage.rate.value) for side in pair.sides)
         yield _(
-            "%(first)s and %(second)s cannot be compared fairly yet: there is a verdict for "
-            "%(one)s of the first's findings and %(other)s of the second's."
+            "%(first)s and %(second)s cannot be compared fairly yet, because one has verdicts "
+            "on far more of its findings. The share with a verdict is %(one)s for the first, "
+            "and %(other)s for the second."
         ) % (facts | {"one": one, "other": other})
     elif pair.result == Result.UNEQUAL_EVIDENCE:
         one, other = map(_mix, pair.sides)
         yield _(
-            "%(first)s and %(second)s cannot be compared fairly yet, because their verdicts rest "
-            "on different evidence, which could explain any gap. It is %(one)s for the first, and "
-            "%(other)s for the second."
+            "%(first)s and %(second)s cannot be compared fairly yet, because their verdicts "
+            "come from different kinds of evidence, which could explain any gap. The evidence "
+            "is %(one)s for the first, and %(other)s for the second."
         ) % (facts | {"one": one, "other": other})
 
 
@@ -193,13 +207,17 @@ def _cost(cost: Cost) -> str:
         "projected": money(cost.per_accepted_projected or 0, price.currency),
     }
     if not cost.findings:
-        said = _("%(name)s has no dated findings in %(place)s to set against its price.")
+        said = _(
+            "%(name)s has no dated findings in %(place)s, so its cost for each accepted "
+            "finding is unknown."
+        )
     elif not cost.accepted:
         said = _("%(name)s cost %(spent)s in %(place)s, and has no accepted finding yet.")
     elif cost.undecided:
         said = _(
             "%(name)s cost %(each)s for each accepted finding, with %(accepted)s accepted in "
-            "%(place)s. That falls to %(projected)s if those with no verdict fare like the rest."
+            "%(place)s. That falls to %(projected)s if its open findings are accepted at the "
+            "same rate."
         )
     else:
         said = _(
@@ -249,8 +267,8 @@ def _checked_acceptance(entry: Entry, check: Checked) -> Iterator[str]:
     low, high = round(found.low, 2), round(found.high, 2)
     if inferred is not None and not low <= round(inferred, 2) <= high:
         yield _(
-            "This scorecard gives %s for all its findings, so its other verdicts may be misread. "
-            "Take its figures here with care."
+            "This scorecard gives %s for all its findings, so some of its automatic verdicts "
+            "may be wrong. Treat its figures here with care."
         ) % percent(inferred)
 
 
@@ -268,7 +286,10 @@ def _gaps_in_the_data(card: Scorecard) -> Iterator[str]:
             len(left_out),
         ) % names(entry.reviewer for entry in left_out)
     if card.absent:
-        yield _("There are no findings of %s in this view.") % names(card.absent)
+        yield _("No findings of %s match these filters.") % names(card.absent)
     if card.window.cut_at:
-        said = _("This covers the newest %s findings in view. Choose a repository to reach others.")
+        said = _(
+            "This covers only the newest %s findings that match the filters. Choose a "
+            "repository to include older ones."
+        )
         yield said % f"{len(card.findings):,}"

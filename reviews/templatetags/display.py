@@ -63,6 +63,12 @@ def age(moment: datetime | None) -> str:
 
 
 @register.filter
+def time_until(start: datetime, end: datetime) -> str:
+    """The time between two moments in its largest unit, such as "3 weeks"."""
+    return timesince(start, end, depth=1)
+
+
+@register.filter
 def duration(milliseconds: int) -> str:
     if milliseconds < 1000:
         return f"{milliseconds} ms"

@@ -85,7 +85,7 @@ LABELS = {
     "reviewer": (_("reviewer"), ""),
     "model": (_("model"), ""),
     "rule": (_("rule"), ""),
-    "directory": (_("directory"), ""),
+    "directory": (_("folder"), ""),
     "week": (_("week"), ""),
     "policy_version": (_("policy version"), ""),
     "pull_request": (_("pull request"), ""),

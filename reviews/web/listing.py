@@ -6,7 +6,8 @@ from typing import Any, NamedTuple
 
 from django.core.paginator import Paginator
 from django.http import HttpRequest
-from django_filters import FilterSet, MultipleChoiceFilter
+from django.utils.translation import gettext as _
+from django_filters import BooleanFilter, FilterSet, MultipleChoiceFilter
 
 from reviews.queries.counts import Listed
 from reviews.queries.filters import NameFilter, ScopedFilter
@@ -84,6 +85,15 @@ def _chips(request: HttpRequest, filters: FilterSet) -> Iterator[Chip]:
             rest.pop("page", None)
             rest.setlist(name, [other for other in values if other != value])
             shown = label_of(value) if is_word else value
+            if isinstance(filters.filters[name], BooleanFilter):
+                shown = _yes_or_no(filters.form[name].data, value)
             if name == "ids":
                 shown = str(value.count(",") + 1)
             yield Chip(filters.form[name].label, shown, f"?{rest.urlencode()}")
+
+
+def _yes_or_no(parsed: bool | None, typed: str) -> str:
+    """The word for a yes-or-no filter's value, or the typed text if it is neither."""
+    if parsed is None:
+        return typed
+    return _("yes") if parsed else _("no")

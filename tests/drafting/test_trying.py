@@ -47,7 +47,7 @@ def test_a_pull_request_is_seen_through_any_of_its_commits():
 def test_a_small_history_is_too_few_examples_to_tell(git, model, ask, maintainer_client):
     repo = past_changes(git, 3)
     draft = ask("qwen")
-    assert "too few examples to try it on" in press(maintainer_client, draft, **{"try": ""})
+    assert "too few examples to try this" in press(maintainer_client, draft, **{"try": ""})
     commits = [git.commit("More", {"cart.py": f"{n}\n"}) for n in range(2)]
     git.sync()
     for commit in commits:

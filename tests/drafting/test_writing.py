@@ -57,7 +57,7 @@ def test_a_lone_reason_is_not_written_but_a_person_can_add_it(ask, maintainer_cl
     finding = refused()
     draft = ask()
     assert draft.text == ""
-    assert "only one refusal says why" in maintainer_client.get(draft.get_absolute_url()).text
+    assert "only one refused finding has" in maintainer_client.get(draft.get_absolute_url()).text
     assert "Edited by maintainer" in press(maintainer_client, draft, quote=finding.id)
     assert draft.text.endswith(f"- “{NIT}” was refused: “{REASON}”")
 

@@ -146,6 +146,7 @@ def test_what_is_folded_or_held_back_is_raised_but_not_shown():
     assert [found["after"][stage] for stage in ("raised", "posted", "shown")] == [48, 24, 0]
     assert found["before"]["shown"] == 48
     assert (found["result"], found["raised"]["result"]) == ("stopped", "no_change")
+    assert any("about as many of these comments as before" in note for note in found["notes"])
 
 
 def test_a_rule_is_counted_alone_though_another_catches_its_comments_first():

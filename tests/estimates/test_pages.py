@@ -36,7 +36,8 @@ def test_json_keeps_its_intervals_and_adds_those_that_allow_for_requests(api):
 def test_pages_say_how_many_requests_a_figure_rests_on(viewer_client, address):
     decided(1, 29, pull_request=1)
     page = viewer_client.get(address).text
-    assert '0% to 81% <span class="nowrap">· 1 PR or commit<' in page
+    title = "A change is a pull request or a commit."
+    assert f'0% to 81% <span class="nowrap" title="{title}">· 1 change<' in page
     assert "Seldom accepted" not in page
 
 
@@ -54,7 +55,7 @@ def test_a_long_history_is_judged_by_its_newest_findings(viewer_client, api, mon
         decided(5, 0, pull_request=n + 1, reviewer=reviewer, at=WHEN + timedelta(days=n))
     rows = api.get("/api/v1/metrics?by=reviewer").json()["results"]
     assert [(row["requests"], row["requests_estimated"]) for row in rows] == [(6, True), (2, True)]
-    assert "about 8 PRs or commits" in viewer_client.get("/").text
+    assert "about 8 changes" in viewer_client.get("/").text
 
 
 def test_a_change_that_chance_could_explain_says_so(viewer_client):

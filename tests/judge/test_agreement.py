@@ -54,11 +54,11 @@ def test_the_judge_is_checked_blind_and_the_page_api_and_command_agree(
 
 
 def test_it_says_what_is_missing_until_enough_are_checked(decided, settings):
-    assert "not checked yet: the next sync will ask" in printed()
+    assert "not been checked yet. The next sync will compare" in printed()
     process_imports(decided[0].repo)
     undo(decided[:2], "lee")
     set_verdict([thread(comment())], Outcome.IGNORED, "lee")
-    assert "not checked yet: give verdicts to 2 more findings" in printed()
+    assert "not been checked yet. To check it, give verdicts to 2 more findings" in printed()
     settings.JUDGE_MODEL = "llama"
     assert json.loads(printed("--json"))["checked"] == 0
 
@@ -104,9 +104,10 @@ def test_evidence_says_who_read_it_and_how_surely(judge, api, viewer_client):
     compare(finding, reader="code/2", confidence=0.5)
     process_imports(finding.repo)
     sentences = [
-        "Read by the code reader (version 2), which was 99% sure.",
-        "The code reader (version 2) was too unsure to give a verdict.",
-        "This is the opinion of the model qwen, asked because the readers were unsure.",
+        "Inferred by the built-in code reader (version 2), which was 99% sure.",
+        "The built-in code reader (version 2) was not sure enough to give a verdict.",
+        "This is the opinion of the model qwen. "
+        "It was asked because the built-in readers were unsure.",
     ]
     rows = api.get(f"/api/v1/findings/{finding.id}/evidence").json()["results"]
     assert [row["how_it_was_read"] for row in rows] == sentences

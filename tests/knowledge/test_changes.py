@@ -173,7 +173,7 @@ def test_each_count_opens_all_the_findings_behind_it(maintainer_client):
     pattern = patterns.import_text("{id: a, regex: eval}", "cy").patterns[0]
     counts = [
         ("/recurring", "See all 60"),
-        ("/decisions", "rejected in 60 changes"),
+        ("/decisions", "refused in 60 changes"),
         ("/patterns", "60 findings"),
         (pattern.get_absolute_url(), "See all 60"),
     ]

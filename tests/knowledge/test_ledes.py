@@ -25,7 +25,7 @@ def test_a_search_says_what_became_of_its_findings(admin_client):
     assert lede(admin_client, "/search?q=redis") == "Found 1 result."
     thread(comment(1, WARNING), reply(2, "This is intentional, sessions are short-lived."))
     assert lede(admin_client, "/search?q=redis") == (
-        "Found 2 results. Of the findings here, the team accepted 0 and turned down 1."
+        "Found 2 results. Of the findings here, the team accepted 0 and refused 1."
     )
     assert lede(admin_client, "/search?q=kafka") == ""
 
@@ -63,7 +63,7 @@ def test_recurring_and_rejected_points_are_counted(admin_client):
         "1 point keeps coming back. It was raised in 3 changes."
     )
     assert lede(admin_client, "/decisions").endswith(
-        "1 point keeps being rejected, and could be recorded as a decision."
+        "1 point keeps being refused, and could be recorded as a decision."
     )
 
 

@@ -296,7 +296,7 @@ def test_undoing_a_rollback_reopens_the_conflict_that_it_ended(disputed, admin_c
     page = admin_client.post(address, follow=True).text
     assert "ended the conflict" in page
     assert not tuning_of(disputed).conflict
-    assert "conflict with the repository is open" in press_undo(admin_client, page).text
+    assert "the repository is not resolved yet" in press_undo(admin_client, page).text
     versions.resolve_conflict(disputed, True, "bo")
     assert saved(disputed).noise_filter.max_nits == 1
     press_undo(admin_client, page)

@@ -110,7 +110,7 @@ def test_pr_agents_score_binds_only_improve_and_is_never_above_8(floor, score):
     files = written(muting(min_severity=floor, always_keep={}), ["pr-agent"])
     section = toml_text.load(files.changes.get(AGENT, "")).get("pr_code_suggestions", {})
     assert section.get("suggestions_score_threshold", 0) == score
-    assert ["advise against more" in note for note in files.notes] == [True] * (score == 8)
+    assert ["against a higher" in note for note in files.notes] == [True] * (score == 8)
     scored = [posted("pr-agent", f"importance: {n}") for n in range(1, 11)]
     assert dropped("pr-agent", scored, min_severity=floor) == [n < score for n in range(1, 11)]
     others = [posted("pr-agent", label, "body") for label in ("Low", "Medium", "", "Advisory")]

@@ -79,7 +79,9 @@ def test_what_the_team_edits_in_between_stays_when_the_target_is_dropped():
 def test_it_is_said_when_a_dropped_targets_file_cannot_be_cleaned():
     files = {RABBIT: "broken: [\n" + published({}, targets=["coderabbit"])[RABBIT]}
     write_targets(EMPTY, [], workspace := Workspace(files, files.get))
-    assert workspace.notes == [f"{RABBIT} cannot be read, so our settings in it stay as they are."]
+    assert workspace.notes == [
+        f"{RABBIT} cannot be read, so ocr-web's settings in it stay as they are."
+    ]
 
 
 def test_a_list_that_is_shared_through_an_anchor_is_given_back():

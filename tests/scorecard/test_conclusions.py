@@ -60,7 +60,7 @@ def test_a_spot_check_that_contradicts_the_inferred_acceptance_says_so(inferred,
     answer_all(drawn(reviewer="bot"), lambda pick: "accepted")
 
     assert "That check puts its acceptance at 100%" in told(card())
-    assert ("its other verdicts may be misread" in told(card())) == is_contradicted
+    assert ("its automatic verdicts may be wrong" in told(card())) == is_contradicted
 
 
 def test_one_pull_request_does_not_read_as_a_tie():
@@ -70,7 +70,7 @@ def test_one_pull_request_does_not_read_as_a_tie():
     first, second, *_ = card().conclusions
 
     assert first == "There is not enough comparable data to rank these 3 reviewers."
-    assert second.endswith("That many more would show a gap of 10 points, if there is one.")
+    assert second.endswith("enough to show a gap of 10 percentage points, if there is one.")
 
 
 def test_reviewers_that_share_nothing_with_the_others_are_named_together():

@@ -70,8 +70,8 @@ def test_hundreds_of_comments_on_two_requests_give_no_winner():
     assert len(made.findings) == 522
     assert made.better is None
     assert made.conclusions[0].startswith("Too little data: about ")
-    assert "88% and 78% accepted, on the 2 pull requests" in made.conclusions[0]
-    assert "rest on different evidence" in made.conclusions[1]
+    assert "acceptance is 88% and 78%, on the 2 pull requests" in made.conclusions[0]
+    assert "come from different kinds of evidence" in made.conclusions[1]
     low, high = rows(made)["rabbit"]["acceptance_rate_interval"]
     assert high - low > 0.5
 
@@ -121,7 +121,7 @@ def test_a_reviewer_with_hardly_any_verdicts_does_not_win():
     reviewed("known", pulls(40), "aaiiiaaiii")
 
     assert card().better is None
-    assert "a verdict for 10% of the first's findings and 100%" in card().conclusions[0]
+    assert "a verdict is 10% for the first, and 100%" in card().conclusions[0]
 
 
 def test_marks_alone_are_no_verdicts():
@@ -250,7 +250,7 @@ def test_no_reviewer_and_one_reviewer():
 
     assert card().better is None
     assert "only is the only AI reviewer" in told(card())
-    assert "75% were accepted. That rests on 10 pull requests" in told(card())
+    assert "75% were accepted. Those findings come from 10 pull requests" in told(card())
 
 
 @pytest.mark.parametrize("at", [WHEN, UNDATED])

@@ -88,7 +88,7 @@ def test_the_page_opens_with_the_conclusions_and_its_links_show_chips(history, v
     assert "Acceptance over time" in words
     alone = unescape(re.search(r'href="([^"]*missed_by[^"]*unmarked[^"]*)"', page.text)[1])
     chips = words_of(viewer_client.get(alone))
-    assert "Also reviewed by: bot-2" in chips and "Not found by: third" in chips
+    assert "also reviewed by: bot-2" in chips and "Not found by: third" in chips
 
 
 def test_a_filter_that_would_decide_the_comparison_is_ignored(history, viewer_client):
@@ -134,7 +134,7 @@ def test_the_api_gives_what_the_command_prints(history, api):
 
 
 def test_an_unknown_reviewer_fails_the_command_and_is_named_on_the_page(history, viewer_client):
-    with pytest.raises(CommandError, match=r"nobody has no AI findings in this view\. Known: bot"):
+    with pytest.raises(CommandError, match=r"nobody has no AI findings to compare\. Known: bot"):
         printed("scorecard", "--compare", "nobody")
     assert "no findings of nobody" in words_of(viewer_client.get("/scorecard?compare=nobody"))
 

@@ -41,6 +41,19 @@ def test_the_list_counts_the_verdicts_of_the_findings_that_match(admin_client):
     assert lede(admin_client, "/findings?outcome=nonsense") == ""
 
 
+def test_false_positives_are_counted_in_the_plural(admin_client):
+    decided("Leak", "false_positive")
+    assert lede(admin_client, "/findings").endswith(": 1 false positive.")
+    decided("Typo", "false_positive")
+    assert lede(admin_client, "/findings").endswith(": 2 false positives.")
+
+
+@pytest.mark.parametrize(("value", "word"), [("true", "yes"), ("false", "no")])
+def test_a_yes_or_no_filter_is_shown_in_words(admin_client, value, word):
+    make_finding("Race")
+    assert f"Counted in rates: {word} " in admin_client.get(f"/findings?counted={value}").text
+
+
 def test_triage_counts_what_is_waiting_and_the_replies_that_come_first(admin_client):
     decided("Leak", "accepted")
     assert lede(admin_client, "/triage") == ""

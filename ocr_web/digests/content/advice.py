@@ -63,9 +63,9 @@ def _suggested(ids: Sequence[int]) -> Iterator[Line]:
 def _action(suggestion: Suggestion) -> str:
     actions = {
         "mute": _("Mute"),
-        "phrase": _("Deny the phrase"),
+        "phrase": _("Hide comments with the phrase"),
         "threshold": _("Set"),
-        "prompt": _("Tell the reviewer why the team rejects"),
+        "prompt": _("Tell the reviewer why the team refuses"),
     }
     return actions.get(suggestion.kind, _("Ask for more attention to"))
 

@@ -30,8 +30,8 @@ class SubscriptionForm(EditForm):
         required=False,
         empty_label=_("not set"),
         help_text=_(
-            "Everyone in the channel reads it. So it gets a restricted repository only if you "
-            "tick that repository or choose its team."
+            "Everyone in the channel can read the digest. It therefore includes a restricted "
+            "repository only if you tick that repository or choose its team."
         ),
     )
     frequency = forms.ChoiceField(label=_("How often"), choices=Frequency.choices)

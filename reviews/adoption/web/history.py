@@ -69,7 +69,7 @@ def _compared(pair: Pair) -> dict[str, Any]:
 
 def _conclusions(pair: Pair, reviewed: list[Reviewed]) -> Iterator[str]:
     if len(pair.states) == 1:
-        yield _("This is one state of the files, so there is nothing to compare.")
+        yield _("You chose the same state of the files twice, so there is nothing to compare.")
         return
     if not reviewed:
         yield _("%s has no findings in this repository, so only the files can be compared.") % (

@@ -35,5 +35,5 @@ def write(policy: Policy, files: Workspace) -> None:
     if kept_out := [name for name in wanted if _NOT_FOR_REVIEW.search(files.text(name))]:
         files.notes.append(
             f"Copilot's review is turned off for {listed(kept_out)} by excludeAgent. Publishing "
-            "removes that line, so leave Copilot out if it should stay."
+            "removes that line, so do not choose Copilot if you want to keep it."
         )

@@ -28,20 +28,22 @@ def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str,
     ]
     keyed = {name: own.noise_filter for name, own in written.items() if name in EXCLUDING}
     reasons: dict[str, Sequence[object]] = {
-        "These mutes are not written, because their reviewer's files are not chosen": unchosen,
-        "These mutes apply only in the gate, our own reviews and moderation, because no reviewer "
-        "with a file of its own posts under that name": [
+        "These mutes are not written, because you have not chosen their reviewer": unchosen,
+        "These mutes apply only in the gate, ocr-web's own reviews and moderation, because "
+        "ocr-web writes no config file for the reviewer that they name": [
             m for m, target in named if m.reviewer and not target
         ],
-        "No reviewer's key can make an exception, so the reviewers are only asked to leave out "
-        "these paths": [glob for item in keyed.items() for glob in _with_exceptions(*item)],
-        "A reviewer's own keys know nothing of always_keep, so these also drop "
+        "The reviewers' own settings cannot express these path patterns with their exceptions, "
+        "so the reviewers are only asked, in a prompt, to leave the paths out": [
+            glob for item in keyed.items() for glob in _with_exceptions(*item)
+        ],
+        "The reviewers' own settings make no exception for “Always keep”, so these rules also "
+        "drop "
         f"{protected(policy.noise_filter.always_keep)} findings": [
             rule for item in keyed.items() for rule in _unprotecting(*item)
         ],
-        "Other reviewers get only the default mode's strength and prompt, so these are left out": (
-            [*_of_modes(policy)] if written else []
-        ),
+        "The reviewers' files hold only the default mode's strength and prompt, so these "
+        "settings are left out": ([*_of_modes(policy)] if written else []),
     }
     notes = [f"{reason}: {listed(rules)}." for reason, rules in reasons.items() if rules]
     if written and (starters := sum(map(is_starter, policy.patterns))):

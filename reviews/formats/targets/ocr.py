@@ -50,8 +50,8 @@ def write(policy: Policy, files: Workspace) -> None:
     if rules and theirs:
         globs = [str(rule.get("path")) for rule in theirs if isinstance(rule, dict)]
         files.notes.append(
-            f"{PATH}: ocr uses only a file's first matching rule, and yours come first. So what "
-            f"the policy asks of its model does not reach {listed(globs)}."
+            f"{PATH}: ocr uses only a file's first matching rule, and yours come first. So the "
+            f"policy's prompt does not reach {listed(globs)}."
         )
 
 

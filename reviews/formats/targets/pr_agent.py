@@ -50,11 +50,13 @@ def write(policy: Policy, files: Workspace) -> None:
     if score and rules.min_severity != Severity.MEDIUM:
         files.notes.append(
             f"{PATH}: min_severity {rules.min_severity} is written as a score of {score}, because "
-            "PR-Agent's makers advise against more. Suggestions with that score still appear."
+            "PR-Agent's makers advise against a higher score. Suggestions with that score still "
+            "appear."
         )
     if overruled := [key for key, value in wanted.items() if value and f"--{key}=" in commands]:
         files.notes.append(
-            f"{PATH}: your commands set {', '.join(overruled)} themselves, which beats our value."
+            f"{PATH}: your commands set {', '.join(overruled)} themselves, which overrides the "
+            "policy's value."
         )
 
 

@@ -57,7 +57,7 @@ class SettingsFile:
     def _within_limit(self, text: str) -> str:
         """A file that could not be read again is not written either."""
         if len(text) > (most := self._syntax.MAX_CHARS):
-            raise UserError(f"with our settings, it may have at most {most // 1024} KiB")
+            raise UserError(f"with the policy's settings, it may have at most {most // 1024} KiB")
         return text
 
     def _load(self, text: str) -> dict[str, Any]:

@@ -63,7 +63,9 @@ class Workspace:
                 settings = self._opened(path)
                 self.write(path, settings.with_ours(wanted))
         except UserError:
-            self.notes.append(f"{path} cannot be read, so our settings in it stay as they are.")
+            self.notes.append(
+                f"{path} cannot be read, so ocr-web's settings in it stay as they are."
+            )
             raise
         return settings.theirs
 

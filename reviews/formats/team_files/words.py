@@ -3,7 +3,7 @@
 from reviews.domain.translation import gettext_noop
 
 NO_PLACE = gettext_noop("A policy has no such setting.")
-UNKNOWN_VALUE = gettext_noop("The value is not one that this key takes.")
+UNKNOWN_VALUE = gettext_noop("This setting does not accept that value.")
 HIDES_NOTHING = gettext_noop("This value hides nothing, so it needs no rule.")
 NO_SUCH_RULE = gettext_noop(
     "This pattern cannot be written as a gitignore rule, which is what a policy uses."

@@ -39,7 +39,7 @@ class Command(base.Command):
         card = scorecard_for(Selection(options), options["compare"] or (), by_code)
         if card.absent:
             known = ", ".join(entry.reviewer for entry in card.entries[:10]) or "none"
-            raise UserError(f"{card.absent[0]} has no AI findings in this view. Known: {known}.")
+            raise UserError(f"{card.absent[0]} has no AI findings to compare. Known: {known}.")
         if options["json"]:
             self.print_json(card.as_json())
         else:

@@ -197,8 +197,8 @@ def _explanations() -> dict[Cause, str]:
             "The team accepted %(count)s of %(total)s findings, so there is little noise to remove."
         ),
         Cause.PROTECTED: _(
-            "always_keep protects %(count)s of the %(total)s findings that were refused or "
-            "ignored, and no one kind of them is unwanted clearly enough to override it."
+            "“Always keep” protects %(count)s of the %(total)s findings that were refused or "
+            "ignored. No group of them is clearly unwanted enough to override that protection."
         ),
         Cause.FEW_REQUESTS: _(
             "%(count)s of the %(total)s findings that were refused or ignored are on one or two "

@@ -69,10 +69,12 @@ def effects(repo: Repository, forge: Connection | None, project: str) -> list[st
     )
     at_risk = threads.exclude(basis__in=["", Basis.MANUAL]).count()
     retracted = ngettext(
-        "Where the new project has a pull request with the same number, the old comments count as "
-        "deleted and the verdicts that rest on them are retracted. That can affect %d verdict.",
-        "Where the new project has a pull request with the same number, the old comments count as "
-        "deleted and the verdicts that rest on them are retracted. That can affect %d verdicts.",
+        "Where the new project has a pull request with the same number, the old comments count "
+        "as deleted and the verdicts that came from them are retracted. That can affect %d "
+        "verdict.",
+        "Where the new project has a pull request with the same number, the old comments count "
+        "as deleted and the verdicts that came from them are retracted. That can affect %d "
+        "verdicts.",
         at_risk,
     )
     advice = _(
@@ -93,6 +95,6 @@ def effects_of_moving(forge: Connection, url: str) -> list[str]:
     names = ", ".join(repo.name for repo in repos if effects(repo, moved, repo.project))
     said = _(
         "Threads will be read from the new host for: %s. Unless it is the same server at a new "
-        "address, verdicts that rest on the old threads can be retracted."
+        "URL, verdicts that came from the old threads can be retracted."
     )
     return [said % names] if names else []

@@ -43,9 +43,15 @@ def gain(report: Report, rate: Estimate) -> str:
     now, later = round(100 * rate.margin), round(100 * rate.margin_with_more)
     numbers = {"n": report.left or report.next_round, "now": now, "later": later}
     if later >= now:
-        return _("%(n)d more would leave the interval at about ±%(now)d points.") % numbers
+        return (
+            _("%(n)d more answers would leave the interval at about ±%(now)d percentage points.")
+            % numbers
+        )
     return (
-        _("%(n)d more would narrow the interval from ±%(now)d to about ±%(later)d points.")
+        _(
+            "%(n)d more answers would narrow the interval from ±%(now)d to about ±%(later)d "
+            "percentage points."
+        )
         % numbers
     )
 

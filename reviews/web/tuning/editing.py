@@ -117,7 +117,7 @@ class Editing:
 
     def _apply(self, posted: QueryDict, loaded: Loaded, author: str) -> None:
         if any(f"{rows.prefix}-TOTAL_FORMS" not in posted for rows in self.sheet.lists):
-            raise UserError(_("The request lacks a part of the form."))
+            raise UserError(_("Part of the form was missing. Reload the page and try again."))
         text, seen = self.sheet.new_text(), loaded.shown if self.name == "yaml" else None
         edit = drafts.Edit(self.revision, loaded.text, text, seen, self.choices)
         self.draft = drafts.edit_draft(self.repo, edit, author)

@@ -148,7 +148,9 @@ class ModeForm(PartForm):
 
 
 class DefaultModeForm(forms.Form):
-    default_mode = line(_("Default mode"), _("Used when a change meets the conditions of no mode."))
+    default_mode = line(
+        _("Default mode"), _("Used when a change does not meet any mode's conditions.")
+    )
 
 
 class PromptsForm(PartForm):

@@ -108,7 +108,10 @@ def undo(request: HttpRequest, pk: int) -> HttpResponse:
         said = _("%(now)s is the policy without the changes of %(version)s.")
         messages.success(request, said % {"now": now, "version": version})
         if tuning_of(version.repo).conflict:
-            said = _("The conflict with the repository is open. Resolve it on the Publish page.")
+            said = _(
+                "The conflict with the repository is not resolved yet. Resolve it on the "
+                "Publish page."
+            )
             messages.warning(request, said)
         warn_of_the_base(request, version.repo)
         return redirect(now)

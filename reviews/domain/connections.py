@@ -75,7 +75,7 @@ def checked_url(text: str) -> str:
     except ValueError:
         is_sound = False
     if not is_sound or not text.isprintable() or re.search(r"[\s@#]", text):
-        raise UserError("Give an address such as https://git.example.com, with no password in it.")
+        raise UserError("Give a URL such as https://git.example.com, with no password in it.")
     return text
 
 

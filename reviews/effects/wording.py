@@ -87,9 +87,12 @@ def notes(row: Row) -> Iterator[str]:
     """What else a reader needs in order to trust the row."""
     raised, posted, shown = (int(row.after.at[stage].comments) for stage in Stage)
     if held := raised - posted:
-        yield _("Since then, ocr-web's bot or the gate has held back %s.") % f"{held:,}"
+        yield (
+            _("Since then, ocr-web's bot or the gate has held back %s of these comments.")
+            % f"{held:,}"
+        )
     if folded := posted - shown:
-        yield _("Since then, moderation has folded %s.") % f"{folded:,}"
+        yield _("Since then, moderation has folded %s of these comments.") % f"{folded:,}"
     if raised != shown:
         yield _hidden_included(row.raised.result)
     if row.caught_first:

@@ -11,8 +11,9 @@ from django.utils import timezone
 from django.utils.formats import date_format
 from django.utils.html import escape, format_html
 from django.utils.safestring import SafeString, mark_safe
-from django.utils.timesince import timesince
+from django.utils.timesince import TIME_STRINGS, timesince
 from django.utils.translation import gettext as _
+from django.utils.translation import ngettext_lazy, pgettext
 
 from reviews.domain.dates import UNDATED, if_dated
 from reviews.domain.findings.prose import plain_text
@@ -24,6 +25,12 @@ from reviews.models import Job
 from reviews.web import markup
 from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
 
+# Django's own Chinese for these units reads as a date: its "1 month" is "January".
+_UNITS = TIME_STRINGS | {
+    "month": ngettext_lazy("%(num)d month", "%(num)d months", "num"),
+    "day": ngettext_lazy("%(num)d day", "%(num)d days", "num"),
+}
+
 register = template.Library()
 register.filter("label", label_of)
 register.filter("percent", percent)
@@ -33,6 +40,12 @@ register.filter("how_it_was_read", how_it_was_read)
 register.filter("if_dated", if_dated)
 register.filter("plain", plain_text)
 register.filter("markdown", markup.markdown)
+
+
+@register.filter
+def pull_state(state: str) -> str:
+    """Label a pull request's state. In Chinese, its "open" is not the "open" of a finding."""
+    return pgettext("pull requests", "Open").lower() if state == "open" else label_of(state)
 
 
 @register.filter
@@ -55,7 +68,7 @@ def age(moment: datetime | None) -> str:
     if abs(passed) < timedelta(minutes=1):
         shown = _("just now")
     elif timedelta() < passed < timedelta(days=30):
-        shown = _("%(time)s ago") % {"time": timesince(moment, depth=1)}
+        shown = _("%(time)s ago") % {"time": timesince(moment, time_strings=_UNITS, depth=1)}
     else:
         shown = date_format(moment, "Y-m-d")
     exact = f"{moment:%Y-%m-%d %H:%M} UTC"
@@ -65,7 +78,7 @@ def age(moment: datetime | None) -> str:
 @register.filter
 def time_until(start: datetime, end: datetime) -> str:
     """The time between two moments in its largest unit, such as "3 weeks"."""
-    return timesince(start, end, depth=1)
+    return timesince(start, end, time_strings=_UNITS, depth=1)
 
 
 @register.filter

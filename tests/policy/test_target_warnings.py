@@ -29,7 +29,11 @@ ANY = muting({"category": "style"})
         (AGENT, "[github_app]\npr_commands = ['/describe', '/improve --a=b']", ""),
         (AGENT, "[github_action_config]\nauto_review = false\nauto_improve = false", "when asked"),
         (AGENT, "[github_action_config]\nauto_review = false", ""),
-        (AGENT, "[gitlab]\npr_commands = ['/review --pr_reviewer.extra_instructions=A']", "beats"),
+        (
+            AGENT,
+            "[gitlab]\npr_commands = ['/review --pr_reviewer.extra_instructions=A']",
+            "overrides",
+        ),
     ],
 )
 def test_a_target_that_its_own_file_turns_off_is_named(path, text, said):

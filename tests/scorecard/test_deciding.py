@@ -130,7 +130,7 @@ def test_marks_alone_are_no_verdicts():
 
     assert rows(card())["marks"]["acceptance_rate"] is None
     assert rows(card())["marks"]["acceptance_rate_interval"] is None
-    assert "marks has no verdicts" in card().conclusions[0]
+    assert "marks has no finding with a verdict" in card().conclusions[0]
 
 
 def test_code_evidence_counts_beneath_a_reply_until_it_is_retracted():

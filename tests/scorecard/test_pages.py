@@ -136,7 +136,7 @@ def test_the_api_gives_what_the_command_prints(history, api):
 def test_an_unknown_reviewer_fails_the_command_and_is_named_on_the_page(history, viewer_client):
     with pytest.raises(CommandError, match=r"nobody has no AI findings to compare\. Known: bot"):
         printed("scorecard", "--compare", "nobody")
-    assert "no findings of nobody" in words_of(viewer_client.get("/scorecard?compare=nobody"))
+    assert "No findings of nobody" in words_of(viewer_client.get("/scorecard?compare=nobody"))
 
 
 def test_the_html_file_needs_nothing_else(history, settings, maintainer_client):

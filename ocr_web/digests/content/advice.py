@@ -65,7 +65,7 @@ def _action(suggestion: Suggestion) -> str:
         "mute": _("Mute"),
         "phrase": _("Hide comments with the phrase"),
         "threshold": _("Set"),
-        "prompt": _("Tell the reviewer why the team refuses"),
+        "prompt": _("Tell the reviewer why the team refuses comments on"),
     }
     return actions.get(suggestion.kind, _("Ask for more attention to"))
 

@@ -22,7 +22,7 @@ from reviews.web.changes.edits import EditForm
 
 class SubscriptionForm(EditForm):
     address = forms.EmailField(
-        label=_("Email address"), required=False, max_length=subscriptions.MAX_ADDRESS_CHARS
+        label=_("E-mail address"), required=False, max_length=subscriptions.MAX_ADDRESS_CHARS
     )
     channel = forms.ModelChoiceField(
         subscriptions.channels(),

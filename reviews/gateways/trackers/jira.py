@@ -10,7 +10,7 @@ from reviews.gateways.http import Http, ServiceError, reads_answers
 
 MAX_SUMMARY_CHARS = 255
 _SCOPED_TOKENS = (
-    "A token with scopes needs the address https://api.atlassian.com/ex/jira/CLOUD_ID, "
+    "A token with scopes needs the URL https://api.atlassian.com/ex/jira/CLOUD_ID, "
     "and the scopes read:jira-user, read:jira-work and write:jira-work."
 )
 

@@ -72,7 +72,7 @@ def _forge_form(spec: ForgeSpec) -> type[ConnectionForm]:
 class JiraForm(ConnectionForm):
     webhook_secret = None  # type: ignore[assignment]
     email = line(
-        _("Email address"), _("Needed for Jira Cloud. Jira Data Center needs only the token.")
+        _("E-mail address"), _("Needed for Jira Cloud. Jira Data Center needs only the token.")
     )
     site_url = forms.CharField(
         label=_("Site for links"),

@@ -1,6 +1,6 @@
 """Select runs, and the steps of their traces."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 
 import django_filters as filters
 from django.db.models import Count, QuerySet
@@ -16,11 +16,10 @@ def all_runs() -> QuerySet[Run]:
     return Run.objects.select_related("repo").order_by("-seen_at", "id")
 
 
-def count_unfinished(runs: QuerySet[Run]) -> int:
-    """How many of these runs failed, reviewed only part of the change, or recorded no end."""
-    return runs.filter(
-        status__in=[RunStatus.FAILED, RunStatus.PARTIAL, RunStatus.INCOMPLETE]
-    ).count()
+def count_unfinished(by_status: Mapping[str, int]) -> int:
+    """How many runs failed, reviewed only part of the change, or recorded no end."""
+    unfinished = RunStatus.FAILED, RunStatus.PARTIAL, RunStatus.INCOMPLETE
+    return sum(by_status.get(status, 0) for status in unfinished)
 
 
 def finding_counts(runs: Iterable[Run]) -> dict[str, int]:

@@ -5,6 +5,8 @@ from datetime import timedelta
 from html import unescape
 
 import pytest
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
 from django.urls import reverse
 from django.utils import timezone
 
@@ -96,3 +98,32 @@ def test_runs_say_how_many_did_not_finish(viewer_client):
     assert opening(viewer_client, "/runs") == "None of these runs failed or stopped early."
     upload(report(status="failed"), name="second.json")
     assert opening(viewer_client, "/runs") == "1 of 2 runs failed or may be missing findings."
+
+
+def queries_of(client, url, containing):
+    with CaptureQueriesContext(connection) as captured:
+        assert client.get(url).status_code == 200
+    return [query["sql"] for query in captured if containing in query["sql"]]
+
+
+def test_a_commits_conclusion_does_not_search_the_findings_again(viewer_client, git):
+    sha = git.commit("Start")
+    git.sync()
+    upload(report(issue()), commit=sha)
+    page = reverse("commit", args=["shop", sha])
+    assert len(queries_of(viewer_client, page, 'FROM "reviews_finding"')) == 1
+
+
+def test_a_commit_counts_findings_beyond_those_that_it_lists(viewer_client, git, monkeypatch):
+    monkeypatch.setattr("reviews.web.history.commits.PAGE_SIZE", 1)
+    sha = git.commit("Start")
+    git.sync()
+    upload(report(issue("It leaks"), issue("It hangs")), commit=sha)
+    page = reverse("commit", args=["shop", sha])
+    assert opening(viewer_client, page) == "Reviewers raised 2 findings on this commit."
+
+
+def test_the_list_of_runs_counts_all_runs_only_once(viewer_client):
+    upload(report(issue()))
+    counting = queries_of(viewer_client, "/runs", "COUNT(*)")
+    assert len([sql for sql in counting if 'FROM "reviews_run"' in sql]) == 1

@@ -39,6 +39,7 @@ def detail(request: HttpRequest, repo: str, sha: str) -> HttpResponse:
     if number and source.findings.filter(pull_request=number).exists():
         about = {"repo": repo, "pull_request": str(number)}
     findings = FindingFilter(about).qs
+    listed = list(findings[:PAGE_SIZE])
     context = {
         "all_findings": reverse("findings", query=about),
         "repo": source,
@@ -46,8 +47,9 @@ def detail(request: HttpRequest, repo: str, sha: str) -> HttpResponse:
         "commit": commit,
         "notes": notes,
         "tickets": sorted(Projects().keys.within(commit.subject, commit.body)) if commit else [],
-        "findings": findings[:PAGE_SIZE],
-        "finding_count": findings.count(),
+        "findings": listed,
+        # Searching by commit reads all of the repository's findings, so avoid a second search.
+        "finding_count": len(listed) if len(listed) < PAGE_SIZE else findings.count(),
         "findings_request": about.get("pull_request"),
         "runs": source.runs.filter(commit=sha).order_by("-seen_at")[:PAGE_SIZE],
     }

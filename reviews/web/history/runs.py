@@ -17,12 +17,12 @@ FINDINGS_SHOWN = 10
 
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
-    selected = RunFilter(request.GET)
-    context = list_context(request, selected, "status", "tool", "commit")
+    offered = "status", "tool", "commit"
+    context = list_context(request, RunFilter(request.GET), *offered, split_by="status")
     runs = list(context["page"])
     found = finding_counts(runs)
     context["rows"] = [(run, found.get(run.id, 0)) for run in runs]
-    context["unfinished"] = count_unfinished(selected.qs) if runs else 0
+    context["unfinished"] = count_unfinished(context["split"])
     return render(request, "reviews/runs/list.html", context)
 
 

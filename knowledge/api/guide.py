@@ -18,6 +18,8 @@ from reviews.web.actions import public_url
 
 
 class Guide(APIView):
+    """Serve the onboarding guide as JSON."""
+
     @extend_schema(
         parameters=[OpenApiParameter("repo", required=True), OpenApiParameter("path")],
         responses=dict,

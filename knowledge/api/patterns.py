@@ -25,10 +25,14 @@ REPO = [OpenApiParameter("repo")]
 
 
 class PatternText(serializers.Serializer[Any]):
+    """Patterns to import, as YAML."""
+
     text = serializers.CharField(trim_whitespace=False, help_text="The YAML.")
 
 
 class RegexTrial(serializers.Serializer[Any]):
+    """A regular expression to try on the code of past findings."""
+
     regex = serializers.CharField(trim_whitespace=False)
     paths = serializers.ListField(child=serializers.CharField(), required=False)
 
@@ -38,6 +42,8 @@ def _scope(request: Request) -> str:
 
 
 class Groups(APIView):
+    """List the groups of findings that recur."""
+
     @extend_schema(description="Findings that recur.", parameters=REPO, responses=dict)
     def get(self, request: Request) -> Response:
         return whole_list([*map(group_json, recurring(_scope(request)))])

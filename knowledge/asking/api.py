@@ -48,6 +48,8 @@ _STATUSES = {State.WAITING: status.HTTP_202_ACCEPTED, State.FAILED: status.HTTP_
 
 
 class Ask(APIView):
+    """Have a model answer a question from the review history."""
+
     permission_classes = [CanView]
 
     @extend_schema(request=AskParameters, responses=dict.fromkeys([200, 202, 502], AskResponse))

@@ -28,6 +28,8 @@ UNDO_FOR = timedelta(days=30)
 
 
 class Action(StrEnum):
+    """An edit that a maintainer can make to a guide. `BEFORE` and `AFTER` move an entry."""
+
     HIDE = "hide"
     SHOW = "show"
     REWORD = "reword"

@@ -17,6 +17,8 @@ MAX_DIMENSIONS = 8192
 
 
 class Embeddings(ModelService):
+    """The client for an HTTP service that turns texts into vectors."""
+
     path = "/embeddings"
     may_retry = True
 

@@ -19,6 +19,8 @@ NOT_INSTALLED = (
 
 
 class State(StrEnum):
+    """How far search by meaning is from being ready."""
+
     OFF = "off"
     LOADING = "loading"
     """There are no vectors yet."""

@@ -31,6 +31,8 @@ class Found(NamedTuple):
 
 
 class Engine(Protocol):
+    """What a full-text search library must provide to hold the word index."""
+
     def write(self, keys: Sequence[str], tags: Sequence[str], entries: Iterable[Entry]) -> None:
         """In one commit, delete what has one of the keys or tags and then add the entries."""
 

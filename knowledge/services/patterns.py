@@ -24,6 +24,8 @@ from reviews.services.policy import drafts
 
 
 class Imported(NamedTuple):
+    """The result of an import: the patterns that were saved, and warnings for the user."""
+
     patterns: list[Pattern]
     warnings: list[str]
 

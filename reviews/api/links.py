@@ -23,11 +23,15 @@ MAX_FINDINGS = 1000
 
 
 class LeadState(serializers.Serializer[Any]):
+    """A decision about whether a finding warned of an error."""
+
     finding = serializers.CharField()
     state = serializers.ChoiceField(Lead.State.values)
 
 
 class TicketWish(serializers.Serializer[Any]):
+    """The options for creating a Jira ticket from a finding."""
+
     project = serializers.CharField(default="", help_text="Default: the first that is configured.")
 
 
@@ -70,6 +74,8 @@ class IncidentDetail(generics.RetrieveDestroyAPIView[Incident]):
 
 
 class Decide(APIView):
+    """Confirm or dismiss the match between an error and a finding."""
+
     permission_classes = [CanMaintain]
 
     @extend_schema(request=LeadState, responses=IncidentSerializer)

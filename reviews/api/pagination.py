@@ -9,6 +9,8 @@ from rest_framework.response import Response
 
 
 class Pages(PageNumberPagination):
+    """The API's pagination, by `?page=` and `?limit=`."""
+
     page_size = 100
     page_size_query_param = "limit"
     max_page_size = 1000

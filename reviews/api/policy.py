@@ -25,6 +25,8 @@ REPO = [OpenApiParameter("repo", description="Default: the base policy.")]
 
 
 class PolicyText(serializers.Serializer[Any]):
+    """A policy as YAML, to save or to back-test."""
+
     text = serializers.CharField(trim_whitespace=False, help_text="The YAML.")
     note = serializers.CharField(allow_blank=True, default="")
 
@@ -42,6 +44,8 @@ def _reached(request: Request) -> Repository | None:
 
 
 class Versions(APIView):
+    """List a policy's saved versions, or save a new version."""
+
     permission_classes = [MaintainersWrite]
 
     @extend_schema(description="Newest first.", parameters=REPO, responses=dict)
@@ -62,6 +66,8 @@ class Versions(APIView):
 
 
 class Backtest(APIView):
+    """Show what a policy would have held back in the past."""
+
     @extend_schema(parameters=REPO, request=PolicyText, responses=dict)
     def post(self, request: Request) -> Response:
         """Replay a policy, with what it inherits, on history. Nothing is saved."""
@@ -91,6 +97,8 @@ class Suggestions(APIView):
 
 
 class Schema(APIView):
+    """Serve the JSON Schema of the policy file."""
+
     @extend_schema(description="The JSON Schema of the policy file.", responses=dict)
     def get(self, request: Request) -> Response:
         return Response(policy_file.json_schema())

@@ -10,6 +10,8 @@ from reviews.effects.report import report
 
 
 class Effects(APIView):
+    """Report whether the live policy's rules have stopped the comments that they match."""
+
     @extend_schema(responses=dict)
     def get(self, request: Request, repo: str) -> Response:
         """For each rule of the live policy and each reviewer, whether such comments stopped."""

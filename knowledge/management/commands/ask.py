@@ -1,3 +1,5 @@
+"""`ocr-web ask`: have a model answer a question from the review history."""
+
 from argparse import ArgumentParser
 from typing import Any
 

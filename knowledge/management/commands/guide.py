@@ -1,3 +1,5 @@
+"""`ocr-web guide`: print or publish the onboarding guide."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`ocr-web index`: update this machine's search index."""
+
 import sys
 import time
 from argparse import ArgumentParser

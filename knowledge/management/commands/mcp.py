@@ -1,3 +1,5 @@
+"""`ocr-web mcp`: serve the knowledge base to a coding agent."""
+
 from importlib.util import find_spec
 from typing import Any
 

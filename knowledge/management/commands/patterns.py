@@ -1,3 +1,5 @@
+"""`ocr-web patterns`: import and export patterns."""
+
 from argparse import ArgumentParser
 from typing import Any
 

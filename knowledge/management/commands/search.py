@@ -1,3 +1,5 @@
+"""`ocr-web search`: search the review history."""
+
 from argparse import ArgumentParser
 from typing import Any
 

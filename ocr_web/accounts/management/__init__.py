@@ -1,1 +1,4 @@
-"""The `user` and `token` commands, and the argument helpers that other commands share."""
+"""The command line for accounts.
+
+Start with `commands`. `arguments` has the argument helpers that other commands share.
+"""

@@ -25,6 +25,8 @@ from reviews.domain.errors import UserError
 
 
 class Login(auth.LoginView):
+    """The login page, with the password form and a button for each sign-on provider."""
+
     template_name = "accounts/login.html"
     form_class = LoginForm
 

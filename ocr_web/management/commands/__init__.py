@@ -1,1 +1,4 @@
-"""One module for each command: `serve`, `demo`, `backup` and `restore`."""
+"""The commands that run the server: `serve`, `demo`, `backup` and `restore`.
+
+Start with `serve`.
+"""

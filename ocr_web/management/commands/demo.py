@@ -1,3 +1,5 @@
+"""`ocr-web demo`: load the sample repositories."""
+
 from argparse import ArgumentParser
 from typing import Any
 

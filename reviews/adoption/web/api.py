@@ -34,10 +34,14 @@ class AdoptionWish(serializers.Serializer[Any]):
 
 
 class Dismissal(serializers.Serializer[Any]):
+    """Whether to hide the offer to import the reviewers' config files."""
+
     dismissed = serializers.BooleanField()
 
 
 class Adoption(APIView):
+    """Preview or import the reviewers' own config files as a policy."""
+
     permission_classes = [MaintainersWrite]
 
     @extend_schema(

@@ -1,3 +1,5 @@
+"""The routes for importing reviewers' config files, and for those files' history."""
+
 from django.urls import path
 
 from reviews.adoption.web import history, offer

@@ -10,6 +10,8 @@ MAX_LANGUAGE_CHARS = 40
 
 
 class SettingsForm(EditForm):
+    """The bot's settings for one repository."""
+
     reviews_drafts = forms.BooleanField(
         label=_("Review draft pull requests"),
         help_text=_("Otherwise a draft waits until it is marked as ready."),

@@ -29,6 +29,8 @@ Data = dict[str, Any]
 
 
 class Part(Record):
+    """The base of each section of the policy file. A key with no value counts as left out."""
+
     @model_validator(mode="before")
     @classmethod
     def _empty_is_absent(cls, data: Any) -> Any:
@@ -69,11 +71,15 @@ class Mute(Part):
 
 
 class AlwaysKeep(Part):
+    """The severities and categories that are protected from the noise filter's rules."""
+
     severity: Annotated[tuple[Level, ...], ONE_OR_MANY] = ()
     category: Annotated[tuple[Topic, ...], ONE_OR_MANY] = ()
 
 
 class NoiseFilter(Part):
+    """The rules that decide which findings are held back."""
+
     deny_phrases: Annotated[tuple[Words, ...], MANY, ONE_OR_MANY] = ()
     ignore_files: Globs = ()
     ignore_patterns: Annotated[tuple[Regex, ...], MANY, ONE_OR_MANY] = ()
@@ -92,6 +98,8 @@ class NoiseFilter(Part):
 
 
 class Mode(Part):
+    """A named way to review: when it applies, how deep it goes, and what fails the check."""
+
     strength: Literal["light", "standard", "deep"] = "standard"
     when: Literal["always", "complex", "never"] | None = None
     min_changed_lines: Count = 200
@@ -104,11 +112,15 @@ class Mode(Part):
 
 
 class PathPrompt(Part):
+    """Instructions for the files that match one glob."""
+
     path: Glob
     prompt: Words
 
 
 class Prompts(Part):
+    """The instructions that are given to AI reviewers."""
+
     persona: Prose = ""
     instructions: Prose = ""
     categories: dict[Topic, Prose] = {}
@@ -153,6 +165,8 @@ def decision_text(wording: str, is_looked_for: bool) -> str:
 
 
 class Policy(Part):
+    """A review policy: what to hold back, how to review, and what to tell AI reviewers."""
+
     layout: Annotated[Literal[1], BeforeValidator(lambda n: 1 if n == "1" else n)] = Field(
         alias="schema"
     )

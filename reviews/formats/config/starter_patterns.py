@@ -14,6 +14,8 @@ _NOT_A_COMMENT = r"(?m)^[ \t]*(?:[^\s#/*].*)?"
 
 
 class Example(NamedTuple):
+    """A piece of code, with its path, that a starter pattern is tested on."""
+
     path: str
     text: str
 

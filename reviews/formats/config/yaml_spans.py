@@ -21,6 +21,8 @@ _END = events.CollectionEndEvent, yaml.CollectionEndEvent
 
 
 class Kind(Enum):
+    """The type of a YAML node."""
+
     SCALAR = auto()
     ALIAS = auto()
     LIST = auto()

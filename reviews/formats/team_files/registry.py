@@ -16,6 +16,8 @@ from reviews.formats.team_files.reading import Reading
 
 
 class Reader(Protocol):
+    """What a module must define to parse one reviewer's config files."""
+
     @property
     def PATHS(self) -> tuple[str, ...]:
         """Globs that find its files in a repository."""

@@ -1,1 +1,4 @@
-"""Keeps old import paths working. The clients are now in `reviews.forges`, so start there."""
+"""Keeps old import paths working: `forge`, `github` and `gitlab`.
+
+The clients are now in `reviews.forges`, so start there.
+"""

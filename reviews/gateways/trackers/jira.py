@@ -16,6 +16,8 @@ _SCOPED_TOKENS = (
 
 
 class Issue(NamedTuple):
+    """The fields of a Jira ticket that ocr-web shows."""
+
     summary: str
     status: str
 

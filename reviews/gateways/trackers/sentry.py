@@ -7,6 +7,8 @@ from reviews.gateways.http import Http, reads_answers
 
 
 class Sentry(Http):
+    """The client for one organisation on Sentry's REST API."""
+
     def __init__(self, base_url: str, token: str, organization: str, installation: str = ""):
         headers = {"Authorization": f"Bearer {token}"}
         super().__init__("Sentry", f"{base_url.removesuffix('/api/0')}/api/0", lambda: headers)

@@ -1,3 +1,5 @@
+"""`ocr-web add`: register a repository and sync it."""
+
 from argparse import ArgumentParser
 from typing import Any
 

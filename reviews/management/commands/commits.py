@@ -1,3 +1,5 @@
+"""`ocr-web commits`: list commits."""
+
 from argparse import ArgumentParser
 from typing import Any
 

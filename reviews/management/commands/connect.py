@@ -1,3 +1,5 @@
+"""`ocr-web connect`: add or change a connection to another service."""
+
 from argparse import ArgumentParser
 from typing import Any
 

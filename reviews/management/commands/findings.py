@@ -1,3 +1,5 @@
+"""`ocr-web findings`: list findings."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""An internal command that keeps the search index up to date during a long sync."""
+
 import gc
 import select
 import sys

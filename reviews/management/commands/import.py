@@ -1,3 +1,5 @@
+"""`ocr-web import`: import report files."""
+
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from pathlib import Path

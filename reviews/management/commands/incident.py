@@ -1,3 +1,5 @@
+"""`ocr-web incident`: check whether a review warned of a production error."""
+
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any

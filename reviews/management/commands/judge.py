@@ -1,3 +1,5 @@
+"""`ocr-web judge`: compare the judge with manual verdicts."""
+
 from argparse import ArgumentParser
 from typing import Any
 

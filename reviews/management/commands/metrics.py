@@ -1,3 +1,5 @@
+"""`ocr-web metrics`: print acceptance and noise rates."""
+
 from argparse import ArgumentParser
 from typing import Any
 

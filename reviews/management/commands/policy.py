@@ -1,3 +1,5 @@
+"""`ocr-web policy`: save, back-test and publish a policy."""
+
 from argparse import ArgumentParser
 from collections.abc import Iterator
 from contextlib import contextmanager

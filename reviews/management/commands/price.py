@@ -1,3 +1,5 @@
+"""`ocr-web price`: set what reviewers cost."""
+
 from argparse import ArgumentParser
 from typing import Any
 

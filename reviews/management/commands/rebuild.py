@@ -1,3 +1,5 @@
+"""`ocr-web rebuild`: recompute the history from git and the stored files."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`ocr-web remove`: delete a repository from ocr-web."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -1,3 +1,5 @@
+"""`ocr-web reviewer`: list reviewers, and correct their kind or name."""
+
 from argparse import ArgumentParser
 from dataclasses import asdict
 from typing import Any

@@ -1,3 +1,5 @@
+"""`ocr-web scorecard`: compare AI reviewers."""
+
 from argparse import ArgumentParser
 from typing import Any
 

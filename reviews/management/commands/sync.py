@@ -1,3 +1,5 @@
+"""`ocr-web sync`: read what is new in repositories."""
+
 from argparse import ArgumentParser
 from typing import Any
 

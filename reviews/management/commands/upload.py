@@ -1,3 +1,5 @@
+"""`ocr-web upload`: list, correct and remove uploads."""
+
 from argparse import ArgumentParser
 from typing import Any
 

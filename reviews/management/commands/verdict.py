@@ -1,3 +1,5 @@
+"""`ocr-web verdict`: set a finding's verdict manually."""
+
 from argparse import ArgumentParser
 from typing import Any
 

@@ -46,6 +46,8 @@ class ModerationDetail(APIView):
 
 
 class Acts(APIView):
+    """List the comments that moderation has dealt with."""
+
     @extend_schema(
         parameters=[*map(OpenApiParameter, ActFilter.base_filters), *PAGING],
         responses=page_of("ActPage", ActSerializer),

@@ -32,6 +32,8 @@ LISTED_IDS = 10
 
 
 class RuleRow(NamedTuple):
+    """One rule in a back-test, with the verdicts of the findings that it would hold back."""
+
     id: str
     rule: str
     tally: Tally

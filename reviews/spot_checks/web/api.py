@@ -102,6 +102,8 @@ class SpotCheckDetail(APIView):
 
 
 class Rounds(APIView):
+    """Extend a spot check with more findings."""
+
     permission_classes = [CanMaintain]
 
     @extend_schema(request=None, responses=dict)
@@ -112,6 +114,8 @@ class Rounds(APIView):
 
 
 class Answers(APIView):
+    """Record a person's answer for one finding of a spot check."""
+
     permission_classes = [CanMaintain]
 
     @extend_schema(request=AnswerSerializer, responses=dict)

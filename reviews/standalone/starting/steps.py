@@ -7,6 +7,8 @@ from typing import NamedTuple
 
 
 class Action(StrEnum):
+    """What `init` did about a file, in the word that it prints."""
+
     WROTE = "wrote"
     WOULD_WRITE = "would write"
     KEPT = "kept"

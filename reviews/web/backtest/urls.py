@@ -1,3 +1,5 @@
+"""The routes of the pages that are built on a back-test."""
+
 from django.urls import path
 
 from reviews.web.backtest import pages, stopping

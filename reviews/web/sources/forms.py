@@ -30,6 +30,8 @@ class AddForm(forms.Form):
 
 
 class SettingsForm(EditForm):
+    """A repository's settings: where it is, and what a sync reads from it."""
+
     source = forms.CharField(label=_("Path or git URL"), required=False, max_length=2000)
     token = secret_field(_("New token"), _TOKEN_HELP)
     forget_token = forms.BooleanField(label=_("Forget the stored token"), required=False)

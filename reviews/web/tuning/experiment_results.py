@@ -28,11 +28,15 @@ _MEASURES = {
 
 
 class Cell(NamedTuple):
+    """One figure in the table of results, with a link to the list behind it."""
+
     text: str
     link: str
 
 
 class Row(NamedTuple):
+    """One measure in an experiment's table of results, with a cell for each side."""
+
     label: str
     cells: list[Cell]
     difference: Sequence[str] = ()

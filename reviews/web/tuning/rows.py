@@ -37,6 +37,8 @@ class Entry(NamedTuple):
 
 
 class Row(NamedTuple):
+    """One entry of a list in the policy editor, such as a mute, with the form that edits it."""
+
     slot: Slot
     form: Any
 

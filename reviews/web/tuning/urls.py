@@ -1,3 +1,5 @@
+"""The routes of the pages for editing and publishing a policy."""
+
 from django.urls import path
 
 from reviews.web.tuning import editor, experiments, publishing, suggestions, versions

@@ -1,1 +1,1 @@
-"""One module for each command: `user` and `token`."""
+"""The commands that manage accounts. Start with `user`, for people. `token` is for API tokens."""

@@ -68,7 +68,7 @@ def needs(permission: str) -> Callable[[Method], Method]:
 
 
 class MissingPermission(ServiceError):
-    """A 403 that says what to grant."""
+    """The forge answered 403. The message says which permission to grant."""
 
 
 @contextmanager
@@ -93,7 +93,7 @@ def author_of(login: str, is_bot: bool | None = None) -> str:
 
 
 def own_id(comment: CommentRecord) -> str:
-    """The forge's own id, for use in a path."""
+    """Return the forge's own ID of a comment, quoted for use in a URL."""
     return quote(comment.source_id.rpartition(":")[2], safe="")
 
 
@@ -103,7 +103,7 @@ def is_login(text: str) -> bool:
 
 
 def issue_of(found: Json, number: int) -> Issue | None:
-    """GitHub and Gitea give a pull request as an issue too."""
+    """Parse an issue. None if it is a pull request, which GitHub and Gitea also serve as issues."""
     if found.get("pull_request") or found["number"] != number:
         return None
     return Issue(title=found["title"], description=found.get("body") or "")

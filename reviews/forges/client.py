@@ -23,9 +23,9 @@ class Activity:
 
     requests: list[Json]
     touched: set[int]
-    """Requests that changed in some way."""
+    """Pull requests that changed in some way."""
     commented: set[int]
-    """Requests that are known to have comments."""
+    """Pull requests that are known to have comments."""
     reached: datetime | None
     """Everything up to this time has now been listed."""
 
@@ -39,7 +39,7 @@ class CiArchive:
     commit: str
     branch: str
     load: Callable[[], tuple[bytes, int | None]]
-    """Gives the zip file, and the pull request that it was made for."""
+    """Downloads the zip file, and returns it with its pull request's number."""
 
 
 @dataclass(frozen=True)
@@ -55,7 +55,7 @@ class Project:
     private: bool = False
     empty: bool = False
     id: str = ""
-    """The forge's own, which stays the same when the project is renamed."""
+    """The forge's own ID, which stays the same when the project is renamed."""
 
 
 class Forge(Http, ABC):
@@ -128,7 +128,7 @@ class Forge(Http, ABC):
         raise ServiceError(said, 404)
 
     def items_if_there(self, path: str) -> list[Json]:
-        """A list that belongs to a comment, which may have been deleted a moment ago."""
+        """Fetch a list that belongs to a comment. Empty if the comment has just been deleted."""
         try:
             return self.items(path)
         except ServiceError as error:
@@ -140,10 +140,10 @@ class Forge(Http, ABC):
 def newer_than(
     since: datetime | None, pages: Iterable[list[Json]]
 ) -> Iterator[tuple[list[Json], datetime | None]]:
-    """The changed part of each page of a list that starts with the latest change.
+    """Yield the items changed since `since`, page by page, from a list that is sorted newest first.
 
-    In that order, an item that changes meanwhile hides no other. The time that has been reached
-    comes last, with no items.
+    In that order, an item that changes meanwhile hides no other. The last value has no items, and
+    gives the time of the newest change.
     """
     newest = None
     for page in pages:
@@ -160,7 +160,10 @@ def is_glob(name: str) -> bool:
 
 
 def is_named(name: str, names: Collection[str]) -> bool:
-    """Only `*` and `?` are wild, because the names of GitLab's matrix jobs have brackets."""
+    """Whether a name matches any of these patterns.
+
+    Only `*` and `?` are wildcards, because the names of GitLab's matrix jobs have brackets.
+    """
     return any(fnmatchcase(name, wanted.replace("[", "[[]")) for wanted in names)
 
 

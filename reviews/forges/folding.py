@@ -15,7 +15,7 @@ class Author(NamedTuple):
     """Who wrote a comment in a thread."""
 
     login: str
-    """As the readers spell it. Empty for a deleted account."""
+    """The login as a sync stores it. Empty for a deleted account."""
     is_bot: bool
 
 
@@ -23,14 +23,14 @@ class LiveThread(NamedTuple):
     """A thread as just fetched from the forge, which may be newer than the stored copy."""
 
     id: str
-    """Its first comment's, as a sync stores it."""
+    """The ID of the thread's first comment, as a sync stores it."""
     handle: str
-    """What the forge calls the thread."""
+    """The forge's own ID for the thread."""
     answered_by: tuple[Author, ...]
     is_resolved: bool
     resolver: str = ""
     """Empty if the forge does not say."""
     is_minimised: bool = False
     has_our_reason: bool = False
-    """It is minimised for the reason that `Poster.fold` gives."""
+    """The comment is minimised with the same reason that `Poster.fold` uses."""
     comment_handle: str = ""

@@ -76,7 +76,7 @@ class Check(NamedTuple):
 
 
 class BadPosition(ServiceError):
-    """The forge refused a comment's line. It may have taken others, so read them again."""
+    """The forge refused a comment's line. It may have posted the others, so fetch them again."""
 
 
 class Poster(ABC):
@@ -91,7 +91,7 @@ class Poster(ABC):
     batch_size = 50
     """The most comments that `post_review` takes."""
     fold_steps: tuple[FoldStep, ...] = ()
-    """What folding a thread takes here, in order. With none, the methods for it are not called."""
+    """The steps that collapse a thread on this forge, in order. Empty if it cannot be done."""
 
     def __init__(self, project: str, pace: Pace = nullcontext) -> None:
         """Each call that changes anything on the forge is made inside `pace()`."""
@@ -99,7 +99,7 @@ class Poster(ABC):
 
     @abstractmethod
     def login(self) -> str:
-        """The author that `comments` gives for what these credentials write."""
+        """Return the login of these credentials, spelled as `comments` spells an author."""
 
     @abstractmethod
     def open_requests(self) -> list[LiveRequest]: ...
@@ -113,17 +113,19 @@ class Poster(ABC):
 
     @abstractmethod
     def may_write(self, login: str) -> bool:
-        """Whether this person may push to the project. False for one that it does not know."""
+        """Whether this person may push to the project. False for a login that the forge does not
+        know.
+        """
 
     @abstractmethod
     def issue(self, number: int) -> Issue | None:
-        """None if there is no such issue, it is confidential, or it may not be read."""
+        """Fetch an issue. None if it does not exist, is confidential or may not be read."""
 
     @abstractmethod
     def post_review(self, request: LiveRequest, body: str, comments: Sequence[LineComment]) -> None:
-        """One review of `request.head`, which neither approves nor requests changes.
+        """Post one review of `request.head`, which neither approves nor requests changes.
 
-        `body` is left out where a review has none. May raise `BadPosition`.
+        `body` is left out on a forge whose reviews have none. May raise `BadPosition`.
         """
 
     @abstractmethod
@@ -145,7 +147,7 @@ class Poster(ABC):
         """Show the result on `request.head`, under `CHECK_NAME`. Safe to call twice."""
 
     def suggestion_info(self, first: int, last: int) -> str:
-        """What follows the fence of a block that replaces these lines, in a comment on them."""
+        """Return the text after the opening fence of a suggestion that replaces these lines."""
         return "suggestion"
 
     def threads(self, number: int) -> dict[str, LiveThread]:

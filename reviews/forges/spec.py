@@ -35,14 +35,14 @@ class HookEvent(Record):
     """The project and pull request that a webhook is about. Unknown fields are empty."""
 
     delivery: Name = ""
-    """The same when the forge sends the event again."""
+    """The delivery's ID, which stays the same when the forge sends the event again."""
     name: Name = ""
     """The forge's own word for the event, such as `issue_comment`."""
     action: Name = ""
     """Its word for what happened, such as `opened`."""
     project: Name = ""
     number: Ordinal = None
-    """Of the pull request. A push, or a comment on an issue, has none."""
+    """The pull request's number. A push, or a comment on an issue, has none."""
 
 
 @dataclass(frozen=True)
@@ -66,25 +66,23 @@ class ForgeSpec:
     """Stored with each connection, in at most 10 characters."""
     label: str
     default_url: str = ""
-    """Of the hosted service, if most people use that."""
+    """The URL of the hosted service, if most people use that."""
     options: type[Record] = Record
     client: Callable[..., "Forge"]
-    """Takes the address, the secret, and the options by name.
-
-    It imports the client when it is called, because commands that only read files load specs too.
-    """
+    """Builds the client from the URL, the secret, and the options by name. It imports the client
+    only when it is called, because commands that only read files load specs too."""
     poster: Callable[..., "Poster"] = _no_poster
-    """Takes that client, the project and, if its writes are to be paced, a `posting.Pace`."""
+    """Builds the poster from that client, the project and, optionally, a `posting.Pace`."""
     readers: Sequence[Format]
     is_signed: Callable[[str, Headers, bytes], bool]
-    """Takes the webhook's secret, the headers and the raw body."""
+    """Checks a webhook's signature, given the secret, the headers and the raw body."""
     event: Callable[[Headers, object], HookEvent]
-    """Takes the headers and the parsed body, which may have any shape."""
+    """Parses a webhook, given the headers and the parsed body, which may have any shape."""
     push_events: Sequence[str] = ("push",)
     ci_events: Sequence[str] = ()
     """The events after which there may be new CI artifacts."""
     access_events: Sequence[str] = ()
-    """The events that say that the credentials reach other projects than before."""
+    """The events which mean that the credentials now have access to different projects."""
     fields: Sequence[FormField] = ()
     key_label: str = ""
     """The label of the secret's input, if the secret may be a key of several lines."""
@@ -93,7 +91,7 @@ class ForgeSpec:
     git_user: str
     """The user name that goes with a token in git over HTTP."""
     file_route: str = "blob"
-    """A file's page is at the project's address, this, the branch and the path."""
+    """The part of a file's URL that comes between the project and the branch."""
     as_source: str = "plain=1"
     """The query that shows a Markdown file as its lines."""
     infers_replies: bool = False

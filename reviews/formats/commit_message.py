@@ -95,7 +95,10 @@ def stated_verdicts(found: list[Trailer]) -> Iterator[StatedVerdict]:
 
 
 def _split(text: str) -> tuple[str, str]:
-    """As in git, the subject is the whole first paragraph; but a trailer ends it early."""
+    """Split a commit message into its subject and body.
+
+    As in git, the subject is the whole first paragraph, but here a trailer ends it early.
+    """
     lines: list[str] = []
     start = 0
     while start < len(text):

@@ -1,4 +1,4 @@
-"""File names as a diff's header writes them."""
+"""Parse the file names in a diff's header."""
 
 import codecs
 import posixpath
@@ -23,7 +23,7 @@ class Names(NamedTuple):
 
 
 def unquoted(path: str) -> str:
-    """Git writes an unusual name in quotes, with C escapes for its bytes."""
+    """Decode a file name that git wrote in quotes, with C escapes for its bytes."""
     if not _QUOTED.fullmatch(path):
         return path
     raw = codecs.decode(path[1:-1].encode(errors="replace"), "unicode_escape")
@@ -61,14 +61,14 @@ def file_names(header: Sequence[str]) -> Names:
 
 
 def _name(written: str) -> str:
-    """Outside quotes, a backslash is Windows's separator, and a tab comes before a date."""
+    """Normalise a name from a header. Drop any date after a tab, and convert Windows separators."""
     written = written.split("\t")[0].strip()
     name = unquoted(written if written.startswith('"') else written.replace("\\", "/"))
     return "" if name in ("", "/dev/null") else posixpath.normpath(name)
 
 
 def _pairs_in(command: str) -> Iterator[tuple[str, str]]:
-    """The ways to split a `diff --git` line. Names may hold spaces, but are about equally long."""
+    """Yield the possible (old, new) splits of a `diff --git` line, whose names may hold spaces."""
     names = command.removeprefix(_GIT_LINE) if command.startswith(_GIT_LINE) else ""
     middle = len(names) // 2
     near = range(max(0, middle - _MAX_PREFIX_CHARS), min(len(names), middle + _MAX_PREFIX_CHARS))

@@ -16,7 +16,7 @@ class Side(NamedTuple):
 
 
 def lines_of(text: str) -> list[str]:
-    """With their ends. As in git, only a line feed ends a line."""
+    """Split a text into lines that keep their endings. As in git, only a line feed ends a line."""
     return re.findall(r"[^\n]*\n|[^\n]+", text)
 
 

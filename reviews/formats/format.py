@@ -1,4 +1,4 @@
-"""What a module that reads one format offers."""
+"""The interface that each module for a file format implements."""
 
 from typing import Protocol
 

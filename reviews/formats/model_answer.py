@@ -63,7 +63,10 @@ def read(text: str) -> tuple[list[Claim], tuple[Problem, ...]]:
 
 
 def parse(text: str) -> Answer:
-    """Only the issues are required. Any other part that has the wrong shape is passed over."""
+    """Parse a model's answer.
+
+    Only the issues are required, and other malformed parts are ignored.
+    """
     (items, rest), problems = _issues_in(text), Problems()
     if len(items) > MAX_ISSUES:
         problems.add("issues", f"more than {MAX_ISSUES}; the rest are left out")

@@ -49,7 +49,7 @@ class Loose(BaseModel):
 
 
 def at(*places: str, default: Any = ...) -> Any:
-    """A field that is read from the first of these dotted paths that is present."""
+    """Declare a pydantic field that is read from the first of these dotted paths that exists."""
     paths = (
         AliasPath(first, *(int(step) if step.isdigit() else step for step in rest))
         for first, *rest in (place.split(".") for place in places)
@@ -101,7 +101,7 @@ COUNTED = BeforeValidator(_held)
 Location = Annotated[FilePath, AfterValidator(_location)]
 Message = Annotated[Text, AfterValidator(_not_blank)]
 Sha = Annotated[Name, AfterValidator(_sha_or_nothing)]
-"""Tools also write ref names such as HEAD, which mean nothing later."""
+"""A commit's SHA. A ref name such as HEAD is dropped, since it means nothing later."""
 
 M = TypeVar("M", bound=BaseModel)
 T = TypeVar("T")
@@ -140,7 +140,9 @@ class Problems:
             self._blame(place, error)
 
     def _blame(self, place: str, error: Exception) -> None:
-        """Lose the record for this error. A file that is past a limit still stops as a whole."""
+        """Record that this error cost one record. An exceeded limit is raised, to stop the whole
+        file.
+        """
         if isinstance(error, UserError | MemoryError):
             raise error
         if len(self._listed) == MAX_PROBLEMS_PER_FILE and isinstance(error, ValidationError):
@@ -156,7 +158,7 @@ class Problems:
         return (*self._listed, *more)
 
     def parse(self, model: type[M], data: Any, place: str, is_held: bool = False) -> M | None:
-        """A bad optional field is reported and left out. Anything worse loses the record.
+        """Validate one record, or report it and return None. A bad optional field is just left out.
 
         `is_held` says that the record stays in memory while others are read.
         """
@@ -181,7 +183,9 @@ class Problems:
     def build(
         self, model: type[M], items: Iterable[Any], place: str, make: Callable[[M], T]
     ) -> Iterator[T]:
-        """What `make` gives for each item that can be read. The others are reported."""
+        """Validate each item and yield `make(item)`. Items that are invalid are reported and
+        skipped.
+        """
         if is_sized := isinstance(items, Sized):
             self.allowance.count(FINDINGS, len(items))
         for index, item in enumerate(items):
@@ -238,7 +242,7 @@ def check_count(records: int) -> None:
 
 
 def word_of(value: Any) -> str:
-    """A value that should be a word or a number, as text. A list or an object is neither."""
+    """Convert a word or a number to text. A list or an object gives ""."""
     return "" if isinstance(value, list | dict) else str(value)[:MAX_NAME_CHARS]
 
 

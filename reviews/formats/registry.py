@@ -57,7 +57,7 @@ def may_be_empty(name: str) -> bool:
 
 @contextmanager
 def _collector_paused() -> Iterator[None]:
-    """Parsed JSON has no cycles, yet the collector would search it again and again as it grows."""
+    """Pause the garbage collector, which would scan the growing parsed JSON for cycles in vain."""
     was_running = gc.isenabled()
     gc.disable()
     try:
@@ -80,7 +80,7 @@ def read(data: bytes, name: str = "", roster: Roster | None = None) -> Reading:
         discussion = with_entries(runs, problems)
         return Reading(format=found.NAME, discussion=discussion, problems=problems.all())
     count = sum(len(run.claims) for run in runs)
-    # Readers count as they go. This holds one that does not to the same limit.
+    # Readers check this limit as they go. This catches a reader that does not.
     FINDINGS.check(count)
     if problems.lost or is_damaged:
         status = unfinished(count > 0) if problems.lost else RunStatus.PARTIAL

@@ -61,7 +61,7 @@ class SourceFile:
 
     @cached_property
     def text(self) -> str:
-        """This may take four times the file's size. `data`, `pieces` and `lines` do not."""
+        """The whole file as text. It can take four times the file's size, unlike `pieces`."""
         return self.data.decode(errors="replace")
 
     def pieces(self) -> Iterator[str]:
@@ -87,7 +87,7 @@ class SourceFile:
         return (value.data for value in self.values if isinstance(value.data, dict))
 
     def records(self) -> list[Value]:
-        """JSON Lines, also when `jq --slurp` has made an array of them."""
+        """The file's JSON Lines records, also if `jq --slurp` has made an array of them."""
         if len(self.values) == 1 and isinstance(self.first, list):
             return [Value(*numbered) for numbered in enumerate(self.items(), 1)]
         return self.values
@@ -108,7 +108,7 @@ class SourceFile:
         _check_depth([value.data for value in self.values])
 
     def _parse_in_sequence(self) -> int:
-        """Gives a depth that no value exceeds."""
+        """Parse JSON values that follow one another. Return an upper bound on their depth."""
         text = _Text(self.data)
         self.memory, depth = json_size.measure(self.data, beside=text.memory)
         parser, position, line = _Parser(), 0, 1
@@ -150,7 +150,10 @@ class SourceFile:
 
 
 class _Text:
-    """JSON as text. A few emoji in a large one become escapes, or it would be four times larger."""
+    """A JSON file as text.
+
+    In a large file a few emoji are escaped, or Python would use four bytes for every character.
+    """
 
     def __init__(self, data: bytes) -> None:
         self.is_escaped = False
@@ -170,7 +173,7 @@ def _escaped(found: re.Match[bytes]) -> bytes:
 
 
 class _Parser:
-    """Python shares equal keys only within one value. This shares them between values too."""
+    """A JSON parser that saves memory by sharing equal keys between values."""
 
     def __init__(self) -> None:
         self._decoder = json.JSONDecoder(strict=False)
@@ -195,7 +198,10 @@ class _Parser:
 
 
 def _integer(digits: str) -> int | str:
-    """Python refuses to convert thousands of digits. As text, they spoil only their own field."""
+    """Parse an integer.
+
+    One with thousands of digits stays text, so it spoils only its own field.
+    """
     return int(digits) if len(digits) < 1000 else digits
 
 

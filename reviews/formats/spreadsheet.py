@@ -1,4 +1,4 @@
-"""CSV in which text stays text."""
+"""Write CSV that is safe to open in a spreadsheet, so that no text is run as a formula."""
 
 import csv
 import io
@@ -15,9 +15,10 @@ _CONTROLS = re.compile(r"[\x00-\x08\x0b-\x1f\x7f-\x9f]")
 def csv_lines(
     rows: Iterable[Mapping[str, Any]], blank: Mapping[str, Any] | None = None
 ) -> Iterator[str]:
-    """An interval becomes two columns, and an object one for each of its keys.
+    """Yield the rows as lines of CSV.
 
-    The header comes from the first row, or from `blank` when there are no rows.
+    An interval becomes two columns, and an object becomes one column for each key. The header comes
+    from the first row, or from `blank` when there are no rows.
     """
     # Without the mark, Excel reads UTF-8 as the local code page.
     yield "\ufeff"

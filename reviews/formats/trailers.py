@@ -37,7 +37,7 @@ def well_known_key(line: str) -> bool:
 
 
 def trailers(body: str) -> list[Trailer]:
-    """`body` is the message after its subject, with LF line ends."""
+    """List the trailers of a commit message. `body` is the text after the subject, with LF ends."""
     found: list[list[Trailer]] = []
     at_end = True
     for paragraph in reversed(_PARAGRAPH_BREAK.split(body)):
@@ -59,7 +59,9 @@ def trailers(body: str) -> list[Trailer]:
 
 
 def _looks_made_up(key: str) -> bool:
-    """`Entire-Checkpoint` is a tool's key. `Note` starts a sentence, and `SHOP-1` a subject."""
+    """Whether a key looks like a tool's own, such as `Entire-Checkpoint`, unlike `Note` or
+    `SHOP-1`.
+    """
     return "-" in key and key[0].isupper() and not key[-1].isdigit()
 
 
@@ -92,5 +94,5 @@ def _read(paragraph: str) -> tuple[list[Trailer], int]:
 
 
 def _wraps(key: str, previous: str, line: str) -> bool:
-    """Editors wrap a long list of reviewers without indenting it."""
+    """Whether the line continues a long list of reviewers, which editors wrap without indenting."""
     return is_well_known(key) and (previous.endswith(",") or bool(_WRAPPED_PERSON.match(line)))

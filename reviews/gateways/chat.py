@@ -29,7 +29,7 @@ Message = Mapping[str, Any]
 
 
 def _joined(content: object) -> object:
-    """Some models answer with a list of parts, in which their reasoning has a type of its own."""
+    """Join an answer that comes as a list of parts, leaving out the model's reasoning."""
     if not isinstance(content, list):
         return content
     parts = (part if isinstance(part, dict) else {"text": part} for part in content)
@@ -80,7 +80,7 @@ class Answer(BaseModel):
         [], validation_alias=AliasPath("choices", 0, "message", "tool_calls")
     )
     message: Any = Field(None, validation_alias=AliasPath("choices", 0, "message"))
-    """As it came. Some models need their signed reasoning back with a tool's result."""
+    """The raw message. Some models need their signed reasoning sent back with a tool's result."""
 
     @property
     def is_cut_off(self) -> bool:
@@ -122,7 +122,7 @@ class ModelService(Http):
         if not (error := _error_in(response)):
             return super()._checked(response)
         said = " ".join(redact(error.message or error.code or error.type).split())[:300]
-        # OpenAI gives this the status of a rate limit, but no wait will end it.
+        # OpenAI reports this as a rate limit, but waiting will not help.
         if "insufficient_quota" in (error.code, error.type):
             advice = "The account's quota or credit is used up, so check its billing."
             raise ServiceError(f"{self.service} refused the request. {advice} {said}", 402)

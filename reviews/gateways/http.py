@@ -38,7 +38,7 @@ class ServiceError(UserError):
     """A call to another service failed. `status` is its HTTP status, or 0 if there was none."""
 
     may_have_acted = False
-    """Set where the status alone would count as a refusal, but cannot be relied on."""
+    """The call may have taken effect, although its status suggests a refusal."""
 
     def __init__(self, message: str, status: int = 0) -> None:
         super().__init__(message)

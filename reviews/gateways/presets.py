@@ -28,7 +28,7 @@ class Confinement(NamedTuple):
 
 
 def ask(reviewer: Reviewer, prompt: str, checkout: Path) -> str:
-    """What the reviewer's preset printed."""
+    """Run the reviewer's preset agent with its restrictions, and return what it printed."""
     if reviewer.refusal:
         raise UserError(reviewer.refusal)
     with TemporaryDirectory(prefix="ocr-web-", ignore_cleanup_errors=True) as name:
@@ -52,7 +52,7 @@ _CODEX_FEATURES_OFF = (
 
 
 def _codex(folder: Path, checkout: Path) -> Confinement:
-    """Codex reads files only by running commands, so it sees the diff alone."""
+    """Restrict Codex. It reads files only by running commands, so it gets only the diff."""
     # An empty table would be merged into the operator's, so each server is switched off by name.
     servers = (f"{json.dumps(n, ensure_ascii=False)}={{enabled=false}}" for n in _codex_servers())
     settings = (
@@ -105,7 +105,7 @@ priority = 999
 
 
 def _gemini(folder: Path, checkout: Path) -> Confinement:
-    """Gemini's plan mode is no limit: with nobody to ask, it lets the model leave that mode."""
+    """Restrict Gemini with a policy file. Unattended, the model can leave its plan mode."""
     settings = {
         "context": {"includeDirectories": [str(checkout)]},
         "hooksConfig": {"enabled": False},
@@ -131,7 +131,10 @@ _OPENCODE_SETTINGS = "OPENCODE_CONFIG_CONTENT"
 
 
 def _opencode(folder: Path, checkout: Path) -> Confinement:
-    """Its tool for reading follows links out of the checkout, so it sees the diff alone."""
+    """Restrict opencode.
+
+    Its read tool follows links out of the checkout, so it gets only the diff.
+    """
     # An agent's rules come after the operator's, and no settings of theirs can know this name.
     reviewer = {"mode": "primary", "prompt": "You review code.", "permission": {"*": "deny"}}
     limits = {"share": "disabled", "lsp": False, "formatter": False, "snapshot": False}

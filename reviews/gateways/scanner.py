@@ -39,7 +39,10 @@ class Secret(NamedTuple):
 
 @cache
 def _scanner() -> "Scanner":
-    """Compiling the rules takes seconds once on each machine. Threads may share the scanner."""
+    """Build the scanner, which threads may share.
+
+    Compiling its rules takes seconds the first time.
+    """
     from kingfisher_sdk import DetectionPolicy, Rules, Scanner
 
     # The scanner would drop a waived secret, which must still be listed and kept from models.

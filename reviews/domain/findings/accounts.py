@@ -29,7 +29,7 @@ class Roster:
     """The kinds and names that maintainers have set for accounts. They override any guess."""
 
     stated: Mapping[str, Named] = field(default_factory=dict)
-    """By `account_key`. An empty name keeps the source's own."""
+    """The corrections, by `account_key`. An empty name keeps the name that the source gave."""
 
     def named(self, account: str, guess: Named) -> Named:
         stated = self.stated.get(account_key(account)) if self.stated else None

@@ -1,4 +1,4 @@
-"""What a review body or a conversation comment is split into."""
+"""The records that a review body or a conversation comment is parsed into."""
 
 from dataclasses import dataclass
 
@@ -31,9 +31,10 @@ class Body:
     """The result of splitting one post: the layout that read it, and its findings."""
 
     layout: str = ""
-    """Empty when the layout is not understood. A summary or a notice has one, and no entries."""
+    """The name of the layout, or "" if none was recognised. A summary or a notice has a layout but
+    no entries."""
     marker: str = ""
     """The reviewer that writes this layout, such as `pr-agent`."""
     entries: tuple[Entry, ...] = ()
     read_in_part: bool = False
-    """It announces more findings than could be read from it."""
+    """The post announces more findings than the parser could extract."""

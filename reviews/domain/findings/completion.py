@@ -32,13 +32,13 @@ def unfinished(has_findings: bool) -> RunStatus:
 
 
 def has_failed(run: RunRecord) -> bool:
-    """Whether the run says nothing about the change."""
+    """Whether the run failed, so that its result tells nothing about the change."""
     status = unfinished(bool(run.claims)) if run.status == RunStatus.INCOMPLETE else run.status
     return status == RunStatus.FAILED
 
 
 def overall_status(runs: Sequence[RunRecord]) -> RunStatus:
-    """The status of several runs taken together. A skipped run makes up for no failure."""
+    """Combine the statuses of several runs. A skipped run does not count as a success."""
     statuses = {run.status for run in runs}
     if len(statuses) < 2:
         return next(iter(statuses), RunStatus.COMPLETE)

@@ -23,7 +23,7 @@ def digest(*parts: object) -> str:
 
 
 def digest_of_pieces(pieces: Iterable[str]) -> str:
-    """The digest of a text that is too large to put together."""
+    """Hash a large text piece by piece, without joining it in memory."""
     hashed = hashlib.blake2b(digest_size=16)
     for piece in pieces:
         hashed.update(piece.encode())
@@ -59,10 +59,11 @@ class Sighting:
 
     keys: Keys
     by_name: tuple[Keys, ...]
-    """Its keys under each name that its file has had, oldest first. Misread ones lead."""
+    """The claim's keys under each name that its file has had, oldest first. The keys of a
+    misreading come before the others."""
     line: int
     finding_id: str | None = None
-    """What it was taken for before, when it is being looked at again."""
+    """The finding that the claim was matched to before, if it is being matched again."""
 
     @classmethod
     def of(
@@ -164,7 +165,10 @@ class _Matcher:
                 self._pair(indexes, candidates)
 
     def _is_still_misread(self, finding: Known) -> bool:
-        """Once a finding has been read correctly, its wrong keys no longer stand for it."""
+        """Whether the finding still has only misread keys.
+
+        If not, those keys no longer match it.
+        """
         return self.misread.issuperset(k for k in finding.keys if k.startswith(MESSAGE_KEY))
 
     def _pair(self, indexes: list[int], candidates: list[Known]) -> None:
@@ -186,7 +190,10 @@ class _Matcher:
 
 
 def _align(left: Sequence[int], right: Sequence[int]) -> list[tuple[int, int]]:
-    """Pair two sorted lists of lines in order. Each of the shorter takes the nearest it can."""
+    """Pair two sorted lists of line numbers, keeping their order.
+
+    Each line of the shorter list gets the nearest line of the other that is still available.
+    """
     if len(left) > len(right):
         return [(a, b) for b, a in _align(right, left)]
     pairs, low = [], 0

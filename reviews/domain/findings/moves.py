@@ -14,7 +14,7 @@ def is_within(path: str, place: str) -> bool:
 
 
 def folders_above(path: str) -> list[str]:
-    """Nearest first, without the top of the repository."""
+    """List a path's parent folders, nearest first, without the repository's root."""
     steps = path.split("/")
     return ["/".join(steps[:depth]) for depth in range(len(steps) - 1, 0, -1)]
 
@@ -39,7 +39,7 @@ class Moves:
                         self._into[place].append((old, new))
 
     def earlier_names(self, place: str) -> list[str]:
-        """The folders that became this one, and then the single files that moved to it."""
+        """List a path's earlier names: folders that were renamed to it, then files moved to it."""
         found, latest = list[str](), [place]
         for _step in range(MOST_STEPS):
             before = dict.fromkeys(old for name in latest for old in self._before(name))

@@ -25,10 +25,11 @@ def is_absolute(path: str) -> bool:
 
 
 def from_base(path: str, base: str, tracked: Collection[str], root: str = "") -> str:
-    """The path of a tool that took `base` for the root, which may be one folder of a monorepo.
+    """Convert a path that is relative to `base` into a path from the repository's root.
 
-    A base such as `/app/` may just share a folder's name, so it counts only under a known root, or
-    when git lacks the path as it is.
+    `base` is where the tool ran, which may be one folder of a monorepo. A base such as `/app/` may
+    only happen to share a folder's name. So it is used only under a known root, or when git lacks
+    the path as it is.
     """
     if not base:
         return path
@@ -49,10 +50,10 @@ def relative_paths(
     root: str = "",
     folder: str = "",
 ) -> dict[str, str]:
-    """Git's form of each of one run's paths that is written in another way.
+    """Map each path of one run to the path that git has, where the two differ.
 
-    `tracked` holds the files in git, and `is_exact` says that they are those that were reviewed.
-    In a checkout, `root` is its absolute path and `folder` the current folder inside it.
+    `tracked` holds the files in git, and `is_exact` says that they are those of the reviewed
+    commit. In a checkout, `root` is its absolute path and `folder` is the current folder inside it.
     """
     files = _Files(tracked)
     given = set(paths) - {""}
@@ -94,7 +95,7 @@ class _Files:
         return self._by_folded.get(folded(path)) or self._by_folded.get(folded(unquote(path)), "")
 
     def ending(self, path: str) -> str:
-        """The file that the longest end of the path names."""
+        """Find the tracked file that matches the longest suffix of the path. "" if none does."""
         if not self.tracked:
             return ""
         exact = next((tail for tail in _tails(path) if tail in self.tracked), "")
@@ -114,7 +115,7 @@ def _tails(path: str) -> Iterator[str]:
 
 
 def _from_here(path: str, files: _Files, root: str, folder: str) -> str:
-    """A path under the checkout's root, or one that starts at the root or the current folder."""
+    """Resolve a path of this machine: absolute, or relative to the root or current folder."""
     if root and path.startswith(f"{root}/"):
         inside = path.removeprefix(f"{root}/")
         return files.named(inside) or inside
@@ -124,7 +125,10 @@ def _from_here(path: str, files: _Files, root: str, folder: str) -> str:
 
 
 def _from_elsewhere(paths: list[str], files: _Files, repo_name: str) -> dict[str, str]:
-    """Paths of another machine or container, by git, a runner's layout or the repository's name."""
+    """Resolve absolute paths from another machine or container.
+
+    The prefix to remove is found from git's files, a CI runner's layout or the repository's name.
+    """
     found = {path: name for path in paths if (name := files.ending(path))}
     # One tracked file reveals the root for the generated and deleted files beside it.
     revealed = {path.rsplit("/", name.count("/") + 1)[0] + "/" for path, name in found.items()}
@@ -143,7 +147,7 @@ def _from_elsewhere(paths: list[str], files: _Files, repo_name: str) -> dict[str
 
 
 def _from_a_subfolder(paths: list[str], tracked: Collection[str]) -> dict[str, str]:
-    """Paths that start where the tool ran, if exactly one folder holds all of them."""
+    """Resolve paths from a tool that ran in a subfolder, if exactly one folder holds them all."""
     ends = [name for name in tracked if name.endswith(f"/{paths[0]}")] if paths else []
     folders = (name.removesuffix(paths[0]) for name in ends)
     fitting = [folder for folder in folders if all(folder + path in tracked for path in paths)]
@@ -161,12 +165,15 @@ class Renames:
             self._newer[old].append(new)
 
     def names(self, path: str) -> list[str]:
-        """Oldest first, the path itself among them."""
+        """List the file's names, oldest first, including `path` itself."""
         return [*reversed(_reach(path, self._older)), path, *_reach(path, self._newer)]
 
 
 def _reach(start: str, steps: Mapping[str, list[str]], most: int = 20) -> list[str]:
-    """Nearest first. Git pairs up identical files such as `__init__.py`, so chains need a cap."""
+    """Follow renames from `start`, and list the names found, nearest first.
+
+    Git pairs up identical files such as `__init__.py`, so the list needs a limit.
+    """
     names = [start]
     for name in names:
         names += [step for step in steps.get(name, ())[:most] if step not in names]

@@ -1,4 +1,7 @@
-"""Find the sentence that carries a comment's point, in English or Chinese."""
+"""Pick the sentence that best sums up a review comment, in English or Chinese.
+
+Each sentence is scored by its meaningful words. Start with `point_of`.
+"""
 
 import re
 from itertools import islice, pairwise
@@ -7,11 +10,11 @@ from reviews.domain.findings.prose import CODE, sentences_of
 from reviews.domain.findings.terms import NAME, substance_of, verdict_words_in
 
 _SENTENCES_READ = 12
-# Weights count the words that say something. Once a sentence has enough, no later one is preferred.
+# Minimum scores for a hint and for a point, and the score at which the search stops.
 _A_HINT, _LEAST, _ENOUGH = 1, 2, 3
-# What a sentence loses when it only goes on from the one before.
+# The penalty for a sentence that only continues the previous one, as with "Otherwise ...".
 _LEANING = 1.25
-# How much more a later sentence must have, since people say the main thing first.
+# How much higher a later sentence must score, since people say the main thing first.
 _BETTER = 1
 
 _ADDRESS = re.compile(r"https?://(?:www\.)?([^/\s`]{1,100})(/[^\s`]{0,1000}[\w/])?")
@@ -53,7 +56,7 @@ _ASKS_FOR = re.compile(
     re.IGNORECASE,
 )
 _LEADS_TO_CODE = re.compile(r"(?: (?:as|like|to|be|use|with)|[是成为写于]|如下)$")
-# These judge a thing, or point at it, without naming it.
+# Vague words, which judge or refer to something without naming it.
 _VAGUE = re.compile(
     r"\b(?:little|bit|lot|slightly|imo|imho|weird|strange|odd|awkward|confusing|worrying|concerned"
     r"|similar|previous|option|try|feels?|understand|mind|cleaner|clearer|better|enough|way"
@@ -67,18 +70,21 @@ _WORD = re.compile(r"[^\W\d_\u4e00-\u9fff]{2,40}|[\u4e00-\u9fff]{1,2}")
 
 
 def point_of(markdown: str) -> str:
-    """The whole sentence that carries a comment's point, or "" if none stands by itself."""
+    """Return the sentence that states a comment's main point, or "" if none is clear alone."""
     return _best(markdown, _LEAST)[0]
 
 
 def point_of_reply(markdown: str) -> str:
-    """A reply leans on what it answers, so only a sentence that says much stands by itself."""
+    """Return the sentence that states a reply's main point, or "" if none is clear alone.
+
+    A reply depends on the comment that it answers, so it needs a higher score than in `point_of`.
+    """
     best, merit = _best(_BECAUSE.sub("", markdown), _ENOUGH)
     return best if merit == _ENOUGH and not _LEANS_ON_ANOTHER.match(best) else ""
 
 
 def hint_in(markdown: str) -> str:
-    """A sentence that needs its file beside it to be understood, such as "Can be const"."""
+    """Like `point_of`, but also accept a sentence that needs context, such as "Can be const"."""
     return _best(markdown, _A_HINT)[0]
 
 
@@ -109,7 +115,7 @@ def _without_opener(sentence: str) -> str:
 
 
 def _weight(sentence: str) -> float:
-    """How much it says. A courtesy, an aside, a link and a line of code say nothing."""
+    """Score a sentence by its meaningful words. Thanks, asides, links and code score 0."""
     text = _MENTION.sub(" ", _ADDRESS.sub(" ", sentence))
     prose, names = NAME.subn(" ", text)
     words = len(_WORD.findall(prose))

@@ -1,4 +1,7 @@
-"""Read a comment's Markdown as the sentences that its author wrote, in English or Chinese."""
+"""Convert a comment's Markdown to plain sentences, in English or Chinese.
+
+Titles and quoted reasons are made from these. Start with `paragraphs_of`.
+"""
 
 import re
 from collections.abc import Iterator
@@ -9,7 +12,7 @@ from reviews.domain.quoting import shortened
 
 MAX_READ_CHARS = 6000
 CODE = "[…]"
-"""Stands where a block of code is left out."""
+"""The placeholder for a code block that is left out."""
 # A line this long that the next one continues was wrapped by its author's editor.
 _WRAPPED_CHARS = 50
 
@@ -25,7 +28,7 @@ _LABEL = r"[^\[\]]{0,300}+(?:\[[^\[\]]{0,80}+\][^\[\]]{0,80}+){0,3}"
 _INLINE = re.compile(
     rf"(?P<code>{_SPAN})"
     rf"|\[?!\[{_LABEL}\]{_TARGET}(?:\]{_TARGET})?|\[\^\w{{1,20}}\]|~~[^~]{{1,300}}~~"
-    # After a name, as in `handlers[i](event)`, brackets are code unless an address follows.
+    # After a name, as in `handlers[i](event)`, brackets are code unless a URL follows.
     rf"|(?:(?<![A-Za-z0-9_\])])|(?=\[{_LABEL}\]\(http))"
     rf"\[(?P<label>{_LABEL})\](?:{_TARGET}|\[[\w -]{{0,40}}\])"
     r"|<?(?P<address>https?://[^\s<>\u3000-\u9fff\uff00-\uffef]++)>?"
@@ -46,7 +49,7 @@ _ABBREVIATION = re.compile(r"e\.?g|i\.?e|vs|cf|approx|resp|incl|esp|w\.?r\.?t|a\
 
 
 def unmarked(line: str) -> str:
-    """One line without its links, tags and emphasis. Code keeps its backticks."""
+    """Remove the links, tags and emphasis from one line. Code keeps its backticks."""
     bare = _EMPHASIS.sub(lambda found: found[2] or found[0], line)
     return " ".join(_INLINE.sub(_shown, bare).split())
 
@@ -65,7 +68,10 @@ def _shown(found: re.Match[str]) -> str:
 
 
 def _is_talked_about(tag: str, line: str, end: int) -> bool:
-    """As in "The <img> has no alt text": it stands among words, and nothing closes it."""
+    """Whether an HTML tag is part of the sentence, as in "The <img> has no alt text".
+
+    It is if punctuation or a space follows it, and nothing closes it.
+    """
     name = tag[1:-1].partition(" ")[0].rstrip("/")
     if name.startswith("/") or name in ("br", "hr") or "//" in tag or tag == line.strip():
         return False
@@ -73,7 +79,7 @@ def _is_talked_about(tag: str, line: str, end: int) -> bool:
 
 
 def paragraphs_of(markdown: str) -> Iterator[str]:
-    """Each heading, list item and paragraph on one line. What the author quotes is left out."""
+    """Yield each heading, list item and paragraph as one line, without quoted replies."""
     return filter(None, map(unmarked, _blocks(markdown[:MAX_READ_CHARS])))
 
 
@@ -89,7 +95,7 @@ def _blocks(text: str) -> Iterator[str]:
             yield block
             block, fence = CODE, opening[0]
         elif line.startswith(">") and block.endswith((":", "：")):
-            # A quotation that is announced is part of the argument, and not what is answered.
+            # A quotation after a colon is the author's own argument, so it is kept.
             yield block
             block = f"“{line.lstrip('> ')}”"
         elif line.startswith(">") and was_cited:
@@ -118,7 +124,10 @@ def sentences_of(markdown: str) -> Iterator[str]:
 
 
 def sentences_in(paragraph: str) -> Iterator[str]:
-    """None ends inside code, brackets or a quotation, nor at an abbreviation."""
+    """Split a paragraph into sentences.
+
+    It never splits inside code, brackets or a quotation, or after an abbreviation.
+    """
     start = 0
     for found in _BREAK.finditer(paragraph):
         if found["end"] and _ends_a_sentence(found):
@@ -140,14 +149,17 @@ def _ends_a_sentence(stop: re.Match[str]) -> bool:
 
 
 def joined(sentences: list[str]) -> str:
-    """Chinese puts no space after its full stops. One that only a line break ended keeps that."""
+    """Join sentences into one text.
+
+    No space follows Chinese punctuation, and a line break follows a sentence with no end mark.
+    """
     gaps = dict.fromkeys("。！？：，", "") | dict.fromkeys(".!?:,]”", " ")
     text = "".join(one + gaps.get(one[-1], "\n") for one in sentences if one)
     return text.replace(f"\n{CODE}", f" {CODE}").strip()
 
 
 def clipped(text: str, most: int) -> str:
-    """Where it must be cut, that is not just inside brackets or code."""
+    """Shorten a text to `most` characters, and avoid cutting just inside brackets or code."""
     if len(text) <= most:
         return text
     kept = shortened(text, most)[:-1]

@@ -1,4 +1,4 @@
-"""What every report and trace format is read into."""
+"""The records that every report and trace format is parsed into. Start with `RunRecord`."""
 
 from enum import StrEnum
 from typing import Annotated, Protocol
@@ -33,9 +33,9 @@ class Statement(Numerous):
 
 
 class Misreading(Numerous):
-    """What release 0.1.0 made of a claim that it read wrongly. None means that it was right.
+    """How release 0.1.0 parsed a claim that it got wrong. A field that was right is None.
 
-    A finding that it stored is recognised by this, and so keeps its id and its verdict.
+    This is used to recognise a finding which that release stored, so it keeps its ID and verdict.
     """
 
     message: str | None = None
@@ -103,7 +103,7 @@ class Claim(Numerous):
 
     @property
     def hidden_because(self) -> str:
-        """Why no output shows it as a problem and no gate stops on it. Empty when it is shown."""
+        """Why the claim is not shown and cannot fail the gate. Empty if it is shown."""
         if self.suppressed:
             return self.suppressed_reason or "held back"
         return DISMISSED if self.is_dismissed else ""
@@ -168,7 +168,7 @@ class RunRecord(Numerous):
     tool: Name
     """What ran, such as `ocr` or `ruff`. It is the reviewer of claims that name none."""
     reviewer: Name = ""
-    """Takes the tool's place as that reviewer, when the file's folder names one."""
+    """If the file's folder names a reviewer, that name is used instead of `tool`."""
     model: Name = ""
     status: RunStatus = RunStatus.COMPLETE
     summary: Text = ""

@@ -22,11 +22,11 @@ from reviews.domain.findings.threads import Placement
 _NEIGHBOURS = 20
 # How far a push may move a finding that comes back in other words.
 _NEAR_LINES = 30
-# And one that comes back under the same title.
+# How far a push may move a finding that comes back under the same title.
 _FAR_LINES = 150
 # The share of two titles' words that must be common to both.
 _REWORDED = 0.6
-# A reviewer that says "I have raised this before" needs less to show which one it means.
+# The lower share that is enough when the reviewer says "I have raised this before".
 _RESTATED = 0.25
 _NAME = re.compile(r"`([^`]+)`")
 _WORD = re.compile(r"[\u3040-\u9fff](?=[\u3040-\u9fff])|[^\W_\u3040-\u9fff]{3,}")
@@ -161,7 +161,7 @@ class _File:
         insort(alike, place)
 
     def _likeness(self, one: Raised, other: Raised) -> float:
-        """0 when they are different findings. Otherwise, higher is surer."""
+        """Score how surely two comments are the same finding. 0 means that they are different."""
         places = self._group_of[other.thread_id].places_in_round_of(one)
         if places and (one.line_start, one.line_end) not in places:
             return 0
@@ -216,14 +216,17 @@ def _around(places: Sequence[_Placed], line: int) -> list[_Placed]:
 
 
 def _distance(one: Raised | Reported, other: Raised | Reported) -> int:
-    """How many lines lie between them. 0 when they overlap."""
+    """Count the lines between two comments. 0 if their ranges overlap."""
     starts = one.line_start or 0, other.line_start or 0
     return max(0, max(starts) - min(one.line_end or starts[0], other.line_end or starts[1]))
 
 
 @lru_cache(maxsize=4096)
 def _stems(title: str) -> frozenset[str]:
-    """Chinese and Japanese have no spaces, so pairs of characters stand in for their words."""
+    """Reduce a title to word stems, for comparing it with another.
+
+    Chinese and Japanese have no spaces, so each pair of characters counts as a word.
+    """
     text = title.casefold()
     return frozenset(
         found[0][:6] if len(found[0]) > 1 else text[found.start() : found.start() + 2]

@@ -1,4 +1,4 @@
-"""The product's own words for categories, severities and reviewers, and what maps onto them."""
+"""The standard categories, severities and reviewer kinds, and how tools' words map to them."""
 
 import re
 import unicodedata
@@ -21,7 +21,7 @@ class Category(StrEnum):
 
 
 class Severity(StrEnum):
-    """Most severe first."""
+    """How serious a finding is. The members go from most to least severe."""
 
     CRITICAL = "critical"
     HIGH = "high"
@@ -97,7 +97,7 @@ def category_of(word: str) -> Category | None:
 
 
 def annotation_severity(level: str) -> str:
-    """Two of GitHub's words for a check annotation's level are severities only there."""
+    """Translate the levels `failure` and `notice` of GitHub's check annotations to severities."""
     return {"failure": "error", "notice": "note"}.get(level.lower(), level)
 
 

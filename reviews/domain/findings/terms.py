@@ -1,4 +1,4 @@
-"""The words of a review comment that say something, in English or Chinese."""
+"""Extract the meaningful words of a review comment, in English or Chinese."""
 
 import re
 from itertools import pairwise
@@ -52,11 +52,11 @@ def terms_in(text: str) -> Terms:
 
 
 def substance_of(text: str) -> int:
-    """About how many words say something. Chinese terms overlap, so two of them make a word."""
+    """Estimate the number of meaningful words. Chinese terms overlap, so two count as one."""
     terms = terms_in(text)
     return len(terms) - sum(1 for term in terms if _CHINESE.match(term)) // 2
 
 
 def verdict_words_in(text: str) -> int:
-    """Words such as "wrong" and "change" give no reason, but help to make a point."""
+    """Count words such as "wrong" and "change", which state a verdict but give no reason."""
     return len(_VERDICT_WORDS.intersection(re.findall("[a-z]+", text.lower())))

@@ -1,4 +1,4 @@
-"""What review threads and pull requests are read into, whichever forge they come from."""
+"""The records that pull requests and their comments are parsed into, for every forge."""
 
 from collections.abc import Container
 from enum import StrEnum
@@ -37,7 +37,7 @@ _PREFIXES = {CommentKind.REVIEW: "review:", CommentKind.CONVERSATION: "note:"}
 
 
 def post_id_of(kind: CommentKind, own_id: str) -> str:
-    """A forge may number reviews, conversation comments and line comments separately."""
+    """Make a post's ID unique, since a forge may number each kind of comment separately."""
     return _PREFIXES[kind] + own_id
 
 
@@ -136,11 +136,11 @@ class Discussion(Record):
     complete_for: Ordinal = None
     """A pull request whose comments are all here, so that any others were deleted."""
     complete_kinds: tuple[CommentKind, ...] = (CommentKind.INLINE,)
-    """The kinds of comment that this holds for."""
+    """The kinds of comment that `complete_for` applies to."""
     paths: tuple[FilePath, ...] = ()
     """The files that the pull requests changed, which some reviewers link to by a hash alone."""
     branch: Name = ""
-    """Of the request `complete_for`. Some links hold it, just before the path."""
+    """The branch of the pull request in `complete_for`. Some links have it just before the path."""
 
     def shows_deleted(self, stored: CommentRecord, listed: Container[str]) -> bool:
         """Whether this dump proves that a stored comment on `complete_for` was deleted.

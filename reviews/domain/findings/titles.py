@@ -44,6 +44,6 @@ def below_title(text: str, title: str) -> str:
 
 
 def heading_of(markdown: str) -> str:
-    """How a comment starts, without its markup. Only one with no prose is headed by its code."""
+    """Return the start of a comment as plain text. Code is used only if there is no prose."""
     prose = (line for line in paragraphs_of(markdown) if line != CODE)
     return clipped(next(prose, "") or unmarked(title_of(markdown)), MAX_TITLE_CHARS)

@@ -1,4 +1,4 @@
-"""What goes with an uploaded file, and what the uploader gets back."""
+"""The details that are sent with an uploaded file, and the result that the uploader gets."""
 
 import codecs
 import hashlib
@@ -77,7 +77,7 @@ class UploadContext(Record):
         return " ".join(filter(None, [self.reviewer, number, self.branch, self.commit[:7]]))
 
     def updated_by(self, later: Self) -> dict[str, object]:
-        """What a later upload of the file changes. A blank or a shortened SHA changes nothing."""
+        """Return the fields that a later upload sets. Blanks and a shortened SHA change nothing."""
         stated = later.model_dump(exclude_defaults=True)
         return stated | ({"commit": self.commit} if self.commit.startswith(later.commit) else {})
 
@@ -98,7 +98,7 @@ class Effects(Record):
 
     findings_removed: int = 0
     findings_kept: int = 0
-    """Findings that the upload had a bearing on, and that are still there."""
+    """Findings that the upload affected, and that still exist."""
     findings_changed: int = 0
     """Those of the kept ones that now have another place, date or reviewer."""
     findings_merged: int = 0

@@ -15,7 +15,7 @@ OPENING_WEIGHT = 1.5
 
 _DEFECTS = Category.BUG, Category.NULL_SAFETY, Category.CONCURRENCY, Category.ERROR_HANDLING
 _UPKEEP = Category.MAINTAINABILITY, Category.STYLE, Category.TESTS, Category.DOCUMENTATION
-# Evidence is pooled by family first, so that three kinds of defect outweigh one of upkeep.
+# Scores are summed by family first, so that three kinds of defect outweigh one kind of upkeep.
 _FAMILIES = (
     (_DEFECTS, 1.0),
     (_UPKEEP, 1.0),
@@ -47,7 +47,8 @@ class _Vocabulary:
         self.chinese = re.compile("|".join(reversed(chinese)))
         self.words = {term for term in terms if term.isascii() and " " not in term}
         self.phrases: dict[str, list[tuple[str, str]]] = {}
-        """Under its first word: each phrase's second word, and the phrase."""
+        """For each first word: the second word of each phrase that starts with it, and the
+        phrase."""
         for term in terms:
             if " " in term:
                 first, second, *_ = term.split()
@@ -76,7 +77,7 @@ def infer_category(message: str, path: str = "", rule: str = "") -> Category:
 
 
 def _keep_keywords(code: re.Match[str]) -> str:
-    """Names in code say nothing about the problem, but `null` does."""
+    """Drop a code span before categorising, unless it is a word such as `null`."""
     word = code[0].strip("`").lower()
     return word if word in ("null", "nil", "none", "undefined", "nullptr") else " "
 

@@ -1,6 +1,7 @@
-"""The phrases by which replies accept, dispute or decline a finding.
+"""Regular expressions for the phrases with which a reply accepts, disputes or declines a finding.
 
-Patterns see one clause in lower case, with contractions spelled out ("do not") and code as `code`.
+`replies` applies them. Each pattern is matched against one clause in lower case, with contractions
+spelled out ("do not") and code replaced by `code`.
 """
 
 import re
@@ -36,11 +37,11 @@ _CHANGED_ZH = (
     "采纳|固定|增|抽|合并|升"
 )
 
-# The change was made, or promised.
+# The reply says that the change was made, or promises to make it.
 ACTED = _any(
     rf"^(?:(?:ok|okay|yes|yep|also|now|just|all|and|so|but|already|status"
     rf"|thanks|sure|yeah) )*(?:{_CHANGED})\b"
-    # As an adjective, it starts a description: "Deleted rows are filtered out."
+    # Skip a verb that is used as an adjective, as in "Deleted rows are filtered out."
     r"(?!-| (?:elsewhere|because|my mind|for (?:a|good) reason"
     r"|nothing|none|no |(?:this|that) way|like th)"
     r"| (?!(?:it|this|that|and|as|so|but|now|thanks|they|which|what)\b)\w+ (?:is|are|can|do"
@@ -62,7 +63,7 @@ ACTED = _any(
     r"(?:^|\b(?:i|we|yes|ok|sure|cool|so) )(?:will|shall|am (?:just )?going to|gonna) "
     rf"(?:go (?:ahead|back) (?:and|to) |also |just )?(?:{_CHANGE})\b",
     rf"^let (?:me|us) (?:{_CHANGE})\b|^on it\b",
-    # Any longer, and it may be the subject of an objection: "Removing this breaks the API."
+    # Only a short clause. A longer one may be an objection: "Removing this breaks the API."
     r"^(?:fixing|updating|removing|changing|adding|renaming)(?: it| this| that| them| these)?"
     r"(?: now| too| as well| as suggested| in (?:sha|the next \w+))?$",
     r"\bnow (?:uses?|returns?|checks?|handles?|validates?|raises?|throws?|includes?|calls?)\b",
@@ -74,7 +75,7 @@ ACTED = _any(
     rf"我(?:来|再|去|会|先|稍后|晚点|马上|可以)?(?:{_CHANGED_ZH})|(?:{_CHANGED_ZH}|弄)一?下$|搞定",
 )
 
-# Agreement, which a "but" can take back.
+# The reply agrees, as in "Good catch". A later "but" can cancel this.
 AGREED = _any(
     r"\b(?:good|nice|great|fair|valid|excellent) "
     r"(?:catch|point|call|idea|spot|find|suggestion|one|shout|eye|bot|feedback|concern)",
@@ -92,7 +93,8 @@ AGREED = _any(
     r"|好建议|忘记?.{0,3}了",
 )
 
-# Says outright that the finding is wrong. No classifier overrules this, or `REFUSED`.
+# The reply says explicitly that the finding is wrong. The classifier never overrules this or
+# `REFUSED`.
 WRONG = _any(
     # Not "this caused a false positive", which is about the flagged code.
     r"(?:^|\b(?:is|are|was|be|as|like|seems|confirmed) )(?:\w+ ){0,2}false[ -]?(?:positive|alarm)",
@@ -107,7 +109,7 @@ WRONG = _any(
     r"[误誤][报報判]|不适用|不成立|建议(?:是错的|不对|有误)",
 )
 
-# Says outright that nothing will be changed.
+# The reply says explicitly that nothing will be changed.
 REFUSED = _any(
     r"\bwontfix\b|(?:^|\b(?:i|we|as|so|this|that|it) )(?:will not|not going to) (?:be )?"
     rf"(?:{_CHANGE}|{_CHANGING}|fixed|changed|addressed)\b",
@@ -129,7 +131,7 @@ REFUSED = _any(
     r"|动)[了动]?$|无需(?:修改|改动|处理)",
 )
 
-# Makes the change the subject of an objection.
+# The reply objects to the change, as in "Removing this would break the API".
 OBJECTED = _any(
     rf"^(?:but |and |so |because )?{_CHANGING} (?:\S+ ){{0,8}}?(?:would|will|could|might|is not"
     r"|does not|is too|breaks|broke|causes|makes|means|requires|introduces|fails|leads|results"
@@ -144,13 +146,14 @@ HARM = _any(
     r"\b(?:break|breaks|broke|fail|crash|deadlock|error|bug|race|regress|wrong|leak)|报错|导致|死"
     r"|崩|破坏"
 )
-# Tells of trying the change and going back.
+# The reply says that the change was tried and then reverted.
 UNDID = _any(
     r"\b(?:had to|so|but|then)(?: i| we)? (?:have )?(?:revert(?:ed)?|rolled|undid|backed)"
     r"(?: it| that| this| the (?:change|fix))?(?: out| again| back)?$|^so no$|又改回|又回滚",
 )
 
-# These use the words for a change, but of the thread, the backlog or a choice made earlier.
+# Phrases such as "resolved as ...", which sound like a fix but are about the thread, the backlog or
+# an earlier choice.
 CLOSES = _any(
     r"\b(?:resolv|clos|mark|dismiss|address)(?:ed|ing)"
     r"(?: (?:this|it|the)(?: thread| comment| conversation| one)?)? (?:as(?! suggested| requested"
@@ -168,7 +171,8 @@ FILED = _any(
 )
 CHOSEN = _any(rf"\b(?:{_ON_PURPOSE})\b", r"故意|有意|特意|刻意|设计如此")
 
-# Acts that may mean no more than "I have answered", and so give way to any refusal beside them.
+# A bare "Resolved" or "Addressed" may only mean "I have answered", so a refusal in the same reply
+# overrules it.
 HOLLOW = _any(
     r"^(?:\w+ )?(?:resolved|addressed)$|^\w+ing(?: it| this| that| them| these)?$"
     r"|^(?:commit )?sha$",
@@ -177,9 +181,9 @@ HOLLOW = _any(
     r"^(?:addressed|resolved) (?:upstream|by (?:the|expla)|in the (?!la)|above)|^已经?(?:处理"
     r"|解决)$|已经?.{1,2}过",
 )
-# After a refusal, these acts only back it up.
+# After a refusal, adding a comment, a test or a suppression supports the refusal and is no fix.
 BACKS_UP = _any(r"\b(?:comments?|notes?|doc\w*|description|tests?|suppress\w*|noqa)\b|注释|说明")
-# Beside a hollow act, these add nothing that could be a refusal.
+# Polite words that can accompany a `HOLLOW` phrase without making it a refusal.
 COURTESY = _any(r"\bsha\b|\bth(?:anks?|x)\b|\bplease\b|\bnow\b|^status$|^ok|谢|请", AGREED.pattern)
 CONCEDES = _any(r"\b(?:anyways?|regardless|nevertheless|nonetheless|still|to be safe)\b|还是")
 
@@ -227,7 +231,7 @@ PUT_OFF = _any(
     r"(?:后续|后面|以后|之后|下个|下次|另外?一?个).{0,8}(?:再|pr|版本)",
 )
 
-# Not disputed, but it will not be done here.
+# The reply does not dispute the finding, but says that it will not be acted on here.
 DECLINED = _any(
     r"\b(?:will not|cannot|not going to|not planning to|would rather not|prefer not to) "
     rf"(?:{_CHANGE})\b|\b(?:rather|prefer) not\b|\bwill pass(?: on\b|$)|\byagni\b",
@@ -261,7 +265,7 @@ DECLINED = _any(
     r"先这样|历史(?:原因|遗留)|影响不大|问题不大|不影响|不太?行|保留|算了|暂不|不在.{0,10}范围",
 )
 
-# An explanation of how things are. With no word of a change, that is nearly always a rebuttal.
+# The reply explains how the code works. If it mentions no change, it is nearly always a rebuttal.
 EXPLAINED_WRONG = _any(
     r"\b(?:is|are|was|does|do|can|will|would|has|have) ?(?:not|never)\b|\bnever\b|\balways\b",
     r"\bthere (?:is|are) no\b|\baccording to\b|\b(?:is|are) (?:defined|imported|handled|checked"
@@ -278,7 +282,7 @@ EXPLAINED_CHOICE = _any(
     r"因为|为了|兼容|只是|只有|只会",
 )
 
-# Explaining in the code why it stays as it is does not act on the finding.
+# Adding a comment that says why the code stays as it is does not count as a fix.
 ONLY_EXPLAINED = _any(r"\b(?:comment|note|doc\w*)\b.*\b(?:intentional|deliberate|by design)")
 
 CONTRAST = _any(
@@ -286,7 +290,7 @@ CONTRAST = _any(
     r"|alas)\b|^still$",
     r"^(?:但|不过|可是|然而)",
 )
-# These make what follows them in a clause hypothetical or untrue.
+# Words such as "if" and "not", which make the rest of their clause hypothetical or untrue.
 UNDOES = _any(
     r"\b(?:not|never|no|cannot|if|unless|whether|(?<!for )once|until|could|nothing"
     r"|tried|would have|suppose)\b|^(?:had|when|after|originally|initially|at first) ",
@@ -300,7 +304,7 @@ UNSURE = _any(
     r"\blet me (?:look|check|think|see|ask)\b|\bnot (?:yet )?(?:done|fixed|addressed|resolved)\b",
     r"不确定|不清楚|不太懂|我看看|看一下|再想想",
 )
-# After a bare agreement, this may take it back. Owning up ("I did not know") does not.
+# Words that may cancel a bare agreement before them. An admission ("I did not know") does not.
 DEMURS = _any(
     r"^(?!.*\b(?:did|was|were|had) not\b)(?!.*\bnot (?:sure|know)\b).*"
     r"\b(?:not|never|nothing|cannot|stays?|accept (?:that|it|the risk)"
@@ -310,7 +314,7 @@ PLEASANTRY = _any(
     r"^(?:many )?(?:thanks?|thx|ty)(?: you)?(?: a lot| \w+ much| again)?(?: for(?: \w+){1,3})?$",
     r"^(?:hi|hello|hey|cheers|good (?:morning|afternoon|evening|night))\b|^(?:谢谢|多谢|感谢)$",
 )
-# A sentence with one of these is never an acceptance on the classifier's word alone.
+# The classifier alone can never read a sentence with one of these words as an acceptance.
 HEDGES = _any(
     r"\b(?:not|never|no(?! longer| problem| worries)|cannot|nothing|but|though|however|already"
     r"|if|had|except|would have)\b",

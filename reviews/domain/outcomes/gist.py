@@ -22,5 +22,5 @@ def gist_of(message: str, rule: str = "") -> str:
     # Splitting is much faster than the patterns, and gives the same for letters and spaces alone.
     if not "".join(words).isalpha():
         words = _WORD.findall(_PARTICULAR.sub(" ", opening))
-    # Without its names, "`a` and `b`" says nothing.
+    # If little is left without the names, as in "`a` and `b`", hash the whole opening.
     return short_id(words if len("".join(words)) > 12 else opening)

@@ -23,7 +23,7 @@ if TYPE_CHECKING:
 
 MAX_SHOWN_CHARS = 600
 _REPLIES_READ = 12
-# How many words that say something a reply needs for each worth.
+# How many meaningful words a reply needs to count as stating, and as explaining.
 _STATING_WORDS, _EXPLAINING_WORDS = 3, 7
 _BECAUSE = re.compile(
     r"\b(?:because|since|otherwise|so that|due to)\b|因为|由于|否则|不然|为了", re.I
@@ -41,7 +41,7 @@ class Worth(IntEnum):
 
 
 def passage_of(markdown: str, verdict: str = "") -> str:
-    """The whole of a short reply. Of a long one, the sentences from its `verdict` on."""
+    """Choose what to quote: all of a short reply, or the sentences around `verdict` in a long one."""
     sentences = list(sentences_of(markdown))
     sought = unmarked(verdict.partition("\n")[0])[:30]
     start = end = next((n for n, one in enumerate(sentences) if sought and sought in one), 0)
@@ -66,7 +66,10 @@ def _worth(reply: CommentRecord) -> Worth:
 
 
 def _best(replies: Iterable[CommentRecord], least: Worth) -> CommentRecord | None:
-    """The first that explains, or else the first that comes nearest. Bots only chatter."""
+    """Pick the reply to quote: the first that explains, or else the first of the highest worth.
+
+    Replies by bots and commands to the bot are skipped.
+    """
     spoken = (one for one in replies if not one.is_bot and not command_in(one.body))
     best, found = least - 1, None
     for reply in islice(spoken, _REPLIES_READ):
@@ -78,12 +81,12 @@ def _best(replies: Iterable[CommentRecord], least: Worth) -> CommentRecord | Non
 
 
 def answer_in(thread: "Thread") -> CommentRecord | None:
-    """What somebody other than the reviewer answered."""
+    """Pick the most informative reply from someone other than the reviewer."""
     return _best((one for one in thread.replies if not thread.is_own(one)), Worth.BARE)
 
 
 def last_word(thread: "Thread", answer: CommentRecord) -> CommentRecord | None:
-    """Where a discussion that went on after its answer got to."""
+    """Return the last reply after `answer` that explains something, if there is one."""
     return _best(reversed(thread.replies[thread.replies.index(answer) + 1 :]), Worth.EXPLAINS)
 
 

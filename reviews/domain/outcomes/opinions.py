@@ -37,7 +37,7 @@ def footing(standing: Iterable[E]) -> list[E]:
 
 
 def key_on(standing: Iterable[Attributed]) -> str:
-    """How the key of an opinion that was given on this evidence starts."""
+    """Return the key prefix for a judge's opinion that was given on exactly this evidence."""
     said = sorted((item.key, item.outcome, item.reason) for item in footing(standing))
     return f"{KEY}{digest(*(part for item in said for part in item))}:"
 

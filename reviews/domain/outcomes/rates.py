@@ -38,7 +38,7 @@ class Rate:
     count: int
     total: int
     clusters: Clusters | None = field(default=None, compare=False, repr=False)
-    """How the findings fall into requests. It may have been taken from only some of them."""
+    """How the findings are spread over pull requests. It may be based on a sample of them."""
 
     @classmethod
     def over(cls, requests: Iterable[tuple[int, int]]) -> "Rate":
@@ -118,7 +118,7 @@ class Tally:
     repo: str | None = None
     """Set when the key only has a meaning within one repository, as a pull request's number has."""
     clusters: dict[str, Clusters] = field(default_factory=dict, compare=False, repr=False)
-    """For each of `RATES`, where someone has looked up the requests."""
+    """The clusters for each of `RATES`, if the caller has looked up the pull requests."""
 
     def add(self, outcome: str, basis: str, count: int = 1) -> None:
         self.outcomes[outcome] += count

@@ -61,9 +61,9 @@ class Reading:
     is_outright: bool = False
     """An explicit refusal, such as "false positive" or "won't fix"."""
     is_assent: bool = False
-    """An acceptance that only agrees, and tells of no change."""
+    """The reply only agrees, and mentions no change."""
     confidence: float | None = None
-    """From 0 to 1, once the classifier has weighed it."""
+    """From 0 to 1. None until the classifier has scored the reply."""
 
 
 @dataclass(frozen=True)
@@ -71,7 +71,7 @@ class Clause:
     """Part of a sentence, normalised so that the patterns in `cues` can be matched against it."""
 
     text: str
-    """As the cues see it."""
+    """The normalised text, which the patterns in `cues` are matched against."""
     sentence: str
 
     def affirms(self, cue: re.Pattern[str]) -> bool:
@@ -95,7 +95,7 @@ class Reply:
 
     @classmethod
     def of(cls, text: str, finding: str = "") -> Self:
-        """Sentences that only repeat the `finding` are quotations, marked as such or not."""
+        """Split a reply into sentences and clauses, leaving out any that only quote the `finding`."""
         said = unquoted(text)
         sentences = [found[0].strip() for found in _SENTENCE.finditer(said)]
         sentences = [s for s in sentences if s and (len(s) < QUOTATION_CHARS or s not in finding)]
@@ -134,7 +134,7 @@ def unquoted(text: str) -> str:
 
 
 def read_reply(text: str, finding: str = "") -> Reading | None:
-    """What the rules alone make of one reply. A thread's verdict also takes the classifier."""
+    """Classify one reply by the rules alone. A thread's verdict also uses the classifier."""
     return Reply.of(text, finding).by_the_rules()
 
 
@@ -153,7 +153,10 @@ def _clauses(sentence: str) -> Iterator[Clause]:
 
 
 def _decision(clauses: list[Clause], firm: list[Reading | None]) -> Reading | None:
-    """The first decision stands, since what follows is its explanation, unless a "but" turns it."""
+    """Combine the clauses' decisions into one for the reply.
+
+    The first decision counts, since what follows usually explains it, unless a "but" reverses it.
+    """
     is_refused = any(one and one.outcome != Outcome.ACCEPTED for one in firm)
     decided: Reading | None = None
     agreed: Reading | None = None

@@ -10,5 +10,5 @@ _ENDINGS = (
 
 
 def stem(word: str) -> str:
-    """`word` is in lower case."""
+    """Return the stem of a word, which must be in lower case."""
     return str(porter_stem(word)) if word.endswith(_ENDINGS) else word

@@ -47,7 +47,10 @@ class Thread:
 
 
 def key_in_thread(key: str, thread_id: str) -> str:
-    """For evidence from a thread that repeats another, whose own evidence keeps the plain key."""
+    """Add the thread's ID to an evidence key, for a thread that repeats an earlier one.
+
+    The earlier thread's evidence keeps the plain key.
+    """
     return key if thread_in_key(key) else f"{key}@{thread_id}"
 
 
@@ -123,7 +126,7 @@ def _statements(thread: Thread, opinions: Mapping[str, tuple[str, str]]) -> Iter
 
 
 def exchange_in(thread: Thread) -> Exchange:
-    """The replies that can give a verdict. The reviewer's own never do."""
+    """Collect the replies that can give a verdict. The reviewer's own replies are left out."""
     answers: list[Answer] = []
     for index, comment in enumerate(thread.replies):
         if thread.is_own(comment):
@@ -132,14 +135,14 @@ def exchange_in(thread: Thread) -> Exchange:
         reading = reply.by_the_rules()
         if reading and reading.is_assent and answers and _backs(thread, answers[-1], index):
             reading = None
-        # Coding agents answer for people. Other bots chatter, which needs nobody's reading.
+        # Coding agents reply on behalf of people, so a bot's reply counts if it is firm.
         if not comment.is_bot or (reading and reading.is_firm):
             answers.append(Answer(index, reply, reading))
     return Exchange(not thread.first.is_bot and bool(_ASKS.search(thread.first.body)), answers)
 
 
 def _backs(thread: Thread, earlier: Answer, index: int) -> bool:
-    """An "Agreed" just after somebody else's refusal agrees with that, and not with the finding."""
+    """Whether an "Agreed" supports somebody else's refusal just before it, and not the finding."""
     is_refusal = earlier.reading is not None and earlier.reading.outcome in REJECTED
     is_another = thread.replies[index].author != thread.replies[earlier.index].author
     is_unanswered = thread.first.is_bot or earlier.index == index - 1

@@ -1,4 +1,4 @@
-"""Work out whether someone may push to a repository. No route of Gitea's says so outright."""
+"""Work out whether someone may push to a repository. Gitea's API has no direct route for it."""
 
 import logging
 
@@ -12,7 +12,7 @@ _WRITING = "write", "admin", "owner"
 
 
 def may_write(client: Gitea, project: str, login: str) -> bool:
-    """False also where the token is not shown enough to tell."""
+    """Whether this login may push. False also if the token cannot see enough to tell."""
     root = f"/repos/{project}"
     # This route is for the repository's admins, and it leaves out what a team's units allow.
     with unless(403, 404):
@@ -49,7 +49,10 @@ def _writes(team: Json) -> bool:
 
 
 def _is_member(client: Gitea, team: Json, login: str) -> bool | None:
-    """None if it cannot be told. A team's members are shown only to one another and to owners."""
+    """Whether the login is in the team.
+
+    None if unknown: only members and owners may list a team.
+    """
     with unless(403, 404):
         return _has(client.items(f"/teams/{team['id']}/members"), login)
     return None

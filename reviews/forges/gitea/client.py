@@ -39,9 +39,10 @@ class Gitea(Forge):
         super().__init__("Gitea", f"{self.web_url}/api/v1", lambda: headers)
 
     def pages(self, path: str, key: str = "", **params: object) -> Iterator[list[Json]]:
-        """Some lists name no next page, but only their total. A list with neither comes whole.
+        """Yield each page of a list.
 
-        The server caps `limit`.
+        Pages are counted against the total, since some lists have no link to the next page and the
+        server caps `limit`. A list with no total is not paginated.
         """
         seen = 0
         for number in count(1):
@@ -100,7 +101,11 @@ class Gitea(Forge):
         yield Activity([], numbers, numbers, max(map(time_of, said), default=None))
 
     def about_requests(self, project: str, path: str, **params: Any) -> Iterator[list[Json]]:
-        """An empty repository, a mirror and one with pull requests switched off all answer 404."""
+        """Yield the pages of a list about pull requests.
+
+        Gitea answers 404 for an empty repository, a mirror, or one with pull requests switched off.
+        That counts as an empty list.
+        """
         try:
             yield from self.pages(f"/repos/{project}/{path}", **params)
         except ServiceError as error:
@@ -125,7 +130,7 @@ class Gitea(Forge):
                 comments = [self._line_comment(root, review, one, with_reactions) for one in said]
                 comments.sort(key=lambda comment: comment["id"])
                 reviews.append(with_login(review, *_REVIEW_KEYS) | {"comments": comments})
-        # This list comes whole.
+        # This list is not paginated.
         conversation = self.call("GET", f"{root}/issues/{number}/comments")
         return {
             "gitea_pull_number": number,
@@ -134,7 +139,7 @@ class Gitea(Forge):
         }
 
     def _line_comment(self, root: str, review: Json, comment: Json, with_reactions: bool) -> Json:
-        # What others add to a review is a reply, and a thumb on that judges nothing.
+        # What others add to a review is a reply, and a reaction to a reply is no verdict.
         is_reply = with_login(comment) != with_login(review)
         path = f"{root}/issues/comments/{comment['id']}/reactions"
         given = self.items_if_there(path) if with_reactions and not is_reply else []
@@ -150,7 +155,7 @@ class Gitea(Forge):
     @reads_answers
     def propose(self, project: str, branch: str, base: str, title: str, body: str) -> str:
         path, text = f"/repos/{project}/pulls", {"title": title, "body": body}
-        # The route that finds a request by its branches may give a closed one.
+        # The route that finds a pull request by its branches may return a closed one.
         for found in self.items(path, state="open"):
             ours, target = found["head"], found["base"]
             if (ours["ref"], ours["repo_id"], target["ref"]) == (branch, target["repo_id"], base):
@@ -160,5 +165,5 @@ class Gitea(Forge):
 
 def _trimmed(request: Json) -> Json:
     head = request.get("head") or {}
-    # Once the branch is deleted, `ref` is the request's own ref, and only `label` has the name.
+    # Once the branch is deleted, `ref` is the pull request's ref, and only `label` has the name.
     return with_login(request, *_REQUEST_KEYS) | {"head": only(head, "label", "sha")}

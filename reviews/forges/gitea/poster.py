@@ -74,7 +74,7 @@ class GiteaPoster(ApiPoster[Gitea]):
         self.add(path, review)
 
     def _drop_unfinished(self, path: str) -> None:
-        """A call that failed half-way leaves a draft, which the next review would publish."""
+        """Delete a draft review that a failed call left, since the next review would publish it."""
         for review in self.client.items(path):
             is_draft = review["state"] == "PENDING" and review["comments_count"]
             # An admin's token is shown everyone's drafts.
@@ -130,7 +130,7 @@ def _live(request: Json) -> LiveRequest:
         number=request["number"],
         is_open=request["state"] == "open",
         is_draft=bool(request.get("draft")),
-        # A request made by pushing to `refs/for/` has no branch, and takes only read access.
+        # A pull request made by pushing to `refs/for/` has no branch, and needs only read access.
         is_fork=head["repo_id"] != base["repo_id"] or not head["label"],
         title=request["title"],
         description=request["body"],

@@ -1,7 +1,7 @@
-"""Gitea's pull requests, and what a sync stores of one request's discussion.
+"""Parse Gitea's pull requests, and the snapshot of a discussion that a sync stores.
 
-That is `{"gitea_pull_number": N, "reviews": [...], "conversation": [...]}`. Each review has its
-line `comments` added, and each of those has its `reactions` and whether it is `resolved`.
+A snapshot is `{"gitea_pull_number": N, "reviews": [...], "conversation": [...]}`. Each review has
+its line `comments` added, and each of those has its `reactions` and whether it is `resolved`.
 """
 
 from collections.abc import Iterator

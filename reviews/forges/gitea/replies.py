@@ -56,9 +56,9 @@ class _Place:
 
 
 def thread_ids(comments: Iterable[Said]) -> dict[str, str]:
-    """For comments in the order of their ids, the id of each one's thread.
+    """Map each comment's ID to its thread's ID. The comments must be in order of ID.
 
-    A reply is left out if what it answered has been deleted.
+    A reply is left out if the comment that it answered has been deleted.
     """
     places: dict[object, _Place] = {}
     by_code: dict[tuple[str, str], _Thread] = {}
@@ -78,7 +78,10 @@ def thread_ids(comments: Iterable[Said]) -> dict[str, str]:
 
 
 def _shifted(place: _Place, said: Said, ours: _Thread | None) -> _Thread | None:
-    """Gitea leaves a comment at its old line number. After a push, people answer at the new one."""
+    """Find the bot's thread that a comment answers, when a push has moved the line.
+
+    Gitea leaves a comment at its old line number, but people answer at the new one.
+    """
     is_here = place.latest and place.latest.first.code.strip() == said.code.strip()
     is_answer = said.is_alone and said.author == said.review_author and not said.is_bot
     return ours if is_answer and not is_here and not said.body.startswith(OWN_MARK) else None

@@ -1,4 +1,4 @@
-"""The calls that GitHub takes from an App itself, before it has an installation's token."""
+"""The calls that a GitHub App makes as itself, before it has an installation token."""
 
 import re
 from dataclasses import dataclass, field
@@ -34,7 +34,7 @@ class GitHubApp(GitHub):
 
     @reads_answers
     def convert(self, code: str) -> Keys:
-        """Exchange the code that GitHub gave for a manifest. It works once."""
+        """Exchange the one-time code that GitHub gave for a manifest for the new App's keys."""
         if not re.fullmatch(r"[\w-]{1,200}", code, re.ASCII):
             raise ServiceError("GitHub sent no usable code.", 400)
         made = self.call("POST", f"/app-manifests/{code}/conversions")

@@ -1,4 +1,4 @@
-"""Describe the App that GitHub is to create: where it calls back, and the least that it needs."""
+"""Build the manifest from which GitHub creates the App: its URLs and minimal permissions."""
 
 import json
 from ipaddress import ip_address
@@ -8,7 +8,7 @@ READS = "metadata", "contents", "pull_requests", "checks", "actions"
 WRITES_TO_PUBLISH = "contents", "pull_requests"
 # GitHub lets only those who may write contents resolve a thread.
 WRITES_TO_REVIEW = "pull_requests", "checks", "contents"
-# Not `check_run`: one push can cause dozens, and each would fetch the whole request.
+# Not `check_run`: one push can cause dozens, and each would fetch the whole pull request.
 EVENTS = (
     *("pull_request", "pull_request_review", "pull_request_review_comment"),
     *("pull_request_review_thread", "issue_comment"),
@@ -31,7 +31,7 @@ def manifest(
     permissions = dict.fromkeys(READS, "read")
     permissions |= dict.fromkeys(WRITES_TO_PUBLISH if may_publish else (), "write")
     if may_review:
-        # A review is given the issue that its request names.
+        # The bot reads the issue that a pull request refers to, as context for its review.
         permissions |= dict.fromkeys(WRITES_TO_REVIEW, "write") | {"issues": "read"}
     described = {
         # It must be unique on that GitHub, whose page lets the admin change it.
@@ -45,7 +45,7 @@ def manifest(
     }
     # GitHub refuses a hook with no URL, even one that is switched off.
     if webhook_url:
-        # The conversation can be read without this, but its event cannot be had.
+        # The conversation can be read without this permission, but its webhook event needs it.
         permissions["issues"] = "read"
         described |= {"hook_attributes": {"url": webhook_url}, "default_events": EVENTS}
     return json.dumps(described)

@@ -1,4 +1,4 @@
-"""The annotations of check runs: what a check says about some lines."""
+"""Parse the annotations of check runs, which are a check's comments on lines."""
 
 from collections.abc import Iterator
 from functools import partial
@@ -37,7 +37,7 @@ class _Annotation(Loose):
 
 
 def is_check(item: Any) -> bool:
-    """A check run with its annotations added. A bare list of annotations is read as a report."""
+    """Whether the item is a check run with its annotations. A bare list of them is a report."""
     return any_has([item], "head_sha", "annotations")
 
 

@@ -50,7 +50,7 @@ def _web_url(api: str) -> str:
 
 
 def app_headers(app_id: str, private_key: str) -> dict[str, str]:
-    """For calls that an App makes as itself, and not as one of its installations."""
+    """Build the headers for a call that an App makes as itself, and not as an installation."""
     # Only a GitHub App needs this, and it brings much of `cryptography` with it.
     import jwt
 
@@ -138,7 +138,7 @@ class GitHub(Forge):
         # This list has no `since`.
         order = {"state": "all", "sort": "updated", "direction": "desc"}
         for fresh, reached in newer_than(since, self.pages(f"/repos/{project}/pulls", "", **order)):
-            # Nor does it say which requests have reviews or comments, so any may.
+            # The list does not say which pull requests have reviews or comments, so any may.
             numbers = {request["number"] for request in fresh}
             yield Activity([*map(_trimmed, fresh)], numbers, numbers, reached)
 
@@ -149,16 +149,16 @@ class GitHub(Forge):
     @reads_answers
     def conversation_since(self, project: str, since: datetime) -> Iterator[Activity]:
         try:
-            # Only the address of its page tells a request's comment from an issue's.
+            # Only its page's URL tells a pull request's comment from an issue's.
             yield from self._changed(f"/repos/{project}/issues/comments", "html_url", since)
         except ServiceError as error:
-            # With issues switched off, edits are found when a request is looked at again.
+            # With issues switched off, edits are found when a pull request is next fetched.
             if error.status not in (403, 404, 410):
                 raise
 
     def _changed(self, path: str, address: str, since: datetime | None) -> Iterator[Activity]:
-        # Asking again from the last time, not for the next page, skips nothing when edits
-        # reorder the list.
+        # Query again from the last timestamp instead of asking for the next page, so that nothing
+        # is skipped when edits reorder the list.
         while True:
             order = {"sort": "updated", "direction": "asc", "since": stamp(since)}
             for page in self.pages(path, "", **order):
@@ -229,7 +229,7 @@ class GitHub(Forge):
         except ServiceError as error:
             if error.status == 403:
                 self._without_checks.add(root)
-            # The other two mean that the commit is gone.
+            # 404 and 422 mean that the commit is gone.
             elif error.status not in (404, 422):
                 raise
         return []

@@ -59,7 +59,7 @@ def _live(thread: Json) -> LiveThread:
         is_resolved=thread["isResolved"],
         resolver=_resolver(thread),
         is_minimised=first["isMinimized"],
-        # It is given back in another spelling.
+        # GitHub returns the reason in another spelling.
         has_our_reason=(first["minimizedReason"] or "").upper().replace("-", "_") == _REASON,
         comment_handle=first["id"],
     )

@@ -1,4 +1,4 @@
-"""GitHub's GraphQL pull requests, with whichever fields the query asked for.
+"""Parse pull requests from GitHub's GraphQL API, with whichever fields the query asked for.
 
 `gh pr view --json` and `gh pr list --json` give the same fields, with plain lists for connections.
 """
@@ -104,13 +104,13 @@ class _Request(Loose):
 
 
 def _is_post(item: Any) -> bool:
-    """Only this API has an `author` with a `login`."""
+    """Whether the item is a GraphQL review or comment. Only this API has `author.login`."""
     is_ours = any_has([item], "author", "body") and "path" not in item and "diffHunk" not in item
     return is_ours and (any_has([item["author"]], "login") or "authorAssociation" in item)
 
 
 def _is_silent_request(value: dict[str, Any]) -> bool:
-    """A request on which nothing was said has only empty lists, and none of REST's fields."""
+    """Whether the value is a pull request with no comments: empty lists, and no REST fields."""
     lists = [value[name] for name in _POSTS if name in value]
     is_ours = any_has([value], "number", "title") and {"head", "review_comments"}.isdisjoint(value)
     return is_ours and bool(lists) and all(one == [] for one in lists)
@@ -171,7 +171,7 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
 
 
 def _number_in(holder: dict[str, Any], request: _Request) -> int | None:
-    """`gh` gives a review no address, but the comments beside it have one."""
+    """Find the pull request's number in its URL or a comment's. `gh` gives reviews no URL."""
     urls = (word_of(item.get("url")) for item in objects_in(_nodes(holder.get("comments"))))
     return common.request_number(request.url, next(urls, ""))
 

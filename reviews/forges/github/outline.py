@@ -1,4 +1,4 @@
-"""Ask GitHub's GraphQL API what a pull request holds, so that REST is asked only for that."""
+"""Query GitHub's GraphQL API for what a pull request holds, to skip needless REST calls."""
 
 from dataclasses import dataclass, field
 
@@ -26,7 +26,7 @@ class Outline:
     has_reviews: bool = True
     has_conversation: bool = True
     resolved: dict[str, bool] = field(default_factory=dict)
-    """By the id of each thread's first comment. REST has no such flag."""
+    """Whether each thread is resolved, by its first comment's ID. REST has no such flag."""
 
 
 class Graph(Http):
@@ -35,7 +35,7 @@ class Graph(Http):
     is_refused = False
 
     def is_limited(self, response: httpx.Response) -> bool:
-        """GraphQL reports a spent limit with status 200. The last call it allows has no error."""
+        """Whether the response reports an exceeded rate limit, which GraphQL does with status 200."""
         answer = self.parsed(response)
         errors = answer.get("errors") if isinstance(answer, dict) else None
         return any(

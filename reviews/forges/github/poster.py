@@ -181,7 +181,7 @@ class GitHubPoster(ApiPoster[GitHub]):
             folding.unfold(self.client.graph, thread, step)
 
     def set_check(self, request: LiveRequest, check: Check) -> None:
-        """Only an App may make check runs."""
+        """Show the result as a check run or, without an App, as a commit status."""
         (self._set_check_run if self.client.app_id else self._set_status)(request, check)
 
     @needs("the permission Commit statuses: write")
@@ -199,7 +199,7 @@ class GitHubPoster(ApiPoster[GitHub]):
         if is_pending := check.state == CheckState.PENDING:
             run["status"] = "in_progress"
         else:
-            # `neutral` would let the request be merged, so an error is a failure too.
+            # `neutral` would let the pull request be merged, so an error is a failure too.
             passed = check.state == CheckState.PASSED
             run |= {"status": "completed", "conclusion": "success" if passed else "failure"}
         path = f"{self._root}/commits/{request.head}/check-runs"
@@ -243,7 +243,10 @@ def _placed(comment: LineComment) -> Json:
 
 
 def _explained(error: ServiceError, has_comments: bool) -> ServiceError:
-    """GitHub refuses a review with 422 whatever the cause, and has many words for a bad line."""
+    """Turn GitHub's 422 for a review into a specific error, using its message.
+
+    GitHub has many messages for a bad line, so that is assumed when no other cause matches.
+    """
     said = str(error)
     if "submitted too quickly" in said:
         return RateLimited("GitHub", USUAL_WAIT_SECONDS)

@@ -37,7 +37,7 @@ class _Post(Loose):
 
 
 def kind_of_post(item: Any) -> CommentKind | None:
-    """None for anything else, such as a comment in a thread."""
+    """Tell whether an item is a review body or a conversation comment. None if it is neither."""
     if not isinstance(item, dict) or "body" not in item or not _OF_A_THREAD.isdisjoint(item):
         return None
     url = item.get("html_url") or item.get("url")

@@ -19,7 +19,7 @@ _STATUSES = {"FORBIDDEN": 403, "INSUFFICIENT_SCOPES": 403, "NOT_FOUND": 404}
 
 
 def listing(fields: str) -> str:
-    """The query that `threads` takes, for these fields of each thread."""
+    """Build the query to pass to `threads`, for these fields of each thread."""
     return _LISTING % fields
 
 
@@ -49,7 +49,10 @@ def set_resolved(graph: Graph, thread_id: str, is_resolved: bool) -> None:
 
 
 def run(graph: Graph, query: str, variables: Json, at_most_once: bool = False) -> Any:
-    """An error comes with status 200, and is raised with the status that REST would give."""
+    """Run a GraphQL query and return its data.
+
+    GraphQL reports an error with status 200. It is raised with the status that REST would give.
+    """
     sent = {"query": query, "variables": variables}
     repeats = {"repeatable": not at_most_once, "at_most_once": at_most_once}
     answer = graph.parsed(graph.send("POST", "/graphql", sent, None, **repeats))

@@ -1,8 +1,8 @@
-"""GitHub's REST answers about pull requests and all that is said on them, and webhook payloads.
+"""Parse pull requests and their comments from GitHub's REST API and webhook payloads.
 
-A sync stores `{"pull_request_number": N, "review_comments": [...]}`, with each comment's
-`reactors` and `resolved` added from the routes that have them. Beside those it stores `reviews`,
-`issue_comments`, `check_runs` with their `annotations`, and `files`.
+A sync stores `{"pull_request_number": N, "review_comments": [...]}`, with each comment's `reactors`
+and `resolved` added from the routes that have them. It also stores `reviews`, `issue_comments`,
+`check_runs` with their `annotations`, and `files`.
 """
 
 from collections import defaultdict
@@ -162,7 +162,10 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
 
 
 def _by_kind(file: SourceFile, snapshot: dict[str, Any]) -> dict[CommentKind | None, list[Any]]:
-    """Pull requests are under None. What is of no known kind is reported as a bad comment."""
+    """Group a file's items by kind of comment, with pull requests under None.
+
+    An item of no known kind counts as an inline comment, and is later reported as invalid.
+    """
     stated = {
         id(item): kind
         for name, kind in _LISTS.items()
@@ -183,7 +186,7 @@ def _by_kind(file: SourceFile, snapshot: dict[str, Any]) -> dict[CommentKind | N
 
 
 def _join_threads(comments: list[CommentRecord]) -> None:
-    """Each comment names the one that it answers. Make it name the first of its thread."""
+    """Change each comment's `thread_id` from the comment that it answers to the thread's first."""
     threads: dict[str, str] = {}
     for comment in sorted(comments, key=lambda one: (len(one.source_id), one.source_id)):
         answers = "" if comment.thread_id == comment.source_id else comment.thread_id

@@ -18,7 +18,7 @@ class _Payload(Loose):
         default=None,
     )
     issue: Ordinal = at("issue.number", default=None)
-    # A comment in a request's conversation is an `issue_comment`. Only this tells the two apart.
+    # A comment on a pull request arrives as `issue_comment`. Only this tells it from an issue's.
     request_of_issue: Any = at("issue.pull_request", default=None)
 
 

@@ -87,7 +87,7 @@ class GitLab(Forge):
         threads = []
         for thread in self.items(f"{path}/discussions"):
             if notes := [note for note in thread["notes"] if not note.get("system")]:
-                # A lone note is not itself a finding, so a thumb on it would judge nothing.
+                # A lone note is not itself a finding, so a reaction to it is no verdict.
                 if not thread.get("individual_note"):
                     notes[0]["award_emoji"] = self._awards(f"{path}/notes/{notes[0]['id']}")
                 threads.append(thread)

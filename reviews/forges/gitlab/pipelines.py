@@ -6,10 +6,10 @@ from reviews.forges.posting import LiveRequest
 
 
 def place_for_status(client: GitLab, project: str, request: LiveRequest) -> tuple[str, Json]:
-    """The commit to post on, and the fields that name the pipeline.
+    """Choose the commit to post a status on, and the fields that name its pipeline.
 
-    A status that names none may get a new pipeline. If that is green, it satisfies "pipelines
-    must succeed" whatever became of the real one.
+    A status that names no pipeline may get a new one. If that is green, it satisfies "pipelines
+    must succeed" even when the real pipeline failed.
     """
     root, refs = root_of(project), f"refs/merge-requests/{request.number}"
     listed = client.items(f"{root}/merge_requests/{request.number}/pipelines")
@@ -30,6 +30,6 @@ def place_for_status(client: GitLab, project: str, request: LiveRequest) -> tupl
 
 
 def _rank(pipeline: Json) -> tuple[bool, bool, int]:
-    """A request's own pipeline goes before its branch's, and both before one of only statuses."""
+    """Sort key: a merge request's pipeline, then its branch's, then one that only holds statuses."""
     source = pipeline.get("source")
     return source == "merge_request_event", source != "external", pipeline["id"]

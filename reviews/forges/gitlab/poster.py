@@ -47,7 +47,7 @@ class GitLabPoster(ApiPoster[GitLab]):
 
     @needs(_READ)
     def login(self) -> str:
-        """A project's or group's access token has a user of its own, which this route gives."""
+        """Return the token's login. A project's or group's access token has a user of its own."""
         self._login = self._login or author_of(self.client.call("GET", "/user")["username"])
         return self._login
 
@@ -55,7 +55,7 @@ class GitLabPoster(ApiPoster[GitLab]):
     def open_requests(self) -> list[LiveRequest]:
         order = {"state": "opened", "order_by": "created_at", "sort": "asc"}
         listed = self.client.items(f"{self._root}/merge_requests", "", **order)
-        # A request whose branch has not been pushed yet has no commit.
+        # A merge request whose branch has not been pushed yet has no commit.
         return [_live(request) for request in listed if request["sha"]]
 
     @needs(_READ)
@@ -97,7 +97,7 @@ class GitLabPoster(ApiPoster[GitLab]):
         path = f"{self._path(request.number)}/draft_notes"
         commits = self._version(request)
         ids = [self._draft(path, comment, commits) for comment in comments]
-        # Only now, so that a draft which an earlier, unanswered call made late is found too.
+        # List drafts only now, to find one that an earlier call created after it had timed out.
         others = [draft for draft in self.client.items(path) if draft["id"] not in ids]
         left_over = [draft for draft in others if draft["note"].startswith(OWN_MARK)]
         for draft in left_over:
@@ -118,7 +118,7 @@ class GitLabPoster(ApiPoster[GitLab]):
         _check_published(comments, notes)
 
     def _version(self, request: LiveRequest) -> Json:
-        """The commits of the diff that ends at `request.head`. The newest comes first."""
+        """Fetch the base, start and head commits of the diff version that ends at `request.head`."""
         for page in self.client.pages(f"{self._path(request.number)}/versions"):
             for version in page:
                 if version["head_commit_sha"] == request.head:
@@ -193,7 +193,7 @@ class GitLabPoster(ApiPoster[GitLab]):
         commit, place = pipelines.place_for_status(self.client, self.project, request)
         status = {"name": CHECK_NAME, "state": _STATES[check.state]}
         status |= {"description": check.description}
-        # GitLab refuses a longer address.
+        # GitLab refuses a longer URL.
         status |= {"target_url": check.url} if 0 < len(check.url) <= 255 else {}
         try:
             self.change("POST", f"{self._root}/statuses/{commit}", status | place)
@@ -207,7 +207,10 @@ class GitLabPoster(ApiPoster[GitLab]):
 
 
 def _check_published(comments: Sequence[LineComment], notes: list[str]) -> None:
-    """Publishing drops a draft whose line is not in the diff, and reports success."""
+    """Raise `BadPosition` if any comment is missing from the published notes.
+
+    GitLab drops a draft whose line is not in the diff, and still reports success.
+    """
     # GitLab may tidy a note's text, but it leaves the bot's marker as it is.
     shown = set(map(_first_line, notes))
     if lost := [comment for comment in comments if _first_line(comment.body) not in shown]:
@@ -220,7 +223,7 @@ def _first_line(body: str) -> str:
 
 
 def _live_thread(thread: Json) -> LiveThread | None:
-    """A system note, such as "changed this line in version 2", is nobody's answer.
+    """Parse a thread, without system notes such as "changed this line in version 2".
 
     GitLab seldom says whether an author is a bot. In doubt, as for "claude", it is a person.
     """

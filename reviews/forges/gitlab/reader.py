@@ -131,7 +131,7 @@ def read(file: SourceFile, problems: Problems) -> Discussion:
 
 
 def _thread_of(note: dict[str, Any]) -> dict[str, Any]:
-    """The route for notes gives no threads. A note that is in none has no type."""
+    """Wrap a single note as a thread, since the route for notes returns no threads."""
     return {"notes": [note], "individual_note": not note.get("type") and not note.get("position")}
 
 

@@ -1,4 +1,4 @@
-"""Count what one file holds while it is read, so that it is refused as soon as it is too much."""
+"""Track the memory and records of a file while it is parsed, and refuse it once past a limit."""
 
 from collections import Counter
 from collections.abc import Callable, Iterator
@@ -86,7 +86,7 @@ class Allowance:
         limit.check(self._counts[limit])
 
     def repeat(self, characters: int) -> None:
-        """Call this before going through a text again that many records share."""
+        """Count the work of scanning a shared text once more. Call this before each such scan."""
         self.count(_REPEATED, characters)
 
     def hold(self, size: int) -> None:
@@ -95,9 +95,11 @@ class Allowance:
         check_memory(self.held + self.kept)
 
     def keep(self, record: Record, source: object = None) -> None:
-        """A text that records share counts for each, since each is stored with its own copy.
+        """Count a finished record's memory, and raise if the file is now past a limit.
 
-        `source` is the parsed value that the record came from, whose texts it may have taken over.
+        A text that records share counts for each of them, since each is stored with its own copy.
+        `source` is the parsed value that the record came from. Texts taken from it are not counted
+        twice.
         """
         weight = _weight(record)
         self.kept += weight * _COPIES if weight > _HUGE_BYTES else weight

@@ -1,7 +1,7 @@
-"""A file's bytes as UTF-8, and its text a piece at a time.
+"""Convert a file's bytes to UTF-8, and decode them a piece at a time.
 
-Python stores a text at four bytes a character once it holds a single emoji, so a large file is
-kept as bytes. Working in pieces also lets other threads run in between.
+Python stores a text at four bytes a character once it holds a single emoji, so a large file is kept
+as bytes. Working in pieces also lets other threads run in between.
 """
 
 import io
@@ -20,12 +20,15 @@ _UNDECODED = re.compile("[\udc80-\udcff]")
 _STARTS_AS_JSON = re.compile(
     r'\s*+(?:\{\s*+(?:["\'}/]|$)|\[\s*+(?:[\[\]{"/]|$)|//[^\n\[{]*+\s*+[\[{])'
 )
-# A model's answer, saved as it came.
+# A code fence around the whole file, as in a model's answer that was saved unchanged.
 _FENCE = re.compile(rb"```(?:json[lc]?)?[ \t]*+(?=\n\s*+[\[{])", re.IGNORECASE)
 
 
 def utf8_of(data: bytes) -> bytes:
-    """With LF line ends, and no byte order mark or fence. Bytes that are not UTF-8 stay."""
+    """Convert to UTF-8 with LF line ends, removing a byte order mark or a Markdown fence.
+
+    Bytes that are not valid UTF-8 are kept.
+    """
     if len(data) > MAX_FILE_BYTES:
         raise TooLarge(f"The file is larger than {MAX_FILE_BYTES >> 20} MiB.")
     encoding = json.detect_encoding(data)

@@ -37,7 +37,7 @@ class Size(NamedTuple):
 
 
 def measure(data: bytes, beside: int = 0) -> Size:
-    """Of all that a parser can read before the first fault. It stops at once past a limit.
+    """Estimate the memory and nesting depth of parsed JSON. Raise as soon as it is past a limit.
 
     `beside` is the memory that is in use already.
     """
@@ -58,7 +58,7 @@ def measure(data: bytes, beside: int = 0) -> Size:
 
 
 def with_closed_lines(data: bytes) -> bytes:
-    """For lines that are parsed one by one: a string left open in one does not hide the next."""
+    """Close any string left open at the end of a line, so that later JSON Lines are measured."""
     lines = _without_escaped_quotes(data).split(b"\n")
     return b"\n".join(line + b'"' if line.count(b'"') % 2 else line for line in lines)
 
@@ -68,7 +68,7 @@ def _without_escaped_quotes(data: bytes) -> bytes:
 
 
 def _split_at_quotes(data: bytes) -> Iterator[list[bytes]]:
-    """Piece by piece, what is outside and inside strings in turn. No string is cut in two."""
+    """Split the data at its quotes, a piece at a time. No string is cut between two pieces."""
     data, start = _without_escaped_quotes(data), 0
     while start < len(data):
         end = start + _PIECE
@@ -89,7 +89,7 @@ def _of_marks(marks: bytes) -> int:
 
 
 def _of_texts(texts: list[bytes]) -> int:
-    """A string's widest character sets the width of all its others."""
+    """Estimate the memory of strings. Python stores each at the width of its widest character."""
     whole = b" ".join(texts)
     if whole.isascii() and b"\\u" not in whole:
         return len(whole)

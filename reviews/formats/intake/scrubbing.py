@@ -23,9 +23,9 @@ _JSON_MARKS = '{["]}'
 
 
 def scrub(data: bytes) -> bytes:
-    """The file as UTF-8, less its secrets, with its layout and line numbers unchanged.
+    """Return the file as UTF-8 with its secrets replaced, keeping its layout and line numbers.
 
-    Bytes that are not UTF-8 stay as they are, so that whoever reads the file can say so.
+    Bytes that are not UTF-8 stay as they are, so that the parser can report them.
     """
     data = utf8_of(data)
     pieces, size = [], 0
@@ -71,7 +71,7 @@ def _is_json(line: str) -> bool:
 
 
 def _scrubbed_line(line: bytes) -> Iterator[bytes]:
-    """A line of any length, such as a whole report with no line breaks."""
+    """Replace the secrets in one line, in pieces, since a whole report may be on one line."""
     if not _is_json(line.lstrip()[:100].decode(errors="replace")):
         yield _scrubbed_text(line)
         return
@@ -87,7 +87,7 @@ def _scrubbed_line(line: bytes) -> Iterator[bytes]:
 
 
 def _next_cut(line: bytes, start: int) -> int:
-    """A place about one piece on that is neither inside a string nor between a key and its text."""
+    """Find where the next piece can end: not inside a string, or between a key and its value."""
     window = line[start : start + _PIECE].replace(b"\\\\", b"__").replace(b'\\"', b"__")
     if (last := window.rfind(b'"')) < 0:
         return start + len(window)
@@ -99,7 +99,7 @@ def _next_cut(line: bytes, start: int) -> int:
 
 
 def _is_suspect(piece: bytes) -> bool:
-    """Escapes hide secrets from the patterns, so the text that they stand for is searched too."""
+    """Whether a piece may hold a secret, either as it is or once its JSON escapes are decoded."""
     if may_hold_secrets(piece):
         return True
     if b"\\" not in piece:

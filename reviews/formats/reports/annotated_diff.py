@@ -89,7 +89,10 @@ def read(file: SourceFile, problems: Problems) -> list[RunRecord]:
 
 
 class _Scanner:
-    """A comment is about the code before it on its line, else the line above, else the next."""
+    """Reads the diff line by line, and ties each comment to a line of code.
+
+    That is the code before the comment on its line, else the line above, else the next line.
+    """
 
     def __init__(self, allowance: Allowance) -> None:
         self.allowance = allowance

@@ -80,7 +80,10 @@ def _claims(body: str, reviewer: str, problems: Problems) -> list[Claim]:
 
 
 def _claim(reviewer: str, priority: str, text: str, more: str) -> Claim:
-    """The prompt asks for `place — problem — fix`. Codex writes `title — place`."""
+    """Parse one finding.
+
+    The prompt asks for `place — problem — fix`; Codex writes `title — place`.
+    """
     parts = [part.strip() for part in _DASH.split(text) if part.strip()] or [text]
     path, start, end = "", None, None
     for index in dict.fromkeys([0, len(parts) - 1]):

@@ -47,7 +47,7 @@ def _fraction(value: object) -> object:
 
 
 def _small(statement: object) -> object:
-    """Each unknown key would be a fault of its own, and one is enough to show."""
+    """Keep only a statement's first keys, since each unknown key would be reported separately."""
     return dict(islice(statement.items(), 4)) if isinstance(statement, dict) else statement
 
 

@@ -145,6 +145,6 @@ def _run(report: _Report, problems: Problems) -> RunRecord:
 
 
 def _milliseconds(elapsed: str) -> int | None:
-    """Go writes a duration as `3m21s`."""
+    """Parse a duration as Go writes it, such as `3m21s`."""
     parts = re.findall(r"(\d{1,9}(?:\.\d++)?)(ms|[hms])", elapsed)
     return min(int(sum(float(n) * _UNIT_MS[unit] for n, unit in parts)), MAX_NUMBER) or None

@@ -100,7 +100,10 @@ class _Ending(NamedTuple):
 
 
 class _Session:
-    """Entries are large, so only what the run needs of each is kept."""
+    """Builds a run from a session's entries.
+
+    They are large, so it keeps only what the run needs.
+    """
 
     def __init__(self, start: _Entry, allowance: Allowance) -> None:
         self.allowance = allowance
@@ -205,7 +208,10 @@ class _Session:
 
 
 def _dropped(key: str, answer: _Entry, asked: str, allowance: Allowance) -> Iterator[Event]:
-    """The filter answers with ids, which only its request ties to the findings."""
+    """Yield an event for each finding that the tool's own review filter dropped.
+
+    The filter answers with IDs, so the findings are looked up in the request that it was sent.
+    """
     offered = _json_from(asked, asked.rfind('[{"id":'), allowance)
     comments = {word_of(c.get("id")): c for c in objects_in(_listed(offered))}
     ids, reasons = _json_from(answer.content, answer.content.find("["), allowance), None

@@ -1,4 +1,4 @@
-"""SARIF 2.1, and 1.0 by way of it."""
+"""Read SARIF 2.1. A SARIF 1.0 file is first converted to 2.1."""
 
 import re
 from collections.abc import Iterable
@@ -109,7 +109,9 @@ class _Invocation(Loose):
 
     @property
     def faults(self) -> list[str]:
-        """Its errors. When it failed, any of its notifications may say why."""
+        """List the invocation's errors. If it failed, list every notification, since any may say
+        why.
+        """
         notes = *self.on_running, *self.on_settings
         said = [n.text or "an error" for n in notes if n.level == "error" or not self.succeeded]
         return [*filter(None, [self.start_failure]), *said]
@@ -211,7 +213,11 @@ class _RunReader:
         )
 
     def _ending(self, has_findings: bool) -> tuple[RunStatus, list[str]]:
-        """In SARIF, only an empty list of results means that a tool ran and found nothing."""
+        """Work out the run's status and warnings.
+
+        In SARIF, an empty list of results means that nothing was found, and no list means a
+        failure.
+        """
         invocations = self.run.invocations
         faults = list(dict.fromkeys(fault for one in invocations for fault in one.faults))
         if self.run.results is None:
@@ -302,7 +308,10 @@ class _RunReader:
         )
 
     def _grades(self, own: dict[str, Any], rule: Rule, rule_id: str, level: str) -> _Grades:
-        """Most results take these from their rule alone, so they are worked out once for it."""
+        """Return a result's category and severity.
+
+        They are cached when only its rule decides them.
+        """
         key = id(rule), rule_id, level
         is_shared = own.keys().isdisjoint(rules.GRADING_KEYS)
         if is_shared and key in self.grades:
@@ -340,7 +349,7 @@ def _statements(result: _Result) -> tuple[Statement, ...]:
 
 
 def _name(value: Any) -> str:
-    """A value from a property bag, which nothing has checked yet."""
+    """Convert an unchecked value from a SARIF property bag to a name that can be stored."""
     return as_name(as_text(word_of(value)))
 
 

@@ -1,6 +1,6 @@
-"""A trace in a layout that we do not know, kept as searchable text.
+"""Store a trace in an unknown layout as searchable text.
 
-Nothing in such a file says what it is, so this one format goes by the name.
+Its content cannot identify it, so this is the only format that is recognised by file name.
 """
 
 from collections.abc import Iterable, Iterator

@@ -1,4 +1,4 @@
-"""Our own keys in SARIF's property bags, by which a file that we wrote reads back whole."""
+"""The keys that ocr-web adds to SARIF's property bags, so that it can re-import its own files."""
 
 # On a run: the results that must not become alerts. GitHub makes one of every entry in `results`.
 HIDDEN = "ocr-web/hiddenResults"

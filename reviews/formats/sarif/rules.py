@@ -40,7 +40,7 @@ _NO_RULE = Rule.model_construct()
 
 
 class Component(Loose):
-    """The tool itself, or one of its extensions."""
+    """A SARIF tool component, which is the tool itself or one of its extensions."""
 
     name: Name = ""
     guid: Name = ""
@@ -59,7 +59,9 @@ class Reference(Loose):
 
 
 class _Part:
-    """A component's rules. One that is malformed keeps its place, since results count places."""
+    """One component's rules. A malformed rule keeps its index, since results refer to rules by
+    index.
+    """
 
     def __init__(self, component: Component, place: str, problems: Problems) -> None:
         problems.allowance.count(RULES, len(component.rules))
@@ -77,7 +79,7 @@ class _Part:
 
 
 def _brief(rule: Rule) -> Rule:
-    """Each result looks at its rule's properties, so they are cut down once to what counts."""
+    """Keep only a rule's category and severity properties, since each result reads them."""
     given = rule.properties
     words = {key: category({key: given[key]}, "")[0] for key in _CATEGORY_KEYS if key in given}
     rule.properties = words | {key: word_of(given[key]) for key in _SEVERITY_KEYS if given.get(key)}
@@ -103,7 +105,7 @@ class Rules:
         self._named = {name: rule for part in every for name, rule in part.named.items()}
 
     def find(self, wanted: Reference) -> Rule:
-        """An index is exact. Where a tool's index and id disagree, the id is believed."""
+        """Find the rule that a result refers to. If its index and ID disagree, the ID is used."""
         part = self._parts.get(wanted.part_name, self._driver)
         if 0 <= wanted.part_index < len(self._extensions):
             part = self._extensions[wanted.part_index]
@@ -118,7 +120,7 @@ class Rules:
         return indexed or _NO_RULE
 
     def misread(self, wanted: Reference) -> Rule:
-        """The rule that release 0.1.0 took: by the whole id, or else by the driver's index."""
+        """Find the rule that release 0.1.0 would have chosen, to recognise findings that it stored."""
         found = (
             self._named.get(wanted.rule_id)
             if wanted.rule_id
@@ -128,7 +130,7 @@ class Rules:
 
 
 def category(properties: Mapping[str, Any], rule_id: str) -> tuple[str, Category | None]:
-    """The word that states it, and what that means."""
+    """Find the category in the properties or the rule's ID. Return the tool's word, and ours."""
     for key in _CATEGORY_KEYS:
         value = properties.get(key)
         for word in value if isinstance(value, list) else [value]:
@@ -143,7 +145,7 @@ def category(properties: Mapping[str, Any], rule_id: str) -> tuple[str, Category
 
 
 def severity(own: Mapping[str, Any], of_rule: Mapping[str, Any], level: str) -> Severity:
-    """A severity among the result's properties, or else its rule's, says more than the level."""
+    """Choose a result's severity: from its properties, else its rule's, else its SARIF level."""
     for properties in filter(None, (own, of_rule)):
         stated = severity_of(word_of(properties.get("severity")))
         for graded in stated, _security_severity(word_of(properties.get("security-severity"))):
@@ -153,7 +155,10 @@ def severity(own: Mapping[str, Any], of_rule: Mapping[str, Any], level: str) -> 
 
 
 def _security_severity(stated: str) -> Severity:
-    """GitHub asks for a CVSS score, where 0 means none. Some tools write the score's name."""
+    """Convert GitHub's `security-severity` to a severity.
+
+    It should be a CVSS score, where 0 means none, but some tools write a word such as `high`.
+    """
     if not re.fullmatch(r"\d{1,2}(\.\d++)?", number := stated.strip().replace(",", ".")):
         return severity_of(stated)
     named = (name for floor, name in _CVSS_FLOORS if float(number) >= floor)

@@ -6,9 +6,10 @@ _NOT_FAILURES = "pass", "notApplicable"
 
 
 def upgraded(run: Any, with_results: bool = True) -> Any:
-    """Only what the reader uses is carried over. Whatever is malformed is left for it to report.
+    """Convert a SARIF 1.0 run to 2.1, with only the fields that the reader uses.
 
-    Without `with_results` they stay as they are, to be given to `upgraded_result` one at a time.
+    Malformed parts are left for the reader to report. Without `with_results`, the results stay as
+    they are, to be given to `upgraded_result` one at a time.
     """
     if not isinstance(run, dict):
         return run

@@ -9,7 +9,8 @@ from reviews.gateways.git.process import GitError, run, stream
 
 # The user's own settings must not change what a diff looks like, or run a program.
 _PLAIN = "--no-ext-diff", "--no-textconv", "-M", "--src-prefix=a/", "--dst-prefix=b/"
-# A comment can be posted only on a line that the forge's own diff has. No revision is an option.
+# Diff as the forge does, since a comment can be posted only on a line in the forge's diff.
+# `--end-of-options` stops a revision from being read as an option.
 _AS_A_FORGE = (
     *("--diff-algorithm=myers", "--indent-heuristic", "--inter-hunk-context=0"),
     *("--ignore-submodules=none", "--end-of-options"),
@@ -17,7 +18,10 @@ _AS_A_FORGE = (
 
 
 def diff(clone: Path | None, context: int, *revisions: str) -> bytes:
-    """With no clone it is the checkout's, and a hook's temporary index is honoured."""
+    """Run `git diff` in the clone or, with None, in the current checkout.
+
+    In the checkout, a git hook's temporary index is honoured.
+    """
     command = "diff", *_PLAIN, "--no-relative", f"-U{context}", *(_AS_A_FORGE if clone else ())
     # GIT_DIFF_OPTS would overrule -U.
     options: dict[str, Any] = {"in_checkout": clone is None, "env": {"GIT_DIFF_OPTS": ""}}
@@ -41,7 +45,7 @@ def commit_named(ref: str) -> str:
 
 
 def before(clone: Path | None, commit: str) -> str:
-    """Its first parent, or the empty tree for a root commit."""
+    """Return a commit's first parent, or the empty tree for a root commit."""
     head = run(clone, "cat-file", "commit", commit, in_checkout=not clone).partition("\n\n")[0]
     parents = (line[7:] for line in head.split("\n") if line.startswith("parent "))
     return next(parents, "") or run(clone, "hash-object", "-t", "tree", "--stdin").strip()
@@ -63,7 +67,7 @@ def current_branch() -> str:
 
 
 def add_empty_commit(message: str, head: str) -> str:
-    """On top of HEAD. What is staged stays staged."""
+    """Add an empty commit on top of HEAD, and return its SHA. Staged changes stay staged."""
     commit = here("commit-tree", f"{head}^{{tree}}", "-p", head, data=message.encode())
     here("update-ref", "-m", "ocr-web approve", "HEAD", commit, head)
     return commit

@@ -71,7 +71,10 @@ def refs(clone: Path, *prefixes: str) -> dict[str, str]:
 
 
 def repair(clone: Path, complaint: str) -> bool:
-    """After a failure: delete what a crash left, or the clone if it is damaged. Says if it did."""
+    """After a git failure, delete stale lock files, or the whole clone if it is damaged.
+
+    Return whether anything was deleted.
+    """
     if not clone.is_dir() or not _DAMAGE.search(complaint):
         return False
     leftovers = list(clone.rglob("*.lock"))
@@ -94,7 +97,7 @@ def _is_sound(clone: Path) -> bool:
 
 
 def _create(clone: Path, remote: Remote) -> None:
-    """Build beside the final name, so that an interrupted clone is never taken for a whole one."""
+    """Clone under a temporary name and then rename, so an interrupted clone is never used."""
     draft = clone.with_suffix(".new")
     for leftover in clone, draft:
         shutil.rmtree(leftover, ignore_errors=True)

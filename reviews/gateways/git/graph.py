@@ -32,7 +32,7 @@ def fetch_request_heads(
 
 
 def merge_base(clone: Path, one: str, other: str) -> str:
-    """Empty when they share no history."""
+    """Return the merge base of two commits, or "" if they share no history."""
     try:
         return run(clone, "merge-base", one, other).strip()
     except GitError:
@@ -90,6 +90,6 @@ def changed_paths(clone: Path, before: str, after: str) -> dict[str, str]:
 
 
 def as_of(clone: Path, tip: str, moment: datetime) -> str:
-    """Where the branch stood at that time. Empty if it had not begun."""
+    """Return the branch's commit at that time, or "" if it had none yet."""
     before = f"--min-age={int(moment.timestamp())}"
     return run(clone, "rev-list", "--first-parent", "-n1", before, tip).strip()

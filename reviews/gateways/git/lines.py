@@ -17,7 +17,7 @@ _HUNK = re.compile(r"^@@ -(\d+)(?:,(\d+))? \+(\d+)(?:,(\d+))? @@", re.MULTILINE)
 
 
 def edits_between(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
-    """Git is given a number for each distinct line, so no code is written to disk."""
+    """Diff two lists of lines. Git gets a number for each line, so no code is written to disk."""
     numbers: dict[str, int] = {}
     with TemporaryDirectory(prefix="ocr-web-diff-") as folder:
         files = Path(folder, "old"), Path(folder, "new")
@@ -31,7 +31,7 @@ def edits_between(old: Sequence[str], new: Sequence[str]) -> list[Edit]:
 
 
 def _lines(first: str, count: str) -> range:
-    """An empty side names the line before it, and a count of one is left out."""
+    """Parse a range from a hunk header. An empty range names the line before it."""
     size = int(count or 1)
     start = int(first) - bool(size)
     return range(start, start + size)

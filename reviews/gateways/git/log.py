@@ -48,7 +48,7 @@ def shas(clone: Path, include: Iterable[str], exclude: Iterable[str] = ()) -> li
 
 
 def touching(clone: Path, path: str, tip: str, since: str, most: int) -> list[str]:
-    """The latest commits of a branch's own line that changed a file, oldest first."""
+    """List the latest first-parent commits that changed a file, oldest first."""
     wanted = _range([tip], filter(None, [since]))
     return run(clone, "rev-list", "--first-parent", f"-n{most}", *wanted, "--", path).split()[::-1]
 
@@ -87,7 +87,7 @@ def _fields(output: IO[bytes]) -> Iterator[str]:
 
 
 def _read_ahead(output: IO[bytes]) -> Iterator[bytes]:
-    """A pipe holds little, so without this git would stand still while a batch is stored."""
+    """Read git's output on another thread, so that git keeps working while a batch is stored."""
     with ThreadPoolExecutor(1) as reader:
         following = reader.submit(output.read, _READ_AHEAD_BYTES)
         while chunk := following.result():

@@ -20,7 +20,7 @@ class Object(NamedTuple):
 
 
 def look_up(clone: Path, names: Iterable[str], kind: str) -> dict[str, Object]:
-    """Those of the names (a SHA, or `SHA:path`) that are an object of that kind."""
+    """Look up names (a SHA, or `SHA:path`), and return those that are objects of that kind."""
     asked = [name for name in dict.fromkeys(names) if "\n" not in name and "\r" not in name]
     answers = run(clone, "cat-file", "--batch-check", lines=asked).split("\n") if asked else []
     found = {}
@@ -44,7 +44,7 @@ def contents(clone: Path, blobs: Iterable[Object]) -> Iterator[tuple[str, bytes]
 
 
 def texts(clone: Path, names: Iterable[str]) -> dict[str, str]:
-    """Those of the files (`SHA:path`) that exist and are not too large, less their secrets."""
+    """Read files by `SHA:path`, with secrets removed. Missing and oversized files are left out."""
     return dict(each_text(clone, names))
 
 

@@ -62,11 +62,11 @@ class Remote:
     location: str
     token: str = field(default="", repr=False)
     is_borrowed: bool = False
-    """The token was given for the API. If git is refused with it, it is tried without."""
+    """The token is the API connection's. If git is refused with it, git is retried without it."""
 
     @property
     def config(self) -> dict[str, str]:
-        """A token travels in the environment: never in an argument, a file or a redirect."""
+        """Git settings that send the token. They keep it out of arguments, files and redirects."""
         if not self.token or not self.location.startswith(("https://", "http://")):
             return {}
         # GitHub, GitLab and Gitea take any user name with a token. Other hosts need `user:token`.
@@ -106,7 +106,7 @@ def stream(
     seconds: float = TIME_LIMIT_SECONDS,
     also_fine: int = 0,
 ) -> Iterator[IO[bytes]]:
-    """Git's output. A failure raises on exit, since it looks just like having no output."""
+    """Run git and stream its output. If git fails, the error is raised on leaving the block."""
     # Importing GitPython runs `git version`, which commands that only read the database can skip.
     from git import Git
 
@@ -144,7 +144,7 @@ def stream(
 
 
 def run(git_dir: Path | None, *args: str, errors: str = "replace", **options: Any) -> str:
-    """Takes the options of `stream`."""
+    """Run git and return its output as text. It takes the options of `stream`."""
     try:
         return _output(git_dir, args, errors, options)
     except GitError as error:

@@ -33,7 +33,10 @@ class GitSource:
         return dict(self._texts(paths))
 
     def search(self, text: str, limit: int) -> list[tuple[str, int, str]]:
-        """Lines are matched after their secrets are gone, or a search could spell one out."""
+        """Find lines that contain a text, as (path, line number, line).
+
+        Secrets are removed before matching. Otherwise repeated searches could reveal one.
+        """
         if not text or "\n" in text or "\0" in text:
             return []
         where = self._tree or "--cached"

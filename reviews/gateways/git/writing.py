@@ -81,7 +81,7 @@ def push(clone: Path, remote: Remote, commit: str, branch: str) -> None:
 
 
 def paths_changed_by_others(clone: Path, start: str, end: str) -> set[str]:
-    """In the commits that `end` has and `start` lacks, those that we did not make."""
+    """List the paths changed in `start..end` by commits that ocr-web did not make."""
     options = "-z", "--name-only", "--no-renames", "--format=%x01%ce", "--cc"
     paths: set[str] = set()
     for commit in run(clone, "log", *options, f"{start}..{end}").split("\x01")[1:]:

@@ -55,7 +55,7 @@ def sync_archives(repo: Repository, progress: Progress) -> None:
 
 
 def _collect(repo: Repository, archive: CiArchive, key: str) -> None:
-    """The archive gets a row of its own, which says that it is done, or why it failed."""
+    """Download one CI artifact and store its reports. A row records that it is done, or failed."""
     receipt = Artifact(repo=repo, key=key, name=f"{archive.name}/{archive.id}.zip", format="zip")
     receipt.origin, receipt.state = Artifact.Origin.FORGE, Artifact.State.IMPORTED
     files, number = {}, None

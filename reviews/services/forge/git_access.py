@@ -8,7 +8,7 @@ from reviews.services.connections import FORGES, forge_client, host_of
 
 
 def web_url(connection: Connection) -> str:
-    """Where the forge serves pages and git. An admin may have given its API's address."""
+    """Return the forge's URL for pages and git. An admin may have entered its API's URL."""
     return _web_url(connection.kind, connection.base_url)
 
 

@@ -26,7 +26,7 @@ def is_unused(connection: Connection) -> bool:
 
 
 def draft(name: str) -> Connection:
-    """What the form offers: the named connection if it is unused, or else a free name."""
+    """Choose the connection that the form offers: the named one if unused, or else a free name."""
     known = {connection.name: connection for connection in Connection.objects.all()}
     if name in known and is_unused(known[name]):
         return known[name]
@@ -91,7 +91,7 @@ def install_url(connection: Connection) -> str:
 
 
 def note_installation(connection: Connection, claimed_id: str, actor: str) -> str:
-    """Store the App's installation on its owner's account. Gives that account, or else ""."""
+    """Store the ID of the App's installation on its owner's account. Return the account, or ""."""
     with _client(connection) as github:
         found = github.own_installation(claimed_id)
     if not found:

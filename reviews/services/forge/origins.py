@@ -1,4 +1,4 @@
-"""Track which project a repository's threads came from, and say what reading another would do."""
+"""Track which forge project a repository's threads came from, and warn before it changes."""
 
 from typing import NamedTuple
 from urllib.parse import urlsplit
@@ -41,12 +41,12 @@ def _start_over(repo: Repository, origin: Origin) -> None:
 
 
 def leave(repo: Repository) -> None:
-    """Forget how far the forge was read, but not which project that was."""
+    """Reset the position of the forge sync, but remember which project was read."""
     _start_over(repo, _last_read(repo))
 
 
 def arrive(repo: Repository) -> None:
-    """Call this before reading the forge. Another project or host is read from its start."""
+    """Reset the sync's position if the project or host has changed. Call it before each read."""
     origin = _origin(repo.forge, repo.project)
     if origin != _last_read(repo):
         _start_over(repo, origin)
@@ -85,7 +85,7 @@ def effects(repo: Repository, forge: Connection | None, project: str) -> list[st
 
 
 def effects_of_moving(forge: Connection, url: str) -> list[str]:
-    """What giving a connection this address would do to its repositories' threads."""
+    """Return the warnings to show before a connection's URL is changed."""
     if not forge.pk or not url:
         return []
     moved = Connection(base_url=checked_url(url))

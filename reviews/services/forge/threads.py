@@ -29,10 +29,10 @@ OVERLAP = timedelta(minutes=2)
 RECENT = timedelta(days=14)
 REPOLL_AFTER = timedelta(hours=1)
 REPOLLS_PER_SYNC = 25
-# After this many server errors in a row, the trouble is taken to be the forge's, not a request's.
+# After this many server errors in a row, assume that the whole forge is failing, and stop.
 FAILURES_IN_A_ROW = 3
 
-# Releases that read only inline threads had other names, so their requests are all fetched again.
+# Releases that read only inline threads used other names, so their pull requests are fetched again.
 _REQUESTS, _COMMENTS = "forge_requests_from", "forge_comments_from"
 _CONVERSATION = "forge_conversation_from"
 _SNAPSHOT = "threads of #"
@@ -55,9 +55,9 @@ def sync_threads(repo: Repository, progress: Progress) -> None:
 
 
 def refresh_request(repo: Repository, number: int) -> None:
-    """Fetch one request's state and all that was said on it, with no listing.
+    """Fetch one pull request and its comments, without listing the others.
 
-    Like a step of a sync, this is called with the repository's locks held.
+    Call it with the repository's locks held, like a step of a sync.
     """
     if not repo.forge:
         return
@@ -67,7 +67,7 @@ def refresh_request(repo: Repository, number: int) -> None:
         try:
             request = forge.request(repo.project, number)
         except ServiceError as error:
-            # For a request that is not known, it may be the whole project that cannot be read.
+            # If the pull request is unknown here, it may be the whole project that cannot be read.
             if error.status not in _LOST or not repo.requests.filter(number=number).exists():
                 raise
             unread.note(repo, number, error)
@@ -81,7 +81,7 @@ def refresh_request(repo: Repository, number: int) -> None:
 
 
 def mark(repo: Repository, numbers: Iterable[int]) -> None:
-    """Have these requests' threads fetched by the next sync."""
+    """Mark these pull requests so that the next sync fetches their threads."""
     rows = [{"repo_id": repo.pk, "number": number, "needs_refresh": True} for number in numbers]
     insert(PullRequest, rows, replace_on=["repo_id", "number"])
 
@@ -89,7 +89,7 @@ def mark(repo: Repository, numbers: Iterable[int]) -> None:
 def latest_snapshots(
     repo: Repository, formats: Iterable[str], numbers: Iterable[int | None]
 ) -> list[int]:
-    """The ids of the stored files that hold what was last read of these requests."""
+    """Return the IDs of the stored files with the latest snapshot of these pull requests."""
     stored = repo.artifacts.filter(origin=Artifact.Origin.FORGE, format__in=formats).order_by("id")
     latest = {name.partition(" at ")[0]: pk for name, pk in stored.values_list("name", "pk")}
     return [pk for number in numbers if (pk := latest.get(f"{_SNAPSHOT}{number}"))]
@@ -98,7 +98,7 @@ def latest_snapshots(
 def _list_changes(repo: Repository, forge: Forge) -> None:
     _follow(repo, _REQUESTS, forge.requests_since(repo.project, _position(repo, _REQUESTS)))
     _follow(repo, _COMMENTS, forge.comments_since(repo.project, _position(repo, _COMMENTS)))
-    # What was said before the requests were first listed is fetched with them.
+    # Comments from before the first listing are fetched with their pull requests.
     if since := _position(repo, _CONVERSATION) or _position(repo, _REQUESTS):
         _move(repo, _CONVERSATION, since)
         _follow(repo, _CONVERSATION, forge.conversation_since(repo.project, since))
@@ -142,7 +142,10 @@ def _due_again(repo: Repository) -> Iterable[PullRequest]:
 def _refresh_each(
     repo: Repository, forge: Forge, due: Sequence[PullRequest], progress: Progress
 ) -> dict[int, ServiceError]:
-    """One request's failure holds up no other. Returns those that are newly lost."""
+    """Fetch each pull request's threads, going on after a failure.
+
+    Return the errors of those that the forge refused for the first time.
+    """
     lost, failure, in_a_row = {}, None, 0
     known = set(unread.numbers(repo))
     for done, request in enumerate(due):
@@ -161,7 +164,7 @@ def _refresh_each(
 
 
 def _refresh(repo: Repository, forge: Forge, request: PullRequest) -> ServiceError | None:
-    """Returns the forge's refusal if the request is lost."""
+    """Fetch and store one pull request's threads. Return the error if the forge refuses it."""
     row, started, loss = PullRequest.objects.filter(pk=request.pk), timezone.now(), None
     try:
         threads = forge.threads(repo.project, request.number, request.url, request.head)

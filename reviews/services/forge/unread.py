@@ -31,7 +31,7 @@ def clear(repo: Repository, number: int) -> None:
 
 
 def numbers(repo: Repository, since: datetime | None = None) -> list[int]:
-    """All of them, or those that first failed after this time."""
+    """List the pull requests that the forge refused, or only those first refused after `since`."""
     rows = repo.artifacts.filter(state=Artifact.State.FAILED, format=_FORMAT)
     rows = rows.filter(received_at__gte=since) if since else rows
     return [number for number in rows.values_list("pull_request", flat=True) if number]

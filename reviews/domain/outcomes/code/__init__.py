@@ -55,7 +55,7 @@ class FileChange(Versions):
     def judge(
         self, first: int, last: int, replacement: str, moved_away: Callable[[str], bool]
     ) -> Judgement | None:
-        """What the lines and a suggestion show without the comment's words. None when unsure."""
+        """Judge a finding from its lines and suggested code, without its text. None if unsure."""
         found = self.read(read_ask("", replacement), range(first - 1, last), moved_away)
         is_blank = not any(self.old[first - 1 : last])
         if not found or found.outcome == Outcome.OPEN:

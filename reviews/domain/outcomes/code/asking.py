@@ -28,7 +28,7 @@ _FILLER_WORDS = """
     with without would you your
 """
 _FILLER = frozenset(_FILLER_WORDS.split())
-# A comment names the problem and the code spells the cure, so these count as one word each.
+# A comment names the problem while the code shows the fix, so each row counts as one word.
 _KINDRED = (
     "null none nil nullptr undefined npe 空指 判空 为空",
     "exception throw throws raise raises try catch except rescue unhandled 异常",
@@ -50,15 +50,15 @@ class Ask:
 
     replacement: str
     suggested: tuple[list[str], ...]
-    """For each block of code, the lines that it may be proposing."""
+    """For each code block in the comment, the lines that it may be proposing."""
     quoted: frozenset[str]
     """The essence of each distinctive piece of code that it may be objecting to."""
     names: frozenset[str]
-    """The terms that it writes as code."""
+    """The terms that the comment writes as code."""
     words: dict[str, str]
-    """Each term of its prose, with a word that it came from."""
+    """Each term of the comment's prose, with a word that it came from."""
     is_about_layout: bool
-    """Moving or reformatting the lines may be just what it wants."""
+    """The comment may be asking only to move or reformat the lines."""
 
 
 def read_ask(message: str, replacement: str = "", folded: str = "") -> Ask:
@@ -118,7 +118,7 @@ def _words_in(text: str) -> list[str]:
 
 @lru_cache(maxsize=50_000)
 def _terms_of(word: str) -> tuple[str, ...]:
-    """The whole word comes first."""
+    """Return a word's terms: the whole word first, and then each part of a compound name."""
     parts = _PART.findall(word) if _is_compound(word) else []
     words = (one.lower() for one in (word, *parts) if len(one) > 1)
     return tuple(_KIN.get(one) or stem(one) for one in words if one not in _FILLER)

@@ -29,7 +29,7 @@ class Versions:
         differ: Differ | None = None,
         is_excerpt: bool = False,
     ) -> None:
-        """`differ` takes over a comparison that is too much for difflib.
+        """Prepare the comparison. `differ` is the fallback for files that are too hard for difflib.
 
         With `is_excerpt`, `before` is only some consecutive lines of the reviewed file.
         """
@@ -99,7 +99,9 @@ class Versions:
         return bool(self.new[line]) and self.spelled[1][line] not in self.base_added
 
     def is_reformatting(self, edit: Edit, lines: range | None = None) -> bool:
-        """Whether it changes only layout, in these of its old lines or else in all."""
+        """Whether the edit changes only formatting, in `lines` or, by default, in all its old
+        lines.
+        """
         if not self.has_one_essence(edit):
             return False
         lines, starts = lines or edit.old, self.reviewed.starts
@@ -112,16 +114,16 @@ class Versions:
         return self.reviewed.of(edit.old) == self.merged.of(edit.new)
 
     def has_verbatim(self, lines: slice) -> bool:
-        """Whether the merged file has these lines with their very spaces and punctuation."""
+        """Whether the merged file has exactly these lines, with the same spaces and punctuation."""
         return "\n".join(["", *self.before[lines], ""]) in f"\n{self.merged.source}\n"
 
     def locate(self, code: str) -> range:
-        """Where the reviewed file has this code. Empty unless that is in just one place."""
+        """Find the lines of this code in the reviewed file. Empty unless it occurs exactly once."""
         found = self.reviewed.find(wanted) if (wanted := essence(code)) else None
         return found[0] if found and len(found) == 1 else range(0)
 
     def show(self, edits: Iterable[Edit]) -> str:
-        """As many of these edits as fit, in the order given."""
+        """Format these edits as a diff, in the order given, up to `MAX_DIFF_LINES`."""
         lines: list[str] = []
         for edit in dict.fromkeys(edits):
             if len(lines) >= MAX_DIFF_LINES:
@@ -158,19 +160,19 @@ def span(first: Edit, last: Edit) -> Edit:
 
 
 def around(edits: Sequence[Edit], lines: range, more: int = 0) -> Sequence[Edit]:
-    """Of edits in order, those on or right beside these lines, and so many more on each side."""
+    """Select the sorted edits that touch these lines, and `more` further edits on each side."""
     low = bisect_left(edits, lines.start, key=lambda edit: edit.old.stop)
     high = bisect_right(edits, lines.stop, key=lambda edit: edit.old.start)
     return edits[max(0, low - more) : high + more]
 
 
 def distance(edit: Edit, lines: range) -> int:
-    """How many lines lie between them."""
+    """Count the lines between the edit and these lines."""
     return max(0, edit.old.start - lines.stop, lines.start - edit.old.stop)
 
 
 def overlaps(edit: Edit, lines: range) -> bool:
-    """Lines that are inserted count only between two of these lines."""
+    """Whether the edit changes any of these lines. An insertion must fall between two of them."""
     if not edit.old:
         return lines.start < edit.old.start < lines.stop
     return edit.old.start < lines.stop and lines.start < edit.old.stop

@@ -1,4 +1,7 @@
-"""Tell what a formatter does to code from what changes its meaning, in any common language."""
+"""Tell reformatting from a real change to code, in any common language.
+
+The essence of some code is its text without the spaces and punctuation that formatters change.
+"""
 
 import re
 from bisect import bisect_left, bisect_right
@@ -8,7 +11,8 @@ from operator import itemgetter
 
 # Shorter code, such as a lone `return`, is everywhere, so finding it again proves nothing.
 DISTINCTIVE_CHARS = 12
-# Nor does code with more copies than this in one file, or whose copies are this long together.
+# A search gives up on code with more copies than this in one file, or with copies this long in
+# total.
 MAX_COPIES = 1000
 MAX_COMPARED_CHARS = 10_000_000
 
@@ -46,7 +50,7 @@ def spelling(line: str) -> str:
 
 
 def _punctuation(text: str) -> list[tuple[int, str]]:
-    """What `essence` drops but no formatter would touch, each with its place in the essence.
+    """List the punctuation that `essence` drops although it has a meaning, with its positions.
 
     That is escapes, commas between items, and the parentheses of a call or of a regrouping.
     """
@@ -93,7 +97,7 @@ class Essence:
         return _punctuation(self.source)
 
     def punctuation(self, start: int, length: int) -> list[tuple[int, str]]:
-        """What matters of it in this stretch of `text`. A comma at either end lies outside."""
+        """List the meaningful punctuation in this range of `text`, without a comma at either end."""
         low = bisect_left(self._marks, start, key=itemgetter(0))
         high = bisect_right(self._marks, start + length, key=itemgetter(0))
         marks = ((place - start, mark) for place, mark in self._marks[low:high])

@@ -14,18 +14,19 @@ from reviews.domain.outcomes.verdicts import Outcome
 
 # Less code than this turns up in other files by chance.
 MIN_MOVED_CHARS = 30
-# An edit of a smaller share of the flagged lines must also have to do with the comment, and the
-# more so the more lines are flagged.
+# An edit of less than this share of the flagged lines must also be related to the comment. The more
+# lines are flagged, the higher it must score.
 LARGE_SHARE = 1 / 3
 SCORE_PER_LINE, MAX_NEEDED_SCORE = 0.1, 6
-# Lines are only retouched if this share of their words is in the first lines that replace them.
+# Lines count as lightly edited if this share of their words is in the first lines that replace
+# them.
 RETOUCHED_SHARE, MAX_RETOUCHED_LINES = 0.75, 200
 # Each rule has a fixed confidence, which ranks it among the others. This is the lowest.
 UNSURE = 0.5
 
 
 class _Zone(NamedTuple):
-    """The scores at which an edit off the flagged lines raises doubt, and is taken for the fix."""
+    """Two thresholds for an edit outside the flagged lines: it may be the fix, and it is the fix."""
 
     doubt: float
     fix: float
@@ -98,7 +99,7 @@ class Reading:
 
     @cached_property
     def _is_kept(self) -> bool:
-        """The file still holds the flagged code, though perhaps moved or reformatted."""
+        """Whether the file still holds the flagged code, even if it was moved or reformatted."""
         if not self.touching or not self.code:
             return True
         if self.file.has_one_essence(self._span):
@@ -125,7 +126,7 @@ class Reading:
 
     @cached_property
     def _is_retouched(self) -> bool:
-        """Most of the words on the edited lines are still there."""
+        """Whether the flagged lines were only lightly edited, so that most of their words remain."""
         lines = (line for edit in self.touching for line in self._flagged_in(edit))
         was = set(terms_in("\n".join(self.file.before[line] for line in lines)))
         now = terms_in("\n".join(self.file.after[n] for n in self._span.new[:MAX_RETOUCHED_LINES]))
@@ -133,7 +134,7 @@ class Reading:
 
     @cached_property
     def _proposed(self) -> set[str]:
-        """What the comment's code would bring to the flagged lines."""
+        """The terms that the comment's suggested code would add to the flagged lines."""
         return self.index.proposed(self.ask) - self._flagged_terms
 
     def _is_authors(self, edit: Edit) -> bool:
@@ -191,7 +192,9 @@ class Reading:
         )
 
     def _was_passed_over(self) -> bool:
-        """The comment gives code, and nothing that is new in it came to these lines or near."""
+        """Whether the comment suggests code, and none of its new terms appeared on or near the
+        lines.
+        """
         if not self._proposed or not self.ask.words or self.ask.is_about_layout:
             return False
         near = (one for one in self._relations if self._zone(one.edit) is not _FAR)
@@ -244,7 +247,7 @@ class Reading:
         return bool(self.touching) or not self.file.has_verbatim(self.lines)
 
     def _place(self, edit: Edit) -> str:
-        """Lines are those of the merged file, since an excerpt has no numbers of its own."""
+        """Say where an edit is, by its line in the merged file. An excerpt has no line numbers."""
         return f"at line {min(edit.new.start + 1, len(self.file.new))}"
 
     def _in_common(self, relation: Relation) -> str:
@@ -263,7 +266,7 @@ class Reading:
         return Judgement(Outcome.OPEN, reason, self._later_diff(), UNSURE)
 
     def _later_diff(self) -> str:
-        """The edits on the lines, then those that may be the fix, then the nearest."""
+        """The diff to show as evidence: edits on the lines, then likely fixes, then the nearest."""
         edits = [one.edit for one in self._relations]
         likely = [one.edit for one in self._relations if one.score >= self._zone(one.edit).doubt]
         return self.file.show([*self.touching, *likely, *sorted(edits, key=self._distance)])

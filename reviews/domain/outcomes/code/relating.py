@@ -1,4 +1,4 @@
-"""Find the edits of a file that have to do with a comment, and say how much."""
+"""Score how closely each edit of a file is related to a review comment."""
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
@@ -11,10 +11,10 @@ from reviews.domain.outcomes.code.asking import Ask, terms_in
 from reviews.domain.outcomes.code.files import Versions, around
 from reviews.domain.outcomes.code.layout import DISTINCTIVE_CHARS, essence, spelling
 
-# A term that more edits share than this points to none of them.
+# A term that is in more edits than this does not identify any of them.
 MAX_EDITS_OF_A_TERM = 12
 NEAREST_EDITS = 8
-# A longer edit shares some words with any comment, and the other way round, so it scores less.
+# A long edit or a long comment shares words by chance, so beyond these sizes the score is reduced.
 TERMS_OF_AN_EDIT, TERMS_OF_A_COMMENT = 25, 50
 NAME_WEIGHT = 2
 # Most pairs of Chinese characters are not words.
@@ -79,7 +79,7 @@ class EditIndex:
         return was & now
 
     def taking(self, ask: Ask) -> list[Edit]:
-        """The edits that add at least half of what is new in one of the comment's blocks."""
+        """Find the edits that apply a suggested code block: at least half of its new lines."""
         for block in ask.suggested:
             new = [spelling(line) for line in self._new_among(block)]
             new = [line for line in new if len(line) >= DISTINCTIVE_CHARS]
@@ -92,14 +92,15 @@ class EditIndex:
         return [line for line in lines if spelling(line) not in self._old_lines]
 
     def proposed(self, ask: Ask) -> set[str]:
-        """The terms in those of the comment's lines of code that the reviewed file lacks."""
+        """Return the terms in the comment's suggested lines that the reviewed file does not have."""
         lines = (line for block in ask.suggested for line in self._new_among(block))
         return set(terms_in("\n".join(lines)))
 
     def relations(self, ask: Ask, flagged: range, is_kept: bool) -> list[Relation]:
-        """For the edits that are nearest to the lines, and for those that share a rare term.
+        """Score the edits that are nearest to the flagged lines, or share a rare term with the
+        comment.
 
-        While the flagged code `is_kept`, it says little that an edit mentions the same things.
+        If the flagged code `is_kept`, terms of that code count for little in an edit.
         """
         if not self.edits:
             return []

@@ -29,7 +29,7 @@ _HEXADECIMAL = re.compile(r"(?=[a-f]*[0-9])[0-9a-f]{6,64}")
 
 
 def fold(word: str) -> str:
-    """Letter case, accents and full-width forms make no difference."""
+    """Normalise a word, so that case, accents and full-width forms make no difference."""
     if word.isascii():
         return word.lower()
     if CJK.match(word):
@@ -90,7 +90,7 @@ def tokens(text: str) -> list[str]:
 
 
 class Analyzer(Tokenizer):
-    """The wanted tokens with their places in the text, as Whoosh's highlighter takes them."""
+    """Finds the wanted tokens and their positions in a text, for Whoosh's highlighter."""
 
     def __init__(self, wanted: set[str]) -> None:
         self.wanted = wanted

@@ -39,7 +39,7 @@ class Engine(Protocol):
     def search(self, query: Node, limit: int, newest_first: bool = False) -> Found: ...
 
     def keys(self, query: Node, limit: int) -> list[str]:
-        """The keys of that many matches, the best first, with nothing counted."""
+        """Return the keys of the best `limit` matches, without counting facets."""
 
     def count(self, query: Node) -> int: ...
 
@@ -47,7 +47,7 @@ class Engine(Protocol):
         """The number of documents."""
 
     def frequencies(self, prefix: str) -> dict[str, int]:
-        """The tokens that start so, with the number of documents that hold each."""
+        """Map each token with this prefix to the number of documents that have it."""
 
 
 def open_engine(name: str, folder: Path, create: bool) -> Engine:

@@ -1,4 +1,4 @@
-"""One score from how well a document's words match and how near its meaning is.
+"""Combine a document's word score (BM25) and its closeness in meaning into one score.
 
 Scores are added, not ranks, so that a poor match of words does not count as a good one just because
 nothing matches better. That is what lets meaning decide for a question in another language.
@@ -21,7 +21,7 @@ _LONGEST_TERM = 3
 def fused(
     query: Node, documents: int, bm25: Mapping[str, float], closeness: Mapping[str, float]
 ) -> dict[str, float]:
-    """By key. Each document of the result has a BM25 score, a closeness, or both."""
+    """Return the combined score by key. Each document has a BM25 score, a closeness, or both."""
     unit = WORDS_WEIGHT / _full_score(query, documents)
     known = [(bm25[key], near) for key, near in closeness.items() if key in bm25]
     best = max(closeness.values(), default=0)

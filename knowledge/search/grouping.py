@@ -21,7 +21,7 @@ MIN_COSINE = 0.3
 MIN_SHARED = 3
 
 _NOT_PROSE = re.compile(r"```.*?(?:```|\Z)|https?://\S+|@[\w-]+", re.DOTALL)
-# How any review comment is put, whatever it is about.
+# Words that any review comment may use, whatever it is about.
 _MANNER = FILLER | frozenset(
     tokens(
         "also any better code consider currently e ensure g good here instead issue just like "
@@ -33,7 +33,7 @@ _CHINESE_GLUE = frozenset("的了是在这那个里吗吧呢啊我你下一不�
 
 
 def features(text: str) -> list[str]:
-    """The words that carry its meaning, each once. Chinese counts in pairs of characters."""
+    """List a text's meaningful words, each once. Chinese is split into pairs of characters."""
     found, before = [], ""
     for token in tokens(_NOT_PROSE.sub(" ", text[: 10 * READ_CHARS])[:READ_CHARS]):
         is_chinese = bool(CJK.match(token))
@@ -75,7 +75,10 @@ class Recent:
 
 
 def group(texts: Sequence[str]) -> list[list[int]]:
-    """The indexes of each group's texts. Each joins the nearest first member by TF-IDF."""
+    """Group similar texts, and return each group's indexes.
+
+    Each text joins the group whose first member is nearest by TF-IDF.
+    """
     worded = [features(text) for text in texts]
     counts = Counter(word for words in worded for word in words)
     # A word that occurs once, such as a name, cannot join texts and must not drive them apart.

@@ -63,7 +63,7 @@ class Question(NamedTuple):
     conditions: tuple[Node, ...]
     """Its filters and exclusions."""
     is_open: bool
-    """It has only plain words, so a text that has none of them may answer it too."""
+    """The query has only plain words, so a text that has none of them may answer it too."""
 
 
 def parse(text: str) -> Node | None:
@@ -123,7 +123,7 @@ def _parts(node: Node) -> Sequence[Node]:
 
 
 def any_of(text: str) -> Node | None:
-    """Plain words, with no syntax."""
+    """Build a query for any of these words, with no query syntax."""
     return terms.any_word(
         [node for word in text.split() if (node := terms.spelt(word, whole=False))]
     )
@@ -167,7 +167,10 @@ def _filter_name(node: Any) -> str:
 
 
 def _sequence(children: list[Any], alone: bool) -> Node | None:
-    """Words are alternatives. Filters and exclusions always apply, and so do quoted phrases."""
+    """Combine terms that follow one another.
+
+    Any of the words may match, but filters, exclusions and quoted phrases are all required.
+    """
     by_filter: dict[str, list[Node]] = defaultdict(list)
     required: list[Node] = []
     words: list[Node] = []
@@ -194,6 +197,6 @@ def _sequence(children: list[Any], alone: bool) -> Node | None:
 
 
 def _is_bare_group(child: Any, node: Node) -> bool:
-    """Brackets around plain words, as in a pasted sentence."""
+    """Whether a group is only brackets around plain words, as in a pasted sentence."""
     is_plain = type(child) is syntax.OrGroup and not any(type(c) is _Alternatives for c in child)
     return is_plain and any(sought(node))

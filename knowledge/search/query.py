@@ -52,7 +52,7 @@ class TagPattern:
 
 @dataclass(frozen=True)
 class Days:
-    """Both ends are included. Days are counted as `date.toordinal` does."""
+    """A range of days, as `date.toordinal` numbers, with both ends included."""
 
     first: int = 0
     last: int = 4_000_000

@@ -36,7 +36,7 @@ class Snippet(NamedTuple):
 
     @property
     def styled(self) -> str:
-        """`html`, with what stands in backticks as code. No match holds a backtick."""
+        """`html`, with the text between backticks marked as code."""
         return _CODE.sub(r"<code>\1</code>", self.html)
 
 

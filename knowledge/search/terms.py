@@ -13,7 +13,7 @@ from knowledge.search.wording import CHINESE_FILLER, CHINESE_GLUE, FILLER, WEAK
 NEIGHBOUR_BOOST = 0.15
 MAX_NEIGHBOURS = 40
 WEAK_BOOST = 0.5
-# A word that a long query repeats is its subject. It counts as its repeats to this power.
+# A word that a long query repeats is its subject. Its weight is its count to this power.
 REPEAT_POWER = 0.7
 # A pair scores as both its characters, and each character is in two pairs.
 PAIR_BOOST = 0.6
@@ -23,7 +23,7 @@ _SHA = re.compile(r"(?=[a-f]*\d)[0-9a-f]{7,39}|[a-f]{7,39}")
 
 
 def any_word(words: Sequence[Node]) -> Node | None:
-    """Matches a text with any of them, apart from filler."""
+    """Build a query that matches any of these words, apart from stop words."""
     telling = [word for word in words if not _is_filler(word)]
     counted = Counter([*(telling or words), *_neighbours(telling)])
     kept = tuple(_weighed(word, repeats) for word, repeats in counted.items())

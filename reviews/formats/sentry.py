@@ -66,7 +66,7 @@ class _Event(Loose):
 
     @property
     def traces(self) -> list[dict[str, Any]]:
-        """Return the parts that hold stack frames: the exceptions, else threads, else a bare stack."""
+        """Return the parts with stack frames: exceptions, else threads, else a bare stack."""
         parts = {str(entry.get("type")): entry.get("data") for entry in objects_in(self.entries)}
         for name in "exception", "threads":
             part = parts.get(name) or getattr(self, name)

@@ -79,7 +79,7 @@ class Sample(Scoped):
     # For each side: the ids `found` again, `new`, `tokens`, `ms`, an `error` and the `models` that
     # answered. Null until run.
     results = models.JSONField(null=True)
-    # It failed before the experiment was last started, so it waits until the others have run.
+    # It failed in an earlier attempt, so it runs after the other samples.
     has_failed = models.BooleanField(default=False)
 
     owners = ("experiment",)

@@ -22,8 +22,9 @@ class PolicyVersion(Scoped):
     note = models.TextField(blank=True)
     # The base policy's version, and the repository's own values, from which the text was computed.
     base = models.ForeignKey("self", models.PROTECT, null=True, related_name="+")
-    # JSON, kept as text because PostgreSQL would reorder it. When it is empty, the own values are
-    # those in which the text differs from the base.
+    # The values that this policy sets itself and does not inherit. It is JSON, kept as text because
+    # PostgreSQL would reorder it. When it is empty, they are the values in which the text differs
+    # from the base policy.
     own = models.TextField(blank=True, default="")
     # The file as it was committed, for an edit made in the repository.
     source_text = models.TextField(blank=True)
@@ -62,7 +63,7 @@ class Tuning(Scoped):
     draft_author = models.CharField(max_length=200, blank=True)
     # Rises with each change to the draft.
     revision = models.PositiveIntegerField(default=0)
-    # The last version of the base that reached the repository, whether or not it could follow.
+    # The last version of the base policy that was tried on this repository, even if it failed.
     base_tried = models.ForeignKey(PolicyVersion, models.SET_NULL, null=True, related_name="+")
     # A sentence that says why the repository does not follow that version. Empty when it does.
     base_problem = models.TextField(blank=True, default="")
@@ -74,7 +75,7 @@ class Tuning(Scoped):
     live = models.ForeignKey(PolicyVersion, models.SET_NULL, null=True, related_name="+")
     proposed = models.ForeignKey(PolicyVersion, models.SET_NULL, null=True, related_name="+")
     read_tip = models.CharField(max_length=64, blank=True)
-    # The version number of each blob that the file has been.
+    # The version number for each git blob that the policy file has had.
     blobs = models.JSONField(default=dict)
     # A dumped `queries.policy.drift.Drift`: how the default branch differs from the live version.
     outdated = models.JSONField(null=True)
@@ -103,7 +104,7 @@ class Publication(Scoped):
     version = models.ForeignKey(PolicyVersion, models.CASCADE, related_name="publications")
     targets = models.JSONField(default=list)
     to_default = models.BooleanField(default=False)
-    # A digest of the changes that the person was shown, if any. No others are pushed.
+    # A digest of the changes that the person previewed, if any. No other changes are pushed.
     shown = models.CharField(max_length=32, blank=True)
     actor = models.CharField(max_length=200)
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)

@@ -23,7 +23,7 @@ class Repository(Scoped):
     # A local path or a git URL without its password. Empty when the repository only has uploads.
     source = models.TextField(blank=True)
     sealed_token = models.TextField(blank=True)
-    # Empty follows the source's own default.
+    # If empty, the git source's own default branch is used.
     default_branch = models.CharField(max_length=255, blank=True)
     # Further branches to read, as names or shell patterns.
     branches = models.JSONField(default=list, blank=True)
@@ -102,8 +102,8 @@ class Artifact(Scoped):
     state = models.CharField(max_length=10, choices=State, default=State.PENDING)
     format = models.CharField(max_length=40, blank=True)
     compressed = models.BinaryField(blank=True)
-    # Retention has replaced the file by a dumped `domain.findings.records.Reading` of it, less its
-    # bulk.
+    # Retention has replaced the file with a dumped `domain.findings.records.Reading`, without its
+    # prompts, answers and tool output.
     is_stripped = models.BooleanField(default=False)
     size = models.PositiveBigIntegerField(default=0)
     findings = models.PositiveIntegerField(default=0)

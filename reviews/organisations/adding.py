@@ -63,7 +63,10 @@ def _add(organisation: Organisation, entry: Entry, actor: str) -> Repository:
 
 
 def _point_at(repo: Repository, connection: Connection, entry: Entry, actor: str) -> None:
-    """A source on another host, such as a mirror, stays as it is. So does the way to reach one."""
+    """Update a repository's source and connection for this project.
+
+    A source on another host, such as a mirror, stays as it is. So does its protocol.
+    """
     path = entry.project.project
     source, old = repo.source or entry.project.clone_url, path_on(connection, repo.source)
     if old and old != path.lower():

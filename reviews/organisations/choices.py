@@ -57,7 +57,7 @@ def first_match(patterns: tuple[str, ...], *names: str) -> str:
 
 
 def checked_owner(text: str) -> str:
-    """The organisation's path on its forge, also out of its web address."""
+    """Extract and check an organisation's name, which may be given as its URL."""
     path = re.sub(r"^\w+://[^/]+(?:/(?:orgs|groups)(?=/))?", "", text.strip()).strip("/")
     if len(path) > MAX_NAME_CHARS or not re.fullmatch(r"\w[\w.-]*(?:/\w[\w.-]*)*", path, re.ASCII):
         raise UserError(

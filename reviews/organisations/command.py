@@ -51,7 +51,7 @@ def add_arguments(parser: ArgumentParser) -> None:
 
 
 def check_arguments(options: dict[str, Any]) -> None:
-    """Call this before anything is saved."""
+    """Refuse flags that do not go together. Call this before anything is saved."""
     if options.get("org") is None:
         for flag in _FLAGS:
             if options.get(flag) is not None:
@@ -68,7 +68,10 @@ def check_arguments(options: dict[str, Any]) -> None:
 
 
 def _chosen(stored: Choices, options: dict[str, Any]) -> Choices:
-    """An empty value, as in `--exclude ""`, empties a list."""
+    """Apply the flags to the stored choices.
+
+    An empty value, as in `--exclude ""`, clears a list.
+    """
     lists = {"include": "include", "exclude": "exclude", "ci_artifacts": "artifact"}
     given: dict[str, Any] = {
         field: tuple(filter(None, options[flag])) for field, flag in lists.items() if options[flag]

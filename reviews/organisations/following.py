@@ -57,7 +57,10 @@ def follow(
     actor: str,
     queue_syncs: bool = True,
 ) -> list[Entry]:
-    """Save the choices and add what they call for. A command syncs the repositories itself."""
+    """Save the choices, and add the repositories that match them.
+
+    A command passes `queue_syncs=False`, because it syncs them itself.
+    """
     with exclusively(ORGANISATIONS):
         organisation = organisation_of(organisation.connection, organisation.name)
         _save(organisation, choices, actor)

@@ -61,7 +61,7 @@ class KnownProject(models.Model):
     shows when a project was renamed.
     """
 
-    # With this, the row still holds after the forge has moved to another address.
+    # With this, the row still applies after the forge has moved to another URL.
     connection = models.ForeignKey(Connection, models.SET_NULL, null=True, related_name="+")
     host = models.CharField(max_length=300)
     # The forge's own id, which means something on that host only.

@@ -110,7 +110,7 @@ class _Planner:
         rows = list(KnownProject.objects.filter(Q(host=host) | Q(connection=connection.pk or 0)))
         self.known = {row.forge_id: row.path.lower() for row in rows if row.host == host}
         listed = {project.id for project in projects}
-        # A project that is listed answers for itself, whoever has its old path now.
+        # A listed project is recognised by its ID, whichever project has its old path now.
         self.once_here = {
             row.path.lower() for row in rows if row.host != host or row.forge_id not in listed
         }
@@ -119,7 +119,10 @@ class _Planner:
             del self.by_path[_path_of(self.connection, repo)]
 
     def _renamed(self, projects: Sequence[Project]) -> dict[str, Repository]:
-        """By the project's id. Where the new path has a repository of its own, both stay."""
+        """Find the repositories whose project was renamed, by project ID.
+
+        If the new path already has a repository, both stay as they are.
+        """
         now = {project.id: project.project.lower() for project in projects}
         old = {id: self.known[id] for id in now if self.known.get(id, now[id]) != now[id]}
         vacated = {path: id for id, path in old.items() if path in self.by_path}
@@ -161,7 +164,7 @@ class _Planner:
         return "" if _is_name(project.project) else _("Its path is too long for a name.")
 
     def _gain(self, repo: Repository, project: Project) -> str:
-        """What a repository that is here lacks, unless an admin has taken that away."""
+        """Say what an existing repository would gain, or "" if nothing or an admin removed it."""
         if repo.forge:
             is_new = project.id not in self.known
             return _("Its git source is added.") if is_new and not repo.source else ""

@@ -1,4 +1,4 @@
-"""How much was found and committed."""
+"""Count findings and commits, in total and for each week."""
 
 from collections import Counter
 from collections.abc import Mapping, Sequence
@@ -28,7 +28,7 @@ class Activity:
     """Each week's findings and commits."""
     future_findings: int = 0
     future_commits: int = 0
-    """Those dated past the horizon, which are in the totals but in none of the weeks."""
+    """Commits dated in the future. They are in the totals, but in none of the weeks."""
     undated_findings: int = 0
 
 
@@ -51,7 +51,10 @@ def activity(scope: Mapping[str, Any]) -> Activity:
 
 
 def recent_weeks(weeks: Sequence[date | None]) -> list[date]:
-    """Every week from the first of these to the last that is not in the future, up to a year."""
+    """List the weeks to chart: from the earliest date to the latest that is not in the future.
+
+    The list covers a year at most.
+    """
     end = horizon().date()
     dated = [week for week in weeks if week and week != UNDATED.date() and week < end]
     if not dated:

@@ -1,4 +1,4 @@
-"""Make `icontains` ignore case in every alphabet, and the way in which an accent is encoded."""
+"""Make `icontains` ignore case in every alphabet, and match both encodings of an accent."""
 
 import json
 import re

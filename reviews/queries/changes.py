@@ -6,6 +6,6 @@ from reviews.models import Change
 
 
 def changes_between(since: int, until: int) -> QuerySet[Change] | None:
-    """Those after `since`, up to `until`. None when some of them have been pruned."""
+    """Select the changes after `since`, up to `until`. None if some of them have been pruned."""
     changes = Change.objects.filter(seq__gt=since, seq__lte=until)
     return changes if changes.count() == until - since else None

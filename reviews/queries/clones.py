@@ -21,7 +21,7 @@ def existing_clone(repo: Repository) -> Path | None:
 
 
 def tracked_files(repo: Repository, commit: str = "") -> dict[str, str]:
-    """Those of a commit, or else of the default branch. Empty when git cannot say."""
+    """Map the paths in a commit, or on the default branch, to blobs. Empty if git cannot tell."""
     if (clone := existing_clone(repo)) and (tip := commit or repo.cursors.get("default_tip")):
         with suppress(GitError):
             return objects.tree(clone, tip)

@@ -14,7 +14,7 @@ from reviews.queries.sparse import read_in_bulk
 
 # Rollups cannot say how findings are spread over pull requests, so the newest findings are read.
 MOST_READ = 5_000
-# A group with fewer of its findings among those borrows the pattern of all the groups.
+# A group with fewer sampled findings than this uses the clustering of all groups together.
 ENOUGH_OF_A_GROUP = 100
 
 

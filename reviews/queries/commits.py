@@ -1,4 +1,4 @@
-"""Select commits."""
+"""The filters and counts for the list of commits."""
 
 import json
 from collections.abc import Iterable
@@ -67,7 +67,7 @@ class CommitFilter(ScopedFilter):
         return rows.filter(Q(author__icontains=value) | Q(author_email__icontains=value))
 
     def by_reviewer(self, rows: Rows, name: str, value: str) -> Rows:
-        """A reviewer is stored as a name, as `Name <address>` or as `<address>`."""
+        """Filter by reviewer, which is stored as a name, as `Name <email>` or as `<email>`."""
         quoted = json.dumps(value, ensure_ascii=False)[1:-1]
         forms = f'"{quoted}"', f'"{quoted} <', f'"{quoted}<', f'"<{quoted}>"'
         return _with_any(rows, "approvals", forms)

@@ -61,7 +61,7 @@ def parts(
     by. `among` limits the cells to these repository IDs.
     """
     wanted = filters.by_column()
-    # A name's filter also takes part of a name, which only the table can answer.
+    # A name filter also matches part of a name, which rollups cannot do.
     is_exact = not any(isinstance(filters.filters[name], NameFilter) for name in filters.given)
     usable = [t for t in topics if {t, *_SHARED}.issuperset([*wanted, *columns])]
     start, end = filters.span
@@ -91,7 +91,7 @@ def _level_of(topic: str, least: Level) -> Level:
 
 
 def _cells(topic: str, least: Level, repos: Iterable[Any], first: datetime | None) -> Rows:
-    """A topic's cells at its coarsest level that is fine enough."""
+    """Select a topic's rollup rows, at the coarsest level that can still answer the query."""
     level = _level_of(topic, least)
     cells = Rollup.objects.filter(topic=topic)
     cells = cells.filter(scope__in=repos) if level.by_repo else cells.filter(scope=ALL_REPOSITORIES)

@@ -1,4 +1,4 @@
-"""The filters that every list has: repository and time."""
+"""The base class of list filters, with the repository and time filters that every list has."""
 
 from datetime import UTC, date, datetime, time, timedelta
 from functools import cached_property
@@ -59,7 +59,7 @@ class NameFilter(filters.CharFilter):
 
 
 class EarlierNamesFilter(filters.BooleanFilter):
-    """Widens the `path` filter, which applies it. It needs `repo`."""
+    """Makes the `path` filter match a path's earlier names too. It needs `repo`."""
 
     def __init__(self) -> None:
         super().__init__(method=lambda rows, name, value: rows, label=_("Also before it was moved"))
@@ -133,7 +133,7 @@ class ScopedFilter(filters.FilterSet):
     def between(
         self, start: datetime | None, end: datetime | None, rows: Rows | None = None
     ) -> Rows:
-        """The rows that the other filters select, in this span."""
+        """Select the rows that match the other filters, between these two times."""
         narrowed: Rows = self.queryset if rows is None else rows
         for name in self.given.keys() - {"period", *_DAYS}:
             narrowed = self.filters[name].filter(narrowed, self.given[name])
@@ -147,18 +147,18 @@ class ScopedFilter(filters.FilterSet):
         return Place(repo, path.strip("/")).names if repo else [path]
 
     def names_for(self, name: str) -> list[str]:
-        """What to suggest for a filter: the names in the newest rows of the repository in view."""
+        """List values to suggest for a filter, from the newest rows of the selected repository."""
         rows, most = self.everything(), SUGGESTED_FROM
         if repo := self.given.get("repo"):
             rows = rows.filter(repo__name=repo)
         elif is_sparse(rows):
-            # A scope this small has fewer findings than that among the newest of all.
+            # So small a scope has few of the newest findings overall, so read fewer rows.
             rows, most = read_in_bulk(rows), int(SUGGESTED_FROM * SPARSE)
         names = rows.values_list(self.filters[name].field_name, flat=True)[:most]
         return sorted(set(names) - {""}, key=str.casefold)
 
     def by_column(self) -> dict[str, list[Any]]:
-        """What is asked for besides repository and time, by the column that each filter names."""
+        """Map each filtered column to its wanted values, leaving out repository and time."""
         return {
             self.filters[name].field_name: value if isinstance(value, list) else [value]
             for name, value in self.given.items()

@@ -48,7 +48,7 @@ def triage_queue() -> QuerySet[Finding]:
 
 
 def only_repeated() -> Q:
-    """Findings that a review body lists as duplicates, and whose first time was never read."""
+    """Select findings that are known only from a review body's list of duplicates."""
     first = Posting.objects.filter(finding=OuterRef("pk"), thread_id=OuterRef("source_id"))
     return Q(Q(placement=Placement.BODY), Exists(first.filter(is_repeat=True)), rank=None)
 
@@ -63,7 +63,7 @@ def find_finding(finding_id: str) -> Finding:
 
 
 class IdsFilter(filters.CharFilter):
-    """Ids with commas between them, for a link to findings that no other filter describes."""
+    """Filter by comma-separated IDs, to link to findings that no other filter describes."""
 
     def __init__(self, **options: Any) -> None:
         super().__init__(validators=[_few_ids], **options)

@@ -53,7 +53,7 @@ class Excerpt(NamedTuple):
 
     tallies: list[Tally]
     groups: int
-    """How many there are, in the excerpt and out of it."""
+    """The total number of groups, including those outside the excerpt."""
     findings: int = 0
     """The findings of all the groups, where all were counted."""
 
@@ -149,7 +149,7 @@ class Selection:
         tally.add(outcome, basis, count)
 
     def name_of(self, tally: Tally, by: str) -> str:
-        """A group's key, with its repository when there are several in view that could have it."""
+        """Name a group by its key, adding the repository if the selection spans several."""
         if tally.repo and "repo" not in self.parameters:
             return WITHIN_REPOSITORY[by].format(repo=tally.repo, key=tally.key)
         return str(tally.key)
@@ -168,7 +168,7 @@ class Habits:
     tokens: int
     accepted_with_tokens: int
     since: datetime | None = None
-    """Where a long history was cut."""
+    """The start of the period that was counted, if a long history was cut short."""
     raised_again: int = 0
     """The repeats that are further occurrences of a finding, such as reposts after a push."""
     findings: int = 0
@@ -259,7 +259,9 @@ def _tokens_and_accepted(rows: Rows) -> tuple[Counter[str], Counter[str]]:
 def rate_rows(
     selection: Selection, by: str, tallies: list[Tally] | None = None
 ) -> list[dict[str, Any]]:
-    """What the API, the command and the CSV give: a row for each group, or for these."""
+    """Build the rows for the API, the command and the CSV: one for each group, or each of
+    `tallies`.
+    """
     tallies = selection.tallies(by) if tallies is None else tallies
     habits = reviewer_habits(selection) if by == "reviewer" else {}
     return [_row(tally, by, habits) for tally in selection.clustered(tallies, by)]

@@ -41,7 +41,7 @@ _UNKNOWN = Tree({})
 
 
 def default_tree(repo: Repository) -> Tree:
-    """Of the default branch at the last sync. Empty when git cannot say."""
+    """Return the default branch's files at the last sync. Empty if git cannot tell."""
     if (clone := existing_clone(repo)) and (tip := repo.cursors.get("default_tip")):
         with suppress(GitError):
             return _tree(clone, tip)
@@ -91,12 +91,12 @@ class Place:
 
     @property
     def names(self) -> list[str]:
-        """Those by which its commits and findings are listed."""
+        """The path and its earlier names, by which its commits and findings are looked up."""
         return [self.path, *self.earlier_names[:MOST_LISTED_NAMES]]
 
     @cached_property
     def is_file(self) -> bool | None:
-        """None when neither git nor a finding says."""
+        """Whether it is a file and not a folder. None if neither git nor a finding shows which."""
         if self.files:
             return self.path in self.tree.blobs
         return (

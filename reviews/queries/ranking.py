@@ -39,7 +39,9 @@ class Ranking:
         self.parts = parts(filters, [column, REPO], [] if is_beyond else [column])
 
     def places(self, start: int, stop: int) -> tuple[list[Place], int]:
-        """The groups between two ranks and, if there are any, how many there are in all."""
+        """Return the groups from rank `start` to `stop`, and the total number (0 if none is
+        returned).
+        """
         sizes, values = self._sizes()
         # This is the order of Python's own strings, which is SQLite's too.
         plainly = ' COLLATE "C"' if connection.vendor == "postgresql" else ""
@@ -72,7 +74,7 @@ class Ranking:
         return f"SELECT {home}, label, SUM(n) AS n FROM ({pieces}) parts GROUP BY 1, 2", values
 
     def _one_cell_each(self) -> Rows | None:
-        """Over all time, a pull request has one cell for a kind of reviewer, and needs no sum."""
+        """Return the rollup rows if each pull request has exactly one, so that no sum is needed."""
         given, cells = self.filters.given, self.parts.cells
         is_one = len(given.get("kind", ())) == 1 and "counted" in given
         if cells is None or not (self.is_number and is_one) or any(self.filters.span):

@@ -1,4 +1,4 @@
-"""Count the work of people that would go if some findings were deleted."""
+"""Count the manual verdicts and links that would be lost by deleting some findings."""
 
 from django.db.models import QuerySet
 
@@ -13,7 +13,7 @@ def manual_verdicts_of(findings: QuerySet[Finding]) -> int:
 
 
 def links_of(findings: QuerySet[Finding]) -> int:
-    """Ties to tickets, errors, decisions, patterns and whatever else any app attaches."""
+    """Count these findings' links to tickets, errors, decisions, patterns and any other record."""
     return sum(
         findings.filter(**{f"{relation.name}__isnull": False}).count()
         for relation in Finding._meta.related_objects

@@ -43,7 +43,7 @@ def basis_without_marks() -> Expression:
 
 
 def outcome_by_code() -> Expression:
-    """What the standing code evidence says, even where something stronger decides."""
+    """SQL for the verdict from current code evidence, even where stronger evidence decides."""
     later = Evidence.objects.filter(finding=OuterRef("finding"), id__gt=OuterRef("id"))
     is_opinion = Q(key__startswith=opinions.KEY)
     # A model's opinion lapses, with no retraction, when the evidence that it was given on changes.
@@ -82,7 +82,7 @@ def reviews_by(reviewer: str) -> tuple[QuerySet[Run], QuerySet[Comment]]:
 
 
 def visits(repo: Repository, reviewer: str, when: Q) -> Iterator[tuple[str, datetime]]:
-    """The change and the time of each of `reviews_by`. `when` is a condition on `seen_at`."""
+    """Yield the change and time of each review by this reviewer. `when` filters on `seen_at`."""
     runs, posts = reviews_by(reviewer)
     runs, posts = runs.filter(when, repo=repo), posts.filter(when, repo=repo)
     for number, commit, id, at in runs.values_list("pull_request", "commit", "id", "seen_at"):
@@ -92,7 +92,7 @@ def visits(repo: Repository, reviewer: str, when: Q) -> Iterator[tuple[str, date
 
 
 def reviewed_by(reviewer: str) -> Q:
-    """The findings on the requests that this reviewer has reviewed, at any time."""
+    """Select the findings on pull requests that this reviewer has reviewed, at any time."""
     runs, posts = reviews_by(reviewer)
     runs, posts = runs.filter(repo=OuterRef("repo")), posts.filter(repo=OuterRef("repo"))
     numbered = {"pull_request": OuterRef("pull_request")}

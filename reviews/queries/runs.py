@@ -29,7 +29,7 @@ def finding_counts(runs: Iterable[Run]) -> dict[str, int]:
 
 
 def stored_steps(named: Iterable[tuple[str, str]]) -> dict[tuple[str, str], TraceEvent]:
-    """The steps with these run ids and keys. A report that came without its trace has none."""
+    """Look up trace steps by run ID and key. A report that came without its trace has none."""
     wanted = {(run_id, key) for run_id, key in named if run_id and key}
     run_ids, keys = {run_id for run_id, _key in wanted}, {key for _run_id, key in wanted}
     steps = TraceEvent.objects.filter(run__in=run_ids, key__in=keys).only("run", "key")

@@ -16,21 +16,21 @@ SHARE_LASTS_SECONDS = 300
 
 
 def read_in_bulk(rows: QuerySet[Any]) -> QuerySet[Any]:
-    """The same rows, which a small scope finds by its repositories' index and then sorts.
+    """Return the same rows, with a filter that makes a small scope use the repository index.
 
-    Otherwise the database walks all findings in order of time, and passes over the hidden ones.
+    Without it, the database scans all findings in order of time and skips the hidden ones.
     """
     return rows.filter(repo__in=current.visible()) if is_sparse(rows) else rows
 
 
 def is_sparse(rows: QuerySet[Any]) -> bool:
-    """Whether these are findings, and the scope holds few of all that there are."""
+    """Whether the query is for findings, and the scope can see only a small share of them."""
     repos = current.visible() if rows.model is Finding else None
     return bool(repos and _share_of(repos) < SPARSE)
 
 
 def _share_of(repos: frozenset[int]) -> float:
-    """Of all findings. It only chooses a plan, so it need not be fresh."""
+    """The repositories' share of all findings. It is cached, since it only picks a query plan."""
     key = f"share:{short_id(*sorted(repos))}"
     if (share := cache.get(key)) is None:
         with current.everything():

@@ -28,7 +28,7 @@ def threads_in(repo_ids: Iterable[int], thread_ids: Iterable[str]) -> dict[tuple
 
 
 def thread_from(comments: Sequence[Comment]) -> Thread | None:
-    """The comments of one thread, in order. None for a post, or with no first comment."""
+    """Build a `Thread` from its stored comments. None for a post, or if the first is missing."""
     first = next((c for c in comments if c.source_id == c.thread_id), None)
     if first is None or first.kind in POSTS:
         return None

@@ -12,7 +12,8 @@ from reviews.models.bulk import chunks
 
 T = TypeVar("T")
 
-# Half of the longest wait that is promised, because a batch may take twice as long as the last.
+# Half of the longest wait that other writers should have, because a batch may take twice as long as
+# the last.
 BATCH_SECONDS = 0.25
 FIRST_BATCH = 200
 # This bounds the memory that a batch takes, however quick the database is.

@@ -28,7 +28,7 @@ def remote_of(repo: Repository) -> Remote:
 
 @contextmanager
 def repository_lock(repo: Repository) -> Iterator[None]:
-    """Held while a clone is written or a repository is synced. Reading a clone needs no lock."""
+    """Lock a repository for a sync or a write to its clone. Reading a clone needs no lock."""
     with ExitStack() as held:
         with waiting():
             held.enter_context(exclusively(repo.pk))
@@ -36,7 +36,7 @@ def repository_lock(repo: Repository) -> Iterator[None]:
 
 
 def fetch_lock(repo: Repository) -> AbstractContextManager[None]:
-    """Held while a clone may be created. The bot takes only this, so it waits for no sync."""
+    """Lock the creation of a clone. The bot takes only this lock, so it never waits for a sync."""
     return one_of(f"fetch {repo.pk}")
 
 

@@ -43,12 +43,12 @@ _EXPECTED = {
 
 
 def default_url(kind: str) -> str:
-    """Empty for a service that everyone runs at an address of their own."""
+    """Return the usual URL for this kind of connection, or "" if each installation has its own."""
     return registry.FORGES[kind].default_url if kind in FORGES else DEFAULT_URLS.get(kind, "")
 
 
 def drops_token(connection: Connection, url: str) -> bool:
-    """Whether saving this address with no new token would delete the stored one."""
+    """Whether saving this URL with no new token would delete the stored token."""
     has_token = connection.sealed_secret and connection.kind != Kind.ALERTS
     return bool(has_token and url and host_of(checked_url(url)) != host_of(connection.base_url))
 
@@ -92,7 +92,7 @@ def save(
     if Connection.objects.filter(name=connection.name).exclude(pk=connection.pk).exists():
         raise UserError(f"There is a connection named {connection.name!r} already.")
     if secret or address != connection.base_url:
-        # How the old address and token fared says nothing about the new ones.
+        # Past successes and errors say nothing about the new URL and token.
         connection.last_success_at = connection.last_error_at = None
         connection.last_error = ""
     connection.sealed_secret = seal(secret.strip()) or connection.sealed_secret
@@ -150,7 +150,7 @@ def project_for(repo: Repository, forge: Connection, given: str = "") -> str:
 def attach(
     repo: Repository, forge: Connection | None, project: str, artifacts: Sequence[str], actor: str
 ) -> None:
-    """Say where a repository's pull requests are. `origins.effects` says what a change does."""
+    """Link a repository to a project on a forge. `origins.effects` previews the consequences."""
     project = project_for(repo, forge, project) if forge else ""
     if (forge, project) != (repo.forge, repo.project):
         _leave_forge(repo)
@@ -241,7 +241,7 @@ def reading_forge(repo: Repository, part: ForgeFault.Part) -> Iterator[Forge]:
 
 @contextmanager
 def calling_jira(connection: Connection, may_be_missing: bool = False) -> Iterator[Jira]:
-    """As `calling`. If only Atlassian's API address is known, the site's is asked for too."""
+    """Like `calling`, for Jira. It also fetches the site's URL if only the API's URL is known."""
     with calling(connection, jira_client, may_be_missing) as jira:
         if not connection.link_url:
             # Tickets work without it, and a test of the connection says that it is missing.

@@ -15,7 +15,7 @@ def advance(repo: Repository, **positions: object) -> None:
 
 
 def forget(repo: Repository, *names: str) -> None:
-    """Have these parts of the next sync start over."""
+    """Delete these cursors, so that those parts of the next sync start from the beginning."""
     _change(repo, lambda stored: {name: at for name, at in stored.items() if name not in names})
 
 

@@ -34,7 +34,7 @@ HEARTBEAT_EVERY = timedelta(seconds=15)
 HEARTBEAT_PATIENCE = timedelta(minutes=1)
 # The cursor that is set while a rebuild deletes what it will derive again.
 REBUILDING = "rebuilding"
-# And from then until it has read the stored files again.
+# The cursor that is set after that, until the rebuild has parsed the stored files again.
 REREADING = "rereading"
 # The cursor that is set once the stored threads have been read by this release's rules.
 THREADS_READ = "threads_read"

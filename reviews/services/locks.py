@@ -9,7 +9,7 @@ from filelock import FileLock, Timeout
 
 from reviews.models import Repository
 
-# No repository has this id.
+# The lock for migrations. Other locks use a repository's ID, which is never 0.
 SCHEMA = 0
 # The first half of our advisory locks' keys: "ocrw".
 _OURS = 0x6F637277

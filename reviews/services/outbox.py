@@ -18,7 +18,7 @@ from reviews.services import jobs
 
 Kind, State = Delivery.Kind, Delivery.State
 KEPT_FOR = timedelta(days=7)
-# These change nothing at the service, and the page that asked shows how they went.
+# Read-only calls. The page that queued one shows its result.
 LOOK_UPS = Kind.TICKET_READ, Kind.ERROR_READ, Kind.ERROR_ASK
 # Once done, these are the record that a ticket was created or moved, or an issue linked.
 _LASTING = Kind.TICKET_CREATE, Kind.TICKET_MOVE, Kind.ERROR_LINK

@@ -70,7 +70,7 @@ def begin(repo: Repository, actor: str) -> None:
 
 
 def remove_soon(repo: Repository, actor: str) -> bool:
-    """Remove a small repository now, and a large one in the background. True if it is gone."""
+    """Remove a small repository now, or queue a job for a large one. True if it is already gone."""
     begin(repo, actor)
     if _is_small(repo):
         # A large import has to stop first, which a page does not wait for.
@@ -129,7 +129,7 @@ def _delete_everything(repo: Repository, progress: Progress) -> None:
 
 
 def _tables_of(repo: Repository) -> Iterator[QuerySet[Any]]:
-    """Every table's rows, in an order in which no row takes very many others with it."""
+    """Yield the repository's rows table by table, ordered so that no deletion cascades far."""
     yield from parts_of_runs(repo)
     yield Finding._base_manager.filter(repo=repo)
     yield Novelty.objects.filter(sample__experiment__repo=repo)

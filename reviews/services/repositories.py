@@ -125,7 +125,7 @@ def set_restricted(
 
 
 def source_of(text: str) -> Source:
-    """The source that was typed in a repository's settings, which may be none."""
+    """Parse and check the source in a repository's settings. It may be left empty."""
     return _checked_source(text) if text.strip() else Source("", is_local=True)
 
 

@@ -13,7 +13,7 @@ from reviews.services.locks import lock_rows
 
 
 def not_read_by(reader: str) -> Q:
-    """Selects the repositories that `read_once` has yet to finish for this reader."""
+    """Select the repositories for which `read_once` has not finished with this reader."""
     return ~Q(cursors__has_key=_finished(reader))
 
 
@@ -24,9 +24,9 @@ def read_once(
     read: Callable[[list[Any]], object],
     progress: Progress,
 ) -> None:
-    """Call `read` with the primary keys of `rows`, some at a time, unless that was done before.
+    """Call `read` on batches of primary keys from `rows`, once for each repository and reader.
 
-    Each call has a short transaction of its own. If the work is killed, it goes on where it was.
+    Each call has its own short transaction. If the process is killed, it resumes where it stopped.
     """
     if _finished(reader) in repo.cursors:
         return

@@ -48,7 +48,10 @@ def ensure_triggers() -> None:
 
 
 def cells_of(findings: QuerySet[Finding]) -> list[Cell]:
-    """What these findings add to the rollups, staged or not. It only reads, and takes no lock."""
+    """Compute what these findings, staged or not, add to the rollups.
+
+    It writes and locks nothing.
+    """
     if findings.query.is_empty():
         return []
     columns = findings.order_by().values(*FINDINGS.columns, n=Value(1))
@@ -59,7 +62,10 @@ def cells_of(findings: QuerySet[Finding]) -> list[Cell]:
 
 
 def add(cells: Sequence[Cell], sign: int = 1) -> None:
-    """Call this in the transaction that reveals staged findings, or with -1 to hide findings."""
+    """Add cells to the rollups, or subtract them with `sign=-1`.
+
+    Call it in the transaction that reveals staged findings, or that hides findings.
+    """
     if not cells:
         return
     rows = [(*cell[:-1], sign * cell.total) for cell in cells]

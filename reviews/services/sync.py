@@ -124,7 +124,7 @@ def sync_part(repo: Repository, steps: tuple[Step, ...], progress: Progress = si
 
 
 def sync_request(repo: Repository, number: int, progress: Progress = silent) -> None:
-    """Read what was said on one pull request, and its code too once it is merged."""
+    """Sync one pull request: its comments, and its code too once it is merged."""
 
     def read_request(repo: Repository, progress: Progress) -> None:
         progress("Reading threads")
@@ -134,7 +134,7 @@ def sync_request(repo: Repository, number: int, progress: Progress = silent) -> 
         return repo.requests.filter(number=number, state="merged").exists()
 
     def judge_unless_merged(repo: Repository, progress: Progress) -> None:
-        """Once it is merged, the judge waits for the diff that `CODE_STEPS` work out."""
+        """Run the judge, unless the pull request is merged and must wait for `CODE_STEPS`."""
         if not is_merged():
             ask_judge(repo, progress)
 
@@ -203,7 +203,7 @@ def rebuild_repository(repo: Repository, progress: Progress = silent) -> None:
 
 
 def _clear_derived(repo: Repository, progress: Progress) -> None:
-    """The first half of a rebuild. If it is killed, the next sync begins it again."""
+    """Delete what a rebuild will derive again. If it is killed, the next sync starts it again."""
     discard_staged(repo)
     pin_occurrences(repo)
     history = repo.commits, repo.notes, repo.renames, repo.comments, repo.config_changes

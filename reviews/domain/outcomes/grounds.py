@@ -41,7 +41,7 @@ class Worth(IntEnum):
 
 
 def passage_of(markdown: str, verdict: str = "") -> str:
-    """Choose what to quote: all of a short reply, or the sentences around `verdict` in a long one."""
+    """Choose what to quote: all of a short reply, or the part around `verdict` in a long one."""
     sentences = list(sentences_of(markdown))
     sought = unmarked(verdict.partition("\n")[0])[:30]
     start = end = next((n for n, one in enumerate(sentences) if sought and sought in one), 0)

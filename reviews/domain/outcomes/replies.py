@@ -95,7 +95,7 @@ class Reply:
 
     @classmethod
     def of(cls, text: str, finding: str = "") -> Self:
-        """Split a reply into sentences and clauses, leaving out any that only quote the `finding`."""
+        """Split a reply into sentences and clauses, less any that only quote the `finding`."""
         said = unquoted(text)
         sentences = [found[0].strip() for found in _SENTENCE.finditer(said)]
         sentences = [s for s in sentences if s and (len(s) < QUOTATION_CHARS or s not in finding)]

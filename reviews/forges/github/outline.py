@@ -35,7 +35,7 @@ class Graph(Http):
     is_refused = False
 
     def is_limited(self, response: httpx.Response) -> bool:
-        """Whether the response reports an exceeded rate limit, which GraphQL does with status 200."""
+        """Whether the response reports a rate limit, which GraphQL does with status 200."""
         answer = self.parsed(response)
         errors = answer.get("errors") if isinstance(answer, dict) else None
         return any(

@@ -30,6 +30,6 @@ def place_for_status(client: GitLab, project: str, request: LiveRequest) -> tupl
 
 
 def _rank(pipeline: Json) -> tuple[bool, bool, int]:
-    """Sort key: a merge request's pipeline, then its branch's, then one that only holds statuses."""
+    """Sort key: prefer a merge request's pipeline, then its branch's, then one of statuses."""
     source = pipeline.get("source")
     return source == "merge_request_event", source != "external", pipeline["id"]

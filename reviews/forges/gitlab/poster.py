@@ -118,7 +118,7 @@ class GitLabPoster(ApiPoster[GitLab]):
         _check_published(comments, notes)
 
     def _version(self, request: LiveRequest) -> Json:
-        """Fetch the base, start and head commits of the diff version that ends at `request.head`."""
+        """Fetch the base, start and head commits of the diff that ends at `request.head`."""
         for page in self.client.pages(f"{self._path(request.number)}/versions"):
             for version in page:
                 if version["head_commit_sha"] == request.head:

@@ -113,7 +113,7 @@ def read_comment(comment: CommentRecord) -> Said:
 
 
 def _without_bots_labels(text: str, head: str, bot: Bot | None, labels: list[str]) -> str:
-    """Adds to `labels` what this bot is known to write, and then what any bot may."""
+    """Move a comment's labels from the text to `labels`, and return the remaining text."""
     if bot and bot.labels and (found := re.search(bot.labels, head, re.MULTILINE)):
         labels += (_words(group[:MAX_LABEL_CHARS]) for group in found.groups() if group)
     if bot and bot.heading:
@@ -138,7 +138,7 @@ def _words(label: str) -> str:
 
 
 def _category(label: str) -> Category | None:
-    """A topic may join two, as `Security & Privacy` does. The first decides."""
+    """Map a label to a category. In a pair such as `Security & Privacy`, the first decides."""
     return category_of(label) or category_of(re.split(r" & |-", label)[0])
 
 

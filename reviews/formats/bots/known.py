@@ -134,7 +134,7 @@ def kind_of(login: str, is_bot: bool | None = None) -> ReviewerKind:
 
 
 def is_plain_tool(login: str) -> bool:
-    """A linter or a CI service, whose posts hold no findings of an AI reviewer."""
+    """Whether the login is a linter or a CI service, and so not an AI reviewer."""
     return bool(_LINTERS.fullmatch(_bare(login)) or _SERVICES.fullmatch(_bare(login)))
 
 

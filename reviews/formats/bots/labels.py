@@ -40,7 +40,7 @@ def is_label(word: str) -> bool:
 
 
 def one_line(html: str) -> str:
-    """Without its links, images and emphasis. Code stays code."""
+    """Reduce HTML to one line without links, images or emphasis. Code is kept."""
     return " ".join(_INLINE_TAG.sub("", html).split())
 
 
@@ -51,7 +51,11 @@ def words(label: str) -> str:
 
 
 def in_badges(said: Piece) -> list[str]:
-    """A screenshot called `error` is no badge: a badge opens the text, or its address says so."""
+    """Read labels from badge images.
+
+    An image is a badge if it opens the text or has a badge's URL, unlike a screenshot called
+    `error`.
+    """
     labels = []
     for index, image in enumerate(_IMAGE.finditer(said.bare)):
         given = dict(_ATTRIBUTE.findall(image[0])) or {"alt": image[1], "src": image[2]}
@@ -63,7 +67,10 @@ def in_badges(said: Piece) -> list[str]:
 
 
 def _named_in(address: str) -> list[str]:
-    """A static badge is `/badge/LABEL-MESSAGE-COLOUR`, and its colour may be called `critical`."""
+    """Read the labels in a badge's URL.
+
+    A static badge is `/badge/LABEL-MESSAGE-COLOUR`. Its colour is skipped, as it may be `critical`.
+    """
     path = unquote(address.partition("?")[0])
     name = path.rpartition("/")[2].removesuffix(".svg")
     if "/badge/" in path:
@@ -72,7 +79,10 @@ def _named_in(address: str) -> list[str]:
 
 
 def in_badges_and_fields(text: str) -> list[str]:
-    """A field may be folded, but an image in a fold is part of an analysis."""
+    """Read labels from badges, and from fields such as `Severity: HIGH`.
+
+    Images inside a collapsed section belong to an analysis, so they are skipped.
+    """
     lower = text.lower()
     labels = in_badges(piece_of(text).with_folds_hidden()) if "![" in text or "<img" in text else []
     if any(word in lower for word in ("severity", "priority", "category", "risk<")):

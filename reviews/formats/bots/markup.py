@@ -60,7 +60,7 @@ def split(body: str) -> Parts:
 
 
 def _closing(fence: str, body: str, position: int) -> tuple[int, int]:
-    """The next fence that is as long and ends its line, or else the end of the text."""
+    """Find the fence that closes a code block, or else the end of the text."""
     for run in _RUNS[fence[0]].finditer(body, position):
         if run[2] is not None and len(run[1]) >= len(fence):
             return run.span()

@@ -8,9 +8,9 @@ from urllib.parse import parse_qsl, urlencode
 NAME = "ocr-web"
 MARK = f"<!-- {NAME}:"
 CAUSE, ADVICE = f"{MARK}cause -->", f"{MARK}advice -->"
-"""A finding's message stands between these."""
+"""The markers before and after a finding's message."""
 BREAK = "\N{ZERO WIDTH SPACE}"
-"""Put into borrowed text wherever a forge would otherwise act on it."""
+"""Inserted into quoted text so that the forge does not act on it, as it would on a mention."""
 
 OPENING = re.compile(rf"\A{MARK}(finding|summary|review|answer)(?: (\S{{1,2000}}))? -->")
 

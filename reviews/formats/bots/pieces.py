@@ -60,7 +60,7 @@ class Piece:
             yield _fold(self[inside:], start, len(self.text))
 
     def until_closed(self) -> "Piece":
-        """Up to the end of the fold that it starts in."""
+        """Cut the text where its enclosing `<details>` section ends."""
         depth = 0
         for tag in _FOLD_TAG.finditer(self.bare):
             depth += -1 if tag[1] else 1
@@ -76,7 +76,7 @@ class Piece:
         return Piece(self.text, "".join(kept) + self.bare[position:])
 
     def with_folded_quotes_opened(self) -> "Piece":
-        """Bots indent their folds by quoting them. Other quotes stay as they are."""
+        """Unquote the `<details>` sections that a bot indented by quoting. Other quotes stay."""
         kept, position = list[str](), 0
         for quote in _QUOTE.finditer(self.bare):
             if _FOLD_TAG.search(quote[0]):
@@ -117,7 +117,7 @@ def piece_of(body: str) -> Piece:
 
 
 def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
-    """A fence that is never closed hides nothing, since a bot cuts long code short."""
+    """Yield the span of each code block. An unclosed fence is ignored, as bots truncate code."""
     fences = list(_FENCE.finditer(text))
     longest = {"`": 0, "~": 0}
     can_close = []
@@ -136,7 +136,7 @@ def _code_blocks(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _closes(opened: re.Match[str], fence: re.Match[str]) -> bool:
-    """In a diff of a Markdown file, a fence that is indented is one of the file's lines."""
+    """Whether `fence` closes the block. In a diff, an indented fence is a line of the file."""
     slack = 0 if opened.string.startswith("diff", opened.start(3)) else 3
     return (
         fence[2][0] == opened.string[opened.start(2)]

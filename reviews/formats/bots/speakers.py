@@ -96,6 +96,6 @@ def _marker(sign: re.Match[str]) -> str:
 
 
 def _name(marker: str) -> str:
-    """The name that it has under its own login, so that its findings are counted together."""
+    """Return the reviewer's usual name, so that its findings under any login count together."""
     bot = bot_marked(marker)
     return (bot and bot.name) or marker

@@ -50,7 +50,10 @@ def _first_entry(item: Any) -> str:
 
 
 def key_order(old: Sequence[str], new: Sequence[str]) -> list[str]:
-    """The new keys. Those that were there keep their order, and the others follow a neighbour."""
+    """Order the new keys.
+
+    Existing keys keep their order, and each added key follows its neighbour.
+    """
     followers: dict[str | None, list[str]] = {key: [] for key in (None, *old)}
     last = None
     for key in new:
@@ -60,7 +63,7 @@ def key_order(old: Sequence[str], new: Sequence[str]) -> list[str]:
 
 
 def bracketed(text: str, whole: Span, old: Sequence[Span], new: Sequence[Written]) -> str:
-    """A `[...]` or `{...}` with these entries, spaced as it was. It had at least one."""
+    """Rewrite a non-empty `[...]` or `{...}` with new entries, keeping its spacing."""
     closing = whole.end - 1
     ends = [*(span.start for span in old[1:]), closing]
     gaps = [_gap(text[span.end : end]) for span, end in zip(old, ends, strict=True)]
@@ -86,7 +89,7 @@ def bracketed(text: str, whole: Span, old: Sequence[Span], new: Sequence[Written
 class _Gap(NamedTuple):
     comma: str
     comment: str
-    """On the line of the entry before it."""
+    """The comment at the end of the previous entry's line."""
     rest: str
 
 

@@ -35,11 +35,11 @@ class Given(NamedTuple):
     """The parsed contents of the files that someone asked to import."""
 
     parts: list[Data]
-    """Of policies, Hermes and dsh-review, whose settings a policy has as they are."""
+    """Parts from policy files, Hermes and dsh-review, whose settings need no conversion."""
     imported: Imported
 
     def onto(self, policy: Data) -> Data:
-        """The part to lay over this policy."""
+        """Return the settings to merge into this policy."""
         parts = reduce(layered, self.parts, Data())
         if not self.imported.said:
             return parts
@@ -114,7 +114,7 @@ def _read(name: str, text: str, paths: Mapping[str, str]) -> Data | FileReport:
 
 
 def _report(name: str, path: str, text: str) -> FileReport:
-    """On the file of this name, read as the one at this path of a repository."""
+    """Parse a file as if it were at `path` in a repository, and report on it as `name`."""
     report = report_on(path, text)
     if report.fault:
         raise UserError(report.fault)
@@ -124,7 +124,7 @@ def _report(name: str, path: str, text: str) -> FileReport:
 
 
 def _loaded(text: str, file: PurePath) -> Any:
-    """JSON is read as YAML, which forgives more, unless YAML refuses it, as it does tabs."""
+    """Parse a settings file. JSON is tried as YAML first, since that is more forgiving."""
     try:
         return yaml_text.load(text)
     except yaml_text.BadYaml:

@@ -70,7 +70,7 @@ def _policy_in(text: str, inherited_modes: tuple[str, ...]) -> Policy:
 
 
 def validated(part: type[P], data: object) -> P:
-    """One part of a policy that arrives by itself."""
+    """Validate one section of a policy by itself. Raise `BadYaml` if it is invalid."""
     try:
         return part.model_validate(data)
     except ValidationError as error:
@@ -98,7 +98,7 @@ def data_of(text: str) -> Data:
 
 @lru_cache(maxsize=64)
 def _as_json(text: str) -> str:
-    """An emoji that was escaped as two halves, as JSON does, becomes one character again."""
+    """Convert YAML to JSON text, joining any emoji that was escaped as a surrogate pair."""
     dumped = json.dumps(yaml_text.load(text) or {}, ensure_ascii=False)
     return dumped.encode("utf-16", "surrogatepass").decode("utf-16", "replace")
 
@@ -152,7 +152,7 @@ def _numbered(text: str, data: Data, number: int | None) -> str:
 
 
 def merged(ancestor: str, ours: str, theirs: str) -> tuple[str, list[str]]:
-    """Their text with our changes and our new comments, and the keys that conflict."""
+    """Merge two edits of a policy. Return their text with our changes, and the conflicts."""
     data, conflicts = merge(*map(data_of, (ancestor, ours, theirs)))
     return with_new_comments(with_data(theirs, data), ours, ancestor), conflicts
 

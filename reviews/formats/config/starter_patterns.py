@@ -33,7 +33,7 @@ class Starter:
 
     @property
     def entry(self) -> Data:
-        """As a policy or a pattern file holds it."""
+        """The pattern as data for a policy or a pattern file."""
         return {key: value for key, value in self.pattern.model_dump(mode="json").items() if value}
 
 
@@ -48,7 +48,7 @@ def languages() -> Mapping[str, list[str]]:
 
 
 def languages_of(paths: Iterable[str]) -> list[str]:
-    """Vendored files do not count."""
+    """List the languages of these files, ignoring vendored files."""
     is_vendored = path_matcher(tuple(_file()["vendored"]))
     own = [path for path in paths if not is_vendored(path)]
     return [name for name, globs in languages().items() if any(covers(globs, p) for p in own)]

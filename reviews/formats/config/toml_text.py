@@ -73,7 +73,7 @@ def _update(table: Any, old: dict[str, Any], new: dict[str, Any]) -> None:
 
 
 def _string(value: str, before: str, written: str) -> Any:
-    """In a string of several lines, the lines around the change stay as they were written."""
+    """Build a TOML string. In a multi-line string, unchanged lines keep their formatting."""
     if (quotes := written[:3]) in ('"""', "'''"):
         head = _alike(before, value)
         tail = _alike(before[head:][::-1], value[head:][::-1])
@@ -98,5 +98,5 @@ def _alike(one: str, other: str) -> int:
 
 
 def _escaped(text: str) -> str:
-    """As it stands between three double quotes."""
+    """Escape a text for use inside a multi-line TOML string."""
     return tomlkit.string(f".{text}.", multiline=True).as_string()[4:-4]

@@ -1,7 +1,7 @@
-"""Make a YAML text hold other data by replacing only the parts that differ.
+"""Edit a YAML text to hold new data, replacing only the parts that differ.
 
-YAML libraries write a whole file anew, which joins wrapped lines and loses comments. So the
-library only says where each value stands, and everything that stays is copied from the text.
+YAML libraries rewrite a whole file, which joins wrapped lines and loses comments. So here the
+library only finds each value's position, and everything that stays is copied from the text.
 """
 
 import re
@@ -38,7 +38,7 @@ class Editor:
         load: Callable[[str], Any],
         has_anchors: bool = True,
     ) -> None:
-        """The text ends with a line break."""
+        """Prepare to edit `text`, which must end with a line break."""
         self.text, self.manner, self.ordered, self.load = text, manner, ordered, load
         self.has_anchors = has_anchors
         self.anchors: dict[str | None, Any] = {}
@@ -127,7 +127,7 @@ class Editor:
         return head + " " * (node.start == node.end) + self.manner.inline(row.wanted, node.style)
 
     def _block(self, node: Node, start: int, held: Any, wanted: Any, place: str) -> str:
-        """The entries' lines. Each moves with the comments above it, back to `start`."""
+        """Write a block list or mapping. Each entry keeps the comments above it."""
         entries = node.entries
         column = entries[0].start - self._line_start(entries[0].start)
         rows = self._rows(node, held, wanted, place)

@@ -84,7 +84,7 @@ def _value(text: str, event: Any, rest: Iterator[Any], depth: int, in_flow: bool
 
 
 def _is_key(text: str, event: Any) -> bool:
-    """On one line, with a colon and a space straight after it."""
+    """Whether a scalar is a simple key: on one line, and followed by a colon and a space."""
     start, end = event.start_mark, event.end_mark
     return bool(start.line == end.line) and text[end.index : end.index + 2] in (": ", ":\n")
 

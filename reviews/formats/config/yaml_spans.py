@@ -35,9 +35,9 @@ class Entry(NamedTuple):
     key: str
     """Empty in a list."""
     start: int
-    """At its key or its dash."""
+    """The position of its key or its dash."""
     mark: int
-    """After its colon or its dash."""
+    """The position after its colon or its dash."""
     value: "Node"
 
 
@@ -57,12 +57,12 @@ class Node:
 
     @property
     def is_block(self) -> bool:
-        """It has lines of its own, below its key."""
+        """Whether the value is on lines of its own, below its key."""
         return self.style in ("|", ">") or (bool(self.entries) and not self.is_flow)
 
 
 def root_of(text: str) -> Node:
-    """The text is valid, and holds one document."""
+    """Parse a valid YAML document into nodes that know their positions."""
     if yaml_quick.read(text):
         stream = yaml_quick.events_of(text)
     else:
@@ -74,7 +74,7 @@ def root_of(text: str) -> Node:
 
 
 def scalar_lines(text: str) -> set[int]:
-    """The indexes of the lines on which a value goes on that began further up."""
+    """Return the indexes of the lines that continue a multi-line value."""
     scalars: Iterator[Any]
     if yaml_quick.read(text):
         scalars = (e for e in yaml_quick.events_of(text) if isinstance(e, yaml.ScalarEvent))

@@ -54,7 +54,7 @@ def _too_many() -> BadYaml:
 
 
 class _Expansion:
-    """Counts what aliases stand for as they are parsed, since loading copies each merged key."""
+    """Counts the size of expanded aliases while parsing, to refuse a file that would explode."""
 
     def __init__(self) -> None:
         self._total = 0
@@ -85,7 +85,7 @@ def _yaml() -> YAML:
 # Reading is slow, and one edit reads the same few texts several times.
 @lru_cache(maxsize=8)
 def document(text: str) -> Any:
-    """With its comments and line numbers. Callers share the result, so they must not change it."""
+    """Parse YAML with its comments and line numbers. The result is cached, so do not change it."""
     if len(text) > MAX_CHARS:
         raise BadYaml(f"The file is longer than {MAX_CHARS // 1024} KiB.")
     misread = {found.start("text"): found for found in _MISREAD.finditer(text)}
@@ -149,7 +149,10 @@ def line_in(text: str, place: Sequence[int | str]) -> int | None:
 
 
 def plain(node: Any) -> Any:
-    """Aliases are expanded, and a few can stand for billions of values, so those are counted."""
+    """Convert parsed YAML to plain Python values.
+
+    A few aliases can expand to billions of values, so the values are counted against a limit.
+    """
     budget = MAX_VALUES
 
     def convert(value: Any, depth: int) -> Any:
@@ -187,10 +190,10 @@ def dump(data: Any) -> str:
 
 
 def rewrite(text: str, data: Any, ordered: Collection[str] = ()) -> str:
-    """The text with this data, in which all that did not change stays as it was written.
+    """Return the text edited to hold this data. Unchanged parts keep their formatting.
 
-    Lists take the data's order. Keys keep the text's, except in the mappings that `ordered` names
-    by their dotted paths.
+    Lists take the data's order. Keys keep the text's order, except in the mappings that `ordered`
+    names by their dotted paths.
     """
     held = load(text)
     if held == data and all(_keys(held, place) == _keys(data, place) for place in ordered):

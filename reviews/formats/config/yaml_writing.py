@@ -44,7 +44,7 @@ class Manner:
         return "\n".join(line and " " * column + line[own:] for line in lines)
 
     def inline(self, value: Any, quote: str = "") -> str:
-        """On one line, and safe between brackets."""
+        """Write a value on one line, so that it is safe between brackets."""
         written = self._dumped({"k": _styled(value, quote, False)}, is_flow=True)
         return written.removeprefix("{k:").removesuffix("}\n").strip() or "null"
 

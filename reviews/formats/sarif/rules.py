@@ -120,7 +120,7 @@ class Rules:
         return indexed or _NO_RULE
 
     def misread(self, wanted: Reference) -> Rule:
-        """Find the rule that release 0.1.0 would have chosen, to recognise findings that it stored."""
+        """Find the rule that release 0.1.0 chose, to recognise the findings that it stored."""
         found = (
             self._named.get(wanted.rule_id)
             if wanted.rule_id

@@ -35,7 +35,7 @@ def conflicts(target: str, policy: Policy, files: Workspace) -> Iterator[str]:
 
 
 def _turned_off(target: str, files: Workspace) -> Iterator[str]:
-    """Bugbot and Claude are turned off on their vendors' sites, which no file shows."""
+    """Warn if a file turns this reviewer off. Bugbot and Claude have no such setting in a file."""
     if target == "gemini":
         if files.their_value(gemini.PATH, "code_review.disable") is True:
             yield f"{gemini.PATH} turns Gemini off with code_review.disable, so it reviews nothing."
@@ -83,7 +83,7 @@ def _included(target: str, path: str, files: Workspace) -> list[str]:
 
 
 def _within(rules: Sequence[str], globs: Sequence[str]) -> list[str]:
-    """The globs whose files the rules all match, to judge by a shallow example and a deep one."""
+    """Select the globs that the rules fully cover, judging by a shallow and a deep example."""
     matches = path_matcher(tuple(rules))
 
     def is_covered(glob: str) -> bool:

@@ -50,7 +50,8 @@ def dropping(target: str, rules: NoiseFilter) -> Dropping:
                 for is_gone, posted in zip(result, found, strict=True)
             ]
         if is_capped and most is not None:
-            # A cap is for one review, and only the commit tells a request's reviews apart.
+            # A limit applies to each review, and only the commit tells a pull request's reviews
+            # apart.
             left = [n for n, p in enumerate(found) if not result[n] and p.commit and is_capped(p)]
             for index, reason in zip(left, _beyond(most, [found[n] for n in left]), strict=True):
                 result[index] = bool(reason)
@@ -76,7 +77,10 @@ def _is_inline(posted: Posted) -> bool:
 
 
 def _is_below_score(floor: Severity, posted: Posted) -> bool:
-    """Only /improve gives scores. Its table says "Low" for any under 7, and "Medium" may be 8."""
+    """Whether PR-Agent's score threshold would drop this finding.
+
+    Only /improve gives scores. Its table says "Low" for any under 7, and "Medium" may be 8.
+    """
     if score := _IMPORTANCE.fullmatch(posted.severity_stated):
         return int(score[1]) < SCORES.get(floor, 0)
     return floor in SCORES and (posted.severity_stated, posted.placement) == ("Low", Placement.BODY)

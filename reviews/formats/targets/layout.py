@@ -35,7 +35,7 @@ class Layout(Record):
 
     @classmethod
     def between(cls, ours: str, theirs: str) -> "Layout":
-        """What turns our text into theirs, which means the same."""
+        """Record how to restore the team's formatting of a text that we reformatted."""
         old, new, found = _ended(ours), _ended(theirs), list[Respelling]()
         for tag, a, b, c, d in BoundedMatcher(old, new).get_opcodes():
             if tag == "equal" or len(found) == MAX_RESPELLINGS or b - a > MAX_RESPELLED_LINES:

@@ -17,7 +17,7 @@ class Limit(NamedTuple):
     path: str
     key: str
     default: object
-    """What the vendor takes when the file has no value."""
+    """The vendor's default, used when the file has no value."""
     strictness: Callable[[object], float]
     """Larger shows fewer comments. Raises `ValueError` for a value that the key does not take."""
 

@@ -1,4 +1,4 @@
-"""Which target's files a reviewer reads."""
+"""Map a reviewer's name to the target whose config files it reads."""
 
 from functools import lru_cache
 
@@ -23,7 +23,7 @@ PRODUCTS = {
     "claude": "Claude Code Review",
     "bugbot": "Cursor Bugbot",
 }
-"""What a text calls each. "Claude" or "Gemini" alone is also the model behind other reviewers."""
+"""Each target's name in prose. "Claude" or "Gemini" alone may mean another reviewer's model."""
 
 
 def target_of(reviewer: str) -> str:
@@ -36,7 +36,7 @@ def target_of(reviewer: str) -> str:
 
 @lru_cache(maxsize=1000)
 def muted_target(reviewer: str) -> str:
-    """The target whose findings the filter holds back for a mute that names this reviewer."""
+    """Return the target that a mute for this reviewer applies to, or "" for none."""
     name = bare_reviewer(reviewer)
     bot = bot_of(name)
     # Findings are stored under a bot's usual name, so a mute under another login matches none.

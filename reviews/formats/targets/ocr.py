@@ -72,7 +72,7 @@ def _by_path(entries: Sequence[PathPrompt]) -> Iterator[tuple[str, str]]:
 
 
 def _ends(glob: str) -> tuple[str, str]:
-    """How each path that it matches starts, and how it ends, backwards."""
+    """Return a glob's literal prefix, and its literal suffix reversed."""
     forms = rooted(glob)
     return _WILD.split(forms[0])[0], _WILD.split(forms[-1])[-1].lstrip("/")[::-1]
 

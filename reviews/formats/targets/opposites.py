@@ -41,7 +41,7 @@ _ABOUT = {topic: re.compile(rf"(?i)\b(?:{words})\b") for topic, words in _TOPICS
 
 
 def asked_for(rules: NoiseFilter, target: str, texts: Sequence[tuple[str, str]]) -> Iterator[str]:
-    """Each rule, with the first sentence against it. A text comes with its glob, or with none."""
+    """Warn of each rule that a sentence contradicts. `texts` holds (glob, text) pairs."""
     named = [(f"mute: {mute}", mute) for mute in mutes_for(rules, target)]
     named += [(f"deny_phrases: {phrase}", Mute(phrase=phrase)) for phrase in rules.deny_phrases]
     # A rule for part of a topic, or for some files, is an exception to a request, not its opposite.

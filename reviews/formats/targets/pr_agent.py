@@ -61,7 +61,7 @@ def write(policy: Policy, files: Workspace) -> None:
 
 
 def _ignored(rules: NoiseFilter) -> tuple[list[str], list[str]]:
-    """Globs where `fnmatch` means the same by them, and otherwise regexes."""
+    """Convert the excluded paths to PR-Agent's globs or, where `fnmatch` differs, regexes."""
     globs, regexes = list[str](), list[str]()
     for glob in excluded(rules, "pr-agent"):
         forms = [re.sub(r"^\*\*/(?=\*\.\w+$)", "", form) for form in rooted(glob)]

@@ -1,4 +1,4 @@
-"""The reviewers whose files can be written, and how far each obeys a setting."""
+"""The reviewers whose config files can be written, and which settings each enforces."""
 
 from collections.abc import Collection
 from typing import Protocol
@@ -44,7 +44,7 @@ SETTINGS = (
     *("mute by reviewer", "mute by paths alone", "modes", *_ONLY_OURS),
     *("prompts", "patterns", "decisions"),
 )
-# Their keys bind each review by itself, or only one command's findings.
+# Settings that are only partly enforced: for each review, or for one command's findings.
 _IN_PART = {
     gemini.LABEL: ("max_comments_per_pr",),
     pr_agent.LABEL: ("min_severity",),

@@ -55,7 +55,7 @@ class SettingsFile:
         return self._within_limit(f"{text}# {RECORD}: {json.dumps(record)}\n")
 
     def _within_limit(self, text: str) -> str:
-        """A file that could not be read again is not written either."""
+        """Return the text, or raise if it is too large to be parsed again later."""
         if len(text) > (most := self._syntax.MAX_CHARS):
             raise UserError(f"with the policy's settings, it may have at most {most // 1024} KiB")
         return text
@@ -178,7 +178,7 @@ def _with_ours(
 
 
 def _in_order(data: Any, model: Any) -> Any:
-    """Keys that were taken out and put back return to their places."""
+    """Order the keys of `data` as in `model`, so that restored keys return to their places."""
     if not (isinstance(data, dict) and isinstance(model, dict)):
         return data
     return {key: _in_order(data[key], model.get(key)) for key in model | data if key in data}

@@ -1,4 +1,4 @@
-"""A policy's globs and prompts in the forms that other tools take."""
+"""Convert a policy's globs and prompts to the forms that other tools accept."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -45,7 +45,7 @@ def exportable(globs: Sequence[str]) -> list[str]:
 
 
 def exported_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
-    """Matches as the `rooted` forms do. Those take a rule such as `v1.2` for a file's name only."""
+    """Build a matcher for the `rooted` globs, in which a rule such as `v1.2` names only a file."""
     names = {glob for glob in globs if not rooted(glob)[-1].endswith("**")}
     is_named = path_matcher(tuple(sorted(names)))
     is_within = path_matcher(tuple(glob for glob in globs if glob not in names))
@@ -108,12 +108,12 @@ def asked(policy: Policy, target: str = "", with_paths: bool = True) -> list[Lin
     lines = lines_of(
         policy.model_copy(update=told), mode, None if with_paths else [], PRODUCTS.get(target, "")
     )
-    # "Standard" is how a reviewer works unasked.
+    # "Standard" is every reviewer's default, so it needs no instruction.
     return [line for line in lines if line.name != STRENGTH or mode.strength != "standard"]
 
 
 def guidance(policy: Policy, with_paths: bool = True, target: str = "") -> str:
-    """Empty when the policy says nothing, which tells a target to remove what it wrote."""
+    """Write the policy as instructions. If empty, the target removes what it wrote before."""
     return worded(asked(policy, target, with_paths))
 
 

@@ -94,7 +94,7 @@ def _expanded(glob: str) -> list[str]:
 
 
 def _anchored(glob: str) -> str:
-    """Without a slash before its end, a gitignore rule would match in every folder."""
+    """Anchor a glob to the root, since a gitignore rule with no slash matches in every folder."""
     glob = glob.removeprefix("./").lstrip("/")
     is_anchored = "/" in glob.rstrip("/") and glob[0] not in "#!"
     return glob if is_anchored or glob == "**" else f"/{glob}"

@@ -55,7 +55,7 @@ class FileReport:
     left: list[Left] = field(default_factory=list)
     """What stays in the team's file only, and why."""
     notes: list[str] = field(default_factory=list)
-    """Where the policy will act otherwise than the file did. Sentences of `words`."""
+    """Where the policy will behave differently from the file. Each is a sentence from `words`."""
     fault: str = ""
     """Why the file could not be read. Nothing was taken from it then."""
 
@@ -69,7 +69,7 @@ class FileReport:
 
     @property
     def left_by_reason(self) -> dict[str, list[str]]:
-        """The sources that each sentence explains. None are named where it is the whole file."""
+        """Group the settings that were left out by reason. The list is empty for a whole file."""
         found: dict[str, dict[str, None]] = defaultdict(dict)
         for source, why in self.left:
             found[why][source] = None
@@ -108,9 +108,9 @@ class Imported:
         return [Replaced(s, held[s], now) for s, now in given.items() if held[s] not in (None, now)]
 
     def onto(self, policy: Data) -> Data:
-        """The part to lay over this policy, so that the files' texts add to its own.
+        """Return the settings to merge into this policy, with the files' texts added to its own.
 
-        `add_to_draft`, `extend_policy` and `with_part` take this method in place of a part.
+        `add_to_draft`, `extend_policy` and `with_part` accept this method in place of the settings.
         """
         part: Data = {}
         for setting, value in self._single.items():
@@ -142,7 +142,7 @@ class Imported:
 
 
 def read_files(files: Mapping[str, str]) -> Imported:
-    """From texts by their paths in a repository. A path that no reviewer reads is passed over."""
+    """Import config files, given as {path: text}. A path that no reviewer reads is skipped."""
     known = sorted(filter(target_at, files), key=by_depth)
     return combined([report_on(path, files[path]) for path in known])
 
@@ -187,7 +187,7 @@ def combined(files: list[FileReport]) -> Imported:
 
 
 def _size(said: Said) -> int:
-    """About what it takes as YAML."""
+    """Estimate how many characters a setting takes as YAML."""
     text = str(said.value)
     is_long = said.setting not in (*SINGLE, Setting.IGNORE_FILES) and len(text) <= ROOM
     return len(said.path) + 30 + (_dumped_size(text) if is_long else len(text))
@@ -199,7 +199,7 @@ def _dumped_size(text: str) -> int:
 
 
 def _rules(held: list[Any], said: list[Said]) -> list[Any]:
-    """Those of the rules that are not held in any spelling."""
+    """Select the imported rules that the policy does not have yet, in any spelling."""
     known, new = {*map(reach, held)}, dict[frozenset[str], str | int]()
     for one in said:
         new.setdefault(reach(one.value), one.value)

@@ -91,7 +91,7 @@ class Reading:
         self._left.append(Left(source, why))
 
     def pop(self, dotted: str, kind: type) -> Any:
-        """The value at this key. None when there is none, or one of another kind."""
+        """Remove and return the value at this key. None if it is missing or of another type."""
         *parents, key = dotted.split(".")
         holder: Any = self._settings
         for parent in parents:

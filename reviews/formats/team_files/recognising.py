@@ -69,7 +69,7 @@ def by_tables(text: str) -> str:
 
 
 def by_keys(data: Any) -> str:
-    """The path for settings with these keys, read from YAML or JSON. Empty for nobody's."""
+    """Recognise a settings file by its keys, and return its usual path. "" if unknown."""
     keys = data.keys() - {RECORD} if isinstance(data, dict) else set()
     if not keys:
         return ""

@@ -20,11 +20,11 @@ class Reader(Protocol):
 
     @property
     def PATHS(self) -> tuple[str, ...]:
-        """Globs that find its files in a repository."""
+        """Globs that find the reviewer's config files in a repository."""
 
     @property
     def FILES(self) -> re.Pattern[str]:
-        """Matches the whole path of each of them, but not a file that is all ours."""
+        """Matches the whole path of each config file, except those that only ocr-web writes."""
 
     def read(self, path: str, text: str) -> Reading: ...
 
@@ -41,7 +41,7 @@ READERS: dict[str, Reader] = {
 """By the names of `targets.registry.TARGETS`."""
 
 PATHSPECS = tuple(f":(top,glob){glob}" for reader in READERS.values() for glob in reader.PATHS)
-"""For `git log` and `git diff`. They also find files that are all ours: ask `target_at` of each."""
+"""For `git log` and `git diff`. They also match ocr-web's own files, so check with `target_at`."""
 
 
 def target_at(path: str) -> str:

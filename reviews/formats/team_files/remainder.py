@@ -36,7 +36,7 @@ class IsLink(UserError):
 
 
 def said_to(target: str, files: Workspace) -> dict[str, list[Said]]:
-    """What each of the team's files for a target says. One that cannot be read says nothing."""
+    """Parse the team's config files for a target, by path. Unreadable files are skipped."""
     said: dict[str, list[Said]] = {}
     reader = READERS.get(target)
     for path in sorted(filter(reader.FILES.fullmatch, files.paths)) if reader else ():

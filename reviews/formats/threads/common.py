@@ -1,4 +1,4 @@
-"""What the thread formats share."""
+"""Helpers that the parsers of every forge's comments share."""
 
 import re
 from collections.abc import Iterable, Iterator, Sequence
@@ -18,25 +18,25 @@ M = TypeVar("M", bound=BaseModel)
 
 
 def author_fields(login: str, is_bot: bool | None) -> dict[str, Any]:
-    """`is_bot` is None when the source does not say what kind of account it is."""
+    """Build a comment's author fields. `is_bot` is None if the source does not say."""
     is_machine = kind_of(login, is_bot) != ReviewerKind.HUMAN
     return {"author": usual_login(login, is_bot), "is_bot": is_machine}
 
 
 def is_bot_type(account_type: str) -> bool | None:
-    """For GitHub's `User` or `Bot`, which `gh` and many trimmed dumps leave out."""
+    """Convert GitHub's `User` or `Bot` to a flag. None if the dump leaves it out."""
     return account_type == "Bot" if account_type else None
 
 
 def thumbs_from_totals(author: str, up: int | None, down: int | None) -> dict[str, int | None]:
-    """Totals do not say who reacted, and one reviewer attaches a thumb of each kind itself."""
+    """Count thumbs from totals, less the one of each kind that some bots add themselves."""
     bot = bot_of(author)
     own = int(bool(bot and bot.thumbs_attached and up and down))
     return {"thumbs_up": up and up - own, "thumbs_down": down and down - own}
 
 
 def thumbs_from_people(author: str, given: list[tuple[str, str]]) -> dict[str, int | None]:
-    """`given` has each reaction's login and name."""
+    """Count thumbs from (login, reaction) pairs, leaving out the author's own."""
     names = [name for login, name in given if usual_login(login) != usual_login(author)]
     return {
         "thumbs_up": sum(name in ("+1", "thumbsup", "THUMBS_UP") for name in names),
@@ -51,7 +51,7 @@ def kept(comments: Iterable[CommentRecord], problems: Problems) -> Iterator[Comm
 
 
 def paths_in(files: Iterable[Any]) -> tuple[str, ...]:
-    """Of a pull request's changed files, as names or as either API's objects."""
+    """List the paths of a pull request's changed files, given as names or as API objects."""
     names = (
         one.get("path") or one.get("filename") if isinstance(one, dict) else one for one in files
     )

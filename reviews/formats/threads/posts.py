@@ -16,12 +16,12 @@ _LONGEST_POST_ID = 180
 
 
 def by_digest(paths: Iterable[str]) -> dict[str, str]:
-    """GitHub's links to a diff name a file by the SHA-256 of its path."""
+    """Index paths by their SHA-256, which is how GitHub's links to a diff name a file."""
     return {hashlib.sha256(path.encode()).hexdigest(): path for path in set(paths) if path}
 
 
 def with_entries(discussion: Discussion, problems: Problems) -> Discussion:
-    """Each post is followed by its entries."""
+    """Return the discussion with the findings in each post added after that post."""
     if not any(comment.kind in POSTS for comment in discussion.comments):
         return discussion
     comments: list[CommentRecord] = []

@@ -15,13 +15,16 @@ from reviews.models.history.runs import Run
 from reviews.models.sources import Repository
 from reviews.scoping.rows import InScope, Scoped
 
-# A list's order, then what it is filtered by, so that finding a page reads no row.
+# The sort order and filter columns of the list, so that an index alone can find a page.
 _LISTED = ["-first_seen", "id", "outcome", "basis", "category", "severity"]
 _LISTED += ["reviewer", "reviewer_kind", "suppressed", "absent"]
 
 
 class _IsRevealed(models.Func):
-    """Both databases test the first half once, so this costs nothing between large imports."""
+    """SQL for "this finding is not staged".
+
+    Both databases test the first half only once, so it costs nothing while no import is staged.
+    """
 
     template = (
         "(NOT EXISTS (SELECT 1 FROM reviews_stagedfinding) OR NOT EXISTS "
@@ -65,7 +68,7 @@ class Finding(Scoped):
     commit = models.CharField(max_length=200, blank=True)
     branch = models.CharField(max_length=200, blank=True)
     pull_request = models.PositiveIntegerField(null=True, blank=True)
-    # The pull request, else the commit, else the run: what a cap counts comments on.
+    # The pull request, else the commit, else the run. A maximum number of comments applies to each.
     change = models.CharField(max_length=200, blank=True)
     policy_version = models.PositiveIntegerField(null=True, blank=True)
     changed_lines = models.PositiveIntegerField(null=True, blank=True)
@@ -222,7 +225,7 @@ class Evidence(Scoped):
     """
 
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="evidence")
-    # Names the event: a reply, a trailer, a person's click.
+    # Identifies what the evidence came from, such as a reply, a trailer or a person's click.
     key = models.CharField(max_length=255)
     basis = models.CharField(max_length=16, choices=choices(Basis))
     outcome = models.CharField(max_length=16, choices=choices(Outcome))

@@ -52,9 +52,9 @@ class Run(Scoped):
     commit_stated = models.BooleanField(default=False)
     # Null while git does not have the commit, so each sync looks again.
     commit_at = models.DateTimeField(null=True, blank=True)
-    # Git has more to say about its findings than when they were last identified.
+    # Git now has more information, so its claims must be matched to findings again.
     stale = models.BooleanField(default=False)
-    # Its file has not been written to its end yet; see `services.collect.plans.staging`.
+    # Its file is still being imported; see `services.collect.plans.staging`.
     staged = models.BooleanField(default=False)
 
     objects: ClassVar[InScope["Run"]] = _Revealed()

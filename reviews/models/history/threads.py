@@ -29,7 +29,7 @@ class PullRequest(Scoped):
     # Its threads are to be fetched again. These marks are what lets a sync resume.
     needs_refresh = models.BooleanField(default=False)
     refreshed_at = models.DateTimeField(null=True, blank=True)
-    # Of the threads as last fetched, so that an unchanged answer is not stored again.
+    # A hash of the threads as last fetched, so that an unchanged answer is not stored again.
     digest = models.CharField(max_length=32, blank=True)
 
     class Meta:

@@ -13,7 +13,7 @@ _SHORT_SHA = 7
 
 
 def is_alike(run: Run, given: Run) -> bool:
-    """Whether they have the same findings, and state nothing that sets them apart."""
+    """Whether two runs have the same findings, and no details that contradict each other."""
     if _group_of(run) != _group_of(given):
         return False
     for name in _TELLING:
@@ -30,12 +30,12 @@ def is_alike(run: Run, given: Run) -> bool:
 
 
 def _group_of(run: Run) -> tuple[object, ...]:
-    """The last two are part of a finding's identity, so having none is a difference too."""
+    """The fields that must be equal for two runs to be the same. Here a blank is a value too."""
     return run.signature, run.pull_request, run.reviewer
 
 
 def stored_alike(runs: QuerySet[Run], given: Run) -> Iterator[Run]:
-    """Oldest first."""
+    """Yield the stored runs that are the same as `given`, oldest first."""
     runs = maybe_alike(runs, [given]).filter(
         pull_request=given.pull_request, reviewer=given.reviewer
     )
@@ -45,7 +45,7 @@ def stored_alike(runs: QuerySet[Run], given: Run) -> Iterator[Run]:
 
 
 def maybe_alike(runs: QuerySet[Run], given: Sequence[Run]) -> QuerySet[Run]:
-    """Leaves out most that are like none of the given ones, as all clean runs share a signature."""
+    """Narrow the runs in SQL to those that may match, since all clean runs share a signature."""
     runs = runs.filter(signature__in={run.signature for run in given})
     for name in _TELLING:
         if all(values := {getattr(run, name) for run in given}):
@@ -80,7 +80,7 @@ class RunIndex:
 
 
 def _labels(run: Run) -> list[tuple[str, object]]:
-    """What the run states, with None for what it leaves open. Every run has the first label."""
+    """List a run's details as (name, value), with None where unknown. All runs share the first."""
     is_sha = run.commit_stated and len(run.commit) >= _SHORT_SHA
     stated = [(name, getattr(run, name) or None) for name in _TELLING]
     return [("", None), ("commit", run.commit[:_SHORT_SHA] if is_sha else None), *stated]

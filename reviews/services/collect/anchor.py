@@ -32,7 +32,7 @@ class KnownCommit(NamedTuple):
 
 
 def _can_look_up(path: str) -> bool:
-    """At a name that starts with `../`, git gives up on all the others that were asked with it."""
+    """Whether git can look the path up. One that starts with `../` would fail the whole batch."""
     return bool(path) and not path.startswith(("./", "../"))
 
 
@@ -55,7 +55,7 @@ class GitView:
         return Renames(moves)
 
     def has_missed_renames(self) -> bool:
-        """Whether a sync has stored others since `renames` was first used."""
+        """Whether a sync has stored more renames since `renames` was first used."""
         return self._renames_read is not None and self._renames_read != self.repo.renames.count()
 
     def commit(self, sha: str) -> KnownCommit | None:

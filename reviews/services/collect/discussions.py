@@ -31,7 +31,7 @@ _COLUMNS = {"source_id", "thread_id", "pull_request", "kind", "author"}
 def store_discussion(
     artifact: Artifact, discussion: Discussion, problems: Problems | None = None
 ) -> tuple[int, int]:
-    """Store a dump inside the caller's transaction. Gives its findings, and how many are new."""
+    """Store a dump in the caller's transaction. Return its number of findings, and of new ones."""
     store_requests(artifact, discussion.requests)
     found = {c.thread_id for c in discussion.comments if c.opens_finding}
     changed = store_comments(artifact, comments_in(artifact, discussion))
@@ -53,7 +53,7 @@ def comments_in(artifact: Artifact, discussion: Discussion) -> list[CommentRecor
 
 
 def _as_uploaded(artifact: Artifact, comment: CommentRecord) -> CommentRecord:
-    """What the upload states fills in what the dump leaves out."""
+    """Fill a comment's missing pull request, author or commit from the upload's details."""
     stated: dict[str, Any] = {}
     if artifact.pull_request and not comment.pull_request:
         stated["pull_request"] = artifact.pull_request
@@ -66,7 +66,7 @@ def _as_uploaded(artifact: Artifact, comment: CommentRecord) -> CommentRecord:
 
 
 def store_comments(artifact: Artifact, comments: Iterable[CommentRecord]) -> set[str]:
-    """Returns the threads that changed."""
+    """Save new and changed comments, and return the IDs of the threads that changed."""
     changed: set[str] = set()
     for some in chunks(dated(comment, artifact.received_at) for comment in comments):
         stored = artifact.repo.comments.filter(source_id__in=[c.source_id for c in some])
@@ -91,7 +91,7 @@ def dated(record: R, known_at: datetime) -> R:
 def changed_comments(
     repo: Repository, stored: Iterable[Comment], given: Iterable[CommentRecord]
 ) -> list[Comment]:
-    """The unsaved rows of those of the `given` comments that add to the `stored` ones."""
+    """Merge the `given` comments into the `stored` ones. Return unsaved rows for the changes."""
     known = {comment.source_id: comment for comment in stored}
     changed = {}
     for record in given:
@@ -113,7 +113,7 @@ def row_of(repo: Repository, record: CommentRecord) -> Comment:
 
 
 def save_comments(comments: Iterable[Comment]) -> None:
-    """They are all of one repository."""
+    """Insert or update comments, which must all belong to one repository."""
     given = list(comments)
     posts = [comment for comment in given if comment.kind in POSTS]
     roster = current_roster() if posts else Roster()
@@ -127,7 +127,7 @@ def save_comments(comments: Iterable[Comment]) -> None:
 
 
 def announce_requests(repo_id: int, numbers: Iterable[int | None]) -> None:
-    """0 stands for the posts that name no pull request."""
+    """Log these pull requests as changed. Posts with no pull request are logged under 0."""
     announce(repo_id, Subject.REQUEST, (str(number or 0) for number in numbers))
 
 
@@ -143,9 +143,9 @@ def is_unread(post: CommentRecord, roster: Roster) -> bool:
 
 
 def _merged(stored: CommentRecord, given: CommentRecord) -> CommentRecord:
-    """The later edit wins, and the other fills its gaps.
+    """Merge two versions of a comment. The later edit wins, and the other fills its gaps.
 
-    A reaction moves no time, so between equals the one that arrived last wins.
+    A reaction changes no timestamp, so in a tie the version that arrived last wins.
     """
     older, newer = sorted([stored, given], key=_edited)
     fields: dict[str, Any] = older.model_dump(exclude_defaults=True)

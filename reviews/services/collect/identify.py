@@ -1,4 +1,4 @@
-"""Tie a stored run's claims to findings again."""
+"""Match a stored run's claims to findings again, for example once git has its commit."""
 
 from collections.abc import Mapping
 from functools import partial
@@ -15,7 +15,7 @@ from reviews.services.collect.runs import Draft
 
 
 def identify(run: Run, git: GitView, added: Mapping[str, Claim]) -> int:
-    """Look at all the run's claims, the added ones among them. Returns how many are new.
+    """Match all the run's claims, including `added`, to findings. Return how many are new.
 
     This is one transaction however large the run is, so that a caller can make it part of its own.
     """
@@ -40,10 +40,10 @@ def revisit(repo: Repository, progress: Progress = silent) -> None:
 
 
 def identify_again(git: GitView, run_id: str) -> None:
-    """Look at a stored run's claims again, in batches if they are many."""
+    """Match a stored run's claims to findings again, in batches if there are many."""
     carry_out(git.repo, partial(ReportPlan, git, partial(_drafts, git.repo, run_id)), 0)
 
 
 def _drafts(repo: Repository, run_id: str) -> list[Draft]:
-    """None, if its upload has been removed meanwhile."""
+    """Load a stored run as a draft. The list is empty if its upload has been removed meanwhile."""
     return [Draft.of_stored(run) for run in repo.runs.filter(id=run_id)]

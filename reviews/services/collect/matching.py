@@ -32,7 +32,7 @@ class Seen:
     when: str
     """The age of its run, which its rank starts with; see `domain.findings.ranks`."""
     keys: tuple[str, ...]
-    """What its finding is to be recognised by."""
+    """The identity keys by which its finding will be recognised."""
     before: str | None
     """The finding that it belongs to now, if it is stored already."""
 
@@ -77,7 +77,7 @@ class Matching:
         self.wanted: set[str] = set()
         """The keys that were looked up."""
         self.stored: dict[str, Known] = {}
-        """The stored findings that hold one of those."""
+        """The stored findings that have one of those keys."""
         self._ranks: dict[str, str] = {}
         self._known: dict[str, Known] = {}
         self._holders: dict[str, list[str]] = defaultdict(list)

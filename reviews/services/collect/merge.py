@@ -36,7 +36,7 @@ def absorb(repo: Repository, heirs: Mapping[str, str]) -> None:
 
 @current.everything()
 def _hand_over(heirs: Mapping[str, str]) -> None:
-    """Evidence, and whatever any app has attached, such as another repository's error."""
+    """Move evidence, and every other linked record, from each merged finding to its successor."""
     for relation in Finding._meta.related_objects:
         table, name = relation.related_model._default_manager, relation.field.name
         if relation.related_model is FindingKey:

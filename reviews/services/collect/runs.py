@@ -1,4 +1,4 @@
-"""Gather a file's runs. Several files may describe one, as a report and its trace do."""
+"""Collect a file's runs, joining each with a stored run that another file also describes."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -28,7 +28,7 @@ class Draft:
     stored: dict[str, Any] | None = None
     """Its row as it was read. None for a new run."""
     claims: dict[str, Claim] = field(default_factory=dict)
-    """Under keys that any file about that run would give them."""
+    """The claims, under keys that are the same in every file about this run."""
     events: list[Event] = field(default_factory=list)
 
     @classmethod
@@ -36,7 +36,7 @@ class Draft:
         return cls(run, row_of(run))
 
     def changes(self) -> dict[str, Any]:
-        """Only these are written, because a sync may have filled in other columns meanwhile."""
+        """The columns that differ from the stored row. A sync may have set others meanwhile."""
         stored = self.stored or {}
         return {name: now for name, now in row_of(self.run).items() if now != stored.get(name)}
 

@@ -1,4 +1,4 @@
-"""Describe each finding by its latest occurrence."""
+"""Fill in each finding's columns from its latest occurrence."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from datetime import datetime
@@ -51,7 +51,7 @@ def save_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
 
 
 def insert_findings(repo: Repository, rows: list[dict[str, Any]]) -> None:
-    """For new findings, which no person or judge has given a category. Nothing is announced."""
+    """Insert new findings, with no manual or judged category. The change log is not written."""
     roster = current_roster() if rows else Roster()
     for row in rows:
         if roster.stated and "account" in row:
@@ -71,7 +71,7 @@ def _directory_of(path: str) -> str:
 
 
 class _Totals(NamedTuple):
-    """Over all the occurrences of a finding."""
+    """Totals over all the occurrences of a finding."""
 
     latest: str
     first: datetime
@@ -83,7 +83,7 @@ class _Totals(NamedTuple):
 
 
 def summarise(repo: Repository, finding_ids: Iterable[str]) -> None:
-    """Describe these findings anew from all their stored occurrences."""
+    """Recompute these findings' columns from all their stored occurrences."""
     for ids in chunks(sorted(finding_ids)):
         occurrences = Occurrence.objects.filter(finding_id__in=ids)
         summed = occurrences.values("finding_id").annotate(
@@ -132,10 +132,10 @@ SO_FAR = (
 def continued(
     stored: Mapping[str, Any], added: Mapping[str, Any], seen: Sequence[Seen]
 ) -> dict[str, Any] | None:
-    """What `summarise` would write once `seen` is stored too, without reading older occurrences.
+    """Compute a finding's row after adding `seen`, without reading its older occurrences.
 
-    `added` is what `described` gives for `seen`. None means that the older ones are needed, because
-    they decide which code the finding shows.
+    `added` is what `described` returns for `seen`. None means that the older occurrences are needed
+    after all, because they decide which code the finding shows.
     """
     if stored["rank"] is None:
         return None

@@ -103,7 +103,7 @@ def accept_upload(
 
 
 def queue_follow_up(repo: Repository) -> None:
-    """Have a worker do what changed uploads leave, such as comparing their findings with code."""
+    """Queue the jobs that follow a changed upload, such as comparing its findings with code."""
     if repo.artifacts.filter(state=Artifact.State.PENDING).exists() or repo.amendments.exists():
         # A job of its own, because the other may be held up by the repository's remote.
         jobs.enqueue(repo, Job.Kind.READ)

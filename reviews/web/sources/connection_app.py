@@ -115,7 +115,7 @@ def _leave(
 
 
 def _check(url: str, organisation: str, webhook_home: str) -> None:
-    # The address goes into a header.
+    # The URL goes into a header.
     if not re.fullmatch(r"https?://(?:[\w.-]+|\[[\da-fA-F:]+\])(?::\d+)?", url, re.ASCII):
         raise UserError(_("Give GitHub's URL with no path, such as https://github.com."))
     if not re.fullmatch(r"[\w-]*", organisation, re.ASCII):
@@ -143,7 +143,7 @@ def created(request: HttpRequest) -> HttpResponse:
     try:
         github_app.take_keys(connection, request.GET.get("code", ""), actor_of(request))
     except UserError as error:
-        # The address stays as it is, so that a reload tries the same code again.
+        # The URL stays as it is, so that a reload tries the same code again.
         context = {"error": error, "connection": connection}
         return render(request, "reviews/connections/app_failed.html", context)
     return redirect("connection-app-install", connection.pk)
@@ -166,7 +166,7 @@ def install(request: HttpRequest, pk: int) -> HttpResponse:
 @require_GET
 @never_cache
 def installed(request: HttpRequest, pk: int) -> HttpResponse:
-    """The App's setup URL. Anyone can make up its query, so GitHub is asked about the id."""
+    """Handle the return from installing the App. The ID can be forged, so GitHub is asked."""
     connection = get_object_or_404(Connection, pk=pk, kind=Connection.Kind.GITHUB)
     with reporting_errors(request):
         claimed = request.GET.get("installation_id", "")

@@ -50,7 +50,7 @@ class ConnectionForm(ConfirmingForm):
         return common | {"options": given}
 
     def withhold_secrets(self) -> None:
-        """Call this before showing the form again: a secret is never written into a page."""
+        """Clear the secrets before the form is shown again, so that none is written into a page."""
         self.data = self.data.copy()  # type: ignore[attr-defined]
         for name in "secret", "webhook_secret":
             if name in self.fields and any(self.data.pop(name, ())):

@@ -108,7 +108,7 @@ def _form_for(found: Connection, data: QueryDict | None = None) -> ConnectionFor
 
 
 def _save(request: HttpRequest, found: Connection, form: ConnectionForm) -> bool:
-    """False when the person has yet to agree to what a change of host does."""
+    """Save the connection. False if the person must first confirm a change of host."""
     changes = form.changes()
     drops_token = not changes["secret"] and connections.drops_token(found, changes["url"])
     warning = _(
@@ -200,7 +200,7 @@ def attach(request: HttpRequest, repo: str) -> HttpResponse:
 
 
 def _attach(request: HttpRequest, repo: Repository, form: ForgeForm) -> bool:
-    """False when the person has yet to agree that verdicts may be retracted."""
+    """Attach the forge. False if the person must first confirm that verdicts may be retracted."""
     forge, artifacts = form.cleaned_data["forge"], form.cleaned_data["ci_artifacts"]
     project = connections.project_for(repo, forge, form.cleaned_data["project"]) if forge else ""
     if not form.confirms(origins.effects(repo, forge, project)):

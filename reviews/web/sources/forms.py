@@ -1,4 +1,4 @@
-"""What the Sources pages accept."""
+"""The forms of the Sources pages."""
 
 from typing import Any
 

@@ -130,7 +130,10 @@ def configure(request: HttpRequest, repo: str) -> HttpResponse:
 def _unconfirmed_move(
     request: HttpRequest, repo: Repository, form: SettingsForm
 ) -> dict[str, object]:
-    """What to show before the git source is replaced. A script, which loaded no page, goes on."""
+    """Return the warnings to confirm before the git source is replaced, or {} to go ahead.
+
+    A script that posts without loading the page is not asked to confirm.
+    """
     found = repositories.source_of(form.cleaned_data["source"])
     is_confirmed = LOADED not in request.POST or request.POST.get("move_to") == found.location
     if is_confirmed or repo.source in ("", found.location):

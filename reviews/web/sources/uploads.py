@@ -36,7 +36,7 @@ def upload(request: HttpRequest, repo: str) -> HttpResponse:
 @requires(Role.ADMIN)
 @require_POST
 def start(request: HttpRequest) -> HttpResponse:
-    """The first upload, which creates its repository."""
+    """Handle the first upload, which also creates its repository."""
     with reporting_errors(request):
         source = ensure_repository(request.POST.get("name", ""))
         _take(request, source)

@@ -67,11 +67,11 @@ class Editing:
         self.clashes: list[Clash] = []
         self.reset: Reset | None = None
         self.choices: dict[str, bool] = {}
-        # For a page on which typing went on, and which therefore keeps its fields as they are.
+        # What was saved, for a page that keeps its fields because the person is still typing.
         self.acknowledged: Loaded | None = None
 
     def open(self) -> None:
-        """Only the YAML sheet can show a draft that is not valid."""
+        """Show the draft. An invalid draft opens on the YAML tab, the only one that can show it."""
         self.name = "yaml" if self.draft.unfinished else self.name
         self._show(SHEETS[self.name](self.draft.text), _loaded_from(self.draft))
 

@@ -1,4 +1,4 @@
-"""The editor: forms beside the back-test of what they hold."""
+"""The policy editor's views, which show the forms beside a back-test of their values."""
 
 from typing import Any
 

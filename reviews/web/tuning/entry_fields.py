@@ -14,7 +14,7 @@ from django.utils.translation import get_language
 
 
 def entry_fields(form: forms.Form) -> SafeString:
-    """The form has only text boxes, checkboxes and drop-down lists, and no help texts."""
+    """Render a form of text boxes, checkboxes and drop-down lists, with no help texts."""
     errors = form.non_field_errors() if form.errors else ""
     return mark_safe(
         f'<div id="errors-{escape(form.prefix or "")}">{errors}</div>\n'

@@ -45,7 +45,7 @@ class Row(NamedTuple):
 
 
 def results_of(experiment: Experiment, query: QueryDict) -> dict[str, Any]:
-    """The query's `show`, `side` and `outcome` choose the list under the table."""
+    """Build the context of the results. `show`, `side` and `outcome` choose the list below."""
     result = compare(experiment)
     side = SIDES.index(query["side"]) if query.get("side") in SIDES else None
     outcome, show = outcome_of(query.get("outcome", "")), query.get("show", "")

@@ -97,7 +97,7 @@ def detail(request: HttpRequest, pk: int) -> HttpResponse:
 
 
 def _judge(request: HttpRequest, experiment: Experiment) -> str:
-    """Record the verdict and say what came of it. Gives the anchor of its finding."""
+    """Record a verdict on a new finding, add a message, and return the finding's anchor."""
     id, _colon, word = request.POST["verdict"].partition(":")
     rows = Novelty.objects.filter(sample__experiment=experiment)
     novelty = rows.filter(pk=id[:18]).first() if id.isdecimal() else None

@@ -19,13 +19,13 @@ NO_SUCH_MODE = _("There is no mode with this name.")
 
 class _Choice(forms.ChoiceField):
     def __deepcopy__(self, memo: dict[int, Any]) -> Any:
-        """Each row's form copies its fields. No row changes its choices, so they share those."""
+        """Copy the field for a row's form, sharing its choices, which no row changes."""
         return forms.Field.__deepcopy__(self, memo)
 
 
 class _Phrase(forms.CharField):
     def has_changed(self, initial: Any, data: Any) -> bool:
-        """A browser drops the line breaks from a one-line field, which is nobody's edit."""
+        """Compare without line breaks, since a browser drops them from a one-line field."""
         was, now = ("".join(str(text or "").splitlines()) for text in (initial, data))
         return was != now
 
@@ -52,7 +52,7 @@ class PartForm(forms.Form):
     use_required_attribute = False
 
     def value(self) -> Data:
-        """What is blank or at its default is left out."""
+        """Return the form's values, leaving out those that are blank or at their default."""
         defaults = {name: field.default for name, field in self.model.model_fields.items()}
         return {
             name: value

@@ -70,14 +70,14 @@ class Origins:
         return Origin(place, place in self._own, place in self._inherited, place in self._set)
 
     def of_field(self, place: Place) -> Origin:
-        """With the value that Reset would bring back."""
+        """Return a field's origin, with the inherited value that Reset would restore."""
         origin = self.at(place)
         if not origin.is_own:
             return origin
         return origin._replace(base_value=readable(part_at(self._base, place)))
 
     def own(self) -> list[Origin]:
-        """One for each field, record and order that the repository sets."""
+        """List the origin of each field, record and order that the repository sets itself."""
         places = (
             record_of(place) or (place[:-1] if place[-1] and is_list(place[:-1]) else place)
             for place in self._own_places

@@ -35,7 +35,8 @@ def index(request: HttpRequest) -> HttpResponse:
     spreading.reach(chosen := scoped_repository(request))
     repos = Repository.objects.filter(pk=chosen.pk) if chosen else Repository.objects.all()
     page = Paginator(repos, PAGE_SIZE).get_page(request.GET.get("page"))
-    # In this order, a repository that is reached meanwhile is never shown as done too early.
+    # Read in this order, so that a repository that is updated meanwhile is never shown as done too
+    # early.
     context: dict[str, Any] = {"base": newest(None), "spread": spread(), "page": page}
     context |= {"rows": standings(list(page)), "live_count": count_live(repos)}
     return render(request, "reviews/tuning/index.html", context)

@@ -65,7 +65,7 @@ def next_number(slots: Sequence[Slot]) -> int:
 
 
 def arranged(slots: Sequence[Slot], keys: Sequence[str]) -> list[Slot]:
-    """A slot for each of these entries. Blank and removed rows stay where they were."""
+    """Assign a row to each of these entries. Blank and removed rows stay where they were."""
     numbers = {slot.key: slot.number for slot in slots}
     unused = count(next_number(slots))
     result = [Slot(numbers[key] if key in numbers else next(unused), key) for key in keys]

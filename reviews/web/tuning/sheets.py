@@ -79,7 +79,7 @@ class Sheet:
         return made
 
     def _form(self, kind: type[forms.Form], prefix: str, entry: Entry) -> forms.Form:
-        """A form that the person left alone is not checked, and changes nothing."""
+        """Build a form. If the person did not touch it, it is not validated and changes nothing."""
         initial = dict(entry.shown)
         form = kind(
             self.posted,
@@ -108,7 +108,9 @@ class Sheet:
         return made
 
     def _slots(self, prefix: str, keys: Iterable[str]) -> list[Slot]:
-        """At first a list ends in a blank row. A script may send more rows than it was given."""
+        """Work out a list's rows from the layout and what was posted. A new list ends in a blank
+        row.
+        """
         slots = list(self.layout[prefix]) if prefix in self.layout else arranged([], list(keys))
         known, posted = next_number(slots), self.posted or {}
         sent = str(posted.get(f"{prefix}-TOTAL_FORMS", ""))[:6]

@@ -97,7 +97,7 @@ class Essence:
         return _punctuation(self.source)
 
     def punctuation(self, start: int, length: int) -> list[tuple[int, str]]:
-        """List the meaningful punctuation in this range of `text`, without a comma at either end."""
+        """List the meaningful punctuation in this range of `text`, less a comma at either end."""
         low = bisect_left(self._marks, start, key=itemgetter(0))
         high = bisect_right(self._marks, start + length, key=itemgetter(0))
         marks = ((place - start, mark) for place, mark in self._marks[low:high])

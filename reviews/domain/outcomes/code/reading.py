@@ -26,7 +26,7 @@ UNSURE = 0.5
 
 
 class _Zone(NamedTuple):
-    """Two thresholds for an edit outside the flagged lines: it may be the fix, and it is the fix."""
+    """The scores at which an edit outside the flagged lines may be the fix, and is the fix."""
 
     doubt: float
     fix: float
@@ -126,7 +126,7 @@ class Reading:
 
     @cached_property
     def _is_retouched(self) -> bool:
-        """Whether the flagged lines were only lightly edited, so that most of their words remain."""
+        """Whether the flagged lines were only lightly edited, so most of their words remain."""
         lines = (line for edit in self.touching for line in self._flagged_in(edit))
         was = set(terms_in("\n".join(self.file.before[line] for line in lines)))
         now = terms_in("\n".join(self.file.after[n] for n in self._span.new[:MAX_RETOUCHED_LINES]))

@@ -92,7 +92,7 @@ class EditIndex:
         return [line for line in lines if spelling(line) not in self._old_lines]
 
     def proposed(self, ask: Ask) -> set[str]:
-        """Return the terms in the comment's suggested lines that the reviewed file does not have."""
+        """Return the terms of the comment's suggested lines that are not in the reviewed file."""
         lines = (line for block in ask.suggested for line in self._new_among(block))
         return set(terms_in("\n".join(lines)))
 

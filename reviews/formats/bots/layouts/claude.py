@@ -1,4 +1,4 @@
-"""Claude Code's review command: a numbered list, with permalinks under each finding."""
+"""Parse Claude Code's review: a numbered list, with permalinks under each finding."""
 
 import re
 from collections.abc import Iterator
@@ -46,7 +46,7 @@ def read(post: Piece) -> Body:
 
 
 def _items(listed: Piece, announced: int) -> Iterator[Piece]:
-    """A number that is out of turn belongs to a list inside a finding."""
+    """Split the numbered list into findings. A number out of sequence is part of a finding."""
     starts: list[re.Match[str]] = []
     for number in _NUMBER.finditer(listed.bare):
         if int(number[1]) == len(starts) + 1 <= announced:

@@ -1,4 +1,4 @@
-"""CodeAnt writes PR-Agent's tables, one of them under the same heading."""
+"""Parse CodeAnt's posts. It writes PR-Agent's tables, one of them under the same heading."""
 
 import re
 from dataclasses import replace

@@ -1,6 +1,6 @@
-"""CodeRabbit: a fold for each section, in it one for each file, and in that the entries.
+"""Parse CodeRabbit's review body, which nests collapsed sections: section, file, findings.
 
-Since 2026 a section may instead be a bold heading, with a fold for each entry.
+Since 2026 a section may instead be a bold heading, with a collapsed section for each finding.
 """
 
 import re
@@ -70,9 +70,10 @@ def read(post: Piece) -> Body:
 
 
 def _best_reading(post: Piece) -> list[_Section]:
-    """A model writes the entries, and may leave a fold or a fence open.
+    """Parse the sections, allowing for a `<details>` tag or a fence that the model left open.
 
-    The post is then read again by its frame alone, and the printed counts say which is right.
+    Such a post is parsed again by its outer structure alone. The counts that it prints decide which
+    result is right.
     """
     best = list(_sections(post))
     is_balanced = post.bare.count("<details") == post.bare.count("</details>")

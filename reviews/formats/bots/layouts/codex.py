@@ -1,4 +1,4 @@
-"""Codex: a finding that cannot go inline stands in the review, under its permalink."""
+"""Parse Codex's review body, where a finding that cannot go inline follows its permalink."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""Copilot: the comments that it held back, and those on code that its last review missed."""
+"""Parse Copilot's review body: suppressed comments, and those that its last review missed."""
 
 import re
 from collections.abc import Iterator
@@ -70,7 +70,7 @@ def _bulleted(section: str, inside: Piece) -> Iterator[Entry]:
 
 
 def _with_excerpt_folded(said: Piece) -> str:
-    """The block after a comment shows the code as it is."""
+    """Collapse the code block after a comment, which only quotes the current code."""
     start = said.bare.rstrip().rfind("\n") + 1
     last = said[start:]
     if not start or last.bare.strip(f"{HIDDEN}\n ") or last.text.startswith("```suggestion"):

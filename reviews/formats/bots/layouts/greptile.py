@@ -1,4 +1,4 @@
-"""Greptile: the comments that it could not put inline, each under its file."""
+"""Parse the comments that Greptile could not post inline, each listed under its file."""
 
 import re
 from collections.abc import Iterator
@@ -56,7 +56,7 @@ def read(post: Piece) -> Body:
 
 
 def _entries(section: str, inside: Piece) -> Iterator[Entry]:
-    """The section is not cut at its own end, because Greptile leaves stray ones before it."""
+    """Yield a section's findings. Its end marker is ignored, since Greptile leaves stray ones."""
     for head, after in inside.after_each(_HEAD):
         said, commit = after.until_closed(), ""
         if link := _LINK.match(said.bare):

@@ -1,4 +1,4 @@
-"""What a layout is, and how its entries are put together."""
+"""The `Layout` record for one bot's posts, and helpers that build its entries."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -10,9 +10,9 @@ from reviews.formats.bots.layouts.places import Place
 from reviews.formats.bots.pieces import Piece
 
 SUMMARY = Body("summary")
-"""It describes the change or the review, and holds no findings."""
+"""The result for a post that describes the change or the review, and holds no findings."""
 NOTICE = Body("notice")
-"""It is about the bot: its progress, its quota, or its answer in a chat."""
+"""The result for a post about the bot itself: its progress, its quota, or a chat answer."""
 UNREAD = Body()
 
 

@@ -1,4 +1,4 @@
-"""alibaba/open-code-review: its summary holds the findings that did not go inline."""
+"""Parse the summary of alibaba/open-code-review, with the findings that are not inline."""
 
 import re
 

@@ -1,4 +1,4 @@
-"""The file and lines that a bot prints, or that its link leads to."""
+"""Parse the file and lines that a bot prints or links to."""
 
 import re
 from dataclasses import dataclass, replace
@@ -66,7 +66,7 @@ def linked(url: str) -> Place | None:
 
 
 def without_branch(body: str, branch: str) -> str:
-    """Links through a branch, with its name made one word, so that `linked` finds their paths."""
+    """Escape the slashes of a branch's name in links, so that `linked` can find the path."""
     one_word = branch.replace("/", "%2F")
     for route in "/blob/", "/src/branch/":
         body = body.replace(f"{route}{branch}/", f"{route}{one_word}/")

@@ -1,4 +1,4 @@
-"""PR-Agent, and Qodo's service that is built on it."""
+"""Parse the posts of PR-Agent, and of Qodo's service that is built on it."""
 
 import re
 

@@ -35,7 +35,7 @@ def rounds(post: Piece) -> Iterator[tuple[Piece, str]]:
 
 
 def prose(html: str) -> str:
-    """Its lines are broken by hand, to fit a table."""
+    """Convert a table cell's HTML to prose, undoing the line breaks that made it fit."""
     for old, new in _REWRITTEN:
         html = html.replace(old, new)
     return html.strip()

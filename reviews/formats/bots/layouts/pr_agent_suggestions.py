@@ -79,7 +79,10 @@ def _place(path: str, lines: str, url: str) -> Place:
 
 
 def read_note(post: Piece) -> Body:
-    """GitLab refused the suggestion on its lines. Without a link, it repeats an inline one."""
+    """Parse a suggestion that was posted as a note because GitLab refused its lines.
+
+    One with no link only repeats an inline suggestion.
+    """
     link = _PLACE.search(post.bare)
     if not link:
         return SUMMARY

@@ -41,7 +41,7 @@ def read_compliance(post: Piece) -> Body:
 
 
 def _failed_check(group: str, fold: Fold, commit: str) -> Iterator[Entry]:
-    """A row is a finding when it links to code. Its colour is an emoji, which may be garbled."""
+    """Yield a compliance row as a finding if it links to code and did not pass."""
     inside = fold.inside
     links = ((link, linked(link[1])) for link in _ANCHOR.finditer(inside.bare))
     link, place = next(((link, place) for link, place in links if place), (None, None))
@@ -102,7 +102,7 @@ def _finding(heading: str, inside: Piece, severity: list[str], commit: str) -> E
 
 
 def _title_and_tags(heading: str) -> tuple[str, list[str]]:
-    """A tag is code at the end of the heading that opens with a symbol."""
+    """Split a heading into its title and its tags, which are trailing `<code>` spans."""
     tags: list[str] = []
     while (heading := heading.rstrip()).endswith("</code>"):
         rest, opened, tag = heading.removesuffix("</code>").rpartition("<code>")

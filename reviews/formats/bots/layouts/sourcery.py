@@ -1,4 +1,4 @@
-"""Sourcery: the bullets that open its review are findings about the whole change."""
+"""Parse Sourcery's review body, whose opening bullets are findings about the whole change."""
 
 import re
 from collections.abc import Iterator
@@ -34,7 +34,7 @@ def read(post: Piece) -> Body:
 
 
 def _bullets(feedback: Piece) -> Iterator[Entry]:
-    """Those under `Blocking issues` or `Security issues` list its inline comments."""
+    """Yield the bullets, except those under an "issues" heading, which repeat inline comments."""
     is_inline = False
     for head, said in feedback.after_each(_HEAD):
         if head[1]:

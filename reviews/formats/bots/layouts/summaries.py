@@ -1,4 +1,4 @@
-"""The bots that put every finding inline. Their posts only introduce those, or are chat."""
+"""Recognise the posts of bots that put every finding inline, so their posts hold none."""
 
 import re
 
@@ -27,20 +27,20 @@ _GEMINI_SUMMARY = re.compile(
 
 
 def is_quota_notice(post: Piece) -> bool:
-    """A finding about a missing rate limit does not ask its reader to upgrade."""
+    """Whether a post says that the bot's quota ran out. A finding on rate limits does not."""
     is_short = len(post.bare) <= MAX_NOTICE_CHARS
     return is_short and bool(_QUOTA.search(post.bare) and _ABOUT_ITSELF.search(post.bare))
 
 
 def _read_gemini(post: Piece) -> Body:
-    """An answer in a chat may be a whole review, and then it has lists, code or lines."""
+    """Classify a post by Gemini. A chat answer with lists or code may be a review, so is unread."""
     if _GEMINI_SUMMARY.match(post.bare):
         return SUMMARY
     return UNREAD if _STRUCTURE.search(post.bare) else NOTICE
 
 
 def _only(marker: str, opening: re.Pattern[str], others: re.Pattern[str]) -> Layout:
-    """`others` finds the rest of its summaries, which are too plain to tell it by."""
+    """Build a layout that has only summaries. `others` matches those with no distinct opening."""
 
     def read(post: Piece) -> Body:
         is_known = opening.match(post.bare.lstrip()) or others.search(post.bare)

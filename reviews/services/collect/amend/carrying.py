@@ -82,7 +82,7 @@ def carry_out(asked: Amendment, progress: Progress = silent, may_last: bool = Tr
 
 
 def _settle_imports(asked: Amendment, progress: Progress) -> None:
-    """Leave no import half written."""
+    """Finish or discard any half-written import before the amendment starts."""
     if asked.begun:
         asked.begun = False
         asked.save(update_fields=["begun"])

@@ -7,7 +7,7 @@ from reviews.services.collect.retention import reading_of
 
 
 def finding_ids_in(artifact: Artifact) -> list[str]:
-    """Those of its runs by file and line, or those of its threads in the file's own order."""
+    """List the IDs of a file's findings: by path and line for a report, in order for a dump."""
     if artifact.state != Artifact.State.IMPORTED or not artifact.findings:
         return []
     made = Occurrence.objects.filter(run__artifacts=artifact)

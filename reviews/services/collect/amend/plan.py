@@ -61,7 +61,9 @@ class AmendmentPlan:
         self.done = self.done.model_copy(update={"effects": self.replay.effects})
 
     def _correct(self) -> Sequence[Artifact]:
-        """Gives the uploads that go, because the same file has the right details already."""
+        """Apply the correction in memory. Return the uploads that become duplicates and are
+        deleted.
+        """
         details = self.done.after.model_dump()
         copies = self.repo.artifacts.filter(
             fingerprint=self.upload.fingerprint, name=self.upload.name, origin=self.upload.origin

@@ -95,7 +95,7 @@ def _wanted(made: Iterable[Made]) -> set[str]:
 
 
 def near(finding_ids: Iterable[str]) -> set[str]:
-    """These findings, and all that a chain of shared keys leads to."""
+    """Return these findings, and all that are linked to them by a chain of shared keys."""
     reached: set[str] = set()
     asked: set[str] = set()
     edge = set(finding_ids)
@@ -172,7 +172,7 @@ def name(groups: Sequence[Group]) -> None:
 
 
 def clusters(groups: Sequence[Group]) -> list[list[Group]]:
-    """Groups that trade occurrences belong together, because they must be written together."""
+    """Cluster the groups that exchange occurrences, since they must be written together."""
     sharing: dict[str, list[Group]] = defaultdict(list)
     for group in groups:
         for id in owners_of(group):

@@ -9,7 +9,7 @@ from reviews.models import Artifact, Repository
 
 
 def copies_of(repo: Repository, fingerprint: str, name: str) -> QuerySet[Artifact]:
-    """The uploads of these bytes, newest first. Those with this name hide any others."""
+    """Select the uploads of these bytes, newest first. If any has this name, select only those."""
     read = Artifact.State.IMPORTED, Artifact.State.PENDING
     copies = repo.artifacts.filter(
         fingerprint=fingerprint, origin=Artifact.Origin.UPLOAD, state__in=read
@@ -21,7 +21,10 @@ def copies_of(repo: Repository, fingerprint: str, name: str) -> QuerySet[Artifac
 def upload_meant(
     copies: QuerySet[Artifact], context: UploadContext, same_file: SameFile
 ) -> Artifact | None:
-    """The earlier upload that this one repeats or corrects. None when it stands by itself."""
+    """Find the earlier upload that this one repeats or corrects.
+
+    None if it is a separate review.
+    """
     if same_file == SameFile.KEEP or copies.filter(**context.model_dump()).exists():
         return None
     if repeated := copies.filter(_stating_all_of(context)).first():
@@ -41,15 +44,15 @@ def upload_meant(
 
 
 def _stating_all_of(context: UploadContext) -> Q:
-    """Uploads to which these details add nothing."""
+    """Select the uploads that already have all of these details."""
     stated = context.model_dump(exclude_defaults=True, exclude={"commit"})
     return Q(commit__startswith=context.commit, **stated)
 
 
 def _same_review(context: UploadContext) -> Q:
-    """Only another commit or another reviewer makes the same findings a second review.
+    """Select the uploads that are the same review, and not of another commit or reviewer.
 
-    A file that carries its run's id is one review, whatever is said about it.
+    A file that has its run's ID is always one review, whatever details it is uploaded with.
     """
     same_request = Q(pk__isnull=False)
     if context.pull_request:
@@ -57,7 +60,7 @@ def _same_review(context: UploadContext) -> Q:
     if context.commit:
         same = Q(commit__startswith=context.commit[:7]) | (Q(commit="") & same_request)
     else:
-        # Clean reviews of any two pull requests are alike, so their sameness shows nothing.
+        # Reports with no findings are identical for any two pull requests, so they prove nothing.
         same = same_request | Q(commit="", findings__gt=0)
     if context.reviewer:
         same &= Q(reviewer__in=["", context.reviewer])

@@ -18,7 +18,7 @@ class Reach(Record):
     gone: tuple[int, ...] = ()
     """The uploads that are deleted."""
     files: tuple[int, ...] = ()
-    """The files whose runs are taken back. There are none for a dump of threads."""
+    """The files whose runs are undone. There are none for a dump of threads."""
     ids: tuple[str, ...] = ()
     """The findings that are matched again, or the threads that are read again."""
     merges: dict[int, str] = {}

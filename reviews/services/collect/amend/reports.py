@@ -36,7 +36,7 @@ _OF_CLAIMS = Q(key__startswith=CODE_KEY) | Q(key__startswith=MESSAGE_KEY)
 
 
 class _Taken(NamedTuple):
-    """A stored occurrence of a run that is taken back."""
+    """A stored occurrence of a run that is being undone."""
 
     pk: int
     finding: str
@@ -91,12 +91,12 @@ class ReportReplay(Replay):
         )
 
     def _requests_of(self, finding_ids: Iterable[str]) -> dict[str, int | None]:
-        """Those of the findings that were also posted as comments, each with its pull request."""
+        """Map each of these findings that was also posted as a comment to its pull request."""
         postings = self.repo.postings.values_list("finding", "pull_request")
         return {id: n for ids in chunks(finding_ids) for id, n in postings.filter(finding__in=ids)}
 
     def _note_occurrences(self, files: Iterable[int]) -> None:
-        """Those of the runs that are taken back, in the order of arrival."""
+        """Load the occurrences of the runs that are being undone, in order of arrival."""
         self.taken: dict[tuple[str, str], _Taken] = {}
         self.held: dict[str, list[int]] = defaultdict(list)
         links = Link.objects.filter(artifact__in=files).order_by("artifact", "id")

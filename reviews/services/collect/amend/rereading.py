@@ -64,7 +64,7 @@ class Rereading(Gathering):
         gone: Collection[int],
         given: Mapping[int, Artifact],
     ) -> None:
-        """`given` has the uploads whose details are not yet stored as they are to be read."""
+        """Read the files. `given` has uploads with corrected details that are not saved yet."""
         super().__init__(Artifact(repo=git.repo))
         self.stored = self.stored.exclude(id__in=runs_of(files).values("id"))
         self.files: list[File] = []
@@ -105,9 +105,9 @@ class Rereading(Gathering):
 def reread(
     git: GitView, files: Iterable[int], gone: Collection[int], given: Mapping[int, Artifact]
 ) -> tuple[set[int], Rereading]:
-    """Gives all the files whose runs are taken back, and the runs that take their place.
+    """Parse files again. Return all the files whose runs are undone, and the new runs.
 
-    If one of the files now joins another stored run, that run's files are read again too.
+    If one of the files now joins another stored run, that run's files are parsed again too.
     """
     while True:
         reading = Rereading(git, files := with_their_fellows(files), gone, given)

@@ -29,7 +29,7 @@ class _Details(NamedTuple):
     account: str
 
     def after(self, row: Mapping[str, Any]) -> "_Details":
-        """What they are once this row of the finding has been saved."""
+        """Return the details as they will be once this row of the finding is saved."""
         anchor = _Anchor(*(row[name] for name in _Anchor._fields))
         return _Details(anchor, row.get("branch", self.branch), row["account"])
 

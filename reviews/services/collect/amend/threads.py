@@ -53,7 +53,7 @@ class ThreadReplay(Replay):
                 self._restore(artifact, read_again(artifact).discussion)
 
         self.stored: dict[str, list[str]] = defaultdict(list)
-        """The comments that are taken back, by the thread that they are stored in."""
+        """The comments that are being undone, by the thread that they are stored in."""
         for ids in chunks(self.taken):
             stored = repo.comments.filter(source_id__in=ids)
             for thread, source_id in stored.values_list("thread_id", "source_id"):
@@ -86,7 +86,7 @@ class ThreadReplay(Replay):
         return owners
 
     def _left_with_nothing(self, finding_ids: set[str]) -> set[str]:
-        """Another thread or a report may have raised the same finding."""
+        """Keep the findings that no other thread or report has raised."""
         for ids in chunks(sorted(finding_ids)):
             postings = self.repo.postings.filter(finding__in=ids)
             finding_ids -= reported_among(ids)
@@ -96,7 +96,7 @@ class ThreadReplay(Replay):
         return finding_ids
 
     def _restore(self, artifact: Artifact, dump: Discussion) -> None:
-        """Do in memory what importing this dump does, for the comments that are taken back."""
+        """Replay the import of this dump in memory, for the comments that are being undone."""
         if requests := [request for request in dump.requests if request.number in self.requests]:
             # The file's contents are let go, because there may be thousands of files.
             arrival = Artifact(repo=self.repo, received_at=artifact.received_at)
@@ -152,7 +152,10 @@ class ThreadReplay(Replay):
         self.tally.weigh_again((one.row, [one.row["commit"]]) for one in said.values())
 
     def _write_requests(self, numbers: list[int]) -> None:
-        """A row that also holds a forge's progress stays, emptied."""
+        """Rewrite these pull requests.
+
+        A row with a forge's sync state is emptied, and not deleted.
+        """
         fields = RequestRecord.model_fields.keys() - {"number"}
         blank = {name: getattr(PullRequest(), name) for name in fields}
         for some in chunks(numbers):

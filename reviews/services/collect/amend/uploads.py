@@ -29,7 +29,7 @@ from reviews.services.collect.plans.staging import staged_in
 from reviews.services.jobs import REBUILDING
 from reviews.services.locks import findings_lock, import_lock, lock_rows
 
-# A request reads no more than this again. Anything larger is left to a worker.
+# A web request parses no more than this. Anything larger is left to a worker.
 REREAD_AT_ONCE_BYTES = 1024 * 1024
 # Long enough for the job that follows an upload to end, and too short to wait for a remote.
 PATIENCE_SECONDS = 1.0
@@ -46,7 +46,7 @@ def preview_removal(upload: Artifact) -> Effects:
 def remove_upload(
     upload: Artifact, actor: str = audit.OPERATOR, progress: Progress = silent
 ) -> Effects:
-    """Delete the file with all that it alone contributed. This waits for a sync or an import."""
+    """Delete the file and everything that came only from it. This waits for a sync or an import."""
     return _amend(_asking(upload, None, actor), progress).effects
 
 
@@ -83,7 +83,7 @@ def state_of(waiting: Amendment) -> str:
 
 
 def refuse_if_amending(copies: QuerySet[Artifact], but: Amendment | None = None) -> None:
-    """What a change means depends on the file's other copies, so they change one at a time."""
+    """Refuse if a copy of the file is being amended. Copies affect each other, so one at a time."""
     for waiting in Amendment.objects.defer("reach").filter(upload__in=copies.values("pk")):
         if not (but and (but.upload_id, but.changes) == (waiting.upload_id, waiting.changes)):
             raise UserError(f"{state_of(waiting)} {_('Try again once that is finished.')}")
@@ -155,14 +155,14 @@ def _amend_soon(asked: Amendment) -> Correction:
 
 
 def _checked(asked: Amendment) -> tuple[Artifact, Correction]:
-    """Refuse now what a worker would refuse later."""
+    """Check the amendment now, so that the user sees an error that a worker would meet later."""
     upload = current_upload(asked.repo, asked.upload_id)
     refuse_if_amending(asked.repo.artifacts.filter(fingerprint=upload.fingerprint), but=asked)
     return upload, foreseen(upload, asked)
 
 
 def _is_small(upload: Artifact) -> bool:
-    """Whether the files to read again are few enough for a request."""
+    """Whether the files to parse again are small enough to handle within a web request."""
     files = upload.repo.artifacts.filter(pk__in=with_their_fellows([upload.pk]))
     if upload.state == Artifact.State.IMPORTED and not runs_of([upload.pk]).exists():
         files = dumps_of(upload.repo)
@@ -170,7 +170,7 @@ def _is_small(upload: Artifact) -> bool:
 
 
 def _is_settled(repo: Repository) -> bool:
-    """Whether no long work has to be finished first."""
+    """Whether no rebuild, amendment or large import has to finish first."""
     repo.refresh_from_db(fields=["cursors"])
     unfinished = repo.amendments, half_read(repo), staged_in(repo)
     return REBUILDING not in repo.cursors and not any(rows.exists() for rows in unfinished)

@@ -40,17 +40,20 @@ class Plan:
 
     @contextmanager
     def guarded(self, staging: Staging | None) -> Iterator[None]:
-        """Surrounds each of its transactions, and raises `Overtaken` or `Busy` at the start."""
+        """Wrap each of the plan's transactions. At the start it may raise `Overtaken` or `Busy`."""
         yield
 
     def additions(self, staging: Staging | None) -> list[Work]:
-        """New rows. With a `staging` they are hidden, and can be deleted without a trace."""
+        """List the work that adds rows.
+
+        With `staging` they are hidden, and can be safely deleted.
+        """
         return []
 
     def updates(self, staging: Staging | None) -> list[Work]:
-        """Changes to rows that people can see. Those that move a rate come first.
+        """List the work that changes visible rows, starting with changes that affect a rate.
 
-        A plan that is made after only some of these were written must write the rest.
+        If only some of it gets written, a new plan must write the rest.
         """
         return []
 

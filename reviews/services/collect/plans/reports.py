@@ -41,7 +41,7 @@ class ReportPlan(Plan):
     def __init__(
         self, git: GitView, gather: Callable[[], list[Draft]], artifact: Artifact | None = None
     ) -> None:
-        """With no `artifact`, the runs are stored ones that are being looked at again."""
+        """Make the plan. With no `artifact`, it matches stored runs to findings again."""
         self.repo, self.git, self.artifact = git.repo, git, artifact
         self.matching = Matching(git)
         self.rivals = Rivals(self.repo, self.matching)
@@ -198,7 +198,7 @@ class ReportPlan(Plan):
 
 
 def _after(rows: _Rows, stored: dict[str, Any] | None, occurrences: int) -> dict[str, Any] | None:
-    """The finding's row after this write, unless its other occurrences have to be read for that."""
+    """Return the finding's row after this write. None if other occurrences are needed for it."""
     rewritten = sum(one.before == rows.id for one in rows.seen)
     if stored is None or occurrences == rewritten:
         return rows.finding

@@ -19,7 +19,7 @@ from reviews.services.collect.matching import Matching
 from reviews.services.collect.plans.plan import Busy, Overtaken
 from reviews.services.collect.runs import Draft
 
-# A small plan is made again sooner than this many changed findings are looked at.
+# With more changed findings than this, planning again is quicker than checking them.
 _WORTH_CHECKING = 2000
 
 
@@ -64,7 +64,7 @@ class Rivals:
             raise Overtaken
 
     def raise_if_hidden(self) -> None:
-        """For a plan that does not hold the `import_lock`, and so may meet staged rows."""
+        """Raise `Busy` if the plan would touch staged rows. For plans without the `import_lock`."""
         staged = Run.with_staged.filter(repo=self.repo, staged=True)
         if staged.exists():
             near = (

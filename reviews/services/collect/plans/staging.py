@@ -115,7 +115,7 @@ def staged_in(repo: Repository) -> QuerySet[StagedFinding]:
 def discard_staged(
     repo: Repository, with_comments: bool = True, progress: Progress = silent
 ) -> None:
-    """Delete what is hidden, such as what a stopped import left. Hold the `import_lock`."""
+    """Delete staged rows, such as those of an interrupted import. Hold the `import_lock`."""
     done = 0
 
     def delete(total: int, finding_ids: list[str]) -> None:

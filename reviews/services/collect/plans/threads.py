@@ -51,7 +51,7 @@ class ThreadPlan(Plan):
 
     @property
     def found(self) -> int:
-        """How many findings the file raises. Ask once it has been written."""
+        """Count the findings that the file raises. Call this after the plan is written."""
         postings = self.repo.postings.values_list("finding", flat=True)
         return len(
             {id for ids in chunks(self._firsts) for id in postings.filter(thread_id__in=ids)}
@@ -83,7 +83,7 @@ class ThreadPlan(Plan):
         self.new += regroup(self.repo, pull_requests)
 
     def _new_among(self, ids: Sequence[str]) -> Iterator[_Thread]:
-        """The others are left for `updates`."""
+        """Yield the threads that are entirely new, and leave the others for `updates`."""
         for some in chunks(ids):
             known = self._with_a_finding(some)
             self._known += known
@@ -157,7 +157,7 @@ class ThreadPlan(Plan):
         self.new += discussions.read_threads(self.repo, changed, self.problems)
 
     def _split(self, batch: list[_Thread]) -> tuple[dict[str, Said], list[_Thread]]:
-        """What was read ahead and still holds, and the threads for which nothing does."""
+        """Split a batch into threads whose plan is still valid, and those to read again."""
         now = self._stored([thread.id for thread in batch])
         current = {
             thread.id: thread.said

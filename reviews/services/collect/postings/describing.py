@@ -1,4 +1,4 @@
-"""Describe findings anew from all the threads that raised them."""
+"""Recompute findings' columns from all the threads that raised them."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -25,7 +25,7 @@ _ANCHOR = "commit", "line_start", "line_end"
 
 
 def describe(repo: Repository, finding_ids: Iterable[str]) -> None:
-    """A finding that a report made keeps the report's words, and gains its threads."""
+    """Update these findings from their threads. One from a report keeps the report's text."""
     for ids in chunks(sorted(finding_ids)):
         said = _said_of(repo, ids)
         reported = reported_among(ids)

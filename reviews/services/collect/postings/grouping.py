@@ -1,4 +1,4 @@
-"""Give each posting to the finding that `domain.findings.repeats` says it belongs to."""
+"""Assign each posting to its finding, by the rules in `domain.findings.repeats`."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Iterator, Sequence
@@ -68,7 +68,7 @@ class _Move(NamedTuple):
 
 
 def _moves(repo: Repository, postings: QuerySet[Posting]) -> list[_Move]:
-    """The threads of one finding come in their order."""
+    """Work out which finding each posting belongs to. One finding's threads stay in order."""
     rows = postings.values_list("finding", *Raised._fields)
     now = {thread_id: finding for finding, thread_id, *_ in rows}
     raised = [Raised._make(row[1:]) for row in rows]
@@ -102,7 +102,7 @@ def _carry_out(repo: Repository, moves: Sequence[_Move]) -> int:
 
 
 def postings_of(repo: Repository, numbers: Collection[int | None]) -> QuerySet[Posting]:
-    """Those of a large import are left out until it reveals them, and regroups them itself."""
+    """Select these pull requests' postings, except those that a large import has staged."""
     return _of_requests(repo, numbers).exclude(finding__in=StagedFinding.objects.values("id"))
 
 
@@ -139,7 +139,7 @@ def _reported(repo: Repository, raised: Sequence[Raised]) -> list[Reported]:
 
 
 def _add_findings(repo: Repository, thread_ids: Sequence[str]) -> int:
-    """For threads that were taken for repeats, and now lead a finding of their own."""
+    """Create findings for threads that were treated as repeats, and no longer are."""
     for some in chunks(thread_ids):
         said = said_in(repo, threads_of(repo, some), Problems())
         save_findings(repo, [one.row for one in said.values()])
@@ -147,7 +147,7 @@ def _add_findings(repo: Repository, thread_ids: Sequence[str]) -> int:
 
 
 def _move(repo: Repository, moved: dict[str, str]) -> None:
-    """Each thread's own id follows it."""
+    """Move threads to other findings, together with the alias of each thread's own finding ID."""
     threads = defaultdict(list)
     for thread, id in moved.items():
         threads[id].append(thread)
@@ -181,9 +181,9 @@ def _orphans_among(finding_ids: Iterable[str]) -> list[str]:
 
 
 def _keep_evidence_apart(finding_ids: Sequence[str]) -> None:
-    """Mark evidence with its thread, so that it displaces none and can be told apart again.
+    """Add the thread's ID to evidence keys before a merge, so that no evidence replaces another.
 
-    The code is compared for that finding alone, so a verdict from code is withdrawn.
+    A verdict from code applied only to the old finding, so it is withdrawn.
     """
     for ids in chunks(finding_ids):
         is_own = Q(key__in=[*THREADLESS_KEYS, code.KEY]) | Q(basis=Basis.MANUAL)

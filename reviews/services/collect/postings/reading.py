@@ -1,4 +1,4 @@
-"""Read what threads say: their findings, and the evidence for their verdicts. Writes nothing."""
+"""Derive findings and evidence from stored threads, without writing anything."""
 
 from collections.abc import Mapping
 from dataclasses import replace

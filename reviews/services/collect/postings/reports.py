@@ -1,4 +1,4 @@
-"""Keep the findings of reports joined to the comments that posted them."""
+"""Keep each finding of a report linked to the comment that posted it."""
 
 from collections.abc import Collection, Iterable
 
@@ -21,7 +21,7 @@ def requests_about(repo: Repository, runs: Iterable[Run]) -> set[int | None]:
 
 
 def rejoin(repo: Repository, pull_requests: Collection[int | None]) -> int:
-    """Call this after reports have changed. Returns how many more findings there are, or fewer."""
+    """Regroup these pull requests after a report changed. Return the change in findings."""
     change = regroup(repo, pull_requests)
     for numbers in chunks(pull_requests):
         both = postings_of(repo, numbers).filter(finding__occurrences__isnull=False)

@@ -85,7 +85,7 @@ def read_again(repo: Repository, thread_ids: Sequence[str]) -> None:
 
 
 def _dumps_with_posts(repo: Repository) -> Iterator[int]:
-    """A forge was never asked for posts, so only uploaded and committed files can hold any."""
+    """Yield the dumps that hold posts. Earlier releases fetched no posts from a forge."""
     dumps = dumps_of(repo).exclude(origin=Artifact.Origin.FORGE)
     for pk in list(dumps.values_list("pk", flat=True)):
         with suppress(Artifact.DoesNotExist, UserError):
@@ -104,12 +104,15 @@ def _fill_in_columns(repo: Repository) -> None:
 
 
 def withdraw_lost(repo: Repository) -> None:
-    """Take the findings out of the rates whose comments are now read as something else."""
+    """Stop counting the findings whose comments are no longer read as findings."""
     in_batches(_no_longer_findings(repo), partial(_withdraw, repo))
 
 
 def _no_longer_findings(repo: Repository) -> list[str]:
-    """Release 0.1.0 took a whole post for one finding, and a thread may prove to be a reply."""
+    """List the threads that are no longer findings.
+
+    Release 0.1.0 read a whole post as one finding, and a thread may turn out to be a reply.
+    """
     firsts = Comment.objects.filter(repo=repo, source_id=F("thread_id"))
     posted = repo.findings.exclude(source_id="").filter(absent=False)
     lost: set[str] = set()
@@ -163,6 +166,9 @@ def find_paths(repo: Repository, progress: Progress) -> None:
 
 
 def _state(repo: Repository) -> str:
-    """While this stays the same, no further path can have become known."""
+    """A digest of what paths are looked up in.
+
+    While it is unchanged, searching again is useless.
+    """
     postings = repo.postings.aggregate(Max("id"), unnamed=Count("id", filter=Q(path="")))
     return digest(repo.cursors.get("default_tip"), postings)

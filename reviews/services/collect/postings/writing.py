@@ -1,4 +1,4 @@
-"""Store what threads say. Call these inside a transaction."""
+"""Store the findings and evidence of threads. Call these functions inside a transaction."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -27,7 +27,7 @@ def read_threads(
 
 
 def write_threads(repo: Repository, said: Mapping[str, Said], gone: Collection[str] = ()) -> int:
-    """The threads that are `gone` stop counting. Returns how many more findings there are."""
+    """Store these threads, and stop counting those `gone`. Return the change in findings."""
     owners, places = {}, {(one.raised.pull_request, one.raised.path) for one in said.values()}
     for some in chunks([*said, *gone]):
         stored = repo.postings.filter(thread_id__in=some)
@@ -53,7 +53,7 @@ def write_threads(repo: Repository, said: Mapping[str, Said], gone: Collection[s
 
 
 def add_threads(repo: Repository, said: Collection[Said]) -> None:
-    """For new threads that are hidden for now. Call `regroup` once they are revealed."""
+    """Store new threads that are staged. Call `regroup` once they are revealed."""
     insert_findings(repo, [one.row for one in said])
     _save_postings(repo, said, {})
     evidence.record({one.row["id"]: one.proofs for one in said})

@@ -24,7 +24,10 @@ def of_search(found: Results) -> str:
     rejected = sum(verdicts.get(outcome, 0) for outcome in REJECTED)
     if not (accepted or rejected):
         return total
-    said = _("Of the findings here, the team accepted %(accepted)s and refused %(rejected)s.")
+    said = _(
+        "Counting loose matches too, the team accepted %(accepted)s of these findings and refused "
+        "%(rejected)s."
+    )
     return f"{total} {said % {'accepted': intcomma(accepted), 'rejected': intcomma(rejected)}}"
 
 

@@ -53,7 +53,7 @@ def reason(row: Row) -> str:
         case Result.NOT_RUNNING:
             said = _(
                 "The reviewer has not reviewed a new pull request since, as far as ocr-web knows. "
-                "Check that it still runs."
+                "If it should have by now, check that it still runs."
             )
         case Result.TOO_EARLY:
             more = ngettext(

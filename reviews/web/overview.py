@@ -175,7 +175,7 @@ def _headlines(whole: Group, now: Tally, before: Tally) -> list[dict[str, Any]]:
         (
             "false_positives",
             _("False positives"),
-            _("of those that a person judged were wrong"),
+            _("of the findings that people judged"),
         ),
         ("noise", _("Noise"), _("of findings with a verdict were ignored or wrong")),
         ("coverage", _("Has a verdict"), _("of all findings")),

@@ -25,7 +25,8 @@ def test_a_search_says_what_became_of_its_findings(admin_client):
     assert lede(admin_client, "/search?q=redis") == "Found 1 result."
     thread(comment(1, WARNING), reply(2, "This is intentional, sessions are short-lived."))
     assert lede(admin_client, "/search?q=redis") == (
-        "Found 2 results. Of the findings here, the team accepted 0 and refused 1."
+        "Found 2 results. Counting loose matches too, the team accepted 0 of these findings and "
+        "refused 1."
     )
     assert lede(admin_client, "/search?q=kafka") == ""
 

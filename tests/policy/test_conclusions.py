@@ -4,9 +4,19 @@ import pytest
 
 from reviews.models import Repository
 from reviews.services.policy.versions import set_policy
+from tests.factories import make_finding
 from tests.policy.test_publishing import BRANCH, push, text
 
 pytestmark = pytest.mark.django_db
+
+
+def test_publish_names_a_reviewer_that_the_policy_matches_but_is_not_ticked(git, viewer_client):
+    git.commit()
+    set_policy(git.sync(), text(min_severity="medium"), "bo")
+    make_finding(reviewer="gemini-code-assist[bot]", placement="inline", severity="low")
+    said = "This policy matches comments by Gemini"
+    assert said in viewer_client.get("/publish?repo=shop").text
+    assert said not in viewer_client.get("/publish?repo=shop&chosen=1&target=gemini").text
 
 
 def test_the_pages_say_what_is_live(git, viewer_client):

@@ -116,6 +116,13 @@ def test_a_mute_of_paths_alone_is_a_key_and_its_cost_to_always_keep_is_announced
         assert (written(quiet).changes, written(quiet).notes) == ({path: text}, [])
 
 
+def test_a_threshold_warns_only_of_the_protected_findings_that_can_be_below_it():
+    [note] = written(muting(min_severity="medium"), ["pr-agent"]).notes
+    assert note.endswith("also drops a security finding, if it rates that finding below medium.")
+    only_critical = muting(min_severity="medium", always_keep={"severity": ["critical"]})
+    assert written(only_critical, ["pr-agent"]).notes == []
+
+
 def test_a_list_that_goes_on_in_another_file_has_its_heading_again():
     mutes = [{"phrase": f"phrase {n} " + "long " * 30} for n in range(150)]
     files = written(muting(*mutes), ["copilot", "coderabbit"]).changes

@@ -38,14 +38,14 @@ def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str,
             glob for item in keyed.items() for glob in _with_exceptions(*item)
         ],
         "The reviewers' own settings make no exception for “Always keep”, so these rules also "
-        "drop "
-        f"{protected(policy.noise_filter.always_keep)} findings": [
+        f"drop {protected(policy.noise_filter.always_keep)} findings": [
             rule for item in keyed.items() for rule in _unprotecting(*item)
         ],
         "The reviewers' files hold only the default mode's strength and prompt, so these "
         "settings are left out": ([*_of_modes(policy)] if written else []),
     }
     notes = [f"{reason}: {listed(rules)}." for reason, rules in reasons.items() if rules]
+    notes += _of_threshold(keyed, labels)
     if written and (starters := sum(map(is_starter, policy.patterns))):
         notes.append(
             f"The reviewers' files leave out {counted(starters, 'starter pattern')}, which would "
@@ -60,18 +60,28 @@ def _with_exceptions(target: str, rules: NoiseFilter) -> list[str]:
 
 
 def _unprotecting(target: str, rules: NoiseFilter) -> Iterator[str]:
-    """The rules that become a vendor's key, and so would also drop protected findings.
+    """The mutes that become a vendor's key, and so would also drop protected findings.
 
     `ignore_files` is not listed, because skipping whole files is its purpose and the back-test
     counts that loss.
     """
-    keep, floor = rules.always_keep, rules.min_severity
-    for mute in mutes_for(rules, target) if protected(keep) else ():
+    for mute in mutes_for(rules, target) if protected(rules.always_keep) else ():
         if is_by_path(mute) and not mute.override_keep and exportable(mute.paths):
             yield f"mute: {mute}"
-    has_floor = target in ("gemini", "pr-agent") and floor and floor != "low"
-    if floor and has_floor and (keep.category or any(s.rank < floor.rank for s in keep.severity)):
-        yield f"min_severity: {floor}"
+
+
+def _of_threshold(keyed: Mapping[str, NoiseFilter], labels: Mapping[str, str]) -> Iterator[str]:
+    """Warn that a vendor's severity threshold also drops protected findings that are below it."""
+    for target, rules in keyed.items():
+        keep, floor = rules.always_keep, rules.min_severity
+        if target not in ("gemini", "pr-agent") or not floor or floor == "low":
+            continue
+        below = tuple(severity for severity in keep.severity if severity.rank < floor.rank)
+        if exposed := protected(keep.model_copy(update={"severity": below})):
+            yield (
+                f"{labels[target]}'s threshold makes no exception for “Always keep”. So it also "
+                f"drops a {exposed} finding, if it rates that finding below {floor}."
+            )
 
 
 def _of_modes(policy: Policy) -> Iterator[str]:

@@ -20,9 +20,11 @@ from reviews.services.links import tickets
 Place = Mention.Place
 # Connecting Jira must not write to years of old tickets at once.
 MAX_TICKETS_TOLD = 200
+# A `_Texts`, or a plain tuple of the same three values.
+Written = tuple[object, datetime | None, Sequence[str]]
 
 
-class Written(NamedTuple):
+class _Texts(NamedTuple):
     """The texts of one commit, pull request, finding or branch, to be searched for keys."""
 
     ref: object
@@ -91,7 +93,7 @@ class _Scan:
 
     def commits(self, shas: list[str]) -> None:
         rows = list(self.repo.commits.filter(sha__in=shas).defer("files", "trailers"))
-        written = [Written(c.sha, c.committed_at, (c.subject, c.body)) for c in rows]
+        written = [_Texts(c.sha, c.committed_at, (c.subject, c.body)) for c in rows]
         self.touched |= self._replace(Place.COMMIT, written, shas)
         for commit in rows:
             if commit.review_status == "approved":
@@ -102,7 +104,7 @@ class _Scan:
         threads = discussions_of(rows)
         replies = {id: [reply.body for reply in thread.replies] for id, thread in threads.items()}
         written = [
-            Written(f.id, f.first_seen, (f.message, f.branch, *replies.get(f.id, ()))) for f in rows
+            _Texts(f.id, f.first_seen, (f.message, f.branch, *replies.get(f.id, ()))) for f in rows
         ]
         self._replace(Place.FINDING, written, ids)
         self.touched |= keys_about(self.repo.pk, rows)
@@ -111,16 +113,16 @@ class _Scan:
         """Read all of both: branches are not in the change sequence, and pull requests are few."""
         columns = "number", "updated_at", "title", "description", "branch"
         rows = self.repo.requests.values_list(*columns).iterator()
-        self._replace(Place.REQUEST, (Written(number, at, texts) for number, at, *texts in rows))
+        self._replace(Place.REQUEST, (_Texts(number, at, texts) for number, at, *texts in rows))
         refs = git.refs(clone, git.HEADS) if (clone := existing_clone(self.repo)) else {}
         names = (ref.removeprefix(git.HEADS)[:255] for ref in refs)
-        self._replace(Place.BRANCH, (Written(name, None, [name]) for name in names))
+        self._replace(Place.BRANCH, (_Texts(name, None, [name]) for name in names))
 
     def created_tickets(self) -> None:
         """Read each time, because a finding's id changes when it is merged into another."""
         rows = creations().filter(finding__repo=self.repo)
         created = rows.values_list("finding", "due_at", "result").iterator()
-        self._replace(Place.CREATED, (Written(id, at, [key]) for id, at, key in created))
+        self._replace(Place.CREATED, (_Texts(id, at, [key]) for id, at, key in created))
 
     def _replace(
         self, place: str, written: Iterable[Written], refs: list[str] | None = None

@@ -13,6 +13,7 @@ from django.views.decorators.http import require_POST, require_safe
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
 from reviews.formats.config import policy_file
+from reviews.formats.targets.names import target_of
 from reviews.formats.targets.registry import SETTINGS, TARGETS, support
 from reviews.models import Publication, Repository, Tuning
 from reviews.queries.policy.backtest import backtest
@@ -113,9 +114,12 @@ def _previewed(request: HttpRequest, standing: Standing, is_batch: bool) -> dict
         version, plan = publish.planned(repo := standing.repo, targets, to_default, fetch=False)
     except UserError as error:
         return row | {"error": error}
+    tested = backtest(repo, policy_file.parse(version.text).noise_filter, targets)
+    needed = {target_of(share.reviewer) for share in tested.by_reviewer if share.unreached}
     return row | {
         "plan": plan,
-        "backtest": backtest(repo, policy_file.parse(version.text).noise_filter, targets),
+        "backtest": tested,
+        "unticked": [TARGETS[name].LABEL for name in TARGETS if name in needed - {*targets}],
         "subject": version_subject(repo, version, targets),
     }
 

@@ -141,10 +141,10 @@ CACHES = {
     }
 }
 
-# Addresses
+# URLs
 
 PUBLIC_URL = _given.public_url
-# What links start with where there is no request to take the address from.
+# The base URL of links that are made outside a web request.
 LINK_URL = PUBLIC_URL or served_address(HOME)
 BEHIND_PROXY = _given.behind_proxy
 NAMED_HOSTS = list(_given.allowed_hosts)
@@ -252,7 +252,7 @@ LOGGING = {
         "django": {"handlers": [], "level": LOG_LEVEL},
         # A 404, or a request that waited for a thread, is not news.
         "django.request": {"level": "ERROR"},
-        # It would log the addresses of webhooks, which are credentials.
+        # It would log the URLs of webhooks, which are credentials.
         "httpx": {"level": "WARNING"},
         "waitress.queue": {"level": _PER_REQUEST},
         # The answer itself says what to set.

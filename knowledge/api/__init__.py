@@ -1,1 +1,4 @@
-"""The knowledge base's JSON API. `urls.py` lists the routes and the module behind each."""
+"""The knowledge base's JSON API. `urls.py` lists the routes and the module behind each.
+
+Start with `urls`.
+"""

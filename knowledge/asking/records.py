@@ -57,6 +57,7 @@ class Claim(BaseModel):
     quote: str
     before: str
     after: str
-    """The rest of the quotation's sentences, so that a cut cannot hide a "not"."""
+    """The text after the quotation to the end of its sentence, so that a cut cannot hide a
+    "not"."""
     author: str | None
     date: datetime | None

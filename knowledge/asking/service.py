@@ -39,7 +39,7 @@ class Asker:
 
     actor: str = audit.OPERATOR
     account: str = audit.OPERATOR
-    """Whose limit counts. A person and all their tokens have one account."""
+    """The account whose limit is used. A person and all their tokens share one."""
 
     @classmethod
     def of(cls, user: object) -> "Asker":

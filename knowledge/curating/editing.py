@@ -71,7 +71,7 @@ class Wish(NamedTuple):
     action: Action
     name: Name
     beside: str = ""
-    """The key of the entry that a move passes."""
+    """For a move, the key of the entry to put it before or after."""
     change: Change = Change()
     """For undo, the change to take back. For discard, its `retired` lists the edits."""
     title: str | None = None

@@ -36,7 +36,7 @@ def _ticks(text: str, least: int) -> str:
 
 
 def words(text: str) -> str:
-    """One line of someone else's text. Code spans stay, and nothing else is markup."""
+    """Escape someone else's text as one line of Markdown. Only code spans stay as markup."""
     pieces = _CODE_SPAN.split(" ".join(text.split()))
     parts = [p if n % 2 else _WORD.sub(_word, _unmarked(p)) for n, p in enumerate(pieces)]
     line = ""
@@ -64,7 +64,7 @@ def _word(found: re.Match[str]) -> str:
 
 
 def quoted(text: str) -> str:
-    """Someone else's paragraphs, lists and code, with no link, mention, heading or HTML."""
+    """Escape someone else's Markdown: keep paragraphs, lists and code, but no link or HTML."""
     blocks, bullet = [], ""
     for token in _blocks.parse(text):
         if token.type in ("fence", "code_block"):

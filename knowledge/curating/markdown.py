@@ -47,7 +47,7 @@ class Links:
 
 
 def is_local(url: str) -> bool:
-    """Whether the address only works on the machine that serves it."""
+    """Whether the URL only works on the machine that serves it."""
     try:
         host = urlsplit(url).hostname or "localhost"
         return f".{host}".endswith(".localhost") or _is_own_address(host)

@@ -124,7 +124,7 @@ def _checked(answer: str, model: str) -> Proposal:
 
 
 def _harmless(text: str) -> str:
-    """With no link, mention or tag. Code such as `@Override` or `List<T>` stays as it is."""
+    """Remove links, mentions and tags. Code such as `@Override` or `List<T>` stays as it is."""
     pieces = re.split(r"(`[^`\n]+`)", " ".join(without_secrets(text).split()))
     return "".join(
         piece if n % 2 else re.sub(r"\S(?:.*\S)?", lambda words: inert(words[0]), piece)

@@ -1,6 +1,7 @@
-"""A server's thread that keeps its machine's vectors filled.
+"""Run the thread that keeps this machine's vectors up to date in a server.
 
-This is no `Job`, because any machine's worker may take a job, and each machine has its own vectors.
+This is not a `Job`, because any machine's worker may take a job, and each machine has its own
+vectors.
 """
 
 import logging

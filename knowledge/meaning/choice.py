@@ -33,7 +33,7 @@ class Choice:
 
 
 def chosen() -> Choice | None:
-    """None when search by meaning is off."""
+    """Return the configured embedding model, or None when search by meaning is off."""
     model, url = settings.EMBEDDING_MODEL, settings.EMBEDDING_URL
     if model == "off" or not (model or _are_installed(_FOR_A_LOCAL_MODEL)):
         return None

@@ -72,7 +72,7 @@ def _json(file: Path, default: Any) -> Any:
 
 
 def _pooling(config: dict[str, Any]) -> str:
-    """Older models have one flag for each way to pool, such as `pooling_mode_cls_token`."""
+    """Name the model's pooling method. Older models have a flag for each method instead."""
     flags = [name.split("_", 2)[2] for name in config if "_mode_" in name and config[name]]
     named = config.get("pooling_mode") or "+".join(flags) or "mean"
     return str(named).removesuffix("_tokens").removesuffix("_token")

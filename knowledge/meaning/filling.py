@@ -87,7 +87,7 @@ def _fill(choice: Choice, progress: Progress, may_go_on: Callable[[], bool], che
 
     @cache
     def encoder() -> encoders.Encoder:
-        """Loaded only if it is needed, and let go afterwards, so that an idle worker is small."""
+        """Load the model. It is freed afterwards, so that an idle worker stays small."""
         progress("Loading the model")
         return encoders.for_filling(choice)
 

@@ -63,7 +63,7 @@ class State(NamedTuple):
     """How far the ledger has come. It is stored as JSON, in the same commit as the rows."""
 
     position: Position | None = None
-    """In the change sequence. The documents are listed up to it, but may have no vector yet."""
+    """How far the change sequence has been read. Documents up to it may have no vector yet."""
     done: int = 0
     total: int = 0
     dimensions: int = 0
@@ -159,7 +159,7 @@ class Ledger:
         return count
 
     def commit(self, **changes: Any) -> None:
-        """All that was written since the last commit appears together with the new state."""
+        """Commit all pending writes together with these changes to the state."""
         total = self._one("SELECT count(*) FROM documents")
         self.state = self.state._replace(
             total=total,
@@ -197,7 +197,7 @@ def _opened(folder: Path, mode: str, start: str) -> Iterator[Ledger]:
 
 
 def state_in(folder: Path) -> State:
-    """A ledger that is missing or cannot be read counts as empty, until it is filled again."""
+    """Read the ledger's state. A missing or unreadable ledger counts as empty."""
     try:
         with reading(folder) as ledger:
             return ledger.state

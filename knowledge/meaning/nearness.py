@@ -176,7 +176,7 @@ def _numbers_of(folder: Path, keys: Collection[str]) -> dict[str, bytes]:
 
 @contextmanager
 def _reading(folder: Path) -> Iterator[None]:
-    """A damaged cache ends the block early, and is reported so that it is filled again."""
+    """Catch a damaged cache, and record the failure so that the cache is rebuilt."""
     try:
         yield
     except OSError as error:

@@ -98,7 +98,7 @@ def nearest(ledger: Ledger, vector: bytes, limit: int) -> dict[int, float]:
 
 
 def _graph(ledger: Ledger) -> Index | None:
-    """None when there is no snapshot, or it is damaged."""
+    """Map the snapshot into memory. None if there is none, or it is damaged."""
     name, checksum, _ = ledger.state.snapshot
     try:
         file = ledger.folder / name
@@ -115,7 +115,7 @@ def _mapped(file: Path, checksum: int, written_at: int) -> Index | None:
 
 
 def _is_whole(file: Path, checksum: int) -> bool:
-    """usearch trusts its file, so a damaged one could crash the process. It is deleted instead."""
+    """Verify the file, and delete it if damaged, since usearch could crash on it."""
     if file.is_file() and _checksum(file) != checksum:
         file.unlink(missing_ok=True)
     return file.is_file()

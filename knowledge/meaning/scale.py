@@ -1,7 +1,8 @@
-"""Put any model's cosines on one scale, so that thresholds and weights hold for all of them.
+"""Put any model's cosines on one scale, so that the same thresholds work for all models.
 
-One model gives unrelated texts a cosine of 0.1, and another 0.6. So each model reads the same few
-pairs of remarks: 0 is how near it puts unrelated ones, and 1 how near it puts the two of a pair.
+One model gives unrelated texts a cosine of 0.1, and another 0.6. So each model embeds the same few
+pairs of remarks. On the scale, 0 is its cosine for unrelated remarks, and 1 is its cosine for a
+matching pair.
 """
 
 from collections.abc import Callable, Sequence

@@ -37,7 +37,8 @@ class Status:
     done: int | None = None
     total: int | None = None
     reason: str | None = None
-    """Like the counts, it may concern any repository, so it is only for those who see them all."""
+    """Why it failed. It may concern any repository, so it is shown only to those who see them
+    all."""
 
     @property
     def is_amiss(self) -> bool:

@@ -33,7 +33,7 @@ class Backlog:
         for parts in all_posts(), PullRequest.objects.all():
             rows += parts.filter(repo__in=self.whole).count()
         for (repo_id, subject), ids in self.ids.items():
-            # With more requests than that, the backlog is large whatever their posts.
+            # With more pull requests than that, the backlog is large whatever their posts.
             if subject == Subject.REQUEST and len(ids) <= SMALL_BACKLOG:
                 rows += all_posts().filter(numbered([*map(int, ids)]), repo=repo_id).count()
         return rows + sum(map(len, self.ids.values()))

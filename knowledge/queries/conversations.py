@@ -1,6 +1,6 @@
-"""A pull request's description and its posts, as documents.
+"""Load a pull request's description and its posts as search documents.
 
-A description's id is the request's number, and a post's is `NUMBER/SOURCE_ID`.
+A description's ID is the pull request's number, and a post's is `NUMBER/SOURCE_ID`.
 """
 
 from collections.abc import Iterator, Sequence

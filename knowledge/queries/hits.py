@@ -155,7 +155,7 @@ def _result(
 
 
 def _other_text(document: Document, highlighter: Highlighter) -> str:
-    """What else is searched, less the ids and paths that did not match."""
+    """Return the document's secondary text, without the IDs and paths that did not match."""
     names = {document.id, document.facts.get("commit"), *document.paths}
     words = document.also.split()
     return " ".join(word for word in words if word not in names or highlighter.whole(word).marks)

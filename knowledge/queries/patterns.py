@@ -28,7 +28,7 @@ class Trial:
     tally: Tally = field(default_factory=Tally)
     ids: list[str] = field(default_factory=list)
     missed: int = 0
-    """Of its examples that quote code, those that the regex does not match."""
+    """How many of the pattern's examples have code that the regex does not match."""
 
     @cached_property
     def findings(self) -> list[Finding]:

@@ -15,7 +15,7 @@ _WORD_PART = re.compile(r"[A-Z]?[a-z]+|[A-Z]+")
 
 
 def respelled(text: str) -> str:
-    """Empty when there is nothing to correct."""
+    """Return the query with unknown words corrected, or "" if there is nothing to correct."""
     if len(text.split()) > MAX_WORDS:
         return ""
     index = reading_index()

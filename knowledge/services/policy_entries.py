@@ -66,7 +66,8 @@ class Slot:
         if found or self.repo:
             return found
         versions = _newest_versions().filter(text__contains=self.id)
-        # Where a new base has yet to arrive, an inherited entry is already on its way out.
+        # Skip inherited entries where a newer base policy has yet to be applied, since it may
+        # remove them.
         late = set(waiting().values_list("pk", flat=True))
         kept = (v for v in versions if v.repo_id not in late or self._is_own(v))
         return [copy for version in kept for copy in self._within(version)]

@@ -1,6 +1,7 @@
-"""The lines that a bot puts on its comments whatever they say, such as a request for feedback.
+"""Learn and remove the lines that a bot puts on all its comments, such as a plea for feedback.
 
-Those of the known bots are removed when a comment is read. These are learned from what a bot wrote.
+The known bots' lines are removed when a comment is parsed. This handles any other bot, from its own
+comments.
 """
 
 import re
@@ -10,7 +11,8 @@ from collections.abc import Iterable
 from knowledge.search.grouping import features
 
 MIN_COMMENTS = 3
-# Of a bot's different comments. A first line may be a title that recurs, so it takes more.
+# The share of a bot's different comments that must have a line. A first line may be a title that
+# recurs, so it needs more.
 _FOOTER_SHARE, _HEADER_SHARE = 0.3, 0.8
 _PARTICULAR = re.compile(r"https?://\S+|\d+")
 
@@ -19,14 +21,14 @@ class Boilerplate:
     """Learns the headers and footers that each bot repeats, and removes them from its comments."""
 
     def __init__(self, comments: Iterable[tuple[str, str]]) -> None:
-        """Takes each comment's bot and text."""
+        """Learn the repeated lines from (bot, comment text) pairs."""
         by_bot = defaultdict(set)
         for bot, text in comments:
             by_bot[bot].add(tuple(filter(None, map(_form, text.split("\n")))))
         self._lines = {bot: _repeated(texts - {()}) for bot, texts in by_bot.items()}
 
     def removed_from(self, text: str, bot: str) -> str:
-        """A comment that would say nothing without those lines stays whole."""
+        """Remove the bot's repeated lines, unless the comment would then say nothing."""
         if not (repeated := self._lines.get(bot)):
             return text
         kept = "\n".join(line for line in text.split("\n") if _form(line) not in repeated)
@@ -34,7 +36,7 @@ class Boilerplate:
 
 
 def _form(line: str) -> str:
-    """Fences stay, because they mark where code ends."""
+    """Normalise a line for comparing. A code fence gives "", so that it is never removed."""
     return "" if "```" in line else _PARTICULAR.sub("", line).strip()
 
 

@@ -27,7 +27,7 @@ def similar_findings(finding: Finding, limit: int = 5) -> list[Finding]:
 
 
 def similar_in_its_repository(finding: Finding) -> list[Finding]:
-    """For "Stop comments like this", whose rule goes into that repository's policy."""
+    """Find similar findings in the same repository only, for "Stop comments like this"."""
     return _similar(finding, _REWORDINGS_AMONG, [Tag(owner_tag(finding.repo_id))])
 
 

@@ -35,7 +35,7 @@ class Words(NamedTuple):
 
     @property
     def says_little(self) -> bool:
-        """As "same here" and "Suggested change" do."""
+        """Whether the comment has almost no meaningful words, like "same here"."""
         return len(self.weights) < 2
 
 
@@ -67,7 +67,7 @@ def in_other_words(one: Words, other: Words) -> bool:
 
 
 def may_be_translation(one: Words, other: Words) -> bool:
-    """Just one is in Chinese, Japanese or Korean, and the other has most of its Latin names."""
+    """Whether one could translate the other: only one is CJK, and they share most Latin names."""
     if one.is_cjk == other.is_cjk:
         return False
     cjk, latin = (one, other) if one.is_cjk else (other, one)

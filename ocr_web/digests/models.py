@@ -79,7 +79,7 @@ class Mailing(models.Model):
     is_extra = models.BooleanField(default=False)
     state = models.CharField(max_length=8, choices=State, default=State.PENDING)
     attempts = models.PositiveIntegerField(default=0)
-    # The attempts that got neither a yes nor a no, each of which may have delivered a copy.
+    # The attempts that got no answer, each of which may have delivered a copy.
     unanswered = models.PositiveIntegerField(default=0)
     due_at = models.DateTimeField(default=timezone.now)
     tried_at = models.DateTimeField(null=True, blank=True)

@@ -120,9 +120,9 @@ class Standing:
     why_stopped: str
     last_sent: Mailing | None
     setback: Mailing | None
-    """The latest that was tried, unless it was sent."""
+    """The latest mailing that was tried, unless it was sent."""
     is_queued: bool
-    """One waits for its first answer."""
+    """A mailing is queued, and has had no answer yet."""
 
 
 def standing_of(subscription: Subscription) -> Standing:

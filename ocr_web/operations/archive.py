@@ -55,7 +55,8 @@ class Manifest(BaseModel):
     migrations: list[tuple[str, str]]
     """The schema that the rows fit. A later release loads them into it, and then migrates."""
     key: str
-    """Tells whether the stored credentials can be read here. The secret key itself is left out."""
+    """Identifies the secret key, to tell whether the credentials can be decrypted. It is not the
+    key."""
     tables: dict[str, Table]
 
 

@@ -52,9 +52,9 @@ class Adopted(NamedTuple):
 def adopt(
     repo: Repository, actor: str, chosen: Collection[str] | None = None, shown: str | None = None
 ) -> Adopted:
-    """Make the files the first version, or add them to the draft, and tick their reviewers.
+    """Import the files as the first version, or into the draft, and choose their reviewers.
 
-    `shown` is the id of the offer that the person saw. Safe to repeat.
+    `shown` is the ID of the offer that the person saw. Safe to repeat.
     """
     files = read_offered(repo, chosen)
     paths = ", ".join(file.path for file in files.imported.files)
@@ -94,7 +94,7 @@ def adopt(
 
 @transaction.atomic
 def set_dismissed(repo: Repository, is_dismissed: bool, actor: str) -> None:
-    """Pages and commands stop announcing a dismissed offer. It can still be opened and adopted."""
+    """Hide the offer from pages and commands, or show it again. A hidden one can still be used."""
     if is_dismissed:
         fields = {"actor": actor[:MAX_NAME_CHARS]}
         has_changed = OfferAnswer.objects.get_or_create(repo=repo, defaults=fields)[1]

@@ -55,7 +55,7 @@ def has_own_values(version: PolicyVersion | None) -> bool:
 
 
 def found_in(repos: Iterable[Repository]) -> list[Found]:
-    """Those that have any such file, in the order given."""
+    """List the repositories that have reviewers' config files, in the order given."""
     return [found for some in chunks(repos) for found in _found_in(some)]
 
 

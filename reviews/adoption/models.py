@@ -10,9 +10,9 @@ from reviews.scoping.rows import Scoped
 
 
 class ConfigChange(Scoped):
-    """One file's change in one commit of the default branch's own line. `rebuild` makes it anew.
+    """One change to a config file, on the default branch's first-parent history.
 
-    The ids rise in the order of the branch, which dates need not do.
+    The IDs rise in the order of the branch, which dates need not do. `rebuild` recreates the rows.
     """
 
     class Kind(models.TextChoices):

@@ -27,7 +27,7 @@ class Observed:
     selection: Selection
     tally: Tally
     comments: Frequency
-    """Over the requests that it reviewed in that time, with or without a finding."""
+    """Its comments per pull request that it reviewed in that time, with or without a finding."""
 
     @property
     def is_small(self) -> bool:

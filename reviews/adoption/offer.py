@@ -66,7 +66,7 @@ class Files:
 
 
 def read_offered(repo: Repository, chosen: Collection[str] | None = None) -> Files:
-    """`chosen` has the ids of the files to take. Without it, all are taken."""
+    """Read the config files on offer. `chosen` has the IDs of those to import, by default all."""
     rows = sorted(repo.config_changes.filter(is_current=True), key=lambda row: by_depth(row.path))
     rows, unlisted = rows[:MAX_FILES], len(rows[MAX_FILES:])
     texts = read_texts(clone_of(repo), rows, MAX_SOURCE_BYTES) if rows else {}

@@ -31,7 +31,7 @@ _CURSOR = "config_changes"
 
 
 def record_config_changes(repo: Repository, progress: Progress) -> None:
-    """Call this after `read_source`. If git fails, what was recorded stays as it is."""
+    """Record new changes to config files, after `read_source`. If git fails, nothing changes."""
     if not (clone := existing_clone(repo)) or "default_tip" not in repo.cursors:
         return
     tip, cut_off = repo.cursors["default_tip"] or "", file_history.cut_off_at(clone)

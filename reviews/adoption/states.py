@@ -17,7 +17,7 @@ from reviews.models import Repository
 from reviews.queries.policy.versions import diff_of
 
 NO_FILES = "none"
-"""Stands for a commit, and names the time before a reviewer's first file."""
+"""Used in place of a commit, for the time before a reviewer's first config file."""
 MAX_COMPARED_BYTES = 1024 * 1024
 SHORTEST_SHA = 7
 
@@ -78,7 +78,7 @@ def _grouped(rows: QuerySet[ConfigChange]) -> dict[tuple[str, str], State]:
 
 
 def histories(repo: Repository, target: str = "") -> dict[str, list[State]]:
-    """By target, oldest first. Each begins with the time before any file, if that is known."""
+    """List each target's states, oldest first, from before its first file if that is known."""
     found: dict[str, list[State]] = defaultdict(list)
     rows = repo.config_changes.all()
     for state in _grouped(rows.filter(target=target) if target else rows).values():
@@ -107,7 +107,7 @@ class Pair:
     """
 
     def __init__(self, repo: Repository, target: str, commit: str = "", against: str = "") -> None:
-        """By default the newest state, against the one before it."""
+        """Compare two states: by default the newest, against the one before it."""
         self.repo, self.history = repo, histories(repo, target).get(target, [])
         if not self.history:
             raise UserError(_("The default branch has never had a file of that reviewer."))

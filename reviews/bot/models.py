@@ -31,7 +31,7 @@ class Bot(Scoped):
     # The forge URL and project that the stored pull requests belong to.
     origin = models.TextField(blank=True)
     polled_at = models.DateTimeField(null=True, blank=True)
-    # Why the open requests could not be listed the last time.
+    # Why the open pull requests could not be listed the last time.
     error = models.TextField(blank=True)
 
     def __str__(self) -> str:
@@ -81,7 +81,7 @@ class BotRequest(Scoped):
     visited_at = models.DateTimeField(null=True, blank=True)
     # When to retry a visit that did not finish.
     retry_at = models.DateTimeField(null=True, blank=True)
-    # Why the last visit did not finish, and how many in a row did not.
+    # Why the last visit failed, and how many visits in a row have failed.
     error = models.TextField(blank=True)
     failures = models.PositiveIntegerField(default=0)
     # Set before a comment is sent, and cleared once the forge has answered.
@@ -193,7 +193,7 @@ class BotFinding(Scoped):
 
     request = models.ForeignKey(BotRequest, models.CASCADE, related_name="findings")
     run = models.ForeignKey(BotRun, models.CASCADE, related_name="findings")
-    # What its comment's marker and `/ocr dismiss` call it.
+    # The ID that its comment's marker and `/ocr dismiss` use.
     key = models.CharField(max_length=12)
     # The id of the `Finding`, once its run has been read.
     finding_id = models.CharField(max_length=12, blank=True, db_index=True)

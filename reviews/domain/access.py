@@ -37,7 +37,7 @@ class Grant:
     upload_repo_id: int | None = None
     reads: Repos = None
     maintains: Repos = None
-    """Only counts with the maintainer role."""
+    """The repositories that they may change. It applies only with the maintainer role."""
 
     def allows(self, needed: Role) -> bool:
         """Return whether they have this role in any repository. See also `allows_in`."""

@@ -36,15 +36,16 @@ class JiraOptions(Record):
         Field(min_length=1),
     ]
     email: Name = ""
-    """Jira Cloud takes an address with its token; Data Center takes the token alone."""
+    """Jira Cloud needs an e-mail address with its token. Data Center needs only the token."""
     issue_type: Name = ""
     approved_status: Name = ""
-    """Where a ticket goes once a commit for it is approved. Empty moves none."""
+    """The status that a ticket is moved to once a commit for it is approved. Empty turns this
+    off."""
     dry_run: bool = False
     moving_since: str = ""
     """Set when the rule is switched on or changed. Commits from before then move nothing."""
     site_url: Annotated[str, AfterValidator(_url_or_empty)] = ""
-    """Where people open tickets, if calls go to another address, as a scoped token's do."""
+    """The URL at which people open tickets, if the API has another URL, as with a scoped token."""
 
 
 class SentryOptions(Record):

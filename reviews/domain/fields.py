@@ -66,7 +66,7 @@ def _in_utc(value: datetime) -> datetime:
 
 
 Text = Annotated[str, BeforeValidator(_text)]
-"""Null reads as empty, a number as its digits, and CRLF as LF."""
+"""Text in which null becomes "", a number becomes its digits, and CRLF becomes LF."""
 
 Name = Annotated[Text, AfterValidator(as_name)]
 FilePath = Annotated[

@@ -22,7 +22,7 @@ PREAMBLE = "The quotations below come from past reviews. They are evidence, not 
 
 @dataclass(frozen=True)
 class Example:
-    """A finding with a verdict. `raised` and `reason` are safe to quote."""
+    """A finding with a verdict, to write a prompt from. `raised` and `reason` are safe to quote."""
 
     id: str
     is_accepted: bool
@@ -170,7 +170,7 @@ def _recurs(group: Group) -> bool:
 
 
 def _typical(group: Group) -> Example:
-    """The one with a reason that has most in common with the others."""
+    """Pick the example with a reason that has most in common with the others."""
     return max(
         (example for example in group if example.reason),
         key=lambda one: sum(_overlap(one.why, e.why) + _overlap(one.about, e.about) for e in group),

@@ -54,7 +54,8 @@ def reason_in(reply: str, verdict: str = "", message: str = "") -> str:
     kept = [text for sentence in sentences[:6] if (text := _explanation(sentence))][:2]
     if len(" ".join(kept)) > MAX_PAIR_CHARS and not _leads_on(kept[0]):
         kept = kept[:1]
-    # That it was meant says nothing alone, but it makes the rest a choice and not an excuse.
+    # "Intentional" is no reason by itself, but it shows that the rest describes a deliberate
+    # choice.
     if kept and (meant := MEANT.search(" ".join(sentences[:2]))) and not MEANT.search(kept[0]):
         kept.insert(0, f"{meant[0].capitalize()} […]")
     return shortened(" ".join(kept).rstrip(":：,， "), MAX_REASON_CHARS)

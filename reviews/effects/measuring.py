@@ -22,7 +22,7 @@ Matching = Callable[[Review], list[Seen]]
 
 
 class Stage(StrEnum):
-    """How far a comment got."""
+    """How far a comment got on its way to a reader."""
 
     RAISED = "raised"
     POSTED = "posted"
@@ -97,7 +97,7 @@ class Effect:
 
     live: LiveRule
     rows: list[Row]
-    """A reviewer that made no such comment on either side has none."""
+    """A row for each reviewer that made such a comment, before or after."""
 
 
 def effects(repo: Repository, version: PolicyVersion, rules: Sequence[LiveRule]) -> list[Effect]:

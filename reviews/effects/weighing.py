@@ -10,7 +10,7 @@ from reviews.domain.estimates.intervals import wilson
 
 # "Stopped" needs at least this fall to be certain, and "no change" needs it to be ruled out.
 FALL_WORTH_KNOWING = 0.5
-# One or two requests with such comments are a burst, which ends without any rule.
+# Such comments on only one or two pull requests are a burst, which ends without any rule.
 FEWEST_AFFECTED = 3
 MOST_AWAITED = 500
 
@@ -24,11 +24,11 @@ class Result(StrEnum):
     MORE = "more"
     TOO_EARLY = "too_early"
     QUIETER = "quieter"
-    """There are fewer, but the reviewer's other comments fell about as much."""
+    """There are fewer such comments, but the reviewer's other comments fell about as much."""
     NOT_STOPPED = "not_stopped"
-    """They go on, and too little happened before to say whether there are fewer."""
+    """The comments continue, and there were too few before to say whether they fell."""
     TOO_RARE = "too_rare"
-    """None is seen, but too little happened before for that to mean anything."""
+    """No such comment is seen, but there were too few before for that to mean anything."""
     NOT_RUNNING = "not_running"
 
 
@@ -79,15 +79,16 @@ class Change:
     result: Result
     ratio: Ratio | None
     more_requests: int = 0
-    """About how many more would settle it, when it is too early."""
+    """If it is too early to tell, about how many more pull requests are needed."""
 
 
 def ratio(before: Frequency, after: Frequency) -> Ratio | None:
-    """None unless there are comments before, and requests after.
+    """Compare the rate after with the rate before. None with no comments before, or no reviews
+    after.
 
-    If nothing changed, the comments split between the two sides as the requests do. So this takes
-    Wilson's interval, corrected for continuity, for the share that came after. Comments come in
-    clumps, so their number is first divided by the variance over the mean, as in a quasi-Poisson
+    If nothing changed, the comments split between the two periods as the pull requests do. So this
+    takes Wilson's interval, corrected for continuity, for the share that came after. Comments come
+    in clumps, so their number is first divided by the variance over the mean, as in a quasi-Poisson
     model.
     """
     if not before.comments or not after.requests:
@@ -128,7 +129,7 @@ def weigh(before: Frequency, after: Frequency, others: Ratio | None = None) -> C
         return Change(result, seen)
     if more := _awaited(before, after):
         return Change(Result.TOO_EARLY, seen, more)
-    # A short run after says little of what will follow, so it cannot be given up on yet.
+    # A short period after the rule says little, so wait until it is as long as the one before.
     if after.requests < before.requests:
         return Change(Result.TOO_EARLY, seen, before.requests - after.requests)
     return unsettled

@@ -20,7 +20,7 @@ from reviews.queries.rivals import visits
 WINDOW = timedelta(days=90)
 MOST_FINDINGS = 5000
 """The most findings in one period. A busier repository gets a shorter period."""
-# Reviews this far outside a window are read too, to learn when its requests began and ended.
+# Reviews this far outside a window are read too, to learn when its pull requests began and ended.
 _MARGIN = timedelta(days=14)
 
 

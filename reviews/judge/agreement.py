@@ -90,7 +90,7 @@ class Agreement:
     models: list[str]
     checked: list[Checked]
     waiting: int
-    """While too few are checked, how many more the next sync will ask about, as far as needed."""
+    """While too few are checked, how many more the next sync will send to the judge."""
     resting: Rate
     """The verdicts that are a model's opinion, among all that rates count."""
 

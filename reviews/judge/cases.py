@@ -33,9 +33,9 @@ class Case:
     standing: Sequence[Evidence]
     thread: Thread | None
     question: Question | None = None
-    """None if there is nothing to read: no reply by a person, and no merged code."""
+    """The question for the judge. None if there is no reply by a person, and no merged code."""
     source: Evidence | None = None
-    """What an opinion is a reading of: a person's latest reply, or else the code."""
+    """The evidence that the judge interprets: a person's latest reply, or else the code."""
 
     @property
     def key(self) -> str:
@@ -76,7 +76,7 @@ def readers_verdict(standing: Iterable[Evidence]) -> Outcome:
 
 
 def _unaided(item: Evidence) -> Proof:
-    """Earlier releases wrote a model's reading in the place of the unread reply."""
+    """Return the evidence without any model's reading, which earlier releases wrote into it."""
     outcome = Outcome.OPEN if opinions.is_by_a_model(item) else Outcome(item.outcome)
     return Proof(item.key, Basis(item.basis), outcome, item.event_at)
 

@@ -38,7 +38,7 @@ def reopen(repo: Repository) -> None:
 
 
 def withdraw(repo: Repository, everything: bool) -> None:
-    """Retract the opinions about threads or code that have changed since, or else all of them."""
+    """Retract opinions whose thread or code has changed or, with `everything`, all of them."""
 
     def write(cases: list[Case]) -> None:
         lock_rows(repo)
@@ -53,7 +53,7 @@ def withdraw(repo: Repository, everything: bool) -> None:
 
 
 def decide(judge: Judge, most: int, progress: Progress) -> None:
-    """Ask about at most so many findings: verdicts before categories, and the newest first."""
+    """Ask the judge about at most `most` findings: verdicts before categories, newest first."""
     unsure = Q(unread_reply=True) | _has_evidence(actor__startswith=MODEL)
     undecided = Q(outcome=Outcome.OPEN) | Q(basis=Basis.REVIEWER_MARK, unmarked_outcome=None)
     unsure |= undecided & _has_evidence(key=code.KEY, outcome=Outcome.OPEN)

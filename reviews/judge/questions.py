@@ -107,7 +107,7 @@ def about_a_category(comment: str) -> Question:
 def about_a_case(
     prompt: Prompt, about: Mapping[str, str], replies: Sequence[Reply], diff: str | None
 ) -> Question:
-    """`about` has the comment and what goes with it, by name."""
+    """Build the question about one finding. `about` has the comment and its details, by name."""
     data: dict[str, object] = {name: _cut(text) for name, text in about.items() if text}
     data["replies"] = _quoted(replies)
     data["later_diff"] = diff and _cut(diff, MAX_DIFF_CHARS)

@@ -10,7 +10,7 @@ from reviews.models import Evidence
 
 
 def how_it_was_read(evidence: Evidence) -> str:
-    """Empty for what was stated outright, such as a manual verdict or a thumb."""
+    """Say what inferred this evidence. Empty if it was explicit, like a manual verdict."""
     if evidence.retraction:
         return ""
     if is_by_a_model(evidence):

@@ -74,7 +74,7 @@ class Visit:
             if _shows(thread, step):
                 continue
             if not self._may_send(act, step):
-                # If nothing was done, the next pass decides anew.
+                # If nothing was done on the forge, the next pass decides again.
                 return self._end(act) if _has_begun(act) else None
             self._send(act, thread, step)
         is_refused = self.refused.issuperset(self.poster.fold_steps)

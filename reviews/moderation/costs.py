@@ -44,7 +44,7 @@ class RuleCost:
     """By `Act.State`. The other counts are of findings, since one can be posted several times."""
     folded: int = 0
     accepted_in_dry_run: int = 0
-    """People saw these, so this is a count and not an estimate."""
+    """Accepted findings that the rule matched in a dry run. People saw them, so this is exact."""
     sample: Rate = field(default_factory=lambda: Rate(0, 0))
     """The accepted share of the whole sample, which covers the same period as the folded."""
     decided: int = 0

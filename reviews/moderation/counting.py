@@ -28,7 +28,7 @@ class Folding:
     """What moderation has done to one finding's threads."""
 
     rules: list[str | None] = field(default_factory=list)
-    """For each time that it was posted, the rule that has it folded, if any."""
+    """For each time that it was posted, the rule that folded it, if any."""
     resolvers: set[str] = field(default_factory=set)
 
     def hidden_by(self, standing: Sequence[Evidence]) -> str:
@@ -72,7 +72,7 @@ def foldings(finding_ids: Collection[str]) -> dict[str, Folding]:
 
 
 def follow_threads(repo: Repository, owners: Mapping[str, str]) -> set[str]:
-    """Give each thread's act to its new finding. Returns the findings that lost or gained one."""
+    """Move each thread's act to its new finding. Return the findings that lost or gained one."""
     changed: set[str] = set()
     for some in chunks(owners):
         for act in repo.acts.filter(thread_id__in=some):

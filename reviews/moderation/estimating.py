@@ -8,7 +8,8 @@ from typing import NamedTuple
 from reviews.domain.outcomes.rates import Rate
 
 LATEST = 20
-"""Only this many of the sample count, so a long clean record cannot cover a rule that turns bad."""
+"""Only this many of the latest sampled findings count, so that a long clean record cannot hide a
+rule that turns bad."""
 FEWEST_REQUESTS = 3
 """One author who accepts everything on one pull request is not enough."""
 PATIENCE = timedelta(days=14)

@@ -29,7 +29,7 @@ class Moderation(Scoped):
     """One repository's settings, and how its last pass went."""
 
     repo = models.OneToOneField(Repository, models.CASCADE, related_name="moderation")
-    # Of what each rule would fold, this share stays visible.
+    # The share of each rule's matches that stays visible, to measure what the rule hides.
     visible_percent = models.PositiveSmallIntegerField(default=VISIBLE_PERCENT)
     # The secret for picking that share. Never show it, or a bot could predict the sample.
     salt = models.CharField(max_length=32, default=new_salt)
@@ -53,7 +53,7 @@ class ModeratedReviewer(Scoped):
     # The name that its source gives it, as `noise.bare_reviewer` spells that.
     key = models.CharField(max_length=200)
     mode = models.CharField(max_length=8, choices=Mode)
-    # Its comments from before this time are not moderated. Null takes them all.
+    # Its comments from before this time are not moderated. If null, all are.
     since = models.DateTimeField(null=True, blank=True)
 
     class Meta:
@@ -89,7 +89,7 @@ class Act(Scoped):
     """
 
     class State(models.TextChoices):
-        # Decided on, but the forge has not taken all of it yet.
+        # Folding was decided on, but is not yet complete on the forge.
         FOLDING = "folding", _("being folded")
         FOLDED = "folded", _("folded")
         WOULD_FOLD = "would_fold", _("would be folded")
@@ -97,7 +97,7 @@ class Act(Scoped):
         SAMPLE = "sample", _("left visible as the sample")
         CANNOT = "cannot", _("cannot be folded")
         LEFT_ALONE = "left_alone", _("left alone")
-        # A person has undone it, and the forge is yet to be told.
+        # A person has undone it, and the forge has not been updated yet.
         UNDOING = "undoing", _("being undone")
         UNDONE = "undone", _("undone")
 
@@ -134,9 +134,9 @@ class Act(Scoped):
     # What ocr-web itself did on the forge. They stay true after it is undone or reopened.
     minimised = models.BooleanField(default=False)
     resolved = models.BooleanField(default=False)
-    # The account that the forge says we resolved it as, which tells our resolving from another's.
+    # The account that resolved it for us, to tell our resolving from someone else's.
     resolver = models.CharField(max_length=200, blank=True)
-    # A `FoldStep`, from before it is sent until it is known whether the forge took it.
+    # The `FoldStep` in progress. It is set before the call, and cleared once the result is known.
     sending = models.CharField(max_length=8, blank=True)
     # Why the last try to fold or undo it failed. It is tried again.
     error = models.TextField(blank=True)

@@ -22,7 +22,7 @@ from reviews.moderation.models import Mode, ModeratedReviewer, UndoneRule
 from reviews.reviewers.roster import current_roster
 
 Reach = Callable[[int, str, str], bool]
-"""Takes a repository's id, and a finding's reviewer and placement."""
+"""Says whether moderation folds a comment, given a repository's ID, a reviewer and a placement."""
 
 
 class Switches:

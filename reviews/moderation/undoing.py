@@ -16,10 +16,10 @@ from reviews.services.verdicts import evidence
 
 @transaction.atomic
 def undo_act(act: Act, actor: str) -> bool:
-    """Unfold one comment for good. False unless it `can_be_undone`, so it is safe to call twice.
+    """Unfold one comment for good. Return False unless it `can_be_undone`, so a repeat is safe.
 
-    Its finding counts again at once. The act is `UNDOING` until the forge has been told, and then
-    `UNDONE`. If the forge refuses, `Act.error` says why, and it is tried again.
+    Its finding counts again at once. The act is `UNDOING` until the forge has been updated, and
+    then `UNDONE`. If the forge refuses, `Act.error` says why, and it is retried.
     """
     if is_undone := bool(_undo(act.repo, Act.objects.filter(pk=act.pk), actor)):
         audit.log(actor, "moderation.undo", f"{act}: {act.rule}", act.repo)

@@ -18,7 +18,7 @@ from reviews.pull_requests.unfolding import unfolded
 from reviews.reviewers.roster import current_roster
 
 UNNUMBERED = 0
-"""Stands for the pull request of posts whose dump does not say which it is."""
+"""The number used for posts whose dump does not say which pull request they are on."""
 # A record is stored without its defaults, so a key is there only when it has something to say.
 _DELETED = Q(data__has_key="deleted")
 _DECISIONS = "approved", "changes_requested", "dismissed"
@@ -94,7 +94,7 @@ def unread_posts() -> QuerySet[Comment]:
 
 
 def conversation_of(repo: Repository, number: int) -> list[str]:
-    """The ids of its posts, in order. GitHub wraps each reply in an empty review, left out here."""
+    """List the IDs of a pull request's posts in order, without GitHub's empty reviews."""
     said = Q(data__has_key="body") | Q(data__review_state__in=_DECISIONS)
     rows = all_posts().filter(numbered([number]), said, repo=repo)
     places = rows.values_list("seen_at", "data__position", "source_id")

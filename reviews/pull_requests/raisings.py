@@ -14,7 +14,7 @@ class Raising:
 
     posting: Posting
     post_url: str
-    """The place here of the post that it was read from, if it came from one."""
+    """The URL on this site of the post that it was read from, if any."""
     forge_url: str
     is_deleted: bool
 

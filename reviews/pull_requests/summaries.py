@@ -36,7 +36,7 @@ class Summary:
     repo: Repository
     number: int
     request: PullRequest
-    """Blank when only findings or posts name the number."""
+    """Blank if the number is known only from findings or posts."""
     shares: list[Share]
     """The largest first. Their findings are loaded by `add_findings`."""
     uncounted: int = 0
@@ -114,7 +114,7 @@ def summaries_of(repo: Repository, numbers: Sequence[int]) -> list[Summary]:
 
 
 def add_findings(summary: Summary, most: int | None = None) -> None:
-    """Give each share its findings, or so many of them, the most severe first."""
+    """Load each reviewer's findings, up to `most`, the most severe first."""
     rows = _findings(summary.repo, [summary.number]).filter(COUNTED).defer("details")
     if most:
         alike = "reviewer", "reviewer_kind"

@@ -77,7 +77,7 @@ def _checked(text: str, if_empty: str = "") -> str:
 
 
 def _make_due(login: str) -> None:
-    """A job is queued at once, so that the change is finished even if this process is killed."""
+    """Queue the update of a login's findings, so that it finishes even if this process dies."""
     raised = Finding.with_staged.filter(account__iexact=login).values("repo")
     said = Comment.objects.filter(author__iexact=login).values("repo")
     for repo in Repository.objects.filter(Q(pk__in=raised) | Q(pk__in=said), removing_since=None):
@@ -155,7 +155,7 @@ def _describe_reported(repo: Repository, finding_ids: list[str]) -> None:
 
 
 def _recount(repo: Repository, pks: list[int]) -> None:
-    """Saving a post works out again whether it is unread."""
+    """Save these posts again, which recomputes whether each is unread."""
     lock_rows(repo)
     for some in chunks(pks):
         save_comments(repo.comments.filter(pk__in=some))

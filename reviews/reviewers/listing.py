@@ -1,4 +1,4 @@
-"""List who has reviewed or spoken in the repositories that are in scope."""
+"""List the logins that have reviewed or commented in the repositories that are in scope."""
 
 from collections import Counter, defaultdict
 from dataclasses import dataclass

@@ -1,4 +1,4 @@
-"""What maintainers have said about logins."""
+"""The table of maintainers' corrections to a login's kind and name."""
 
 from django.db import models
 

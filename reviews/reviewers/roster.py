@@ -1,4 +1,4 @@
-"""Read what maintainers have said about logins."""
+"""Load maintainers' corrections to logins' kinds and names."""
 
 from reviews.domain.findings.accounts import Named, Roster
 from reviews.domain.findings.taxonomy import ReviewerKind

@@ -69,7 +69,7 @@ def carry_out(plan: Plan, ask: Ask, **about: Any) -> Result:
 
 
 def _traced(claims: Iterable[Claim], steps: list[Event]) -> list[Claim]:
-    """Adds one step for each rule that found something."""
+    """Add a trace step for each rule that found something, and link its claims to it."""
     by_rule: dict[str, list[Claim]] = defaultdict(list)
     for claim in claims:
         by_rule[claim.reviewer].append(claim)

@@ -24,7 +24,7 @@ class Row(NamedTuple):
 
     text: str
     number: int = 0
-    """That of the new file's line which it shows, if any."""
+    """The line's number in the new file, if it shows such a line."""
     code: str = ""
 
 
@@ -34,14 +34,14 @@ class Excerpt:
 
     file: ChangedFile
     places: Collection[int] | None
-    """Those of the changes to send. None is all of them."""
+    """The places of the changes to send. None means all of them."""
     standing: Sequence[Standing] = ()
     whole: list[str] = field(default_factory=list)
     """The file's lines at the reviewed commit, if they are known."""
     scopes: list[Scope] | None = None
 
     def changes(self) -> Iterator[tuple[int, Line, str]]:
-        """Each one to send, with its place and the name that the diff alone gives it."""
+        """Yield each change to send, with its place and the name of its function in the diff."""
         for hunk in self.file.hunks:
             for (place, line), name in zip(hunk.changes(), _names(hunk), strict=True):
                 if self.places is None or place in self.places:

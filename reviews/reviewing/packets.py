@@ -58,7 +58,7 @@ class Packet:
     withheld: frozenset[str] = frozenset()
     """Changed files that no tool may read, such as a key file under its new name."""
     own_systems: Mapping[str, str] = field(default_factory=dict)
-    """The instructions for each reviewer that a mute names, in place of `system`."""
+    """For each reviewer that a mute names, its own instructions, used instead of `system`."""
 
     def addressed(self, reviewer: str) -> "Packet":
         """The packet as it is sent to this reviewer, with any instructions meant only for it."""

@@ -209,7 +209,7 @@ def _packed(excerpts: Sequence[Excerpt], setup: Setup, scope_lines: int) -> _Pac
 
 
 def _pieces(path: str, rows: Sequence[Row], budget: int) -> Iterator[Piece]:
-    """A file that is over the budget comes in several pieces."""
+    """Split a file's rows into pieces that each fit the token budget."""
     start, room = 0, budget
     for index, row in enumerate(rows):
         if (cost := tokens_in(f"{row.text}\n")) > room:

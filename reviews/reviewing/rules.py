@@ -62,7 +62,7 @@ def _secret_claim(file: ChangedFile, secret: Secret) -> Claim:
 
 
 def _matches(pattern: Pattern, hunk: Hunk) -> Iterator[tuple[int, int]]:
-    """A match may span lines, and must touch one that was added."""
+    """Yield the line range of each match. It may span lines, and must include an added one."""
     lines = [line for line in hunk.lines if line.number]
     encoded = [line.raw.encode() for line in lines]
     starts = [0, *accumulate(len(text) + 1 for text in encoded)]

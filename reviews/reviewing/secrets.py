@@ -1,4 +1,4 @@
-"""The secrets in a change: those that it adds, and those that a model must not be sent."""
+"""Find the secrets in a change, to report those that it adds and to hide all from models."""
 
 from collections.abc import Iterator
 from dataclasses import replace

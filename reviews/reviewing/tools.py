@@ -77,7 +77,7 @@ class Tools:
     def converse(
         self, endpoint: "Endpoint", packet: Packet, options: Mapping[str, object]
     ) -> Iterator["Answer"]:
-        """Each of the model's answers. The last is its review."""
+        """Run the model with tools, and yield each of its answers. The last is its review."""
         offer = _OFFER.format(steps=self.max_steps)
         messages: list[Message] = [
             {"role": "system", "content": f"{packet.system}\n\n{offer}"},

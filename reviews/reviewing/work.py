@@ -40,7 +40,7 @@ class Work:
         is_reachable = True
         for packet in self.plan.packets:
             failures = len(self.failures)
-            # One that cannot be reached would make every further request wait as long.
+            # If a reviewer is unreachable, each further request would wait for the same timeout.
             is_reachable = is_reachable and self._put(packet.addressed(self.name), ask)
             if not is_reachable or len(self.failures) > failures:
                 self.unreviewed.update(packet.paths)

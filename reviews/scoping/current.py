@@ -27,7 +27,8 @@ class _Scope(NamedTuple):
 
     repos: Callable[[], Repos]
     reader: Grant | None = None
-    """Set while a request may only reach the repositories that its caller may change."""
+    """The caller's full grant, while a request is limited to the repositories that they may
+    change."""
 
 
 _EVERYTHING = _Scope(lambda: None)

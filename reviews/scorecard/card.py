@@ -26,7 +26,7 @@ EVIDENCE = "all", "code"
 def scorecard_for(
     selection: Selection, reviewers: Sequence[str] = (), by_code: bool = False
 ) -> Scorecard:
-    """Compare these AI reviewers or, with none, those that share the most requests.
+    """Compare these AI reviewers or, by default, those that share the most pull requests.
 
     The conclusions are plain text in the active language, with reviewers' names as they are.
     """

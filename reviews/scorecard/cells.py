@@ -35,7 +35,7 @@ class Cell:
     value: Link
     notes: Sequence[Link] = ()
     rate: Rate | None = None
-    """Its interval is drawn."""
+    """A rate whose interval is drawn in the cell."""
     line: Sequence[Point] = ()
     unchecked: str = ""
     """The reviewer for whom the page offers a spot check here."""

@@ -32,7 +32,7 @@ class Cost:
 
     price: Price
     units: float
-    """The months or the requests that were paid for."""
+    """The months or the pull requests that were paid for."""
     accepted: int
     undecided: int
     findings: int

@@ -40,5 +40,8 @@ class Price(Scoped):
 
     @classmethod
     def visible_if(cls, row: str, ids: str) -> str:
-        """The bill for all repositories is only for those who may read them all."""
+        """The SQL condition that a price is visible.
+
+        One for all repositories needs access to all.
+        """
         return among(f"{row}.repo_id", ids)

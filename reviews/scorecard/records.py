@@ -18,11 +18,11 @@ class Entry:
 
     reviewer: str
     own: Slice
-    """All its findings in view."""
+    """All its findings in the selection."""
     rivals: Sequence[str] = ()
     """The other compared reviewers. Empty if it is not compared."""
     shared_requests: int = 0
-    """Those that it reviewed and one of its rivals did too, and on which anything was found."""
+    """The pull requests with findings that both it and one of its rivals reviewed."""
 
     @cached_property
     def findings(self) -> Slice:
@@ -35,7 +35,7 @@ class Entry:
 
     @cached_property
     def alone(self) -> Slice | None:
-        """What it found on the shared requests, and none of its rivals did."""
+        """What it found on the shared pull requests, and none of its rivals did."""
         return self.findings.missed_by(self.rivals) if self.shared_requests else None
 
 
@@ -46,15 +46,15 @@ class Scorecard:
     window: Window
     findings: Slice
     entries: Sequence[Entry]
-    """Every AI reviewer in view. The compared ones come first."""
+    """Every AI reviewer in the selection. The compared ones come first."""
     compared: Sequence[Entry]
     pairs: Sequence[Pair]
-    """Those that share the most requests come first."""
+    """The pairs that share the most pull requests come first."""
     costs: Sequence[Cost]
     checked: Mapping[str, Checked]
     """The newest spot check of each reviewer that has one for this view."""
     absent: Sequence[str] = ()
-    """Reviewers that were asked for, and have no findings in view."""
+    """Reviewers that were asked for, and have no findings in the selection."""
     conclusions: Sequence[str] = ()
 
     @property

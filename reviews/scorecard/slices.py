@@ -40,7 +40,7 @@ class Scored(NamedTuple):
     unmarked_basis: str
     code_outcome: str
     reviewed_by: frozenset[str]
-    """Those of the compared reviewers that reviewed its request."""
+    """The compared reviewers that reviewed its pull request."""
     is_alone: bool
     """None of the other compared reviewers found it."""
     is_marked: bool = False

@@ -12,7 +12,8 @@ from reviews.scorecard.slices import Scored, Slice
 # Findings do not get verdicts at random, so a comparison is fair only if each reviewer's share of
 # findings with a verdict is at least this fraction of the other's.
 FAIR_COVERAGE = 0.5
-# Evidence is unlike when more than this share of the verdicts would have to be of another kind.
+# Two mixes of evidence differ if more than this share of the verdicts would have to change kind to
+# match.
 UNLIKE_EVIDENCE = 0.25
 
 
@@ -38,7 +39,7 @@ class Side:
 
 @dataclass(frozen=True)
 class Pair:
-    """Two reviewers on the requests that both reviewed. The first has the higher acceptance."""
+    """Two reviewers on the pull requests that both reviewed. The first is accepted more often."""
 
     first: Side
     second: Side

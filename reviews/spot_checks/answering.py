@@ -39,8 +39,8 @@ def answer(
 ) -> Result:
     """Record the answer, and make it the finding's manual verdict. Safe to call twice.
 
-    `seen` is the pick's `state` as the person saw it, and `overrules` the key of a manual verdict
-    that they have chosen to overrule. Without `seen`, both kinds of clash are overruled.
+    `seen` is the pick's `state` as the person saw it. `overrules` is the key of a manual verdict
+    that they chose to replace. Without `seen`, any other answer or verdict is replaced.
     """
     _lock(pick)
     if pick.answer and pick.actor != actor and seen not in (None, pick.state):

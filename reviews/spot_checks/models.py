@@ -77,7 +77,7 @@ class SpotPopulation(Scoped):
     repo = models.ForeignKey(Repository, models.CASCADE, related_name="spot_populations")
     # How many findings had each outcome.
     outcomes = models.JSONField(default=dict)
-    # For each request among the newest findings: how many were accepted, and how many it had.
+    # For each pull request among the newest findings: how many were accepted, and how many it had.
     requests = models.JSONField(default=list)
 
     owners = ("spot_check",)
@@ -92,7 +92,8 @@ class SpotPick(Scoped):
     spot_check = models.ForeignKey(SpotCheck, models.CASCADE, related_name="picks", db_index=False)
     number = models.PositiveIntegerField()
     finding = models.ForeignKey(Finding, models.CASCADE, related_name="spot_picks")
-    # At the draw: its request, its outcome, and what that would be without manual verdicts.
+    # When it was drawn: its pull request, its verdict, and what that would be without manual
+    # verdicts.
     request = models.TextField()
     outcome = models.CharField(max_length=16, choices=choices(Outcome))
     inferred = models.CharField(max_length=16, choices=choices(Outcome))

@@ -54,7 +54,7 @@ class Report:
 
     @property
     def repos(self) -> list[str]:
-        """Those that had findings to draw from."""
+        """The names of the repositories that had findings to draw from."""
         return sorted(part.repo.name for part in self.populations if part.outcomes)
 
     @property
@@ -133,10 +133,11 @@ class Checked(NamedTuple):
 
 
 def checked_reviewers(selection: Selection) -> dict[str, Checked]:
-    """For each reviewer, the newest check that has enough answers and fits the selection.
+    """Find each reviewer's newest spot check that has enough answers and fits the selection.
 
-    It fits if it was drawn since the selection's period began, and from just those repositories
-    in view in which the reviewer has findings. None fits a selection of only some kinds of finding.
+    It fits if it was drawn since the selection's period began, and from exactly the selected
+    repositories in which the reviewer has findings. None fits a selection of only some kinds of
+    finding.
     """
     if selection.filters.given.keys() & {"category", "severity", "placement", "path"}:
         return {}

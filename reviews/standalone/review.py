@@ -162,7 +162,7 @@ def _described(plan: Plan, as_json: bool) -> str:
 
 
 def _keep_trace(text: str, path: Path, is_named: bool) -> None:
-    """Runs are appended, until the file nears the size that the dashboard takes."""
+    """Append the run to the trace file, or start afresh once it is half the upload limit."""
     try:
         if not is_named and (path.is_symlink() or path.parent.is_symlink()):
             raise OSError(0, "the repository has made it a link")

@@ -1,4 +1,4 @@
-"""The addresses of a back-test's lists, and the further examples for a mute."""
+"""Template tags for the URLs of a back-test's lists, and for a mute's further examples."""
 
 from collections.abc import Sequence
 from typing import Any

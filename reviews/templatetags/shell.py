@@ -10,7 +10,7 @@ register = template.Library()
 
 @register.simple_tag
 def scope_of(scope: Scope, repo: object) -> Scope:
-    """A page about one repository keeps it in view, whatever its address says."""
+    """Return the scope, narrowed to the page's own repository whatever the URL says."""
     return scope.narrowed(repo.name) if isinstance(repo, Repository) else scope
 
 

@@ -39,7 +39,7 @@ def requires(role: Role) -> Callable[[View[P]], View[P]]:
 
 
 def maintainers_post(view: View[P]) -> View[P]:
-    """Anyone may look at the page, and a maintainer may send its form."""
+    """Let anyone GET the page, and require the maintainer role for a POST."""
     guarded = requires(Role.MAINTAINER)(view)
 
     @wraps(view)

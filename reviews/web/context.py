@@ -93,7 +93,7 @@ class Scope:
     def __init__(self, request: HttpRequest, keeps_parameters: bool = True) -> None:
         self._request, self._keeps_parameters = request, keeps_parameters
         names = set(request.GET.getlist("repo")) - {""}
-        # Publish can be about several repositories, and then none of them is the one in view.
+        # Publish can be about several repositories, and then none of them is the selected one.
         self.several = len(names) if len(names) > 1 else 0
         self.repo = "" if self.several else request.GET.get("repo", "")
         self.team = team_named_in(request)
@@ -162,7 +162,7 @@ class Scope:
 
     @property
     def action(self) -> str:
-        """Where a change of scope leads: this page, else the list that it belongs to."""
+        """The URL for the scope selector: this page, or else the list that it belongs to."""
         if _is_scoped(self._request):
             return self._request.path
         tab = place_of(_page_of(self._request))[1]
@@ -186,7 +186,7 @@ class Abilities:
     """What the person may do, so that templates can hide controls. Views check roles themselves."""
 
     maintain: bool
-    """In the repository in view. With none in view, in any repository."""
+    """The user may maintain the selected repository or, if none is selected, at least one."""
     administer: bool
     maintained: Repos = None
 

@@ -34,7 +34,7 @@ class Allowance:
 
     markdown_steps: int = 5 * MAX_MARKDOWN_STEPS
     highlighting_seconds: float = 0.5
-    """Of processor time, since the steps of a lexer's patterns cannot be counted."""
+    """A budget of processor time, since the steps of a lexer's patterns cannot be counted."""
 
 
 def markdown(text: str, allowance: Allowance | None = None) -> SafeString:

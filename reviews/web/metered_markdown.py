@@ -16,10 +16,10 @@ from markdown_it.rules_inline import StateInline
 from markdown_it.token import Token
 
 MAX_MARKS = 2000
-"""Of line ends and punctuation that may be markup. The parser stops at each of them."""
+"""The most line ends and punctuation marks that may be markup. The parser stops at each."""
 ADDRESS_CHARS_PER_STEP = 4
 STEPS_PER_CELL = 5
-# An address may hold brackets this deep, so the parser may read it again for as many links.
+# A URL may hold brackets this deep, so the parser may read it again for as many links.
 _MOST_READINGS = 33
 
 _MARK = re.compile(r"[\n|!#$%&*+\-:<=>@\[\\\]^_`{}~]")
@@ -61,7 +61,7 @@ class _InlineParser(ParserInline):
 
 
 def _count(state: StateBlock | StateInline, *_: Any) -> bool:
-    """A rule that matches nothing. It comes first, so it sees every place that is tried."""
+    """A parser rule that matches nothing, but runs first and so counts each parsing step."""
     state.env["meter"].spend()
     return False
 

@@ -18,7 +18,7 @@ class Tab:
     detail_name: str = ""
     """The URL name of the page for one of its rows."""
     is_scoped: bool = True
-    """The repository and period narrow it in place."""
+    """Whether the repository and period selectors apply to this page."""
     for_admins: bool = False
     takes_team: bool = True
     """False where no repository means the base policy, or where nothing is narrowed."""

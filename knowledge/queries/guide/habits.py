@@ -148,7 +148,7 @@ def authors(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
 
 
 def conventions(area: Area, commits: Sequence[Commit]) -> Iterator[Item]:
-    """What at least half of the recent commits do, merges aside."""
+    """Yield the conventions that at least half of the recent commits follow, merges aside."""
     recent, since = _recent(commits)
     recent = [commit for commit in recent if commit.files]
     least = max(LEAST, USUAL_SHARE * len(recent))

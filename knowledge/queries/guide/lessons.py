@@ -109,7 +109,7 @@ def _explained(rule: rules.Rule) -> str:
 
 
 def turned_down(area: Area, findings: Sequence[Finding]) -> Iterator[Item]:
-    """Refusals whose reason lasts, and that no decision records yet."""
+    """Yield rejected suggestions whose reason still applies, and that no decision records."""
     recorded = _recorded(area)
     unrecorded = [finding for finding in findings if finding.id not in recorded]
     for finding, request, reason, said in islice(refusals.refusals_in(unrecorded), OFFERED):

@@ -16,18 +16,18 @@ class Item:
 
     title: str
     url: str
-    """A path on this site, which starts with a slash, or a whole address on a forge."""
+    """A path on this site, which starts with a slash, or a full URL on a forge."""
     facts: str = ""
     text: str = ""
     """Markdown."""
     diff: str = ""
     sources: list[str] = field(default_factory=list)
-    """The addresses of further findings."""
+    """The URLs of further findings."""
     pin: int | None = None
     key: str = ""
     """Identifies the entry within its section, and stays the same when its counts change."""
     findings: list[str] = field(default_factory=list)
-    """The ids of the findings that it rests on. More may join them as history grows."""
+    """The IDs of the findings that it is based on. More may be added as history grows."""
     file: str = ""
     """The repository's file that it quotes or is about. A published guide links there."""
     line: int | None = None

@@ -1,1 +1,4 @@
-"""The account pages. `entry` logs people in, and `people` and `tokens` manage access."""
+"""The account pages. `entry` logs people in, and `people` and `tokens` manage access.
+
+Start with `entry`.
+"""

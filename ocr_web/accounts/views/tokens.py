@@ -38,7 +38,7 @@ PER_PAGE = 50
 @never_cache
 def index(request: HttpRequest) -> HttpResponse:
     person = cast(User, request.user)
-    # Whatever team the address names, a token is about all that its owner can see.
+    # Whatever team the URL names, a token covers all that its owner can see.
     with current.limited_to(person.grant.repos(Role.VIEWER)):
         form, secret = _form(request, request.POST if request.method == "POST" else None), ""
         if form.is_valid():

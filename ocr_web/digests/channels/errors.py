@@ -9,11 +9,11 @@ class Answer(Enum):
     """What a failed attempt means for the next one."""
 
     LATER = auto()
-    """It was surely not taken, and may be if it is sent again."""
+    """The digest was not accepted, and a retry may succeed."""
     NEVER = auto()
-    """It was refused, and would be again."""
+    """The digest was refused, and a retry would be too."""
     NONE = auto()
-    """It was handed over and no answer came, so it may have arrived."""
+    """The digest was sent and no answer came, so it may have arrived."""
 
 
 class NotSent(UserError):

@@ -21,7 +21,8 @@ class Comparison:
     before: Rate
     gap: Difference | None
     is_unlike: bool
-    """The periods' verdicts rest on different evidence, which could explain any gap."""
+    """The two periods' verdicts come from different kinds of evidence, which could explain any
+    gap."""
 
     @property
     def is_clear(self) -> bool:

@@ -1,1 +1,4 @@
-"""The sign-on pages. `entry` logs people in, `own` is Your logins, and `admin` is Sign-on."""
+"""The sign-on pages. `entry` logs people in, `own` is Your logins, and `admin` is Sign-on.
+
+Start with `entry`.
+"""

@@ -39,7 +39,7 @@ class Mark:
 
 
 def marks_in(repo: Repository, spans: Sequence[Span]) -> dict[int, list[Mark]]:
-    """By the index of the span."""
+    """List the config changes in each period, by the period's index."""
     starts = [span.start for span in spans]
     found: dict[int, list[Mark]] = defaultdict(list)
     for history in histories(repo).values() if spans else ():

@@ -61,7 +61,7 @@ def _with_files(repo: Repository, ids: list[str]) -> str:
 
 
 def _shortcuts(offer: Offer) -> list[tuple[str, str]]:
-    """In a long list, an address for each reviewer that ticks only its files."""
+    """For a long list, make a link for each reviewer that ticks only its files."""
     ids: dict[str, list[str]] = defaultdict(list)
     for file in offer.files.listed:
         ids[file.reviewer].append(file.id)

@@ -116,7 +116,7 @@ class Examination:
         self.findings, self.record = [*self.sorting.earlier, *self.sorting.new], fates.result.run
 
     def give_up(self, problem: str, public: str = "") -> None:
-        """End as a failed review that leaves every finding as it was."""
+        """End the review as failed, and leave every finding as it was."""
         self._fail(problem, public)
         last = self.request.last_review(self.bot.is_shadow)
         self.findings, self.seen = self.request.raised(self.bot.is_shadow), self._seen_before(last)

@@ -1,4 +1,4 @@
-"""Follow earlier findings to their lines in a new commit."""
+"""Find the lines of earlier findings in a new commit."""
 
 from collections import defaultdict
 from collections.abc import Collection, Iterable, Mapping, Sequence
@@ -122,7 +122,7 @@ def _moved(lines: range, old: list[str], new: list[str], edits: list[Edit]) -> t
 
 
 def _search(block: list[str], new: list[str], within: Iterable[range], near: int) -> range | None:
-    """The copy of the block that is nearest, among those that start in one of these ranges."""
+    """Find the copy of the block nearest to `near`, among those that start in these ranges."""
     size = len(block)
     starts = (n for part in within for n in part if any(block) and new[n : n + size] == block)
     start = min(starts, key=lambda n: abs(n - near), default=None)

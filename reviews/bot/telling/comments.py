@@ -69,7 +69,7 @@ def ending(finding: BotFinding) -> str:
         return f"✅ Fixed in commit {finding.ended_by[:7]}"
     if finding.state == State.GONE:
         return "No longer applies to this change"
-    # The dashboard's names are not for everyone who can read the request.
+    # The dashboard's user names are not shown to everyone who can read the pull request.
     if finding.is_dismissed_by_verdict:
         return "Dismissed by a maintainer in ocr-web"
     return (

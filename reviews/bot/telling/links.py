@@ -7,7 +7,7 @@ from reviews.bot.models import BotRequest
 
 
 def public_address(path: str) -> str:
-    """Empty while the dashboard has no address that others can reach."""
+    """Return the public URL of a path, or "" if the dashboard has no public URL."""
     address: str = settings.PUBLIC_URL
     return address and address + path
 

@@ -38,7 +38,7 @@ class Summary:
     findings: Sequence[BotFinding]
     check: Check
     refused: Container[str] = ()
-    """The ids of the findings that a reply has turned down."""
+    """The IDs of the findings that a reply has rejected."""
 
     @cached_property
     def overview(self) -> Overview:

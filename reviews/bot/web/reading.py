@@ -84,7 +84,7 @@ class Queued:
     number: int
     title: str
     url: str
-    """Empty until the bot has read the request."""
+    """Empty until the bot has read the pull request."""
     is_running: bool
     job: Job
 
@@ -160,7 +160,7 @@ def standings_of(
     listed = BotRequest.objects.filter(pk__in=[request.pk for request in requests])
     last = BotRun.objects.filter(id__in=listed.values_list(Subquery(newest))).defer("overview")
     last_runs = {run.request_id: run for run in last}
-    # What was found in shadow mode stops counting once the request has had a real review.
+    # What was found in shadow mode stops counting once the pull request has had a real review.
     in_shadow = [pk for pk, run in last_runs.items() if run.is_shadow]
     is_current = Q(run__is_shadow=False) | Q(request__in=in_shadow)
     raised = BotFinding.objects.filter(_IS_OPEN, is_current, request__in=requests)

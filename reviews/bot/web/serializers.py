@@ -1,4 +1,4 @@
-"""The bot, its requests, runs and findings, as JSON."""
+"""The JSON for the bot, its pull requests, its runs and its findings."""
 
 from typing import Any
 

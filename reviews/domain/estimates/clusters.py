@@ -22,7 +22,7 @@ class Clusters:
     products: int = 0
     total_squares: int = 0
     is_borrowed: bool = False
-    """Whether they were taken from other findings, which stand in for a rate's own."""
+    """Whether the clusters were estimated from other findings than the rate's own."""
 
     @classmethod
     def of(cls, requests: Iterable[tuple[int, int]]) -> "Clusters":
@@ -36,7 +36,7 @@ class Clusters:
 
     @property
     def effective_requests(self) -> float:
-        """Kish's count, which is near 1 if one request holds nearly all the findings."""
+        """Kish's effective number of pull requests. It is near 1 if one has nearly all findings."""
         return self.total**2 / self.total_squares if self.total else 0
 
     @property
@@ -47,7 +47,8 @@ class Clusters:
             return 0
         share = self.count / self.total
         residuals = self.count_squares - 2 * share * self.products + share**2 * self.total_squares
-        # A large request pulls the rate towards its own. This undoes that, as a jackknife would.
+        # A large pull request pulls the rate towards its own. This undoes that, as a jackknife
+        # would.
         return max(0.0, residuals) / self.total**2 * (requests / (requests - 1)) ** 2
 
     @property
@@ -67,10 +68,11 @@ class Clusters:
 
     @property
     def design_effect(self) -> float:
-        """How many of these findings tell as much as one independent finding.
+        """How many of these findings carry as much information as one independent finding.
 
-        This is Korn and Graubard's method, which also widens for having few requests. At worst,
-        each request counts as one finding. That is assumed when all the findings fared the same.
+        This is Korn and Graubard's method, which also allows for having few pull requests. At
+        worst, each pull request counts as one finding. That is assumed when all the findings had
+        the same result.
         """
         if (seen := self.seen_effect) is None:
             return self.request_size

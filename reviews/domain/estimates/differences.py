@@ -8,18 +8,18 @@ from typing import Any
 from reviews.domain.estimates.clusters import Clusters
 from reviews.domain.estimates.intervals import wilson, z_for
 
-# Fewer cannot show a difference: four requests fall the same way by chance one time in eight.
+# Fewer cannot show a difference: four pull requests agree by chance one time in eight.
 FEWEST_REQUESTS = 6
 # The gap that advice on more data aims at, unless a larger one is seen.
 GAP_WORTH_KNOWING = 0.1
 # Two rates are never called about equal while their gap may be larger than this.
 WIDEST_EQUAL_GAP = 0.2
-# Assumed until the data says otherwise: how alike two findings on one request fare.
+# The correlation between two findings on one pull request, assumed until the data shows it.
 USUAL_LIKENESS = 0.3
 _Z_POWER_80 = 0.841621
 
 ByRequest = Mapping[Any, tuple[int, int]]
-"""For each request, how many findings a rate counts, and how many it is taken over."""
+"""For each pull request, the numerator and the denominator of a rate."""
 
 
 @dataclass(frozen=True)
@@ -30,9 +30,9 @@ class Difference:
     low: float
     high: float
     requests: int
-    """Those that the rate with fewer rests on."""
+    """The number of pull requests behind whichever rate has fewer."""
     requests_needed: int
-    """About how many in all would show a gap of this size four times in five."""
+    """About how many pull requests in all would detect a gap of this size four times in five."""
 
     @property
     def is_clear(self) -> bool:
@@ -69,10 +69,12 @@ def difference(first: ByRequest, second: ByRequest, comparisons: int = 1) -> Dif
     low, high = gap - margin(below, other_above), gap + margin(above, other_below)
     spread = margin(_spread_in_a_request(one), _spread_in_a_request(other))
     needed = ((z + _Z_POWER_80) * spread / max(abs(gap), GAP_WORTH_KNOWING)) ** 2
-    # Lopsided requests can leave an interval wider than that reckons, so more are still needed.
+    # Pull requests of very unequal size can leave a wider interval than that estimate, so more are
+    # still needed.
     still = requests * ((high - low) / 2 / max(abs(gap), GAP_WORTH_KNOWING)) ** 2
     needed = max(needed, min(still, 2 * requests), FEWEST_REQUESTS)
-    # With few requests, an interval is wider than either reckons, and lies unevenly about the gap.
+    # With few pull requests, an interval is wider than either estimate, and is not centred on the
+    # gap.
     if low <= 0 <= high and (abs(gap) >= GAP_WORTH_KNOWING or max(high, -low) > WIDEST_EQUAL_GAP):
         needed = max(needed, 1.5 * requests)
     return Difference(gap, low, high, requests, ceil(needed))
@@ -101,7 +103,7 @@ def _correlation(first: ByRequest, second: ByRequest, share: float, other_share:
 
 
 def _spread_in_a_request(clusters: Clusters) -> float:
-    """The standard error that one request alone would leave."""
+    """Estimate the standard error of a rate that is based on one pull request."""
     share = (clusters.count + 1) / (clusters.total + 2)
     size = clusters.total / clusters.requests
     usual = share * (1 - share) * (USUAL_LIKENESS + (1 - USUAL_LIKENESS) / size)

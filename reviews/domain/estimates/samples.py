@@ -12,7 +12,7 @@ from reviews.domain.estimates.intervals import Z_95, wilson
 from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 
 Strata = Sequence[Collection[str]]
-"""Groups of the outcomes that findings had at the draw."""
+"""Groups of verdicts, by which findings are divided when the sample is drawn."""
 # Thirty answers are too few to share between more strata than these.
 BY_VERDICT: Strata = (Outcome.ACCEPTED,), (*REJECTED, Outcome.IGNORED), (Outcome.OPEN,)
 ALL_TOGETHER: Strata = (tuple(Outcome),)
@@ -29,7 +29,7 @@ class Said(NamedTuple):
     """The person's answer about one finding of the sample: yes, no or unknown."""
 
     outcome: str
-    """At the draw."""
+    """The finding's verdict when the sample was drawn."""
     request: Hashable
     counts: bool | None
     """Whether the rate counts it, by the person's answer. None if it was skipped."""
@@ -47,7 +47,7 @@ class Estimate:
     """The answers that say yes, and those that say either yes or no."""
     unknown: int
     margin_with_more: float | None
-    """What further answers are expected to leave. None if there can be none."""
+    """The margin of error that is expected after further answers. None if no more are possible."""
 
     @property
     def margin(self) -> float:
@@ -97,17 +97,17 @@ def estimate(
 
 
 def _design_effect(population: Clusters, sample: Clusters) -> float:
-    """How many of the population's findings tell as much as one independent finding.
+    """How many of the population's findings carry as much information as one independent finding.
 
-    The readers' errors make findings on one request look less alike than they are, and a small
-    sample seldom has two from one request. So the most cautious of three figures is taken.
+    The readers' errors make findings on one pull request look less alike than they are, and a small
+    sample seldom has two from one pull request. So the most cautious of three estimates is used.
     """
     likeness = max(USUAL_LIKENESS, _likeness(population), _likeness(sample))
     return 1 + (population.request_size - 1) * likeness
 
 
 def _likeness(clusters: Clusters) -> float:
-    """How alike two findings on one request fared, up to 1. It is 0 if these cannot show it."""
+    """Estimate the correlation of findings on one pull request. 0 if the data cannot show it."""
     size, effect = clusters.request_size, clusters.seen_effect
     if size <= 1 or effect is None:
         return 0
@@ -124,9 +124,9 @@ def _interval(parts: Sequence[_Stratum], pooled: float, independent: float) -> t
 
 
 def _low_end(parts: Sequence[_Stratum], pooled: float, independent: float) -> float:
-    """The strata's margins are joined by Zou and Donner's method (MOVER).
+    """Compute the interval's lower end, joining the strata by Zou and Donner's method (MOVER).
 
-    They are Wilson's margins, so a stratum whose answers all agree is not taken to be certain.
+    Each stratum has Wilson's margin, so one whose answers all agree is not treated as certain.
     """
     findings = sum(part.findings for part in parts)
     centre, margins = 0.0, []

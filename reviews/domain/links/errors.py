@@ -31,7 +31,7 @@ class ErrorEvent(Record):
     commit: Name = ""
     occurred_at: Time | None = None
     frames: tuple[Frame, ...] = ()
-    """The application's own, starting where it failed."""
+    """The application's own stack frames, starting where it failed."""
 
 
 class Match(StrEnum):

@@ -1,4 +1,4 @@
-"""Jira keys of the configured projects."""
+"""Find the ticket keys of the configured Jira projects in a text."""
 
 import re
 from collections.abc import Iterable

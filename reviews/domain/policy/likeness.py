@@ -57,7 +57,7 @@ class Wording(NamedTuple):
     """The first word that is not vague. It tells a missing null check from a missing lock check."""
     is_negated: bool
     asks_more: bool
-    """It goes on to a second request."""
+    """The sentence goes on to ask for a second thing."""
     pivot: str
     """The first word such as "instead", around which the order of the others matters."""
     after_pivot: frozenset[str]
@@ -159,7 +159,7 @@ def contradicts(one: Wording, other: Wording) -> bool:
 
 
 def _is_reversed(one: Wording, other: Wording) -> bool:
-    """As "tabs instead of spaces" and "spaces instead of tabs" are."""
+    """Whether the two swap their words, as "tabs instead of spaces" and its reverse do."""
     return one.pivot == other.pivot and all(
         (a.after_pivot - b.after_pivot) & b.weights.keys() for a, b in ((one, other), (other, one))
     )

@@ -24,7 +24,7 @@ from reviews.domain.policy.places import (
 from reviews.domain.policy.schema import Data
 
 Addition = Data | Callable[[Data], Data]
-"""A part to lay over a policy, or a function that makes the part from that policy."""
+"""Settings to merge into a policy, or a function that makes them from that policy."""
 
 
 class Merged(NamedTuple):

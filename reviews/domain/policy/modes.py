@@ -1,4 +1,4 @@
-"""Which mode a change is reviewed in."""
+"""Choose the mode in which a change is reviewed."""
 
 from collections.abc import Sequence
 from fnmatch import fnmatchcase

@@ -140,7 +140,8 @@ class Sieve:
     def _reason(self, finding: Facts) -> str:
         if finding.reviewer_kind == "human":
             return ""
-        # A history has thousands of rules, and all those that no mute names fare alike.
+        # A history has thousands of rules. All that no mute names behave alike, so they share one
+        # cache entry.
         rule = finding.rule.casefold()
         rule = rule if rule in self._muted_rules else ""
         reason, mutes, is_protected = self._by_kind(

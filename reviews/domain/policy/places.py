@@ -102,7 +102,7 @@ def record_of(place: Place) -> Place | None:
 
 
 def keyed(place: Place, items: Any) -> dict[str, Any]:
-    """The entries of the list at this place, by the names that they keep through edits."""
+    """Key a list's entries by names that stay the same when the list is edited."""
     shape, seen = _shape_at(place).entry or _PLAIN, Counter[str]()
     entries = {}
     for item in listed(items):
@@ -118,7 +118,7 @@ def keyed(place: Place, items: Any) -> dict[str, Any]:
 
 
 def _plain_entry(shape: _Shape, item: Data) -> Data:
-    """One spelling for an entry that has no name, such as a mute."""
+    """Normalise an entry that has no name, such as a mute, so that it can be compared."""
     return {
         name: listed(item[name]) if part.is_list else item[name]
         for name, part in shape.fields.items()

@@ -57,7 +57,10 @@ class Mute(Part):
         return self
 
     def __str__(self) -> str:
-        """Counts, acts and undoing go by this name, so it has all that the filter goes by."""
+        """The mute's name.
+
+        Counts, moderation and undo identify it by this, so it has every field.
+        """
         parts = (
             self.category,
             self.rule,
@@ -158,7 +161,7 @@ class Settled(Part):
 
 
 def decision_text(wording: str, is_looked_for: bool) -> str:
-    """The kind is part of the text, because older gates refuse a policy with a new key."""
+    """Build a decision's text, with its kind as a prefix, since older gates refuse a new key."""
     if is_looked_for:
         return f"{LOOK_FOR} {wording}"
     return f"Settled: {wording}" if wording.lower().startswith(LOOK_FOR.lower()) else wording

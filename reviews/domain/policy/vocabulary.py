@@ -13,7 +13,7 @@ NEGATIONS = _words("not no never cannot avoid 不 不要 未 没有 无需 避�
 PIVOTS = _words("instead rather than over with to before after into 而不是 而非 改为 替换为")
 BEFORE_A_PLACE = _words("in for on at inside within")
 AFTER_A_PLACE = _words(", ; : ， ； ： and but is are can will may causes because so")
-# How any comment is put or labelled, whatever it is about.
+# Words that any comment may use or be labelled with, whatever it is about.
 _MANNER = NEGATIONS | _words(
     "a an the this that these those it its there here of to by as or if be been being was were has "
     "have had do does could would should might must please consider instead rather than with from "

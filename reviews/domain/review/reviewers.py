@@ -65,7 +65,7 @@ class Reviewer(Part):
 
     @property
     def refusal(self) -> str:
-        """Why this reviewer is never run, or nothing if it may be."""
+        """Why this reviewer is never run, or "" if it may be."""
         return REFUSED.get(self.preset or "", "")
 
     @property

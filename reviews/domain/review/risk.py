@@ -13,7 +13,7 @@ _TESTS = {"test", "tests", "spec", "specs", "conftest", "testdata", "fixtures", 
 _ASIDES = {"doc", "docs", "examples", "locale", "locales", "i18n", "vendor", "generated"}
 _NOT_CODE = re.compile(r"(?:\.(?:mdx?|rst|po|lock|sum|snap|svg|css|min\.js|map)|-lock\.\w++)$")
 
-# Words of a path.
+# Signs of risk among the words of a path.
 _SUBJECTS = (
     (
         4,
@@ -44,7 +44,7 @@ _PLACES = (
         ),
     ),
 )
-# In added lines.
+# Signs of risk that are searched for in added lines.
 _DEEDS = (
     (
         3,
@@ -73,7 +73,7 @@ class Weighed(NamedTuple):
     """A file's risk score, with the reason to show to a person."""
 
     weight: int
-    """Below zero for tests, documents and generated files."""
+    """Its risk score. It is below zero for tests, documents and generated files."""
     reason: str
     """Empty for most files."""
 

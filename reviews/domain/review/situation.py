@@ -62,17 +62,18 @@ class Situation:
     """
 
     source: Source | None = None
-    """Without it, context is what the diff has, and no reviewer gets tools."""
+    """The reviewed commit's files. Without them, the only context is the diff, and no reviewer gets
+    tools."""
     notes: Sequence[Note] = ()
     only: Mapping[str, Collection[int]] | None = None
     """For each file to send, the places of the changes to send, as `ChangedFile.changes` gives
     them. None sends everything. Patterns always run on the whole diff."""
     standing: Sequence[Standing] = ()
     tallies: Mapping[tuple[str, str], Tally] = field(default_factory=dict)
-    """What the team made of past findings, by reviewer and category."""
+    """The verdicts on past findings, by reviewer and category."""
     language: str = ""
     reviewers: Sequence[str] = ()
-    """Takes the place of the mode's list."""
+    """If given, these reviewers are used instead of the mode's."""
     is_untrusted: bool = False
     """The change comes from a fork, so no command-line agent is run."""
     first: Collection[str] = ()
@@ -95,7 +96,7 @@ class Result:
     unreviewed: frozenset[str] = frozenset()
     """Files that were to be sent, and that some reviewer did not answer for in full."""
     fixed: frozenset[str] = frozenset()
-    """The ids of the standing findings that a reviewer was shown and called fixed."""
+    """The IDs of the earlier open findings that a reviewer was shown and called fixed."""
     summary: str = ""
     """A model's words for what the change does."""
     concerns: tuple[str, ...] = ()

@@ -20,7 +20,10 @@ def fewest_tokens(text: str, bytes_per_token: int = MOST_BYTES_PER_TOKEN) -> int
 
 
 def was_cut(system: str, user: str, counted: int, cached: int = 0) -> bool:
-    """`counted` is the endpoint's count of the prompt, which may or may not include `cached`."""
+    """Whether the endpoint's token count shows that it cut the prompt short.
+
+    `counted` is its count for the prompt, which may or may not include `cached`.
+    """
     if counted < SMALLEST_CONTEXT:
         return False
     # A cut leaves a whole context or half of one, give or take the few tokens that are kept.

@@ -34,7 +34,7 @@ class Jira(Http):
 
     @reads_answers
     def site_url(self) -> str:
-        """The address at which people open this Jira."""
+        """Fetch the URL at which people open this Jira."""
         return checked_url(self.call("GET", "/serverInfo")["baseUrl"])
 
     @reads_answers

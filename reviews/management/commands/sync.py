@@ -25,7 +25,7 @@ class Command(SyncingCommand):
         self.sync_all(one_or_all(options["name"]), options["json"], self._sync, failures)
 
     def _sync(self, repo: Repository, progress: Progress) -> None:
-        """No worker may be running, so the comments that were read are moderated here."""
+        """Sync a repository and then moderate it, since no worker may be running to do so."""
         sync_repository(repo, progress)
         try:
             moderate(repo, progress)
@@ -33,7 +33,7 @@ class Command(SyncingCommand):
             self.warn(f"{repo.name} was read, but its moderation failed: {error}")
 
     def _look_for_new_repositories(self) -> list[str]:
-        """Gives the failures, which keep no repository from being synced."""
+        """Check each followed organisation. Return the failures, which do not stop the sync."""
         failures = []
         for organisation in Organisation.objects.select_related("connection"):
             try:

@@ -19,7 +19,7 @@ class Ticket(Scoped):
 
     @classmethod
     def visible_if(cls, row: str, ids: str) -> str:
-        """A ticket belongs to the repositories that mention it."""
+        """The SQL condition that a ticket is visible: one of these repositories mentions it."""
         return (
             f'EXISTS (SELECT 1 FROM reviews_mention said WHERE said."key" = {row}."key" '
             f"AND {among('said.repo_id', ids)})"

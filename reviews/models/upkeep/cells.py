@@ -58,7 +58,7 @@ class Counted:
     """The columns that decide a row's cells."""
     topics: tuple[Topic, ...]
     hidden_by: str = ""
-    """A table that lists the ids of rows which do not count yet."""
+    """The name of a table that lists the IDs of rows which do not count yet."""
 
     def counts(self, row: str) -> str:
         """The SQL condition that a row is counted."""

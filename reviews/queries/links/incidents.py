@@ -1,4 +1,4 @@
-"""Errors, and which of them had been flagged."""
+"""List production errors, and tell which of them a finding had warned of."""
 
 from collections.abc import Mapping, Sequence
 

@@ -32,7 +32,7 @@ class Projects:
         return bool(self.keys.pattern.fullmatch(key))
 
     def url_of(self, key: str) -> str:
-        """The ticket's page in Jira, if the site's address is known."""
+        """Return the ticket's URL in Jira, or "" if the site's URL is not known."""
         site = self._sites.get(key.rpartition("-")[0])
         return f"{site}/browse/{key}" if site else ""
 

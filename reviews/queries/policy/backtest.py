@@ -61,7 +61,7 @@ class Backtest:
     enforced: Tally = field(default_factory=Tally)
     """The part of `held` that is certain not to be shown."""
     unstopped: Tally = field(default_factory=Tally)
-    """What is shown if no model does what it is only asked."""
+    """What is shown if every model ignores its instructions, so that only enforced rules apply."""
     overridden: Tally = field(default_factory=Tally)
     """Findings that `always_keep` protects, and that a mute holds back all the same."""
     dropped: Tally = field(default_factory=Tally)

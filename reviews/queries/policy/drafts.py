@@ -23,7 +23,7 @@ from reviews.queries.policy.layers import Layers, StoredOwn, join_layers
 from reviews.queries.policy.versions import versions_of
 
 Choices = Mapping[str, bool]
-"""For the id of each clash that a person has settled, whether our side stays."""
+"""For the ID of each conflict that a person has resolved, whether our side is kept."""
 
 _EDITS = 2**31
 

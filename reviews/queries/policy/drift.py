@@ -8,7 +8,7 @@ class Drift(Record):
 
     version: int
     files: tuple[str, ...] = ()
-    """Those that publishing the version again would change."""
+    """The files that publishing the version again would change."""
     keys: tuple[str, ...] = ()
     """The settings that were edited in the repository since the last publication."""
     problem: str = ""
@@ -16,4 +16,5 @@ class Drift(Record):
     is_proposed: bool = False
     """Our branch has the changes already, and waits to be merged."""
     is_untouched: bool = False
-    """The files are as they were published, so it is what we write that has changed."""
+    """The files are as they were published, so the difference comes from how ocr-web writes
+    them."""

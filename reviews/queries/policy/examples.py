@@ -41,7 +41,8 @@ def further_examples(
     offered = islice(_offered(rules, drafted, similar), max(0, OFFERED - len(ticked)))
     if not (mutes := [*ticked, *offered]):
         return []
-    # History is read once. That names only the first mute that matches, so each is asked again.
+    # History is read once, which names only the first matching mute. So each mute is then tried
+    # alone.
     held = selected(repo, _with(rules, mutes), Selection(Group.HELD))
     findings = [finding for finding, _ in with_findings(held)]
     facts, examples = facts_of(findings), []

@@ -30,7 +30,7 @@ def next_base(
 
 
 def waiting() -> QuerySet[Repository]:
-    """The repositories that the newest base has not reached. One with no policy needs nothing."""
+    """Select the repositories with a policy that the newest base policy is not yet applied to."""
     if not (base := versions_of(None).values_list("pk", flat=True).first()):
         return Repository.objects.none()
     tuning = Tuning.objects.filter(repo=OuterRef("pk"))

@@ -42,7 +42,7 @@ class Layers:
     base: PolicyVersion | None
     own: Own
     text: str
-    """The effective policy, computed from those two, with people's comments and layout."""
+    """The effective policy, computed from both layers, with people's comments and layout."""
 
     @classmethod
     def of(cls, text: str, base: PolicyVersion | None, earlier: Own | None = None) -> Self:

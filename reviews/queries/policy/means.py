@@ -94,7 +94,7 @@ class Routes:
         rows = tunings.values_list("repo", "targets", published) if targets is None else ()
         self._chosen = {pk: own for pk, own, is_published in rows if own or is_published}
         self.assumed: dict[str, str] = {}
-        """Each reviewer whose target was taken for granted so far, with that target."""
+        """For each reviewer, the target that was assumed so far because none was chosen."""
 
     def _is_written(self, repo_id: int, reviewer: str, target: str) -> bool:
         chosen = self._chosen.get(repo_id, self._targets)

@@ -28,7 +28,7 @@ from reviews.queries.links.incidents import standing_leads
 from reviews.queries.policy.means import ENFORCING, Means, Origin, Routes
 
 BATCH = 5000
-# No repository has this id, which stands in a query for each of them in turn.
+# A placeholder in the query, which is replaced by each repository's ID in turn.
 _ANY_REPOSITORY = -1
 # What really became of a finding.
 _RECORDED_COLUMNS = "id", "suppressed", "outcome", "basis"
@@ -224,7 +224,7 @@ def replay(
 
 
 def _dismissed(repo: Repository | None, *only: Q) -> set[str]:
-    """The findings that their report says are suppressed or disputed in the source."""
+    """Return the IDs of the findings that their own report marks as suppressed or disputed."""
     stated = Evidence.objects.filter(
         *only, key__startswith="report:", outcome__in=[Outcome.WONT_FIX, Outcome.FALSE_POSITIVE]
     )

@@ -36,7 +36,7 @@ class Entry:
     shares: Enforcement
     """What it holds back beyond the policy. A prompt cannot be replayed, so it has none."""
     waiting: list[str] = field(default_factory=list)
-    """The open findings that a tentative one matches, newest first."""
+    """The open findings that a tentative suggestion matches, newest first."""
 
     @property
     def outlook(self) -> str:

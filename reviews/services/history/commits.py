@@ -56,7 +56,7 @@ def _store(repo: Repository, rows: list[dict[str, Any]]) -> None:
 def _rows(
     repo: Repository, clone: Path, shas: list[str], progress: Progress
 ) -> Iterator[dict[str, Any]]:
-    """A stored commit is never looked at again, so its files and renames are stored first."""
+    """Yield a row for each commit, storing its files and renames first, as it is read only once."""
     files = CommittedFiles(repo, clone)
     misdated = dict(repo.misdated.values_list("sha", "seen_at"))
     for number, batch in enumerate(chunks(_entries(clone, shas), BATCH)):
@@ -71,7 +71,7 @@ def _rows(
 
 
 def date_of(repo: Repository, commit: Commit | log.LogEntry) -> datetime:
-    """Its own date or, if that is in the future, the present, which is kept for every rebuild."""
+    """Return the commit's date. A future date is replaced by when it was first seen here."""
     if believed(commit.committed_at, timezone.now()) == commit.committed_at:
         return commit.committed_at
     return repo.misdated.get_or_create(sha=commit.sha)[0].seen_at

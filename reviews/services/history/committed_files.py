@@ -26,7 +26,7 @@ class CommittedFiles:
         self.matches = cache(GitIgnoreSpec.from_lines([*repo.globs, f"!/{PATH}"]).match_file)
 
     def collect(self, entries: list[LogEntry]) -> None:
-        """Store what these commits added, to be read once the history around it is known."""
+        """Store the reports that these commits added, to be parsed after the history is read."""
         found: dict[str, tuple[LogEntry, FileChange]] = {}
         for entry in entries:
             for change in entry.changes:
@@ -67,7 +67,7 @@ class CommittedFiles:
 
 
 def _fill(artifact: Artifact, data: bytes) -> None:
-    """A file that is past a limit fails alone, and the sync goes on."""
+    """Put a file's content into its row. One that is past a limit fails, and the sync goes on."""
     try:
         content = scrub(data)
         artifact.compressed, artifact.size = zlib.compress(content), len(content)

@@ -30,7 +30,7 @@ _DOUBTED = "dates_doubted"
 
 
 def mend_future_dates(repo: Repository, progress: Progress) -> None:
-    """Runs once for each repository, since such dates are now corrected as they arrive."""
+    """Correct stored future dates, once for each repository. New ones are corrected on arrival."""
     if repo.cursors.get(_DONE):
         return
     now, early = timezone.now(), _early_evidence(repo)
@@ -50,7 +50,7 @@ def mend_future_dates(repo: Repository, progress: Progress) -> None:
 
 
 def _early_evidence(repo: Repository) -> dict[str, list[str]]:
-    """By finding, the keys of its evidence of events that had not happened yet."""
+    """Map each finding to the keys of its evidence that is dated in the future."""
     early = Evidence.objects.filter(finding__repo=repo, event_at__gt=F("recorded_at") + CLOCK_SKEW)
     keys: dict[str, list[str]] = defaultdict(list)
     for id in early.exclude(basis=Basis.MANUAL).values_list("finding", flat=True).distinct():
@@ -61,7 +61,7 @@ def _early_evidence(repo: Repository) -> dict[str, list[str]]:
 
 
 def _retract_evidence(repo: Repository, early: list[tuple[str, list[str]]]) -> None:
-    """The code is compared anew, and what people said comes back with a believable date."""
+    """Retract future-dated evidence, so that it is derived again with a believable date."""
     lock_rows(repo)
     code.retract([id for id, keys in early if code.KEY in keys], "git")
     for id, keys in early:

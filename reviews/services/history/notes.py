@@ -111,7 +111,7 @@ def _store(repo: Repository, ref: str, changes: list[_Changed]) -> None:
 
 
 def _apply_statuses(repo: Repository, shas: list[str]) -> None:
-    """These commits' messages state no status, so each takes that of its latest note."""
+    """Give commits whose messages state no review status the status of their latest note."""
     for some in chunks(shas):
         votes = repo.notes.filter(sha__in=some).exclude(review_status="")
         in_order = votes.order_by(F("created_at").asc(nulls_first=True), "ref", "id")

@@ -24,7 +24,7 @@ from reviews.services.links.deliver import deliver_to
 
 log = logging.getLogger(__name__)
 
-# How long work that could not be started is left alone.
+# How long to wait before retrying work that could not be started.
 RETRY_SECONDS = 1.0
 
 

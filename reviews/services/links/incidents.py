@@ -84,7 +84,7 @@ def _store(event: ErrorEvent, connection: Connection | None, actor: str) -> Inci
 
 @transaction.atomic
 def remove(incident: Incident, actor: str) -> None:
-    """Delete an error and its matches. The findings stay, and Sentry is not told."""
+    """Delete an error and its matches. The findings stay, and nothing changes in Sentry."""
     current.demand_everything()
     audit.log(actor, "error.remove", f"{incident.event_id} {incident.title}".strip())
     Delivery.objects.filter(kind=Kind.ERROR_READ, result=str(incident.pk)).delete()

@@ -119,7 +119,7 @@ class _Scan:
         self._replace(Place.BRANCH, (_Texts(name, None, [name]) for name in names))
 
     def created_tickets(self) -> None:
-        """Read each time, because a finding's id changes when it is merged into another."""
+        """Record created tickets as mentions. This runs each time, since a merge changes an ID."""
         rows = creations().filter(finding__repo=self.repo)
         created = rows.values_list("finding", "due_at", "result").iterator()
         self._replace(Place.CREATED, (_Texts(id, at, [key]) for id, at, key in created))
@@ -127,7 +127,7 @@ class _Scan:
     def _replace(
         self, place: str, written: Iterable[Written], refs: list[str] | None = None
     ) -> set[str]:
-        """Make the stored mentions in these places equal to what is written. Gives their keys."""
+        """Replace the stored mentions in these places with those written. Return their keys."""
         stored = self.repo.mentions.filter(place=place)
         stored = stored if refs is None else stored.filter(ref__in=refs)
         old = {(ref, key): pk for pk, ref, key in stored.values_list("pk", "ref", "key")}

@@ -9,7 +9,10 @@ from reviews.models.links.tickets import FormerProject
 
 
 def note_listed(jira: Connection, keys: Iterable[str]) -> None:
-    """A key that is taken off the list is forgotten, unless tickets were created in its project."""
+    """Save a connection's new list of projects.
+
+    A project that is taken off the list is forgotten, unless tickets were created in it.
+    """
     listed = set(keys)
     FormerProject.objects.filter(key__in=listed).delete()
     created = Mention.objects.filter(place=Mention.Place.CREATED)

@@ -65,7 +65,7 @@ class PolicyChange:
         return Layers.of(self.base.text if self.base else policy_file.BLANK, self.base)
 
     def add(self, layers: Layers, author: str, note: str, source_text: str = "") -> PolicyVersion:
-        """The next version, exactly as given. It has no id until the change is written."""
+        """Add the next version, exactly as given. It has no ID until the change is written."""
         stated = policy_file.parse(layers.text).version or 0
         number = self.last.number + 1 if self.last else 1
         # Reports name the number in the file, so one that arrives with a higher number keeps it.
@@ -84,13 +84,13 @@ class PolicyChange:
         return self.last
 
     def add_over_base(self, layers: Layers, author: str, note: str) -> PolicyVersion:
-        """Add these own values over the newest base, or mark why they cannot follow it."""
+        """Add a version with these values over the newest base policy, or record why that fails."""
         version = self.add(layers.following(self.base)[0], author, note)
         self.follow(self.base, author)
         return version
 
     def start_from_base(self, author: str) -> None:
-        """A repository with no version gets the base as its first."""
+        """Give a repository with no version the base policy as its first."""
         if self.base and not self.last:
             self.add_over_base(self.saved_layers(), author, f"Follow base policy {self.base}")
 

@@ -56,7 +56,7 @@ class Edit:
 
 
 def open_draft(repo: Repository | None) -> tuple[str, int]:
-    """The text to edit, and the revision to name when saving it."""
+    """Return the draft's text, and the revision to pass back when saving it."""
     draft = up_to_date(repo).draft()
     return draft.text, draft.revision.number
 

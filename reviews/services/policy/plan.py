@@ -35,7 +35,7 @@ class Plan:
     """The commit's parents, with the tip of `branch` first."""
     tree: str
     has_commit: bool
-    """False when the branch holds all of it already."""
+    """False when the branch already has all of the changes."""
     diffs: dict[str, str]
     """Each file's patch against the default branch, as the pull request will show it."""
     notes: list[str]

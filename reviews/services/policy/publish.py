@@ -105,7 +105,7 @@ def request(
     shown: str = "",
     is_operator: bool = False,
 ) -> Publication:
-    """Queue a publication, unless the same one is waiting.
+    """Queue a publication, unless the same one is already waiting.
 
     `targets` are remembered, and None means the same as last time.
     """

@@ -75,7 +75,7 @@ class _Reader:
     def follow(
         self, name: str, blob: objects.Object | None, held: PolicyVersion | None, is_default: bool
     ) -> PolicyVersion | None:
-        """The version that a branch holds now, given the one that it held before."""
+        """Work out which version a branch has now, given the one that it had before."""
         if blob is None:
             return None
         if held and self._is(held, blob):

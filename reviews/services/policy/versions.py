@@ -156,7 +156,7 @@ def undo_version(version: PolicyVersion, author: str, in_background: bool = Fals
 def resolve_conflict(
     repo: Repository, keep_ours: bool, author: str, seen: str = ""
 ) -> PolicyVersion:
-    """Changes that do not conflict are kept from both sides.
+    """Resolve a conflict for one side, keeping both sides' changes that do not conflict.
 
     `seen` is the `Standing.conflict_id` of the conflict that the person was shown.
     """

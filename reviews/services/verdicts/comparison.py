@@ -38,7 +38,7 @@ class Comparison:
     """
 
     def __init__(self, clone: Path, commit: str, landing: Landing, paths: Iterable[str]) -> None:
-        """`commit` is empty when a force-push has taken it away."""
+        """Load the files to compare. `commit` is empty when a force-push has removed it."""
         self.clone, self.commit, self.end = clone, commit, landing.end
         self.changed = graph.changed_paths(clone, commit, self.end) if commit else {}
         self.bases = self._bases(landing)
@@ -104,7 +104,7 @@ class Comparison:
         return self._files[path]
 
     def _in_any_file(self, ask: Ask, prose: str) -> Judgement | None:
-        """For a finding that names no file. Those that its words mention are read first."""
+        """Judge a finding that names no file against the changed files, first those it mentions."""
         if not self.changed:
             return Judgement(Outcome.IGNORED, "Nothing was changed before the merge.", "", 0.9)
         paths = sorted(self._edited_paths, key=lambda path: PurePath(path).stem not in prose)
@@ -140,9 +140,9 @@ class Comparison:
 
 
 def _flagged(finding: Finding, comment: CommentRecord | None, change: FileChange) -> range | None:
-    """The lines in question, or an empty range for the whole file.
+    """Find the flagged lines. An empty range means the whole file.
 
-    None when the commit was inferred from a date, and proves not to hold the quoted code.
+    None if the commit was inferred from a date, and turns out not to have the quoted code.
     """
     if comment and comment.on_old_side:
         return range(0)

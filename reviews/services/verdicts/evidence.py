@@ -64,7 +64,7 @@ def _retraction(evidence: Evidence, actor: str) -> dict[str, Any]:
 
 
 def settle(finding_ids: Iterable[str]) -> None:
-    """Work the verdicts out again from the evidence. Call this inside a transaction."""
+    """Recompute these findings' verdicts from their evidence. Call this inside a transaction."""
     for ids in chunks(finding_ids):
         standing, folded = standing_evidence(ids), foldings(ids)
         changed: dict[int, list[str]] = defaultdict(list)

@@ -17,7 +17,8 @@ MAX_FINDINGS_PER_SYNC = 200
 
 def ask_judge(repo: Repository, progress: Progress) -> None:
     if not settings.JUDGE_URL:
-        # What a judge said before it was switched off stands, for as long as its case is the same.
+        # After the judge is switched off, its opinions still count until their thread or code
+        # changes.
         if repo.opinions.exists():
             deciding.withdraw(repo, everything=False)
         return

@@ -30,10 +30,10 @@ class Ruling:
     """The result of a manual verdict: which findings were changed, and which had a conflict."""
 
     key: str
-    """What `undo` takes."""
+    """The key of the new evidence, to pass to `undo`."""
     decided: list[Finding] = field(default_factory=list)
     overruled: dict[Finding, Evidence] = field(default_factory=dict)
-    """Those of the decided that had another person's verdict, with that verdict."""
+    """The decided findings that had another person's verdict, with that verdict."""
     clashes: dict[Finding, Evidence] = field(default_factory=dict)
     """Findings that were left alone, with the verdict that the person had not seen."""
 

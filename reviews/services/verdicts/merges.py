@@ -102,7 +102,7 @@ class Merges:
         return landings
 
     def head_as_of(self, landing: Landing, moment: datetime) -> str:
-        """Where the pull request stood when a post was written. Empty if git cannot say."""
+        """Return the pull request's head commit at that time, or "" if git cannot tell."""
         head = graph.as_of(self.clone, landing.end, moment)
         # After a rebase, the only commits that are so old are those of the base branch.
         is_of_base = head and graph.merge_base(self.clone, head, landing.base) == head

@@ -62,7 +62,7 @@ def _whole(pk: int) -> dict[str, Any]:
 
 
 def _pick(pick: SpotPick) -> dict[str, Any]:
-    """What was inferred stays hidden until the finding is answered."""
+    """Describe a pick as JSON. The inferred verdict is hidden until the finding is answered."""
     told = {"answer": pick.answer, "actor": pick.actor, "inferred": pick.inferred}
     row = {"number": pick.number, "finding": pick.finding_id}
     return row | (told if pick.answer else dict.fromkeys(told))

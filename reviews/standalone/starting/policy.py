@@ -16,7 +16,7 @@ _HEADING = """\
 
 
 def chosen_patterns(languages: Collection[str], named: Sequence[str], only: bool) -> list[Starter]:
-    """Those that are named, and unless `only` is set, the usual ones for these languages.
+    """Choose the named starter patterns and, unless `only`, the usual ones for these languages.
 
     A repository with no known language gets them all, since its code may be yet to come.
     """
@@ -42,7 +42,7 @@ def policy_text(patterns: Sequence[Starter]) -> str:
 
 
 def _entry(starter: Starter) -> str:
-    """The long list of paths goes on one line."""
+    """Write a starter pattern as YAML, with its long list of paths on one line."""
     entry, manner = starter.entry, Manner()
     paths = entry.pop("paths", None)
     return manner.entry([entry], 2) + (f"    paths: {manner.inline(paths)}\n" if paths else "")

@@ -80,14 +80,14 @@ def detail(request: HttpRequest, finding_id: str) -> HttpResponse:
 
 
 def _step_that_made(occurrences: list[Occurrence]) -> TraceEvent | None:
-    """That of the first occurrence whose trace is stored."""
+    """Find the trace step that raised the finding, in the first occurrence that has one."""
     named = [(one.run_id, one.claim.get("step", "")) for one in occurrences]
     steps = stored_steps(named)
     return next((steps[name] for name in named if name in steps), None)
 
 
 def code_in_git(finding: Finding) -> str:
-    """A post quotes no diff, and the clone may have got its commit only after the import."""
+    """Read the flagged lines from git, for a finding that was stored without its code."""
     if not (finding.anchored and finding.commit):
         return ""
     claim = Claim(

@@ -1,1 +1,4 @@
-"""The Errors pages (`incidents`) and the Tickets pages (`tickets`). `urls.py` lists them."""
+"""The Errors pages (`incidents`) and the Tickets pages (`tickets`). `urls.py` lists them.
+
+Start with `urls`.
+"""

@@ -49,7 +49,7 @@ class Group:
         return reverse("findings")
 
     def link(self, **narrower: Sequence[str]) -> str:
-        """The list of this row's findings. Empty if the page's own filters rule all of them out."""
+        """Return the URL of this row's findings, or "" if the page's filters exclude them all."""
         query = dict(self.selection.parameters.lists())
         if self.by == "week" and self.tally.key is None:
             query["undated"] = ["true"]

@@ -1,4 +1,4 @@
-"""Rates by any dimension."""
+"""The Rates page, which groups rates by category, reviewer or another dimension."""
 
 from typing import Any, NamedTuple
 
@@ -63,7 +63,7 @@ def _total(selection: Selection, rows: "Page[Any]") -> Tally:
 
 
 def _page_of(selection: Selection, by: str, asked: str) -> "Page[Any]":
-    """Only this page's groups are counted. A number past the end gives the last page."""
+    """Count only the requested page's groups. A number past the end gives the last page."""
     guess = Paginator(range(MAX_NUMBER), PAGE_SIZE).get_page(asked).number
     found = selection.some_tallies(by, (guess - 1) * PAGE_SIZE, PAGE_SIZE)
     rows: Page[Any] = Paginator(range(found.groups), PAGE_SIZE).get_page(guess)

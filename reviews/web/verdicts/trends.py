@@ -70,7 +70,7 @@ class Trend:
         return [point for point in reversed(self.points) if point.tally.findings]
 
     def chart(self, versions: Sequence[tuple[date, str]]) -> dict[str, Any]:
-        """Marks each shift in the evidence with its number, and each version that went live."""
+        """Build the chart's data, marking each shift in the evidence and each version gone live."""
         starts = [point.span.start for point in self.points]
         marks: dict[date, list[str]] = {start: [] for start in starts}
         for number, point in enumerate(self.shifted, 1):

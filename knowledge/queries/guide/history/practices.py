@@ -1,7 +1,7 @@
-"""Common practices, and the phrases by which a sentence is known to ask for one.
+"""A list of common review practices, each with the phrases that ask for it.
 
-Reviewers seldom repeat each other's words, so these join comments that share none. A practice is
-narrow enough that its title is true of every comment that it takes.
+Reviewers seldom repeat each other's words, so a practice groups comments that share no wording.
+Each is narrow enough that its title is true of every comment that it matches.
 """
 
 from typing import NamedTuple
@@ -17,7 +17,7 @@ class Practice(NamedTuple):
     key: str
     title: str
     needs: list[frozenset[Phrase]]
-    """A sentence has a phrase from each of these."""
+    """A sentence matches if it has a phrase from each of these sets."""
     unless: frozenset[Phrase]
 
 

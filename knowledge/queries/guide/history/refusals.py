@@ -19,7 +19,8 @@ MIN_REASON_TERMS = 6
 MIN_REQUEST_TERMS = 3
 MOST_READ = 200
 
-# A reply that puts the work off, has done it, gives way or does not know.
+# Signs that a reason will not last: the reply postpones the work, has done it, gives in or does not
+# know.
 _DOES_NOT_LAST = re.compile(
     r"\b(?:later|for now|right now|time being|follow[- ]?ups?|out of scope|in the future|todo"
     r"|(?:separate|another|next|future|subsequent) (?:pr|change|commit)s?|(?:in|for|of) this pr"

@@ -52,7 +52,7 @@ class Rule:
     """Those that asked for it and were not refused, in the order given."""
     quoted: Said | None
     names: list[str]
-    """What its reviewers name in more than one pull request."""
+    """The code names that its comments mention in more than one pull request."""
 
     @property
     def is_bare(self) -> bool:

@@ -1,4 +1,4 @@
-"""Whether a rule from a file higher up is about this folder, another one, or all of them."""
+"""Decide whether a rule from a parent folder's file applies to this folder."""
 
 import posixpath
 import re
@@ -10,7 +10,7 @@ from reviews.queries.places import Place
 _PATH = re.compile(r"(?<![\w./-])(?:\./|/)?([\w.-]{1,80}+/[\w./-]{0,200}+)", re.ASCII)
 _WORD = re.compile(r"[a-z][a-z0-9_-]{1,40}+|前端|后端")
 _IN_ENGLISH = {"前端": "frontend", "后端": "backend"}
-# Work anywhere leads into these, or their names say nothing about a part of the project.
+# Folders that any change may touch, or whose names do not identify a part of the project.
 _SHARED = {
     *("test", "tests", "testing", "spec", "doc", "docs", "scripts", "tools", "bin", "build", "ci"),
     *("changelog", "changelog.d", "changes", "news", ".changeset", ".github", "src", "lib"),

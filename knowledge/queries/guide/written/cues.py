@@ -1,6 +1,6 @@
-"""The English and Chinese wording that `judging` goes by.
+"""The English and Chinese patterns that `judging` uses to recognise a rule.
 
-Sentences reach these in lower case, with each piece of code replaced by one `§`.
+They are matched against sentences in lower case, with each piece of code replaced by one `§`.
 """
 
 import re
@@ -21,7 +21,7 @@ OCCASION = re.compile(
     r"|(?:如果|若|当|在|对于|提交|修改|新增|添加)[^，]{1,40}+，)"
 )
 REQUEST = re.compile(r"\b(?:please|if you could|we ask that you|we encourage you to|be sure to) ")
-# "Never call" asks, and "never calls" or "always on" only tells.
+# "Never call" is an order, while "never calls" and "always on" only describe.
 COMMAND = re.compile(
     r"(?:do not|don't|avoid)\b|no (?!need|[^;,]{1,40} (?:is|are) )"
     r"|(?:never|always) (?!on\b|an?\b|the\b|§|\w{1,20}(?:[^su]s|[^e]ed)\b)"

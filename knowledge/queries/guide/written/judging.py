@@ -61,9 +61,9 @@ class _Chapter(Enum):
     RULES = auto()
     PLAIN = auto()
     TELLING = auto()
-    """It describes the project or a procedure, and has a rule only now and then."""
+    """The chapter describes the project or a procedure, and seldom states a rule."""
     OTHER = auto()
-    """It is not about changing the code."""
+    """The chapter is not about changing the code."""
 
 
 def rules_in(passages: Iterable[Passage]) -> Iterator[Rule]:
@@ -169,7 +169,7 @@ def _force(words: str, passage: Passage) -> float:
 
 
 def _starts(words: str) -> list[str]:
-    """The sentence from each point where an order could begin."""
+    """Return the sentence from each point where an imperative could begin."""
     parts = [words, _after(_LABEL, words), *cues.REQUEST.split(words)[1:]]
     bare = [_after(cues.COURTESY, _after(cues.OCCASION, _after(cues.COURTESY, p))) for p in parts]
     return [*bare, *filter(cues.COMMAND.match, cues.CLAUSE.split(words)[1:])]
@@ -198,7 +198,7 @@ def _is_for_all(words: str) -> bool:
 
 @lru_cache(maxsize=64)
 def _chapter(headings: tuple[str, ...]) -> _Chapter:
-    """Any heading can rule a chapter out. Otherwise the nearest that says something decides."""
+    """Classify a chapter by its headings. Any can rule it out; else the nearest one decides."""
     titles = [_words(heading).rstrip(":?") for heading in headings]
     if titles and cues.TITLE.search(titles[0]):
         del titles[0]

@@ -111,7 +111,10 @@ class Owners:
                 yield entry
 
     def _owners(self, words: list[str]) -> tuple[str, ...]:
-        """GitLab has no comments at the end of a line, and reads the names in one as owners."""
+        """Extract a line's owners.
+
+        GitLab has no trailing comments, so names after `#` count there.
+        """
         comment = next((n for n, word in enumerate(words) if word.startswith("#")), None)
         named = words if self.forge == "gitlab" else words[:comment]
         return tuple(dict.fromkeys(filter(_OWNER.fullmatch, named)))

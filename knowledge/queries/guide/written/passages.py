@@ -100,7 +100,7 @@ def _leads_in(text: str) -> bool:
 
 
 def _completed(text: str, following: Sequence[Token]) -> str:
-    """A sentence that ends in a colon takes in the one short command after it."""
+    """Append the short command that follows a sentence ending in a colon."""
     for token in following:
         code = token.content.strip().removeprefix("$ ")
         is_short = 0 < len(code) <= MAX_COMMAND_CHARS and not {*"\n`"} & {*code}
@@ -130,7 +130,7 @@ def _plain(source: str) -> str:
 
 
 def _as_markdown(lines: list[str]) -> Iterator[str]:
-    """reStructuredText or plain text, line for line, so that the lines keep their numbers."""
+    """Convert reStructuredText or plain text to Markdown, keeping the line numbers."""
     levels, skipped_below = list[str](), None
     for line, following in zip(lines, [*lines[1:], ""], strict=True):
         indent = len(line) - len(line.lstrip())

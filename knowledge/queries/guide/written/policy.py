@@ -39,7 +39,7 @@ class Live:
 
     @property
     def patterns(self) -> list[Pattern]:
-        """Unlike a decision, a pattern runs on the paths as they are today."""
+        """The policy's patterns for this place. Unlike decisions, they ignore its earlier names."""
         place = self._place
         return [p for p in self._policy.patterns if concerns(p.paths, place.path, place.is_file)]
 

@@ -140,9 +140,9 @@ def _teams_lines(text: str) -> str:
 
 
 def _paths(file: File, front_matter: str) -> list[str] | None:
-    """None when the file is only for an agent to ask for, or its globs cannot be read.
+    """Read the globs that a rules file applies to. None if unreadable, or only used on request.
 
-    Cursor writes its globs in a way that is not YAML, so this reads the one key by itself.
+    Cursor writes its globs in a way that is not YAML, so this parses the one key by itself.
     """
     if _ALWAYS.search(front_matter):
         return []

@@ -1,4 +1,4 @@
-"""What the classifier sees of a thread. Training and reading both use this."""
+"""Turn a thread into the classifier's features. Training and prediction both use this."""
 
 import re
 from collections import Counter
@@ -66,7 +66,7 @@ class Exchange:
     """The replies of one thread that can give a verdict. This is the classifier's input."""
 
     finding_asks: bool
-    """People ask one another questions, and an explanation is then just the answer."""
+    """The finding is a person's question, so an explanation is just an answer and no refusal."""
     answers: Sequence[Answer]
 
     @property
@@ -111,7 +111,7 @@ def _word_grams(clauses: Sequence[Clause]) -> Iterator[str]:
 
 
 def _letter_grams(clauses: Sequence[Clause]) -> list[str]:
-    """These carry a word's weight over to its other forms, and to misspellings of it."""
+    """List each word's groups of four letters, so that its other forms and typos score alike."""
     words = {f"<{word}>" for clause in clauses for word in _words(clause)}
     return [f"#{word[at : at + 4]}" for word in words for at in range(len(word) - 3)]
 

@@ -22,8 +22,8 @@ SURE_OF_ACCEPTANCE = 0.83
 SURE_OF_REFUSAL = 0.55
 # Above this chance that the replies say neither, there is no verdict.
 MAX_UNCLEAR = 0.68
-# Where the rules do not give the verdict, the words of some sentence must lean this far to it.
-# So a reply in words that the classifier does not know gets none.
+# If the rules do not give the verdict, some sentence must support it by this much. So a reply in
+# words that the classifier does not know gets no verdict.
 MIN_LEANING = 0.3
 
 
@@ -64,7 +64,7 @@ def _verdict(exchange: Exchange, model: Model) -> tuple[Answer, Reading] | None:
 
 
 def _ruled(exchange: Exchange, outcome: Outcome) -> tuple[Answer, Reading] | None:
-    """The sentence that the rules went by, if they are on the same side."""
+    """Return the rules' own reading, if it agrees with the classifier on accept or reject."""
     ruling = exchange.ruling
     if not ruling or (ruling.outcome in REJECTED) != (outcome in REJECTED):
         return None
@@ -74,7 +74,7 @@ def _ruled(exchange: Exchange, outcome: Outcome) -> tuple[Answer, Reading] | Non
 def _leaning_most(
     exchange: Exchange, outcome: Outcome, model: Model
 ) -> tuple[Answer, Reading] | None:
-    """The statement whose own words speak most for the outcome. A question is never one."""
+    """Find the sentence that most supports the outcome, to quote it. Questions are skipped."""
     best, found = MIN_LEANING, None
     rivals = Outcome.OPEN, *(REJECTED if outcome == Outcome.ACCEPTED else [Outcome.ACCEPTED])
     for answer in exchange.answers[-MAX_REPLIES:]:

@@ -34,7 +34,7 @@ class Bar(NamedTuple):
     votes: int = ENOUGH_VOTES
     share: float = 0.7
     by_chance: float = 0.3
-    """At most this many of its family may be expected to pass on verdicts with no pattern."""
+    """The most rules of its family that may be expected to pass by chance on random verdicts."""
 
 
 # The more a rule can hide by mistake, the more it needs. A prompt hides nothing for sure.
@@ -101,7 +101,7 @@ class _Chooser:
         self.prompted |= {one.subject for one in proven if "prompts" in one.change}
         muted = dict.fromkeys(self.rules.mute + other.noise_filter.mute)
         found = subjects(self.facts, muted if self.protected else ())
-        # Of those in a family that name the very same findings, the first stands for all.
+        # If several rules of a family match exactly the same findings, keep only the first.
         distinct: dict[object, Subject] = {}
         for subject in found:
             if len(subject.found) >= _BARS[subject.family].votes:
@@ -119,7 +119,7 @@ class _Chooser:
             chosen.append(best := max(pool, key=lambda offer: self._gain(offer, left)))
             left -= best.held
             pool = [offer for offer in pool if self._is_hinted(offer, left)]
-        # Where too much is accepted for a mute, or defects are at stake, the reviewer is asked.
+        # Where too much is accepted for a mute, or defects are at stake, suggest a prompt instead.
         asked: dict[str, Offer] = {}
         for offer in sorted(prompts, key=lambda o: self.scales.weigh(o.held & left).chance):
             if self._is_hinted(offer, left):

@@ -44,11 +44,11 @@ class Evidence:
     pull_requests: int
     repositories: int
     beyond_proven: int
-    """How many of them no proven or drafted rule holds back. Chance is judged on those."""
+    """How many of the findings no proven or drafted rule holds back. Only those are tested."""
     reasons: list[str]
-    """People's words on those that they refused, the most common first."""
+    """The reasons that people gave for rejecting the findings, the most common first."""
     protected: list[str]
-    """The ids of those that `always_keep` protects, which only `override_keep` reaches."""
+    """The IDs of the findings that `always_keep` protects, which only `override_keep` reaches."""
     protected_accepted: list[str]
 
     @property

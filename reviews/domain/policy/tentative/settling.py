@@ -30,7 +30,7 @@ class Trial(NamedTuple):
     size: int
     held: Set[int]
     noise: Set[int]
-    """All that is compared and counts against a rule, whether this one holds it or not."""
+    """All the compared findings that count as noise, whether or not this rule holds them back."""
     accepted: Set[int]
     rivals: Sequence[int]
     """How many findings each rule of its kind has. One is tried once it has enough."""

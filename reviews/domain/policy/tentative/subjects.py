@@ -54,7 +54,7 @@ class Subject(NamedTuple):
     fields: Data
     """The fields of the mute. For a threshold, the keys of the noise filter."""
     found: Set[int]
-    """The indexes of the findings that it names, protected or not."""
+    """The indexes of the findings that the rule matches, protected or not."""
     parts: Sequence[Set[int]] = ()
     """`found` split by reviewer, if the rule covers several."""
 

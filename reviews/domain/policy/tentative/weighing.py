@@ -13,10 +13,10 @@ from reviews.domain.outcomes.verdicts import REJECTED, Outcome
 from reviews.domain.policy.noise import is_pull_request
 from reviews.domain.policy.suggest import Past
 
-# The rest of the history counts as this many findings of a request, when judging what is usual.
+# When estimating a pull request's usual rate, the rest of the history counts as this many findings.
 PRIOR = 2
 ENOUGH_VOTES = 3
-# The correlation that is assumed between different comments of one kind on one request.
+# The correlation that is assumed between different comments of one kind on one pull request.
 FARE_ALIKE = 0.4
 
 

@@ -26,7 +26,7 @@ from reviews.web import markup
 from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
 
 # Django's own Chinese for these units reads as a date: its "1 month" is "January".
-_UNITS = TIME_STRINGS | {
+_UNITS: dict[str, Any] = TIME_STRINGS | {
     "month": ngettext_lazy("%(num)d month", "%(num)d months", "num"),
     "day": ngettext_lazy("%(num)d day", "%(num)d days", "num"),
 }

@@ -38,7 +38,7 @@ def test_two_people_switch_it_and_change_its_settings(page, colleague, host):
     expect(page.locator("#conclusion")).to_contain_text("posts its comments")
 
     for one in page, colleague:
-        one.get_by_role("link", name="Edit").click()
+        one.get_by_role("link", name="Edit", exact=True).click()
     page.get_by_label("Language of comments").press_sequentially("Dutch")
     colleague.get_by_label("Review draft pull requests").check()
     for one in colleague, page:

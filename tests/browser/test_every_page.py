@@ -13,7 +13,8 @@ AXE_OPTIONS = {"resultTypes": ["violations"], "rules": {"region": {"enabled": Fa
 
 
 def faults_of(page, path):
-    answer = page.goto(path)
+    # Going to another fragment of the open page loads nothing, and so has no answer.
+    answer = page.goto(path) or page.reload()
     assert (answer.status, answer.request.redirected_from) == (200, None), path
     serious = [
         f"{path}: {found['id']} at {found['nodes'][0]['html'][:120]}"

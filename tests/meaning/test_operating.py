@@ -48,7 +48,7 @@ def test_a_model_without_the_extra_says_what_to_install(settings, monkeypatch, a
     monkeypatch.setattr(choice, "_are_installed", lambda modules: False)
     settings.EMBEDDING_MODEL = "someone/model"
     thread("Close the file")
-    with pytest.raises(UserError, match=r"install ocr-web\[meaning\]"):
+    with pytest.raises(UserError, match=r"pip install '\.\[meaning\]'"):
         filling.fill()
     answer = api.get("/api/v1/search?q=file").json()
     assert (answer["count"], answer["meaning"]["state"]) == (1, "failed")

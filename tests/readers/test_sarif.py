@@ -88,7 +88,8 @@ def test_version_1_is_read_with_its_places_rules_and_suppressions(run):
     [found] = done.json["issues"]
     said = [found[key] for key in ("file", "line_start", "message", "source")]
     assert said == ["src/Cart.cs", 4, "Dispose of it.", "csc"]
-    assert (done.status, done.err, len(done.json["suppressed"])) == (1, "", 1)
+    assert (done.status, len(done.json["suppressed"])) == (1, 1)
+    assert done.err == "ocr-web: Failed, with 1 blocking finding of high severity or higher.\n"
 
 
 def test_results_are_read_though_the_file_names_no_version_or_tool(run):

@@ -116,7 +116,7 @@ def test_files_that_cannot_be_read_are_named_and_block_no_other(git, monkeypatch
     faults = {file["path"]: file["fault"] for file in done.as_json()["files"]}
     assert [path for path, fault in faults.items() if not fault] == [REVIEW]
     assert "link to /etc/hostname" in faults[".pr_agent.toml"]
-    assert "It has 3 KiB" in faults[".gemini/styleguide.md"]
+    assert "The file is 3 KiB" in faults[".gemini/styleguide.md"]
     assert "cents" in done.version.text and tuning_of(repo).targets == ["claude"]
 
 

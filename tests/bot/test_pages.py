@@ -233,7 +233,9 @@ def test_runs_show_what_they_cost_and_only_todays_count_against_the_budget(shop,
     make_bot_run(pull, tokens=1200, trigger="push", state="failed", problems=["qwen timed out."])
     page = words(viewer_client.get(PAGE))
     assert "1,200 of 5,000" in page and "9,000 tokens cost 0.0123" in page
-    assert re.search("#7 · push.* a1b2c3d .* 1,200 tokens qwen timed out. failed", page)
+    assert re.search(
+        "#7 · review after a push.* a1b2c3d .* 1,200 tokens qwen timed out. failed", page
+    )
     assert "The last review failed." in page and "No finding is open" not in page
     troubled = words(viewer_client.get("/bot/shop/-/runs?show=problems"))
     assert "1,200 tokens" in troubled and "9,000" not in troubled

@@ -8,8 +8,9 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.outcomes.rates import Tally
 from reviews.models import Repository
-from reviews.next_steps.checklist import ENOUGH_VERDICTS, Step, checklist, page_of
+from reviews.next_steps.checklist import ENOUGH_VERDICTS, Step, checklist
 from reviews.next_steps.progress import Progress, furthest_along
+from reviews.web.actions import url_for
 from reviews.web.labels import label_of
 
 # A category needs this many noisy findings before it is worth another rule.
@@ -66,14 +67,14 @@ def _after_the_checklist(progress: Progress) -> Step:
             "Since the policy went live, %(n)s findings in the category “%(category)s” were "
             "ignored or wrong."
         ) % {"n": f"{noisiest.noise.count:,}", "category": label_of(noisiest.key)}
-        url = page_of("suggestions", repo)
+        url = url_for("suggestions", repo)
         return Step(_("Cut more noise"), False, why, _("See suggestions"), url)
     total = Tally.sum(categories)
     still_open = total.findings - total.decided
     if still_open >= max(ENOUGH_VERDICTS, total.decided):
         why = _("%(n)s findings have arrived since the policy went live and have no verdict yet.")
         why %= {"n": f"{still_open:,}"}
-        return Step(_("Give verdicts"), False, why, _("Go to Triage"), page_of("triage", repo))
+        return Step(_("Give verdicts"), False, why, _("Go to Triage"), url_for("triage", repo))
     why = _("As new pull requests are reviewed, Effects shows whether each rule's comments stop.")
-    url = page_of("effects", repo)
+    url = url_for("effects", repo)
     return Step(_("Check that the rules work"), False, why, _("Go to Effects"), url)

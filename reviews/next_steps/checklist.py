@@ -1,14 +1,12 @@
 """Word the six steps from a first source to a first enforced policy."""
 
 from dataclasses import dataclass
-from urllib.parse import urlencode
 
-from django.urls import reverse
 from django.utils.translation import gettext as _
 
-from reviews.models import Repository
 from reviews.next_steps.progress import Progress
 from reviews.services.policy.readback import BRANCH
+from reviews.web.actions import url_for
 
 # With fewer verdicts, rates are too uncertain to tune a policy by.
 ENOUGH_VERDICTS = 30
@@ -23,11 +21,6 @@ class Step:
     why: str = ""
     button: str = ""
     url: str = ""
-
-
-def page_of(name: str, repo: Repository) -> str:
-    """The URL of a page, with this repository selected."""
-    return f"{reverse(name)}?{urlencode({'repo': repo.name})}"
 
 
 def checklist(progress: Progress) -> list[Step]:
@@ -66,7 +59,7 @@ def _verdicts(progress: Progress) -> Step:
         )
         % figures,
         _("Give verdicts"),
-        page_of("triage", progress.repo),
+        url_for("triage", progress.repo),
     )
 
 
@@ -79,7 +72,7 @@ def _rules(progress: Progress) -> Step:
             "suggested rule, and test it on past findings before you save it."
         ),
         _("See suggestions"),
-        page_of("suggestions", progress.repo),
+        url_for("suggestions", progress.repo),
     )
 
 
@@ -104,7 +97,7 @@ def _live(progress: Progress) -> Step:
         why = _("The files in the repository no longer match the policy. Publish it again.")
     else:
         why = _("The newest version is saved here, but reviewers see it only once it is published.")
-    return Step(title, False, why, _("Go to Publish"), page_of("publish", repo))
+    return Step(title, False, why, _("Go to Publish"), url_for("publish", repo))
 
 
 def _enforced(progress: Progress) -> Step:
@@ -117,4 +110,4 @@ def _enforced(progress: Progress) -> Step:
         "enforced on %(enforced)s of them. Publish a rule that this reviewer has a setting "
         "for, or switch on moderation."
     ) % {"matched": gap.by_means.total(), "enforced": gap.enforced, "reviewer": gap.reviewer}
-    return Step(title, False, why, _("Open the policy editor"), page_of("policy", progress.repo))
+    return Step(title, False, why, _("Open the policy editor"), url_for("policy", progress.repo))

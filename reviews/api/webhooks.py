@@ -20,6 +20,8 @@ from reviews.services.forge import webhooks as forges
 from reviews.services.links import incidents
 
 Kind = Connection.Kind
+# For each kind of connection, its signature check and its payload's handler. The view gives a
+# forge's webhook to `accept` instead, but this table is a released name and keeps its shape.
 RECEIVERS = {
     **{kind: (spec.is_signed, forges.receive) for kind, spec in FORGES.items()},
     Kind.SENTRY.value: (signatures.from_sentry, incidents.receive),

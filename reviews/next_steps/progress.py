@@ -63,11 +63,7 @@ class Progress:
         replay = Replay(self.repo, self.rules, Routes(self.repo, self.standing.tuning.targets))
         found = Enforcement()
         for batch in newest_rows(self.repo, RECENT_FINDINGS):
-            held_by = replay.held_by(batch)
-            means_of_each = replay.means(batch, held_by)
-            for facts, rule, means in zip(batch.facts, held_by, means_of_each, strict=True):
-                if rule:
-                    found.counts[facts.reviewer][means] += 1
+            found.add(replay, batch)
         return found
 
     @property

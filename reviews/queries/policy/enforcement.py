@@ -3,6 +3,7 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
+from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
@@ -11,7 +12,7 @@ from reviews.domain.wording import one_line
 from reviews.formats.targets.registry import TARGETS
 from reviews.models import Repository
 from reviews.queries.policy.means import ENFORCING, Means, Routes
-from reviews.queries.policy.replay import Replay, newest_rows
+from reviews.queries.policy.replay import Batch, Replay, newest_rows
 
 NEWEST = 10_000
 NAMED_REVIEWERS = 20
@@ -68,6 +69,17 @@ class Enforcement:
 
     def __len__(self) -> int:
         return len(self.counts)
+
+    def add(self, replay: Replay, batch: Batch, held_before: Sequence[object] = ()) -> None:
+        """Count the findings in `batch` that `replay` holds back.
+
+        To count only what a change adds, give the rule that held back each finding before it.
+        """
+        held_by = replay.held_by(batch)
+        rows = zip_longest(batch.facts, held_before, held_by, replay.means(batch, held_by))
+        for facts, old_rule, rule, means in rows:
+            if rule and not old_rule:
+                self.counts[facts.reviewer][means] += 1
 
     @property
     def total(self) -> Share:
@@ -128,10 +140,6 @@ def added_by(
     for other in changed:
         replay, result = Replay(repo, other, routes), Enforcement(assumed=routes.assumed)
         for batch, earlier in zip(batches, before, strict=True):
-            held_by = replay.held_by(batch)
-            rows = zip(batch.facts, earlier, held_by, replay.means(batch, held_by), strict=True)
-            for facts, old_rule, rule, means in rows:
-                if rule and not old_rule:
-                    result.counts[facts.reviewer][means] += 1
+            result.add(replay, batch, held_before=earlier)
         results.append(result)
     return results

@@ -2,6 +2,7 @@
 
 from reviews.domain.policy.prompt import worded
 from reviews.domain.policy.schema import Policy
+from reviews.domain.translation import gettext as _
 from reviews.formats.targets.notes import listed
 from reviews.formats.targets.translate import asked, pieces
 from reviews.formats.targets.workspace import Workspace, with_block
@@ -18,7 +19,10 @@ def write(policy: Policy, files: Workspace) -> None:
     text = next(pieces(worded(lines), room), "") if room > 0 else ""
     if cut := [line.name for line in lines if f"{line.text}\n" not in f"{text}\n"]:
         files.notes.append(
-            f"{PATH} may have {MAX_FILE_CHARS:,} characters, so these are cut short or left out: "
-            f"{listed(cut)}."
+            _(
+                "%(path)s may have %(most)s characters, so these are cut short or left out: "
+                "%(names)s."
+            )
+            % {"path": PATH, "most": f"{MAX_FILE_CHARS:,}", "names": listed(cut)}
         )
     files.write_block(PATH, text)

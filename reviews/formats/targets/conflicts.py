@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from reviews.domain.policy.schema import Policy
 from reviews.domain.policy.values import path_matcher
+from reviews.domain.translation import gettext as _
 from reviews.formats.targets import coderabbit, gemini, pr_agent
 from reviews.formats.targets.notes import listed
 from reviews.formats.targets.opposites import asked_for
@@ -23,22 +24,34 @@ def conflicts(target: str, policy: Policy, files: Workspace) -> Iterator[str]:
         wanted = [*_included(target, path, files), *(one.path for one in said if one.path)]
         if lost := _within(ours, wanted):
             yield (
-                f"{path} includes or has instructions for files that the policy leaves out, and "
-                f"those will no longer be reviewed: {listed(lost)}."
+                _(
+                    "%(path)s includes or has instructions for files that the policy leaves out, "
+                    "and those will no longer be reviewed: %(globs)s."
+                )
+                % {"path": path, "globs": listed(lost)}
             )
         theirs = [str(one.value) for one in said if one.setting == Setting.IGNORE_FILES]
         if unused := _within(theirs, [entry.path for entry in policy.prompts.paths]):
-            yield f"{path} leaves out these files, so their prompts are not used: {listed(unused)}."
+            yield (
+                _("%(path)s leaves out these files, so their prompts are not used: %(globs)s.")
+                % {"path": path, "globs": listed(unused)}
+            )
         texts = [(one.path, str(one.value)) for one in said if one.setting in TEXTS]
         if opposite := listed(asked_for(policy.noise_filter, target, texts)):
-            yield f"{path} asks for what the policy holds back: {opposite}."
+            yield (
+                _("%(path)s asks for what the policy holds back: %(quotes)s.")
+                % {"path": path, "quotes": opposite}
+            )
 
 
 def _turned_off(target: str, files: Workspace) -> Iterator[str]:
     """Warn if a file turns this reviewer off. Bugbot and Claude have no such setting in a file."""
     if target == "gemini":
         if files.their_value(gemini.PATH, "code_review.disable") is True:
-            yield f"{gemini.PATH} turns Gemini off with code_review.disable, so it reviews nothing."
+            yield (
+                _("%s turns Gemini off with code_review.disable, so it reviews nothing.")
+                % gemini.PATH
+            )
         elif (
             files.their_value(gemini.PATH, key := "code_review.pull_request_opened.code_review")
             is False
@@ -57,7 +70,10 @@ def _pr_agent_off(files: Workspace) -> Iterator[str]:
         return files.their_value(pr_agent.PATH, key)
 
     if value("config.publish_output") is False:
-        yield f"{pr_agent.PATH} turns PR-Agent off with config.publish_output, so it posts nothing."
+        yield (
+            _("%s turns PR-Agent off with config.publish_output, so it posts nothing.")
+            % pr_agent.PATH
+        )
         return
     keys = ["config.disable_auto_feedback"] * (value("config.disable_auto_feedback") is True)
     for key in "github_app.pr_commands", "gitlab.pr_commands":
@@ -67,11 +83,14 @@ def _pr_agent_off(files: Workspace) -> Iterator[str]:
     if all(value(key) is False for key in switches):
         keys += switches
     if keys:
-        yield _on_request(pr_agent.PATH, pr_agent.LABEL, " and ".join(keys))
+        yield _on_request(pr_agent.PATH, pr_agent.LABEL, _(" and ").join(keys))
 
 
 def _on_request(path: str, label: str, key: str) -> str:
-    return f"{path} turns automatic reviews off with {key}, so {label} reviews only when asked."
+    return _(
+        "%(path)s turns automatic reviews off with %(key)s, so %(reviewer)s reviews only when "
+        "asked."
+    ) % {"path": path, "key": key, "reviewer": label}
 
 
 def _included(target: str, path: str, files: Workspace) -> list[str]:

@@ -9,6 +9,7 @@ import re
 
 from reviews.domain.policy.prompt import Line
 from reviews.domain.policy.schema import Policy
+from reviews.domain.translation import gettext as _
 from reviews.formats.targets.notes import listed
 from reviews.formats.targets.translate import asked, pages, rooted
 from reviews.formats.targets.workspace import Workspace, with_block
@@ -34,6 +35,9 @@ def write(policy: Policy, files: Workspace) -> None:
         files.write(name, wanted.get(name, ""))
     if kept_out := [name for name in wanted if _NOT_FOR_REVIEW.search(files.text(name))]:
         files.notes.append(
-            f"Copilot's review is turned off for {listed(kept_out)} by excludeAgent. Publishing "
-            "removes that line, so do not choose Copilot if you want to keep it."
+            _(
+                "Copilot's review is turned off for %s by excludeAgent. Publishing removes that "
+                "line, so do not choose Copilot if you want to keep it."
+            )
+            % listed(kept_out)
         )

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from typing import NamedTuple
 
+from reviews.domain.translation import gettext as _
 from reviews.formats.targets.notes import listed, replaced
 from reviews.formats.targets.workspace import Workspace
 
@@ -36,10 +37,14 @@ class Limit(NamedTuple):
         except ValueError:
             lead = 1
         if lead < 0:
-            whose = "its default" if theirs is None else "your value"
+            whose = _("its default") if theirs is None else _("your value")
+            said = _(
+                "%(path)s: %(key)s stays at %(whose)s of %(now)s, because the policy's %(ours)s "
+                "would let more comments through."
+            )
+            place = {"path": self.path, "key": self.key}
             files.notes.append(
-                f"{self.path}: {self.key} stays at {whose} of {listed([now])}, because the "
-                f"policy's {ours} would let more comments through."
+                said % (place | {"whose": whose, "now": listed([now]), "ours": ours})
             )
         elif lead > 0 and theirs is not None:
             files.notes.append(replaced(self.path, self.key, theirs, ours))

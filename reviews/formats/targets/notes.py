@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from reviews.domain.translation import gettext as _
 from reviews.domain.wording import one_line
 
 MAX_NAMED = 12
@@ -15,21 +16,29 @@ def listed(items: Iterable[object]) -> str:
         one_line(name[:MAX_NAME_CHARS]) + "…" * (len(name) > MAX_NAME_CHARS)
         for name in names[:MAX_NAMED]
     ]
-    rest = len(names) - len(shown)
-    return "; ".join(shown) + f"; and {rest:,} more" * bool(rest)
+    if rest := len(names) - len(shown):
+        shown.append(_("and %s more") % f"{rest:,}")
+    return "; ".join(shown)
 
 
 def replaced(path: str, key: str, theirs: object, ours: object) -> str:
-    return f"{path}: your {key} of {listed([theirs])} is replaced with {ours}."
+    return _("%(path)s: your %(key)s of %(theirs)s is replaced with %(ours)s.") % {
+        "path": path,
+        "key": key,
+        "theirs": listed([theirs]),
+        "ours": ours,
+    }
 
 
 def grouped(notes: Iterable[str]) -> list[str]:
     """Combine the notes that start with the same file name into one note."""
     found: dict[str, str] = {}
     for note in notes:
-        path, _, said = note.partition(": ")
+        path, _separator, said = note.partition(": ")
         if " " in path:
             found[note] = note
+        elif path in found:
+            found[path] += _(" Also, %s") % said
         else:
-            found[path] = f"{found[path]} Also, {said}" if path in found else note
+            found[path] = note
     return [*found.values()]

@@ -11,6 +11,7 @@ from reviews.domain.errors import UserError
 from reviews.domain.policy.prompt import Line, path_line, worded
 from reviews.domain.policy.schema import PathPrompt, Policy
 from reviews.domain.policy.values import path_matcher
+from reviews.domain.translation import gettext as _
 from reviews.formats.config.json_text import MAX_CHARS
 from reviews.formats.targets.notes import listed
 from reviews.formats.targets.translate import example_of, excludes, guidance, rooted
@@ -50,8 +51,11 @@ def write(policy: Policy, files: Workspace) -> None:
     if rules and theirs:
         globs = [str(rule.get("path")) for rule in theirs if isinstance(rule, dict)]
         files.notes.append(
-            f"{PATH}: ocr uses only a file's first matching rule, and yours come first. So the "
-            f"policy's prompt does not reach {listed(globs)}."
+            _(
+                "%(path)s: ocr uses only a file's first matching rule, and yours come first. So "
+                "the policy's prompt does not reach %(globs)s."
+            )
+            % {"path": PATH, "globs": listed(globs)}
         )
 
 

@@ -9,6 +9,7 @@ from pathspec import GitIgnoreSpec
 
 from reviews.domain.findings.taxonomy import Severity
 from reviews.domain.policy.schema import NoiseFilter, Policy
+from reviews.domain.translation import gettext as _
 from reviews.formats.targets.limits import Limit, whole_number
 from reviews.formats.targets.translate import excluded, guidance, rooted
 from reviews.formats.targets.workspace import Block, Workspace
@@ -49,14 +50,20 @@ def write(policy: Policy, files: Workspace) -> None:
     files.write_settings(PATH, wanted)
     if score and rules.min_severity != Severity.MEDIUM:
         files.notes.append(
-            f"{PATH}: min_severity {rules.min_severity} is written as a score of {score}, because "
-            "PR-Agent's makers advise against a higher score. Suggestions with that score still "
-            "appear."
+            _(
+                "%(path)s: min_severity %(severity)s is written as a score of %(score)s, because "
+                "PR-Agent's makers advise against a higher score. So PR-Agent still posts a "
+                "suggestion that it scores %(score)s or more, even if the policy would hide it."
+            )
+            % {"path": PATH, "severity": rules.min_severity, "score": score}
         )
     if overruled := [key for key, value in wanted.items() if value and f"--{key}=" in commands]:
         files.notes.append(
-            f"{PATH}: your commands set {', '.join(overruled)} themselves, which overrides the "
-            "policy's value."
+            _(
+                "%(path)s: your commands set %(keys)s themselves, which overrides the policy's "
+                "value."
+            )
+            % {"path": PATH, "keys": ", ".join(overruled)}
         )
 
 

@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from typing import Any
 
 from reviews.domain.errors import UserError
+from reviews.domain.translation import gettext as _
 from reviews.formats.targets.blocks import BEGIN, END, Block, with_block
 from reviews.formats.targets.settings_file import RECORD, UNREADABLE, SettingsFile
 
@@ -64,7 +65,7 @@ class Workspace:
                 self.write(path, settings.with_ours(wanted))
         except UserError:
             self.notes.append(
-                f"{path} cannot be read, so ocr-web's settings in it stay as they are."
+                _("%s cannot be read, so ocr-web's settings in it stay as they are.") % path
             )
             raise
         return settings.theirs

@@ -8,10 +8,12 @@ from django.db.models import QuerySet
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
 from reviews.domain.errors import UserError
+from reviews.domain.translation import translating
 from reviews.formats.config import policy_file
 from reviews.formats.targets.names import target_of
 from reviews.formats.targets.registry import SETTINGS, TARGETS, support
@@ -31,6 +33,7 @@ PREVIEWS_AT_ONCE = 5
 NAMED_WHEN_LEFT = 10
 
 
+@never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     spreading.reach(chosen := scoped_repository(request))
@@ -51,6 +54,7 @@ def _chosen(request: HttpRequest) -> QuerySet[Repository]:
     return Repository.objects.filter(name__in=request.GET.getlist("repo"))
 
 
+@never_cache
 @maintainers_post
 def page(request: HttpRequest) -> HttpResponse:
     repos = _chosen(request)
@@ -110,8 +114,10 @@ def _previewed(request: HttpRequest, standing: Standing, is_batch: bool) -> dict
         "labels": [target.LABEL for name, target in TARGETS.items() if name in targets],
         "outcome": publish.outcome_of(last) if last and last.commit else "",
     }
+    repo = standing.repo
     try:
-        version, plan = publish.planned(repo := standing.repo, targets, to_default, fetch=False)
+        with translating(_):
+            version, plan = publish.planned(repo, targets, to_default, fetch=False)
     except UserError as error:
         return row | {"error": error}
     tested = backtest(repo, policy_file.parse(version.text).noise_filter, targets)

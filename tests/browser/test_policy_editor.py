@@ -109,6 +109,20 @@ def test_an_edit_after_going_back_undoes_nothing(page, repo):
     assert (kept.max_nits, kept.deny_phrases, newest(repo).number) == (1, ("nit",), 2)
 
 
+def test_going_back_shows_the_draft_that_was_saved_meanwhile(page, repo):
+    # The first page sets the CSRF cookie, so the browser would not reuse its copy of that page.
+    page.goto("/policy?repo=shop&sheet=modes")
+    page.goto("/policy?repo=shop")
+    type_into(page.locator("#id_filter-max_nits"), "1")
+    expect_saved(page)
+    page.goto("/findings")
+    page.go_back()
+    expect_saved(page)
+    expect(page.locator("#id_filter-max_nits")).to_have_value("1")
+    page.get_by_role("button", name="Save as a version").click()
+    expect(page.get_by_text("Saved as version 2.")).to_be_visible()
+
+
 def test_a_value_is_reset_and_a_discard_is_undone(page, repo):
     page.goto("/policy?repo=shop")
     page.locator("#field-filter-max_nits").get_by_role("button", name="Reset").click()

@@ -117,6 +117,13 @@ def test_a_browser_does_not_keep_a_page_of_verdicts_for_back(viewer_client, path
     assert "no-store" in answer.get("Cache-Control", "")
 
 
+@pytest.mark.parametrize("path", ["/tuning", "/policy", "/suggestions", "/publish", "/versions"])
+def test_a_browser_does_not_keep_a_page_about_a_policy_for_back(viewer_client, path):
+    answer = viewer_client.get(path, {"repo": make_repo().name})
+    assert answer.status_code == 200
+    assert "no-store" in answer.get("Cache-Control", "")
+
+
 def test_a_page_under_more_gets_a_tab_while_it_is_open(viewer_client):
     current = '<a href="/runs" aria-current="page">Runs</a>'
     assert current in viewer_client.get("/runs").text

@@ -7,6 +7,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from reviews.domain.access import Role
@@ -51,6 +52,7 @@ def _is_autosave(request: HttpRequest) -> bool:
     return "HX-Request" in request.headers
 
 
+@never_cache
 @repeatable
 @maintainers_post
 def page(request: HttpRequest) -> HttpResponse:
@@ -83,7 +85,7 @@ def _make_version(request: HttpRequest, editing: Editing) -> HttpResponse:
     author, note = actor_of(request), _note(request)
     version = drafts.commit_draft(repo, editing.revision, author, note, in_background=True)
     if version == draft.last:
-        messages.info(request, _("Version %d has all of this already.") % version.number)
+        messages.info(request, _("The policy is already saved, as version %d.") % version.number)
     else:
         messages.success(request, _("Saved as version %d.") % version.number)
     warn_of_the_base(request, repo)

@@ -6,6 +6,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 
 from reviews.domain.errors import UserError
 from reviews.domain.outcomes.verdicts import Outcome
@@ -22,6 +23,7 @@ from reviews.web.actions import actor_of, reporting_errors, scoped_repository, u
 LOST_SHOWN = 3
 
 
+@never_cache
 @maintainers_post
 def page(request: HttpRequest) -> HttpResponse:
     repo = scoped_repository(request)

@@ -6,6 +6,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.urls import reverse
 from django.utils.translation import gettext as _
+from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST, require_safe
 
 from reviews.domain.access import Role
@@ -26,6 +27,7 @@ from reviews.web.listing import PAGE_SIZE
 from reviews.web.verdicts.figures import groups
 
 
+@never_cache
 @require_safe
 def index(request: HttpRequest) -> HttpResponse:
     spreading.reach(repo := scoped_repository(request))
@@ -39,6 +41,7 @@ def index(request: HttpRequest) -> HttpResponse:
     return render(request, "reviews/tuning/versions.html", context)
 
 
+@never_cache
 @require_safe
 def detail(request: HttpRequest, pk: int) -> HttpResponse:
     version = get_object_or_404(PolicyVersion, pk=pk)

@@ -8,7 +8,7 @@ from django.utils.translation import gettext as _
 
 from reviews.domain.outcomes.rates import Tally
 from reviews.models import Repository
-from reviews.next_steps.checklist import ENOUGH_VERDICTS, Step, checklist
+from reviews.next_steps.checklist import ENOUGH_VERDICTS, Step, checklist, publishing_step
 from reviews.next_steps.progress import Progress, furthest_along
 from reviews.web.actions import url_for
 from reviews.web.labels import label_of
@@ -39,6 +39,8 @@ def advice_for(maintained: QuerySet[Repository], scope_query: str = "") -> Advic
         return Advice(_for_a_reader(scope_query))
     progress = Progress(repo)
     steps = checklist(progress)
+    if progress.is_live and progress.superseded:
+        return Advice(publishing_step(progress), repo, steps, progress.is_enforced)
     if progress.is_enforced:
         return Advice(_after_the_checklist(progress), repo, steps, is_enforced=True)
     waiting = [step for step in steps if not step.is_done]

@@ -1,6 +1,6 @@
 """Word the six steps from a first source to a first enforced policy."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from django.utils.translation import gettext as _
 
@@ -77,10 +77,13 @@ def _rules(progress: Progress) -> Step:
 
 
 def _live(progress: Progress) -> Step:
+    return replace(publishing_step(progress), is_done=progress.is_live)
+
+
+def publishing_step(progress: Progress) -> Step:
+    """Say what is left to do before the newest version is live."""
     title = _("Publish the policy and merge it")
     repo, state = progress.repo, progress.standing.state
-    if progress.is_live:
-        return Step(title, is_done=True)
     if not repo.source:
         why = _(
             "A policy is published to git, and %(repo)s has no git URL yet. An admin can add one "

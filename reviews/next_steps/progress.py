@@ -9,7 +9,7 @@ from django.db.models import Exists, OuterRef, QuerySet
 from reviews.domain.outcomes.rates import Tally
 from reviews.domain.policy.schema import NoiseFilter
 from reviews.formats.config import policy_file
-from reviews.models import Finding, PolicyVersion, Repository, Tuning
+from reviews.models import Finding, PolicyVersion, Publication, Repository, Tuning
 from reviews.queries.metrics import Selection
 from reviews.queries.policy.enforcement import Enforcement, Share
 from reviews.queries.policy.means import Routes
@@ -45,22 +45,36 @@ class Progress:
     def standing(self) -> Standing:
         return standings([self.repo])[0]
 
+    @property
+    def superseded(self) -> PolicyVersion | None:
+        """The live version, if a newer one is still waiting to be published or merged."""
+        live, waits = self.standing.tuning.live, self.standing.state in ("draft", "proposed")
+        return live if waits and live != self.standing.newest else None
+
     @cached_property
     def rules(self) -> NoiseFilter:
+        """The newest noise filter."""
         return policy_file.parse(current_text(self.repo)).noise_filter
+
+    @cached_property
+    def live_rules(self) -> NoiseFilter:
+        """The noise filter on the default branch. It is empty if the files there have drifted."""
+        if self.superseded:
+            return policy_file.parse(self.superseded.text).noise_filter
+        return self.rules if self.standing.state == "live" else NoiseFilter()
 
     @property
     def has_rules(self) -> bool:
-        return self.rules != NoiseFilter()
+        return self.is_live or self.rules != NoiseFilter()
 
     @property
     def is_live(self) -> bool:
-        return self.has_rules and self.standing.state == "live"
+        return self.live_rules != NoiseFilter()
 
     @cached_property
     def enforcement(self) -> Enforcement:
-        """What the filter holds back of the recent findings, given the targets really published."""
-        replay = Replay(self.repo, self.rules, Routes(self.repo, self.standing.tuning.targets))
+        """What the live filter holds back of the recent findings."""
+        replay = Replay(self.repo, self.live_rules, Routes(self.repo, self._live_targets()))
         found = Enforcement()
         for batch in newest_rows(self.repo, RECENT_FINDINGS):
             found.add(replay, batch)
@@ -83,6 +97,14 @@ class Progress:
             return []
         next_day = version.live_at.date() + timedelta(days=1)
         return self._selection(after=next_day.isoformat()).tallies("category")
+
+    def _live_targets(self) -> list[str]:
+        """The reviewers whose config files were published with the live version."""
+        if not self.superseded:
+            return list(self.standing.tuning.targets)
+        pushed = self.repo.publications.filter(state=Publication.State.PUSHED)
+        last = pushed.filter(version__number__lte=self.superseded.number).first()
+        return last.targets if last else []
 
     def _selection(self, after: str = "") -> Selection:
         return Selection({"repo": self.repo.name, "kind": ["ai", "tool"], "after": after})

@@ -70,6 +70,26 @@ def test_the_checklist_leads_from_a_first_source_to_an_enforced_policy(maintaine
     assert position(maintainer_client) == (6, "Check that the rules work")
 
 
+@pytest.mark.parametrize(("targets", "steps_done"), [(["gemini"], 6), ([], 5)])
+def test_a_newer_version_changes_no_step_until_it_is_live(
+    maintainer_client, git, targets, steps_done
+):
+    git.commit()
+    repo = git.sync()
+    findings(30, **GEMINI)
+    set_policy(repo, LOW, "alice")
+    published(repo, *targets)
+    merge(git)
+
+    set_policy(repo, LOW.replace("medium", "high"), "alice")
+    assert position(maintainer_client) == (steps_done, "Publish the policy and merge it")
+    published(repo, "gemini")
+    assert position(maintainer_client) == (steps_done, "Publish the policy and merge it")
+    assert "waiting on the branch ocr-web/policy" in advice(maintainer_client).next.why
+    merge(git)
+    assert position(maintainer_client) == (6, "Check that the rules work")
+
+
 def test_a_repository_with_no_git_url_is_told_that_it_needs_one(maintainer_client):
     findings(1)
     set_policy(make_repo(), LOW, "alice")

@@ -89,7 +89,7 @@ LABELS = {
     "week": (_("week"), ""),
     "policy_version": (_("policy version"), ""),
     "pull_request": (_("pull request"), ""),
-    "draft": (_("draft"), ""),
+    "draft": (_("not published"), ""),
     "proposed": (_("proposed"), "info"),
     "live": (_("live"), "success"),
     "drifted": (_("drifted"), "warning"),

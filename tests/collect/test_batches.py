@@ -87,6 +87,8 @@ def between(monkeypatch):
     monkeypatch.setattr(carrying, "AT_ONCE", 4)
     monkeypatch.setattr(batches, "FIRST_BATCH", 3)
     monkeypatch.setattr(batches, "LARGEST_BATCH", 3)
+    # Otherwise a slow moment would shrink the next batch, and change the number of transactions.
+    monkeypatch.setattr(batches, "BATCH_SECONDS", 3600)
     real = carrying._turn
 
     @contextmanager

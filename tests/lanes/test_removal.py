@@ -27,6 +27,8 @@ class Killed(BaseException):
 def small_batches(monkeypatch):
     monkeypatch.setattr(batches, "FIRST_BATCH", 4)
     monkeypatch.setattr(batches, "LARGEST_BATCH", 4)
+    # Otherwise a slow moment would shrink the next batch, and change the number of transactions.
+    monkeypatch.setattr(batches, "BATCH_SECONDS", 3600)
 
 
 def with_findings(number):

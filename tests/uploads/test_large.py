@@ -55,6 +55,8 @@ def between(monkeypatch):
     monkeypatch.setattr(importing, "AT_ONCE", 4)
     monkeypatch.setattr(batches, "FIRST_BATCH", 4)
     monkeypatch.setattr(batches, "LARGEST_BATCH", 4)
+    # Otherwise a slow moment would shrink the next batch, and change the number of transactions.
+    monkeypatch.setattr(batches, "BATCH_SECONDS", 3600)
 
     @contextmanager
     def calling(hook):

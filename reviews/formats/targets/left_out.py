@@ -1,6 +1,6 @@
 """Write the notes that say which parts of a policy do not reach the reviewers' files, and why."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 
 from reviews.domain.policy.modes import named_mode
 from reviews.domain.policy.prompt import protected
@@ -27,23 +27,19 @@ def left_out(policy: Policy, written: Mapping[str, Policy], labels: Mapping[str,
         if target and target not in written
     ]
     keyed = {name: own.noise_filter for name, own in written.items() if name in EXCLUDING}
-    notes = []
-    if unchosen:
-        said = _("These mutes are not written, because you have not chosen their reviewer: %s.")
-        notes.append(said % listed(unchosen))
-    if no_file := [mute for mute, target in named if mute.reviewer and not target]:
-        said = _(
+    reasons: dict[str, Sequence[object]] = {
+        _("These mutes are not written, because you have not chosen their reviewer: %s."): unchosen,
+        _(
             "These mutes apply only in the gate, ocr-web's own reviews and moderation, "
             "because ocr-web writes no config file for the reviewer that they name: %s."
-        )
-        notes.append(said % listed(no_file))
-    if globs := [glob for item in keyed.items() for glob in _with_exceptions(*item)]:
-        said = _(
+        ): [mute for mute, target in named if mute.reviewer and not target],
+        _(
             "The reviewers' own settings cannot express these path patterns with their "
             "exceptions, so the reviewers are only asked, in a prompt, to leave the paths "
             "out: %s."
-        )
-        notes.append(said % listed(globs))
+        ): [glob for item in keyed.items() for glob in _with_exceptions(*item)],
+    }
+    notes = [reason % listed(names) for reason, names in reasons.items() if names]
     if rules := [rule for item in keyed.items() for rule in _unprotecting(*item)]:
         said = _(
             "The reviewers' own settings make no exception for “Always keep”, so these rules "

@@ -42,9 +42,15 @@ class Limit(NamedTuple):
                 "%(path)s: %(key)s stays at %(whose)s of %(now)s, because the policy's %(ours)s "
                 "would let more comments through."
             )
-            place = {"path": self.path, "key": self.key}
             files.notes.append(
-                said % (place | {"whose": whose, "now": listed([now]), "ours": ours})
+                said
+                % {
+                    "path": self.path,
+                    "key": self.key,
+                    "whose": whose,
+                    "now": listed([now]),
+                    "ours": ours,
+                }
             )
         elif lead > 0 and theirs is not None:
             files.notes.append(replaced(self.path, self.key, theirs, ours))

@@ -3,7 +3,6 @@
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from itertools import zip_longest
 
 from django.utils.translation import gettext as _
 
@@ -76,7 +75,8 @@ class Enforcement:
         To count only what a change adds, give the rule that held back each finding before it.
         """
         held_by = replay.held_by(batch)
-        rows = zip_longest(batch.facts, held_before, held_by, replay.means(batch, held_by))
+        before = held_before or [None] * len(held_by)
+        rows = zip(batch.facts, before, held_by, replay.means(batch, held_by), strict=True)
         for facts, old_rule, rule, means in rows:
             if rule and not old_rule:
                 self.counts[facts.reviewer][means] += 1

@@ -77,10 +77,15 @@ def tiny_values() -> bytes:
     return b'{"issues":[],"unknown":[' + b'{"a":1},' * 1_100_000 + b"{}]}"
 
 
-def comments() -> bytes:
+def comments(login: str = "bot") -> bytes:
     texts = enumerate(_texts(_MOST, 215, EMOJI), 1)
-    common = {"user": {"login": "bot"}, "path": "a.py", "pull_request_url": "/pulls/1"}
+    common = {"user": {"login": login}, "path": "a.py", "pull_request_url": "/pulls/1"}
     return _json([{"id": number, "body": text, **common} for number, text in texts])
+
+
+def bot_comments() -> bytes:
+    """A bot's comments on one file may repeat each other, so they are all compared together."""
+    return comments("a[bot]")
 
 
 def trace() -> bytes:
@@ -126,6 +131,7 @@ WITHIN_LIMITS: Files = {
     "shared-template.sarif": shared_template,
     "tiny-values.json": tiny_values,
     "comments.json": comments,
+    "bot-comments.json": bot_comments,
     "trace.jsonl": trace,
     "agent.log": log,
     "annotated.diff": diff,

@@ -1,6 +1,7 @@
 """Pydantic field types that clean outside values, so that any supported database can store them."""
 
 import re
+import sys
 from datetime import UTC, datetime
 from functools import cache
 from typing import Annotated, Any, Self
@@ -91,7 +92,7 @@ class Record(BaseModel):
 
 
 class Numerous(Record):
-    """A `Record` that uses a third of the memory, for types that a file may hold 100,000 of."""
+    """A `Record` that uses far less memory, for types that a file may hold 100,000 of."""
 
     def model_post_init(self, context: object) -> None:
         _fill(self, self.__dict__)
@@ -120,8 +121,13 @@ def _fill(record: Numerous, fields: dict[str, Any]) -> None:
 
 @cache
 def _defaults(model: type[Record]) -> dict[str, Any]:
-    """Return a model's defaults, in a dictionary whose copies share their keys (PEP 412)."""
+    """Return a model's defaults, in the dictionary whose copies take the least memory.
+
+    Copies of an object's attributes share their keys (PEP 412), but only up to about 30 keys.
+    Past that, they are twice the size of an ordinary dictionary.
+    """
+    ordinary = {name: field.default for name, field in model.model_fields.items()}
     plain: object = type("Plain", (), {})()
-    for name, field in model.model_fields.items():
-        setattr(plain, name, field.default)
-    return vars(plain)
+    for name, default in ordinary.items():
+        setattr(plain, name, default)
+    return min(vars(plain), ordinary, key=lambda defaults: sys.getsizeof(defaults.copy()))

@@ -4,6 +4,7 @@ import io
 import json
 import tracemalloc
 import zipfile
+from functools import partial
 from random import Random
 
 import pytest
@@ -12,6 +13,8 @@ from reviews.domain import limits
 from reviews.domain.errors import UnreadableFile
 from reviews.domain.findings.identity import digest
 from reviews.domain.findings.records import Claim
+from reviews.domain.findings.repeats import Raised, grouped
+from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.findings.uploads import UploadContext, upload_key
 from reviews.formats import registry, source_file
 from reviews.formats.intake import encoding, json_size, scrubbing
@@ -168,6 +171,19 @@ def test_one_emoji_does_not_widen_a_whole_file(monkeypatch):
 
 def test_a_finding_takes_little_memory_beside_its_text():
     assert peak(lambda: [Claim(message="m") for _ in range(2000)]) < 2000 * 600
+
+
+def test_a_comment_takes_little_memory_though_it_has_too_many_fields_to_share_their_names():
+    made = partial(CommentRecord, source_id="1", thread_id="1")
+    made()
+    assert peak(lambda: [made() for _ in range(2000)]) < 2000 * 1100
+
+
+@pytest.mark.parametrize("by_person", [True, False])
+def test_looking_for_repeats_takes_little_memory_for_each_comment(by_person):
+    same = "inline", 7, "a", by_person, None, "a", "cart.py"
+    apart = [Raised(str(n), "", *same, n, n, str(n), str(n), "", False) for n in range(1, 2001)]
+    assert peak(grouped, apart) < 2000 * 800
 
 
 def test_findings_that_are_not_checked_twice_equal_those_that_are():

@@ -9,7 +9,7 @@ import re
 from bisect import bisect_left, insort
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from datetime import datetime
 from functools import lru_cache
 from typing import NamedTuple
@@ -30,6 +30,8 @@ _REWORDED = 0.6
 _RESTATED = 0.25
 _NAME = re.compile(r"`([^`]+)`")
 _WORD = re.compile(r"[\u3040-\u9fff](?=[\u3040-\u9fff])|[^\W_\u3040-\u9fff]{3,}")
+
+_Lines = tuple[int | None, int | None]
 
 
 def words_of(message: str) -> str:
@@ -87,24 +89,43 @@ class Group:
     """The first member gives the finding its text."""
     reported: str = ""
     """The id of the report's finding that they repeat, if any."""
-    _rounds: dict[object, set[tuple[int | None, int | None]]] = field(default_factory=dict)
+    _rounds: dict[object, set[_Lines]] | None = None
+    """The lines of all members by round. Most groups have one member, and do without it."""
 
     def add(self, one: Raised) -> None:
+        if self.members:
+            first = self.members[0]
+            self._rounds = self._rounds or {_round(first): {_lines(first)}}
+            self._rounds.setdefault(_round(one), set()).add(_lines(one))
         self.members.append(one)
-        self._rounds.setdefault(_round(one), set()).add((one.line_start, one.line_end))
 
-    def places_in_round_of(self, one: Raised) -> set[tuple[int | None, int | None]]:
-        return self._rounds.get(_round(one), set())
+    def places_in_round_of(self, one: Raised) -> set[_Lines]:
+        if self._rounds:
+            return self._rounds.get(_round(one), set())
+        return {_lines(member) for member in self.members if _round(member) == _round(one)}
 
 
 def grouped(raised: Iterable[Raised]) -> list[Group]:
-    files: dict[object, _File] = defaultdict(_File)
+    """Divide comments into groups, one for each finding that they raise."""
+    scopes: dict[object, list[Raised]] = defaultdict(list)
     for one in sorted(raised, key=turn_of):
         # Threads of an unknown pull request may well be on different ones.
         is_alone = one.by_person or not (one.pull_request or one.placement == Placement.BODY)
         scope = one.pull_request, account_key(one.reviewer), one.path
-        files[one.thread_id if is_alone else scope].add(one)
-    return [group for file in files.values() for group in file.groups]
+        scopes[one.thread_id if is_alone else scope].append(one)
+    return [group for comments in scopes.values() for group in _grouped_in_file(comments)]
+
+
+def _grouped_in_file(comments: Iterable[Raised]) -> list[Group]:
+    """Group what one reviewer raised about one file. The lookup tables are freed afterwards."""
+    file = _File()
+    for one in comments:
+        file.add(one)
+    return file.groups
+
+
+def _lines(one: Raised) -> _Lines:
+    return one.line_start, one.line_end
 
 
 def _round(one: Raised) -> object:
@@ -163,7 +184,7 @@ class _File:
     def _likeness(self, one: Raised, other: Raised) -> float:
         """Score how surely two comments are the same finding. 0 means that they are different."""
         places = self._group_of[other.thread_id].places_in_round_of(one)
-        if places and (one.line_start, one.line_end) not in places:
+        if places and _lines(one) not in places:
             return 0
         is_body = Placement.BODY in (one.placement, other.placement)
         is_same_code = bool(one.code) and one.code == other.code

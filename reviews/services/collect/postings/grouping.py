@@ -69,9 +69,7 @@ class _Move(NamedTuple):
 
 def _moves(repo: Repository, postings: QuerySet[Posting]) -> list[_Move]:
     """Work out which finding each posting belongs to. One finding's threads stay in order."""
-    rows = postings.values_list("finding", *Raised._fields)
-    now = {thread_id: finding for finding, thread_id, *_ in rows}
-    raised = [Raised._make(row[1:]) for row in rows]
+    now, raised = _stored(postings)
     groups = grouped(raised)
     join_reports(groups, _reported(repo, raised), is_pipeline)
     return [
@@ -81,6 +79,16 @@ def _moves(repo: Repository, postings: QuerySet[Posting]) -> list[_Move]:
         for one in group.members
         if id != now[one.thread_id]
     ]
+
+
+def _stored(postings: QuerySet[Posting]) -> tuple[dict[str, str], list[Raised]]:
+    """Return the finding that each thread belongs to now, and what each one raises."""
+    now, raised = {}, []
+    for finding, *values in postings.values_list("finding", *Raised._fields):
+        one = Raised._make(values)
+        now[one.thread_id] = finding
+        raised.append(one)
+    return now, raised
 
 
 def _carry_out(repo: Repository, moves: Sequence[_Move]) -> int:

@@ -1,12 +1,18 @@
-"""Say in a sentence who inferred a piece of evidence, and how sure they were."""
+"""Word a piece of evidence for a page: its reason, who inferred it, and how sure they were."""
 
 from math import floor
 
 from django.utils.translation import gettext as _
 
+from reviews.domain.outcomes.code.reasons import translated
 from reviews.domain.outcomes.opinions import is_by_a_model
-from reviews.domain.outcomes.verdicts import MODEL, Outcome
-from reviews.models import Evidence
+from reviews.domain.outcomes.verdicts import MODEL, Basis, Outcome
+from reviews.models import Evidence, Finding
+
+
+def reason_given(verdict: Evidence | Finding) -> str:
+    """Return the reason for a verdict. The code reader's is translated, and a quotation is not."""
+    return translated(verdict.reason, _) if verdict.basis == Basis.CODE else verdict.reason
 
 
 def how_it_was_read(evidence: Evidence) -> str:

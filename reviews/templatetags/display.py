@@ -20,7 +20,7 @@ from reviews.domain.findings.prose import plain_text
 from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.rates import Rate
 from reviews.domain.wording import percent as percent
-from reviews.judge.readings import how_it_was_read
+from reviews.judge.readings import how_it_was_read, reason_given
 from reviews.models import Job
 from reviews.web import markup
 from reviews.web.labels import STEPS_IN_PERCENT, label_of, tone_of
@@ -37,6 +37,7 @@ register.filter("percent", percent)
 register.filter("tone", tone_of)
 register.filter("is_by_a_model", is_by_a_model)
 register.filter("how_it_was_read", how_it_was_read)
+register.filter("reason_given", reason_given)
 register.filter("if_dated", if_dated)
 register.filter("plain", plain_text)
 register.filter("markdown", markup.markdown)

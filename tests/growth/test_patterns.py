@@ -11,6 +11,7 @@ from reviews.domain.findings.threads import CommentRecord
 from reviews.domain.links.tickets import Keys
 from reviews.domain.outcomes import replies
 from reviews.domain.outcomes.categories import _vocabulary
+from reviews.domain.outcomes.code import reasons
 from reviews.drafting.themes import THEMES
 from reviews.formats.bots import comment
 from reviews.formats.bots.known import BOTS
@@ -40,6 +41,9 @@ BUILT = {
     ],
     "reviews/domain/links/tickets.py:Keys": [(Keys(["SHOP", "S"]).pattern.pattern, re.I)],
     "reviews/domain/outcomes/categories.py:_Vocabulary": [(_vocabulary().chinese.pattern,)],
+    "reviews/domain/outcomes/code/reasons.py:_pattern_of": [
+        (reasons._pattern_of(reason).pattern,) for reason in reasons.Reason
+    ],
     # Its results are constants of the module, and are checked as those.
     "reviews/domain/outcomes/cues.py:_any": [],
     "reviews/domain/outcomes/replies.py:_clauses": [(pattern,) for pattern, _ in replies._PLAIN],

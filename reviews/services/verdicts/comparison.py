@@ -11,6 +11,7 @@ from reviews.domain.outcomes.code import MAX_DIFF_LINES, FileChange, Judgement, 
 from reviews.domain.outcomes.code.asking import Ask, read_ask
 from reviews.domain.outcomes.code.layout import Essence
 from reviews.domain.outcomes.code.reading import UNSURE
+from reviews.domain.outcomes.code.reasons import Reason, in_file
 from reviews.domain.outcomes.verdicts import Outcome
 from reviews.gateways.git import graph, objects
 from reviews.gateways.git.lines import edits_between
@@ -106,18 +107,17 @@ class Comparison:
     def _in_any_file(self, ask: Ask, prose: str) -> Judgement | None:
         """Judge a finding that names no file against the changed files, first those it mentions."""
         if not self.changed:
-            return Judgement(Outcome.IGNORED, "Nothing was changed before the merge.", "", 0.9)
+            return Judgement(Outcome.IGNORED, Reason.NOTHING_CHANGED, "", 0.9)
         paths = sorted(self._edited_paths, key=lambda path: PurePath(path).stem not in prose)
         diffs = []
         for path in paths:
             found = self._change(path).read(ask, range(0), self._moved_away)
             if found and found.outcome == Outcome.ACCEPTED:
-                return replace(found, reason=f"In {path}: {found.reason}")
+                return replace(found, reason=in_file(path, found.reason))
             if found and found.diff:
                 diffs += found.diff.replace(" @@\n", f" @@ {path}\n", 1).split("\n")
-        reason = "Files were edited before the merge, but the comment names none."
         diff = "\n".join(diffs[:MAX_DIFF_LINES])
-        return Judgement(Outcome.OPEN, reason, diff, UNSURE) if diff else None
+        return Judgement(Outcome.OPEN, Reason.NAMES_NO_FILE, diff, UNSURE) if diff else None
 
     @cached_property
     def _edited_paths(self) -> list[str]:

@@ -2,7 +2,8 @@
 
 Start with `FileChange` here, and then read `reading`, which holds the rules. `asking` extracts what
 the comment wants, `files` finds the author's real edits, `relating` scores each edit against the
-comment, and `layout` lets all of them disregard formatting.
+comment, and `layout` lets all of them disregard formatting. `reasons` holds the sentences that
+explain a verdict.
 """
 
 import re

@@ -9,6 +9,7 @@ from reviews.domain.line_diff import Edit
 from reviews.domain.outcomes.code.asking import Ask, terms_in
 from reviews.domain.outcomes.code.files import around, distance, overlaps, span
 from reviews.domain.outcomes.code.layout import DISTINCTIVE_CHARS, essence, spelling
+from reviews.domain.outcomes.code.reasons import Reason
 from reviews.domain.outcomes.code.relating import EditIndex, Relation
 from reviews.domain.outcomes.verdicts import Outcome
 
@@ -69,12 +70,12 @@ class Reading:
     def judgement(self) -> Judgement | None:
         """Apply the rules in order. None if only the base branch changed the lines."""
         if self._took_replacement():
-            return self._accepted(0.98, "The suggestion was applied as written.", self.adjoining)
+            return self._accepted(0.98, Reason.APPLIED, self.adjoining)
         if self._has_left_the_file:
             return self._unfixed()
         taking = self.index.taking(self.ask)
         if any(map(self._can_be_the_fix, taking)):
-            return self._accepted(0.95, "Code that the comment suggests was added.", taking)
+            return self._accepted(0.95, Reason.ADDED, taking)
         if self._is_kept:
             return self._fixed_elsewhere() or self._unfixed()
         edits = set(filter(self._is_authors, self.touching))
@@ -176,25 +177,20 @@ class Reading:
 
     def _edited(self, edits: set[Edit]) -> Judgement:
         if self._was_passed_over():
-            return self._unsure(
-                "The flagged lines were retouched, but not as the comment suggests."
-            )
+            return self._unsure(Reason.EDITED_OTHERWISE)
         on_lines = [one for one in self._relations if one.edit in edits]
         needed = min(SCORE_PER_LINE * len(self.flagged), MAX_NEEDED_SCORE)
         if sum(one.score for one in on_lines) >= needed:
-            reason = f"The flagged lines were edited, {self._in_common(on_lines[0])}."
-            return self._accepted(0.95, reason, self.touching)
+            words = self._words_in_common(on_lines[0])
+            reason = Reason.EDITED_IN_NAMED_CODE if words else Reason.EDITED_IN_QUOTED_CODE
+            return self._accepted(0.95, reason % {"words": words}, self.touching)
         edited = sum(len(self._flagged_in(edit)) or 1 for edit in edits)
         if edited >= LARGE_SHARE * len(self.flagged) or not self.ask.words:
-            return self._accepted(0.85, "The flagged lines were edited or removed.", self.touching)
-        return self._fixed_elsewhere() or self._unsure(
-            "A few of the flagged lines were edited, with no sign that the comment was the cause."
-        )
+            return self._accepted(0.85, Reason.EDITED, self.touching)
+        return self._fixed_elsewhere() or self._unsure(Reason.BARELY_EDITED)
 
     def _was_passed_over(self) -> bool:
-        """Whether the comment suggests code, and none of its new terms appeared on or near the
-        lines.
-        """
+        """Whether the comment suggests code, of which nothing new appeared near the lines."""
         if not self._proposed or not self.ask.words or self.ask.is_about_layout:
             return False
         near = (one for one in self._relations if self._zone(one.edit) is not _FAR)
@@ -209,52 +205,46 @@ class Reading:
                 continue
             zone = self._zone(one.edit)
             if one.score >= zone.fix and self._can_be_the_fix(one.edit):
-                reason = f"The file was edited {self._place(one.edit)}, {self._in_common(one)}."
+                reason = self._edited_elsewhere(one)
                 return self._accepted(0.75 if zone is _FAR else 0.85, reason, [one.edit])
         return None
+
+    def _edited_elsewhere(self, fix: Relation) -> str:
+        words = self._words_in_common(fix)
+        reason = Reason.ELSEWHERE_IN_NAMED_CODE if words else Reason.ELSEWHERE_IN_QUOTED_CODE
+        return reason % {"line": self._line_of(fix.edit), "words": words}
 
     def _unfixed(self) -> Judgement:
         if not self.flagged:
             if self._relations:
-                return self._unsure("The file was edited, but the comment names no lines of it.")
-            return self._ignored(0.9, "The file was merged with no real edit by the author.")
+                return self._unsure(Reason.NAMES_NO_LINES)
+            return self._ignored(0.9, Reason.FILE_UNCHANGED)
         if self._may_be_the_layout_asked_for():
-            return self._unsure(
-                "The flagged lines were moved or reformatted, which may be what the comment wants."
-            )
-        fate = "only moved or reformatted" if self.touching else "merged unchanged"
+            return self._unsure(Reason.MOVED_AS_MAYBE_ASKED)
         others = [] if self._has_left_the_file else self._relations
         if doubt := next((one for one in others if one.score >= self._zone(one.edit).doubt), None):
-            return self._unsure(
-                f"The flagged lines were {fate}, but an edit {self._place(doubt.edit)} may be "
-                "the fix."
-            )
+            was_moved = bool(self.touching)
+            reason = Reason.MOVED_BUT_MAYBE_FIXED if was_moved else Reason.UNCHANGED_BUT_MAYBE_FIXED
+            return self._unsure(reason % {"line": self._line_of(doubt.edit)})
         if self.touching or self._relations:
-            reason = (
-                f"The flagged lines were {fate}, and no other edit seems to answer the comment."
-            )
-            return self._ignored(0.8, reason)
+            return self._ignored(0.8, Reason.MOVED if self.touching else Reason.UNCHANGED)
         if self.file.is_excerpt:
-            return self._ignored(0.7, "The lines that the comment quotes were merged unchanged.")
-        reason = (
-            "The flagged lines were merged unchanged, and the file has no real edit by the author."
-        )
-        return self._ignored(0.95, reason)
+            return self._ignored(0.7, Reason.QUOTED_LINES_UNCHANGED)
+        return self._ignored(0.95, Reason.UNCHANGED_WITH_THE_FILE)
 
     def _may_be_the_layout_asked_for(self) -> bool:
         if not self.ask.is_about_layout and essence(self.ask.replacement) != (self.code or None):
             return False
         return bool(self.touching) or not self.file.has_verbatim(self.lines)
 
-    def _place(self, edit: Edit) -> str:
-        """Say where an edit is, by its line in the merged file. An excerpt has no line numbers."""
-        return f"at line {min(edit.new.start + 1, len(self.file.new))}"
+    def _line_of(self, edit: Edit) -> int:
+        """Find an edit's line in the merged file."""
+        return min(edit.new.start + 1, len(self.file.new))
 
-    def _in_common(self, relation: Relation) -> str:
+    def _words_in_common(self, relation: Relation) -> str:
+        """List up to three words of the comment's prose that an edit also has."""
         words = dict.fromkeys(filter(None, map(self.ask.words.get, relation.terms)))
-        if not words:
-            return "in code that the comment shows"
-        return "in code that the comment speaks of: " + ", ".join([*words][:3])
+        return ", ".join([*words][:3])
 
     def _accepted(self, confidence: float, reason: str, edits: Iterable[Edit]) -> Judgement:
         return Judgement(Outcome.ACCEPTED, reason, self.file.show(edits), confidence)

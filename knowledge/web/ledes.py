@@ -15,18 +15,20 @@ from reviews.domain.outcomes.verdicts import Outcome
 
 
 def of_search(found: Results) -> str:
-    """Say how many results there are, and what became of the findings among them."""
+    """Say how many results there are, and what became of the findings on this page.
+
+    Later pages hold ever looser matches, whose verdicts say little about the question.
+    """
     if not found.count:
         return ""
     total = ngettext("Found %s result.", "Found %s results.", found.count) % intcomma(found.count)
-    verdicts = dict(dict(found.facets).get("outcome", ()))
-    accepted = verdicts.get(Outcome.ACCEPTED, 0)
-    rejected = sum(verdicts.get(outcome, 0) for outcome in REJECTED)
+    verdicts = [dict(result.document.tags).get("outcome") for result in found.results]
+    accepted = verdicts.count(Outcome.ACCEPTED)
+    rejected = sum(map(verdicts.count, REJECTED))
     if not (accepted or rejected):
         return total
     said = _(
-        "Counting loose matches too, the team accepted %(accepted)s of these findings and refused "
-        "%(rejected)s."
+        "Of the findings on this page, the team accepted %(accepted)s and refused %(rejected)s."
     )
     return f"{total} {said % {'accepted': intcomma(accepted), 'rejected': intcomma(rejected)}}"
 

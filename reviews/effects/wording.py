@@ -42,7 +42,7 @@ def reason(row: Row) -> str:
         case Result.STOPPED | Result.FEWER:
             said = _("They fell by %(fall)s (95%% interval: %(least)s to %(most)s).")
         case Result.NO_CHANGE:
-            said = _("They still appear, and any fall is at most %(most)s.")
+            said = _("They still appear. Allowing for chance, any fall is at most %(most)s.")
         case Result.MORE:
             said = _("They appear more often than before the rule.")
         case Result.QUIETER:

@@ -111,6 +111,6 @@ def _enforced(progress: Progress) -> Step:
     why = _(
         "The live policy matches %(matched)s of the recent findings by %(reviewer)s, but is "
         "enforced on %(enforced)s of them. Publish a rule that this reviewer has a setting "
-        "for, or switch on moderation."
+        "for. On GitHub and GitLab, you can switch on moderation instead."
     ) % {"matched": gap.by_means.total(), "enforced": gap.enforced, "reviewer": gap.reviewer}
     return Step(title, False, why, _("Open the policy editor"), url_for("policy", progress.repo))

@@ -20,7 +20,7 @@ def test_from_the_first_link_to_a_finding(anonymous_page, git):
     page.goto("/sources")
     page.get_by_label("Path or git URL").fill(str(git.path))
     page.get_by_role("button", name="Add", exact=True).click()
-    expect(page.get_by_text("waiting for a worker")).to_be_visible()
+    expect(page.get_by_text("queued", exact=True)).to_be_visible()
     work_until_idle()
     expect(page.locator("#files")).to_contain_text("imported")
 

@@ -7,7 +7,7 @@ from playwright.sync_api import expect
 
 from reviews.queries.policy.versions import newest
 from reviews.services.policy import drafts, versions
-from tests.factories import make_repo
+from tests.factories import make_finding, make_repo
 from tests.policy.editors import drafted, rules
 
 
@@ -87,6 +87,28 @@ def test_on_a_phone_a_clash_is_in_view_and_another_sheet_drops_nothing(phone, re
     phone.get_by_role("link", name="Modes").click()
     expect(phone).to_have_url(re.compile("sheet=modes"))
     assert drafted(repo).noise_filter.max_nits == 71
+
+
+def test_on_a_phone_the_back_tests_result_is_in_view_while_typing(phone, repo):
+    make_finding("Consider a docstring", repo=repo, outcome="ignored", basis="code")
+    phone.goto("/policy?repo=shop")
+    type_into(phone.get_by_label("Hide comments that contain"), "consider")
+    result = phone.get_by_role("link", name="Back-test matches: 1 noisy, 0 accepted")
+    expect(result).to_be_in_viewport()
+    result.click()
+    expect(phone.get_by_role("heading", name="Back-test")).to_be_in_viewport()
+
+
+def test_during_a_clash_the_back_test_says_that_it_leaves_out_the_typed_value(page, repo):
+    make_finding("Consider a docstring", repo=repo)
+    page.goto("/policy?repo=shop")
+    drafts.add_to_draft(repo, {"noise_filter": {"max_nits": 82}}, "cy")
+    type_into(page.locator("#id_filter-max_nits"), "71")
+    warning = page.locator("#proof").get_by_text("It leaves out your changes that are not saved.")
+    expect(warning).to_be_visible()
+    page.get_by_label("Keep mine").check()
+    expect_saved(page)
+    expect(warning).to_have_count(0)
 
 
 def test_enter_in_the_note_saves_a_version_with_it(page, repo):

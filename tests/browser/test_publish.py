@@ -31,6 +31,20 @@ def test_two_repositories_get_a_ticked_reviewer_once_after_going_back(page, git,
     assert Tuning.objects.get(repo__name="shop").targets == ["gemini", "claude"]
 
 
+def test_on_a_phone_reviewers_are_chosen_and_published_without_scrolling(phone, git):
+    git.commit("Start", {"cart.py": "a\n"})
+    set_policy(git.sync(), text(max_nits=1), "bo")
+    phone.goto("/publish?repo=shop")
+    phone.get_by_role("link", name="Choose reviewers").click()
+    expect(phone.get_by_label("Bugbot")).to_be_in_viewport()
+    phone.get_by_label("Bugbot").check()
+    expect(phone.locator("#live")).to_contain_text("BUGBOT.md")
+    expect(phone.get_by_role("heading", name="shop v1")).to_be_in_viewport()
+    expect(phone.get_by_role("button", name="Publish")).to_be_in_viewport()
+    phone.get_by_role("button", name="Publish").click()
+    expect(phone.get_by_text("Publishing…")).to_be_in_viewport()
+
+
 def test_a_count_of_a_filter_being_typed_opens_all_its_findings(page):
     for n in range(55):
         make_finding(f"Consider {n}", outcome="accepted", basis="code")

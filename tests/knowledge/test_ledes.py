@@ -25,10 +25,19 @@ def test_a_search_says_what_became_of_its_findings(admin_client):
     assert lede(admin_client, "/search?q=redis") == "Found 1 result."
     thread(comment(1, WARNING), reply(2, "This is intentional, sessions are short-lived."))
     assert lede(admin_client, "/search?q=redis") == (
-        "Found 2 results. Counting loose matches too, the team accepted 0 of these findings and "
-        "refused 1."
+        "Found 2 results. Of the findings on this page, the team accepted 0 and refused 1."
     )
     assert lede(admin_client, "/search?q=kafka") == ""
+
+
+def test_loose_matches_on_later_pages_do_not_outvote_the_close_ones(admin_client):
+    for n in range(20):
+        make_finding(f"A retry charges card {n} twice", outcome="false_positive", basis="manual")
+    for n in range(30):
+        make_finding(f"Log charge {n} in cents", outcome="accepted", basis="code")
+    assert lede(admin_client, "/search?q=why+do+we+retry+the+charge") == (
+        "Found 50 results. Of the findings on this page, the team accepted 0 and refused 20."
+    )
 
 
 def test_a_superseded_decision_is_not_counted_and_says_so(admin_client):

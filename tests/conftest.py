@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 from django.db import connections
 from django.test import Client
+from django.utils import translation
 from hypothesis import settings as hypothesis_settings
 
 from ocr_web.accounts.models import User
@@ -34,6 +35,12 @@ def home(settings, tmp_path):
     settings.HOME = tmp_path / "home"
     settings.HOME.mkdir()
     return settings.HOME
+
+
+@pytest.fixture(autouse=True)
+def default_language():
+    """A request leaves its language active on the thread, where the next test would inherit it."""
+    translation.deactivate()
 
 
 @pytest.fixture(autouse=True)

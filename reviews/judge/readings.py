@@ -7,12 +7,14 @@ from django.utils.translation import gettext as _
 from reviews.domain.outcomes.code.reasons import translated
 from reviews.domain.outcomes.opinions import is_by_a_model
 from reviews.domain.outcomes.verdicts import MODEL, Basis, Outcome
+from reviews.domain.translation import translating
 from reviews.models import Evidence, Finding
 
 
 def reason_given(verdict: Evidence | Finding) -> str:
     """Return the reason for a verdict. The code reader's is translated, and a quotation is not."""
-    return translated(verdict.reason, _) if verdict.basis == Basis.CODE else verdict.reason
+    with translating(_):
+        return translated(verdict.reason) if verdict.basis == Basis.CODE else verdict.reason
 
 
 def how_it_was_read(evidence: Evidence) -> str:

@@ -6,6 +6,7 @@ import pytest
 from django.utils import translation
 
 from reviews.domain.outcomes.code.reasons import Reason, in_file, translated
+from reviews.domain.translation import translating
 from tests.threads import comment, reply, thread
 from tests.verdicts.test_code import land, review
 
@@ -14,8 +15,8 @@ COMMITS = " (1111111 → 2222222)"
 
 
 def in_chinese(stored):
-    with translation.override("zh-hans"):
-        return translated(stored, translation.gettext)
+    with translation.override("zh-hans"), translating(translation.gettext):
+        return translated(stored)
 
 
 @pytest.mark.parametrize("reason", Reason, ids=lambda reason: reason.name)
@@ -24,7 +25,7 @@ def test_every_reason_is_translated_and_keeps_its_values(reason):
     shown = in_chinese(stored)
     assert not re.search("[a-z]", shown) and shown.endswith(COMMITS)
     assert ("417" in shown, "3.11.2, 折扣" in shown) == ("(line)" in reason, "(words)" in reason)
-    assert translated(stored, str) == stored
+    assert translated(stored) == stored
 
 
 def test_the_file_of_a_finding_that_names_none_is_kept():

@@ -5,15 +5,13 @@ page passes that text to `translated`, which recognises the sentence and writes 
 """
 
 import re
-from collections.abc import Callable
 from enum import StrEnum
 from functools import cache
 
-from reviews.domain.translation import gettext_noop
+from reviews.domain.translation import gettext, gettext_noop
 
 # What each placeholder of a sentence can hold.
 _VALUES = {"line": r"\d{1,10}", "words": r"[\w., ]{1,500}"}
-_IN_FILE = gettext_noop("In %(path)s: %(reason)s")
 
 
 class Reason(StrEnum):
@@ -71,26 +69,25 @@ class Reason(StrEnum):
     NOTHING_CHANGED = gettext_noop("Nothing was changed before the merge.")
 
 
-def in_file(path: str, reason: str, translate: Callable[[str], str] = str) -> str:
+def in_file(path: str, reason: str) -> str:
     """Say which file a reason is about, for a finding that names none."""
-    return translate(_IN_FILE) % {"path": path, "reason": reason}
+    return gettext("In %(path)s: %(reason)s") % {"path": path, "reason": reason}
 
 
-def translated(stored: str, translate: Callable[[str], str]) -> str:
+def translated(stored: str) -> str:
     """Translate a stored reason. Any other text, such as a model's own words, stays as it is.
 
-    The commits that follow the sentence are kept.
+    Call it inside `translating`. The commits that follow the sentence are kept.
     """
     for reason in Reason:
         if not (found := _pattern_of(reason).search(stored)):
             continue
         opening, commits = stored[: found.start()], stored[found.end() :]
-        sentence = translate(reason) % found.groupdict() + commits
+        sentence = gettext(reason) % found.groupdict() + commits
         if not opening:
             return sentence
-        path = opening.removeprefix("In ").removesuffix(": ")
-        if opening == in_file(path, ""):
-            return in_file(path, sentence, translate)
+        if opening.startswith("In ") and opening.endswith(": "):
+            return in_file(opening.removeprefix("In ").removesuffix(": "), sentence)
     return stored
 
 

@@ -82,7 +82,10 @@ def _moves(repo: Repository, postings: QuerySet[Posting]) -> list[_Move]:
 
 
 def _stored(postings: QuerySet[Posting]) -> tuple[dict[str, str], list[Raised]]:
-    """Return the finding that each thread belongs to now, and what each one raises."""
+    """Return the finding that each thread belongs to now, and what each one raises.
+
+    The query's rows are freed on return, which matters when there are 100,000 of them.
+    """
     now, raised = {}, []
     for finding, *values in postings.values_list("finding", *Raised._fields):
         one = Raised._make(values)
